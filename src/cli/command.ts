@@ -1,0 +1,100 @@
+import type { InferredOptionTypes, Options } from 'yargs'
+import type { Caller } from '../git/repository.js'
+import type { Surveyor } from '../worktree/survey.js'
+
+export type ToolName = 'hop' | 'hyperion'
+
+/** Everything that a command may know of the process that asked for it. */
+export interface Context extends Caller {
+  terminal: { stdout: boolean; stderr: boolean }
+  stdout(text: string | Uint8Array): void
+  stderr(text: string | Uint8Array): void
+  /** All of standard input. More than `limit` bytes is refused at once. */
+  stdin(limit: number): Promise<Buffer>
+  /** Answers "what changed?", from the resident server when there is one. */
+  surveyor: Surveyor
+  /** True where watchers outlive the command, so that setting them up pays. */
+  longLived: boolean
+  server: ServerControl
+}
+
+export interface ServerStatus {
+  running: boolean
+  pid?: number
+  socket?: string
+  memoryBytes?: number
+}
+
+export interface ServerControl {
+  status(): Promise<ServerStatus>
+  /** Returns the status from before. */
+  stop(): Promise<ServerStatus>
+}
+
+export interface Outcome {
+  /** What `--json` prints as `data`. */
+  data: unknown
+  /** Lines for stdout. Users' text in them has been through `safe`. */
+  lines?: string[]
+  /** Bytes for stdout, exactly as they are: a patch, a page. */
+  raw?: string | Uint8Array
+  /** Remarks for stderr. They are made safe when printed. */
+  notes?: string[]
+  /** Goes through Git's pager on a terminal. */
+  paged?: boolean
+  exitCode?: number
+}
+
+export interface Positional {
+  describe: string
+  required?: boolean
+  /** Takes all the remaining words. */
+  variadic?: boolean
+  choices?: readonly string[]
+}
+
+type PositionalValues<P extends Record<string, Positional>> = {
+  [Name in keyof P]: P[Name] extends { variadic: true }
+    ? string[]
+    : P[Name] extends { required: true }
+      ? string
+      : string | undefined
+}
+
+type OptionSet = Record<string, Options>
+type PositionalSet = Record<string, Positional>
+
+export type Arguments<O extends OptionSet, P extends PositionalSet> = InferredOptionTypes<O> &
+  PositionalValues<P> & {
+    /** The words after `--`. */
+    rest: string[]
+    json: boolean
+  }
+
+/** A command's help and its handler. Parsing, man pages and completion all come from this. */
+export interface Command<O extends OptionSet = OptionSet, P extends PositionalSet = PositionalSet> {
+  name: string
+  aliases?: readonly string[]
+  summary: string
+  description?: string
+  /** Left out of help and completion: called by hooks, not by people. */
+  hidden?: boolean
+  positionals?: P
+  options?: O
+  /** What may follow `--`, such as `PATH…`. Without it, nothing may. */
+  rest?: string
+  examples: readonly (readonly [command: string, meaning: string])[]
+  run(args: Arguments<O, P>, context: Context): Promise<Outcome>
+}
+
+export interface Tool {
+  name: ToolName
+  summary: string
+  commands: readonly Command[]
+}
+
+export function defineCommand<const O extends OptionSet, const P extends PositionalSet>(
+  command: Command<O, P>,
+): Command {
+  return command as unknown as Command
+}

@@ -1,0 +1,32 @@
+// The one place where results and errors become output.
+import { toCommandError } from '../system/errors.js'
+import type { Context, Outcome } from './command.js'
+import { safeBlock } from './text.js'
+
+/** Returns the exit code. */
+export async function printOutcome(
+  outcome: Outcome,
+  json: boolean,
+  context: Context,
+): Promise<number> {
+  if (json) {
+    context.stdout(`${JSON.stringify({ ok: true, data: outcome.data })}\n`)
+  } else {
+    const text = outcome.raw ?? outcome.lines?.map((line) => `${line}\n`).join('')
+    if (text?.length) context.stdout(text)
+    for (const note of outcome.notes ?? []) context.stderr(`${safeBlock(note)}\n`)
+  }
+  return outcome.exitCode ?? 0
+}
+
+/** Returns the exit code. */
+export function printError(thrown: unknown, json: boolean, context: Context): number {
+  const { code, message, next, data = null, exitCode } = toCommandError(thrown)
+  if (json) {
+    context.stdout(`${JSON.stringify({ ok: false, error: { code, message, next }, data })}\n`)
+  } else {
+    context.stderr(safeBlock(`error: ${message}\nhint: ${next}\n`))
+  }
+  if (context.env.HOP_TRACE && thrown instanceof Error) context.stderr(`${thrown.stack}\n`)
+  return exitCode
+}

@@ -1,0 +1,22 @@
+import { defineCommand, type Command, type ToolName } from './command.js'
+
+export function serverCommand(tool: ToolName): Command {
+  return defineCommand({
+    name: 'server',
+    summary: "Show or stop the repository's resident server",
+    description:
+      'The server is only a cache. It starts on demand and leaves when idle; stopping or ' +
+      'killing it loses nothing. With HOP_SERVER=off, commands run without it.',
+    positionals: {
+      action: { describe: 'What to do', choices: ['status', 'stop'], required: true },
+    },
+    examples: [[`git ${tool} server status`, 'Is it running?']],
+    async run({ action }, { server }) {
+      const status = await (action === 'stop' ? server.stop() : server.status())
+      if (!status.running) return { data: status, lines: ['not running'] }
+      if (action === 'stop') return { data: { ...status, running: false }, lines: ['stopped'] }
+      const megabytes = Math.round((status.memoryBytes ?? 0) / 2 ** 20)
+      return { data: status, lines: [`running: process ${status.pid}, ${megabytes} MB`] }
+    },
+  })
+}

@@ -1,0 +1,33 @@
+// Users' text stays text on a terminal.
+import picocolors from 'picocolors'
+import type { Context } from './command.js'
+
+const UNSAFE = /[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]/gu
+const NAMED: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' }
+
+/** One line, with control characters and stray bytes spelled out. */
+export function safe(text: string): string {
+  return text.replace(UNSAFE, (character) => {
+    const code = character.charCodeAt(0)
+    const isByte = code <= 0xff || (code >= 0xdc80 && code <= 0xdcff)
+    const spelled = isByte
+      ? `\\x${(code & 0xff).toString(16).padStart(2, '0')}`
+      : `\\u${code.toString(16)}`
+    return NAMED[character] ?? spelled
+  })
+}
+
+/** As `safe`, but line breaks and tabs stay. */
+export function safeBlock(text: string): string {
+  return text.replace(/[^\n\t]+/g, safe)
+}
+
+export type Colours = ReturnType<typeof picocolors.createColors>
+
+export function coloursFor({ terminal, env }: Context): Colours {
+  return picocolors.createColors(terminal.stdout && !env.NO_COLOR && env.TERM !== 'dumb')
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`
+}

@@ -1,0 +1,70 @@
+// Reads refs straight from their files: the hot paths cannot afford a process or a library load.
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { errorCode } from '../system/errors.js'
+import { readIfPresent, stampOf } from '../system/stamp.js'
+import type { Location } from './discovery.js'
+
+export interface Head {
+  /** Such as `refs/heads/main`; null when detached. */
+  ref: string | null
+  /** Null before the first commit. */
+  commit: string | null
+}
+
+export type Operation = 'merge' | 'rebase' | 'am' | 'cherry-pick' | 'revert' | 'bisect'
+
+const OPERATION_MARKERS: [file: string, Operation][] = [
+  ['rebase-merge', 'rebase'],
+  ['rebase-apply/applying', 'am'],
+  ['rebase-apply', 'rebase'],
+  ['MERGE_HEAD', 'merge'],
+  ['CHERRY_PICK_HEAD', 'cherry-pick'],
+  ['REVERT_HEAD', 'revert'],
+  ['sequencer', 'cherry-pick'],
+  ['BISECT_LOG', 'bisect'],
+]
+
+const SYMBOLIC = 'ref: '
+const MOST_SYMBOLIC_HOPS = 5
+
+export function readHead(location: Location): Head {
+  const head = readLoose(join(location.gitDir, 'HEAD')) ?? ''
+  if (!head.startsWith(SYMBOLIC)) return { ref: null, commit: head || null }
+  const ref = head.slice(SYMBOLIC.length)
+  return { ref, commit: readRef(location, ref) }
+}
+
+/** The object that a full ref name points to, or null. */
+export function readRef({ commonDir }: Location, name: string): string | null {
+  for (let hops = 0; hops < MOST_SYMBOLIC_HOPS; hops++) {
+    const value = readLoose(join(commonDir, name)) ?? readPacked(commonDir, name)
+    if (!value?.startsWith(SYMBOLIC)) return value || null
+    name = value.slice(SYMBOLIC.length)
+  }
+  return null
+}
+
+/** The multi-step Git command that is under way in this worktree, if any. */
+export function operationUnderWay({ gitDir }: Location): Operation | null {
+  return OPERATION_MARKERS.find(([file]) => existsSync(`${gitDir}/${file}`))?.[1] ?? null
+}
+
+function readLoose(file: string): string | undefined {
+  try {
+    return readIfPresent(file)?.toString().trim()
+  } catch (error) {
+    if (errorCode(error) === 'EISDIR') return undefined
+    throw error
+  }
+}
+
+let packed = { stamp: '', bytes: Buffer.alloc(0) as Buffer }
+
+function readPacked(commonDir: string, name: string): string | undefined {
+  const file = join(commonDir, 'packed-refs')
+  const stamp = file + stampOf(file)
+  if (packed.stamp !== stamp) packed = { stamp, bytes: readIfPresent(file) ?? Buffer.alloc(0) }
+  const end = packed.bytes.indexOf(` ${name}\n`)
+  return end < 0 ? undefined : packed.bytes.toString('latin1', end - 40, end)
+}

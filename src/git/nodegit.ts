@@ -1,0 +1,91 @@
+// The one place that loads nodegit. It loads the compiled binding alone: the JavaScript wrapper
+// around it triples the load time, and adds little but promises. The version is pinned exactly.
+import { promisify } from 'node:util'
+import { CommandError } from '../system/errors.js'
+import { lazy, loadNative } from '../system/package.js'
+import { stampOf } from '../system/stamp.js'
+import type { Location } from './discovery.js'
+
+export type Callback<T> = (error: Error | null, value: T) => void
+
+export interface NativeOid {
+  tostrS(): string
+}
+
+export interface NativeObject {
+  size(): number
+  type(): number
+  data(): { toBuffer(size: number): Buffer }
+}
+
+export interface NativeOdb {
+  read(oid: string, done: Callback<NativeObject>): void
+  write(data: Buffer, size: number, type: number, done: Callback<NativeOid>): void
+}
+
+export interface NativeRepository {
+  odb(done: Callback<NativeOdb>): void
+}
+
+interface Binding {
+  Repository: { openBare(path: string, done: Callback<NativeRepository>): void }
+}
+
+export interface OpenLibrary {
+  repository: NativeRepository
+  odb: NativeOdb
+}
+
+const binding = lazy(() => loadNative<unknown>('nodegit/build/Release/nodegit.node'))
+
+/** The binding, typed by the module that uses a part of it. */
+export function nodegit<Part>(): Part {
+  return binding() as Part
+}
+
+/** Awaits one of the binding's callback functions. */
+export function native<T>(start: (done: Callback<T>) => void): Promise<T> {
+  return promisify(start)() as Promise<T>
+}
+
+const opened = new Map<string, { identity: string; library: Promise<OpenLibrary> }>()
+
+/** The repository's objects and refs in libgit2, opened once for all its worktrees. */
+export function openLibrary({ commonDir }: Location): Promise<OpenLibrary> {
+  // A repository made anew at the same path, or given alternates, needs opening again.
+  const identity = stampOf(`${commonDir}/config`) + stampOf(`${commonDir}/objects/info/alternates`)
+  let known = opened.get(commonDir)
+  if (known?.identity !== identity) {
+    opened.set(commonDir, (known = { identity, library: open(commonDir) }))
+  }
+  return known.library
+}
+
+async function open(commonDir: string): Promise<OpenLibrary> {
+  const { Repository } = nodegit<Binding>()
+  try {
+    const repository = await native<NativeRepository>((done) =>
+      Repository.openBare(commonDir, done),
+    )
+    return { repository, odb: await native<NativeOdb>((done) => repository.odb(done)) }
+  } catch (cause) {
+    opened.delete(commonDir)
+    const message = `libgit2 cannot open '${commonDir}': ${(cause as Error).message}`
+    throw new CommandError('unsupported_repository', message, {
+      next: 'use a clone without that feature',
+      cause,
+    })
+  }
+}
+
+/** An object's bytes. The binding copies them with `new Buffer`, which would print a warning. */
+export function bytesOf(object: NativeObject): Buffer {
+  const quiet = process as { noDeprecation?: boolean }
+  if (quiet.noDeprecation) return object.data().toBuffer(object.size())
+  quiet.noDeprecation = true
+  try {
+    return object.data().toBuffer(object.size())
+  } finally {
+    quiet.noDeprecation = false
+  }
+}

@@ -1,0 +1,9 @@
+export {
+  CheckFailedError,
+  CommandError,
+  ConflictError,
+  ProofError,
+  RaceError,
+  RefusedError,
+  UsageError,
+} from './system/errors.js'

@@ -1,0 +1,118 @@
+export interface ErrorDetails {
+  /** What to do about it. */
+  next: string
+  /** Facts for programs, such as the paths concerned. `--json` prints them as `data`. */
+  data?: unknown
+  cause?: unknown
+}
+
+/** An expected failure. `code` is stable and snake_case; the class picks the exit code. */
+export class CommandError extends Error {
+  override readonly name: string = 'CommandError'
+  readonly exitCode: number = 1
+  readonly code: string
+  readonly next: string
+  readonly data: unknown
+
+  constructor(code: string, message: string, { next, data, cause }: ErrorDetails) {
+    super(message, cause === undefined ? {} : { cause })
+    this.code = code
+    this.next = next
+    this.data = data
+  }
+}
+
+export class UsageError extends CommandError {
+  override readonly name = 'UsageError'
+  override readonly exitCode = 2
+}
+
+export class ConflictError extends CommandError {
+  override readonly name = 'ConflictError'
+  override readonly exitCode = 20
+}
+
+export class RaceError extends CommandError {
+  override readonly name = 'RaceError'
+  override readonly exitCode = 21
+}
+
+export class CheckFailedError extends CommandError {
+  override readonly name = 'CheckFailedError'
+  override readonly exitCode = 22
+}
+
+/** Going on could lose or leak something. */
+export class RefusedError extends CommandError {
+  override readonly name = 'RefusedError'
+  override readonly exitCode = 23
+}
+
+export class ProofError extends CommandError {
+  override readonly name = 'ProofError'
+  override readonly exitCode = 24
+}
+
+/** Thrown in the server by work that belongs in the user's own process, which then starts over. */
+export class CallerNeeded extends Error {}
+
+/** The `code` of a Node or SQLite error. */
+export function errorCode(error: unknown): string | undefined {
+  const code = (error as { code?: unknown } | null | undefined)?.code
+  return typeof code === 'string' ? code : undefined
+}
+
+/** Only these two show that a path is absent. Unreadable is not deleted. */
+export function isAbsence(error: unknown): boolean {
+  const code = errorCode(error)
+  return code === 'ENOENT' || code === 'ENOTDIR'
+}
+
+/** Runs `action`; undefined if the path that it needs is absent. */
+export function unlessAbsent<T>(action: () => T): T | undefined {
+  try {
+    return action()
+  } catch (error) {
+    if (isAbsence(error)) return undefined
+    throw error
+  }
+}
+
+const SYSTEM_FAILURES: [pattern: RegExp, code: string, next: string][] = [
+  [/^(ENOSPC|EDQUOT|SQLITE_FULL)/, 'disk_full', 'free some disk space, then run the command again'],
+  [
+    /^(EACCES|EPERM|EROFS|SQLITE_READONLY|SQLITE_CANTOPEN|SQLITE_PERM)/,
+    'no_access',
+    'give this process access to that path, then run the command again',
+  ],
+  [/^(EIO|SQLITE_IOERR)/, 'io_error', 'check the disk, then run the command again'],
+  [/^SQLITE_(CORRUPT|NOTADB)/, 'database_damaged', "run 'doctor' to see what is damaged"],
+]
+
+/** Gives any thrown value a code and a next step. */
+export function toCommandError(error: unknown): CommandError {
+  if (error instanceof CommandError) return error
+  const message = error instanceof Error ? error.message : String(error)
+  const [, code, next] = SYSTEM_FAILURES.find(([kind]) => kind.test(errorCode(error) ?? '')) ?? [
+    undefined,
+    'unexpected',
+    "run the command again; if it fails again, run 'doctor' and report this message",
+  ]
+  return new CommandError(code, message, { next, cause: error })
+}
+
+/** `'a', 'b' and 3 more`, for a message. The whole list belongs in `data`. */
+export function quoteList(names: readonly string[], most = 10): string {
+  const shown = names.slice(0, most).map((name) => `'${name}'`)
+  return shown.join(', ') + (names.length > most ? ` and ${names.length - most} more` : '')
+}
+
+/** Refuses a stored format that a later release wrote. */
+export function requireFormat(found: number, supported: number, file: string): void {
+  if (found <= supported) return
+  throw new CommandError(
+    'format_too_new',
+    `'${file}' has format ${found}, and this release reads up to format ${supported}`,
+    { next: 'upgrade git-hop-hyperion' },
+  )
+}

@@ -1,0 +1,18 @@
+import { createRequire } from 'node:module'
+import { join } from 'node:path'
+
+/** A file of the installed package. This module and its bundles both sit two folders deep. */
+export function packageFile(...parts: string[]): string {
+  return join(import.meta.dirname, '..', '..', ...parts)
+}
+
+/** Loads a native library at the moment it is needed, without a turn of the event loop. */
+export function loadNative<T>(name: string): T {
+  return createRequire(packageFile('package.json'))(name) as T
+}
+
+/** Calls `make` on first use and keeps the result. */
+export function lazy<T>(make: () => T): () => T {
+  let made: { value: T } | undefined
+  return () => (made ??= { value: make() }).value
+}
