@@ -1,0 +1,18 @@
+// Makes a fresh clone ready to build, or with --tests to test. Each step looks before it acts, so a
+// second run changes nothing. Plain JavaScript, because it runs before anything is installed.
+import { join } from 'node:path'
+import { provideDependencies } from './setup/dependencies.js'
+import { provideNatives } from './setup/natives.js'
+import { runSetup, say } from './setup/steps.js'
+import { FOR_TESTS, installMissing, whatToInstall } from './setup/system-packages.js'
+
+const root = join(import.meta.dirname, '..')
+
+runSetup(() => {
+  provideDependencies(root)
+  provideNatives(root, installMissing)
+  if (process.argv.includes('--tests')) {
+    const missing = installMissing(FOR_TESTS)
+    if (missing.length > 0) say(`some tests cannot pass yet: ${whatToInstall(missing)}`)
+  }
+})
