@@ -1,8 +1,14 @@
+import { open } from 'node:fs/promises'
+import { syncFileSystem } from '../system/durable.js'
+import { isAbsence } from '../system/errors.js'
 import type { Location } from './discovery.js'
 import { bytesOf, native, type NativeObject, type NativeOid, openLibrary } from './nodegit.js'
+import type { Repository } from './repository.js'
+import { git } from './run.js'
 
 const TYPES = { commit: 1, tree: 2, blob: 3 } as const
 const NOT_FOUND = -3
+const MOST_SINGLE_SYNCS = 200
 
 export interface ObjectDatabase {
   /** Undefined if the object is not here, as in a partial clone. */
@@ -26,4 +32,36 @@ export async function openObjects(location: Location): Promise<ObjectDatabase> {
         await native<NativeOid>((done) => odb.write(bytes, bytes.length, TYPES[type], done))
       ).tostrS(),
   }
+}
+
+/** An object that must exist. Git is asked for one that libgit2 lacks: it can fetch on demand. */
+export async function readObject(
+  repository: Repository,
+  type: keyof typeof TYPES,
+  oid: string,
+): Promise<Buffer> {
+  const bytes = await (await openObjects(repository)).read(oid)
+  return bytes ?? (await git(repository, ['cat-file', type, oid], { starts: 'filters' })).stdout
+}
+
+/** Makes those of these objects that are loose survive a power cut, whoever wrote them. */
+export async function syncObjects({ commonDir }: Location, oids: readonly string[]): Promise<void> {
+  const objects = `${commonDir}/objects`
+  if (oids.length > MOST_SINGLE_SYNCS) return syncFileSystem(objects)
+  const paths = oids.flatMap((oid) => {
+    const folder = `${objects}/${oid.slice(0, 2)}`
+    return [`${folder}/${oid.slice(2)}`, folder]
+  })
+  await syncTogether([...new Set(paths), objects])
+}
+
+/** Syncs side by side, so that the file system can serve them with one journal commit. */
+export async function syncTogether(paths: readonly string[]): Promise<void> {
+  const sync = async (path: string): Promise<void> => {
+    const file = await open(path).catch((error: unknown) => {
+      if (!isAbsence(error)) throw error
+    })
+    await file?.sync().finally(() => file.close())
+  }
+  await Promise.all(paths.map(sync))
 }

@@ -1,0 +1,45 @@
+import { openObjects, readObject } from './objects.js'
+import type { Repository } from './repository.js'
+import { git } from './run.js'
+
+export interface Commit {
+  tree: string
+  parents: string[]
+  message: string
+}
+
+export async function readCommit(repository: Repository, oid: string): Promise<Commit> {
+  const text = (await readObject(repository, 'commit', oid)).toString()
+  const end = text.indexOf('\n\n')
+  const header = end < 0 ? text : text.slice(0, end)
+  return {
+    tree: header.slice('tree '.length, 'tree '.length + 40),
+    parents: [...header.matchAll(/^parent (\w{40})$/gm)].map((match) => match[1]!),
+    message: end < 0 ? '' : text.slice(end + 2),
+  }
+}
+
+/** A commit of Hop's own: it needs no identity, is never signed, and starts no program. */
+export async function writePrivateCommit(
+  repository: Repository,
+  { tree, parents, message }: Commit,
+  time = Date.now(),
+): Promise<string> {
+  const who = `Hop <hop@localhost> ${Math.floor(time / 1000)} +0000`
+  const header = [`tree ${tree}`, ...parents.map((parent) => `parent ${parent}`)]
+  const text = [...header, `author ${who}`, `committer ${who}`, '', message, ''].join('\n')
+  return (await openObjects(repository)).write('commit', Buffer.from(text))
+}
+
+/** Whether `descendant` is `ancestor` or has it in its history. */
+export async function isAncestor(
+  repository: Repository,
+  ancestor: string,
+  descendant: string,
+): Promise<boolean> {
+  if (ancestor === descendant) return true
+  // The usual answer needs no process.
+  if ((await readCommit(repository, descendant)).parents.includes(ancestor)) return true
+  const args = ['merge-base', '--is-ancestor', ancestor, descendant]
+  return (await git(repository, args, { expect: [1] })).exitCode === 0
+}

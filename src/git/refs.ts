@@ -1,0 +1,71 @@
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import type { Location } from './discovery.js'
+import { readRef } from './head.js'
+import { clearOwnLock, draftOf, lockWithDraft } from './lock-file.js'
+import { type Callback, native, type NativeRepository, nodegit, openLibrary } from './nodegit.js'
+import { syncTogether } from './objects.js'
+import type { Repository } from './repository.js'
+import { git } from './run.js'
+
+interface Binding {
+  Reference: {
+    create(
+      repository: NativeRepository,
+      name: string,
+      oid: string,
+      force: number,
+      reason: string,
+      done: Callback<unknown>,
+    ): void
+  }
+}
+
+const NO_COMMIT = '0'.repeat(40)
+
+/** Points a ref of our own at `oid`, durably, so that `git gc` keeps the object. */
+export async function pinRef(location: Location, name: string, oid: string): Promise<void> {
+  const { repository } = await openLibrary(location)
+  await native((done) => nodegit<Binding>().Reference.create(repository, name, oid, 1, 'hop', done))
+  const file = join(location.commonDir, name)
+  await syncTogether([file, dirname(file)])
+}
+
+/**
+ * Sets a ref that is written again and again, in a way that a kill cannot leave locked. The caller
+ * holds a kernel lock. If Git has the ref locked, it stays as it is.
+ */
+export function mirrorRef(location: Location, name: string, oid: string): void {
+  const file = join(location.commonDir, name)
+  clearOwnLock(file, 'hop')
+  if (readRef(location, name) === oid) return
+  mkdirSync(dirname(file), { recursive: true })
+  try {
+    writeFileSync(draftOf(file, 'hop'), `${oid}\n`, { flush: true })
+    lockWithDraft(file, 'hop')?.commit()
+  } finally {
+    clearOwnLock(file, 'hop')
+  }
+}
+
+export interface RefMove {
+  ref: string
+  /** Null if the ref must not exist yet. */
+  from: string | null
+  to: string
+  /** For the reflog. */
+  reason: string
+}
+
+/** Compare-and-swap. Throws, with the ref unchanged, unless it is at `from`. */
+export async function moveRef(
+  repository: Repository,
+  { ref, from, to, reason }: RefMove,
+): Promise<void> {
+  await git(repository, ['update-ref', '--create-reflog', '-m', reason, ref, to, from ?? NO_COMMIT])
+}
+
+/** `main` for `refs/heads/main`. */
+export function branchName(ref: string): string {
+  return ref.replace(/^refs\/heads\//, '')
+}

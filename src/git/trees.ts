@@ -1,0 +1,176 @@
+// Trees, read and written in-process at a cost that follows the paths concerned. They are parsed
+// here because nodegit's Treebuilder takes names as UTF-8, and a name may be any bytes.
+import { byPath, childOf, ROOT, type TreePath } from '../system/tree-path.js'
+import { openObjects, readObject } from './objects.js'
+import type { Repository } from './repository.js'
+import { EMPTY_TREE, type GitChange, type GitEntry, GitMode } from './tree-listing.js'
+
+/** One directory. Names hold one byte in each character. */
+export type Directory = ReadonlyMap<string, GitEntry>
+
+/** What a path is to hold; undefined deletes it. A GitChange will do. */
+export interface TreeEdit {
+  path: TreePath
+  after: GitEntry | undefined
+}
+
+const MOST_CACHED = 2000
+const cache = new Map<string, Promise<Directory>>()
+
+export function readDirectory(repository: Repository, tree: string): Promise<Directory> {
+  if (tree === EMPTY_TREE) return Promise.resolve(new Map())
+  const key = repository.commonDir + tree
+  let directory = cache.get(key)
+  if (!directory) {
+    if (cache.size >= MOST_CACHED) cache.clear()
+    cache.set(key, (directory = readObject(repository, 'tree', tree).then(parse)))
+    directory.catch(() => cache.delete(key))
+  }
+  return directory
+}
+
+/** What `tree` holds at `path`, be it a directory. */
+export async function entryAt(
+  repository: Repository,
+  tree: string,
+  path: TreePath,
+): Promise<GitEntry | undefined> {
+  let entry: GitEntry | undefined = { mode: GitMode.tree, oid: tree }
+  for (const name of path ? path.split('/') : []) {
+    if (!isTree(entry)) return undefined
+    entry = (await readDirectory(repository, entry!.oid)).get(name)
+  }
+  return entry
+}
+
+/** The file, link or gitlink at `path`. A directory counts as nothing. */
+export async function leafAt(
+  repository: Repository,
+  tree: string,
+  path: TreePath,
+): Promise<GitEntry | undefined> {
+  return leafOf(await entryAt(repository, tree, path))
+}
+
+/** `tree` with these edits. Each changed directory is written once; an emptied one goes. */
+export async function editTree(
+  repository: Repository,
+  tree: string,
+  edits: readonly TreeEdit[],
+): Promise<string> {
+  if (edits.length === 0) return tree
+  const objects = await openObjects(repository)
+
+  async function edit(oid: string, edits: readonly TreeEdit[], offset: number): Promise<string> {
+    const entries = new Map(await readDirectory(repository, oid))
+    const below = new Map<string, TreeEdit[]>()
+    for (const each of edits) {
+      const end = each.path.indexOf('/', offset)
+      const name = each.path.slice(offset, end < 0 ? undefined : end)
+      if (end >= 0) (below.get(name) ?? below.set(name, []).get(name)!).push(each)
+      else if (each.after) entries.set(name, each.after)
+      else if (!isTree(entries.get(name))) entries.delete(name)
+    }
+    const editBelow = async ([name, inner]: [string, TreeEdit[]]): Promise<void> => {
+      const old = entries.get(name)
+      const edited = await edit(subtreeOf(old), inner, offset + name.length + 1)
+      if (edited !== EMPTY_TREE) entries.set(name, { mode: GitMode.tree, oid: edited })
+      else if (isTree(old)) entries.delete(name)
+    }
+    await Promise.all([...below].map(editBelow))
+    return entries.size || offset === 0 ? objects.write('tree', serialize(entries)) : EMPTY_TREE
+  }
+
+  return edit(tree, edits, 0)
+}
+
+export interface TreeComparison {
+  /** In path order. A rename is two changes. */
+  changes: GitChange[]
+  /** The directories of `to` that differ from `from`. */
+  newTrees: string[]
+}
+
+/** Compares two trees without running Git. The verifier must not use this. */
+export async function compareTrees(
+  repository: Repository,
+  from: string,
+  to: string,
+): Promise<TreeComparison> {
+  const changes: GitChange[] = []
+  const newTrees: string[] = []
+
+  async function compare(directory: TreePath, from: string, to: string): Promise<void> {
+    if (from === to) return
+    newTrees.push(to)
+    const [old, now] = await Promise.all([
+      readDirectory(repository, from),
+      readDirectory(repository, to),
+    ])
+    const below: Promise<void>[] = []
+    for (const name of new Set([...old.keys(), ...now.keys()])) {
+      const [a, b] = [old.get(name), now.get(name)]
+      if (sameGitEntry(a, b)) continue
+      const path = childOf(directory, name)
+      const [before, after] = [leafOf(a), leafOf(b)]
+      if (!sameGitEntry(before, after)) changes.push({ path, before, after })
+      below.push(compare(path, subtreeOf(a), subtreeOf(b)))
+    }
+    await Promise.all(below)
+  }
+
+  await compare(ROOT, from, to)
+  return { changes: changes.sort(byPath), newTrees }
+}
+
+export async function treeChanges(
+  repository: Repository,
+  from: string,
+  to: string,
+): Promise<GitChange[]> {
+  return (await compareTrees(repository, from, to)).changes
+}
+
+export function sameGitEntry(a: GitEntry | undefined, b: GitEntry | undefined): boolean {
+  return a?.oid === b?.oid && a?.mode === b?.mode
+}
+
+function isTree(entry: GitEntry | undefined): boolean {
+  return entry?.mode === GitMode.tree
+}
+
+function subtreeOf(entry: GitEntry | undefined): string {
+  return isTree(entry) ? entry!.oid : EMPTY_TREE
+}
+
+/** Early Git stored modes such as 100664, which it now reads as 100644. */
+function leafOf(entry: GitEntry | undefined): GitEntry | undefined {
+  if (!entry || isTree(entry)) return undefined
+  if (entry.mode >> 12 !== GitMode.file >> 12) return entry
+  return { mode: entry.mode & 0o100 ? GitMode.executable : GitMode.file, oid: entry.oid }
+}
+
+function parse(bytes: Buffer): Directory {
+  const entries = new Map<string, GitEntry>()
+  for (let start = 0; start < bytes.length;) {
+    const space = bytes.indexOf(0x20, start)
+    const end = bytes.indexOf(0, space)
+    if (space < 0 || end < 0) throw new Error('a tree object is malformed')
+    entries.set(bytes.toString('latin1', space + 1, end), {
+      mode: parseInt(bytes.toString('latin1', start, space), 8),
+      oid: bytes.toString('hex', end + 1, end + 21),
+    })
+    start = end + 21
+  }
+  return entries
+}
+
+function serialize(entries: Directory): Buffer {
+  // Git sorts a directory as if its name ended in a slash.
+  const records = [...entries].map(([name, entry]) => ({
+    path: (isTree(entry) ? `${name}/` : name) as TreePath,
+    text: `${entry.mode.toString(8)} ${name}\0${Buffer.from(entry.oid, 'hex').toString('latin1')}`,
+  }))
+  const texts = records.sort(byPath).map(({ text }) => text)
+  return Buffer.from(texts.join(''), 'latin1')
+}

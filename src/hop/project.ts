@@ -1,0 +1,108 @@
+// What every engine function of Hop is given. Opening it again in one process starts no program.
+import { accessSync, constants, existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { type Config, readConfig } from '../git/config.js'
+import { type Location, locateRepository, repositoryAt } from '../git/discovery.js'
+import { type Caller, openRepository, type Repository } from '../git/repository.js'
+import { CommandError, isAbsence, quoteList } from '../system/errors.js'
+import type { Database } from '../system/sqlite.js'
+import { readIfPresent } from '../system/stamp.js'
+import { ensureStateFolder, findStateFolder } from '../worktree/state-folder.js'
+import type { Surveyor } from '../worktree/survey.js'
+import { openHopDatabase } from './database/open.js'
+
+/** A CLI Context will do. */
+export interface Host extends Caller {
+  surveyor: Surveyor
+}
+
+export interface Project {
+  /** The root: the user's own checkout, wherever the command was run. */
+  repository: Repository
+  /** `<root>/.hop`. */
+  folder: string
+  database: Database
+  config: Config
+  surveyor: Surveyor
+  /** Where the command was run, and with what. */
+  caller: Caller
+}
+
+/** In the Git folder of each of Hop's own worktrees, this file holds the path of the root. */
+export const ROOT_POINTER = 'hop-root'
+
+/** Opens a project that is set up. Writes nothing if it is not. */
+export async function openProject(host: Host): Promise<Project> {
+  const project = await findProject(host)
+  if (project) return project
+  throw new CommandError('not_initialized', `Hop is not set up in '${findRoot(host).root}'`, {
+    next: "run 'git hop begin' with a prompt, or 'git hop init'",
+  })
+}
+
+/** Undefined if Hop is not set up here. */
+export async function findProject(host: Host): Promise<Project | undefined> {
+  const repository = findRoot(host)
+  const folder = findStateFolder(repository, '.hop')
+  if (!folder || !existsSync(join(folder, 'hop.db'))) return undefined
+  return assemble(host, repository, folder)
+}
+
+/** Opens the project, making its folder and database if need be. */
+export async function ensureProject(host: Host): Promise<Project> {
+  const repository = findRoot(host)
+  requireWriteAccess(repository)
+  return assemble(host, repository, ensureStateFolder(repository, '.hop'))
+}
+
+/** The user's checkout, also from inside one of Hop's own worktrees. */
+export function findRoot(caller: Caller): Repository {
+  const here = locateRepository(caller.cwd, caller.env)
+  const root = candidateRoots(caller, here).find((candidate) => {
+    const location = repositoryAt(candidate)
+    // A check may make a repository of its own, and inherits HOP_ROOT there.
+    return location && (!here || `${here.gitDir}/`.startsWith(`${location.commonDir}/`))
+  })
+  if (!root || root === here?.root) return openRepository(caller)
+  const env = { ...caller.env, GIT_DIR: undefined, GIT_WORK_TREE: undefined }
+  return openRepository({ ...caller, cwd: root, env })
+}
+
+export function lockFile({ folder }: Project, name: string): string {
+  return join(folder, `${name}.lock`)
+}
+
+/** Names at once all that a sandbox must allow, before anything is half done. */
+export function requireWriteAccess({ root, gitDir, commonDir }: Location): void {
+  const needed = [gitDir, `${commonDir}/objects`, `${commonDir}/refs`]
+  const paths = [...needed, `${root}/.hop`, `${root}/.hop/hop.db`].filter(isReadOnly)
+  if (paths.length === 0) return
+  throw new CommandError('no_access', `cannot write to ${quoteList(paths)}`, {
+    next: `give this process write access to '${commonDir}' and '${root}/.hop', then try again`,
+    data: { paths },
+  })
+}
+
+async function assemble(host: Host, repository: Repository, folder: string): Promise<Project> {
+  const [config, database] = await Promise.all([
+    readConfig(repository),
+    openHopDatabase(join(folder, 'hop.db')),
+  ])
+  const caller = { cwd: host.cwd, env: host.env, resident: host.resident }
+  return { repository, folder, database, config, surveyor: host.surveyor, caller }
+}
+
+function candidateRoots({ cwd, env }: Caller, here: Location | undefined): string[] {
+  const byPath = /^(.*)\/\.hop\//.exec(here?.root ?? cwd)?.[1]
+  const pointed = here && readIfPresent(join(here.gitDir, ROOT_POINTER))?.toString()
+  return [byPath, pointed?.replace(/\n$/, ''), env.HOP_ROOT].filter((root) => !!root) as string[]
+}
+
+function isReadOnly(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK)
+    return false
+  } catch (error) {
+    return !isAbsence(error)
+  }
+}

@@ -1,0 +1,89 @@
+import { CommandError, quoteList, requireFormat, UsageError } from '../../system/errors.js'
+import type { Project } from '../project.js'
+import { type Proof, PROOF_VERSION } from '../proof/proof.js'
+import { type Edge, type EdgeType, PREFIXES, type State } from './state.js'
+
+const COLUMNS = `states.id, states.kind, states.tree, states.commit_id AS "commit",
+  states.base_id AS baseId, states.task_id AS taskId, states.attempt_id AS attemptId, states.agent,
+  states.summary, states.branch, states.origin, states.created_at AS createdAt, states.digest`
+
+/** `clauses` is what follows `FROM states`. `states.seq` is the order of creation. */
+export function selectStates(
+  { database }: Project,
+  clauses: string,
+  ...parameters: (string | number | null)[]
+): State[] {
+  return database.all<State>(`SELECT ${COLUMNS} FROM states ${clauses}`, ...parameters)
+}
+
+/** The state with exactly this id. */
+export function getState(project: Project, id: string): State {
+  const [state] = selectStates(project, 'WHERE id = ?', id)
+  if (!state) throw unknownState(id)
+  return state
+}
+
+/** The state that a user means by any unique start of its id, with or without the letter. */
+export function resolveState(project: Project, typed: string): State {
+  const [, letter, digits] = /^([a-z]_)?([0-9a-f]*)$/.exec(typed.toLowerCase()) ?? []
+  if (!letter && !digits) throw unknownState(typed)
+  const prefixes = letter ? [letter.toUpperCase()] : Object.values(PREFIXES)
+  const matches = prefixes.flatMap((prefix) =>
+    selectStates(
+      project,
+      'WHERE id >= ? AND id < ? LIMIT 5',
+      prefix + digits,
+      `${prefix}${digits}~`,
+    ),
+  )
+  if (matches.length <= 1) return matches[0] ?? getState(project, typed)
+  const ids = matches.map(({ id }) => id)
+  throw new UsageError('ambiguous_id', `'${typed}' could be ${quoteList(ids)}`, {
+    next: 'give more of the id',
+  })
+}
+
+export function proofOf({ database }: Project, id: string): Proof | undefined {
+  const row = database.get<{ body: string }>('SELECT body FROM proofs WHERE state_id = ?', id)
+  if (!row) return undefined
+  const proof = JSON.parse(row.body) as Proof
+  requireFormat(proof.version, PROOF_VERSION, `the proof of ${id}`)
+  return proof
+}
+
+export function edgesOf({ database }: Project, id: string): Edge[] {
+  return database.all<Edge>('SELECT type, target_id AS target FROM edges WHERE state_id = ?', id)
+}
+
+/** The states that have an edge of this type to `target`, oldest first. */
+export function statesThat(project: Project, type: EdgeType, target: string): State[] {
+  const clauses = `JOIN edges ON edges.state_id = states.id
+    WHERE edges.target_id = ? AND edges.type = ? ORDER BY states.seq`
+  return selectStates(project, clauses, target, type)
+}
+
+/** The accepted state that last landed this proposal, if one did. */
+export function landingOf(project: Project, proposalId: string): State | undefined {
+  return statesThat(project, 'lands', proposalId).at(-1)
+}
+
+/**
+ * The newest proposal of an attempt that has landed, among those built on the accepted state
+ * `baseId`. The attempt's later work is merged from its tree, so that only the new part counts.
+ */
+export function lastLandedProposal(
+  project: Project,
+  attemptId: string | null,
+  baseId: string | null,
+): State | undefined {
+  const clauses = `WHERE attempt_id = ? AND kind = 'proposal' AND base_id = ?
+    AND EXISTS (SELECT 1 FROM edges WHERE target_id = states.id AND type = 'lands')
+    ORDER BY seq DESC LIMIT 1`
+  return selectStates(project, clauses, attemptId, baseId)[0]
+}
+
+function unknownState(typed: string): CommandError {
+  return new CommandError('unknown_state', `there is no state '${typed}'`, {
+    next: "see 'git hop history' and 'git hop board' for the ids",
+  })
+}

@@ -1,0 +1,74 @@
+import { createHash } from 'node:crypto'
+import type { InputKind, Proof } from '../proof/proof.js'
+
+export const PREFIXES = {
+  prompt: 'P_',
+  checkpoint: 'C_',
+  proposal: 'R_',
+  accepted: 'A_',
+  failed: 'F_',
+  cancelled: 'X_',
+} as const
+
+export type StateKind = keyof typeof PREFIXES
+
+/** Where an accepted state came from. */
+export type Origin = 'initial' | Exclude<InputKind, 'workspace'>
+
+export interface State {
+  id: string
+  kind: StateKind
+  tree: string
+  commit: string
+  /** The accepted state that this one builds on. For an accepted state, the head before it. */
+  baseId: string | null
+  taskId: string | null
+  attemptId: string | null
+  agent: string | null
+  summary: string | null
+  /** The full ref name of the branch that it is on, or is meant for. */
+  branch: string | null
+  origin: Origin | null
+  createdAt: number
+  digest: string
+}
+
+export type EdgeType =
+  /** The state before it in its attempt. */
+  | 'follows'
+  /** A rival attempt's starting point. */
+  | 'forks'
+  | 'restores'
+  /** The accepted state that a refresh merged in. */
+  | 'merges'
+  /** What a reconciliation's prompt sets out to resolve. */
+  | 'reconciles'
+  | 'lands'
+  | 'undoes'
+  | 'replays'
+
+/** From a state to an earlier one. */
+export interface Edge {
+  type: EdgeType
+  target: string
+}
+
+export function stateRef(id: string): string {
+  return `refs/hop/states/${id}`
+}
+
+/** Covers all that is stored of a state, its edges and its proof. */
+export function digestOf(
+  state: Omit<State, 'digest'>,
+  edges: readonly Edge[],
+  proof: Proof | undefined,
+): string {
+  const { id, kind, tree, commit, baseId, taskId, attemptId, agent, summary, branch } = state
+  const covered = [
+    [id, kind, tree, commit, baseId, taskId, attemptId, agent, summary, branch],
+    [state.origin, state.createdAt],
+    edges.map(({ type, target }) => `${type} ${target}`).sort(),
+    proof ?? null,
+  ]
+  return createHash('sha256').update(JSON.stringify(covered)).digest('hex')
+}
