@@ -1,0 +1,116 @@
+// Finds credentials in text, with secretlint's recommended rules and a few shapes that they miss.
+//
+// The rules are called directly. Secretlint's own runner keeps a profiler entry for every call for
+// as long as the process lives, and obeys `secretlint-disable` comments in the text.
+
+export interface Secret {
+  /** Such as `github` or `privatekey`. */
+  kind: string
+  start: number
+  end: number
+}
+
+type Shape = [kind: string, pattern: RegExp]
+
+const REDACTED = '[REDACTED]'
+
+// Every secretlint rule in use needs one of these, so ordinary text never loads the rules.
+const SECRETLINT_HINT =
+  /secret_?access|:\/\/[^\s/]*@|x-oauth-basic|_authToken|npm_|xox.-|xapp-|hooks\.slack|T3BlbkFJ|sk-ant-|lin_api_|PRIVATE KEY|SG\.|shp(pa|ca|at|ss)_|gh[pousr]_|github_pat_|ops_ey/i
+
+// `gcp` reads files from disk, and `filter-comments` is what would turn the others off.
+const UNUSED_RULES = ['gcp', 'filter-comments']
+
+/** Unmistakable. Where a pattern has a group, that alone is the secret. */
+const CERTAIN: Shape[] = [
+  ['aws', /\b(?:AKIA|ASIA)(?![A-Z0-9]{9}EXAMPLE)[A-Z0-9]{16}\b/dg],
+  ['anthropic', /\bsk-ant-[a-z]{2,8}\d\d-[\w-]{40,}/dg],
+  ['openai', /\bsk-(?:proj|svcacct|admin)-[\w-]{40,}/dg],
+  ['gitlab', /\bglpat-[\w-]{20,}/dg],
+  ['google', /\bAIza[\w-]{35}/dg],
+  ['stripe', /\b[rs]k_live_\w{20,}/dg],
+  [
+    'privatekey',
+    /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?=[^]{0,200}?[\w+/]{40})(?:[^]{0,16384}?-----END [A-Z ]{0,30}-----|[\w\s+/=:,\\-]*)/dg,
+  ],
+]
+
+/** Worth hiding in a prompt or a log, but too common in test code to stop a push. */
+const LIKELY: Shape[] = [
+  ['password', /:\/\/[^\s/:@]{0,256}:([^\s/]{1,256})@/dg],
+  ['token', /\b(?:gh[pousr]_|github_pat_|npm_(?=[a-zA-Z0-9]{30})|sk-(?=\w{32}))\w{20,}/dg],
+  ['jwt', /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/dg],
+  ['header', /\bauthorization["']?: ?["']?(?:bearer|basic|token) ([\w.~+/=-]{12,})/dgi],
+  [
+    'assignment',
+    /(?:password|passwd|secret|token|(?:api|access|secret)[_-]?key)["']? ?[=:] ?["']?((?=[\w+/.-]{0,64}\d)[\w+/=.-]{16,})/dgi,
+  ],
+]
+
+/** The credentials in a file's content, in order. */
+export async function findSecrets(text: string): Promise<Secret[]> {
+  return merged([...matches(text, CERTAIN), ...(await askSecretlint(text))])
+}
+
+/**
+ * The text with everything that may be a credential replaced. Given `from` and `to`, only that part
+ * is returned, and a credential that lies across its edge is still hidden.
+ */
+export async function redact(text: string, from = 0, to = text.length): Promise<string> {
+  let redacted = ''
+  for (const { start, end } of merged([...(await findSecrets(text)), ...matches(text, LIKELY)])) {
+    if (end <= from || start >= to) continue
+    redacted += text.slice(from, start) + REDACTED
+    from = end
+  }
+  return redacted + text.slice(from, to)
+}
+
+function matches(text: string, shapes: Shape[]): Secret[] {
+  return shapes.flatMap(([kind, pattern]) =>
+    Array.from(text.matchAll(pattern), ({ indices }) => {
+      const [start, end] = indices!.at(-1)!
+      return { kind, start, end }
+    }),
+  )
+}
+
+interface Report {
+  /** The values that the rule would print. */
+  message: Record<string, unknown>
+  range: [number, number]
+}
+
+async function askSecretlint(content: string): Promise<Secret[]> {
+  if (!SECRETLINT_HINT.test(content)) return []
+  const preset = await import('@secretlint/secretlint-rule-preset-recommend')
+  const found: Secret[] = []
+  for (const rule of preset.rules) {
+    const kind = rule.meta.id.replace('@secretlint/secretlint-rule-', '')
+    if (UNUSED_RULES.includes(kind)) continue
+    const context = {
+      createTranslator: () => (_id: string, values: unknown) => values ?? {},
+      report: ({ message, range: [start, end] }: Report) => {
+        // Some rules give a range that stops short of the value that they found.
+        for (const value of Object.values(message).map(String)) {
+          const at = content.slice(start, end + value.length).indexOf(value)
+          if (at >= 0) end = Math.max(end, start + at + value.length)
+        }
+        found.push({ kind, start, end })
+      },
+    }
+    // The npm rule looks for `_authToken` only in a file of this name.
+    await rule.create(context as never, {}).file?.({ content, filePath: '.npmrc' } as never)
+  }
+  return found
+}
+
+function merged(secrets: Secret[]): Secret[] {
+  const apart: Secret[] = []
+  for (const secret of secrets.sort((a, b) => a.start - b.start)) {
+    const last = apart.at(-1)
+    if (last && secret.start <= last.end) last.end = Math.max(last.end, secret.end)
+    else apart.push(secret)
+  }
+  return apart
+}
