@@ -7,6 +7,8 @@ const sources = await buildBundles()
 if (process.argv.includes('--release')) {
   const { writeLicences } = await import('./build/licences.js')
   const { writeTypes } = await import('./build/types.js')
+  const { writeManPages } = await import('./manual/man.js')
   writeLicences(sources)
+  await writeManPages('man')
   await writeTypes()
 }

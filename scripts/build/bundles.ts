@@ -2,7 +2,19 @@
 // is allowed.
 import { randomUUID } from 'node:crypto'
 import { rmSync } from 'node:fs'
-import { build } from 'esbuild'
+import { join } from 'node:path'
+import { build, type Plugin } from 'esbuild'
+
+// yargs/helpers imports all of yargs' terminal support, which takes 12 ms to load, for the sake of
+// a helper that is not used here.
+const lightParser: Plugin = {
+  name: 'light-parser',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /platform-shims\/esm\.mjs$/ }, ({ path, resolveDir }) => ({
+      path: join(resolveDir, path),
+      sideEffects: false,
+    })),
+}
 
 /** Writes dist/lib, and returns the files that went into it. */
 export async function buildBundles(): Promise<string[]> {
@@ -27,6 +39,7 @@ export async function buildBundles(): Promise<string[]> {
       BUILD_ID: JSON.stringify(randomUUID()),
     },
     banner: { js: "'use strict';const bundleUrl = 'file://' + encodeURI(__filename);" },
+    plugins: [lightParser],
     metafile: true,
     logLevel: 'warning',
   })

@@ -61,7 +61,15 @@ type PositionalValues<P extends Record<string, Positional>> = {
       : string | undefined
 }
 
-type OptionSet = Record<string, Options>
+/** The part of yargs' description of an option that parsing, help and completion honour. */
+export interface Option extends Pick<Options, 'alias' | 'array' | 'default' | 'demandOption'> {
+  type: 'string' | 'number' | 'boolean'
+  describe: string
+  choices?: readonly string[]
+  conflicts?: string | readonly string[]
+}
+
+type OptionSet = Record<string, Option>
 type PositionalSet = Record<string, Positional>
 
 export type Arguments<O extends OptionSet, P extends PositionalSet> = InferredOptionTypes<O> &
@@ -79,6 +87,8 @@ export interface Command<O extends OptionSet = OptionSet, P extends PositionalSe
   description?: string
   /** Left out of help and completion: called by hooks, not by people. */
   hidden?: boolean
+  /** Hands the terminal to another program, so no progress is drawn over it. */
+  interactive?: boolean
   positionals?: P
   options?: O
   /** What may follow `--`, such as `PATH…`. Without it, nothing may. */

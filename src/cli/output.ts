@@ -1,6 +1,7 @@
 // The one place where results and errors become output.
 import { toCommandError } from '../system/errors.js'
-import type { Context, Outcome } from './command.js'
+import type { Context, Outcome, ToolName } from './command.js'
+import { page } from './pager.js'
 import { safeBlock } from './text.js'
 
 /** Returns the exit code. */
@@ -8,12 +9,13 @@ export async function printOutcome(
   outcome: Outcome,
   json: boolean,
   context: Context,
+  tool: ToolName,
 ): Promise<number> {
   if (json) {
     context.stdout(`${JSON.stringify({ ok: true, data: outcome.data })}\n`)
   } else {
     const text = outcome.raw ?? outcome.lines?.map((line) => `${line}\n`).join('')
-    if (text?.length) context.stdout(text)
+    if (text?.length && !(outcome.paged && (await page(text, tool, context)))) context.stdout(text)
     for (const note of outcome.notes ?? []) context.stderr(`${safeBlock(note)}\n`)
   }
   return outcome.exitCode ?? 0

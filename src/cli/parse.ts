@@ -1,64 +1,106 @@
+// Every command passes through here, so this takes only the parser from yargs. The rest of yargs,
+// which lays out the help, is ten times slower to load.
+import { Parser } from 'yargs/helpers'
 import { UsageError } from '../system/errors.js'
-import type { Command, Tool } from './command.js'
+import type { Command, Option, Tool } from './command.js'
+import { closest } from './help/closest.js'
+import { flag, listed, optionsOf } from './help/outline.js'
 
 type Parsed = Parameters<Command['run']>[0]
 
+export function commandNamed(tool: Tool, name: string | undefined): Command | undefined {
+  return tool.commands.find((each) => each.name === name || each.aliases?.includes(name ?? ''))
+}
+
 export function findCommand(tool: Tool, name: string): Command {
-  const command = tool.commands.find((each) => each.name === name || each.aliases?.includes(name))
+  const command = commandNamed(tool, name)
   if (command) return command
-  throw usageError(`'${name}' is not a git ${tool.name} command`, `git ${tool.name} -h`)
+  const names = listed(tool).flatMap((each) => [each.name, ...(each.aliases ?? [])])
+  const message = `'${name}' is not a git ${tool.name} command`
+  throw usageError(message, `git ${tool.name} -h`, closest(name, names))
 }
 
 /** Reads the words that follow a command's name. */
-export async function parseArguments(
-  tool: Tool,
-  command: Command,
-  words: string[],
-): Promise<Parsed> {
-  const help = `git ${tool.name} ${command.name} -h`
-  const { default: yargs } = await import('yargs')
-  const parsed = yargs()
-    .parserConfiguration({
-      'populate--': true,
-      'parse-numbers': false,
-      'parse-positional-numbers': false,
-      'dot-notation': false,
-      'greedy-arrays': false,
-    })
-    .detectLocale(false)
-    .help(false)
-    .version(false)
-    .options({ ...command.options, json: { type: 'boolean', default: false } })
-    .strictOptions()
-    .fail((message) => {
-      throw usageError(
-        message.replace(/^./, (first) => first.toLowerCase()),
-        help,
-      )
-    })
-    .parseSync(words)
-
-  const given = parsed._.map(String)
-  const values: Record<string, unknown> = { ...parsed, rest: parsed['--'] ?? [] }
-  for (const [name, { array, type }] of Object.entries(command.options ?? {})) {
-    if (!array && Array.isArray(values[name])) throw usageError(`'--${name}' is given twice`, help)
-    if (type === 'number' && Number.isNaN(values[name])) {
-      throw usageError(`'--${name}' needs a number`, help)
-    }
+export function parseArguments(tool: Tool, command: Command, words: string[]): Parsed | 'help' {
+  const refuse = (message: string, meant?: string): never => {
+    throw usageError(message, `git ${tool.name} ${command.name} -h`, meant)
   }
+  const options = optionsOf(command)
+  const { argv, error } = Parser.detailed(words, parserSettings(options))
+  const { _: positionals, '--': rest = [], help, ...values } = argv
+  if (help) return 'help'
+
+  for (const name of Object.keys(values)) {
+    if (Object.hasOwn(options, name)) continue
+    const flags = Object.keys(options).map(flag)
+    refuse(`unknown option '${flag(name)}'`, closest(flag(name), flags))
+  }
+  if (error) refuse(`'${flag(error.message.split(': ').at(-1) ?? '')}' needs a value`)
+  for (const [name, option] of Object.entries(options)) {
+    const fault = faultOf(option, values[name], values)
+    if (fault) refuse(`'${flag(name)}' ${fault}`)
+  }
+  for (const [name, option] of Object.entries(options)) values[name] ??= option.default
+
+  const given = positionals.map(String)
   for (const [name, { required, variadic, choices }] of Object.entries(command.positionals ?? {})) {
     const taken = given.splice(0, variadic ? given.length : 1)
-    if (required && taken.length === 0) throw usageError(`${name.toUpperCase()} is missing`, help)
-    if (choices && taken.some((word) => !choices.includes(word))) {
-      throw usageError(`'${taken.join(' ')}' is not one of ${choices.join(', ')}`, help)
+    if (required && taken.length === 0) refuse(`${name.toUpperCase()} is missing`)
+    const stray = choices && taken.find((word) => !choices.includes(word))
+    if (choices && stray !== undefined) {
+      refuse(`'${stray}' is not one of ${choices.join(', ')}`, closest(stray, choices))
     }
     values[name] = variadic ? taken : taken[0]
   }
-  const [extra] = command.rest ? given : [...given, ...(values.rest as string[])]
-  if (extra !== undefined) throw usageError(`unexpected argument '${extra}'`, help)
-  return values as Parsed
+  const [extra] = command.rest ? given : [...given, ...rest]
+  if (extra !== undefined) refuse(`unexpected argument '${extra}'`)
+  return { ...values, rest } as Parsed
 }
 
-function usageError(message: string, help: string): UsageError {
-  return new UsageError('usage', message, { next: `see '${help}'` })
+function parserSettings(options: Record<string, Option>): Parser.Options {
+  const entries = Object.entries(options)
+  const named = (test: (option: Option) => unknown): string[] =>
+    entries.filter(([, option]) => test(option)).map(([name]) => name)
+  return {
+    alias: Object.fromEntries(
+      entries.flatMap(([name, { alias }]) => (alias ? [[name, [alias].flat()]] : [])),
+    ),
+    boolean: named(({ type }) => type === 'boolean'),
+    string: named(({ type }) => type === 'string'),
+    number: named(({ type }) => type === 'number'),
+    array: named(({ array }) => array),
+    // As in Git, the next word is the value even if it starts with a dash.
+    narg: Object.fromEntries(named(({ type }) => type !== 'boolean').map((name) => [name, 1])),
+    configuration: {
+      'boolean-negation': !entries.some(([name]) => name.startsWith('no-')),
+      'camel-case-expansion': false,
+      'dot-notation': false,
+      'greedy-arrays': false,
+      'nargs-eats-options': true,
+      'parse-numbers': false,
+      'parse-positional-numbers': false,
+      'populate--': true,
+      'strip-aliased': true,
+    },
+  }
+}
+
+/** What is wrong with an option's value, if anything. */
+function faultOf(option: Option, value: unknown, all: Record<string, unknown>): string | undefined {
+  if (value === undefined) return option.demandOption ? 'is missing' : undefined
+  if (Array.isArray(value) && !option.array) return 'is given twice'
+  for (const each of [value].flat()) {
+    if (option.type === 'number' && !Number.isFinite(each)) return 'needs a number'
+    if (option.type === 'string' && typeof each !== 'string') return 'needs a value'
+    if (option.choices && !option.choices.includes(each as string)) {
+      return `is '${String(each)}', but must be one of ${option.choices.join(', ')}`
+    }
+  }
+  const rival = [option.conflicts ?? []].flat().find((name) => all[name] !== undefined)
+  return rival && `cannot be used with '${flag(rival)}'`
+}
+
+function usageError(message: string, help: string, meant?: string): UsageError {
+  const next = meant ? `did you mean '${meant}'? See '${help}'` : `see '${help}'`
+  return new UsageError('usage', message, { next })
 }

@@ -1,0 +1,60 @@
+import type { Command, Tool } from '../../src/cli/command.js'
+import * as outline from '../../src/cli/help/outline.js'
+import { loadTool } from '../../src/cli/tools.js'
+
+/** The text of docs/cli.md. */
+export async function commandReference(): Promise<string> {
+  const tools = [await loadTool('hyperion'), await loadTool('hop')]
+  const blocks = [
+    '# Command reference',
+    "<!-- Generated from the commands' help by `npm run docs`. Edit src/cli, not this file. -->",
+    prose(outline.CONVENTIONS),
+    table('Every command takes', outline.optionRows(outline.COMMON_OPTIONS)),
+    table('Exit code', outline.EXIT_CODES),
+    table('Variable', outline.ENVIRONMENT),
+    ...tools.flatMap(chapter),
+  ]
+  return `${blocks.join('\n\n')}\n`
+}
+
+function chapter(tool: Tool): string[] {
+  const commands = outline.listed(tool)
+  const links = commands.map(({ name }) => `[${name}](#git-${tool.name}-${name})`)
+  return [
+    `## git ${tool.name}`,
+    `${tool.summary}.`,
+    links.join(' · '),
+    ...commands.flatMap((command) => section(tool, command)),
+  ]
+}
+
+function section(tool: Tool, command: Command): string[] {
+  const rows = outline.argumentRows(command)
+  const examples = command.examples.map(([line, meaning]) => `# ${meaning}\n${line}`)
+  return [
+    `### git ${tool.name} ${command.name}`,
+    fenced('text', outline.synopsisOf(tool, command).join(' ')),
+    ...outline.paragraphsOf(command).map(prose),
+    ...(rows.length > 0 ? [table('Argument', rows)] : []),
+    fenced('sh', examples.join('\n\n')),
+  ]
+}
+
+function table(heading: string, rows: outline.Row[]): string {
+  const cells = [
+    [heading, 'Meaning'],
+    ['---', '---'],
+    ...rows.map(([term, meaning]) => [`\`${term}\``, prose(meaning)]),
+  ]
+  return cells
+    .map((row) => `| ${row.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`)
+    .join('\n')
+}
+
+function fenced(language: string, code: string): string {
+  return `\`\`\`${language}\n${code}\n\`\`\``
+}
+
+function prose(text: string): string {
+  return text.replace(/[\\*<[]/g, '\\$&')
+}

@@ -1,0 +1,96 @@
+// What there is to say about a command. Help, man pages, docs/cli.md and completion lay it out.
+import type { Command, Option, Tool } from '../command.js'
+
+export type Row = readonly [term: string, meaning: string]
+
+export const COMMON_OPTIONS: Record<string, Option> = {
+  json: { type: 'boolean', default: false, describe: 'Print one JSON object' },
+  help: { type: 'boolean', alias: 'h', describe: "Show the command's help" },
+}
+
+export const EXIT_CODES: Row[] = [
+  ['0', 'Done'],
+  ['1', 'Failure'],
+  ['2', 'Wrong usage'],
+  ['20', 'Conflict'],
+  ['21', 'Lost a race; run the command again'],
+  ['22', 'A check failed'],
+  ['23', 'Refused for safety'],
+  ['24', 'A proof does not hold'],
+]
+
+export const ENVIRONMENT: Row[] = [
+  ['HOP_SERVER', "'off' runs each command in its own process, without the resident server"],
+  ['HOP_TRACE', 'If set, an error comes with its stack trace'],
+  ['NO_COLOR', 'If set, output has no colour'],
+  ['GIT_PAGER', 'The pager for long output; core.pager and PAGER count too, as they do for Git'],
+]
+
+export const CONVENTIONS =
+  'Results go to standard output and everything else to standard error. With --json, a command ' +
+  'prints one object: {"ok":true,"data":…} or {"ok":false,"error":{"code","message","next"},' +
+  '"data":…}, where next is what to do about it. Ids can be shortened to any unique prefix.'
+
+export function listed(tool: Tool): Command[] {
+  return tool.commands.filter(({ hidden }) => !hidden)
+}
+
+export function optionsOf(command: Command): Record<string, Option> {
+  return { ...command.options, ...COMMON_OPTIONS }
+}
+
+export function flag(name: string): string {
+  return `${name.length === 1 ? '-' : '--'}${name}`
+}
+
+/** The ways to write an option, short ones first. A switch that starts on is shown turned off. */
+export function flagsOf(name: string, option: Option): string[] {
+  if (option.default === true) return [`--no-${name}`]
+  return [name, option.alias ?? []]
+    .flat()
+    .sort((a, b) => a.length - b.length)
+    .map(flag)
+}
+
+export function synopsisOf(tool: Tool, command: Command): string[] {
+  const options = Object.entries(command.options ?? {}).map(([name, option]) => {
+    const written = flagsOf(name, option)[0] + valueOf(name, option)
+    return (option.demandOption ? written : `[${written}]`) + (option.array ? '…' : '')
+  })
+  const positionals = Object.entries(command.positionals ?? {}).map(([name, positional]) => {
+    const word =
+      (positional.choices?.join('|') ?? name.toUpperCase()) + (positional.variadic ? '…' : '')
+    return positional.required ? word : `[${word}]`
+  })
+  const rest = command.rest ? [`[-- ${command.rest}]`] : []
+  return [`git ${tool.name} ${command.name}`, ...positionals, ...options, ...rest]
+}
+
+export function paragraphsOf({ summary, description, aliases }: Command): string[] {
+  const also = aliases?.length ? [`Also called ${aliases.join(', ')}.`] : []
+  return [`${summary}.`, ...(description?.split('\n\n') ?? []), ...also]
+}
+
+export function argumentRows({ positionals = {}, options = {} }: Command): Row[] {
+  return [
+    ...Object.entries(positionals).map(([name, { choices, describe }]): Row => {
+      return [choices?.join('|') ?? name.toUpperCase(), describe]
+    }),
+    ...optionRows(options),
+  ]
+}
+
+export function optionRows(options: Record<string, Option>): Row[] {
+  return Object.entries(options).map(([name, option]) => {
+    const stated = option.type !== 'boolean' && !option.array && option.default !== undefined
+    return [
+      flagsOf(name, option).join(', ') + valueOf(name, option),
+      option.describe + (stated ? ` (default: ${String(option.default)})` : ''),
+    ]
+  })
+}
+
+function valueOf(name: string, { type, choices }: Option): string {
+  if (type === 'boolean') return ''
+  return ` ${choices?.join('|') ?? (type === 'number' ? 'N' : name.toUpperCase())}`
+}

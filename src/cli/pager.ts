@@ -1,0 +1,42 @@
+import { readConfig } from '../git/config.js'
+import { openRepository } from '../git/repository.js'
+import { gitText } from '../git/run.js'
+import { CallerNeeded } from '../system/errors.js'
+import type { Context, ToolName } from './command.js'
+
+const CANNOT_RUN = [126, 127]
+
+/**
+ * Shows text through Git's pager; false if there is none to use. The server hands the whole command
+ * back to its caller, so only a command that changes nothing may ask for this.
+ */
+export async function page(
+  text: string | Uint8Array,
+  tool: ToolName,
+  context: Context,
+): Promise<boolean> {
+  if (!context.terminal.stdout || context.env.GIT_PAGER === 'cat') return false
+  if (context.resident) throw new CallerNeeded()
+  const repository = openRepository(context)
+  // Git itself runs the pager that `pager.<tool>` names; all that is left to do here is obey "off".
+  if (/^(false|no|off|0)$/i.test((await readConfig(repository)).text(`pager.${tool}`) ?? '')) {
+    return false
+  }
+  const pager = await gitText(repository, ['var', 'GIT_PAGER'], { expect: [1] })
+  if (pager === '' || pager === 'cat') return false
+
+  const { execa } = await import('execa')
+  const leaveToPager = (): void => {}
+  process.on('SIGINT', leaveToPager)
+  const { exitCode = 0 } = await execa('sh', ['-c', pager], {
+    cwd: context.cwd,
+    env: { LESS: 'FRX', LV: '-c', ...context.env, GIT_PAGER_IN_USE: 'true' },
+    extendEnv: false,
+    input: text,
+    stdout: 'inherit',
+    stderr: 'inherit',
+    reject: false,
+  })
+  process.off('SIGINT', leaveToPager)
+  return !CANNOT_RUN.includes(exitCode)
+}

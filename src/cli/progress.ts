@@ -1,0 +1,63 @@
+// A line that shows a slow command is alive. It is drawn only on an empty line, after a second of
+// silence, and is wiped before anything else is written. The cursor waits at its start, so a prompt
+// or Ctrl-C that we cannot see coming writes over it.
+import { prompting } from '../system/prompting.js'
+import type { Context } from './command.js'
+
+const PATIENCE_MS = 1000
+const FRAME_MS = 100
+const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'
+const WIPE_LINE = '\x1b[K'
+
+export async function withProgress<T>(
+  activity: string,
+  context: Context,
+  run: (context: Context) => Promise<T>,
+): Promise<T> {
+  if (!context.terminal.stderr || context.env.TERM === 'dumb') return run(context)
+  const started = performance.now()
+  let lastOutput = started
+  let midLine = false
+  let drawn = false
+  let prompts = 0
+
+  const draw = (text: string): void => {
+    if (!midLine) context.stderr(`${text}${WIPE_LINE}\r`)
+    drawn = !midLine
+  }
+  const wipe = (): void => {
+    if (drawn) context.stderr(WIPE_LINE)
+    drawn = false
+  }
+  const tick = (): void => {
+    const now = performance.now()
+    if (prompts > 0 || now - lastOutput < PATIENCE_MS) return
+    const frame = FRAMES[Math.floor(now / FRAME_MS) % FRAMES.length]
+    draw(`${frame} ${activity}: ${Math.floor((now - started) / 1000)} s`)
+  }
+  const writeTo = (stream: 'stdout' | 'stderr') => (text: string | Uint8Array) => {
+    if (context.terminal[stream] && text.length > 0) {
+      wipe()
+      lastOutput = performance.now()
+      midLine = text.at(-1) !== '\n' && text.at(-1) !== 0x0a
+    }
+    context[stream](text)
+  }
+  // Drawn once, before the program starts, since drawing again could cover its question.
+  const holdStill = (): void => void (prompts++ === 0 && draw(`${activity}…`))
+  const moveOn = (): void => void prompts--
+  const stdin = async (limit: number): Promise<Buffer> => {
+    prompts++
+    return context.stdin(limit).finally(moveOn)
+  }
+
+  const timer = setInterval(tick, FRAME_MS).unref()
+  prompting.on('start', holdStill).on('end', moveOn)
+  try {
+    return await run({ ...context, stdout: writeTo('stdout'), stderr: writeTo('stderr'), stdin })
+  } finally {
+    prompting.off('start', holdStill).off('end', moveOn)
+    clearInterval(timer)
+    wipe()
+  }
+}
