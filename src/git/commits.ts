@@ -1,6 +1,7 @@
+import { CommandError } from '../system/errors.js'
 import { openObjects, readObject } from './objects.js'
 import type { Repository } from './repository.js'
-import { git } from './run.js'
+import { git, gitText } from './run.js'
 
 export interface Commit {
   tree: string
@@ -29,6 +30,27 @@ export async function writePrivateCommit(
   const header = [`tree ${tree}`, ...parents.map((parent) => `parent ${parent}`)]
   const text = [...header, `author ${who}`, `committer ${who}`, '', message, ''].join('\n')
   return (await openObjects(repository)).write('commit', Buffer.from(text))
+}
+
+/** A commit by the user, with the identity that Git would give it. Runs no hook. */
+export async function writeUserCommit(
+  repository: Repository,
+  { tree, parents, message }: Commit,
+  { sign }: { sign: boolean },
+): Promise<string> {
+  const args = ['-c', 'i18n.commitEncoding=UTF-8', 'commit-tree', sign ? '-S' : '--no-gpg-sign']
+  try {
+    return await gitText(repository, [...args, ...parents.flatMap((oid) => ['-p', oid]), tree], {
+      input: message,
+      starts: sign ? 'filters' : undefined,
+    })
+  } catch (cause) {
+    if (!/identity unknown|empty ident/.test(String(cause))) throw cause
+    throw new CommandError('no_identity', 'Git does not know whose commit this is', {
+      next: "set 'git config user.name' and 'git config user.email', then run the command again",
+      cause,
+    })
+  }
 }
 
 /** Whether `descendant` is `ancestor` or has it in its history. */

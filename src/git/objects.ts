@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { open } from 'node:fs/promises'
 import { syncFileSystem } from '../system/durable.js'
 import { isAbsence } from '../system/errors.js'
@@ -42,6 +43,12 @@ export async function readObject(
 ): Promise<Buffer> {
   const bytes = await (await openObjects(repository)).read(oid)
   return bytes ?? (await git(repository, ['cat-file', type, oid], { starts: 'filters' })).stdout
+}
+
+/** Asks the disk, and not libgit2, which remembers what it once read. */
+export async function hasObject(repository: Repository, oid: string): Promise<boolean> {
+  if (existsSync(`${repository.commonDir}/objects/${oid.slice(0, 2)}/${oid.slice(2)}`)) return true
+  return (await git(repository, ['cat-file', '-e', oid], { expect: [1, 128] })).exitCode === 0
 }
 
 /** Makes those of these objects that are loose survive a power cut, whoever wrote them. */

@@ -81,14 +81,11 @@ export const STATE_SCHEMA = `
     branch TEXT NOT NULL
   ) STRICT;
 
+  -- What landing a proposal from this attempt settles.
   CREATE TABLE reconciliations (
     attempt_id TEXT PRIMARY KEY,
-    prompt_id TEXT NOT NULL REFERENCES states (id),
-    head_id TEXT NOT NULL REFERENCES states (id),
-    source TEXT NOT NULL,
     body TEXT NOT NULL
   ) STRICT;
-  CREATE INDEX reconciliations_by_source ON reconciliations (source);
 
   -- Which accepted state is physically in the root.
   CREATE TABLE marker (

@@ -1,5 +1,6 @@
 // The authorization proof: what a state changed, and on whose authority.
 import type { GitChange, GitEntry } from '../../git/tree-listing.js'
+import { ProofError, quoteList } from '../../system/errors.js'
 import { pathText } from '../../system/tree-path.js'
 
 export const PROOF_VERSION = 1
@@ -43,6 +44,15 @@ export interface ManifestEntry {
   after: string | null
 }
 
+export function makeProof(
+  baseTree: string,
+  tree: string,
+  input: Input,
+  changes: readonly GitChange[],
+): Proof {
+  return { version: PROOF_VERSION, baseTree, tree, inputs: [input], manifest: manifestOf(changes) }
+}
+
 export function manifestOf(changes: readonly GitChange[]): ManifestEntry[] {
   return changes.map(({ path, before, after }) => ({
     path: pathText(path),
@@ -53,4 +63,12 @@ export function manifestOf(changes: readonly GitChange[]): ManifestEntry[] {
 
 function sideOf(entry: GitEntry | undefined): string | null {
   return entry ? `${entry.mode.toString(8)} ${entry.oid}` : null
+}
+
+export function disproved(code: string, why: string, paths: string[] = []): ProofError {
+  const where = paths.length > 0 ? ` at ${quoteList(paths)}` : ''
+  return new ProofError(code, `the candidate's proof does not hold: ${why}${where}`, {
+    next: "nothing was accepted; run 'git hop doctor', then propose again",
+    data: { paths },
+  })
 }

@@ -7,7 +7,8 @@ import { compareTrees } from '../../git/trees.js'
 import { newId } from '../../system/ids.js'
 import { audit } from '../database/audit.js'
 import { type Project, requireWriteAccess } from '../project.js'
-import { type Input, manifestOf, type Proof, PROOF_VERSION } from '../proof/proof.js'
+import { makeProof, type Proof } from '../proof/proof.js'
+import type { Verified } from '../proof/verify.js'
 import {
   digestOf,
   type Edge,
@@ -33,7 +34,7 @@ export interface NewState {
   /** Commits to keep alive with it, such as those that an agent made in its workspace. */
   keeps?: readonly string[]
   /** Only an accepted state has these; others get a private commit and a workspace's proof. */
-  accepted?: { id: string; commit: string; origin: Origin; inputs: Input[] }
+  accepted?: { id: string; commit: string; origin: Origin; proof: Verified | undefined }
 }
 
 /** A state whose commit is written, and which nothing names yet. */
@@ -69,11 +70,9 @@ export async function draftState({ repository }: Project, wanted: NewState): Pro
   const blobs = changes.flatMap(({ after }) => after?.oid ?? [])
   await syncObjects(repository, [commit, ...keeps, ...newTrees, ...blobs])
 
-  const inputs = accepted?.inputs ?? [{ kind: 'workspace', baseTree, tree, state: base?.id }]
-  const proven = accepted ? accepted.origin !== 'initial' : kind !== 'prompt'
-  const proof = proven
-    ? { version: PROOF_VERSION, baseTree, tree, inputs, manifest: manifestOf(changes) }
-    : undefined
+  const work = { kind: 'workspace', baseTree, tree, state: base?.id } as const
+  const ownProof = kind === 'prompt' ? undefined : makeProof(baseTree, tree, work, changes)
+  const proof = accepted ? accepted.proof : ownProof
   const fields = {
     id,
     kind,

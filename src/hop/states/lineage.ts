@@ -75,9 +75,7 @@ export function targetBranch(project: Project, onto?: string): string {
   if (onto === undefined) {
     const branch = ref ?? readMarker(project)?.branch
     if (branch) return branch
-    throw new RefusedError('detached_head', 'HEAD is detached, so there is no branch to land on', {
-      next: "run 'git switch -c NAME', or name a branch with --onto",
-    })
+    throw detachedHead()
   }
   const branch = `refs/heads/${branchName(onto)}`
   if (branch === ref || (!onto.includes('..') && readRef(project.repository, branch))) return branch
@@ -88,5 +86,11 @@ export function unknownBranch(branch: string): CommandError {
   const name = branchName(branch)
   return new CommandError('unknown_branch', `there is no branch '${name}'`, {
     next: `create it with 'git branch ${name}', or name another with --onto`,
+  })
+}
+
+export function detachedHead(): RefusedError {
+  return new RefusedError('detached_head', 'HEAD is detached, so there is no branch to land on', {
+    next: "switch to a branch, or make one here with 'git switch -c NAME'",
   })
 }

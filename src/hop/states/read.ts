@@ -1,7 +1,7 @@
 import { CommandError, quoteList, requireFormat, UsageError } from '../../system/errors.js'
 import type { Project } from '../project.js'
 import { type Proof, PROOF_VERSION } from '../proof/proof.js'
-import { type Edge, type EdgeType, PREFIXES, type State } from './state.js'
+import { digestOf, type Edge, type EdgeType, PREFIXES, type State } from './state.js'
 
 const COLUMNS = `states.id, states.kind, states.tree, states.commit_id AS "commit",
   states.base_id AS baseId, states.task_id AS taskId, states.attempt_id AS attemptId, states.agent,
@@ -62,9 +62,14 @@ export function statesThat(project: Project, type: EdgeType, target: string): St
   return selectStates(project, clauses, target, type)
 }
 
-/** The accepted state that last landed this proposal, if one did. */
-export function landingOf(project: Project, proposalId: string): State | undefined {
-  return statesThat(project, 'lands', proposalId).at(-1)
+/** The accepted state that landed this proposal, on `branch` if one is named. */
+export function landingOf(
+  project: Project,
+  proposalId: string,
+  branch?: string,
+): State | undefined {
+  const landings = statesThat(project, 'lands', proposalId)
+  return landings.findLast((state) => !branch || state.branch === branch)
 }
 
 /**
@@ -75,11 +80,16 @@ export function lastLandedProposal(
   project: Project,
   attemptId: string | null,
   baseId: string | null,
+  branch?: string,
 ): State | undefined {
-  const clauses = `WHERE attempt_id = ? AND kind = 'proposal' AND base_id = ?
-    AND EXISTS (SELECT 1 FROM edges WHERE target_id = states.id AND type = 'lands')
-    ORDER BY seq DESC LIMIT 1`
-  return selectStates(project, clauses, attemptId, baseId)[0]
+  const clauses = "WHERE attempt_id = ? AND kind = 'proposal' AND base_id = ? ORDER BY seq"
+  const proposals = selectStates(project, clauses, attemptId, baseId)
+  return proposals.findLast(({ id }) => landingOf(project, id, branch))
+}
+
+/** Whether the stored digest is that of what is stored now. */
+export function digestHolds(project: Project, state: State): boolean {
+  return digestOf(state, edgesOf(project, state.id), proofOf(project, state.id)) === state.digest
 }
 
 function unknownState(typed: string): CommandError {

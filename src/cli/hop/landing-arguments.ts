@@ -1,0 +1,49 @@
+// What `land` and `accept` have in common.
+import type { Landed, LandOptions } from '../../hop/landing/land.js'
+import { branchName } from '../../git/refs.js'
+import { quoteList } from '../../system/errors.js'
+import type { Arguments, Context, Outcome } from '../command.js'
+import { syncNotes } from './sync-notes.js'
+
+export const verifyOption = {
+  verify: {
+    type: 'boolean',
+    default: true,
+    describe: 'Run the pre-commit and commit-msg hooks; --no-verify skips them',
+  },
+} as const
+
+export const landingArguments = {
+  positionals: { proposal: { describe: "The proposal; by default, this workspace's newest" } },
+  options: {
+    summary: { type: 'string', describe: 'Propose first, with this summary' },
+    onto: {
+      type: 'string',
+      describe: 'The target branch, if not the one that the attempt began on',
+    },
+    recheck: { type: 'boolean', describe: 'Run the check even if it has passed on this tree' },
+    ...verifyOption,
+  },
+  rest: 'COMMAND…',
+} as const
+
+type Given = Arguments<typeof landingArguments.options, typeof landingArguments.positionals>
+
+export function landOptions(given: Given, context: Context): LandOptions {
+  const { proposal, summary, onto, recheck, verify, rest, json } = given
+  const onOutput = json ? undefined : (chunk: Buffer): void => context.stderr(chunk)
+  return { state: proposal, summary, onto, recheck, noVerify: !verify, command: rest, onOutput }
+}
+
+export function landingOutcome(data: Landed): Outcome {
+  const { state, proposal, captured, evidence, sync } = data
+  const verb = data.alreadyLanded ? 'was already accepted' : sync ? 'landed' : 'is accepted'
+  const notes = [
+    captured && `captured your edits to ${quoteList(captured.paths)} as ${captured.state.id}`,
+    data.evidenceReused && `reused the check that passed on this tree (${evidence?.id})`,
+    `${proposal.id} ${verb} on '${branchName(state.branch!)}' as ${state.commit.slice(0, 12)}`,
+    !sync && "the root is untouched; 'git hop sync' brings it up to date",
+    ...syncNotes(sync),
+  ]
+  return { data, lines: [state.id], notes: notes.filter((note) => typeof note === 'string') }
+}

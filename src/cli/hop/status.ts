@@ -1,0 +1,41 @@
+import { openProject } from '../../hop/project.js'
+import { type Status, status } from '../../hop/status.js'
+import { quoteList } from '../../system/errors.js'
+import { defineCommand } from '../command.js'
+import { plural, safe } from '../text.js'
+
+export const statusCommand = defineCommand({
+  name: 'status',
+  summary: 'Show how your checkout, its branch and its upstream stand',
+  description: 'It takes no lock and changes nothing.',
+  examples: [['git hop status', 'Is anything accepted that my checkout lacks?']],
+  async run(_, context) {
+    const data = await status(await openProject(context))
+    const lines = rowsOf(data).flatMap(([label, text]) =>
+      text ? label.padEnd(13) + safe(text) : [],
+    )
+    return { data, lines }
+  },
+})
+
+function rowsOf(status: Status): [label: string, text: string | false | null | undefined][] {
+  const { accepted, sync, edits, upstream, operation } = status
+  const branch = [
+    status.branch ?? '(detached)',
+    status.commit && `at ${status.commit.slice(0, 12)}`,
+    operation && `(${operation} under way)`,
+    status.branchMoved && '(moved; the next command adopts it)',
+  ]
+  return [
+    ['root', status.root],
+    ['branch', branch.filter(Boolean).join(' ')],
+    ['accepted', accepted && `${accepted.id} ${accepted.summary?.split('\n')[0] ?? ''}`.trim()],
+    ['sync', sync.message ? `${sync.status}: ${sync.message}` : sync.status],
+    ['', sync.next],
+    ['edits', edits.length ? `${plural(edits.length, 'path')}: ${quoteList(edits, 5)}` : 'none'],
+    [
+      'upstream',
+      upstream && `${upstream.name}, ${upstream.ahead} ahead, ${upstream.behind} behind`,
+    ],
+  ]
+}

@@ -1,0 +1,16 @@
+import { openProject } from '../../hop/project.js'
+import { sync } from '../../hop/root/sync.js'
+import { defineCommand } from '../command.js'
+
+export const syncCommand = defineCommand({
+  name: 'sync',
+  summary: 'Bring your checkout up to the accepted head',
+  description:
+    'Finishes an interrupted landing, takes in your commits, writes the accepted files, and moves ' +
+    'the branch and the index. If that would overwrite an edit, it exits 23 and writes nothing.',
+  examples: [['git hop sync', "Catch up after 'git hop accept'"]],
+  async run(_, context) {
+    const data = await sync(await openProject(context))
+    return { data, lines: [`${data.status}: ${data.state.id}`] }
+  },
+})

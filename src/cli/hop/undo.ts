@@ -1,0 +1,22 @@
+import { undo } from '../../hop/landing/undo.js'
+import { openProject } from '../../hop/project.js'
+import { defineCommand } from '../command.js'
+import { verifyOption } from './landing-arguments.js'
+import { syncNotes } from './sync-notes.js'
+
+export const undoCommand = defineCommand({
+  name: 'undo',
+  summary: 'Revert a landing as a new accepted state',
+  description: 'Later work stays. Run again, it reverts the landing before that one.',
+  positionals: { accepted: { describe: 'The landing; by default, the last' } },
+  options: verifyOption,
+  examples: [
+    ['git hop undo', 'Revert the last landing'],
+    ['git hop undo A_3f9c', 'Revert an earlier one'],
+  ],
+  async run({ accepted, verify }, context) {
+    const data = await undo(await openProject(context), { state: accepted, noVerify: !verify })
+    const note = `${data.undone.id} ${data.reverted ? 'is reverted' : 'is not on the branch'}`
+    return { data, lines: [data.state.id], notes: [note, ...syncNotes(data.sync)] }
+  },
+})

@@ -1,0 +1,94 @@
+// Git's own three-way merge, on whole trees, with the user's drivers and rename settings.
+import { CommandError } from '../system/errors.js'
+import { byPath, pathFromBytes, type TreePath } from '../system/tree-path.js'
+import { writePrivateCommit } from './commits.js'
+import type { Repository } from './repository.js'
+import { git } from './run.js'
+
+/** Three trees. */
+export interface MergeSides {
+  base: string
+  ours: string
+  theirs: string
+}
+
+export interface Conflict {
+  path: TreePath
+  /** Git's word for it, such as `contents` or `modify/delete`. Not every kind leaves markers. */
+  kind: string
+}
+
+export interface Merged {
+  /** Holds markers where there are conflicts. */
+  tree: string
+  conflicts: Conflict[]
+}
+
+/** The first or last line of a conflict that these functions left: Git labels it with a commit. */
+export const CONFLICT_MARKER = /^(<{7,}|>{7,}) [0-9a-f]{40}/m
+
+/** The result where one side has nothing to add; else undefined. */
+export function trivialMerge({ base, ours, theirs }: MergeSides): string | undefined {
+  if (ours === base) return theirs
+  return theirs === base || theirs === ours ? ours : undefined
+}
+
+/** `labels` are single words that name our side and theirs in the markers. */
+export async function mergeTrees(
+  repository: Repository,
+  sides: MergeSides,
+  labels: [ours: string, theirs: string] = ['ours', 'theirs'],
+): Promise<Merged> {
+  const tree = trivialMerge(sides)
+  if (tree) return { tree, conflicts: [] }
+  // Git 2.39 cannot be told the base, so it gets commits whose only common ancestor is that.
+  const commit = (tree: string, message: string, ...parents: string[]): Promise<string> =>
+    writePrivateCommit(repository, { tree, parents, message }, 0)
+  const base = await commit(sides.base, 'base')
+  // Git labels a side as it was spelled, and `^{/word}` is a spelling that can hold a word.
+  const side = async (tree: string, label: string): Promise<string> =>
+    `${await commit(tree, label, base)}^{/${label}}`
+  return mergeCommits(
+    repository,
+    await side(sides.ours, labels[0]),
+    await side(sides.theirs, labels[1]),
+  )
+}
+
+export async function mergeCommits(
+  repository: Repository,
+  ours: string,
+  theirs: string,
+): Promise<Merged> {
+  const args = ['merge-tree', '--write-tree', '-z', '--name-only', ours, theirs]
+  const { exitCode, stdout, stderr } = await git(repository, args, {
+    expect: [1],
+    starts: 'filters',
+  })
+  const [tree, ...records] = pathFromBytes(stdout).split('\0') as TreePath[]
+  if (!tree) {
+    throw new CommandError('git_failed', `'git merge-tree' failed: ${stderr}`, {
+      next: 'fix what Git reports, then run the command again',
+    })
+  }
+  return { tree, conflicts: exitCode === 0 ? [] : parseConflicts(records) }
+}
+
+/** Unmerged paths, an empty record, then messages: a count, that many paths, a type, a text. */
+function parseConflicts(records: TreePath[]): Conflict[] {
+  const end = records.indexOf('' as TreePath)
+  const kinds = new Map(records.slice(0, end).map((path) => [path, 'unmerged']))
+  for (let index = end + 1; index + 1 < records.length;) {
+    const count = Number(records[index])
+    // Advice about submodules follows the messages, in no fixed form.
+    if (!Number.isInteger(count)) break
+    const paths = records.slice(index + 1, index + 1 + count)
+    const kind = /^CONFLICT ?\((.*)\)/.exec(records[index + 1 + count] ?? '')?.[1]
+    const unmerged = paths.filter((path) => kinds.has(path))
+    for (const path of unmerged.length ? unmerged : paths) {
+      if (kind && kinds.get(path) !== 'binary') kinds.set(path, kind)
+    }
+    index += count + 3
+  }
+  return [...kinds].map(([path, kind]) => ({ path, kind })).sort(byPath)
+}

@@ -1,0 +1,87 @@
+// A conflict becomes an attempt of its own. Landing its proposal settles whatever conflicted.
+import { CONFLICT_MARKER, type Merged } from '../../git/merge.js'
+import { readObject } from '../../git/objects.js'
+import { type GitEntry, GitMode } from '../../git/tree-listing.js'
+import { treeChanges } from '../../git/trees.js'
+import { ConflictError, quoteList, RefusedError } from '../../system/errors.js'
+import { pathText } from '../../system/tree-path.js'
+import { openReconciliation } from '../attempts/reconcile.js'
+import type { Project } from '../project.js'
+import type { Input } from '../proof/proof.js'
+import { getState } from '../states/read.js'
+import type { Edge, State } from '../states/state.js'
+import type { Labels } from './candidate.js'
+
+/** What the accepted state of a reconciliation inherits from the input that conflicted. */
+export interface Settlement {
+  edges: readonly Edge[]
+  /** A remote commit, which becomes its second parent. */
+  commit?: string
+}
+
+/** Opens the workspace, and returns the error that tells of it. */
+export async function conflictOf(
+  project: Project,
+  head: State,
+  { input, labels }: { input: Input; labels: Labels },
+  merged: Merged,
+): Promise<ConflictError> {
+  const conflicts = merged.conflicts.map(({ path, kind }) => ({ path: pathText(path), kind }))
+  const what = describe(input)
+  const listed = conflicts.map(({ path }) => path)
+  const message = `${what} conflicts with the accepted head in ${quoteList(listed)}`
+  if (input.kind === 'capture') {
+    return new ConflictError('conflict', message, {
+      next: "commit your edits, then run 'git hop sync' for a workspace to reconcile them in",
+      data: { conflicts },
+    })
+  }
+  const source = input.state ? getState(project, input.state) : undefined
+  const wanted = { source, what, onto: head, tree: merged.tree, conflicts }
+  const reconciliation = await openReconciliation(project, wanted)
+  const settlement: Settlement = { edges: labels.edges ?? [], commit: input.commit }
+  project.database.run(
+    'INSERT OR IGNORE INTO reconciliations VALUES (?, ?)',
+    reconciliation.attempt.id,
+    JSON.stringify(settlement),
+  )
+  return new ConflictError('conflict', message, {
+    next: `resolve that in '${reconciliation.workspace}', then run 'git hop land --summary TEXT -- COMMAND' there`,
+    data: { reconciliation, conflicts },
+  })
+}
+
+/** Undefined unless the attempt is a reconciliation. */
+export function settlementOf(
+  { database }: Project,
+  attemptId: string | null,
+): Settlement | undefined {
+  const sql = 'SELECT body FROM reconciliations WHERE attempt_id = ?'
+  const row = database.get<{ body: string }>(sql, attemptId)
+  return row && (JSON.parse(row.body) as Settlement)
+}
+
+/** Refuses a tree to which, since `base`, a conflict's markers were added. */
+export async function refuseMarkers(project: Project, base: State, tree: string): Promise<void> {
+  const marked = async (entry: GitEntry | undefined): Promise<boolean> =>
+    !!entry &&
+    entry.mode !== GitMode.gitlink &&
+    CONFLICT_MARKER.test(
+      (await readObject(project.repository, 'blob', entry.oid)).toString('latin1'),
+    )
+  const paths: string[] = []
+  for (const { path, before, after } of await treeChanges(project.repository, base.tree, tree)) {
+    if ((await marked(after)) && !(await marked(before))) paths.push(pathText(path))
+  }
+  if (paths.length === 0) return
+  throw new RefusedError('markers_remain', `conflict markers remain in ${quoteList(paths)}`, {
+    next: 'resolve the conflicts there, then propose again',
+    data: { paths },
+  })
+}
+
+function describe({ kind, state, commit }: Input): string {
+  if (kind === 'capture') return 'what you edited'
+  if (kind === 'remote') return `the upstream's commit '${commit}'`
+  return kind === 'undo' ? `the undo of '${state}'` : `'${state}'`
+}

@@ -1,0 +1,116 @@
+// Accepts the user's edits in the root as a state of their own.
+import { readObject } from '../../git/objects.js'
+import { type GitChange, type GitEntry, GitMode } from '../../git/tree-listing.js'
+import { editTree } from '../../git/trees.js'
+import { CommandError, quoteList, RefusedError } from '../../system/errors.js'
+import { findSecrets, redact } from '../../system/secrets.js'
+import { isWithin, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
+import {
+  type Accepted,
+  acceptInput,
+  prepare,
+  type Request,
+  staleRoot,
+} from '../acceptance/accept-input.js'
+import { surveySite } from '../disk/site.js'
+import { toGitChanges } from '../disk/to-git.js'
+import type { Project } from '../project.js'
+import { rootSite } from '../root/site.js'
+import { readMarker, targetBranch, withAcceptanceLock } from '../states/lineage.js'
+import type { State } from '../states/state.js'
+
+const SUMMARY = 'Capture edits made in the checkout'
+
+export interface CaptureOptions {
+  /** Files or folders, from the top of the root. By default, every edit. */
+  paths?: readonly TreePath[]
+  summary?: string
+  noVerify?: boolean
+}
+
+export interface Captured extends Accepted {
+  paths: string[]
+}
+
+interface Edits {
+  marker: State
+  changes: GitChange[]
+}
+
+export async function capture(project: Project, options: CaptureOptions = {}): Promise<Captured> {
+  const branch = targetBranch(project)
+  const edits = await withAcceptanceLock(project, async () => {
+    await prepare(project, { branch, intoRoot: true, input: { kind: 'capture' } })
+    return freezeEdits(project, options.paths?.length ? options.paths : [ROOT])
+  })
+  if (edits.changes.length > 0) return acceptEdits(project, branch, edits, options)
+  throw new CommandError('nothing_to_capture', 'the root has no such edits', {
+    next: "see 'git hop status' for the root's edits",
+  })
+}
+
+/** What `land` does first with `hop.rootEdits=capture`. Undefined if there are no edits. */
+export async function captureImplicitly(
+  project: Project,
+  landing: Request,
+): Promise<Captured | undefined> {
+  const edits = await withAcceptanceLock(project, async () => {
+    const { received } = await prepare(project, landing)
+    const edits = await freezeEdits(project, [ROOT])
+    // Deliberate work and a stale checkout look the same then, and only the user can tell.
+    if (edits.changes.length > 0 && edits.marker.id !== received.id) {
+      throw staleRoot(edits.changes.map(({ path }) => path))
+    }
+    return edits
+  })
+  if (edits.changes.length === 0) return undefined
+  return acceptEdits(project, landing.branch, edits, { noVerify: landing.noVerify })
+}
+
+/** Needs the acceptance lock, or another landing's half-written files would pass for edits. */
+async function freezeEdits(project: Project, within: readonly TreePath[]): Promise<Edits> {
+  const marker = readMarker(project)!
+  const site = rootSite(project)
+  const { differences } = await surveySite(site, marker.tree)
+  const chosen = differences.filter(({ path }) => within.some((top) => isWithin(path, top)))
+  return { marker, changes: await toGitChanges(site, chosen, { store: true }) }
+}
+
+async function acceptEdits(
+  project: Project,
+  branch: string,
+  { marker, changes }: Edits,
+  { summary = SUMMARY, noVerify }: CaptureOptions,
+): Promise<Captured> {
+  await refuseSecrets(project, changes)
+  const tree = await editTree(project.repository, marker.tree, changes)
+  const accepted = await acceptInput(project, {
+    branch,
+    input: { kind: 'capture', baseTree: marker.tree, tree, state: marker.id },
+    labels: { summary: await redact(summary) },
+    intoRoot: true,
+    noVerify,
+  })
+  return { ...accepted, paths: changes.map(({ path }) => pathText(path)) }
+}
+
+async function refuseSecrets({ repository }: Project, changes: GitChange[]): Promise<void> {
+  const textOf = async (entry: GitEntry | undefined): Promise<string> =>
+    entry && entry.mode !== GitMode.gitlink
+      ? (await readObject(repository, 'blob', entry.oid)).toString('latin1')
+      : ''
+  const paths: string[] = []
+  for (const { path, before, after } of changes) {
+    const text = await textOf(after)
+    const found = await findSecrets(text)
+    const committed = found.length > 0 ? await textOf(before) : ''
+    if (found.some(({ start, end }) => !committed.includes(text.slice(start, end)))) {
+      paths.push(pathText(path))
+    }
+  }
+  if (paths.length === 0) return
+  throw new RefusedError('secret_detected', `a credential seems to be in ${quoteList(paths)}`, {
+    next: "remove it or ignore the file, or name the other paths: 'git hop capture -- PATH'",
+    data: { paths },
+  })
+}

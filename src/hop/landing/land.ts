@@ -1,0 +1,117 @@
+import { RefusedError } from '../../system/errors.js'
+import { withLock } from '../../system/lock.js'
+import { type Accepted, acceptInput, type Request } from '../acceptance/accept-input.js'
+import type { Gates } from '../acceptance/gates.js'
+import { refuseMarkers, settlementOf } from '../acceptance/reconciliation.js'
+import { propose } from '../attempts/propose.js'
+import { selectProposal } from '../attempts/select.js'
+import { checkCommand } from '../checks/run-check.js'
+import { lockFile, type Project, requireWriteAccess } from '../project.js'
+import { catchUp } from '../root/catch-up.js'
+import { targetBranch } from '../states/lineage.js'
+import { getState, landingOf, lastLandedProposal } from '../states/read.js'
+import type { State } from '../states/state.js'
+import { type Captured, captureImplicitly } from './capture.js'
+
+export interface LandOptions extends Omit<Gates, 'check'> {
+  /** A proposal, or any state of its attempt. By default, that of the caller's workspace. */
+  state?: string
+  /** Proposes first, with this summary. */
+  summary?: string
+  onto?: string
+  /** The check. By default, `hop.check`. */
+  command?: string[]
+}
+
+export interface Landed extends Accepted {
+  proposal: State
+  /** An earlier command landed it, and `state` is that landing. */
+  alreadyLanded: boolean
+  /** The root's edits, if `hop.rootEdits=capture` accepted them first. */
+  captured?: Captured
+}
+
+/** Accepts a proposal, writes it into the root, and moves the branch and the index. */
+export function land(project: Project, options: LandOptions = {}): Promise<Landed> {
+  return acceptProposal(project, options, true)
+}
+
+/** Accepts a proposal, and leaves the root alone. */
+export function accept(project: Project, options: LandOptions = {}): Promise<Landed> {
+  return acceptProposal(project, options, false)
+}
+
+async function acceptProposal(
+  project: Project,
+  options: LandOptions,
+  intoRoot: boolean,
+): Promise<Landed> {
+  requireWriteAccess(project.repository)
+  const { state, summary, onto } = options
+  const capturesEdits = project.config.choice('hop.rootEdits', ['keep', 'capture']) === 'capture'
+  const named = onto === undefined ? undefined : targetBranch(project, onto)
+  const proposal =
+    summary === undefined
+      ? selectProposal(project, state)
+      : (await propose(project, { state, summary })).proposal
+  const branch = named ?? proposal.branch!
+
+  // Landings wait their turn, so that none spends a check on a head that is about to move.
+  return withLock(lockFile(project, 'landing'), async () => {
+    const earlier = landingOf(project, proposal.id, named)
+    if (earlier) {
+      const sync = intoRoot ? (await catchUp(project, earlier.branch!)).sync : undefined
+      return { state: earlier, sync, evidenceReused: false, proposal, alreadyLanded: true }
+    }
+    const request = { ...(await requestFor(project, proposal, branch, options)), intoRoot }
+    const captured =
+      intoRoot && capturesEdits ? await captureImplicitly(project, request) : undefined
+    return { ...(await acceptInput(project, request)), proposal, alreadyLanded: false, captured }
+  })
+}
+
+/** A proposal as an input, with the gates that it must pass. */
+export async function requestFor(
+  project: Project,
+  proposal: State,
+  branch: string,
+  { command = [], recheck, noVerify, onOutput }: LandOptions,
+): Promise<Omit<Request, 'intoRoot'>> {
+  const { id, tree, taskId, attemptId, agent, summary, baseId } = proposal
+  const base = getState(project, baseId!)
+  const landed = lastLandedProposal(project, attemptId, baseId, branch)
+  if (landed && landed.createdAt > proposal.createdAt) throw superseded(proposal, landed)
+  const argv = checkCommand(project, command)
+  const settlement = settlementOf(project, attemptId)
+  if (settlement) {
+    await refuseMarkers(project, base, tree)
+    if (!argv) requirePassedCheck(project, proposal)
+  }
+  const kind = settlement ? 'reconciliation' : 'proposal'
+  // What an earlier landing of this attempt settled is not settled again.
+  const settles = landed ? undefined : settlement
+  const edges = [{ type: 'lands', target: id } as const, ...(settles?.edges ?? [])]
+  return {
+    branch,
+    input: { kind, baseTree: (landed ?? base).tree, tree, state: id, commit: settles?.commit },
+    labels: { taskId, attemptId, agent, summary, edges },
+    check: argv && { argv, stateId: id },
+    recheck,
+    noVerify,
+    onOutput,
+  }
+}
+
+function requirePassedCheck({ database }: Project, { id, tree }: State): void {
+  if (database.get('SELECT 1 FROM evidence WHERE tree = ? AND exit_code = 0', tree)) return
+  throw new RefusedError('check_required', `'${id}' resolves a conflict, and has passed no check`, {
+    next: `run 'git hop land ${id} -- COMMAND' with the project's tests`,
+  })
+}
+
+function superseded(proposal: State, later: State): RefusedError {
+  const message = `'${proposal.id}' is older than '${later.id}' of its attempt, which has landed`
+  return new RefusedError('superseded', message, {
+    next: 'change the workspace to what you want, and propose again',
+  })
+}

@@ -1,0 +1,99 @@
+// Reverts a landing as a new accepted state. Later work stays.
+import { isAncestor } from '../../git/commits.js'
+import { branchName } from '../../git/refs.js'
+import { CommandError, UsageError } from '../../system/errors.js'
+import { type Accepted, acceptInput } from '../acceptance/accept-input.js'
+import { audit } from '../database/audit.js'
+import type { Project } from '../project.js'
+import { catchUp, takeIn } from '../root/catch-up.js'
+import { targetBranch, withAcceptanceLock } from '../states/lineage.js'
+import { owedTo, payOwed } from '../states/owed.js'
+import { getState, landingOf, resolveState, statesThat } from '../states/read.js'
+import type { State } from '../states/state.js'
+
+export interface UndoOptions {
+  /** An accepted state, or the proposal that it landed. By default, the last landing. */
+  state?: string
+  noVerify?: boolean
+}
+
+export interface Undone extends Accepted {
+  undone: State
+  /** False if there was nothing to revert: `state` is then the earlier undo, or the head. */
+  reverted: boolean
+}
+
+export async function undo(project: Project, options: UndoOptions = {}): Promise<Undone> {
+  const named = options.state === undefined ? undefined : landingNamed(project, options.state)
+  const branch = named?.branch ?? targetBranch(project)
+  const { undone, wasOwed } = await withAcceptanceLock(project, async () => {
+    const { lineage } = await takeIn(project, branch)
+    const undone = named ? newestForm(project, named) : await lastLanding(project, lineage.head)
+    return { undone, wasOwed: forgive(project, undone) }
+  })
+  const earlier = undoOf(project, undone)
+  if (wasOwed || earlier) {
+    const { head, sync } = await catchUp(project, branch)
+    return { state: earlier ?? head, sync, evidenceReused: false, undone, reverted: false }
+  }
+  const { id, tree, baseId, commit } = undone
+  const subject = undone.summary?.split('\n')[0] ?? id
+  const accepted = await acceptInput(project, {
+    branch,
+    input: { kind: 'undo', baseTree: tree, tree: getState(project, baseId!).tree, state: id },
+    labels: {
+      summary: `Revert "${subject}"\n\nThis reverts commit ${commit}.`,
+      edges: [{ type: 'undoes', target: id }],
+    },
+    intoRoot: true,
+    noVerify: options.noVerify,
+  })
+  return { ...accepted, undone, reverted: true }
+}
+
+function landingNamed(project: Project, typed: string): State {
+  const named = resolveState(project, typed)
+  const state = landingOf(project, named.id) ?? named
+  if (isLanding(state)) return state
+  throw new UsageError('not_a_landing', `'${state.id}' is not something that Hop landed`, {
+    next: "name a landing from 'git hop history'; for a commit of your own, use 'git revert'",
+  })
+}
+
+/** The newest landing that still counts. Undoing again and again walks back through them. */
+async function lastLanding(project: Project, head: State): Promise<State> {
+  for (let state = head; state.baseId; state = getState(project, state.baseId)) {
+    if (!isLanding(state) || state.origin === 'undo' || undoOf(project, state)) continue
+    if (state.tree === getState(project, state.baseId).tree) continue
+    if (await isAncestor(project.repository, state.commit, head.commit)) return state
+  }
+  const message = `there is no landing to undo on '${branchName(head.branch!)}'`
+  throw new CommandError('nothing_to_undo', message, { next: "see 'git hop history'" })
+}
+
+function isLanding({ origin }: State): boolean {
+  return !!origin && origin !== 'initial' && origin !== 'commit'
+}
+
+/** A state that was replayed over the user's commit lives on as its replay. */
+function newestForm(project: Project, state: State): State {
+  const replay = statesThat(project, 'replays', state.id).at(-1)
+  const changedSomething = replay && replay.tree !== getState(project, replay.baseId!).tree
+  return changedSomething ? newestForm(project, replay) : state
+}
+
+/** The undo of `state`, unless that was undone in its turn. */
+function undoOf(project: Project, state: State): State | undefined {
+  const last = statesThat(project, 'undoes', state.id).at(-1)
+  return last && !undoOf(project, newestForm(project, last)) ? last : undefined
+}
+
+/** A state that is owed never reached the branch, so undoing it is giving it up. */
+function forgive(project: Project, state: State): boolean {
+  if (!owedTo(project, state.branch!).some(({ id }) => id === state.id)) return false
+  project.database.transaction(() => {
+    payOwed(project, [{ type: 'undoes', target: state.id }])
+    audit(project, 'owed.dropped', state.id)
+  })
+  return true
+}

@@ -1,0 +1,55 @@
+// Whether an input is what it says it is, by hop.db and Git's objects.
+import { readCommit } from '../../git/commits.js'
+import type { Project } from '../project.js'
+import { digestHolds, getState, landingOf, selectStates } from '../states/read.js'
+import type { State, StateKind } from '../states/state.js'
+import { disproved, type Input } from './proof.js'
+
+export async function requireAuthority(
+  project: Project,
+  branch: string,
+  input: Input,
+): Promise<void> {
+  if (await isAuthorized(project, branch, input)) return
+  const source = input.state ?? input.commit ?? input.tree
+  throw disproved('unauthorized_input', `its ${input.kind} input does not match '${source}'`)
+}
+
+async function isAuthorized(project: Project, branch: string, input: Input): Promise<boolean> {
+  const { kind, baseTree, tree, commit } = input
+  switch (kind) {
+    case 'proposal':
+    case 'reconciliation': {
+      const proposal = soundState(project, input.state, 'proposal')
+      return proposal?.tree === tree && basesOf(project, proposal, branch).includes(baseTree)
+    }
+    case 'undo':
+    case 'replay': {
+      const state = soundState(project, input.state, 'accepted')
+      if (!state?.baseId) return false
+      const [before, after] = kind === 'undo' ? [tree, baseTree] : [baseTree, tree]
+      return state.tree === after && getState(project, state.baseId).tree === before
+    }
+    case 'capture':
+      return soundState(project, input.state, 'accepted')?.tree === baseTree
+    case 'commit':
+    case 'remote':
+      return !!commit && (await readCommit(project.repository, commit)).tree === tree
+    case 'workspace':
+      return false
+  }
+}
+
+/** The state, if it is of this kind and is as it was stored. */
+function soundState(project: Project, id: string | undefined, kind: StateKind): State | undefined {
+  const [state] = selectStates(project, 'WHERE id = ? AND kind = ?', id ?? null, kind)
+  return state && digestHolds(project, state) ? state : undefined
+}
+
+/** A proposal's own base, and the earlier proposals of its attempt that have landed. */
+function basesOf(project: Project, { attemptId, baseId }: State, branch: string): string[] {
+  const clauses = "WHERE attempt_id = ? AND kind = 'proposal' AND base_id = ?"
+  const siblings = selectStates(project, clauses, attemptId, baseId)
+  const landed = siblings.filter(({ id }) => landingOf(project, id, branch))
+  return [getState(project, baseId!), ...landed].map(({ tree }) => tree)
+}

@@ -1,0 +1,87 @@
+// The independent verifier. Candidates are built with git/trees.ts and libgit2's merge; this module
+// uses neither, and learns what differs, and what a merge gives, from Git's plumbing alone.
+import { isDeepStrictEqual } from 'node:util'
+import { readCommit } from '../../git/commits.js'
+import { mergeCommits, type Merged, mergeTrees } from '../../git/merge.js'
+import { diffTrees } from '../../git/tree-listing.js'
+import { pathText } from '../../system/tree-path.js'
+import type { Project } from '../project.js'
+import type { State } from '../states/state.js'
+import { requireAuthority } from './authority.js'
+import { disproved, type Input, manifestOf, type Proof, PROOF_VERSION } from './proof.js'
+
+/** Only the verifier makes these, and an accepted state cannot be drafted without one. */
+export type Verified = Proof & { readonly verified: unique symbol }
+
+/**
+ * Proves that `proof.tree` is `head` with the proof's input applied, and with nothing else. A
+ * branch's first state has no head. Throws a ProofError.
+ */
+export async function verify(
+  project: Project,
+  branch: string,
+  head: State | undefined,
+  proof: Proof,
+): Promise<Verified> {
+  const [input, ...others] = proof.inputs
+  if (proof.version !== PROOF_VERSION || !input || others.length > 0) {
+    throw disproved('proof_malformed', 'it does not name exactly one input')
+  }
+  if (proof.baseTree !== (head?.tree ?? proof.tree)) {
+    throw disproved('proof_malformed', 'it is not built on the accepted head')
+  }
+  const [ruling] = await Promise.all([
+    rulingOn(project, head, input),
+    requireAuthority(project, branch, input),
+    verifyManifest(project, proof),
+  ])
+  const strays = [
+    ...ruling.conflicts,
+    ...(await diffTrees(project.repository, ruling.tree, proof.tree)),
+  ]
+  if (strays.length > 0 || ruling.tree !== proof.tree) {
+    const paths = [...new Set(strays.map(({ path }) => pathText(path)))]
+    throw disproved('unauthorized_change', 'no input accounts for what it holds', paths)
+  }
+  return proof as Verified
+}
+
+/** Recomputes a proof's manifest from Git's objects. */
+export async function verifyManifest({ repository }: Project, proof: Proof): Promise<void> {
+  const sides = (entries: Proof['manifest']): Map<string, unknown> =>
+    new Map(entries.map(({ path, before, after }) => [path, [before, after]]))
+  const claimed = sides(proof.manifest)
+  const actual = sides(manifestOf(await diffTrees(repository, proof.baseTree, proof.tree)))
+  const wrong = [...new Set([...claimed.keys(), ...actual.keys()])].filter(
+    (path) => !isDeepStrictEqual(claimed.get(path), actual.get(path)),
+  )
+  if (wrong.length > 0) throw disproved('manifest_mismatch', 'its manifest is wrong', wrong)
+}
+
+/** Proves that `commit` holds the verified tree, and brings in no history but its input's. */
+export async function verifyCommit(
+  { repository }: Project,
+  head: State,
+  commit: string,
+  proof: Verified,
+): Promise<void> {
+  const { tree, parents } = await readCommit(repository, commit)
+  const allowed = [head.commit, proof.inputs[0]?.commit]
+  const related = allowed.includes(commit) || parents.every((parent) => allowed.includes(parent))
+  if (tree !== proof.tree || !related) {
+    throw disproved('commit_mismatch', `the commit '${commit}' is not the one that was proven`)
+  }
+}
+
+/** What Git says that `input` makes of `head`. */
+export async function rulingOn(
+  { repository }: Project,
+  head: State | undefined,
+  input: Input,
+): Promise<Merged> {
+  if (!head || input.kind === 'commit') return { tree: input.tree, conflicts: [] }
+  // Real histories may have several merge bases.
+  if (input.kind === 'remote') return mergeCommits(repository, head.commit, input.commit!)
+  const sides = { base: input.baseTree, ours: head.tree, theirs: input.tree }
+  return mergeTrees(repository, sides, ['accepted', input.kind])
+}

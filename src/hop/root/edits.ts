@@ -1,0 +1,39 @@
+// The user's uncommitted edits in the root.
+import { readHead } from '../../git/head.js'
+import type { GitChange } from '../../git/tree-listing.js'
+import { leafAt, sameGitEntry } from '../../git/trees.js'
+import { pathText } from '../../system/tree-path.js'
+import { surveySite } from '../disk/site.js'
+import { toGitChanges } from '../disk/to-git.js'
+import type { Project } from '../project.js'
+import { readLineage, readMarker } from '../states/lineage.js'
+import { getState } from '../states/read.js'
+import { UNBORN } from '../states/unborn.js'
+import { readPending } from './pending.js'
+import { treeOfHead } from './recovery.js'
+import { rootSite } from './site.js'
+
+/** The paths at which the root holds something of the user's. Changes nothing. */
+export async function rootEdits(project: Project): Promise<string[]> {
+  const site = rootSite(project)
+  const { differences } = await surveySite(site, await treeInRoot(project))
+  const changes = await toGitChanges(site, differences, { store: false })
+  return (await withoutHalfWritten(project, changes)).map(({ path }) => pathText(path))
+}
+
+/** The marker's tree, unless Git has moved the root since Hop last looked. */
+async function treeInRoot(project: Project): Promise<string> {
+  const marker = readMarker(project)
+  const { ref, commit } = readHead(project.repository)
+  const received = ref ? readLineage(project, ref)?.received : undefined
+  const stands = marker?.branch === ref && received?.commit === (commit ?? UNBORN)
+  return marker && stands ? marker.tree : treeOfHead(project)
+}
+
+async function withoutHalfWritten(project: Project, changes: GitChange[]): Promise<GitChange[]> {
+  const pending = readPending(project, 'rewrite')
+  if (!pending) return changes
+  const { tree } = getState(project, pending.to)
+  const meant = await Promise.all(changes.map(({ path }) => leafAt(project.repository, tree, path)))
+  return changes.filter(({ after }, index) => !sameGitEntry(after, meant[index]))
+}

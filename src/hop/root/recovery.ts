@@ -1,0 +1,124 @@
+// Finishes what a kill interrupted. The user may have edited, committed or switched branch since.
+// All of this needs the acceptance lock.
+import { join } from 'node:path'
+import { isAncestor, readCommit } from '../../git/commits.js'
+import { readHead } from '../../git/head.js'
+import { indexFile, stagedPaths } from '../../git/index-update.js'
+import { readIndex } from '../../git/index-file.js'
+import { clearOwnLock } from '../../git/lock-file.js'
+import { EMPTY_TREE, type GitChange } from '../../git/tree-listing.js'
+import { editTree, leafAt, sameGitEntry, treeChanges } from '../../git/trees.js'
+import { errorCode } from '../../system/errors.js'
+import { readIfPresent } from '../../system/stamp.js'
+import { resumeRewrite, rewrite, syncRewritten } from '../../worktree/rewrite.js'
+import { planCheckout } from '../disk/from-git.js'
+import type { Project } from '../project.js'
+import { getState } from '../states/read.js'
+import type { State } from '../states/state.js'
+import { branchTip } from '../states/unborn.js'
+import { blockedAt, requireNoOperation } from './obstacles.js'
+import { clearPending, readPending } from './pending.js'
+import { editsFor, markProjected, replaceIndex } from './projection.js'
+import { rootSite } from './site.js'
+import { lookForChanges } from './visible.js'
+import { markWritten, withMove } from './write.js'
+
+/** Writes the rest of a half-written root. Throws Blocked if that must wait. */
+export async function finishRewrite(project: Project): Promise<void> {
+  const pending = readPending(project, 'rewrite')
+  if (!pending) return
+  requireNoOperation(project)
+  const state = getState(project, pending.to)
+  const changes = await treeChanges(project.repository, pending.from, state.tree)
+  const checkout = await planCheckout(rootSite(project), changes, state.tree)
+  try {
+    await resumeRewrite(checkout.site, pending.intent)
+    await markWritten(project, pending.intent.steps, state)
+  } catch (error) {
+    if (errorCode(error) !== 'head_moved') throw error
+    await withdraw(project, changes)
+  } finally {
+    checkout.finish()
+  }
+}
+
+/**
+ * HEAD moved over a half-written root. The files that Hop wrote go back to what HEAD holds, so that
+ * they never pass for the user's edits. The state stays accepted, and is written again in its turn.
+ */
+async function withdraw(project: Project, changes: GitChange[]): Promise<void> {
+  const { repository } = project
+  const to = await treeOfHead(project)
+  const { missing } = await lookForChanges(project, changes)
+  const notOurs = new Set([...missing, ...(await stagedPaths(repository, to))])
+  const written = changes.filter(({ path }) => !notOurs.has(path))
+  const from = await editTree(repository, to, written)
+  await withMove(project, { from, to }, async ({ site, plan }) => {
+    // The pending record stays until this is done, and a second try finds less to take back.
+    await rewrite(site, plan, () => undefined)
+    await syncRewritten(repository.root, plan.steps)
+  })
+  clearPending(project, 'rewrite')
+}
+
+/** Puts the index in place if only the branch had moved. Throws Blocked if that must wait. */
+export async function finishProjection(project: Project): Promise<void> {
+  const { repository } = project
+  clearOwnLock(indexFile(repository), 'hop')
+  const pending = readPending(project, 'projection')
+  if (!pending) return
+  const [from, to] = [getState(project, pending.from), getState(project, pending.to)]
+  if (!reachedBranch(project, to)) return clearPending(project, 'projection')
+  const changes = await treeChanges(repository, from.tree, to.tree)
+  await refuseReversal(project, changes, to)
+
+  // Only entries that lag behind HEAD are replaced: what the user has staged since then stays.
+  const landed = await whereTreeHolds(project, await treeOfHead(project), changes, 'after')
+  const lagging = (): GitChange[] => {
+    const index = readIndex(repository.gitDir)
+    return landed.filter(({ path, before }) => sameGitEntry(index.find(path), before))
+  }
+  if (lagging().length > 0) {
+    const { sparse } = await lookForChanges(project, lagging())
+    const prepare = () => Promise.resolve(editsFor(project, lagging(), sparse))
+    await replaceIndex(project, { prepare })
+  }
+  markProjected(project, to)
+}
+
+function reachedBranch({ repository }: Project, { branch, commit }: State): boolean {
+  if (branchTip(repository, branch!) === commit) return true
+  return !!readIfPresent(join(repository.commonDir, 'logs', branch!))?.includes(` ${commit} `)
+}
+
+/** The old index shows the landing staged in reverse, and a commit made from it takes that in. */
+async function refuseReversal(project: Project, changes: GitChange[], to: State): Promise<void> {
+  const { repository } = project
+  const tip = branchTip(repository, to.branch!)
+  if (!tip || (await isAncestor(repository, tip, to.commit))) return
+  const { tree } = await readCommit(repository, tip)
+  const reversed = await whereTreeHolds(project, tree, changes, 'before')
+  if (reversed.length === 0) return
+  throw blockedAt(
+    'stale_index_commit',
+    reversed.map(({ path }) => path),
+    (list) =>
+      `'${tip}' was committed from the index of an interrupted landing, and reverts ${list}`,
+    `run 'git reset --soft ${to.commit}', then 'git hop sync', and commit your changes again`,
+  )
+}
+
+async function whereTreeHolds(
+  { repository }: Project,
+  tree: string,
+  changes: readonly GitChange[],
+  side: 'before' | 'after',
+): Promise<GitChange[]> {
+  const held = await Promise.all(changes.map(({ path }) => leafAt(repository, tree, path)))
+  return changes.filter((change, index) => sameGitEntry(held[index], change[side]))
+}
+
+export async function treeOfHead({ repository }: Project): Promise<string> {
+  const { commit } = readHead(repository)
+  return commit ? (await readCommit(repository, commit)).tree : EMPTY_TREE
+}

@@ -1,0 +1,57 @@
+// What the root's files hold at given paths, in Git's terms. Only those paths are looked at.
+import { type GitChange, type GitEntry, GitMode } from '../../git/tree-listing.js'
+import type { TreePath } from '../../system/tree-path.js'
+import type { Entry } from '../../worktree/entry.js'
+import { lookAt } from '../../worktree/look.js'
+import { outsideSparseCheckout } from '../disk/sparse.js'
+import { toGitChanges } from '../disk/to-git.js'
+import type { Project } from '../project.js'
+import { rootSite } from './site.js'
+
+export interface Sighting {
+  path: TreePath
+  expected: GitEntry | undefined
+  onDisk: Entry | undefined
+}
+
+/** Where what was seen is not what was expected. `after` is what `git add` would make of it. */
+export function surprises(project: Project, sightings: readonly Sighting[]): Promise<GitChange[]> {
+  const differences = sightings.flatMap(({ path, expected, onDisk }) => {
+    const isDirectory = onDisk?.kind === 'directory'
+    // A submodule's checkout is the user's to move, as it is after `git merge`.
+    if (expected?.mode === GitMode.gitlink && (isDirectory || !onDisk)) return []
+    if (!expected && (isDirectory || !onDisk)) return []
+    return { path, inTree: expected, onDisk: isDirectory ? undefined : onDisk }
+  })
+  return toGitChanges(rootSite(project), differences, { store: false })
+}
+
+export interface Visibility {
+  /** Where the root does not hold the change's result. */
+  missing: TreePath[]
+  /** Rightly absent, being outside the sparse checkout. */
+  sparse: TreePath[]
+}
+
+/** How much of these changes the root's files show. */
+export async function lookForChanges(
+  project: Project,
+  changes: readonly GitChange[],
+): Promise<Visibility> {
+  const { repository } = project
+  const sightings = changes.map(({ path, after }) => ({
+    path,
+    expected: after,
+    onDisk: lookAt(repository.root, path),
+  }))
+  const absent = sightings.filter(({ expected, onDisk }) => expected && !onDisk)
+  const sparse = await outsideSparseCheckout(
+    rootSite(project),
+    absent.map(({ path }) => path),
+  )
+  const wanted = sightings.filter(({ path }) => !sparse.has(path))
+  return {
+    missing: (await surprises(project, wanted)).map(({ path }) => path),
+    sparse: [...sparse],
+  }
+}

@@ -1,0 +1,87 @@
+// Looks, and changes nothing: it takes no lock, and reports interrupted work without finishing it.
+import { type Operation, operationUnderWay, readHead } from '../git/head.js'
+import { branchName } from '../git/refs.js'
+import { type Standing, standingOf } from '../git/upstream.js'
+import type { Project } from './project.js'
+import { requireFreeRoot, requireNothingOwed } from './root/catch-up.js'
+import { rootEdits } from './root/edits.js'
+import { heldLock, locked, reportingObstacles, type Sync } from './root/obstacles.js'
+import { readPending } from './root/pending.js'
+import { type Lineage, readLineage, readMarker, unreceived } from './states/lineage.js'
+import { owedTo } from './states/owed.js'
+import type { State } from './states/state.js'
+import { branchTip } from './states/unborn.js'
+
+export interface Status {
+  root: string
+  /** Null if HEAD is detached. */
+  branch: string | null
+  /** What HEAD points to; null before the first commit. */
+  commit: string | null
+  operation: Operation | null
+  /** The accepted head; null on a branch that Hop has not seen yet. */
+  accepted: State | null
+  /** The id of the accepted state that is physically in the root. */
+  materialized: string | null
+  /** The ids of the accepted states that the branch has yet to receive, oldest first. */
+  unreceived: string[]
+  /** The branch has moved since Hop last looked. The next command adopts its tip. */
+  branchMoved: boolean
+  sync: Omit<Sync, 'status'> & { status: 'current' | 'behind' | 'interrupted' | 'blocked' }
+  /** The user's uncommitted edits. */
+  edits: string[]
+  upstream: Standing | null
+}
+
+export async function status(project: Project): Promise<Status> {
+  const { repository, config } = project
+  const { ref, commit } = readHead(repository)
+  const marker = readMarker(project)
+  const branch = ref ?? marker?.branch
+  const lineage = branch ? readLineage(project, branch) : undefined
+  const waiting = lineage
+    ? [...unreceived(project, lineage), ...owedTo(project, lineage.branch)]
+    : []
+  const branchMoved = !!lineage && branchTip(repository, lineage.branch) !== lineage.received.commit
+  const [sync, edits, upstream] = await Promise.all([
+    standing(project, lineage, branchMoved),
+    rootEdits(project),
+    ref ? standingOf(repository, config, ref) : undefined,
+  ])
+  return {
+    root: repository.root,
+    branch: ref && branchName(ref),
+    commit,
+    operation: operationUnderWay(repository),
+    accepted: lineage?.head ?? null,
+    materialized: marker?.id ?? null,
+    unreceived: waiting.map(({ id }) => id),
+    branchMoved,
+    sync,
+    edits,
+    upstream: upstream ?? null,
+  }
+}
+
+async function standing(
+  project: Project,
+  lineage: Lineage | undefined,
+  branchMoved: boolean,
+): Promise<Status['sync']> {
+  const next = "run 'git hop sync'"
+  if (readPending(project, 'rewrite') ?? readPending(project, 'projection')) {
+    return { status: 'interrupted', message: 'a landing is under way, or was interrupted', next }
+  }
+  if (!lineage) return { status: 'current' }
+  const behind = lineage.head.id !== lineage.received.id
+  const sync = await reportingObstacles(async () => {
+    if (behind && !branchMoved) await requireFreeRoot(project, lineage)
+    const lock = behind && heldLock(project, lineage.branch)
+    if (lock) throw locked(lock)
+    requireNothingOwed(project, lineage.branch)
+    return { status: 'current' }
+  })
+  if (sync.status === 'blocked') return { ...sync, status: 'blocked' }
+  if (!behind) return { status: 'current' }
+  return { status: 'behind', message: 'the branch has yet to receive accepted work', next }
+}
