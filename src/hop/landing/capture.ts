@@ -22,8 +22,8 @@ import type { State } from '../states/state.js'
 const SUMMARY = 'Capture edits made in the checkout'
 
 export interface CaptureOptions {
-  /** Files or folders, from the top of the root. By default, every edit. */
-  paths?: readonly TreePath[]
+  /** Files or folders, relative to the caller's directory. By default, every edit. */
+  paths?: readonly string[]
   summary?: string
   noVerify?: boolean
 }
@@ -39,9 +39,11 @@ interface Edits {
 
 export async function capture(project: Project, options: CaptureOptions = {}): Promise<Captured> {
   const branch = targetBranch(project)
+  const { repository, caller } = project
+  const within = (options.paths ?? []).map((path) => treePathOf(repository.root, caller.cwd, path))
   const edits = await withAcceptanceLock(project, async () => {
     await prepare(project, { branch, intoRoot: true, input: { kind: 'capture' } })
-    return freezeEdits(project, options.paths?.length ? options.paths : [ROOT])
+    return freezeEdits(project, within.length > 0 ? within : [ROOT])
   })
   if (edits.changes.length > 0) return acceptEdits(project, branch, edits, options)
   throw new CommandError('nothing_to_capture', 'the root has no such edits', {

@@ -30,6 +30,7 @@ export async function finishRewrite(project: Project): Promise<void> {
   requireNoOperation(project)
   const state = getState(project, pending.to)
   const changes = await treeChanges(project.repository, pending.from, state.tree)
+  if (readHead(project.repository).ref !== state.branch) return withdraw(project, changes)
   const checkout = await planCheckout(rootSite(project), changes, state.tree)
   try {
     await resumeRewrite(checkout.site, pending.intent)
