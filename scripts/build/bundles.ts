@@ -23,6 +23,7 @@ export async function buildBundles(): Promise<string[]> {
     entryPoints: {
       client: 'src/server/client.ts',
       main: 'src/server/main.ts',
+      mcp: 'src/agents/mcp-server.ts',
       sdk: 'src/index.ts',
       'hash-worker': 'src/worktree/hash-worker.ts',
     },
@@ -33,6 +34,8 @@ export async function buildBundles(): Promise<string[]> {
     format: 'cjs',
     target: 'node20',
     external: ['nodegit', 'better-sqlite3', 'koffi'],
+    // Its main file loads its parts in a way that a bundler cannot follow.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     define: {
       'import.meta.dirname': '__dirname',
       'import.meta.url': 'bundleUrl',

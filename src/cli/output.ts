@@ -23,12 +23,18 @@ export async function printOutcome(
 
 /** Returns the exit code. */
 export function printError(thrown: unknown, json: boolean, context: Context): number {
-  const { code, message, next, data = null, exitCode } = toCommandError(thrown)
+  const { message, next, exitCode } = toCommandError(thrown)
   if (json) {
-    context.stdout(`${JSON.stringify({ ok: false, error: { code, message, next }, data })}\n`)
+    context.stdout(`${JSON.stringify(failureOf(thrown))}\n`)
   } else {
     context.stderr(safeBlock(`error: ${message}\nhint: ${next}\n`))
   }
   if (context.env.HOP_TRACE && thrown instanceof Error) context.stderr(`${thrown.stack}\n`)
   return exitCode
+}
+
+/** An error as `--json` and MCP give it. */
+export function failureOf(thrown: unknown): { ok: false; error: object; data: unknown } {
+  const { code, message, next, data = null } = toCommandError(thrown)
+  return { ok: false, error: { code, message, next }, data }
 }

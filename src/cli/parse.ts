@@ -7,6 +7,7 @@ import { closest } from './help/closest.js'
 import { flag, listed, optionsOf } from './help/outline.js'
 
 type Parsed = Parameters<Command['run']>[0]
+type Values = Record<string, unknown>
 
 export function commandNamed(tool: Tool, name: string | undefined): Command | undefined {
   return tool.commands.find((each) => each.name === name || each.aliases?.includes(name ?? ''))
@@ -22,9 +23,7 @@ export function findCommand(tool: Tool, name: string): Command {
 
 /** Reads the words that follow a command's name. */
 export function parseArguments(tool: Tool, command: Command, words: string[]): Parsed | 'help' {
-  const refuse = (message: string, meant?: string): never => {
-    throw usageError(message, `git ${tool.name} ${command.name} -h`, meant)
-  }
+  const refuse = refuser(tool, command)
   const options = optionsOf(command)
   const { argv, error } = Parser.detailed(words, parserSettings(options))
   const { _: positionals, '--': rest = [], help, ...values } = argv
@@ -36,11 +35,7 @@ export function parseArguments(tool: Tool, command: Command, words: string[]): P
     refuse(`unknown option '${flag(name)}'`, closest(flag(name), flags))
   }
   if (error) refuse(`'${flag(error.message.split(': ').at(-1) ?? '')}' needs a value`)
-  for (const [name, option] of Object.entries(options)) {
-    const fault = faultOf(option, values[name], values)
-    if (fault) refuse(`'${flag(name)}' ${fault}`)
-  }
-  for (const [name, option] of Object.entries(options)) values[name] ??= option.default
+  settleOptions(tool, command, values)
 
   const given = positionals.map(String)
   for (const [name, { required, variadic, choices }] of Object.entries(command.positionals ?? {})) {
@@ -55,6 +50,17 @@ export function parseArguments(tool: Tool, command: Command, words: string[]): P
   const [extra] = command.rest ? given : [...given, ...rest]
   if (extra !== undefined) refuse(`unexpected argument '${extra}'`)
   return { ...values, rest } as Parsed
+}
+
+/** Checks the options among `values`, and fills in their defaults. */
+export function settleOptions(tool: Tool, command: Command, values: Values): Values {
+  const options = Object.entries(optionsOf(command))
+  for (const [name, option] of options) {
+    const fault = faultOf(option, values[name], values)
+    if (fault) refuser(tool, command)(`'${flag(name)}' ${fault}`)
+  }
+  for (const [name, option] of options) values[name] ??= option.default
+  return values
 }
 
 function parserSettings(options: Record<string, Option>): Parser.Options {
@@ -86,7 +92,7 @@ function parserSettings(options: Record<string, Option>): Parser.Options {
 }
 
 /** What is wrong with an option's value, if anything. */
-function faultOf(option: Option, value: unknown, all: Record<string, unknown>): string | undefined {
+function faultOf(option: Option, value: unknown, all: Values): string | undefined {
   if (value === undefined) return option.demandOption ? 'is missing' : undefined
   if (Array.isArray(value) && !option.array) return 'is given twice'
   for (const each of [value].flat()) {
@@ -98,6 +104,12 @@ function faultOf(option: Option, value: unknown, all: Record<string, unknown>): 
   }
   const rival = [option.conflicts ?? []].flat().find((name) => all[name] !== undefined)
   return rival && `cannot be used with '${flag(rival)}'`
+}
+
+function refuser(tool: Tool, command: Command): (message: string, meant?: string) => never {
+  return (message, meant) => {
+    throw usageError(message, `git ${tool.name} ${command.name} -h`, meant)
+  }
 }
 
 function usageError(message: string, help: string, meant?: string): UsageError {

@@ -1,6 +1,12 @@
 import type { Command, Tool, ToolName } from './command.js'
 import { completionCommands } from './completion-command.js'
 import { helpCommand } from './help-command.js'
+import { hooksCommand as hopHooks } from './hop/hooks.js'
+import { skillCommand } from './hop/skill.js'
+import { hooksCommand as hyperionHooks } from './hyperion/hooks.js'
+import { mcpCommand } from './mcp-command.js'
+
+const AGENT_COMMANDS = { hop: [hopHooks, skillCommand], hyperion: [hyperionHooks] }
 
 const loaded = new Map<ToolName, Tool>()
 
@@ -14,7 +20,12 @@ export async function loadTool(name: ToolName): Promise<Tool> {
       : (await import('./hyperion/index.js')).hyperion
   const commands: Command[] = [...own.commands]
   const tool = { ...own, commands }
-  commands.push(...completionCommands(tool), helpCommand(tool))
+  commands.push(
+    ...AGENT_COMMANDS[name],
+    mcpCommand(tool),
+    ...completionCommands(tool),
+    helpCommand(tool),
+  )
   loaded.set(name, tool)
   return tool
 }

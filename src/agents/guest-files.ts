@@ -1,0 +1,75 @@
+// Files that we add to or edit in the user's own folders. None is ever one that Git tracks.
+import { chmodSync, existsSync, mkdirSync, realpathSync, statSync } from 'node:fs'
+import { basename, dirname, join, relative } from 'node:path'
+import { exclude, unexclude } from '../git/exclude.js'
+import type { Repository } from '../git/repository.js'
+import { git, gitText } from '../git/run.js'
+import { writeDurably } from '../system/durable.js'
+import { RefusedError, unlessAbsent } from '../system/errors.js'
+
+const OURS = '# Added by git-hop-hyperion'
+
+/** Replaces the content, keeping the mode and any symlink that leads to the file. */
+export function rewriteFile(file: string, content: string | Buffer, newMode: number): void {
+  const target = realLocation(file)
+  const mode = unlessAbsent(() => statSync(target).mode)
+  mkdirSync(dirname(target), { recursive: true })
+  writeDurably(target, content, { mode: mode ?? newMode })
+  if (mode !== undefined) chmodSync(target, mode)
+}
+
+/** Whether writing `file` would change a tracked file, or follow a symlink that came with one. */
+export async function isTracked(repository: Repository, file: string): Promise<boolean> {
+  const paths = [file, realLocation(file)].flatMap((each) => inTree(repository, each) ?? [])
+  if (paths.length === 0) return false
+  const tops = paths.map((path) => path.split('/')[0] ?? path)
+  const tracked = await gitText(repository, [
+    '--literal-pathspecs',
+    'ls-files',
+    '-z',
+    '--',
+    ...tops,
+  ])
+  return tracked.split('\0').some((each) => paths.some((path) => `${path}/`.startsWith(`${each}/`)))
+}
+
+/** Makes Git ignore `file`, which need not exist yet. True if it did not before. */
+export async function keepOutOfGit(repository: Repository, file: string): Promise<boolean> {
+  const path = inTree(repository, realLocation(file))
+  if (path === undefined || (await isIgnored(repository, path))) return false
+  exclude(repository, entryFor(path))
+  if (await isIgnored(repository, path)) return true
+  unexclude(repository, entryFor(path))
+  throw new RefusedError('cannot_ignore', `a .gitignore rule puts '${path}' back into Git`, {
+    next: `remove the rule that 'git check-ignore -v ${path}' shows`,
+  })
+}
+
+/** Takes `keepOutOfGit` back, once no worktree has the file. */
+export async function stopIgnoring(repository: Repository, file: string): Promise<void> {
+  const path = inTree(repository, realLocation(file))
+  if (path === undefined) return
+  const fields = await gitText(repository, ['worktree', 'list', '--porcelain', '-z'])
+  const roots = fields.split('\0').flatMap((field) => /^worktree (.*)/s.exec(field)?.[1] ?? [])
+  const inUse = [repository.root, ...roots].some((root) => existsSync(join(root, path)))
+  if (!inUse) unexclude(repository, entryFor(path))
+}
+
+/** The path from the top of the working tree; undefined outside it, and inside `.git`. */
+function inTree({ root }: Repository, file: string): string | undefined {
+  const path = relative(root, file)
+  return /^(\.\.|\.git)(\/|$)/.test(path) ? undefined : path
+}
+
+function realLocation(file: string): string {
+  return unlessAbsent(() => realpathSync(file)) ?? join(realLocation(dirname(file)), basename(file))
+}
+
+function entryFor(path: string): string {
+  return `${OURS}\n/${path.replace(/[\\*?[ ]/g, '\\$&')}`
+}
+
+async function isIgnored(repository: Repository, path: string): Promise<boolean> {
+  const args = ['check-ignore', '-q', '--no-index', `./${path}`]
+  return (await git(repository, args, { expect: [1] })).exitCode === 0
+}

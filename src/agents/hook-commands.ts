@@ -1,0 +1,55 @@
+// The command lines that go into an agent's settings. They name Node and this package by their full
+// paths: an agent started from a desktop has a short PATH, and a project may put another Node first,
+// one that the native libraries were not built for.
+import { packageFile } from '../system/package.js'
+import { type AgentName, AGENTS } from './agents.js'
+
+export interface HookSet {
+  agent: AgentName
+  events: readonly string[]
+  command: string
+  timeoutSeconds: number
+  /** Knows the command, from whichever place or release it was installed. */
+  ours: RegExp
+}
+
+/** A checkpoint at the start and the end of each turn. The command never exits above 1. */
+export function turnHooks(agent: AgentName): HookSet {
+  const { turnStart, turnEnd } = AGENTS[agent]
+  const run = invocation('hyperion', agent)
+  const warning = JSON.stringify({
+    systemMessage: `git hyperion did not run, so this turn is not protected. Run: git hyperion hooks status`,
+  })
+  return {
+    agent,
+    events: [turnStart, turnEnd],
+    // Cursor starts the user's hooks in ~/.cursor, and has no message that does not block.
+    command:
+      agent === 'cursor'
+        ? `cd "\${CURSOR_PROJECT_DIR:-.}"; ${run} || exit 1`
+        : `${run} || echo ${quoted(warning)}`,
+    // The first checkpoint of a very large tree hashes every file.
+    timeoutSeconds: 120,
+    ours: /\bgit[- ]hyperion'? hook --agent /,
+  }
+}
+
+/** Claude Code's worktrees become Hop attempts. */
+export function worktreeHooks(): HookSet {
+  return {
+    agent: 'claude',
+    events: ['WorktreeCreate', 'WorktreeRemove'],
+    command: invocation('hop', 'claude'),
+    timeoutSeconds: 600,
+    ours: /\bgit[- ]hop'? hook --agent /,
+  }
+}
+
+function invocation(tool: string, agent: AgentName): string {
+  const program = [process.execPath, packageFile('bin', `git-${tool}`)].map(quoted).join(' ')
+  return `${program} hook --agent ${agent}`
+}
+
+function quoted(word: string): string {
+  return `'${word.replaceAll("'", "'\\''")}'`
+}

@@ -1,0 +1,94 @@
+// Adds to and removes from JSON with comments, touching no other byte, so that the one undoes the
+// other exactly. jsonc-parser's own `modify` reformats the neighbouring lines.
+import { type Node, type ParseError, parseTree, printParseErrorCode, visit } from 'jsonc-parser'
+
+const LENIENT = { allowTrailingComma: true }
+
+/** Throws a SyntaxError that names the line. */
+export function parseJson(text: string): Node {
+  const errors: ParseError[] = []
+  const root = parseTree(text, errors, LENIENT)
+  const [fault] = errors
+  if (root && !fault) return root
+  const line = text.slice(0, fault?.offset).split('\n').length
+  const cause = fault ? printParseErrorCode(fault.error) : 'ValueExpected'
+  throw new SyntaxError(`${cause.replace(/\B[A-Z]/g, ' $&').toLowerCase()} on line ${line}`)
+}
+
+/** An object's value for `key`. Of two, the last counts, as it does for the agents. */
+export function member(object: Node | undefined, key: string): Node | undefined {
+  if (object?.type !== 'object') return undefined
+  return object.children?.findLast((each) => each.children?.[0]?.value === key)?.children?.[1]
+}
+
+/** Adds a last element to an array, or with `key` a last property to an object. */
+export function appendTo(text: string, container: Node, value: unknown, key?: string): string {
+  const newline = /\r\n|\r|\n/.exec(text)?.[0] ?? '\n'
+  const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  '
+  const outer = /^[ \t]*/.exec(
+    text
+      .slice(0, container.offset)
+      .split(/[\r\n]/)
+      .at(-1) ?? '',
+  )?.[0]
+  const written = `${key ? `${JSON.stringify(key)}: ` : ''}${JSON.stringify(value, null, step)}`
+  const added = `\n${written}`.replaceAll('\n', newline + outer + step)
+
+  const close = endOf(container) - 1
+  const at = text.slice(0, close).trimEnd().length
+  const last = container.children?.at(-1)
+  if (!last) return splice(text, at, at, added + (at === close ? newline + outer : ''))
+  if (commaBetween(text, endOf(last), close) !== undefined) return splice(text, at, at, `${added},`)
+  return splice(splice(text, at, at, added), endOf(last), endOf(last), ',')
+}
+
+/** Removes an array's element, or the property that holds `value`. */
+export function removeFrom(text: string, value: Node): string {
+  const node = slotOf(value)
+  const container = node.parent ?? node
+  const siblings = container.children ?? []
+  const previous = siblings[siblings.indexOf(node) - 1]
+  const limit = siblings[siblings.indexOf(node) + 1]?.offset ?? endOf(container) - 1
+  const commaAfter = commaBetween(text, endOf(node), limit)
+  if (commaAfter !== undefined) text = splice(text, commaAfter, commaAfter + 1)
+
+  // The line break that ends a comment has to stay, unless another follows.
+  const before = text.slice(0, node.offset).trimEnd()
+  const endsComment = /\/\/[^\r\n]*$/.test(
+    before.slice(previous ? endOf(previous) : container.offset),
+  )
+  const after = text.slice(endOf(node))
+  const start = endsComment && !/^[ \t]*[\r\n]/.test(after) ? node.offset : before.length
+  if (start === container.offset + 1 && /^\s*[\]}]/.test(after)) return before + after.trimStart()
+  text = splice(text, start, endOf(node))
+  if (commaAfter !== undefined || !previous) return text
+  const commaBefore = commaBetween(text, endOf(previous), start) ?? start
+  return splice(text, commaBefore, commaBefore + 1)
+}
+
+/** The value itself in an array; in an object, the property that holds it. */
+export function slotOf(value: Node): Node {
+  return value.parent?.type === 'property' ? value.parent : value
+}
+
+/** Whether a container holds nothing but `child`, not even a comment. */
+export function holdsOnly(text: string, container: Node, child: Node): boolean {
+  const before = text.slice(container.offset + 1, child.offset)
+  return /^[\s,]*$/.test(before + text.slice(endOf(child), endOf(container) - 1))
+}
+
+/** Between two values there are only spaces, comments and perhaps a comma. */
+function commaBetween(text: string, from: number, to: number): number | undefined {
+  let comma: number | undefined
+  const onSeparator = (_: string, offset: number): void => void (comma = from + offset - 2)
+  visit(`[0${text.slice(from, to)}]`, { onSeparator }, LENIENT)
+  return comma
+}
+
+function endOf({ offset, length }: Node): number {
+  return offset + length
+}
+
+function splice(text: string, from: number, to: number, replacement = ''): string {
+  return text.slice(0, from) + replacement + text.slice(to)
+}

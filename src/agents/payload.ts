@@ -1,0 +1,54 @@
+// The JSON object that an agent sends to a hook. Agents add fields all the time, so unknown ones
+// pass, and one of the wrong type counts as missing.
+import { UsageError } from '../system/errors.js'
+
+export const MOST_PAYLOAD_BYTES = 16 * 2 ** 20
+
+export interface Payload {
+  event: string
+  /** Cursor also runs the hooks that were installed for Claude Code. */
+  fromCursor: boolean
+  /** Where the agent works. */
+  directories: string[]
+  session?: string
+  prompt?: string
+  worktreeName?: string
+  worktreePath?: string
+}
+
+export function parsePayload(bytes: Buffer): Payload {
+  const fields = objectIn(new TextDecoder().decode(bytes))
+  const event = text(fields.hook_event_name)
+  if (!event) {
+    throw new UsageError(
+      'bad_payload',
+      "standard input is not a JSON object with a 'hook_event_name'",
+      {
+        next: 'leave this command to the agent, which sends one',
+      },
+    )
+  }
+  const roots = [fields.workspace_roots].flat().flatMap((root) => text(root) ?? [])
+  return {
+    event,
+    fromCursor: text(fields.cursor_version) !== undefined,
+    directories: roots.length > 0 ? roots : [text(fields.cwd) ?? '.'],
+    session: text(fields.conversation_id) ?? text(fields.session_id),
+    prompt: text(fields.prompt),
+    worktreeName: text(fields.name) ?? text(fields.worktree_name),
+    worktreePath: text(fields.worktree_path),
+  }
+}
+
+/** JSON.parse's own message would quote the prompt, so it is not passed on. */
+function objectIn(json: string): Record<string, unknown> {
+  try {
+    return JSON.parse(json) ?? {}
+  } catch {
+    return {}
+  }
+}
+
+function text(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined
+}

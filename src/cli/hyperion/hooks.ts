@@ -1,0 +1,53 @@
+import { AGENT_NAMES, AGENTS } from '../../agents/agents.js'
+import { turnHooks } from '../../agents/hook-commands.js'
+import type { AgentHooks, Scope } from '../../agents/hook-settings.js'
+import { locateRepository } from '../../git/discovery.js'
+import { UsageError } from '../../system/errors.js'
+import { ACTION, actOnAgent, agentLine, GLOBAL } from '../agent-hooks.js'
+import { defineCommand } from '../command.js'
+
+export const hooksCommand = defineCommand({
+  name: 'hooks',
+  summary: "Take a checkpoint at the start and the end of an agent's every turn",
+  description:
+    "Adds two hooks to the agent's settings for this project, which are kept out of Git, and " +
+    "leaves the rest of that file as it is. 'git hyperion rollback --last-turn' then undoes a " +
+    'turn, with all that its shell commands did. A hook never blocks the agent.',
+  positionals: { action: ACTION },
+  options: {
+    agent: {
+      type: 'string',
+      choices: AGENT_NAMES,
+      describe: 'The agent; status and uninstall take all without it',
+    },
+    global: GLOBAL,
+  },
+  examples: [
+    ['git hyperion hooks install --agent claude', "Protect Claude Code's turns in this project"],
+    ['git hyperion hooks install --agent codex --global', "Protect Codex's turns everywhere"],
+    ['git hyperion hooks status', 'Which agents are protected here?'],
+  ],
+  async run({ action, agent, global }, context) {
+    if (action === 'install' && !agent) {
+      throw new UsageError('usage', "'--agent' is missing", {
+        next: `add --agent and one of ${AGENT_NAMES.join(', ')}`,
+      })
+    }
+    const scopes: Scope[] = [global ? 'global' : 'project']
+    if (action === 'status' && !global) {
+      scopes.splice(locateRepository(context.cwd, context.env) ? 1 : 0, 1, 'global')
+    }
+    const hooks: AgentHooks[] = []
+    for (const name of agent ? [agent] : AGENT_NAMES) {
+      for (const scope of scopes)
+        hooks.push(await actOnAgent(action, context, turnHooks(name), scope))
+    }
+    const telling = hooks.filter(({ state, changed }) => changed || state !== 'absent')
+    const next = action === 'install' && agent ? AGENTS[agent].afterInstall : undefined
+    return {
+      data: { hooks },
+      lines: telling.length > 0 ? telling.map(agentLine) : ['not installed'],
+      notes: next ? [next] : [],
+    }
+  },
+})

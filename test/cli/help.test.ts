@@ -1,0 +1,64 @@
+import fs from 'node:fs'
+import { join } from 'node:path'
+import t from 'tap'
+import { writeManPages } from '../../scripts/manual/man.js'
+import { commandReference } from '../../scripts/manual/reference.js'
+import { listed } from '../../src/cli/help/outline.js'
+import { findCommand, parseArguments } from '../../src/cli/parse.js'
+import { loadTool } from '../../src/cli/tools.js'
+import { packageRoot, Sandbox } from '../support/sandbox.js'
+
+const sandbox = new Sandbox(t)
+const nowhere = sandbox.at(sandbox.dir)
+const tools = [await loadTool('hop'), await loadTool('hyperion')]
+
+t.test('docs/cli.md is what `npm run docs` writes', async (t) => {
+  t.equal(fs.readFileSync(join(packageRoot, 'docs/cli.md'), 'utf8'), await commandReference())
+})
+
+t.test('help needs no repository, and lists what people may call', async (t) => {
+  for (const tool of tools) {
+    const help = nowhere.git(tool.name, '-h')
+    for (const { name, hidden } of tool.commands) t.equal(help.includes(`\n  ${name} `), !hidden, name)
+    t.equal(nowhere.git(tool.name, 'help'), help)
+    t.match(nowhere.run('git', [tool.name]), { status: 2, stdout: help })
+    t.match(nowhere.git(tool.name, '--version'), new RegExp(`^git-${tool.name} version \\d+\\.`))
+  }
+  const help = nowhere.git('hop', 'help', 'hooks')
+  t.match(help, /^usage: git hop hooks install\|uninstall\|status \[--agent claude\][^]*Examples:/)
+  t.equal(nowhere.git('hop', 'hooks', '--help'), help)
+})
+
+t.test('a mistyped command gets a suggestion, and a strange one none', async (t) => {
+  t.match(nowhere.json('hop', 'sevrer'), { status: 2, error: { next: /did you mean 'server'/ } })
+  t.equal(nowhere.json('hop', 'xyzzy').error.next, "see 'git hop -h'")
+})
+
+t.test('every command has examples, and they parse', async (t) => {
+  const WORD = /"(?:[^"\\]|\\.)*"|'[^']*'|[^\s"']+/g
+  for (const command of tools.flatMap(listed)) {
+    t.ok(command.examples.length > 0, command.name)
+    for (const [line] of command.examples) {
+      const words = line.replace(/\$\(|\)$/g, ' ').match(WORD)
+      const start = words.findIndex((word, at) => word === 'git' && /^h(op|yperion)$/.test(words[at + 1]))
+      const [, name, typed, ...rest] = words.slice(start)
+      const end = rest.findIndex((word) => /^[|&;<>]/.test(word))
+      const tool = tools.find((each) => each.name === name)
+      const own = end < 0 ? rest : rest.slice(0, end)
+      t.doesNotThrow(() => parseArguments(tool, findCommand(tool, typed), own), line)
+    }
+  }
+})
+
+t.test("'git hop --help' opens a man page that formats without warnings", async (t) => {
+  await writeManPages(join(sandbox.dir, 'man'))
+  const reader = nowhere.withEnv({ MANPATH: join(sandbox.dir, 'man'), MANWIDTH: '200', MANOPT: '--warnings' })
+  for (const tool of tools) {
+    const { status, stdout, stderr } = reader.run('git', [tool.name, '--help'])
+    t.same([status, stderr], [0, ''])
+    const flowed = stdout.replace(/\s+/g, ' ')
+    for (const [line] of listed(tool).flatMap(({ examples }) => examples)) {
+      t.ok(flowed.includes(line.replace(/\s+/g, ' ').replaceAll('…', '...')), line)
+    }
+  }
+})

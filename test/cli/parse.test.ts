@@ -1,0 +1,58 @@
+import t from 'tap'
+import { parseArguments } from '../../src/cli/parse.js'
+
+const command = {
+  name: 'try',
+  positionals: { id: {}, more: { variadic: true } },
+  options: {
+    message: { type: 'string', alias: 'm' },
+    count: { type: 'number', alias: 'n', default: 2 },
+    mode: { type: 'string', choices: ['fast', 'slow'] },
+    tag: { type: 'string', array: true },
+    'dry-run': { type: 'boolean', conflicts: 'mode' },
+    verify: { type: 'boolean', default: true },
+  },
+  rest: 'PATH…',
+}
+const parse = (...words) => parseArguments({ name: 'hop' }, command, words)
+
+t.test('words stay exactly as they were typed', async (t) => {
+  for (const text of ['007', '1e3', '', 'true', '"quoted"', 'a=b', '- dash', '--json', 'two\nlines']) {
+    t.equal(parse('-m', text).message, text)
+    t.equal(parse(`--message=${text}`).message, text)
+    t.strictSame(parse('--', text).rest, [text])
+    if (!text.startsWith('-')) t.equal(parse(text).id, text)
+    if (!text.startsWith('-')) t.equal(parse('--dry-run', text).id, text)
+  }
+})
+
+t.test('options, defaults and positionals', async (t) => {
+  t.hasStrict(parse(), { count: 2, verify: true, json: false, id: undefined, more: [], rest: [] })
+  t.hasStrict(parse('a', '-n3', 'b', '--no-verify', '--tag', 'x', 'c', '--tag', 'y', '--', '-h'), {
+    id: 'a',
+    more: ['b', 'c'],
+    count: 3,
+    verify: false,
+    tag: ['x', 'y'],
+    rest: ['-h'],
+  })
+  t.equal(parse('--nonsense', '-h'), 'help')
+  t.equal(parse('-mlabel').message, 'label')
+})
+
+t.test('wrong usage names the cause', async (t) => {
+  const cases = [
+    [['--dryrun'], "unknown option '--dryrun'", /did you mean '--dry-run'/],
+    [['--constructor'], "unknown option '--constructor'"],
+    [['-m'], /'(-m|--message)' needs a value/],
+    [['--no-message'], "'--message' needs a value"],
+    [['-m', 'a', '--message', 'b'], "'--message' is given twice"],
+    [['-n', 'few'], "'--count' needs a number"],
+    [['--mode', 'quick'], "'--mode' is 'quick', but must be one of fast, slow"],
+    [['--dry-run', '--mode=fast'], "'--dry-run' cannot be used with '--mode'"],
+    [['--dry-run=yes'], "'--dry-run' takes no value"],
+  ]
+  for (const [words, message, next = /git hop try -h/] of cases) {
+    t.throws(() => parse(...words), { message, next, exitCode: 2 }, words.join(' '))
+  }
+})
