@@ -16,12 +16,7 @@ export interface HookManager {
 const call = (args: string): string =>
   `if command -v git-hop >/dev/null; then git hop post-checkout ${args}; fi`
 const LINE = call('"$@"')
-const LEFTHOOK = [
-  'post-checkout:',
-  '  commands:',
-  '    hop:',
-  `      run: ${call('{1} {2} {3}')}`,
-]
+const LEFTHOOK = ['post-checkout:', '  commands:', '    hop:', `      run: ${call('{1} {2} {3}')}`]
 const LEFTHOOK_FILES = ['lefthook', '.lefthook', '.config/lefthook'].flatMap((name) =>
   ['', '-local'].flatMap((kind) => ['yml', 'yaml'].map((ending) => `${name}${kind}.${ending}`)),
 )

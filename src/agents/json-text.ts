@@ -54,9 +54,11 @@ export function removeFrom(text: string, value: Node): string {
 
   // The line break that ends a comment has to stay, unless another follows.
   const before = text.slice(0, node.offset).trimEnd()
-  const endsComment = /\/\/[^\r\n]*$/.test(
-    before.slice(previous ? endOf(previous) : container.offset),
-  )
+  const gap = before.slice(previous ? endOf(previous) : container.offset)
+  const endsComment = gap
+    .match(/\/\*[^]*?\*\/|\/\/.*|,/g)
+    ?.at(-1)
+    ?.startsWith('//')
   const after = text.slice(endOf(node))
   const start = endsComment && !/^[ \t]*[\r\n]/.test(after) ? node.offset : before.length
   if (start === container.offset + 1 && /^\s*[\]}]/.test(after)) return before + after.trimStart()

@@ -4,7 +4,7 @@ import { Parser } from 'yargs/helpers'
 import { UsageError } from '../system/errors.js'
 import type { Command, Option, Tool } from './command.js'
 import { closest } from './help/closest.js'
-import { flag, listed, optionsOf } from './help/outline.js'
+import { flag, flagsOf, listed, optionsOf } from './help/outline.js'
 
 type Parsed = Parameters<Command['run']>[0]
 type Values = Record<string, unknown>
@@ -25,7 +25,7 @@ export function findCommand(tool: Tool, name: string): Command {
 export function parseArguments(tool: Tool, command: Command, words: string[]): Parsed | 'help' {
   const refuse = refuser(tool, command)
   const options = optionsOf(command)
-  const { argv, error } = Parser.detailed(words, parserSettings(options))
+  const { argv, error } = Parser.detailed(unglued(words, options), parserSettings(options))
   const { _: positionals, '--': rest = [], help, ...values } = argv
   if (help) return 'help'
 
@@ -34,7 +34,10 @@ export function parseArguments(tool: Tool, command: Command, words: string[]): P
     const flags = Object.keys(options).map(flag)
     refuse(`unknown option '${flag(name)}'`, closest(flag(name), flags))
   }
-  if (error) refuse(`'${flag(error.message.split(': ').at(-1) ?? '')}' needs a value`)
+  if (error) {
+    const [cause, name = ''] = error.message.split(': ')
+    refuse(`'${flag(name)}' ${cause?.includes('unexpected') ? 'takes no' : 'needs a'} value`)
+  }
   settleOptions(tool, command, values)
 
   const given = positionals.map(String)
@@ -63,6 +66,19 @@ export function settleOptions(tool: Tool, command: Command, values: Values): Val
   return values
 }
 
+/** `-mLABEL` as `-m LABEL`, where the parser would see a row of switches. */
+function unglued(words: string[], options: Record<string, Option>): string[] {
+  const valued = Object.entries(options).flatMap(([name, option]) =>
+    option.type === 'boolean' ? [] : flagsOf(name, option),
+  )
+  const end = words.includes('--') ? words.indexOf('--') : words.length
+  return words.flatMap((word, at) => {
+    const glued = word.length > 2 && valued.includes(word.slice(0, 2))
+    const isOption = at < end && !valued.includes(words[at - 1] ?? '')
+    return glued && isOption ? [word.slice(0, 2), word.slice(2)] : word
+  })
+}
+
 function parserSettings(options: Record<string, Option>): Parser.Options {
   const entries = Object.entries(options)
   const named = (test: (option: Option) => unknown): string[] =>
@@ -76,7 +92,7 @@ function parserSettings(options: Record<string, Option>): Parser.Options {
     number: named(({ type }) => type === 'number'),
     array: named(({ array }) => array),
     // As in Git, the next word is the value even if it starts with a dash.
-    narg: Object.fromEntries(named(({ type }) => type !== 'boolean').map((name) => [name, 1])),
+    narg: Object.fromEntries(entries.map(([name, { type }]) => [name, type === 'boolean' ? 0 : 1])),
     configuration: {
       'boolean-negation': !entries.some(([name]) => name.startsWith('no-')),
       'camel-case-expansion': false,

@@ -18,7 +18,9 @@ function checkOut(repo) {
   const spy = repo.cd(join(repo.env.HOME, 'spy'))
   spy.write({ 'git-hop': '#!/bin/sh\necho "$@" >> "$HOME/spy/calls"; exit 9\n', calls: '' })
   fs.chmodSync(spy.path('git-hop'), 0o755)
-  const ran = repo.withEnv({ PATH: `${spy.root}:${repo.env.PATH}` }).run('git', ['checkout', '-qB', 'b'])
+  const ran = repo
+    .withEnv({ PATH: `${spy.root}:${repo.env.PATH}` })
+    .run('git', ['checkout', '-qB', 'b'])
   return { ...ran, calls: spy.read('calls') }
 }
 
@@ -72,7 +74,8 @@ t.test('lines added later survive; a block with no end is refused', async (t) =>
   const extended = `${repo.read(HOOK)}echo mine\n`
   const damaged = extended.replace('# <<< git hop\n', '')
   repo.write({ [HOOK]: damaged })
-  for (const action of ['install', 'uninstall']) t.equal(repo.json('hop', 'hooks', action).status, 23)
+  for (const action of ['install', 'uninstall'])
+    t.equal(repo.json('hop', 'hooks', action).status, 23)
   t.equal(repo.read(HOOK), damaged)
   hooks(repo.write({ [HOOK]: extended }), 'uninstall')
   t.equal(repo.read(HOOK), '#!/bin/sh\necho mine\n')
@@ -81,11 +84,17 @@ t.test('lines added later survive; a block with no end is refused', async (t) =>
 t.test('follows a relative and a global core.hooksPath, changing no config', async (t) => {
   const repo = newRepo(t, { 'hooks/pre-push': '#!/bin/sh\n', 'src/b.txt': 'b' })
   repo.git('config', '--global', 'core.hooksPath', '~/hooks')
-  t.match(hooks(repo, 'install'), { file: join(repo.env.HOME, 'hooks/post-checkout'), shared: true })
+  t.match(hooks(repo, 'install'), {
+    file: join(repo.env.HOME, 'hooks/post-checkout'),
+    shared: true,
+  })
   t.match(checkOut(repo).calls, CALLED)
   repo.git('config', 'core.hooksPath', 'hooks')
   const config = repo.git('config', '--list')
-  t.match(hooks(repo.cd('src'), 'install'), { file: repo.path('hooks/post-checkout'), shared: false })
+  t.match(hooks(repo.cd('src'), 'install'), {
+    file: repo.path('hooks/post-checkout'),
+    shared: false,
+  })
   t.match(checkOut(repo).calls, CALLED)
   t.same([repo.git('status', '--porcelain'), repo.git('config', '--list')], ['', config])
   repo.git('config', 'core.hooksPath', '/dev/null')
@@ -94,7 +103,9 @@ t.test('follows a relative and a global core.hooksPath, changing no config', asy
 
 t.test("a bare repository's linked worktree", async (t) => {
   const repo = newRepo(t)
-  repo.sh('git clone -q --bare . ../bare; git -C ../bare worktree add -q ../linked; mkdir ../linked/.hop')
+  repo.sh(
+    'git clone -q --bare . ../bare; git -C ../bare worktree add -q ../linked; mkdir ../linked/.hop',
+  )
   t.equal(hooks(repo.cd('../linked'), 'install').file, repo.path('../bare/hooks/post-checkout'))
   t.match(checkOut(repo.cd('../linked')).calls, CALLED)
 })

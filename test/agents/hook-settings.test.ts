@@ -13,15 +13,23 @@ const grouped = (timeout) => [{ hooks: [{ type: 'command', ...handler(timeout) }
 const FORMATS = {
   claude: [CLAUDE, { hooks: { UserPromptSubmit: grouped(120), Stop: grouped(120) } }],
   codex: ['.codex/hooks.json', { hooks: { UserPromptSubmit: grouped(120), Stop: grouped(120) } }],
-  gemini: ['.gemini/settings.json', { hooks: { BeforeAgent: grouped(120_000), AfterAgent: grouped(120_000) } }],
-  cursor: ['.cursor/hooks.json', { version: 1, hooks: { beforeSubmitPrompt: [handler(120)], stop: [handler(120)] } }],
+  gemini: [
+    '.gemini/settings.json',
+    { hooks: { BeforeAgent: grouped(120_000), AfterAgent: grouped(120_000) } },
+  ],
+  cursor: [
+    '.cursor/hooks.json',
+    { version: 1, hooks: { beforeSubmitPrompt: [handler(120)], stop: [handler(120)] } },
+  ],
 }
 
 for (const [agent, [file, format]] of Object.entries(FORMATS)) {
   t.test(`${agent}: installs once, out of Git, and leaves no trace`, async (t) => {
     const repo = newRepo(t, { 'src/b.txt': 'b' })
     const before = [repo.picture(), repo.read('.git/info/exclude')]
-    t.match(hooks(repo.cd('src'), 'install', agent).data.hooks, [{ state: 'installed', changed: true }])
+    t.match(hooks(repo.cd('src'), 'install', agent).data.hooks, [
+      { state: 'installed', changed: true },
+    ])
     const installed = repo.read(file)
     t.match(JSON.parse(installed), format)
     t.equal(repo.git('status', '--porcelain'), '')
@@ -60,11 +68,18 @@ for (const [kind, text] of Object.entries(SAVED)) {
     const installed = repo.read(CLAUDE)
     t.match(parse(installed), {
       permissions: { allow: ['Bash(ls)'] },
-      hooks: { Stop: [{ hooks: [{ command: 'say done' }] }, ...grouped(120)], WorktreeCreate: [{}] },
+      hooks: {
+        Stop: [{ hooks: [{ command: 'say done' }] }, ...grouped(120)],
+        WorktreeCreate: [{}],
+      },
     })
     t.equal(/[^\r]\n/.test(installed), kind !== 'CRLF')
     hooks(repo, 'uninstall')
-    t.same(Object.keys(parse(repo.read(CLAUDE)).hooks), ['Stop', 'WorktreeCreate', 'WorktreeRemove'])
+    t.same(Object.keys(parse(repo.read(CLAUDE)).hooks), [
+      'Stop',
+      'WorktreeCreate',
+      'WorktreeRemove',
+    ])
     repo.hop('hooks', 'uninstall', '--agent', 'claude')
     t.equal(repo.read(CLAUDE), text)
     t.equal(fs.statSync(repo.path(CLAUDE)).mode & 0o777, 0o664)
@@ -74,7 +89,9 @@ for (const [kind, text] of Object.entries(SAVED)) {
 t.test('a hook from another place is replaced; one that shares its group stays', async (t) => {
   const old = { type: 'command', command: "'/old/node' '/old/git-hyperion' hook --agent claude" }
   const mine = { type: 'command', command: 'mine' }
-  const repo = newRepo(t).write({ [CLAUDE]: JSON.stringify({ hooks: { Stop: [{ hooks: [old, mine] }] } }) })
+  const repo = newRepo(t).write({
+    [CLAUDE]: JSON.stringify({ hooks: { Stop: [{ hooks: [old, mine] }] } }),
+  })
   t.equal(hooks(repo, 'status').data.hooks[0].state, 'outdated')
   hooks(repo, 'install')
   t.notMatch(repo.read(CLAUDE), '/old/')

@@ -12,7 +12,8 @@ t.test('the skill names real commands and every exit code', async (t) => {
   t.match(skill, /^---\nname: git-hop\ndescription: [^\n:]+\n---\n/)
   for (const [code] of EXIT_CODES) t.match(skill, new RegExp(`^\\| ${code} +\\|`, 'm'))
   const hop = await loadTool('hop')
-  for (const [, name] of skill.matchAll(/(?:`|^ +)git hop ([a-z-]+)/gm)) t.ok(commandNamed(hop, name), name)
+  for (const [, name] of skill.matchAll(/(?:`|^ +)git hop ([a-z-]+)/gm))
+    t.ok(commandNamed(hop, name), name)
 })
 
 t.test('installs out of Git, upgrades its own copy, and keeps an edited one', async (t) => {
@@ -20,7 +21,10 @@ t.test('installs out of Git, upgrades its own copy, and keeps an edited one', as
   const skill = repo.git('hop', 'skill', 'print')
   const digest = createHash('sha256').update('older\n').digest('hex').slice(0, 16)
   repo.write({ [FILES[1]]: `older\n\n<!-- Installed by git hop: ${digest} -->\n` })
-  t.same(repo.hop('skill', 'install').files, FILES.map((file) => repo.path(file)))
+  t.same(
+    repo.hop('skill', 'install').files,
+    FILES.map((file) => repo.path(file)),
+  )
   for (const file of FILES) t.ok(repo.read(file).startsWith(skill))
   t.equal(repo.git('status', '--porcelain'), '')
 

@@ -19,7 +19,8 @@ t.test('docs/cli.md is what `npm run docs` writes', async (t) => {
 t.test('help needs no repository, and lists what people may call', async (t) => {
   for (const tool of tools) {
     const help = nowhere.git(tool.name, '-h')
-    for (const { name, hidden } of tool.commands) t.equal(help.includes(`\n  ${name} `), !hidden, name)
+    for (const { name, hidden } of tool.commands)
+      t.equal(help.includes(`\n  ${name} `), !hidden, name)
     t.equal(nowhere.git(tool.name, 'help'), help)
     t.match(nowhere.run('git', [tool.name]), { status: 2, stdout: help })
     t.match(nowhere.git(tool.name, '--version'), new RegExp(`^git-${tool.name} version \\d+\\.`))
@@ -40,7 +41,9 @@ t.test('every command has examples, and they parse', async (t) => {
     t.ok(command.examples.length > 0, command.name)
     for (const [line] of command.examples) {
       const words = line.replace(/\$\(|\)$/g, ' ').match(WORD)
-      const start = words.findIndex((word, at) => word === 'git' && /^h(op|yperion)$/.test(words[at + 1]))
+      const start = words.findIndex(
+        (word, at) => word === 'git' && /^h(op|yperion)$/.test(words[at + 1]),
+      )
       const [, name, typed, ...rest] = words.slice(start)
       const end = rest.findIndex((word) => /^[|&;<>]/.test(word))
       const tool = tools.find((each) => each.name === name)
@@ -52,7 +55,11 @@ t.test('every command has examples, and they parse', async (t) => {
 
 t.test("'git hop --help' opens a man page that formats without warnings", async (t) => {
   await writeManPages(join(sandbox.dir, 'man'))
-  const reader = nowhere.withEnv({ MANPATH: join(sandbox.dir, 'man'), MANWIDTH: '200', MANOPT: '--warnings' })
+  const reader = nowhere.withEnv({
+    MANPATH: join(sandbox.dir, 'man'),
+    MANWIDTH: '200',
+    MANOPT: '--warnings',
+  })
   for (const tool of tools) {
     const { status, stdout, stderr } = reader.run('git', [tool.name, '--help'])
     t.same([status, stderr], [0, ''])

@@ -17,7 +17,17 @@ const command = {
 const parse = (...words) => parseArguments({ name: 'hop' }, command, words)
 
 t.test('words stay exactly as they were typed', async (t) => {
-  for (const text of ['007', '1e3', '', 'true', '"quoted"', 'a=b', '- dash', '--json', 'two\nlines']) {
+  for (const text of [
+    '007',
+    '1e3',
+    '',
+    'true',
+    '"quoted"',
+    'a=b',
+    '- dash',
+    '--json',
+    'two\nlines',
+  ]) {
     t.equal(parse('-m', text).message, text)
     t.equal(parse(`--message=${text}`).message, text)
     t.strictSame(parse('--', text).rest, [text])
