@@ -14,9 +14,8 @@ import {
 } from './nodegit.js'
 import type { Repository } from './repository.js'
 import { EMPTY_TREE } from './tree-listing.js'
+import { lookUpTree, type NativeTree } from './tree-writer.js'
 import { editTree, treeChanges } from './trees.js'
-
-type NativeTree = object
 
 interface NativeIndex {
   hasConflicts(): number
@@ -24,7 +23,6 @@ interface NativeIndex {
 }
 
 interface Binding {
-  Tree: { lookup(repository: NativeRepository, oid: string, done: Callback<NativeTree>): void }
   Merge: {
     trees(
       repository: NativeRepository,
@@ -63,13 +61,11 @@ export async function mergeInProcess(
 
 async function mergeWhole(location: Repository, sides: MergeSides): Promise<string | undefined> {
   const { repository } = await openLibrary(location)
-  const { Tree, Merge } = nodegit<Binding>()
-  const lookup = (oid: string): Promise<NativeTree> =>
-    native((done) => Tree.lookup(repository, oid, done))
+  const { Merge } = nodegit<Binding>()
   const [base, ours, theirs] = await Promise.all([
-    lookup(sides.base),
-    lookup(sides.ours),
-    lookup(sides.theirs),
+    lookUpTree(repository, sides.base),
+    lookUpTree(repository, sides.ours),
+    lookUpTree(repository, sides.theirs),
   ])
   try {
     const index = await native<NativeIndex>((done) =>

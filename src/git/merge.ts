@@ -1,6 +1,6 @@
 // Git's own three-way merge, on whole trees, with the user's drivers and rename settings.
 import { CommandError } from '../system/errors.js'
-import { byPath, pathFromBytes, type TreePath } from '../system/tree-path.js'
+import { byPath, pathFromBytes, ROOT, type TreePath } from '../system/tree-path.js'
 import { writePrivateCommit } from './commits.js'
 import type { Repository } from './repository.js'
 import { git } from './run.js'
@@ -77,18 +77,17 @@ export async function mergeCommits(
 /** Unmerged paths, an empty record, then messages: a count, that many paths, a type, a text. */
 function parseConflicts(records: TreePath[]): Conflict[] {
   const end = records.indexOf('' as TreePath)
-  const kinds = new Map(records.slice(0, end).map((path) => [path, 'unmerged']))
+  const kinds = new Map<TreePath, string>()
   for (let index = end + 1; index + 1 < records.length;) {
     const count = Number(records[index])
     // Advice about submodules follows the messages, in no fixed form.
     if (!Number.isInteger(count)) break
     const paths = records.slice(index + 1, index + 1 + count)
     const kind = /^CONFLICT ?\((.*)\)/.exec(records[index + 1 + count] ?? '')?.[1]
-    const unmerged = paths.filter((path) => kinds.has(path))
-    for (const path of unmerged.length ? unmerged : paths) {
-      if (kind && kinds.get(path) !== 'binary') kinds.set(path, kind)
-    }
+    for (const path of kind ? paths : []) if (kinds.get(path) !== 'binary') kinds.set(path, kind!)
     index += count + 3
   }
-  return [...kinds].map(([path, kind]) => ({ path, kind })).sort(byPath)
+  // A directory that was split by renames conflicts without leaving any path unmerged.
+  const paths = [records.slice(0, end), [...kinds.keys()]].find((list) => list.length > 0) ?? [ROOT]
+  return paths.map((path) => ({ path, kind: kinds.get(path) ?? 'unmerged' })).sort(byPath)
 }

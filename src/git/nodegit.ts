@@ -20,7 +20,7 @@ export interface NativeObject {
 
 export interface NativeOdb {
   read(oid: string, done: Callback<NativeObject>): void
-  write(data: Buffer, size: number, type: number, done: Callback<NativeOid>): void
+  write(data: string, size: number, type: number, done: Callback<NativeOid>): void
 }
 
 export interface NativeRepository {

@@ -3,7 +3,16 @@ import { open } from 'node:fs/promises'
 import { syncFileSystem } from '../system/durable.js'
 import { isAbsence } from '../system/errors.js'
 import type { Location } from './discovery.js'
-import { bytesOf, native, type NativeObject, type NativeOid, openLibrary } from './nodegit.js'
+import {
+  bytesOf,
+  type Callback,
+  native,
+  type NativeRepository,
+  nodegit,
+  type NativeObject,
+  type NativeOid,
+  openLibrary,
+} from './nodegit.js'
 import type { Repository } from './repository.js'
 import { git } from './run.js'
 
@@ -11,14 +20,26 @@ const TYPES = { commit: 1, tree: 2, blob: 3 } as const
 const NOT_FOUND = -3
 const MOST_SINGLE_SYNCS = 200
 
+interface Binding {
+  Blob: {
+    createFromBuffer(
+      repository: NativeRepository,
+      bytes: Buffer,
+      size: number,
+      done: Callback<NativeOid>,
+    ): void
+  }
+}
+
 export interface ObjectDatabase {
   /** Undefined if the object is not here, as in a partial clone. */
   read(oid: string): Promise<Buffer | undefined>
-  write(type: keyof typeof TYPES, bytes: Buffer): Promise<string>
+  /** A commit must be UTF-8, since the binding takes it as text. For trees, see trees.ts. */
+  write(type: 'blob' | 'commit', bytes: Buffer): Promise<string>
 }
 
 export async function openObjects(location: Location): Promise<ObjectDatabase> {
-  const { odb } = await openLibrary(location)
+  const { repository, odb } = await openLibrary(location)
   return {
     read: (oid) =>
       new Promise((resolve, reject) =>
@@ -28,10 +49,14 @@ export async function openObjects(location: Location): Promise<ObjectDatabase> {
           else reject(error)
         }),
       ),
-    write: async (type, bytes) =>
-      (
-        await native<NativeOid>((done) => odb.write(bytes, bytes.length, TYPES[type], done))
-      ).tostrS(),
+    write: async (type, bytes) => {
+      const oid = await native<NativeOid>((done) =>
+        type === 'blob'
+          ? nodegit<Binding>().Blob.createFromBuffer(repository, bytes, bytes.length, done)
+          : odb.write(bytes.toString(), bytes.length, TYPES[type], done),
+      )
+      return oid.tostrS()
+    },
   }
 }
 

@@ -1,12 +1,10 @@
 // Trees, read and written in-process at a cost that follows the paths concerned. They are parsed
-// here because nodegit's Treebuilder takes names as UTF-8, and a name may be any bytes.
+// here because nodegit gives names as UTF-8, and a name may be any bytes.
 import { byPath, childOf, ROOT, type TreePath } from '../system/tree-path.js'
-import { openObjects, readObject } from './objects.js'
+import { readObject } from './objects.js'
 import type { Repository } from './repository.js'
+import { type Directory, writeDirectory } from './tree-writer.js'
 import { EMPTY_TREE, type GitChange, type GitEntry, GitMode } from './tree-listing.js'
-
-/** One directory. Names hold one byte in each character. */
-export type Directory = ReadonlyMap<string, GitEntry>
 
 /** What a path is to hold; undefined deletes it. A GitChange will do. */
 export interface TreeEdit {
@@ -59,10 +57,10 @@ export async function editTree(
   edits: readonly TreeEdit[],
 ): Promise<string> {
   if (edits.length === 0) return tree
-  const objects = await openObjects(repository)
 
   async function edit(oid: string, edits: readonly TreeEdit[], offset: number): Promise<string> {
-    const entries = new Map(await readDirectory(repository, oid))
+    const original = await readDirectory(repository, oid)
+    const entries = new Map(original)
     const below = new Map<string, TreeEdit[]>()
     for (const each of edits) {
       const end = each.path.indexOf('/', offset)
@@ -78,7 +76,9 @@ export async function editTree(
       else if (isTree(old)) entries.delete(name)
     }
     await Promise.all([...below].map(editBelow))
-    return entries.size || offset === 0 ? objects.write('tree', serialize(entries)) : EMPTY_TREE
+    return entries.size || offset === 0
+      ? writeDirectory(repository, entries, { oid, entries: original })
+      : EMPTY_TREE
   }
 
   return edit(tree, edits, 0)
@@ -163,14 +163,4 @@ function parse(bytes: Buffer): Directory {
     start = end + 21
   }
   return entries
-}
-
-function serialize(entries: Directory): Buffer {
-  // Git sorts a directory as if its name ended in a slash.
-  const records = [...entries].map(([name, entry]) => ({
-    path: (isTree(entry) ? `${name}/` : name) as TreePath,
-    text: `${entry.mode.toString(8)} ${name}\0${Buffer.from(entry.oid, 'hex').toString('latin1')}`,
-  }))
-  const texts = records.sort(byPath).map(({ text }) => text)
-  return Buffer.from(texts.join(''), 'latin1')
 }

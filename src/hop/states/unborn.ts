@@ -4,7 +4,7 @@ import { writePrivateCommit } from '../../git/commits.js'
 import { readHead, readRef } from '../../git/head.js'
 import type { Repository } from '../../git/repository.js'
 import { EMPTY_TREE } from '../../git/tree-listing.js'
-import { openObjects } from '../../git/objects.js'
+import { writeDirectory } from '../../git/tree-writer.js'
 
 export const UNBORN = '948731f8f22d4c9ad2260244a8d2148ebf5c5450'
 
@@ -14,6 +14,6 @@ export function branchTip(repository: Repository, branch: string): string | unde
 }
 
 export async function writeUnborn(repository: Repository): Promise<void> {
-  await (await openObjects(repository)).write('tree', Buffer.alloc(0))
+  await writeDirectory(repository, new Map())
   await writePrivateCommit(repository, { tree: EMPTY_TREE, parents: [], message: 'unborn' }, 0)
 }
