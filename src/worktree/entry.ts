@@ -13,6 +13,16 @@ export type Kind =
   /** A FIFO, socket or device. It is never opened, and never covered. */
   | 'special'
 
+/** Stored formats number the kinds in this order. */
+export const KINDS: readonly Kind[] = [
+  'file',
+  'symlink',
+  'directory',
+  'gitdir',
+  'gitfile',
+  'oversize',
+]
+
 /** What is at one path on disk. */
 export interface Entry {
   readonly kind: Kind
@@ -37,4 +47,9 @@ export function hasContent(entry: Entry | undefined): entry is Entry {
 export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
   if (!a || !b) return a === b
   return a.kind === b.kind && a.oid === b.oid && a.mode === b.mode && a.size === b.size
+}
+
+/** Without whatever else the object carries, such as stat data. */
+export function bareEntry(entry: Entry | undefined): Entry | undefined {
+  return entry && { kind: entry.kind, mode: entry.mode, oid: entry.oid, size: entry.size }
 }

@@ -1,0 +1,207 @@
+// Reads Git's index in-process. Entries stay in the file's own bytes until one is asked for, so
+// that looking up a path, or comparing two indexes, costs next to nothing for each entry.
+import { readFileSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { CommandError, errorCode } from '../system/errors.js'
+import { stampOf } from '../system/stamp.js'
+import type { TreePath } from '../system/tree-path.js'
+import {
+  CHECKSUM,
+  checksumOf,
+  decodeIndex,
+  encodeIndex,
+  ExtendedFlag,
+  Field,
+  Flag,
+  nameEnd,
+  nameStart,
+  type PlainIndex,
+} from './index-format.js'
+import type { GitEntry } from './tree-listing.js'
+
+export interface IndexEntry extends GitEntry {
+  /** Ends in `/` for a directory of a sparse index. */
+  path: TreePath
+  stage: number
+  assumeUnchanged: boolean
+  skipWorktree: boolean
+  intentToAdd: boolean
+}
+
+const STRIDE = 64
+
+export class IndexFile implements PlainIndex {
+  readonly bytes: Buffer
+  readonly offsets: Int32Array
+  readonly count: number
+  private knownChecksum: string | undefined
+
+  constructor(
+    { bytes, offsets }: PlainIndex,
+    /** Git does not trust the stat data of a file that is as new as this. */
+    readonly mtimeMs = 0,
+  ) {
+    this.bytes = bytes
+    this.offsets = offsets
+    this.count = offsets.length - 1
+  }
+
+  /** Names these exact bytes. With `index.skipHash`, Git leaves it to us to compute. */
+  get checksum(): string {
+    const stored = this.bytes.toString('hex', this.bytes.length - CHECKSUM)
+    return (this.knownChecksum ??= /^0+$/.test(stored) ? checksumOf(this.bytes) : stored)
+  }
+
+  pathAt(position: number): TreePath {
+    const { bytes } = this
+    const at = this.offsets[position]!
+    return bytes.toString('latin1', nameStart(bytes, at), nameEnd(bytes, at)) as TreePath
+  }
+
+  entryAt(position: number): IndexEntry {
+    const { bytes } = this
+    const at = this.offsets[position]!
+    const flags = bytes.readUInt16BE(at + Field.flags)
+    const extended = flags & Flag.extended ? bytes.readUInt16BE(at + Field.extendedFlags) : 0
+    return {
+      path: this.pathAt(position),
+      mode: bytes.readUInt32BE(at + Field.mode),
+      oid: bytes.toString('hex', at + Field.oid, at + Field.flags),
+      stage: (flags >> 12) & 3,
+      assumeUnchanged: Boolean(flags & Flag.assumeUnchanged),
+      skipWorktree: Boolean(extended & ExtendedFlag.skipWorktree),
+      intentToAdd: Boolean(extended & ExtendedFlag.intentToAdd),
+    }
+  }
+
+  *entries(): Generator<IndexEntry> {
+    for (let position = 0; position < this.count; position++) yield this.entryAt(position)
+  }
+
+  paths(): TreePath[] {
+    return Array.from({ length: this.count }, (_, position) => this.pathAt(position))
+  }
+
+  /** The positions of a path's entries, one for each stage; or, empty, where they would go. */
+  rangeOf(path: string): [start: number, end: number] {
+    let [start, end] = [0, this.count]
+    while (start < end) {
+      const middle = (start + end) >>> 1
+      if (this.pathAt(middle) < path) start = middle + 1
+      else end = middle
+    }
+    while (end < this.count && this.pathAt(end) === path) end++
+    return [start, end]
+  }
+
+  stagesOf(path: TreePath): IndexEntry[] {
+    const [start, end] = this.rangeOf(path)
+    return Array.from({ length: end - start }, (_, stage) => this.entryAt(start + stage))
+  }
+
+  /** The path's entry; its first stage if it is in conflict. */
+  find(path: TreePath): IndexEntry | undefined {
+    return this.stagesOf(path)[0]
+  }
+
+  holdsUnder(directory: TreePath): boolean {
+    const [start] = this.rangeOf(`${directory}/`)
+    return start < this.count && this.pathAt(start).startsWith(`${directory}/`)
+  }
+
+  holdsAtOrUnder(path: TreePath): boolean {
+    return this.find(path) !== undefined || this.holdsUnder(path)
+  }
+
+  /** Whether a sparse checkout keeps this path off the disk. */
+  skips(path: TreePath): boolean {
+    const [start, end] = this.rangeOf(path)
+    if (start < end) return this.entryAt(start).skipWorktree
+    const previous = start > 0 ? this.pathAt(start - 1) : ''
+    return previous.endsWith('/') && path.startsWith(previous)
+  }
+
+  /** The paths whose entries differ in anything but stat data, in order. */
+  pathsDifferingFrom(other: IndexFile): TreePath[] {
+    if (this.checksum === other.checksum) return []
+    const paths = new Set<TreePath>()
+    let [mine, theirs] = [0, 0]
+    while (mine < this.count || theirs < other.count) {
+      if (this.sameRun(mine, other, theirs)) {
+        mine += STRIDE
+        theirs += STRIDE
+        continue
+      }
+      for (let step = 0; step < STRIDE && (mine < this.count || theirs < other.count); step++) {
+        const a = mine < this.count ? this.pathAt(mine) : undefined
+        const b = theirs < other.count ? other.pathAt(theirs) : undefined
+        if (a === b) {
+          if (!this.sameMeaning(mine++, other, theirs++)) paths.add(a!)
+        } else if (b === undefined || (a !== undefined && a < b)) {
+          paths.add(this.pathAt(mine++))
+        } else {
+          paths.add(other.pathAt(theirs++))
+        }
+      }
+    }
+    return [...paths]
+  }
+
+  private sameRun(mine: number, other: IndexFile, theirs: number): boolean {
+    if (mine + STRIDE > this.count || theirs + STRIDE > other.count) return false
+    const [start, end] = [other.offsets[theirs], other.offsets[theirs + STRIDE]]
+    return !this.bytes.compare(
+      other.bytes,
+      start,
+      end,
+      this.offsets[mine],
+      this.offsets[mine + STRIDE],
+    )
+  }
+
+  private sameMeaning(mine: number, other: IndexFile, theirs: number): boolean {
+    const [a, b] = [this.offsets[mine]!, other.offsets[theirs]!]
+    for (let at = Field.oid, end = nameStart(this.bytes, a) - a; at < end; at++) {
+      if (this.bytes[a + at] !== other.bytes[b + at]) return false
+    }
+    return this.bytes.readUInt32BE(a + Field.mode) === other.bytes.readUInt32BE(b + Field.mode)
+  }
+}
+
+const cache = new Map<string, { stamp: string; index: IndexFile }>()
+const MOST_CACHED = 16
+
+/** A worktree's real index; empty if there is none yet. The same object until the file changes. */
+export function readIndex(gitDir: string): IndexFile {
+  const file = join(gitDir, 'index')
+  const stamp = stampOf(file)
+  let known = cache.get(file)
+  if (known?.stamp !== stamp) known = { stamp, index: stamp ? parse(file, gitDir) : emptyIndex() }
+  cache.delete(file)
+  cache.set(file, known)
+  if (cache.size > MOST_CACHED) cache.delete(cache.keys().next().value!)
+  return known.index
+}
+
+export function emptyIndex(): IndexFile {
+  return new IndexFile(decodeIndex(encodeIndex(0, [])))
+}
+
+function parse(file: string, gitDir: string): IndexFile {
+  try {
+    // The time is taken first: too old a time only makes Git more careful.
+    const { mtimeMs } = statSync(file)
+    const readShared = (id: string): Buffer => readFileSync(join(gitDir, `sharedindex.${id}`))
+    return new IndexFile(decodeIndex(readFileSync(file), readShared), mtimeMs)
+  } catch (cause) {
+    if (errorCode(cause) === 'EACCES') throw cause
+    throw new CommandError(
+      'index_unreadable',
+      `cannot read '${file}': ${(cause as Error).message}`,
+      {
+        next: "move it away, then run 'git reset' or roll back to make it anew",
+        cause,
+      },
+    )
+  }
+}

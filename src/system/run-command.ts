@@ -1,0 +1,111 @@
+// Runs a user's command in a process group of its own, so that all of it can be ended.
+import { constants } from 'node:os'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { errorCode } from './errors.js'
+
+export interface CommandToRun {
+  argv: readonly string[]
+  cwd: string
+  env: Record<string, string | undefined>
+  timeoutMs?: number
+  /** Without it, the command writes to this process's own stdout and stderr. */
+  onOutput?(chunk: Buffer, stream: 'stdout' | 'stderr'): void
+  stdin?: 'inherit' | 'ignore'
+}
+
+export interface CommandResult {
+  /** As a shell gives it: 128 + n for a signal, 126 or 127 if it cannot start. 124 for a time-out. */
+  exitCode: number
+  signal: NodeJS.Signals | null
+  timedOut: boolean
+  /** This process was told to stop, as by Ctrl-C, and passed that on. */
+  interrupted: boolean
+}
+
+const PASSED_ON = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
+const GRACE_MS = 3000
+const POLL_MS = 10
+const TIMED_OUT = 124
+
+/** Returns once the whole group has ended, so that nothing of it is still writing. */
+export async function runCommand(command: CommandToRun): Promise<CommandResult> {
+  const { argv, cwd, env, timeoutMs, onOutput, stdin = 'ignore' } = command
+  const { execa } = await import('execa')
+  const output = onOutput ? 'pipe' : 'inherit'
+  const child = execa(argv[0]!, argv.slice(1), {
+    cwd,
+    env,
+    extendEnv: false,
+    detached: true,
+    stdio: [stdin, output, output],
+    buffer: false,
+    encoding: 'buffer',
+    reject: false,
+  })
+  child.stdout?.on('data', (chunk: Buffer) => onOutput?.(chunk, 'stdout'))
+  child.stderr?.on('data', (chunk: Buffer) => onOutput?.(chunk, 'stderr'))
+  const group = child.pid
+  if (group === undefined) return couldNotStart(command, (await child).cause)
+
+  let stoppedBy: NodeJS.Signals | 'timeout' | undefined
+  const stop = (reason: NodeJS.Signals | 'timeout'): void => {
+    stoppedBy ??= reason
+    void endGroup(group, reason === 'timeout' ? 'SIGTERM' : reason)
+  }
+  const timer = timeoutMs === undefined ? undefined : setTimeout(stop, timeoutMs, 'timeout')
+  for (const signal of PASSED_ON) process.on(signal, stop)
+  try {
+    await new Promise((resolve) => child.once('exit', resolve))
+    clearTimeout(timer)
+    await endGroup(group, 'SIGTERM')
+    // A daemon that left the group may hold the pipes open for ever.
+    const cutOff = setTimeout(
+      () => [child.stdout, child.stderr].map((pipe) => pipe?.destroy()),
+      GRACE_MS,
+    )
+    await child
+    clearTimeout(cutOff)
+  } finally {
+    for (const signal of PASSED_ON) process.off(signal, stop)
+  }
+  const signal = child.signalCode
+  const timedOut = stoppedBy === 'timeout'
+  const endedBy =
+    signal ?? (child.exitCode === 0 && stoppedBy !== 'timeout' ? stoppedBy : undefined)
+  const exitCode = timedOut
+    ? TIMED_OUT
+    : endedBy
+      ? 128 + constants.signals[endedBy]
+      : (child.exitCode ?? 1)
+  return { exitCode, signal, timedOut, interrupted: stoppedBy !== undefined && !timedOut }
+}
+
+function couldNotStart({ argv, onOutput }: CommandToRun, cause: unknown): CommandResult {
+  const isMissing = errorCode(cause) === 'ENOENT'
+  const message = `${argv[0]}: ${isMissing ? 'command not found' : 'cannot be run'}\n`
+  if (onOutput) onOutput(Buffer.from(message), 'stderr')
+  else process.stderr.write(message)
+  return { exitCode: isMissing ? 127 : 126, signal: null, timedOut: false, interrupted: false }
+}
+
+/** Asks, waits, then kills. What answers even after that is a zombie, which writes nothing. */
+async function endGroup(group: number, signal: NodeJS.Signals): Promise<void> {
+  for (const [sent, patience] of [
+    [signal, GRACE_MS],
+    ['SIGKILL', GRACE_MS / 10],
+  ] as const) {
+    if (!signalGroup(group, sent)) return
+    for (const deadline = Date.now() + patience; Date.now() < deadline; await sleep(POLL_MS)) {
+      if (!signalGroup(group, 0)) return
+    }
+  }
+}
+
+/** Returns whether the group still has members. */
+function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(-group, signal)
+  } catch {
+    return false
+  }
+}

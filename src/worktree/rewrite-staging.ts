@@ -1,0 +1,86 @@
+// Makes every new file in a private folder first. Missing content and a full disk thus show before
+// the tree is touched, and a kill leaves no stray file in it.
+import fs from 'node:fs'
+import { blobId } from '../git/blob-id.js'
+import { CommandError, quoteList } from '../system/errors.js'
+import { pathText, type TreePath } from '../system/tree-path.js'
+import { type Entry, hasContent } from './entry.js'
+import { lookAt } from './look.js'
+import type { Pending, Site } from './rewrite-plan.js'
+
+const IN_FLIGHT = 32
+
+/** Returns the staged file of each step that needs one. */
+export async function stage(site: Site, steps: Pending[]): Promise<Map<TreePath, string>> {
+  const folder = clearStaging(site)
+  const staged = new Map<TreePath, string>()
+  const missing: string[] = []
+  const wanted = steps.filter(({ after }) => hasContent(after)).entries()
+  const stageSome = async (): Promise<void> => {
+    for (const [number, { path, after }] of wanted) {
+      const content = await site.content(after!, path)
+      if (content && write(folder, `${number}`, after!, content))
+        staged.set(path, `${folder}/${number}`)
+      else missing.push(pathText(path))
+    }
+  }
+  const results = await Promise.allSettled(
+    Array.from({ length: Math.min(IN_FLIGHT, steps.length) }, stageSome),
+  )
+  const failure = results.find((result) => result.status === 'rejected')
+  if (!failure && missing.length === 0) return staged
+  clearStaging(site)
+  if (failure) throw failure.reason
+  throw new CommandError(
+    'backup_damaged',
+    `the saved content of ${quoteList(missing.sort())} is missing or damaged`,
+    {
+      next: "nothing was changed; leave those paths out, or run 'doctor' to see what is intact",
+      data: { paths: missing },
+    },
+  )
+}
+
+export function clearStaging({ staging }: Site): string {
+  const folder = `${staging}/rewrite`
+  if (!fs.existsSync(folder)) fs.mkdirSync(folder, { recursive: true, mode: 0o700 })
+  for (const name of fs.readdirSync(folder)) fs.rmSync(`${folder}/${name}`, { force: true })
+  return folder
+}
+
+/** Returns whether the content is the entry's. */
+function write(
+  folder: string,
+  name: string,
+  entry: Entry,
+  content: Buffer | { file: string },
+): boolean {
+  const file = `${folder}/${name}`
+  if (!Buffer.isBuffer(content)) {
+    if (entry.kind === 'symlink') {
+      const isLink = fs.lstatSync(content.file).isSymbolicLink()
+      const target = isLink
+        ? fs.readlinkSync(content.file, 'buffer')
+        : fs.readFileSync(content.file)
+      return write(folder, name, entry, target)
+    }
+    if (!fs.existsSync(content.file)) return false
+    fs.copyFileSync(content.file, file, fs.constants.COPYFILE_FICLONE)
+    if (lookAt(folder, name as TreePath)?.oid !== entry.oid) return false
+    fs.chmodSync(file, entry.mode)
+    return true
+  }
+  if (blobId(content) !== entry.oid) return false
+  if (entry.kind === 'symlink') {
+    fs.symlinkSync(content, file)
+    return true
+  }
+  const fd = fs.openSync(file, 'wx', 0o600)
+  try {
+    fs.writeFileSync(fd, content)
+    fs.fchmodSync(fd, entry.mode)
+  } finally {
+    fs.closeSync(fd)
+  }
+  return true
+}

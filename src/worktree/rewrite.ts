@@ -1,0 +1,94 @@
+// The checked rewrite: moves a working tree from one known state to another.
+//
+// Order: check the whole plan; stage and verify all content; let the caller record the intent
+// durably; then replace each path atomically. Until the intent is recorded, a failure has touched
+// nothing. After it, `resumeRewrite` finishes the work. The caller holds a lock, has saved whatever
+// the steps replace, and keeps the intent until `syncRewritten` has returned.
+import { readHead } from '../git/head.js'
+import { syncFileSystem, syncPath } from '../system/durable.js'
+import { errorCode, isAbsence, RefusedError } from '../system/errors.js'
+import { ancestorsOf, onDisk, ROOT, type TreePath } from '../system/tree-path.js'
+import { bareEntry, type Change } from './entry.js'
+import { statPath } from './look.js'
+import { apply } from './rewrite-apply.js'
+import {
+  checkPlan,
+  examinePlan,
+  type Plan,
+  type Site,
+  stepsForLockedDirectories,
+} from './rewrite-plan.js'
+import { clearStaging, stage } from './rewrite-staging.js'
+
+export { checkPlan, type Move, type Plan, type Site } from './rewrite-plan.js'
+
+/** Plain data, fit for JSON. */
+export interface Intent extends Plan {
+  /** The commit that HEAD was at. */
+  head: string | null
+}
+
+export interface Rewritten {
+  /** Paths that someone else changed meanwhile. They were left as they are. */
+  skipped: TreePath[]
+}
+
+const MOST_SYNCED_SINGLY = 100
+
+export async function rewrite(
+  site: Site,
+  { steps, moves = [] }: Plan,
+  record: (intent: Intent) => Promise<void> | void,
+): Promise<Rewritten> {
+  const { repository } = site
+  const checked = checkPlan(site, { steps, moves })
+  const locked = stepsForLockedDirectories(repository.root, steps)
+  const pending = locked.length > 0 ? [...checked, ...checkPlan(site, { steps: locked })] : checked
+  const staged = await stage(site, pending)
+  const bareSteps = [...steps, ...locked].map(({ path, before, after }) => ({
+    path,
+    before: bareEntry(before),
+    after: bareEntry(after),
+  }))
+  try {
+    await record({ head: readHead(repository).commit, steps: bareSteps, moves })
+  } catch (error) {
+    clearStaging(site)
+    throw error
+  }
+  return { skipped: apply(site, pending, moves, staged) }
+}
+
+/** Writes the paths that are still in their before state, and names the rest. */
+export async function resumeRewrite(site: Site, intent: Intent): Promise<Rewritten> {
+  const { pending, blocked } = examinePlan(site, intent, true)
+  const hasWork = pending.some(
+    ({ found, after }) => found?.kind !== 'directory' || after?.kind !== 'directory',
+  )
+  if (hasWork && readHead(site.repository).commit !== intent.head) {
+    throw new RefusedError(
+      'head_moved',
+      'an interrupted rewrite cannot be finished, since HEAD has moved',
+      {
+        next: "run 'doctor --repair' to keep the files as they are now",
+      },
+    )
+  }
+  const skipped = apply(site, pending, intent.moves ?? [], await stage(site, pending))
+  return { skipped: [...new Set([...blocked, ...skipped])].sort() }
+}
+
+/** Makes the steps' results survive a power cut. */
+export function syncRewritten(root: string, steps: Pick<Change, 'path'>[]): void {
+  if (steps.length > MOST_SYNCED_SINGLY) return syncFileSystem(root)
+  const paths = new Set(steps.flatMap(({ path }) => [path, ...ancestorsOf(path), ROOT]))
+  for (const path of paths) {
+    try {
+      const stats = statPath(root, path)
+      if (stats?.isFile() || stats?.isDirectory()) syncPath(onDisk(root, path))
+    } catch (error) {
+      if (errorCode(error) === 'EACCES') return syncFileSystem(root)
+      if (!isAbsence(error)) throw error
+    }
+  }
+}

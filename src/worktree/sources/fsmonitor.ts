@@ -1,0 +1,34 @@
+import { askMonitor, NO_TOKEN, startMonitor } from '../../git/fsmonitor.js'
+import type { Repository } from '../../git/repository.js'
+import type { TreePath } from '../../system/tree-path.js'
+import type { ChangeSource } from './source.js'
+
+/** Git's `fsmonitor--daemon`, which is the fast path on macOS. */
+export class FsmonitorSource implements ChangeSource {
+  private token = NO_TOKEN
+  private mayStart = true
+
+  constructor(private readonly repository: Repository) {}
+
+  get name(): 'fsmonitor' | 'scan' {
+    return this.token === NO_TOKEN ? 'scan' : 'fsmonitor'
+  }
+
+  async changes(): Promise<Set<TreePath> | undefined> {
+    const { gitDir } = this.repository
+    let answer = await askMonitor(gitDir, this.token)
+    if (!answer && this.mayStart) {
+      await startMonitor(this.repository)
+      answer = await askMonitor(gitDir, this.token)
+    }
+    const isFirst = this.token === NO_TOKEN
+    // One start is tried for each daemon that is lost.
+    this.mayStart = answer !== undefined
+    this.token = answer?.token ?? NO_TOKEN
+    if (isFirst || !answer?.paths) return undefined
+    return new Set(answer.paths.map((path) => path.replace(/\/$/, '') as TreePath))
+  }
+
+  /** The daemon is Git's, and others may use it. It leaves when its working tree is deleted. */
+  close(): void {}
+}

@@ -1,0 +1,162 @@
+// One pass that brings the ledger up to date, at single paths or below whole directories.
+import { readdirSync, type Stats } from 'node:fs'
+import { unlessAbsent } from '../system/errors.js'
+import { childOf, nameOf, onDisk, parentOf, ROOT, type TreePath } from '../system/tree-path.js'
+import type { Coverage } from './coverage.js'
+import { sameEntry } from './entry.js'
+import type { Ledger, Listing } from './ledger.js'
+import { isRuleName } from './live-rules.js'
+import { kindOf, seenAs, seenAsOversize, statPath, stillAsSeen } from './look.js'
+import type { ChangeSource } from './sources/source.js'
+
+export interface WalkSite {
+  root: string
+  ledger: Ledger
+  coverage: Coverage
+  source: ChangeSource
+  /** The file system's time when the pass began. */
+  clock: number
+  /** Files with several hard links, which can change with no event. */
+  linked: Set<TreePath>
+  /** Told of a directory whose rules may have changed. Returns whether the coverage did. */
+  noticeRules(directory: TreePath): boolean
+}
+
+/** How much of what the ledger says is in doubt. */
+export enum Doubt {
+  /** Stat data shows what changed. */
+  stat,
+  /** An event named the path: read it, whatever its stat data says. */
+  content,
+  /** The rules changed: judge every name again. */
+  coverage,
+}
+
+export class Walk {
+  /** Files whose content the caller must read and enter. */
+  readonly unread = new Map<TreePath, Stats>()
+  readonly oversize: TreePath[] = []
+  /** Inodes that have gained a link. Their other names have had no event. */
+  readonly newlyLinked = new Set<number>()
+  private readonly visited = new Set<TreePath>()
+
+  constructor(private readonly site: WalkSite) {}
+
+  /** Looks at a path and all below it, unless this pass has been through its directory. */
+  examine(path: TreePath, doubt: Doubt): void {
+    const { ledger, root } = this.site
+    if (path === ROOT) return this.enter(ROOT, statPath(root, ROOT)!, doubt)
+    const parent = parentOf(path)
+    const listing = ledger.directories.get(parent)
+    if (!listing) return
+    if (doubt === Doubt.content && this.visited.has(parent) && ledger.directories.has(path)) return
+    if (isRuleName(nameOf(path)) && this.site.noticeRules(parent)) {
+      return this.examine(parent, Doubt.coverage)
+    }
+    this.examineName(parent, listing, nameOf(path), doubt)
+  }
+
+  /** Enters the names that have come and gone, where an event's spelling cannot be trusted. */
+  relist(directory: TreePath): string[] {
+    const { ledger, root } = this.site
+    const listing = ledger.directories.get(directory)
+    if (!listing) return []
+    const names = unlessAbsent(() => readdirSync(onDisk(root, directory), 'latin1')) ?? []
+    if (listing.covered.size > 0 || listing.uncovered) {
+      const present = new Set(names)
+      for (const name of [...listing.covered.keys(), ...(listing.uncovered ?? [])]) {
+        if (present.has(name)) continue
+        this.drop(childOf(directory, name))
+        ledger.setUncovered(directory, name, false)
+      }
+    }
+    return names
+  }
+
+  private examineName(parent: TreePath, listing: Listing, name: string, doubt: Doubt): void {
+    const { ledger, coverage, root, clock, linked } = this.site
+    const path = childOf(parent, name)
+    const known = listing.covered.get(name)
+    const stats = statPath(root, path)
+    if (stats && stats.nlink > 1 && stats.isFile() && !linked.has(path)) {
+      if (known?.ino !== stats.ino) this.newlyLinked.add(stats.ino)
+      if (known) linked.add(path)
+    }
+    if (stats && doubt === Doubt.stat && stillAsSeen(known, stats)) return
+
+    const kind = stats && kindOf(path, stats)
+    const isDirectory = kind === 'directory'
+    const judged = known && doubt !== Doubt.coverage && isDirectory === (known.kind === 'directory')
+    if (!stats || !kind || kind === 'special' || !(judged || coverage.covers(path, isDirectory))) {
+      this.drop(path)
+      return ledger.setUncovered(parent, name, stats !== undefined)
+    }
+    ledger.setUncovered(parent, name, false)
+    if (known?.kind === 'directory' && !isDirectory) this.drop(path)
+
+    if (isDirectory || kind === 'gitdir') {
+      const seen = seenAs(kind, '', stats)
+      this.unread.delete(path)
+      if (!sameEntry(known, seen)) ledger.set(path, seen)
+      if (isDirectory) this.enter(path, stats, doubt === Doubt.coverage ? doubt : Doubt.stat)
+      return
+    }
+    if (stats.nlink > 1) linked.add(path)
+    else linked.delete(path)
+    if (
+      kind === 'file' &&
+      stats.size > coverage.settings.maxFileSize &&
+      !coverage.forced.has(path)
+    ) {
+      this.oversize.push(path)
+      this.unread.delete(path)
+      ledger.set(path, seenAsOversize(stats, clock))
+    } else if (doubt === Doubt.content || !stillAsSeen(known, stats) || known.kind !== kind) {
+      this.unread.set(path, stats)
+    }
+  }
+
+  private enter(directory: TreePath, stats: Stats, doubt: Doubt): void {
+    const { ledger, coverage, source, root, clock } = this.site
+    this.visited.add(directory)
+    // Watch first, then look: nothing can fall between the two.
+    source.watch?.(directory, stats.dev)
+    const changedAt = (source.watch ? statPath(root, directory) : stats)?.ctimeMs ?? 0
+
+    let listing = ledger.directories.get(directory)
+    if (!listing) {
+      listing = { covered: new Map(), uncovered: undefined, listedAt: 0 }
+      ledger.directories.set(directory, listing)
+    }
+    const hasSameNames = doubt !== Doubt.coverage && changedAt > 0 && listing.listedAt === changedAt
+    let names: Iterable<string> = hasSameNames ? listing.covered.keys() : this.relist(directory)
+    const hasRules = hasSameNames
+      ? ['.gitignore', '.git'].some(
+          (name) => listing.covered.has(name) || listing.uncovered?.has(name),
+        )
+      : [...names].some(isRuleName)
+    const hadRules = coverage.ignoreFiles.has(directory) || coverage.repositories.has(directory)
+    if ((hasRules || hadRules || directory === ROOT) && this.site.noticeRules(directory)) {
+      doubt = Doubt.coverage
+      if (hasSameNames) names = this.relist(directory)
+    }
+    for (const name of names) this.examineName(directory, listing, name, doubt)
+    listing.listedAt = changedAt < clock ? changedAt : 0
+  }
+
+  private drop(path: TreePath): void {
+    const { ledger, coverage, source, linked } = this.site
+    const listing = ledger.directories.get(path)
+    if (listing) {
+      for (const name of listing.covered.keys()) this.drop(childOf(path, name))
+      ledger.directories.delete(path)
+      ledger.partlyCovered.delete(path)
+      source.unwatch?.(path)
+      if (coverage.ignoreFiles.has(path) || coverage.repositories.has(path))
+        this.site.noticeRules(path)
+    }
+    if (ledger.get(path)) ledger.set(path, undefined)
+    linked.delete(path)
+    this.unread.delete(path)
+  }
+}

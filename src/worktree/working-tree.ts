@@ -1,0 +1,235 @@
+// A working tree under observation: its ledger, the rules in force, and its change source.
+// One caller at a time; see `TreePool`.
+import { statSync, utimesSync } from 'node:fs'
+import { dirname } from 'node:path'
+import type { Repository } from '../git/repository.js'
+import { ancestorsOf, nameOf, parentOf, ROOT, type TreePath } from '../system/tree-path.js'
+import { Coverage, type CoverageSettings } from './coverage.js'
+import type { Entry } from './entry.js'
+import { loadLedger, saveLedger } from './ledger-file.js'
+import { Ledger } from './ledger.js'
+import { learnDirectory, setRules, TrackedPaths } from './live-rules.js'
+import { kindOf, readEntry, seenAs } from './look.js'
+import { readMany } from './read-many.js'
+import type { ChangeSource } from './sources/source.js'
+import { Doubt, Walk } from './walk.js'
+
+export interface RefreshOptions {
+  /** Saved rules to apply as they are, or the settings under which to read today's. */
+  rules: Coverage | CoverageSettings
+  scan?: boolean
+  /** What Git has just written, and so needs no reading. */
+  vouchedFor?: Map<TreePath, Entry>
+  /** Gets the bytes of small files that had to be read, sparing the caller a second read. */
+  onContent?(oid: string, bytes: Buffer): void
+}
+
+const WORTH_THREADS = 2000
+const WORTH_SAVING = 250
+const MOST_CONTENT_HANDED_OVER = 64 * 2 ** 20
+
+export class WorkingTree {
+  readonly ledger: Ledger
+  private rules: Coverage | undefined
+  private readonly tracked: TrackedPaths
+  private readonly linked = new Set<TreePath>()
+  /** Directories whose rules on disk may not be those in force. */
+  private readonly unlearned = new Set<TreePath>()
+  /** Paths to look at in the next pass, whatever the source says. */
+  private doubts = new Map<TreePath, Doubt>([[ROOT, Doubt.stat]])
+  private rootInode = 0
+  private largeFilesRead = 0
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly ledgerFile: string,
+    readonly source: ChangeSource,
+  ) {
+    const saved = loadLedger(ledgerFile)
+    this.ledger = saved?.ledger ?? new Ledger()
+    this.rules = saved?.coverage
+    this.tracked = new TrackedPaths(new Map(saved?.indexChecksums))
+  }
+
+  /** The rules of the last refresh. */
+  get coverage(): Coverage {
+    return this.rules!
+  }
+
+  /** Afterwards the ledger holds every change that had returned before the call. */
+  async refresh(options: RefreshOptions): Promise<void> {
+    const isLive = !(options.rules instanceof Coverage)
+    this.adopt(options.rules)
+    const events = await this.source.changes()
+    try {
+      const { ino } = statSync(this.repository.root)
+      if (!events || options.scan || ino !== this.rootInode) this.doubt(ROOT, Doubt.stat)
+      this.rootInode = ino
+      for (const path of this.linked) this.doubt(path, Doubt.stat)
+      for (const path of events ?? []) this.doubt(path, Doubt.content)
+      if (isLive) this.learnAll()
+      do await this.pass(options, isLive)
+      while (this.doubts.size > 0)
+    } catch (error) {
+      // The events are spent and the pass was cut short.
+      this.doubt(ROOT, Doubt.coverage)
+      throw error
+    } finally {
+      this.coverage.rest()
+    }
+  }
+
+  /** Saves the ledger if that would spare the next cold process real work. */
+  save(): void {
+    const { ledger, rules } = this
+    if (!rules || this.doubts.size > 0) return
+    if (ledger.unsaved < WORTH_SAVING && this.largeFilesRead === 0) return
+    try {
+      saveLedger(this.ledgerFile, {
+        ledger,
+        coverage: rules,
+        indexChecksums: this.tracked.checksums(),
+      })
+      this.largeFilesRead = 0
+    } catch {
+      // It is only a cache, and the disk may be full or read-only.
+    }
+  }
+
+  private async pass(options: RefreshOptions, isLive: boolean): Promise<void> {
+    const { ledger, coverage, source, linked, repository } = this
+    const clock = fileSystemTime(dirname(this.ledgerFile))
+    const noticeRules = (directory: TreePath): boolean =>
+      isLive ? this.learn(directory) : !this.unlearned.add(directory)
+    const walk = new Walk({
+      root: repository.root,
+      ledger,
+      coverage,
+      source,
+      clock,
+      linked,
+      noticeRules,
+    })
+    const doubts = this.doubts
+    this.doubts = new Map()
+    // Parents come first, so that a path is never reached through what has become a symlink.
+    for (const path of [...doubts.keys()].sort()) {
+      const isMisspelt =
+        coverage.settings.ignoreCase && path && !walk.relist(parentOf(path)).includes(nameOf(path))
+      if (!isMisspelt) walk.examine(path, doubts.get(path)!)
+    }
+    await this.read(walk, clock, options)
+
+    if (walk.newlyLinked.size > 0) {
+      ledger.forEach((path, { ino }) => {
+        if (walk.newlyLinked.has(ino) && !linked.has(path)) this.doubt(path, Doubt.stat)
+      })
+    }
+    if (!isLive) return
+    for (const path of this.tracked.update(coverage, ledger, repository, walk.oversize)) {
+      this.doubtForced(path)
+    }
+  }
+
+  private async read(
+    walk: Walk,
+    clock: number,
+    { vouchedFor, onContent }: RefreshOptions,
+  ): Promise<void> {
+    const { root } = this.repository
+    const { unread } = walk
+    const enter = (path: TreePath, seen: ReturnType<typeof readEntry>): void => {
+      // What became a directory while it was being read needs walking.
+      const isOdd = seen?.kind === 'directory' || seen?.kind === 'special'
+      if (isOdd) this.doubt(path, Doubt.content)
+      if (seen && seen.size > MOST_CONTENT_HANDED_OVER / 16) this.largeFilesRead++
+      this.ledger.set(path, isOdd ? undefined : seen)
+    }
+    for (const [path, stats] of vouchedFor ? unread : []) {
+      const written = vouchedFor?.get(path)
+      if (written?.kind !== kindOf(path, stats)) continue
+      enter(path, seenAs(written.kind, written.oid, stats, clock))
+      unread.delete(path)
+    }
+    if (unread.size >= (onContent && this.ledger.drift ? 10 : 1) * WORTH_THREADS) {
+      const paths = [...unread.keys()]
+      for (const [at, seen] of await readMany(root, paths, clock)) enter(paths[at]!, seen)
+      return
+    }
+    let room = onContent ? MOST_CONTENT_HANDED_OVER : -1
+    for (const [path, stats] of unread) {
+      let whole: Buffer | undefined
+      const sink = (piece: Buffer, _: number, size: number): void => {
+        whole = piece.length === size ? piece : undefined
+      }
+      const seen = readEntry(root, path, stats, { clock, sink })
+      if (seen?.oid && whole && (room -= whole.length) >= 0) onContent?.(seen.oid, whole)
+      enter(path, seen)
+    }
+  }
+
+  /** Puts other rules in force, doubting only the part of the tree that they judge differently. */
+  private adopt(wanted: Coverage | CoverageSettings): void {
+    const old = this.rules
+    const isSaved = wanted instanceof Coverage
+    const settings = isSaved ? wanted.settings : wanted
+    const sameSettings = old && JSON.stringify(old.settings) === JSON.stringify(settings)
+    if (sameSettings && (!isSaved || wanted.encode().equals(old.encode()))) return
+    const next = (this.rules = new Coverage(isSaved ? wanted : { ...old, settings }))
+    this.tracked.forget()
+    if (!sameSettings) this.doubt(ROOT, Doubt.coverage)
+    if (!old) return
+    for (const [a, b] of [
+      [old, next],
+      [next, old],
+    ] as const) {
+      for (const field of ['ignoreFiles', 'repositories'] as const) {
+        for (const [directory, text] of a[field]) {
+          if (b[field].get(directory) === text) continue
+          this.unlearned.add(directory)
+          this.doubt(directory, Doubt.coverage)
+        }
+      }
+      for (const path of a.forced) if (!b.forced.has(path)) this.doubtForced(path)
+    }
+  }
+
+  /** No watcher sees a repository's `info/exclude`, so those are read each time. */
+  private learnAll(): void {
+    for (const directory of new Set([...this.unlearned, ...this.coverage.repositories.keys()])) {
+      if (this.learn(directory)) this.doubt(directory, Doubt.coverage)
+    }
+  }
+
+  private learn(directory: TreePath): boolean {
+    this.unlearned.delete(directory)
+    const changed = this.ledger.directories.has(directory)
+      ? learnDirectory(this.coverage, this.repository, directory)
+      : setRules(this.coverage, directory)
+    if (changed) this.tracked.forget()
+    return changed
+  }
+
+  /** A tracked path that joins or leaves may take an ignored directory with it. */
+  private doubtForced(path: TreePath): void {
+    const outermost = ancestorsOf(path).find(
+      (above) => this.ledger.directories.has(above) !== this.coverage.covers(above, true),
+    )
+    this.doubt(outermost ?? path, Doubt.coverage)
+  }
+
+  private doubt(path: TreePath, doubt: Doubt): void {
+    this.doubts.set(path, Math.max(doubt, this.doubts.get(path) ?? doubt))
+  }
+}
+
+/** The file system's own clock, which is coarser than ours. Unknown makes every entry racy. */
+function fileSystemTime(folder: string): number {
+  try {
+    const now = new Date()
+    utimesSync(folder, now, now)
+    return statSync(folder).ctimeMs
+  } catch {
+    return 0
+  }
+}
