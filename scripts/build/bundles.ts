@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto'
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { build, type Plugin } from 'esbuild'
+import { writeCodeCache } from './code-cache.js'
 
 // yargs/helpers imports all of yargs' terminal support, which takes 12 ms to load, for the sake of
 // a helper that is not used here.
@@ -22,6 +23,7 @@ export async function buildBundles(): Promise<string[]> {
   const { metafile } = await build({
     entryPoints: {
       client: 'src/server/client.ts',
+      daemon: 'src/server/daemon.ts',
       main: 'src/server/main.ts',
       mcp: 'src/agents/mcp-server.ts',
       sdk: 'src/index.ts',
@@ -33,6 +35,8 @@ export async function buildBundles(): Promise<string[]> {
     platform: 'node',
     format: 'cjs',
     target: 'node20',
+    // Makes `import()` a `require`, so that the ES module loader is never started.
+    supported: { 'dynamic-import': false },
     external: ['nodegit', 'better-sqlite3', 'koffi'],
     // Its main file loads its parts in a way that a bundler cannot follow.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
@@ -46,5 +50,6 @@ export async function buildBundles(): Promise<string[]> {
     metafile: true,
     logLevel: 'warning',
   })
+  writeCodeCache('dist/lib/main.cjs')
   return Object.keys(metafile.inputs)
 }

@@ -79,7 +79,7 @@ export async function resumeRewrite(site: Site, intent: Intent): Promise<Rewritt
 }
 
 /** Makes the steps' results survive a power cut. */
-export function syncRewritten(root: string, steps: Pick<Change, 'path'>[]): void {
+export function syncRewritten(root: string, steps: readonly Pick<Change, 'path'>[]): void {
   if (steps.length > MOST_SYNCED_SINGLY) return syncFileSystem(root)
   const paths = new Set(steps.flatMap(({ path }) => [path, ...ancestorsOf(path), ROOT]))
   for (const path of paths) {

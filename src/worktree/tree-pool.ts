@@ -25,7 +25,7 @@ export class TreePool {
     ledgerFile: string,
     action: (tree: WorkingTree) => Promise<T>,
   ): Promise<T> {
-    const key = `${repository.root}\0${repository.gitDir}\0${ledgerFile}`
+    const key = `${repository.root}\0${repository.gitDir}\0${ledgerFile}\0${repository.env.HOP_WATCHER}`
     let slot = this.slots.get(key)
     if (!slot) {
       slot = { root: repository.root, tree: undefined, turn: Promise.resolve(), usedAt: 0 }
@@ -65,6 +65,9 @@ export class TreePool {
     await Promise.all(slots.map((slot) => inTurn(slot, () => release(slot))))
   }
 }
+
+/** The trees that this process watches, shared so that each is watched once. */
+export const watchedTrees = new TreePool(true)
 
 function inTurn<T>(slot: Slot, action: () => Promise<T> | T): Promise<T> {
   const result = slot.turn.then(action)

@@ -1,0 +1,39 @@
+import { lstatSync, mkdirSync, statSync } from 'node:fs'
+import { type Environment, locateRepository } from '../git/discovery.js'
+
+export interface Address {
+  /** With `.sock`, `.lock` or `.pid` added, the server's files. */
+  stem: string
+  commonDir: string
+}
+
+const LONGEST_SOCKET_PATH = 100
+
+/** Where this repository's server listens. Undefined if there can be none that is only ours. */
+export function serverAddress(cwd: string, env: Environment): Address | undefined {
+  if (env.HOP_SERVER === 'off') return undefined
+  try {
+    const commonDir = locateRepository(cwd, env)?.commonDir
+    if (!commonDir) return undefined
+    const user = process.geteuid!()
+    const folder = `${env.XDG_RUNTIME_DIR || env.TMPDIR || '/tmp'}/git-hop-${user}`
+    const stem = `${folder}/${statSync(commonDir).ino.toString(36)}-${shortHash(commonDir)}`
+    if (!stem.startsWith('/') || Buffer.byteLength(`${stem}.sock`) > LONGEST_SOCKET_PATH)
+      return undefined
+    if (!lstatSync(folder, { throwIfNoEntry: false }))
+      mkdirSync(folder, { mode: 0o700, recursive: true })
+    const stats = lstatSync(folder)
+    const isPrivate = stats.isDirectory() && stats.uid === user && (stats.mode & 0o077) === 0
+    return isPrivate ? { stem, commonDir } : undefined
+  } catch {
+    // As in a sandbox. The command runs in this process, and reports whatever concerns it.
+    return undefined
+  }
+}
+
+/** FNV-1a. Loading `node:crypto` would cost the client more than all else that it does. */
+function shortHash(text: string): string {
+  let hash = 0x811c9dc5
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193)
+  return (hash >>> 0).toString(36)
+}

@@ -1,0 +1,79 @@
+// Runs a command in the process that the user started, asking the server only what changed.
+import type { Context, ServerControl, ServerStatus } from '../cli/command.js'
+import { printError } from '../cli/output.js'
+import { runCommandLine } from '../cli/run.js'
+import { CommandError, UsageError } from '../system/errors.js'
+import { lazy } from '../system/package.js'
+import type { Survey, Surveyor } from '../worktree/survey.js'
+import { type Address, serverAddress } from './address.js'
+import type { CommandRequest, Request } from './protocol.js'
+import { readStdin, writeAll } from './stdio.js'
+
+export async function runHere(request: CommandRequest, wasCutShort: boolean): Promise<number> {
+  const { tool, argv, cwd, env } = request
+  const context: Context = {
+    ...callerOf(request),
+    stdout: (text) => writeAll(1, text),
+    stderr: (text) => writeAll(2, text),
+    surveyor: surveyorAt((root) => serverAddress(root, env)),
+    longLived: false,
+    server: controlAt(() => serverAddress(cwd, { ...env, HOP_SERVER: undefined })),
+  }
+  if (!wasCutShort) return runCommandLine(tool, argv, context)
+  const error = new CommandError('server_lost', 'the server ended before it answered', {
+    next: `nothing is lost; run 'git ${tool} status' to see where things stand`,
+  })
+  return printError(error, argv.includes('--json'), context)
+}
+
+/** The part of a Context that is the same here and in the server. */
+export function callerOf(
+  request: CommandRequest,
+): Pick<Context, 'cwd' | 'env' | 'terminal' | 'stdin'> {
+  const { cwd, env, terminal } = request
+  const stdin = async (limit: number): Promise<Buffer> => {
+    const bytes =
+      request.stdin === undefined ? readStdin(limit) : Buffer.from(request.stdin, 'base64')
+    if (bytes.length <= limit) return bytes
+    throw new UsageError('input_too_large', `standard input is longer than ${limit} bytes`, {
+      next: 'send less',
+    })
+  }
+  return { cwd, env, terminal, stdin }
+}
+
+/** Whatever the server does not answer, failures included, is done again here. */
+function surveyorAt(addressOf: (root: string) => Address | undefined): Surveyor {
+  const local = lazy(
+    async () => new (await import('../worktree/local-surveyor.js')).LocalSurveyor({ watch: false }),
+  )
+  return {
+    survey: async (request) => {
+      const asked = { ...request, repository: { ...request.repository, resident: true } }
+      const answer = await send(addressOf(request.repository.root), {
+        kind: 'survey',
+        request: asked,
+      })
+      return (answer as Survey | undefined) ?? (await local()).survey(request)
+    },
+    forget: async (root) => {
+      await Promise.all([
+        send(addressOf(root), { kind: 'forget', root }),
+        (await local()).forget(root),
+      ])
+    },
+  }
+}
+
+function controlAt(address: () => Address | undefined): ServerControl {
+  const control = async (kind: 'status' | 'stop'): Promise<ServerStatus> =>
+    ((await send(address(), { kind })) as ServerStatus | undefined) ?? { running: false }
+  return { status: () => control('status'), stop: () => control('stop') }
+}
+
+async function send(address: Address | undefined, request: Request): Promise<unknown> {
+  if (!address) return undefined
+  const { ask, askOrStart } = await import('./connection.js')
+  const reply = await (request.kind === 'survey' ? askOrStart : ask)(address, request)
+  return reply.outcome === 'answered' ? reply.result : undefined
+}

@@ -1,0 +1,31 @@
+import type { ToolName } from '../cli/command.js'
+
+/** `once`: running it a second time, after the server died at it, could do more than was meant. */
+type Service = 'repeatable' | 'once'
+
+const SERVED: Record<ToolName, Record<string, Service>> = {
+  hyperion: {
+    checkpoint: 'repeatable',
+    snapshot: 'repeatable',
+    hook: 'repeatable',
+    status: 'repeatable',
+    list: 'repeatable',
+    diff: 'repeatable',
+    patch: 'repeatable',
+    rollback: 'once',
+    redo: 'once',
+    promote: 'once',
+    discard: 'once',
+  },
+  hop: { status: 'repeatable' },
+}
+
+/** The short commands, which the server runs. Undefined for all others. */
+export function serviceOf(tool: ToolName, argv: string[]): Service | undefined {
+  const name = commandName(argv)
+  return Object.hasOwn(SERVED[tool], name) ? SERVED[tool][name] : undefined
+}
+
+export function commandName(argv: string[]): string {
+  return argv.find((word) => word !== '--json') ?? ''
+}
