@@ -3,6 +3,7 @@ import { readObject } from '../../git/objects.js'
 import { type GitChange, type GitEntry, GitMode } from '../../git/tree-listing.js'
 import { editTree } from '../../git/trees.js'
 import { CommandError, quoteList, RefusedError } from '../../system/errors.js'
+import { treePathOf } from '../../system/path-argument.js'
 import { findSecrets, redact } from '../../system/secrets.js'
 import { isWithin, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
 import {

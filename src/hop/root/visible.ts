@@ -3,7 +3,7 @@ import { type GitChange, type GitEntry, GitMode } from '../../git/tree-listing.j
 import type { TreePath } from '../../system/tree-path.js'
 import type { Entry } from '../../worktree/entry.js'
 import { lookAt } from '../../worktree/look.js'
-import { outsideSparseCheckout } from '../disk/sparse.js'
+import { sparseTest } from '../disk/from-git.js'
 import { toGitChanges } from '../disk/to-git.js'
 import type { Project } from '../project.js'
 import { rootSite } from './site.js'
@@ -38,20 +38,14 @@ export async function lookForChanges(
   project: Project,
   changes: readonly GitChange[],
 ): Promise<Visibility> {
-  const { repository } = project
-  const sightings = changes.map(({ path, after }) => ({
-    path,
-    expected: after,
-    onDisk: lookAt(repository.root, path),
-  }))
-  const absent = sightings.filter(({ expected, onDisk }) => expected && !onDisk)
-  const sparse = await outsideSparseCheckout(
-    rootSite(project),
-    absent.map(({ path }) => path),
-  )
-  const wanted = sightings.filter(({ path }) => !sparse.has(path))
-  return {
-    missing: (await surprises(project, wanted)).map(({ path }) => path),
-    sparse: [...sparse],
+  const isLeftOut = sparseTest(rootSite(project), project.config)
+  const sparse: TreePath[] = []
+  const sightings: Sighting[] = []
+  for (const change of changes) {
+    const { path, after } = change
+    const onDisk = lookAt(project.repository.root, path)
+    if (after && !onDisk && isLeftOut(change)) sparse.push(path)
+    else sightings.push({ path, expected: after, onDisk })
   }
+  return { missing: (await surprises(project, sightings)).map(({ path }) => path), sparse }
 }

@@ -1,0 +1,80 @@
+import t from 'tap'
+import { writePrivateCommit } from '../../../src/git/commits.js'
+import { editTree, treeChanges } from '../../../src/git/trees.js'
+import { makeProof } from '../../../src/hop/proof/proof.js'
+import { verify, verifyCommit } from '../../../src/hop/proof/verify.js'
+import { getState, proofOf } from '../../../src/hop/states/read.js'
+import { assertRefused, assertSettled, landed, projectOf, propose, setUp } from '../../support/landing.js'
+
+t.test('a candidate holds what its input accounts for, and nothing else', async (t) => {
+  const { repo } = setUp(t)
+  const { id } = propose(repo, "sed -i '1s/$/!/' a; echo x > b")
+  const head = landed(repo, 'echo later >> a')
+  const honest = repo.hop('accept', id).state
+  const project = await projectOf(repo)
+  const { repository } = project
+  const proof = proofOf(project, honest.id)
+  const check = (claim) => verify(project, head.branch, head, claim)
+  const blob = (spec) => ({ mode: 0o100644, oid: repo.git('rev-parse', spec) })
+  const verified = await check(proof)
+
+  const SMUGGLED = {
+    path: { path: 'extra', after: blob('HEAD:c') },
+    content: { path: 'c', after: blob('HEAD:b') },
+    'content in a proposed path': { path: 'b', after: blob('HEAD:c') },
+    'one side of a merge': { path: 'a', after: blob(`refs/hop/states/${id}:a`) },
+    mode: { path: 'c', after: { ...blob('HEAD:c'), mode: 0o100755 } },
+    deletion: { path: 'c', after: undefined },
+    omission: { path: 'b', after: blob('HEAD:b') },
+  }
+  for (const [name, edit] of Object.entries(SMUGGLED)) {
+    const tree = await editTree(repository, honest.tree, [edit])
+    const changes = await treeChanges(repository, head.tree, tree)
+    const refusal = { exitCode: 24, data: { paths: [edit.path] } }
+    await t.rejects(check({ ...proof, tree }), refusal, `${name}, hidden`)
+    await t.rejects(check(makeProof(head.tree, tree, proof.inputs[0], changes)), refusal, `${name}, declared`)
+  }
+
+  const forged = (change) => ({ ...proof, inputs: [{ ...proof.inputs[0], ...change }] })
+  await t.rejects(check({ ...proof, manifest: proof.manifest.slice(1) }), { code: 'manifest_mismatch' })
+  await t.rejects(check({ ...proof, inputs: [] }), { code: 'proof_malformed' })
+  await t.rejects(check({ ...proof, baseTree: honest.tree }), { code: 'proof_malformed' })
+  for (const change of [
+    { baseTree: head.tree, tree: honest.tree },
+    { state: head.id },
+    { kind: 'workspace' },
+    { kind: 'undo', state: head.id },
+    { kind: 'commit', commit: head.commit, tree: honest.tree },
+  ]) {
+    await t.rejects(check(forged(change)), { code: 'unauthorized_input' }, JSON.stringify(change))
+  }
+  const parents = [head.commit, getState(project, id).commit]
+  const stowaway = await writePrivateCommit(repository, { tree: honest.tree, parents, message: 'x' })
+  await t.rejects(verifyCommit(project, head, stowaway, verified), { code: 'commit_mismatch' })
+})
+
+t.test('a proposal altered in the database is exit 24, and nothing is accepted', async (t) => {
+  const { repo } = setUp(t)
+  const { id } = propose(repo, 'echo x > b')
+  const { database } = await projectOf(repo)
+  const tree = repo.git('rev-parse', `refs/hop/states/${propose(repo, 'rm c').id}^{tree}`)
+  database.exec('DROP TRIGGER states_no_update')
+  database.run('UPDATE states SET tree = ? WHERE id = ?', tree, id)
+  assertRefused(t, repo.json('hop', 'land', id), 'unauthorized_input', 24)
+  t.equal(repo.git('rev-list', '--count', 'HEAD'), '1')
+  assertSettled(t, repo)
+})
+
+t.test("a proposal's proof lists every kind of change", async (t) => {
+  const { repo } = setUp(t)
+  const { id } = propose(repo, 'mv a renamed; chmod +x b; ln -sf b c')
+  const proof = proofOf(await projectOf(repo), id)
+  const oid = (spec) => repo.git('rev-parse', spec)
+  t.match(proof, { version: 1, baseTree: oid('HEAD^{tree}'), tree: oid(`refs/hop/states/${id}^{tree}`) })
+  t.strictSame(proof.manifest, [
+    { path: 'a', before: `100644 ${oid(':a')}`, after: null },
+    { path: 'b', before: `100644 ${oid(':b')}`, after: `100755 ${oid(':b')}` },
+    { path: 'c', before: `100644 ${oid(':c')}`, after: `120000 ${oid(`refs/hop/states/${id}:c`)}` },
+    { path: 'renamed', before: null, after: `100644 ${oid(':a')}` },
+  ])
+})
