@@ -81,7 +81,9 @@ export function interfering(repo: Place, pattern: string, script: string, ...arg
     { mode: 0o755 },
   )
   // Git would put its own folder first on the PATH, so git-hop is run directly.
-  const ran = repo.withEnv({ PATH: `${folder}:${repo.env.PATH}` }).run('git-hop', ['--json', ...args])
+  const ran = repo
+    .withEnv({ PATH: `${folder}:${repo.env.PATH}` })
+    .run('git-hop', ['--json', ...args])
   if (!fs.existsSync(join(folder, 'done'))) throw new Error(`git never ran with ${pattern}`)
   return { status: ran.status, ...(ran.stdout ? JSON.parse(ran.stdout) : {}) }
 }
@@ -99,5 +101,9 @@ export function killedAt(repo: Place, when: 'BEFORE' | 'AFTER', path: string, ..
 
 /** The engine's own view, for tests that call it directly. */
 export function projectOf(repo: Place) {
-  return openProject({ cwd: repo.root, env: repo.env, surveyor: new LocalSurveyor() })
+  return openProject({
+    cwd: repo.root,
+    env: repo.env,
+    surveyor: new LocalSurveyor({ watch: false }),
+  })
 }

@@ -1,5 +1,13 @@
 import t from 'tap'
-import { assertRefused, assertSettled, follow, landBehindLock, landed, propose, setUp } from '../../support/landing.js'
+import {
+  assertRefused,
+  assertSettled,
+  follow,
+  landBehindLock,
+  landed,
+  propose,
+  setUp,
+} from '../../support/landing.js'
 
 const subjects = (repo) => repo.git('log', '--format=%s').split('\n')
 

@@ -1,7 +1,15 @@
 import t from 'tap'
-import { assertRefused, assertSettled, landed, propose, setUp, snapshot } from '../../support/landing.js'
+import {
+  assertRefused,
+  assertSettled,
+  landed,
+  propose,
+  setUp,
+  snapshot,
+} from '../../support/landing.js'
 
-const hook = (repo, path, script) => repo.write({ [path]: `#!/bin/sh\n${script}\n` }).sh(`chmod +x ${path}`)
+const hook = (repo, path, script) =>
+  repo.write({ [path]: `#!/bin/sh\n${script}\n` }).sh(`chmod +x ${path}`)
 
 t.test('each passes alone, but the merged tree fails; it can be landed again', async (t) => {
   const { repo } = setUp(t, { lib: 'old() { :; }\n', 'use.1': 'old\n' })
@@ -27,18 +35,31 @@ t.test('passing evidence for the same tree and command is reused, unless --reche
   const second = propose(repo, 'echo 2 > b')
   second.workspace.hop('check', ...check)
   t.equal(repo.hop('land', second.id, '--recheck', ...check).evidenceReused, false)
-  t.same(repo.read('../runs').match(/\.hop\/\w+/g), ['.hop/checks', '.hop/checks', '.hop/integration'])
+  t.same(repo.read('../runs').match(/\.hop\/\w+/g), [
+    '.hop/checks',
+    '.hop/checks',
+    '.hop/integration',
+  ])
 })
 
 t.test('commit hooks see the change staged, and gate it', async (t) => {
   const { repo } = setUp(t)
-  hook(repo, '.git/hooks/pre-commit', 'git diff --cached | grep "^+bad" && exit 3; echo "$PWD $(git diff --cached --name-only)" > $HOME/seen')
+  hook(
+    repo,
+    '.git/hooks/pre-commit',
+    'git diff --cached | grep "^+bad" && exit 3; echo "$PWD $(git diff --cached --name-only)" > $HOME/seen',
+  )
   hook(repo, '.git/hooks/commit-msg', 'grep -q ^WIP "$1" && exit 1; echo "Change-Id: 7" >> "$1"')
   const bad = propose(repo, 'echo bad > b')
   const failed = repo.json('hop', 'land', bad.id)
   assertRefused(t, failed, 'hook_failed', 22)
   t.match(failed.data, { hook: 'pre-commit', exitCode: 3, output: '+bad' })
-  assertRefused(t, repo.json('hop', 'land', propose(repo, 'echo 1 > c', 'WIP').id), 'hook_failed', 22)
+  assertRefused(
+    t,
+    repo.json('hop', 'land', propose(repo, 'echo 1 > c', 'WIP').id),
+    'hook_failed',
+    22,
+  )
   landed(repo, 'echo good > c')
   t.match(repo.read('../home/seen'), /\.hop\/integration\/\S+ c\n$/)
   t.match(repo.git('log', '-1', '--format=%B'), /Hop-State: A_\w+\nChange-Id: 7/)
@@ -75,7 +96,11 @@ t.test('a relative or a global core.hooksPath is honoured, and left as it is', a
 
 t.test('the accepted commit is signed; private states are not, and never ask', async (t) => {
   const { repo } = setUp(t)
-  hook(repo, '../signer', 'cat > /dev/null; test -e $HOME/unlocked || exit 1; echo "\n[GNUPG:] SIG_CREATED " >&2; echo signature')
+  hook(
+    repo,
+    '../signer',
+    'cat > /dev/null; test -e $HOME/unlocked || exit 1; echo "\n[GNUPG:] SIG_CREATED " >&2; echo signature',
+  )
   repo.git('config', 'gpg.program', repo.path('../signer'))
   repo.git('config', 'commit.gpgSign', 'true')
   const { id } = propose(repo, 'echo x > b')

@@ -17,7 +17,9 @@ t.test('a commit between merge and swap costs a round, and nothing is lost', asy
   const { repo } = setUp(t)
   const ids = [1, 2].map((n) => propose(repo, `echo ${n} > new${n}`).id)
   const commitOnce = `cd $HOP_ROOT; test -e mine || { echo m > mine; git add mine; git commit -qm mine; }`
-  const runs = ids.map((id) => repo.start('git', ['hop', 'land', id, '--', 'sh', '-c', commitOnce]).done)
+  const runs = ids.map(
+    (id) => repo.start('git', ['hop', 'land', id, '--', 'sh', '-c', commitOnce]).done,
+  )
   for (const { status, stderr } of await Promise.all(runs)) t.equal(status, 0, stderr)
   t.equal(repo.git('ls-files', 'new*', 'mine'), 'mine\nnew1\nnew2')
   assertSettled(t, repo)

@@ -1,6 +1,14 @@
 import t from 'tap'
 import { acceptInput } from '../../../src/hop/acceptance/accept-input.js'
-import { assertRefused, assertSettled, landed, projectOf, propose, setUp, snapshot } from '../../support/landing.js'
+import {
+  assertRefused,
+  assertSettled,
+  landed,
+  projectOf,
+  propose,
+  setUp,
+  snapshot,
+} from '../../support/landing.js'
 
 t.test('a conflict opens a workspace, whose proposal needs no markers and a check', async (t) => {
   const { repo } = setUp(t)
@@ -12,12 +20,19 @@ t.test('a conflict opens a workspace, whose proposal needs no markers and a chec
   t.same(snapshot(repo), before)
   const { reconciliation, conflicts } = conflict.data
   t.match(reconciliation.prompt.id, /^P_/)
-  t.same(conflicts, [{ path: 'b', kind: 'contents' }, { path: 'c', kind: 'modify/delete' }])
+  t.same(conflicts, [
+    { path: 'b', kind: 'contents' },
+    { path: 'c', kind: 'modify/delete' },
+  ])
   t.equal(repo.json('hop', 'land', id).data.reconciliation.workspace, reconciliation.workspace)
 
   const workspace = repo.cd(reconciliation.workspace)
   t.match(workspace.read('b'), /^<{7} .*\nours\n={7}\ntheirs\n>{7} /)
-  assertRefused(t, workspace.json('hop', 'land', '--summary', 'Both', '--', 'true'), 'markers_remain')
+  assertRefused(
+    t,
+    workspace.json('hop', 'land', '--summary', 'Both', '--', 'true'),
+    'markers_remain',
+  )
   workspace.write({ b: 'both\n' })
   assertRefused(t, workspace.json('hop', 'land', '--summary', 'Both'), 'check_required')
   t.equal(workspace.json('hop', 'land', '--', 'false').status, 22)
@@ -36,25 +51,33 @@ t.test('a directory rename conflicts as Git says, though libgit2 merges it', asy
   t.match(repo.json('hop', 'land', id), { status: 20, data: { conflicts: [{ path: 'new/n' }] } })
 })
 
-t.test("another's commit is fast-forwarded to, merged, or reconciled with its history", async (t) => {
-  const { repo } = setUp(t)
-  repo.sh('git worktree add -q --detach ../other')
-  repo.hop('init')
-  const project = await projectOf(repo)
-  const take = async (files) => {
-    const commit = repo.cd('../other').write(files).commit('theirs')
-    const base = repo.git('merge-base', 'HEAD', commit)
-    const [baseTree, tree] = [base, commit].map((each) => repo.git('rev-parse', `${each}^{tree}`))
-    const input = { kind: 'remote', commit, baseTree, tree }
-    const request = { branch: 'refs/heads/main', input, labels: { summary: 'Merge' }, intoRoot: true }
-    return { commit, result: await acceptInput(project, request).catch((error) => error) }
-  }
-  t.equal((await take({ b: '1' })).commit, repo.git('rev-parse', 'HEAD'))
-  landed(repo, 'echo ours > c')
-  t.equal((await take({ b: '2' })).commit, repo.git('rev-parse', 'HEAD^2'))
-  const { commit, result } = await take({ c: 'theirs' })
-  const workspace = repo.cd(result.data.reconciliation.workspace).write({ c: 'both' })
-  workspace.hop('land', '--summary', 'Merge', '--', 'true')
-  t.equal(repo.git('rev-parse', 'HEAD^2'), commit)
-  assertSettled(t, repo)
-})
+t.test(
+  "another's commit is fast-forwarded to, merged, or reconciled with its history",
+  async (t) => {
+    const { repo } = setUp(t)
+    repo.sh('git worktree add -q --detach ../other')
+    repo.hop('init')
+    const project = await projectOf(repo)
+    const take = async (files) => {
+      const commit = repo.cd('../other').write(files).commit('theirs')
+      const base = repo.git('merge-base', 'HEAD', commit)
+      const [baseTree, tree] = [base, commit].map((each) => repo.git('rev-parse', `${each}^{tree}`))
+      const input = { kind: 'remote', commit, baseTree, tree }
+      const request = {
+        branch: 'refs/heads/main',
+        input,
+        labels: { summary: 'Merge' },
+        intoRoot: true,
+      }
+      return { commit, result: await acceptInput(project, request).catch((error) => error) }
+    }
+    t.equal((await take({ b: '1' })).commit, repo.git('rev-parse', 'HEAD'))
+    landed(repo, 'echo ours > c')
+    t.equal((await take({ b: '2' })).commit, repo.git('rev-parse', 'HEAD^2'))
+    const { commit, result } = await take({ c: 'theirs' })
+    const workspace = repo.cd(result.data.reconciliation.workspace).write({ c: 'both' })
+    workspace.hop('land', '--summary', 'Merge', '--', 'true')
+    t.equal(repo.git('rev-parse', 'HEAD^2'), commit)
+    assertSettled(t, repo)
+  },
+)

@@ -4,17 +4,20 @@ import t from 'tap'
 import { assertSettled, landed, LINES, propose, setUp } from '../../support/landing.js'
 
 for (const index of ['--no-sparse-index', '--sparse-index']) {
-  t.test(`paths outside a sparse checkout stay in the commit and off the disk: ${index}`, async (t) => {
-    const { repo } = setUp(t, { 'in/a': 'a', 'out/b': 'b', 'out/c': 'c' })
-    const wide = propose(repo, 'echo new > out/b; echo new > out/new')
-    repo.git('sparse-checkout', 'set', index, 'in')
-    landed(repo, 'echo new > in/a')
-    t.equal(repo.hop('land', wide.id).sync.status, 'synced')
-    t.equal(repo.git('ls-files', '-t'), 'H in/a\nS out/b\nS out/c\nS out/new')
-    t.equal(repo.git('show', 'HEAD:out/b'), 'new')
-    t.notOk(repo.exists('out'))
-    assertSettled(t, repo)
-  })
+  t.test(
+    `paths outside a sparse checkout stay in the commit and off the disk: ${index}`,
+    async (t) => {
+      const { repo } = setUp(t, { 'in/a': 'a', 'out/b': 'b', 'out/c': 'c' })
+      const wide = propose(repo, 'echo new > out/b; echo new > out/new')
+      repo.git('sparse-checkout', 'set', index, 'in')
+      landed(repo, 'echo new > in/a')
+      t.equal(repo.hop('land', wide.id).sync.status, 'synced')
+      t.equal(repo.git('ls-files', '-t'), 'H in/a\nS out/b\nS out/c\nS out/new')
+      t.equal(repo.git('show', 'HEAD:out/b'), 'new')
+      t.notOk(repo.exists('out'))
+      assertSettled(t, repo)
+    },
+  )
 }
 
 t.test('under autocrlf and a filter, distant edits merge and blobs stay clean', async (t) => {

@@ -1,6 +1,14 @@
 import fs from 'node:fs'
 import t from 'tap'
-import { assertRefused, assertSettled, landed, LINES, propose, setUp, snapshot } from '../../support/landing.js'
+import {
+  assertRefused,
+  assertSettled,
+  landed,
+  LINES,
+  propose,
+  setUp,
+  snapshot,
+} from '../../support/landing.js'
 import { Sandbox } from '../../support/sandbox.js'
 
 t.test('init makes HEAD the first accepted state, and moves nothing', async (t) => {
@@ -45,7 +53,14 @@ t.test('two attempts edit distant lines of one file, and both land', async (t) =
 })
 
 t.test('every kind of change reaches the root', async (t) => {
-  const { repo } = setUp(t, { gone: '1', moved: LINES, run: 'x', 'dir/f': 'f', file: 'x', link: '' })
+  const { repo } = setUp(t, {
+    gone: '1',
+    moved: LINES,
+    run: 'x',
+    'dir/f': 'f',
+    file: 'x',
+    link: '',
+  })
   const { id, workspace } = propose(
     repo,
     `rm gone; mkdir to; mv moved to/; chmod +x run; rm -r dir; echo d > dir
@@ -130,7 +145,13 @@ t.test('a read-only .git or hop.db is named, and a retry works', async (t) => {
   const { id } = propose(repo, 'echo x > b')
   // Root may write anywhere, unless it gives that power up.
   const limited = ['setpriv', '--bounding-set=-dac_override', '--inh-caps=-dac_override']
-  const [program, ...args] = [...(process.getuid() === 0 ? limited : []), 'git-hop', '--json', 'land', id]
+  const [program, ...args] = [
+    ...(process.getuid() === 0 ? limited : []),
+    'git-hop',
+    '--json',
+    'land',
+    id,
+  ]
   for (const path of ['.git/objects', '.hop/hop.db']) {
     const { mode } = fs.statSync(repo.path(path))
     fs.chmodSync(repo.path(path), 0o500)

@@ -1,5 +1,12 @@
 import t from 'tap'
-import { assertRefused, assertSettled, landed, LINES, propose, setUp } from '../../support/landing.js'
+import {
+  assertRefused,
+  assertSettled,
+  landed,
+  LINES,
+  propose,
+  setUp,
+} from '../../support/landing.js'
 
 t.test('undo reverts any landing as a new state, and later work stays', async (t) => {
   const { repo } = setUp(t)

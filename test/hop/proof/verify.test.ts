@@ -4,7 +4,14 @@ import { editTree, treeChanges } from '../../../src/git/trees.js'
 import { makeProof } from '../../../src/hop/proof/proof.js'
 import { verify, verifyCommit } from '../../../src/hop/proof/verify.js'
 import { getState, proofOf } from '../../../src/hop/states/read.js'
-import { assertRefused, assertSettled, landed, projectOf, propose, setUp } from '../../support/landing.js'
+import {
+  assertRefused,
+  assertSettled,
+  landed,
+  projectOf,
+  propose,
+  setUp,
+} from '../../support/landing.js'
 
 t.test('a candidate holds what its input accounts for, and nothing else', async (t) => {
   const { repo } = setUp(t)
@@ -32,11 +39,17 @@ t.test('a candidate holds what its input accounts for, and nothing else', async 
     const changes = await treeChanges(repository, head.tree, tree)
     const refusal = { exitCode: 24, data: { paths: [edit.path] } }
     await t.rejects(check({ ...proof, tree }), refusal, `${name}, hidden`)
-    await t.rejects(check(makeProof(head.tree, tree, proof.inputs[0], changes)), refusal, `${name}, declared`)
+    await t.rejects(
+      check(makeProof(head.tree, tree, proof.inputs[0], changes)),
+      refusal,
+      `${name}, declared`,
+    )
   }
 
   const forged = (change) => ({ ...proof, inputs: [{ ...proof.inputs[0], ...change }] })
-  await t.rejects(check({ ...proof, manifest: proof.manifest.slice(1) }), { code: 'manifest_mismatch' })
+  await t.rejects(check({ ...proof, manifest: proof.manifest.slice(1) }), {
+    code: 'manifest_mismatch',
+  })
   await t.rejects(check({ ...proof, inputs: [] }), { code: 'proof_malformed' })
   await t.rejects(check({ ...proof, baseTree: honest.tree }), { code: 'proof_malformed' })
   for (const change of [
@@ -49,7 +62,11 @@ t.test('a candidate holds what its input accounts for, and nothing else', async 
     await t.rejects(check(forged(change)), { code: 'unauthorized_input' }, JSON.stringify(change))
   }
   const parents = [head.commit, getState(project, id).commit]
-  const stowaway = await writePrivateCommit(repository, { tree: honest.tree, parents, message: 'x' })
+  const stowaway = await writePrivateCommit(repository, {
+    tree: honest.tree,
+    parents,
+    message: 'x',
+  })
   await t.rejects(verifyCommit(project, head, stowaway, verified), { code: 'commit_mismatch' })
 })
 
@@ -70,7 +87,11 @@ t.test("a proposal's proof lists every kind of change", async (t) => {
   const { id } = propose(repo, 'mv a renamed; chmod +x b; ln -sf b c')
   const proof = proofOf(await projectOf(repo), id)
   const oid = (spec) => repo.git('rev-parse', spec)
-  t.match(proof, { version: 1, baseTree: oid('HEAD^{tree}'), tree: oid(`refs/hop/states/${id}^{tree}`) })
+  t.match(proof, {
+    version: 1,
+    baseTree: oid('HEAD^{tree}'),
+    tree: oid(`refs/hop/states/${id}^{tree}`),
+  })
   t.strictSame(proof.manifest, [
     { path: 'a', before: `100644 ${oid(':a')}`, after: null },
     { path: 'b', before: `100644 ${oid(':b')}`, after: `100755 ${oid(':b')}` },

@@ -1,7 +1,15 @@
 // The user's own work in the root.
 import fs from 'node:fs'
 import t from 'tap'
-import { assertRefused, assertSettled, follow, landBehindLock, propose, setUp, snapshot } from '../../support/landing.js'
+import {
+  assertRefused,
+  assertSettled,
+  follow,
+  landBehindLock,
+  propose,
+  setUp,
+  snapshot,
+} from '../../support/landing.js'
 
 t.test('staged, unstaged and untracked work survives, refused or landed', async (t) => {
   const { repo } = setUp(t)
@@ -26,7 +34,10 @@ t.test('staged, unstaged and untracked work survives, refused or landed', async 
 const IN_THE_WAY = {
   'an edited file': ['echo mine > b', 'b'],
   'a deleted file': ['rm b', 'b'],
-  'an edit that Git is told to overlook': ['git update-index --assume-unchanged b; echo m > b', 'b'],
+  'an edit that Git is told to overlook': [
+    'git update-index --assume-unchanged b; echo m > b',
+    'b',
+  ],
   'an edit to a file that goes': ['echo mine > c', 'c'],
   'an untracked file': ['mkdir d; echo mine > d/new', 'd/new'],
   'an ignored file': ['echo d > .git/info/exclude; mkdir d; echo mine > d/new', 'd/new'],
@@ -41,9 +52,15 @@ t.test('what is in the way is named before the check runs, and survives', async 
     repo.sh(script)
     const before = snapshot(repo)
     const refused = repo.json('hop', 'land', id, '--', 'false')
-    t.match(refused, { status: 23, error: { code: 'path_in_the_way' }, data: { paths: [path] } }, name)
+    t.match(
+      refused,
+      { status: 23, error: { code: 'path_in_the_way' }, data: { paths: [path] } },
+      name,
+    )
     t.same(snapshot(repo), before)
-    repo.sh('rm -rf d; echo /.hop/ > .git/info/exclude; git update-index --no-assume-unchanged b; git checkout -q .')
+    repo.sh(
+      'rm -rf d; echo /.hop/ > .git/info/exclude; git update-index --no-assume-unchanged b; git checkout -q .',
+    )
   }
   assertSettled(t, repo)
 })
@@ -64,7 +81,10 @@ t.test('sync writes nothing if it would overwrite an edit', async (t) => {
   const { repo } = setUp(t)
   repo.hop('accept', propose(repo, 'echo x > b; echo x > c').id)
   const before = snapshot(repo.write({ c: 'mine' }))
-  t.match(repo.json('hop', 'sync'), { status: 23, data: { status: 'blocked', reason: 'path_in_the_way', next: String } })
+  t.match(repo.json('hop', 'sync'), {
+    status: 23,
+    data: { status: 'blocked', reason: 'path_in_the_way', next: String },
+  })
   t.same(snapshot(repo), before)
 })
 

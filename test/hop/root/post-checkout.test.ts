@@ -41,5 +41,8 @@ t.test('it never fails a checkout', async (t) => {
   const repo = hooked(t)
   repo.hop('init')
   repo.write({ '.hop/hop.db': 'not a database, though long enough to be read as one'.repeat(9) })
-  t.match(repo.run('git', ['switch', '-q', 'side']), { status: 0, stderr: /warning: hop: .*hop.db/ })
+  t.match(repo.run('git', ['switch', '-q', 'side']), {
+    status: 0,
+    stderr: /warning: hop: .*hop.db/,
+  })
 })

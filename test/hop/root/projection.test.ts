@@ -3,7 +3,17 @@ import fs from 'node:fs'
 import t from 'tap'
 import { projectHead } from '../../../src/hop/root/projection.js'
 import { readLineage } from '../../../src/hop/states/lineage.js'
-import { assertRefused, assertSettled, follow, interfering, landBehindLock, projectOf, propose, setUp, snapshot } from '../../support/landing.js'
+import {
+  assertRefused,
+  assertSettled,
+  follow,
+  interfering,
+  landBehindLock,
+  projectOf,
+  propose,
+  setUp,
+  snapshot,
+} from '../../support/landing.js'
 import { packageRoot } from '../../support/sandbox.js'
 
 const sql = (statement) =>
@@ -14,7 +24,11 @@ const BREAKS = {
   accepted_damaged: [`rm -f .git/objects/$(git rev-parse refs/hop/accepted | sed 's,..,&/,')`, [0]],
   not_materialized: [sql('UPDATE marker SET state_id = (SELECT received_id FROM lineages)'), [0]],
   root_differs: ['echo mine > b', [1]],
-  staged_changes: ['echo mine > c; cp .git/index .git/i; GIT_INDEX_FILE=.git/i git add c; mv .git/i .git/index', [0, 1], ' M c'],
+  staged_changes: [
+    'echo mine > c; cp .git/index .git/i; GIT_INDEX_FILE=.git/i git add c; mv .git/i .git/index',
+    [0, 1],
+    ' M c',
+  ],
   other_branch: ['git branch side; git symbolic-ref HEAD refs/heads/side', [0, 1]],
   detached_head: ['git update-ref --no-deref HEAD HEAD', [0, 1]],
   not_fast_forward: ['git update-ref HEAD $(git commit-tree -p HEAD -m mine HEAD^{tree})', [0]],
@@ -45,7 +59,11 @@ for (const [reason, [script, wayOut, status]] of Object.entries(BREAKS)) {
       const blocked = run(repo, script)
       assertRefused(t, blocked, reason)
       t.match(blocked.data, { status: 'blocked', reason, next: blocked.error.next })
-      t.equal(`${repo.sh(PICTURE)}\n`, repo.read('../left'), 'files, ref and index are as they were')
+      t.equal(
+        `${repo.sh(PICTURE)}\n`,
+        repo.read('../left'),
+        'files, ref and index are as they were',
+      )
       t.notOk(repo.exists('.git/index.lock'))
       if (reason === 'git_locked') fs.rmSync(repo.path('.git/refs/heads/main.lock'))
       follow(repo, blocked.error.next, ...wayOut)
@@ -71,8 +89,11 @@ t.test('head_moved, beforehand', async (t) => {
 t.test('head_moved, between the proofs', async (t) => {
   const { repo, another } = ready(t)
   // The acceptance lock rules this out, unless someone removes its file.
-  const blocked = betweenProofs(repo, `rm .hop/accept.lock; cp .git/index.hop-draft ../draft
-    git hop accept ${another}; cp ../draft .git/index.hop-draft`)
+  const blocked = betweenProofs(
+    repo,
+    `rm .hop/accept.lock; cp .git/index.hop-draft ../draft
+    git hop accept ${another}; cp ../draft .git/index.hop-draft`,
+  )
   assertRefused(t, blocked, 'head_moved')
   t.equal(`${repo.sh(PICTURE)}\n`, repo.read('../left'))
   follow(repo, blocked.error.next, 0)

@@ -1,6 +1,14 @@
 import fs from 'node:fs'
 import t from 'tap'
-import { assertRefused, assertSettled, follow, interfering, killedAt, propose, setUp } from '../../support/landing.js'
+import {
+  assertRefused,
+  assertSettled,
+  follow,
+  interfering,
+  killedAt,
+  propose,
+  setUp,
+} from '../../support/landing.js'
 
 const KILLS = {
   'the acceptance': (repo, id) => killedAt(repo, 'BEFORE', '.git/refs/hop/accepted', 'land', id),
@@ -35,7 +43,11 @@ for (const step of Object.keys(KILLS)) {
 }
 
 t.test('begin, sync and the same land each finish it too', async (t) => {
-  for (const [step, command] of [['some files', 'begin'], ['the ref', 'sync-git'], ['the ref', 'land']]) {
+  for (const [step, command] of [
+    ['some files', 'begin'],
+    ['the ref', 'sync-git'],
+    ['the ref', 'land'],
+  ]) {
     const { repo, id } = killedAfter(t, step)
     repo.hop(command, ...(command === 'sync-git' ? [] : [id]))
     t.same(subjects(repo), ['Landed', 'first'])

@@ -10,7 +10,12 @@ t.test('raw SQL can neither forge an accepted state nor change the record', asyn
   const TABLES = ['states', 'proofs', 'edges', 'audit']
   const dump = () => TABLES.map((table) => database.prepare(`SELECT * FROM ${table}`).all())
   const before = dump()
-  const copy = (seq, newId, origin, kind = 'kind') => `INTO states SELECT ${seq}, ${newId}, ${kind}, tree,
+  const copy = (
+    seq,
+    newId,
+    origin,
+    kind = 'kind',
+  ) => `INTO states SELECT ${seq}, ${newId}, ${kind}, tree,
     commit_id, base_id, task_id, attempt_id, agent, 'forged', branch, ${origin}, created_at, digest
     FROM states WHERE id = '${id}'`
 
