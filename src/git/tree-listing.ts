@@ -45,7 +45,20 @@ export async function diffTrees(
   to: string,
 ): Promise<GitChange[]> {
   if (from === to) return []
-  const args = ['diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to]
+  return rawDiff(repository, ['diff-tree', '-r'], [from, to])
+}
+
+/** The paths at which the index differs from a tree. */
+export function diffIndex(repository: Repository, tree: string): Promise<GitChange[]> {
+  return rawDiff(repository, ['diff-index', '--cached', '--diff-filter=u'], [tree])
+}
+
+async function rawDiff(
+  repository: Repository,
+  command: string[],
+  trees: string[],
+): Promise<GitChange[]> {
+  const args = [...command, '-z', '--no-renames', '--ignore-submodules=none', ...trees]
   const records = await gitRecords(repository, args)
   const changes: GitChange[] = []
   for (let index = 0; index < records.length; index += 2) {

@@ -21,7 +21,7 @@ export interface Site {
   /** A private folder on the tree's file system. One rewrite at a time may use it. */
   staging: string
   /** An entry's raw bytes, or a file that holds them. They are verified against its id. */
-  content(entry: Entry, path: TreePath): Promise<Buffer | { file: string } | undefined>
+  content(entry: Entry, path: TreePath): Promise<Buffer | { file: string | Buffer } | undefined>
   /** As Git does: emptied parents go, and a directory of deleted files may become a file. */
   prunesDirectories?: boolean
   /** The folder that moves lead to and from. */

@@ -53,7 +53,7 @@ function write(
   folder: string,
   name: string,
   entry: Entry,
-  content: Buffer | { file: string },
+  content: Buffer | { file: string | Buffer },
 ): boolean {
   const file = `${folder}/${name}`
   if (!Buffer.isBuffer(content)) {

@@ -3,6 +3,7 @@ import type { Landed, LandOptions } from '../../hop/landing/land.js'
 import { branchName } from '../../git/refs.js'
 import { quoteList } from '../../system/errors.js'
 import type { Arguments, Context, Outcome } from '../command.js'
+import { outputTo } from './attempt-arguments.js'
 import { syncNotes } from './sync-notes.js'
 
 export const verifyOption = {
@@ -31,7 +32,7 @@ type Given = Arguments<typeof landingArguments.options, typeof landingArguments.
 
 export function landOptions(given: Given, context: Context): LandOptions {
   const { proposal, summary, onto, recheck, verify, rest, json } = given
-  const onOutput = json ? undefined : (chunk: Buffer): void => context.stderr(chunk)
+  const onOutput = outputTo(context, json)
   return { state: proposal, summary, onto, recheck, noVerify: !verify, command: rest, onOutput }
 }
 

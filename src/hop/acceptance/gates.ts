@@ -28,7 +28,7 @@ export interface Gates {
   recheck?: boolean
   /** Skips the commit hooks. */
   noVerify?: boolean
-  onOutput?(chunk: Buffer): void
+  onOutput?(text: string): void
 }
 
 export interface Passed {

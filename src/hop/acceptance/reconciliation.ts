@@ -37,18 +37,21 @@ export async function conflictOf(
     })
   }
   const source = input.state ? getState(project, input.state) : undefined
-  const wanted = { source, what, onto: head, tree: merged.tree, conflicts }
-  const reconciliation = await openReconciliation(project, wanted)
   const settlement: Settlement = { edges: labels.edges ?? [], commit: input.commit }
-  project.database.run(
-    'INSERT OR IGNORE INTO reconciliations VALUES (?, ?)',
-    reconciliation.attempt.id,
-    JSON.stringify(settlement),
-  )
+  const reconciliation = await openReconciliation(project, {
+    ...{ source, what, onto: head, tree: merged.tree, conflicts },
+    alongside: (attemptId) => markReconciling(project, attemptId, settlement),
+  })
   return new ConflictError('conflict', message, {
     next: `resolve that in '${reconciliation.workspace}', then run 'git hop land --summary TEXT -- COMMAND' there`,
     data: { reconciliation, conflicts },
   })
+}
+
+/** From now on, the attempt's proposals may hold no markers, and need a passing check. */
+export function markReconciling(project: Project, attemptId: string, settlement: Settlement): void {
+  const sql = 'INSERT OR IGNORE INTO reconciliations VALUES (?, ?)'
+  project.database.run(sql, attemptId, JSON.stringify(settlement))
 }
 
 /** Undefined unless the attempt is a reconciliation. */

@@ -1,0 +1,55 @@
+// What the commands of an attempt have in common.
+import type { Finished } from '../../hop/attempts/finish.js'
+import { LIMITS } from '../../hop/attempts/limits.js'
+import type { Started } from '../../hop/attempts/start.js'
+import type { OutputListener } from '../../hop/checks/captured-run.js'
+import { UsageError } from '../../system/errors.js'
+import type { Context, Outcome } from '../command.js'
+import { safe, safeBlock } from '../text.js'
+
+export const statePositional = {
+  state: { describe: "The attempt, or any of its states; by default, this workspace's" },
+} as const
+
+export const promptPositional = { prompt: { describe: 'What the agent is asked to do' } } as const
+
+export const promptOptions = {
+  agent: { type: 'string', describe: "The agent's name, for the record" },
+  session: { type: 'string', describe: 'Later prompts of this session go on with its attempt' },
+  stdin: { type: 'boolean', describe: 'Read the prompt from standard input' },
+} as const
+
+/** A command's output goes to stderr as it comes, unless a program is reading. */
+export function outputTo(context: Context, json: boolean): OutputListener | undefined {
+  return json ? undefined : (text) => context.stderr(safeBlock(text.replace(/\r\n?/g, '\n')))
+}
+
+export async function promptText(
+  { prompt, stdin }: { prompt?: string; stdin?: boolean },
+  context: Context,
+): Promise<string> {
+  if ((prompt === undefined) === !stdin) {
+    const message = stdin ? 'there are two prompts' : 'the prompt is missing'
+    throw new UsageError('usage', message, {
+      next: 'give it as one quoted argument, or on standard input with --stdin',
+    })
+  }
+  return prompt ?? textOf(await context.stdin(LIMITS.prompt))
+}
+
+/** UTF-8, or UTF-16 with its byte order mark, as Windows PowerShell writes it. */
+export function textOf(bytes: Buffer): string {
+  return bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8')
+}
+
+export function startedOutcome(data: Started, notes: string[] = []): Outcome {
+  const { prompt, attempt, workspace } = data
+  const stored = `stored the prompt as ${prompt.id}, in the attempt ${attempt.id}`
+  return { data, lines: [safe(workspace)], notes: [stored, ...data.notes, ...notes] }
+}
+
+export function finishedOutcome(data: Finished): Outcome {
+  const { attempt, workspace, kept } = data
+  const stays = workspace ? [`the workspace '${workspace}' stays: ${kept}`] : []
+  return { data, notes: [`${attempt.id} is ${attempt.status}`, ...stays] }
+}

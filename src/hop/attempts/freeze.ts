@@ -1,0 +1,126 @@
+// From a workspace to a state: what `git add -A` would stage there.
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { readIndex } from '../../git/index-file.js'
+import { diffIndex, GitMode } from '../../git/tree-listing.js'
+import { editTree, leafAt, type TreeEdit } from '../../git/trees.js'
+import { ancestorsOf, onDisk, type TreePath } from '../../system/tree-path.js'
+import type { Difference, Survey } from '../../worktree/survey.js'
+import { sparseChooser } from '../disk/path-rules.js'
+import { configOf, surveySite } from '../disk/site.js'
+import { isGitlink } from '../disk/submodules.js'
+import { toGitChanges } from '../disk/to-git.js'
+import { broughtPaths, updateTree } from '../pool/pooled-tree.js'
+import type { Project } from '../project.js'
+import { createState, type NewState } from '../states/create.js'
+import { getState } from '../states/read.js'
+import type { State } from '../states/state.js'
+import { type Attempt, updateAttempt } from './attempt.js'
+import { headOf, type Workspace } from './workspace.js'
+
+/** A workspace at one moment. */
+export interface Frozen {
+  tree: string
+  /** Its HEAD, which may be a commit of the agent's. */
+  commit: string
+  survey: Survey
+}
+
+export async function freeze(
+  project: Project,
+  workspace: Workspace,
+  { scan = false } = {},
+): Promise<Frozen> {
+  const { attempt, open } = workspace
+  const commit = headOf(workspace)
+  const last = getState(project, attempt.headId).tree
+  const survey = await surveySite(open, last, { scan })
+  const differences = await withoutBrought(project, workspace, survey.differences)
+  const changes = await toGitChanges(open, differences, { store: true })
+  const onDisk = await editTree(project.repository, last, changes)
+  const tree = await editTree(project.repository, onDisk, await onlyInIndex(workspace, onDisk))
+  return { tree, commit, survey }
+}
+
+/** The attempt's newest state if it holds all that the workspace does, else a new checkpoint. */
+export async function saveWork(
+  project: Project,
+  workspace: Workspace,
+  frozen?: Frozen,
+): Promise<State> {
+  const { attempt } = workspace
+  const { tree, commit } = frozen ?? (await freeze(project, workspace))
+  const last = getState(project, attempt.headId)
+  if (last.tree === tree && attempt.commit === commit) return last
+  return appendState(project, workspace, { kind: 'checkpoint', tree, commit })
+}
+
+export interface NextState extends Partial<NewState> {
+  kind: NewState['kind']
+  tree: string
+  /** The workspace's HEAD, which the state keeps alive. */
+  commit: string
+}
+
+/** Makes the attempt's next state. `alongside` runs in the same transaction. */
+export function appendState(
+  project: Project,
+  { attempt, open }: { attempt: Attempt; open?: Workspace['open'] },
+  { commit, edges = [], keeps = [], ...wanted }: NextState,
+  alongside?: (state: State) => void,
+): Promise<State> {
+  const base = wanted.base ?? getState(project, attempt.baseId)
+  const next = {
+    ...{ taskId: attempt.taskId, attemptId: attempt.id, agent: attempt.agent, ...wanted, base },
+    edges: [{ type: 'follows' as const, target: attempt.headId }, ...edges],
+    keeps: [commit, ...keeps].filter((kept) => kept !== base.commit),
+  }
+  return createState(project, next, (state) => {
+    updateAttempt(project, attempt, { headId: state.id, baseId: base.id, commit })
+    if (open) updateTree(project, open.row, { tree: state.tree })
+    alongside?.(state)
+  })
+}
+
+/** What Hop copied in stays out, whatever `.gitignore` and the index say by now. */
+async function withoutBrought(
+  project: Project,
+  { attempt, open }: Workspace,
+  differences: Difference[],
+): Promise<Difference[]> {
+  const brought = new Set(broughtPaths(open.row))
+  const base = getState(project, attempt.baseId).tree
+  const kept: Difference[] = []
+  for (const difference of differences) {
+    const { path } = difference
+    const isBrought = [...ancestorsOf(path), path].some((part) => brought.has(part))
+    if (!isBrought || (await leafAt(project.repository, base, path))) kept.push(difference)
+  }
+  return kept
+}
+
+/**
+ * What the agent staged or committed that the disk cannot show: paths outside a sparse checkout,
+ * submodules without a checkout, and executable bits that Git is told to distrust.
+ */
+async function onlyInIndex(workspace: Workspace, tree: string): Promise<TreeEdit[]> {
+  const { repository } = workspace.open
+  const config = await configOf(workspace.open)
+  const trustsModes = config.flag('core.fileMode', true)
+  const sparse = sparseChooser(repository, config)
+  if (trustsModes && !sparse && !existsSync(join(repository.root, '.gitmodules'))) return []
+
+  const isOnDisk = (path: string): boolean => existsSync(onDisk(repository.root, path as TreePath))
+  const isFile = (mode = 0): boolean => mode === GitMode.file || mode === GitMode.executable
+  return (await diffIndex(repository, tree)).flatMap(({ path, before, after }): TreeEdit[] => {
+    if (sparse && !isOnDisk(path)) {
+      const isLeftOut = after
+        ? readIndex(repository.gitDir).find(path)?.skipWorktree
+        : !sparse(path)
+      return isLeftOut ? [{ path, after }] : []
+    }
+    if (isGitlink(after) && isOnDisk(path) && !isOnDisk(`${path}/.git`)) return [{ path, after }]
+    const modeDiffers = isFile(before?.mode) && isFile(after?.mode) && before!.mode !== after!.mode
+    return !trustsModes && modeDiffers ? [{ path, after: { ...before!, mode: after!.mode } }] : []
+  })
+}

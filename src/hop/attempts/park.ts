@@ -1,0 +1,79 @@
+// A parked attempt has no workspace. Its files, commits and index are pinned, and its ignored files
+// wait in the trash. The tree is deleted, never reused: its agent may well come back to that path.
+import { lstatSync } from 'node:fs'
+import { writePrivateCommit } from '../../git/commits.js'
+import { operationUnderWay } from '../../git/head.js'
+import { stagedTree } from '../../git/worktrees.js'
+import { RefusedError } from '../../system/errors.js'
+import { onDisk } from '../../system/tree-path.js'
+import { audit } from '../database/audit.js'
+import { pathOf, updateTree } from '../pool/pooled-tree.js'
+import { deleteTree, retireIfFree, type UserFinder, whyBusy } from '../pool/take.js'
+import { setAside, trashWhole, unkept } from '../pool/trash.js'
+import type { Project } from '../project.js'
+import { type Attempt, isUnfinished, updateAttempt, workspaceRow } from './attempt.js'
+import { appendState, freeze, type Frozen, saveWork } from './freeze.js'
+import { unsharedSubmodule } from './submodule-work.js'
+import { finishMove, workingTreeOf, type Workspace } from './workspace.js'
+
+/**
+ * Parks an attempt, whose lock the caller holds, unless its files changed after `idleSince`.
+ * Returns why it did not.
+ */
+export async function park(
+  project: Project,
+  attempt: Attempt,
+  idleSince: number,
+  userOf: UserFinder,
+): Promise<string | undefined> {
+  const row = workspaceRow(project, attempt.id)
+  if (!row) return undefined
+  const busy = whyBusy(project, row, userOf)
+  if (busy) return busy
+  const open = workingTreeOf(project, attempt)
+  if (!open) {
+    if (isUnfinished(attempt)) return `'${pathOf(project, row)}' is missing or broken`
+    trashWhole(project, row)
+    return deleteTree(project, row).then(() => undefined)
+  }
+  const operation = operationUnderWay(open.repository)
+  if (operation) return `a ${operation} is under way in it`
+
+  const workspace = { attempt, open }
+  await finishMove(project, workspace)
+  const frozen = await freeze(project, workspace, { scan: true }).catch((error: unknown) => {
+    if (error instanceof RefusedError) return error.message
+    throw error
+  })
+  if (typeof frozen === 'string') return frozen
+  if (editedSince(workspace, frozen, idleSince)) {
+    await saveWork(project, workspace, frozen)
+    return 'its files were edited lately'
+  }
+  const unshared = await unsharedSubmodule(workspace, frozen)
+  if (unshared) return unshared
+  const staged = await stagedTree(open.repository)
+  if (!staged) return 'its index has conflicts, or is locked'
+
+  const { tree, commit } = frozen
+  const message = `The index of ${attempt.id}`
+  const index = await writePrivateCommit(project.repository, { tree: staged, parents: [], message })
+  await appendState(project, workspace, { kind: 'checkpoint', tree, commit, keeps: [index] })
+  setAside(project, open.row, await unkept(project, open.row, frozen.survey.ignored))
+  project.database.transaction(() => {
+    const status = isUnfinished(attempt) ? 'parked' : attempt.status
+    updateAttempt(project, attempt, { status, stagedTree: staged })
+    // With no tree on record, whoever comes across it deletes it.
+    updateTree(project, open.row, { attemptId: null, tree: null })
+    audit(project, 'attempt.parked', attempt.id)
+  })
+  await retireIfFree(project, open.row)
+  return undefined
+}
+
+function editedSince({ open }: Workspace, { survey }: Frozen, time: number): boolean {
+  return survey.differences.some(({ path, onDisk: entry }) => {
+    const stats = entry && lstatSync(onDisk(open.repository.root, path), { throwIfNoEntry: false })
+    return (stats?.mtimeMs ?? 0) > time
+  })
+}

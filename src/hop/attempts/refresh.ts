@@ -1,0 +1,79 @@
+import { mergeTrees } from '../../git/merge.js'
+import { CallerNeeded, ConflictError, quoteList } from '../../system/errors.js'
+import { pathText } from '../../system/tree-path.js'
+import { markReconciling, refuseMarkers, settlementOf } from '../acceptance/reconciliation.js'
+import type { OutputListener } from '../checks/captured-run.js'
+import type { Project } from '../project.js'
+import { catchUp } from '../root/catch-up.js'
+import { getState } from '../states/read.js'
+import type { State } from '../states/state.js'
+import type { AttemptOptions } from './checkpoint.js'
+import { saveWork } from './freeze.js'
+import { landedProposal } from './landed.js'
+import type { NamedConflict } from './reconcile.js'
+import { rewriteWorkspace } from './rewrite-workspace.js'
+import { selectAttempt } from './select.js'
+import { setUp, withWorkspace, type Workspace } from './workspace.js'
+
+export interface Refreshed {
+  workspace: string
+  /** The attempt's newest state. */
+  state: State
+  /** What the workspace held before. */
+  saved: State
+  /** The accepted state that the attempt now builds on. */
+  base: State
+  conflicts: NamedConflict[]
+}
+
+/** Merges newer landings into a workspace. A conflict leaves markers there, and is thrown. */
+export async function refresh(
+  project: Project,
+  options: AttemptOptions & { onOutput?: OutputListener } = {},
+): Promise<Refreshed> {
+  if (project.repository.resident) throw new CallerNeeded()
+  const selected = selectAttempt(project, options.state)
+  const { head } = await catchUp(project, getState(project, selected.baseId).branch!)
+  return withWorkspace(project, selected, async (workspace) => {
+    const saved = await saveWork(project, workspace)
+    const conflicts = await mergeInto(project, workspace, head)
+    const { root } = workspace.open.repository
+    const state = getState(project, workspace.attempt.headId)
+    const data = { workspace: root, state, saved, base: head, conflicts }
+    if (conflicts.length === 0) {
+      await setUp(project, workspace, options.onOutput)
+      return data
+    }
+    const paths = quoteList(conflicts.map(({ path }) => path))
+    throw new ConflictError('conflict', `newer landings conflict with the attempt in ${paths}`, {
+      next: `resolve that in '${root}', or go back with 'git hop restore ${saved.id}'`,
+      data,
+    })
+  })
+}
+
+/** Puts an attempt, whose work is saved, on top of `head`. Returns the conflicts. */
+export async function mergeInto(
+  project: Project,
+  workspace: Workspace,
+  head: State,
+  { onlyClean = false } = {},
+): Promise<NamedConflict[]> {
+  const { attempt } = workspace
+  if (head.id === attempt.baseId) return []
+  const base = getState(project, attempt.baseId)
+  const { tree } = getState(project, attempt.headId)
+  if (settlementOf(project, attempt.id)) await refuseMarkers(project, base, tree)
+  // What has landed is in `head` already, perhaps changed or undone since.
+  const landed = landedProposal(project, attempt.id)
+  const since = landed?.baseId === base.id ? landed : base
+  const sides = { base: since.tree, ours: head.tree, theirs: tree }
+  const merged = await mergeTrees(project.repository, sides, ['accepted', 'attempt'])
+  const conflicts = merged.conflicts.map(({ path, kind }) => ({ path: pathText(path), kind }))
+  if (onlyClean && conflicts.length > 0) return conflicts
+  const edge = { type: 'merges' as const, target: head.id }
+  await rewriteWorkspace(project, workspace, { tree: merged.tree, base: head, edge }, () => {
+    if (conflicts.length > 0) markReconciling(project, attempt.id, { edges: [] })
+  })
+  return conflicts
+}

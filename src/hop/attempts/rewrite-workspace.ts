@@ -1,0 +1,49 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { operationUnderWay } from '../../git/head.js'
+import { CallerNeeded, RefusedError } from '../../system/errors.js'
+import { indexLocked } from '../pool/tree-index.js'
+import type { Project } from '../project.js'
+import { getState } from '../states/read.js'
+import type { Edge, State } from '../states/state.js'
+import { updateAttempt } from './attempt.js'
+import { appendState } from './freeze.js'
+import { finishMove, type Workspace } from './workspace.js'
+
+interface Destination {
+  tree: string
+  base: State
+  edge: Edge
+}
+
+/**
+ * Gives a workspace, whose work is saved, other content. The new checkpoint is stored first,
+ * with the tree that the files come from, so the next command finishes what a kill cuts short.
+ */
+export async function rewriteWorkspace(
+  project: Project,
+  workspace: Workspace,
+  { tree, base, edge }: Destination,
+  alongside?: (state: State) => void,
+): Promise<State> {
+  if (project.repository.resident) throw new CallerNeeded()
+  const { attempt, open } = workspace
+  const operation = operationUnderWay(open.repository)
+  if (operation) {
+    throw new RefusedError('operation_under_way', `a ${operation} is under way in the workspace`, {
+      next: `finish it, or run 'git ${operation} ${operation === 'bisect' ? 'reset' : '--abort'}' there`,
+    })
+  }
+  const index = join(open.repository.gitDir, 'index')
+  if (existsSync(`${index}.lock`)) throw indexLocked(index)
+
+  const movingFrom = getState(project, attempt.headId).tree
+  const commit = base.id === attempt.baseId ? attempt.commit : base.commit
+  const wanted = { kind: 'checkpoint' as const, tree, base, commit, edges: [edge] }
+  const state = await appendState(project, workspace, wanted, (state) => {
+    updateAttempt(project, attempt, { movingFrom })
+    alongside?.(state)
+  })
+  await finishMove(project, workspace)
+  return state
+}

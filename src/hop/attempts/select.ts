@@ -1,0 +1,82 @@
+// Which attempt or state a command means.
+import { sep } from 'node:path'
+import { locateRepository } from '../../git/discovery.js'
+import { CommandError, quoteList, UsageError } from '../../system/errors.js'
+import { pathOf, selectTrees } from '../pool/pooled-tree.js'
+import type { Project } from '../project.js'
+import { resolveState, selectStates } from '../states/read.js'
+import type { State } from '../states/state.js'
+import { type Attempt, getAttempt, selectAttempts } from './attempt.js'
+
+export const ATTEMPT_PREFIX = 'AT_'
+
+/** The attempt that `typed` names or is a state of; else that of the cwd; else of HOP_STATE_ID. */
+export function selectAttempt(project: Project, typed?: string): Attempt {
+  const here = typed === undefined ? attemptHere(project) : undefined
+  if (here) return here
+  const name = typed ?? project.caller.env.HOP_STATE_ID
+  if (!name) {
+    throw new UsageError('no_attempt', 'this is not the workspace of an attempt', {
+      next: "change to a workspace, or name one of its states; 'git hop board' lists them",
+    })
+  }
+  if (isAttemptId(name)) return resolveAttempt(project, name)
+  const { id, attemptId } = resolveState(project, name)
+  if (attemptId) return getAttempt(project, attemptId)
+  throw new UsageError('no_attempt', `the state '${id}' belongs to no attempt`, {
+    next: "name a prompt, checkpoint or proposal; 'git hop board' lists them",
+  })
+}
+
+/** The proposal that `typed` names, or else the newest of the attempt that it means. */
+export function selectProposal(project: Project, typed?: string): State {
+  const named = frozenStateNamed(project, typed)
+  if (named?.kind === 'proposal') return named
+  const { id } = selectAttempt(project, typed)
+  const clauses = "WHERE attempt_id = ? AND kind = 'proposal' ORDER BY seq DESC LIMIT 1"
+  const [proposal] = selectStates(project, clauses, id)
+  if (proposal) return proposal
+  throw new CommandError('no_proposal', `the attempt '${id}' has no proposal`, {
+    next: `run 'git hop propose --summary TEXT ${id}', or land with --summary`,
+  })
+}
+
+/** The state that `typed` names, unless it is a prompt, which stands for a living workspace. */
+export function frozenStateNamed(project: Project, typed: string | undefined): State | undefined {
+  if (typed === undefined || isAttemptId(typed)) return undefined
+  const state = resolveState(project, typed)
+  return state.kind === 'prompt' ? undefined : state
+}
+
+export function isAttemptId(typed: string): boolean {
+  return typed.toUpperCase().startsWith(ATTEMPT_PREFIX)
+}
+
+function resolveAttempt(project: Project, typed: string): Attempt {
+  const start = ATTEMPT_PREFIX + typed.slice(ATTEMPT_PREFIX.length).toLowerCase()
+  const matches = selectAttempts(project, 'WHERE id >= ? AND id < ? LIMIT 5', start, `${start}~`)
+  if (matches.length === 1) return matches[0]!
+  if (matches.length === 0) {
+    throw new CommandError('unknown_attempt', `there is no attempt '${typed}'`, {
+      next: "see 'git hop board' for the ids",
+    })
+  }
+  const ids = matches.map(({ id }) => id)
+  throw new UsageError('ambiguous_id', `'${typed}' could be ${quoteList(ids)}`, {
+    next: 'give more of the id',
+  })
+}
+
+/** By path, so that a workspace whose link to Git is broken is still recognized. */
+function attemptHere(project: Project): Attempt | undefined {
+  const { cwd, env } = project.caller
+  for (const place of [locateRepository(cwd, env)?.root ?? cwd, cwd]) {
+    for (const name of place.split(sep).filter((part) => part.startsWith('hop-'))) {
+      const [row] = selectTrees(project, 'WHERE name = ? AND attempt_id IS NOT NULL', name)
+      if (row && `${place}/`.startsWith(`${pathOf(project, row)}/`)) {
+        return getAttempt(project, row.attemptId!)
+      }
+    }
+  }
+  return undefined
+}

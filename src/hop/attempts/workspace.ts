@@ -1,0 +1,122 @@
+// Reaching an attempt's workspace: under its lock, in working order, and back from parking.
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { readHead } from '../../git/head.js'
+import { stageTree } from '../../git/worktrees.js'
+import { CallerNeeded, CommandError } from '../../system/errors.js'
+import type { OutputListener } from '../checks/captured-run.js'
+import { audit } from '../database/audit.js'
+import { moveTree, type Position } from '../pool/move.js'
+import { openTree, type OpenTree, pathOf, updateTree } from '../pool/pooled-tree.js'
+import { takeTree } from '../pool/take.js'
+import { bringBack } from '../pool/trash.js'
+import type { Project } from '../project.js'
+import { environmentFor, hopVariables } from '../provision/environment.js'
+import { copyIn, findSources } from '../provision/provision.js'
+import { runSetupIfDue } from '../provision/setup.js'
+import { getState } from '../states/read.js'
+import { type Attempt, isUnfinished, updateAttempt, withAttempt, workspaceRow } from './attempt.js'
+
+/** An attempt whose lock is held, and its tree. */
+export interface Workspace {
+  attempt: Attempt
+  open: OpenTree
+}
+
+export function withWorkspace<T>(
+  project: Project,
+  selected: Attempt,
+  action: (workspace: Workspace) => Promise<T>,
+): Promise<T> {
+  return withAttempt(project, selected, async (attempt) =>
+    action(await reachWorkspace(project, attempt)),
+  )
+}
+
+/** The caller holds the attempt's lock. */
+export async function reachWorkspace(project: Project, attempt: Attempt): Promise<Workspace> {
+  const row = workspaceRow(project, attempt.id)
+  if (!row) {
+    if (!isUnfinished(attempt)) throw finished(attempt)
+    return unpark(project, attempt)
+  }
+  const open = workingTreeOf(project, attempt)
+  if (!open) {
+    const path = pathOf(project, row)
+    throw new CommandError('workspace_broken', `the workspace '${path}' is missing or broken`, {
+      next:
+        `if the repository was moved, run 'git worktree repair ${path}'; ` +
+        `otherwise 'git hop restore ${attempt.headId}' makes a new one from the last state`,
+      data: { workspace: path },
+    })
+  }
+  await finishMove(project, { attempt, open })
+  return { attempt, open }
+}
+
+/** Undefined if the attempt has no workspace, or it is broken. */
+export function workingTreeOf(project: Project, attempt: Attempt): OpenTree | undefined {
+  const row = workspaceRow(project, attempt.id)
+  const open = row && openTree(project, row)
+  return open && existsSync(join(open.repository.gitDir, 'index')) ? open : undefined
+}
+
+/** Brings the files to the attempt's newest state, if `restore` or `refresh` has yet to. */
+export async function finishMove(project: Project, { attempt, open }: Workspace): Promise<void> {
+  if (!attempt.movingFrom) return
+  if (project.repository.resident) throw new CallerNeeded()
+  const to = { tree: getState(project, attempt.headId).tree, head: attempt.commit }
+  await moveTree(project, open, attempt.movingFrom, to)
+  updateAttempt(project, attempt, { movingFrom: null })
+}
+
+/** Takes a tree and fits it out. `claim` must give it to an attempt, or it is free again. */
+export async function occupy<T>(
+  project: Project,
+  to: Position,
+  claim: (open: OpenTree, notes: string[]) => Promise<T>,
+): Promise<T> {
+  const sources = await findSources(project)
+  const { open, lock } = await takeTree(project, 'workspace', to)
+  try {
+    return await claim(open, await copyIn(project, open, sources))
+  } finally {
+    lock.release()
+  }
+}
+
+export async function setUp(
+  project: Project,
+  { attempt, open }: Workspace,
+  onOutput?: OutputListener,
+): Promise<void> {
+  const { root } = open.repository
+  const env = environmentFor(project, root, hopVariables(project, root, attempt))
+  await runSetupIfDue(project, open, env, onOutput)
+}
+
+export function headOf({ attempt, open }: Workspace): string {
+  return readHead(open.repository).commit ?? attempt.commit
+}
+
+export function finished({ id, status, headId }: Attempt): CommandError {
+  return new CommandError('attempt_finished', `the attempt '${id}' is ${status}`, {
+    next: `carry on from it with 'git hop prompt --from ${headId} PROMPT'`,
+  })
+}
+
+async function unpark(project: Project, attempt: Attempt): Promise<Workspace> {
+  if (project.repository.resident) throw new CallerNeeded()
+  const { tree } = getState(project, attempt.headId)
+  return occupy(project, { tree, head: attempt.commit }, async (open) => {
+    const staged = attempt.stagedTree ?? tree
+    if (staged !== tree) await stageTree(open.repository, staged)
+    project.database.transaction(() => {
+      updateTree(project, open.row, { attemptId: attempt.id })
+      updateAttempt(project, attempt, { status: 'open', stagedTree: null, movingFrom: null })
+      audit(project, 'attempt.unparked', attempt.id)
+    })
+    bringBack(project, open.row, attempt.id)
+    return { attempt, open }
+  })
+}

@@ -1,0 +1,47 @@
+import { CheckFailedError } from '../../system/errors.js'
+import type { Project } from '../project.js'
+import { refuseIfImportsReachRoot } from '../provision/isolation.js'
+import type { Borrowed } from './borrow.js'
+import { type OutputListener, runCaptured } from './captured-run.js'
+import { type Evidence, storeEvidence } from './evidence.js'
+
+export interface CheckRun {
+  stateId: string | null
+  argv: readonly string[]
+  onOutput?: OutputListener
+}
+
+/** The words that were given, or else `hop.check`. */
+export function checkCommand(
+  { config }: Project,
+  given: readonly string[] = [],
+): string[] | undefined {
+  if (given.length > 0) return [...given]
+  const setting = config.text('hop.check')
+  return setting ? ['sh', '-c', setting] : undefined
+}
+
+/** Runs the command and stores what it did, be that to pass or to fail. */
+export async function runCheck(
+  project: Project,
+  { repository: { root }, tree, env }: Borrowed,
+  { stateId, argv, onOutput }: CheckRun,
+): Promise<Evidence> {
+  refuseIfImportsReachRoot(project, root, env, argv)
+  const run = await runCaptured(project, root, {
+    argv,
+    env: { ...env, HOP_STATE_ID: stateId ?? env.HOP_STATE_ID },
+    onOutput,
+  })
+  return storeEvidence(project, { ...run, stateId, tree, argv })
+}
+
+export function checkFailed(evidence: Evidence): CheckFailedError {
+  const how = evidence.timedOut ? 'ran out of time' : `failed with exit code ${evidence.exitCode}`
+  return new CheckFailedError('check_failed', `the check '${evidence.command.join(' ')}' ${how}`, {
+    next: evidence.timedOut
+      ? "make it quicker, or raise 'hop.checkTimeout'"
+      : 'fix the cause in the workspace, then check and propose again',
+    data: { evidence },
+  })
+}

@@ -1,0 +1,23 @@
+import { ATTRIBUTES_FILE, ConversionRules } from '../../git/conversion.js'
+import { gitRecords } from '../../git/run.js'
+import { ROOT } from '../../system/tree-path.js'
+import { ConversionCache } from './conversion-cache.js'
+import { configOf, type DiskSite, surveySite } from './site.js'
+
+/** Records that Git has just written this site from `tree`, so that no file needs reading twice. */
+export async function learnCheckout(site: DiskSite, tree: string): Promise<void> {
+  const config = await configOf(site)
+  const rules = new ConversionRules(site.repository, config)
+  const args = ['ls-files', '-z', '--', `:(glob)**/${ATTRIBUTES_FILE}`]
+  const env = { GIT_LITERAL_PATHSPECS: undefined }
+  const conversions = [ROOT, ...(await gitRecords(site.repository, args, { env }))].map((path) =>
+    rules.at(path),
+  )
+  const fresh =
+    config.flag('core.symlinks', true) && !conversions.some((each) => each.filters || each.addsCr)
+  const cache = new ConversionCache(site, rules)
+  for (const { path, inTree, onDisk } of (await surveySite(site, tree, { fresh })).differences) {
+    if (inTree && onDisk?.kind === 'file') cache.set(path, onDisk.oid, inTree.oid)
+  }
+  cache.save()
+}

@@ -1,0 +1,97 @@
+import { resolve } from 'node:path'
+import type { Environment } from '../git/discovery.js'
+import { LocalSurveyor } from '../worktree/local-surveyor.js'
+import {
+  begin,
+  type BeginOptions,
+  type Begun,
+  type FollowUpOptions,
+  prompt,
+} from './attempts/begin.js'
+import { type AttemptOptions, checkpoint, restore, type Restored } from './attempts/checkpoint.js'
+import { env } from './attempts/env.js'
+import { cancel, complete, type CompleteOptions, type Finished } from './attempts/finish.js'
+import { propose, type ProposeOptions } from './attempts/propose.js'
+import { refresh, type Refreshed } from './attempts/refresh.js'
+import type { Started } from './attempts/start.js'
+import { check, type Checked, type CheckOptions } from './checks/check.js'
+import { type Collected, gc } from './gc.js'
+import { type Host, openProject, type Project } from './project.js'
+import type { State } from './states/state.js'
+
+export interface HopProjectOptions {
+  /** In the root or in a workspace, as for the commands. By default, this process's. */
+  cwd?: string
+  /** What Git, checks and hooks get. By default, this process's. */
+  env?: Environment
+  /** False looks at every file each time, which costs less for a single call. Default: true. */
+  watch?: boolean
+}
+
+/**
+ * `git hop` as a library. Each method is the command of its name: it returns what `--json` prints
+ * as `data`, and throws a CommandError where the command would fail. Nothing here keeps the process
+ * alive.
+ */
+export class HopProject {
+  private readonly host: Host & { surveyor: LocalSurveyor }
+
+  constructor(options: string | HopProjectOptions = {}) {
+    const given: HopProjectOptions = typeof options === 'string' ? { cwd: options } : options
+    const { cwd = '.', env = process.env, watch = true } = given
+    this.host = { cwd: resolve(cwd), env: { ...env }, surveyor: new LocalSurveyor({ watch }) }
+  }
+
+  begin(options: BeginOptions): Promise<Begun> {
+    return begin(this.host, options)
+  }
+
+  async prompt(options: FollowUpOptions): Promise<Started> {
+    return prompt(await this.open(), options)
+  }
+
+  async checkpoint(options?: AttemptOptions): Promise<{ state: State }> {
+    return checkpoint(await this.open(), options)
+  }
+
+  async restore(options: { checkpoint: string }): Promise<Restored> {
+    return restore(await this.open(), options)
+  }
+
+  async refresh(options?: AttemptOptions): Promise<Refreshed> {
+    return refresh(await this.open(), options)
+  }
+
+  async check(options?: CheckOptions): Promise<Checked> {
+    return check(await this.open(), options)
+  }
+
+  async propose(options: ProposeOptions): Promise<{ proposal: State }> {
+    return propose(await this.open(), options)
+  }
+
+  async complete(options: CompleteOptions): Promise<Finished> {
+    return complete(await this.open(), options)
+  }
+
+  async cancel(options?: AttemptOptions): Promise<Finished> {
+    return cancel(await this.open(), options)
+  }
+
+  async gc(options?: { all?: boolean }): Promise<Collected> {
+    return gc(await this.open(), options)
+  }
+
+  async env(options?: AttemptOptions): Promise<Record<string, string>> {
+    return env(await this.open(), options)
+  }
+
+  /** Lets go of the watchers. Any method may still be called afterwards. */
+  close(): Promise<void> {
+    return this.host.surveyor.forget()
+  }
+
+  private open(): Promise<Project> {
+    return openProject(this.host)
+  }
+}

@@ -1,0 +1,173 @@
+// Getting a tree from the pool, and removing one from it.
+import { existsSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { operationUnderWay } from '../../git/head.js'
+import { treeChanges } from '../../git/trees.js'
+import {
+  addWorktree,
+  isWorktreeLocked,
+  populateWorktree,
+  unregisterWorktree,
+} from '../../git/worktrees.js'
+import { CallerNeeded } from '../../system/errors.js'
+import { newId } from '../../system/ids.js'
+import { acquireLock, type Lock, withLock } from '../../system/lock.js'
+import { findUsers } from '../../system/processes.js'
+import { readIfPresent } from '../../system/stamp.js'
+import { learnCheckout } from '../disk/new-checkout.js'
+import { lockFile, type Project, requireWriteAccess, ROOT_POINTER } from '../project.js'
+import { changesAttributes, type Position, resetTree, sweep } from './move.js'
+import {
+  currentHome,
+  insertTree,
+  lockFileOf,
+  noteTree,
+  openTree,
+  type OpenTree,
+  pathOf,
+  type PooledTree,
+  privateFolderOf,
+  selectTrees,
+  type TreeKind,
+  tryHold,
+} from './pooled-tree.js'
+import { removeAll, trashWhole } from './trash.js'
+import { savedIndexTree, saveIndex } from './tree-index.js'
+
+/** A tree that is ours until `lock` is released. */
+export interface Taken {
+  open: OpenTree
+  lock: Lock
+}
+
+export type UserFinder = Awaited<ReturnType<typeof findUsers>>
+
+/** A tree at `to`: a free one rewritten, or else a new one. */
+export async function takeTree(project: Project, kind: TreeKind, to: Position): Promise<Taken> {
+  requireWriteAccess(project.repository)
+  let userOf: UserFinder | undefined
+  for (const row of freeTrees(project, kind)) {
+    const lock = tryHold(project, row)
+    if (!lock) continue
+    try {
+      userOf ??= await findUsers()
+      const open = whyBusy(project, row, userOf) ? undefined : await reuse(project, row, to)
+      if (open) return { open, lock }
+    } catch (error) {
+      lock.release()
+      throw error
+    }
+    lock.release()
+  }
+  return createTree(project, kind, to)
+}
+
+/** Those that no attempt holds, the most recently used first. */
+export function freeTrees(project: Project, kind: TreeKind): PooledTree[] {
+  const clauses = 'WHERE kind = ? AND home IS ? AND attempt_id IS NULL ORDER BY used_at DESC'
+  return selectTrees(project, clauses, kind, currentHome(project))
+}
+
+export function whyBusy(project: Project, row: PooledTree, userOf: UserFinder): string | undefined {
+  if (isWorktreeLocked(project.repository, row.name)) return "locked with 'git worktree lock'"
+  const pid = userOf(pathOf(project, row))
+  return pid === undefined ? undefined : `in use by process ${pid}`
+}
+
+export async function createTree(project: Project, kind: TreeKind, to: Position): Promise<Taken> {
+  if (project.repository.resident) throw new CallerNeeded()
+  const name = newId('hop-').slice(0, 12)
+  const home = currentHome(project)
+  const row = { name, kind, home, tree: null, attemptId: null, brought: '[]', setup: null }
+  const lock = await acquireLock(lockFileOf(project, name))
+  try {
+    // With the row first, whatever a kill leaves behind is found and removed later.
+    insertTree(project, row)
+    await withLock(lockFile(project, 'worktrees'), () =>
+      addWorktree(project.repository, pathOf(project, row), to.head),
+    )
+    const open = openTree(project, row)!
+    writeFileSync(join(open.repository.gitDir, ROOT_POINTER), `${project.repository.root}\n`)
+    await populateWorktree(open.repository, to.tree)
+    saveIndex(open, to.tree)
+    await learnCheckout(open, to.tree)
+    noteTree(project, row, { tree: to.tree })
+    return { open, lock }
+  } catch (error) {
+    await deleteTree(project, row).finally(lock.release)
+    throw error
+  }
+}
+
+/** Removes a tree, unless an attempt or a process holds it. */
+export async function retireIfFree(project: Project, row: PooledTree): Promise<boolean> {
+  const lock = tryHold(project, row)
+  if (lock) await retireTree(project, row).finally(lock.release)
+  return lock !== undefined
+}
+
+/** Removes a free tree, whose lock the caller holds. What a workspace gained goes to the trash. */
+async function retireTree(project: Project, row: PooledTree): Promise<void> {
+  const open = openTree(project, row)
+  if (row.kind === 'workspace' && row.tree) {
+    if (open) await sweep(project, open, row.tree, { scan: true })
+    else trashWhole(project, row)
+  }
+  await deleteTree(project, row)
+}
+
+/** Deletes a tree, all of whose content is saved elsewhere. */
+export async function deleteTree(project: Project, row: PooledTree): Promise<void> {
+  if (!existsSync(project.folder)) return
+  const path = pathOf(project, row)
+  noteTree(project, row, { tree: null })
+  await project.surveyor.forget(path)
+  removeAll(path)
+  removeAll(privateFolderOf(project, row))
+  await withLock(lockFile(project, 'worktrees'), () =>
+    unregisterWorktree(project.repository, row.name),
+  )
+  project.database.run('DELETE FROM trees WHERE name = ?', row.name)
+  rmSync(lockFileOf(project, row.name), { force: true })
+}
+
+/** Undefined if a new tree would be safer. */
+async function reuse(
+  project: Project,
+  row: PooledTree,
+  to: Position,
+): Promise<OpenTree | undefined> {
+  const open = openTree(project, row)
+  if (!open || !row.tree || !isAsNew(project, open)) {
+    await retireTree(project, row)
+    return undefined
+  }
+  const changes = await treeChanges(project.repository, savedIndexTree(open)!, to.tree)
+  if (changesAttributes(changes)) return undefined
+  try {
+    await resetTree(project, open, to)
+    return open
+  } catch (error) {
+    if (error instanceof CallerNeeded) throw error
+    // If the fault is not this tree's own, making a new one will report it.
+    if (row.kind === 'workspace') trashWhole(project, row)
+    await deleteTree(project, row)
+    return undefined
+  }
+}
+
+/** Whether Git's own files for the tree are what a new worktree would get. */
+function isAsNew(project: Project, open: OpenTree): boolean {
+  const { repository } = open
+  const sparse = [repository, project.repository].map(({ gitDir }) =>
+    ['info/sparse-checkout', 'config.worktree']
+      .map((file) => readIfPresent(join(gitDir, file))?.toString('latin1'))
+      .join('\0'),
+  )
+  return (
+    sparse[0] === sparse[1] &&
+    savedIndexTree(open) !== undefined &&
+    !operationUnderWay(repository) &&
+    !existsSync(join(repository.gitDir, 'index.lock'))
+  )
+}

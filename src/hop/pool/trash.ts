@@ -1,0 +1,145 @@
+// What leaves a pooled tree. A workspace's files wait in the trash; those of a check are deleted.
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+} from 'node:fs'
+import { join } from 'node:path'
+import { errorCode, unlessAbsent } from '../../system/errors.js'
+import { newId } from '../../system/ids.js'
+import {
+  ancestorsOf,
+  childOf,
+  onDisk,
+  parentOf,
+  pathText,
+  ROOT,
+  type TreePath,
+} from '../../system/tree-path.js'
+import { DAY_MS } from '../disk/site.js'
+import type { Project } from '../project.js'
+import { pathOf, type PooledTree } from './pooled-tree.js'
+
+const KEPT_FOR_MS = 7 * DAY_MS
+const DEFAULT_KEEP = ['**/node_modules/**', '**/.venv/**']
+
+/** Takes paths out of a tree, with the directories that they leave empty. */
+export function setAside(project: Project, row: PooledTree, paths: readonly TreePath[]): void {
+  if (paths.length === 0) return
+  const root = pathOf(project, row)
+  const bin = row.kind === 'workspace' ? newBin(project, row) : undefined
+  for (const path of paths) {
+    if (bin) {
+      mkdirSync(onDisk(bin, parentOf(path)), { recursive: true })
+      unlessAbsent(() => renameSync(onDisk(root, path), onDisk(bin, path)))
+    } else {
+      removeAll(onDisk(root, path))
+    }
+    ancestorsOf(path).findLast((directory) => !removeIfEmpty(onDisk(root, directory)))
+  }
+}
+
+/** Moves a whole tree to the trash, for when nobody can tell what it holds. */
+export function trashWhole(project: Project, row: PooledTree): string | undefined {
+  const root = pathOf(project, row)
+  if (!existsSync(root)) return undefined
+  const bin = newBin(project, row)
+  rmSync(join(root, '.git'), { force: true, recursive: false })
+  renameSync(root, bin)
+  return bin
+}
+
+/** Those of a tree's ignored paths that `hop.keep` does not cover. */
+export async function unkept(
+  project: Project,
+  row: PooledTree,
+  ignored: readonly TreePath[],
+): Promise<TreePath[]> {
+  if (ignored.length === 0) return []
+  const { default: picomatch } = await import('picomatch')
+  const patterns = (project.config.all('hop.keep') ?? DEFAULT_KEEP).filter(Boolean)
+  const isKept = picomatch(patterns, { dot: true })
+  const root = pathOf(project, row)
+
+  const within = (path: TreePath): TreePath[] => {
+    if (isKept(pathText(path))) return []
+    const children = childrenOf(root, path)
+    const going = children.flatMap(within)
+    return children.every((child, index) => going[index] === child) ? [path] : going
+  }
+  return ignored.flatMap(within)
+}
+
+/** Puts back what was set aside from this attempt's workspace, where nothing has taken its place. */
+export function bringBack(project: Project, row: PooledTree, attemptId: string): void {
+  const root = pathOf(project, row)
+  const restore = (bin: string, path: TreePath): void => {
+    const there = lstatSync(onDisk(root, path), { throwIfNoEntry: false })
+    if (!there) renameSync(onDisk(bin, path), onDisk(root, path))
+    else if (there.isDirectory()) for (const child of childrenOf(bin, path)) restore(bin, child)
+  }
+  const newest = binsIn(project, row.home).findLast((bin) => bin.includes(`-${attemptId}-`))
+  if (newest) restore(newest, ROOT)
+}
+
+/** Deletes what has been in the trash for seven days, and returns its folders. */
+export function emptyOldTrash(project: Project, home: string | null): string[] {
+  const old = binsIn(project, home).filter((bin) => {
+    const thrownAt = Number(bin.slice(bin.lastIndexOf('/') + 1).split('-')[0])
+    return thrownAt < Date.now() - KEPT_FOR_MS
+  })
+  old.forEach(removeAll)
+  return old
+}
+
+/** `rm -rf`, also where a build has left read-only directories. */
+export function removeAll(path: string | Buffer): void {
+  try {
+    rmSync(path, { recursive: true, force: true })
+  } catch (error) {
+    if (errorCode(error) !== 'EACCES') throw error
+    makeWritable(Buffer.from(path))
+    rmSync(path, { recursive: true, force: true })
+  }
+}
+
+/** Nothing, unless `path` is a real directory. */
+export function childrenOf(root: string, path: TreePath): TreePath[] {
+  const place = onDisk(root, path)
+  if (!lstatSync(place, { throwIfNoEntry: false })?.isDirectory()) return []
+  return readdirSync(place, 'latin1').map((name) => childOf(path, name))
+}
+
+function newBin(project: Project, { home, attemptId, name }: PooledTree): string {
+  const bin = join(home ?? project.folder, 'trash', newId(`${Date.now()}-${attemptId ?? name}-`))
+  mkdirSync(bin, { recursive: true })
+  return bin
+}
+
+/** Oldest first. */
+function binsIn(project: Project, home: string | null): string[] {
+  const trash = join(home ?? project.folder, 'trash')
+  return (unlessAbsent(() => readdirSync(trash)) ?? []).sort().map((name) => join(trash, name))
+}
+
+function removeIfEmpty(directory: string | Buffer): boolean {
+  try {
+    rmdirSync(directory)
+    return true
+  } catch {
+    return false
+  }
+}
+
+function makeWritable(path: Buffer): void {
+  if (!lstatSync(path).isDirectory()) return
+  chmodSync(path, 0o700)
+  for (const name of readdirSync(path, 'buffer')) {
+    makeWritable(Buffer.concat([path, Buffer.from('/'), name]))
+  }
+}

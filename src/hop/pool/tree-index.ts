@@ -1,0 +1,125 @@
+// The index of a pooled tree. Git replaces an index and never edits it, so a hard link keeps the
+// one that we last wrote. Starting from that one, whose tree is known, the cost follows what
+// changed, and no flag or conflict of the last user's is left.
+import { existsSync, linkSync, readdirSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { ConversionRules } from '../../git/conversion.js'
+import { clearOwnLock, draftOf, lockWithDraft } from '../../git/lock-file.js'
+import { ScratchIndex } from '../../git/scratch-index.js'
+import type { GitChange } from '../../git/tree-listing.js'
+import { treeChanges } from '../../git/trees.js'
+import { stageTree } from '../../git/worktrees.js'
+import { RefusedError } from '../../system/errors.js'
+import { ancestorsOf, onDisk, type TreePath } from '../../system/tree-path.js'
+import { sparseChooser } from '../disk/path-rules.js'
+import { configOf, type DiskSite } from '../disk/site.js'
+import { isGitlink } from '../disk/submodules.js'
+
+const SAVED = 'hop-index-'
+
+/** Keeps the present index, which Git has just made from `tree`. */
+export function saveIndex({ repository: { gitDir } }: DiskSite, tree: string): void {
+  linkSync(join(gitDir, 'index'), join(gitDir, SAVED + tree))
+}
+
+/** The tree of the saved index. */
+export function savedIndexTree({ repository: { gitDir } }: DiskSite): string | undefined {
+  return readdirSync(gitDir)
+    .find((name) => name.startsWith(SAVED))
+    ?.slice(SAVED.length)
+}
+
+/**
+ * Makes the index hold `tree`, which the files already do. `rewritten` are paths whose stat data is
+ * new. Returns the changes since the saved index.
+ */
+export async function moveIndex(
+  site: DiskSite,
+  tree: string,
+  rewritten: readonly TreePath[],
+): Promise<GitChange[]> {
+  const { repository } = site
+  const file = join(repository.gitDir, 'index')
+  const draft = draftOf(file, 'hop')
+  const from = savedIndexTree(site)!
+  const changes = await treeChanges(repository, from, tree)
+  const saved = (oid: string): string => join(repository.gitDir, SAVED + oid)
+
+  clearOwnLock(file, 'hop')
+  rmSync(`${draft}.lock`, { force: true })
+  linkSync(saved(from), draft)
+  try {
+    await edit(site, draft, changes, rewritten)
+    const lock = lockWithDraft(file, 'hop')
+    if (!lock) throw indexLocked(file)
+    if (from !== tree) {
+      rmSync(saved(tree), { force: true })
+      linkSync(draft, saved(tree))
+      rmSync(saved(from))
+    }
+    lock.commit()
+  } finally {
+    clearOwnLock(file, 'hop')
+  }
+  return changes
+}
+
+/**
+ * As `moveIndex`, for a workspace that stays with its user, whose flags must stay too. `sparse` are
+ * paths that were left off the disk.
+ */
+export async function restageIndex(
+  { repository }: DiskSite,
+  tree: string,
+  rewritten: readonly TreePath[],
+  sparse: readonly TreePath[],
+): Promise<void> {
+  await stageTree(repository, tree)
+  const index = new ScratchIndex(repository, join(repository.gitDir, 'index'), 'filters')
+  await index.skipWorktree(sparse)
+  await index.add(rewritten, { store: true })
+}
+
+export function indexLocked(index: string): RefusedError {
+  return new RefusedError('git_lock_held', `'${index}.lock' exists`, {
+    next: 'wait for the Git command that is running there; if none is, remove that file',
+  })
+}
+
+async function edit(
+  site: DiskSite,
+  file: string,
+  changes: GitChange[],
+  rewritten: readonly TreePath[],
+): Promise<void> {
+  const config = await configOf(site)
+  const rules = new ConversionRules(site.repository, config)
+  const sparse = sparseChooser(site.repository, config)
+  const isInside = sparse ?? (() => true)
+  const present = changes.filter(({ after }) => after).map(({ path }) => path)
+  const gitlinks = new Set(changes.filter((c) => isGitlink(c.after)).map(({ path }) => path))
+  const files = [...new Set([...present, ...rewritten])].filter(
+    (path) => isInside(path) && !gitlinks.has(path),
+  )
+  const filters = files.some((path) => rules.at(path).filters)
+  const index = new ScratchIndex(site.repository, file, filters ? 'filters' : undefined)
+
+  // As a rule the disk says it all, and one process gets both the entries and their stat data.
+  const added = new Set(present)
+  const diskSuffices =
+    !sparse &&
+    config.flag('core.fileMode', true) &&
+    config.flag('core.symlinks', true) &&
+    changes.every(
+      ({ path, before, after }) =>
+        !isGitlink(before) &&
+        !isGitlink(after) &&
+        (after || !existsSync(onDisk(site.repository.root, path))) &&
+        !ancestorsOf(path).some((directory) => added.has(directory)),
+    )
+  const removed = changes.filter(({ after }) => !after).map(({ path }) => path)
+  if (diskSuffices) return index.add([...removed, ...files], { store: true })
+  await index.set(changes.map(({ path, after }) => [path, after]))
+  await index.skipWorktree(present.filter((path) => !isInside(path)))
+  await index.add(files, { store: true })
+}
