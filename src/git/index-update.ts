@@ -74,15 +74,17 @@ export async function draftIndex(
   }
   const removals = edits.filter(({ after }) => !after)
   const additions = edits.filter(({ after }) => after)
-  await run(['update-index', '-z', '--index-info'], [...removals, ...additions].map(indexInfo))
-  await run(['update-index', '-z', '--skip-worktree', '--stdin'], skipWorktree)
+  // Git 2.39 corrupts a sparse index when it is given a path inside a sparse directory.
+  const updateIndex = ['-c', 'index.sparse=false', 'update-index', '-z']
+  await run([...updateIndex, '--index-info'], [...removals, ...additions].map(indexInfo))
+  await run([...updateIndex, '--skip-worktree', '--stdin'], skipWorktree)
   const offDisk = new Set(skipWorktree)
   const written = additions.map(({ path }) => path).filter((path) => !offDisk.has(path))
   await run(
     ['add', '--refresh', '--sparse', '--pathspec-file-nul', '--pathspec-from-file=-'],
     written.length > MOST_PATHSPECS ? ['.'] : written,
   )
-  await run(['update-index', '-z', '--assume-unchanged', '--stdin'], assumeUnchanged)
+  await run([...updateIndex, '--assume-unchanged', '--stdin'], assumeUnchanged)
   await syncTogether([draft])
   return stamp
 }

@@ -16,8 +16,14 @@ import { refresh, type Refreshed } from './attempts/refresh.js'
 import type { Started } from './attempts/start.js'
 import { check, type Checked, type CheckOptions } from './checks/check.js'
 import { type Collected, gc } from './gc.js'
+import { init, type Initialized } from './init.js'
+import { capture, type Captured, type CaptureOptions } from './landing/capture.js'
+import { accept, land, type Landed, type LandOptions } from './landing/land.js'
+import { undo, type Undone, type UndoOptions } from './landing/undo.js'
 import { type Host, openProject, type Project } from './project.js'
+import { sync, type Synced, syncGit } from './root/sync.js'
 import type { State } from './states/state.js'
+import { type Status, status } from './status.js'
 
 export interface HopProjectOptions {
   /** In the root or in a workspace, as for the commands. By default, this process's. */
@@ -40,6 +46,10 @@ export class HopProject {
     const given: HopProjectOptions = typeof options === 'string' ? { cwd: options } : options
     const { cwd = '.', env = process.env, watch = true } = given
     this.host = { cwd: resolve(cwd), env: { ...env }, surveyor: new LocalSurveyor({ watch }) }
+  }
+
+  init(): Promise<Initialized> {
+    return init(this.host)
   }
 
   begin(options: BeginOptions): Promise<Begun> {
@@ -68,6 +78,34 @@ export class HopProject {
 
   async propose(options: ProposeOptions): Promise<{ proposal: State }> {
     return propose(await this.open(), options)
+  }
+
+  async land(options?: LandOptions): Promise<Landed> {
+    return land(await this.open(), options)
+  }
+
+  async accept(options?: LandOptions): Promise<Landed> {
+    return accept(await this.open(), options)
+  }
+
+  async undo(options?: UndoOptions): Promise<Undone> {
+    return undo(await this.open(), options)
+  }
+
+  async capture(options?: CaptureOptions): Promise<Captured> {
+    return capture(await this.open(), options)
+  }
+
+  async sync(): Promise<Synced> {
+    return sync(await this.open())
+  }
+
+  async syncGit(): Promise<Synced> {
+    return syncGit(await this.open())
+  }
+
+  async status(): Promise<Status> {
+    return status(await this.open())
   }
 
   async complete(options: CompleteOptions): Promise<Finished> {

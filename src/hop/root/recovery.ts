@@ -3,8 +3,7 @@
 import { join } from 'node:path'
 import { isAncestor, readCommit } from '../../git/commits.js'
 import { readHead } from '../../git/head.js'
-import { indexFile, stagedPaths } from '../../git/index-update.js'
-import { readIndex } from '../../git/index-file.js'
+import { type IndexEdits, indexFile, stagedPaths } from '../../git/index-update.js'
 import { clearOwnLock } from '../../git/lock-file.js'
 import { EMPTY_TREE, type GitChange } from '../../git/tree-listing.js'
 import { editTree, leafAt, sameGitEntry, treeChanges } from '../../git/trees.js'
@@ -75,15 +74,15 @@ export async function finishProjection(project: Project): Promise<void> {
 
   // Only entries that lag behind HEAD are replaced: what the user has staged since then stays.
   const landed = await whereTreeHolds(project, await treeOfHead(project), changes, 'after')
-  const lagging = (): GitChange[] => {
-    const index = readIndex(repository.gitDir)
-    return landed.filter(({ path, before }) => sameGitEntry(index.find(path), before))
+  const lagging = async (): Promise<GitChange[]> => {
+    const replaced = new Set(await stagedPaths(repository, from.tree))
+    return landed.filter(({ path }) => !replaced.has(path))
   }
-  if (lagging().length > 0) {
-    const { sparse } = await lookForChanges(project, lagging())
-    const prepare = () => Promise.resolve(editsFor(project, lagging(), sparse))
-    await replaceIndex(project, { prepare })
+  const prepare = async (): Promise<IndexEdits> => {
+    const edits = await lagging()
+    return editsFor(project, edits, (await lookForChanges(project, edits)).sparse)
   }
+  if ((await lagging()).length > 0) await replaceIndex(project, { prepare })
   markProjected(project, to)
 }
 

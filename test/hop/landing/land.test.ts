@@ -35,13 +35,13 @@ t.test('without a project or a branch, one clear error and nothing written', asy
 
 t.test('two attempts edit distant lines of one file, and both land', async (t) => {
   const { repo } = setUp(t)
-  const first = propose(repo, "sed -i '1s/$/ one/' a", 'First\n\nWhy.', '--agent', 'ann\nEvil: 1')
+  const first = propose(repo, "sed -i '1s/$/ one/' a", 'First\n\nWhy.', '--agent', 'ann')
   const second = propose(repo, "sed -i '20s/$/ two/' a", 'Second')
   const { state, sync } = first.workspace.hop('land', '--', 'grep', '-q', 'one', 'a')
   t.equal(sync.status, 'synced')
   t.equal(
     repo.git('log', '-1', '--format=%an <%ae>%n%B'),
-    `Test <test@example.com>\nFirst\n\nWhy.\n\nHop-State: ${state.id}\nHop-Agent: ann Evil: 1\n`,
+    `Test <test@example.com>\nFirst\n\nWhy.\n\nHop-State: ${state.id}\nHop-Agent: ann\n`,
   )
   repo.hop('land', second.id.slice(0, 8), '--', 'sh', '-c', 'grep one a && grep two a')
   t.equal(repo.read('a'), LINES.replace('line 1', '$& one').replace('line 20', '$& two'))

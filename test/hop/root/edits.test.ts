@@ -97,7 +97,7 @@ t.test('in a rebase or a merge, or off the branch, land points to accept', async
     ['git switch -q side', 'other_branch', 'git switch -q main'],
     ['git switch -q --detach', 'detached_head', 'git switch -q main'],
     ['! git merge side', 'operation_under_way', 'git merge --abort'],
-    ['! git rebase side', 'operation_under_way', ''],
+    ['! git rebase side', 'operation_under_way', ':'],
   ]) {
     repo.run('sh', ['-c', start])
     const before = snapshot(repo)

@@ -32,7 +32,7 @@ const BREAKS = {
   other_branch: ['git branch side; git symbolic-ref HEAD refs/heads/side', [0, 1]],
   detached_head: ['git update-ref --no-deref HEAD HEAD', [0, 1]],
   not_fast_forward: ['git update-ref HEAD $(git commit-tree -p HEAD -m mine HEAD^{tree})', [0]],
-  operation_under_way: ['git rev-parse HEAD > .git/MERGE_HEAD', [1, 2]],
+  operation_under_way: ['git rev-parse HEAD > .git/MERGE_HEAD', [0, 1]],
   git_locked: ['touch .git/refs/heads/main.lock', [0]],
 }
 
