@@ -36,7 +36,18 @@ export interface OpenLibrary {
   odb: NativeOdb
 }
 
-const binding = lazy(() => loadNative<unknown>('nodegit/build/Release/nodegit.node'))
+const binding = lazy(() => {
+  // libgit2 parses this file's certificates as it loads, which can triple the time that takes. It
+  // never goes to the network for us.
+  const { SSL_CERT_FILE } = process.env
+  process.env.SSL_CERT_FILE = '/dev/null'
+  try {
+    return loadNative<unknown>('nodegit/build/Release/nodegit.node')
+  } finally {
+    if (SSL_CERT_FILE === undefined) delete process.env.SSL_CERT_FILE
+    else process.env.SSL_CERT_FILE = SSL_CERT_FILE
+  }
+})
 
 /** The binding, typed by the module that uses a part of it. */
 export function nodegit<Part>(): Part {

@@ -7,7 +7,13 @@ import { requireFreeRoot, requireNothingOwed } from './root/catch-up.js'
 import { rootEdits } from './root/edits.js'
 import { heldLock, locked, reportingObstacles, type Sync } from './root/obstacles.js'
 import { readPending } from './root/pending.js'
-import { type Lineage, readLineage, readMarker, unreceived } from './states/lineage.js'
+import {
+  branchesBehind,
+  type Lineage,
+  readLineage,
+  readMarker,
+  unreceived,
+} from './states/lineage.js'
 import { owedTo } from './states/owed.js'
 import type { State } from './states/state.js'
 import { branchTip } from './states/unborn.js'
@@ -25,6 +31,8 @@ export interface Status {
   materialized: string | null
   /** The ids of the accepted states that the branch has yet to receive, oldest first. */
   unreceived: string[]
+  /** Other branches that have yet to receive accepted states. */
+  othersBehind: string[]
   /** The branch has moved since Hop last looked. The next command adopts its tip. */
   branchMoved: boolean
   sync: Omit<Sync, 'status'> & { status: 'current' | 'behind' | 'interrupted' | 'blocked' }
@@ -56,6 +64,9 @@ export async function status(project: Project): Promise<Status> {
     accepted: lineage?.head ?? null,
     materialized: marker?.id ?? null,
     unreceived: waiting.map(({ id }) => id),
+    othersBehind: branchesBehind(project)
+      .filter((other) => other !== branch)
+      .map(branchName),
     branchMoved,
     sync,
     edits,

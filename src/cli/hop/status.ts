@@ -32,6 +32,10 @@ function rowsOf(status: Status): [label: string, text: string | false | null | u
     ['accepted', accepted && `${accepted.id} ${accepted.summary?.split('\n')[0] ?? ''}`.trim()],
     ['sync', sync.message ? `${sync.status}: ${sync.message}` : sync.status],
     ['', sync.next],
+    [
+      'waiting',
+      status.othersBehind.length > 0 && `accepted work for ${quoteList(status.othersBehind)}`,
+    ],
     ['edits', edits.length ? `${plural(edits.length, 'path')}: ${quoteList(edits, 5)}` : 'none'],
     [
       'upstream',

@@ -31,6 +31,7 @@ export async function followBranch(project: Project, branch: string): Promise<Li
   if (!tip) throw unknownBranch(branch)
   const lineage = readLineage(project, branch)
   if (tip !== lineage?.received.commit) {
+    if (tip === UNBORN) await writeUnborn(project.repository)
     const waiting = lineage ? unreceived(project, lineage) : []
     const held = await countHeld(project, waiting, tip)
     if (waiting[held - 1]?.commit === tip) noteReceived(project, waiting.slice(0, held), lineage!)
@@ -80,7 +81,6 @@ function noteReceived(project: Project, states: State[], { received }: Lineage):
 
 async function adopt(project: Project, branch: string, tip: string, owed: State[]): Promise<void> {
   const { repository } = project
-  if (tip === UNBORN) await writeUnborn(repository)
   const head = readLineage(project, branch)?.head
   const { tree } = await readCommit(repository, tip)
   const baseTree = head?.tree ?? tree

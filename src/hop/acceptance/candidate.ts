@@ -92,7 +92,9 @@ async function commitFor(
   const parents = head.commit === UNBORN ? [] : [head.commit]
   if (other && !(await isAncestor(repository, other, head.commit))) {
     const mayFastForward = kind === 'remote' && tree === theirTree
-    if (mayFastForward && (await isAncestor(repository, head.commit, other))) return other
+    const follows = async (): Promise<boolean> =>
+      parents.length === 0 || isAncestor(repository, head.commit, other)
+    if (mayFastForward && (await follows())) return other
     parents.push(other)
   } else if (tree === head.tree) {
     // The branch has all of it already, and gets no empty commit.

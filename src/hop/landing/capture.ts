@@ -6,13 +6,8 @@ import { CommandError, quoteList, RefusedError } from '../../system/errors.js'
 import { treePathOf } from '../../system/path-argument.js'
 import { findSecrets, redact } from '../../system/secrets.js'
 import { isWithin, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
-import {
-  type Accepted,
-  acceptInput,
-  prepare,
-  type Request,
-  staleRoot,
-} from '../acceptance/accept-input.js'
+import { type Accepted, acceptInput, type Request } from '../acceptance/accept-input.js'
+import { prepare, staleRoot } from '../acceptance/prepare.js'
 import { surveySite } from '../disk/site.js'
 import { toGitChanges } from '../disk/to-git.js'
 import type { Project } from '../project.js'

@@ -7,6 +7,7 @@ import { diffTrees } from '../../git/tree-listing.js'
 import { pathText } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
 import type { State } from '../states/state.js'
+import { UNBORN } from '../states/unborn.js'
 import { requireAuthority } from './authority.js'
 import { disproved, type Input, manifestOf, type Proof, PROOF_VERSION } from './proof.js'
 
@@ -81,7 +82,8 @@ export async function rulingOn(
 ): Promise<Merged> {
   if (!head || input.kind === 'commit') return { tree: input.tree, conflicts: [] }
   // Real histories may have several merge bases.
-  if (input.kind === 'remote') return mergeCommits(repository, head.commit, input.commit!)
+  if (input.kind === 'remote' && head.commit !== UNBORN)
+    return mergeCommits(repository, head.commit, input.commit!)
   const sides = { base: input.baseTree, ours: head.tree, theirs: input.tree }
   return mergeTrees(repository, sides, ['accepted', input.kind])
 }

@@ -15,8 +15,8 @@ import {
 import { owedTo } from '../states/owed.js'
 import type { State } from '../states/state.js'
 import {
+  asObstacle,
   Blocked,
-  reportingObstacles,
   requireNoOperation,
   requireNothingStaged,
   requireOnBranch,
@@ -38,7 +38,8 @@ export function catchUp(project: Project, branch: string): Promise<CaughtUp> {
   return withAcceptanceLock(project, async () => {
     const { lineage, obstacle } = await takeIn(project, branch)
     const ofRoot = readLineage(project, readMarker(project)?.branch ?? branch)!
-    const sync = obstacle?.data ?? (await reportingObstacles(() => advanceRoot(project, ofRoot)))
+    const report = (error: unknown): Sync => asObstacle(error).data
+    const sync = obstacle?.data ?? (await advanceRoot(project, ofRoot).catch(report))
     return { head: lineage.head, sync }
   })
 }
@@ -56,8 +57,7 @@ export async function takeIn(project: Project, branch: string): Promise<TakenIn>
     await finishRewrite(project)
     await finishProjection(project)
   } catch (error) {
-    if (!(error instanceof Blocked)) throw error
-    obstacle = error
+    obstacle = asObstacle(error)
   }
   const follow = async (name: string): Promise<Lineage> =>
     (obstacle && readLineage(project, name)) ?? followBranch(project, name)

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { operationUnderWay, readHead } from '../../git/head.js'
 import { indexFile, stagedPaths } from '../../git/index-update.js'
 import { branchName } from '../../git/refs.js'
-import { quoteList, RefusedError } from '../../system/errors.js'
+import { quoteList, RefusedError, toCommandError } from '../../system/errors.js'
 import { pathText, type TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
 import type { State } from '../states/state.js'
@@ -36,6 +36,14 @@ export async function reportingObstacles(action: () => Promise<Sync> | Sync): Pr
     if (error instanceof Blocked) return error.data
     throw error
   }
+}
+
+/** A root that cannot be written, for want of access or space, must not stop work elsewhere. */
+export function asObstacle(error: unknown): Blocked {
+  if (error instanceof Blocked) return error
+  const { code, message, next, data } = toCommandError(error)
+  if (code === 'unexpected') throw error
+  return new Blocked(code, message, next, (data as { paths?: string[] } | undefined)?.paths)
 }
 
 /** `describe` is given the paths, quoted. */

@@ -28,12 +28,25 @@ export async function finishRewrite(project: Project): Promise<void> {
   if (!pending) return
   requireNoOperation(project)
   const state = getState(project, pending.to)
-  const changes = await treeChanges(project.repository, pending.from, state.tree)
+  const { from, intent } = pending
+  const changes = await Promise.all(
+    intent.steps.map(async ({ path }) => ({
+      path,
+      before: await leafAt(project.repository, from, path),
+      after: await leafAt(project.repository, state.tree, path),
+    })),
+  )
   if (readHead(project.repository).ref !== state.branch) return withdraw(project, changes)
   const checkout = await planCheckout(rootSite(project), changes, state.tree)
   try {
-    await resumeRewrite(checkout.site, pending.intent)
-    await markWritten(project, pending.intent.steps, state)
+    // A filter need not give the same bytes twice.
+    const fresh = new Map(checkout.plan.steps.map(({ path, after }) => [path, after]))
+    const steps = intent.steps.map((step) => ({
+      ...step,
+      after: step.after && (fresh.get(step.path) ?? step.after),
+    }))
+    await resumeRewrite(checkout.site, { ...intent, steps })
+    await markWritten(project, steps, state)
   } catch (error) {
     if (errorCode(error) !== 'head_moved') throw error
     await withdraw(project, changes)

@@ -11,7 +11,7 @@ import { type Checkout, planCheckout } from '../disk/from-git.js'
 import type { Project } from '../project.js'
 import { setMarker } from '../states/lineage.js'
 import type { State } from '../states/state.js'
-import { Blocked, blockedAt } from './obstacles.js'
+import { asObstacle, blockedAt } from './obstacles.js'
 import { clearPending, recordPending } from './pending.js'
 import { rootSite } from './site.js'
 import { surprises } from './visible.js'
@@ -41,7 +41,7 @@ export async function withMove<T>(
     await checkPlan(checkout.site, checkout.plan)
     return await use(checkout)
   } catch (error) {
-    throw asObstacle(error)
+    throw error instanceof RefusedError ? asObstacle(error) : error
   } finally {
     checkout.finish()
   }
@@ -62,7 +62,7 @@ export async function writeMove(
     }
     await markWritten(project, checkout.plan.steps, state)
   } catch (error) {
-    throw asObstacle(error)
+    throw error instanceof RefusedError ? asObstacle(error) : error
   }
 }
 
@@ -113,10 +113,4 @@ async function refuseEdits(
   if (edited.length === 0) return
   const describe = (list: string): string => `this would overwrite your changes to ${list}`
   throw blockedAt('path_in_the_way', edited, describe, WAYS_FORWARD)
-}
-
-function asObstacle(error: unknown): unknown {
-  if (!(error instanceof RefusedError) || error instanceof Blocked) return error
-  const { paths } = (error.data ?? {}) as { paths?: string[] }
-  return new Blocked(error.code, error.message, error.next, paths)
 }

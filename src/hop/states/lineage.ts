@@ -41,6 +41,13 @@ export function unreceived(project: Project, { head, received }: Lineage): State
   return states.reverse()
 }
 
+/** The branches that have yet to receive something that was accepted for them. */
+export function branchesBehind({ database }: Project): string[] {
+  const sql =
+    'SELECT branch FROM lineages WHERE head_id != received_id UNION SELECT branch FROM owed'
+  return database.all<{ branch: string }>(sql).map(({ branch }) => branch)
+}
+
 /** Compare-and-swap: makes `state` the head, which must still be its base. */
 export function advanceHead({ database }: Project, state: State): void {
   const { id, branch, baseId } = state

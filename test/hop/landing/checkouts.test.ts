@@ -110,3 +110,28 @@ t.test('an inherited GIT_INDEX_FILE is not taken for the real index', async (t) 
   t.notOk(repo.exists('.git/other'))
   assertSettled(t, repo)
 })
+
+t.test('a file in Git LFS reaches the root as content, and the commit as a pointer', async (t) => {
+  const { repo } = setUp(t)
+  repo.sh("git lfs install --local; git lfs track '*.bin'; echo old > big.bin")
+  repo.commit()
+  landed(repo, 'echo new > big.bin; echo added > more.bin')
+  t.same([repo.read('big.bin'), repo.read('more.bin')], ['new\n', 'added\n'])
+  t.match(repo.git('show', 'HEAD:more.bin'), /^version https/)
+  assertSettled(t, repo)
+})
+
+t.test('a landing may change the attributes of the files that it writes', async (t) => {
+  const { repo } = setUp(t)
+  const { id } = propose(repo, "echo '*.bat text eol=crlf' > .gitattributes; echo run > go.bat")
+  t.equal(repo.hop('land', id).sync.status, 'synced')
+  t.equal(repo.read('go.bat'), 'run\r\n')
+  assertSettled(t, repo)
+})
+
+t.test('a landing may add a file that the ignore rules match', async (t) => {
+  const { repo } = setUp(t, { '.gitignore': 'built/\n' })
+  landed(repo, 'mkdir built; echo 1 > built/kept; git add -f built')
+  t.equal(repo.git('ls-files', 'built'), 'built/kept')
+  assertSettled(t, repo)
+})

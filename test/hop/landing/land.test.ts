@@ -125,6 +125,7 @@ t.test('each branch has a lineage of its own', async (t) => {
   const { state } = repo.hop('accept', id, '--onto', 'side')
   landed(repo, 'echo main > c')
   t.equal(repo.read('b'), 'b\n')
+  t.same(repo.hop('status').othersBehind, ['side'])
   repo.git('switch', '-q', 'side')
   repo.hop('sync')
   t.same([repo.read('b'), repo.read('c')], ['side\n', 'c\n'])
@@ -160,5 +161,19 @@ t.test('a read-only .git or hop.db is named, and a retry works', async (t) => {
     fs.chmodSync(repo.path(path), mode)
   }
   repo.ok(program, args)
+  assertSettled(t, repo)
+})
+
+t.test('the server gives the same results, and may be killed between commands', async (t) => {
+  const sandbox = new Sandbox(t, { server: true })
+  const repo = sandbox.repo({ a: LINES, b: 'b\n' })
+  const ids = [1, 20].map((line) => propose(repo, `sed -i '${line}s/$/!/' a`).id)
+  for (const id of ids) {
+    const { state } = repo.write({ b: id }).hop('land', id, '--', 'true')
+    t.match(repo.hop('status'), { accepted: { id: state.id }, edits: ['b'] })
+    sandbox.killServers()
+  }
+  t.same(repo.hop('capture').paths, ['b'])
+  t.equal(repo.read('a').split('!').length, 3)
   assertSettled(t, repo)
 })

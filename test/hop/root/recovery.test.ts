@@ -6,6 +6,7 @@ import {
   follow,
   interfering,
   killedAt,
+  landBehindLock,
   propose,
   setUp,
 } from '../../support/landing.js'
@@ -102,5 +103,28 @@ t.test("a lock that has taken the place of Hop's own is not removed", async (t) 
   assertRefused(t, repo.json('hop', 'sync'), 'git_locked')
   t.equal(repo.read('.git/index.lock'), 'theirs\n')
   repo.sh('rm .git/index.lock; git hop sync')
+  assertSettled(t, repo)
+})
+
+t.test('a sync that is killed while it refreshes a stale root is finished', async (t) => {
+  const { repo } = setUp(t)
+  landBehindLock(repo, propose(repo, 'echo landed | tee b c').id)
+  repo.git('checkout', '-q', '.')
+  killedAt(repo, 'AFTER', 'b', 'sync')
+  t.equal(repo.hop('begin', 'more').sync.status, 'synced')
+  assertSettled(t, repo)
+})
+
+t.test('a root that cannot be finished yet holds up no other work', async (t) => {
+  const { repo, other } = killedAfter(t, 'some files')
+  const filter = (smudge) => repo.git('config', 'filter.f.smudge', smudge)
+  repo.write({ '.git/info/attributes': 'new filter=f\n' })
+  repo.sh("git config filter.f.required true; git config filter.f.clean 'sed s/^smudged//'")
+  filter('false')
+  t.match(repo.json('hop', 'sync'), { status: 23, error: { message: /filter/ } })
+  repo.hop('accept', other)
+  filter('sed s/^/smudged/')
+  repo.hop('sync')
+  t.equal(repo.read('new'), 'smudgedlanded\n')
   assertSettled(t, repo)
 })
