@@ -23,7 +23,7 @@ import {
   type Sync,
 } from './obstacles.js'
 import { projectHead } from './projection.js'
-import { finishProjection, finishRewrite } from './recovery.js'
+import { finishProjection, finishRewrite, withdrawUnprojected } from './recovery.js'
 import { withMove, writeMove } from './write.js'
 
 export interface CaughtUp {
@@ -56,6 +56,7 @@ export async function takeIn(project: Project, branch: string): Promise<TakenIn>
   try {
     await finishRewrite(project)
     await finishProjection(project)
+    await withdrawUnprojected(project)
   } catch (error) {
     obstacle = asObstacle(error)
   }

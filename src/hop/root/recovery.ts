@@ -12,6 +12,7 @@ import { readIfPresent } from '../../system/stamp.js'
 import { resumeRewrite, rewrite, syncRewritten } from '../../worktree/rewrite.js'
 import { planCheckout } from '../disk/from-git.js'
 import type { Project } from '../project.js'
+import { readLineage, readMarker, unreceived } from '../states/lineage.js'
 import { getState } from '../states/read.js'
 import type { State } from '../states/state.js'
 import { branchTip } from '../states/unborn.js'
@@ -55,8 +56,23 @@ export async function finishRewrite(project: Project): Promise<void> {
   }
 }
 
+/** Takes back the files of landings that their branch never received, once the root has left it. */
+export async function withdrawUnprojected(project: Project): Promise<void> {
+  const { repository } = project
+  const { ref } = readHead(repository)
+  const marker = readMarker(project)
+  if (!ref || !marker || marker.branch === ref) return
+  const lineage = readLineage(project, marker.branch!)!
+  const { branch, received } = lineage
+  if (marker.id === received.id || branchTip(repository, branch) !== received.commit) return
+  // Captured edits were the user's own, and go along as Git would carry them.
+  if (unreceived(project, lineage).some(({ origin }) => origin === 'capture')) return
+  requireNoOperation(project)
+  await withdraw(project, await treeChanges(repository, received.tree, marker.tree))
+}
+
 /**
- * HEAD moved over a half-written root. The files that Hop wrote go back to what HEAD holds, so that
+ * HEAD moved over a half-landed root. The files that Hop wrote go back to what HEAD holds, so that
  * they never pass for the user's edits. The state stays accepted, and is written again in its turn.
  */
 async function withdraw(project: Project, changes: GitChange[]): Promise<void> {
@@ -67,7 +83,7 @@ async function withdraw(project: Project, changes: GitChange[]): Promise<void> {
   const written = changes.filter(({ path }) => !notOurs.has(path))
   const from = await editTree(repository, to, written)
   await withMove(project, { from, to }, async ({ site, plan }) => {
-    // The pending record stays until this is done, and a second try finds less to take back.
+    // What led here stays on record until this is done, and a second try finds less to take back.
     await rewrite(site, plan, () => undefined)
     await syncRewritten(repository.root, plan.steps)
   })

@@ -73,16 +73,18 @@ t.test('a commit over a half-written root is adopted, and the landing follows it
   assertSettled(t, repo)
 })
 
-t.test('half-written files do not follow the user to another branch', async (t) => {
-  const { repo } = killedAfter(t, 'some files')
-  repo.sh('git switch -qc side; echo mine >> a')
-  repo.hop('sync')
-  assertSettled(t, repo, ' M a')
-  repo.git('switch', '-q', 'main')
-  repo.hop('sync')
-  t.same(subjects(repo), ['Landed', 'first'])
-  assertSettled(t, repo, ' M a')
-})
+for (const step of ['some files', 'the marker']) {
+  t.test(`killed after ${step}, files do not follow the user to another branch`, async (t) => {
+    const { repo } = killedAfter(t, step)
+    repo.sh('git switch -qc side; echo mine >> a')
+    repo.hop('sync')
+    assertSettled(t, repo, ' M a')
+    repo.git('switch', '-q', 'main')
+    repo.hop('sync')
+    t.same(subjects(repo), ['Landed', 'first'])
+    assertSettled(t, repo, ' M a')
+  })
+}
 
 t.test('a commit made from the old index is reported, not adopted', async (t) => {
   const { repo, other } = killedAfter(t, 'the ref')
