@@ -8,9 +8,9 @@ import { findSecrets, redact } from '../../system/secrets.js'
 import { isWithin, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
 import { type Accepted, acceptInput, type Request } from '../acceptance/accept-input.js'
 import { prepare, staleRoot } from '../acceptance/prepare.js'
-import { surveySite } from '../disk/site.js'
 import { toGitChanges } from '../disk/to-git.js'
 import type { Project } from '../project.js'
+import { surveyRoot } from '../root/edits.js'
 import { rootSite } from '../root/site.js'
 import { readMarker, targetBranch, withAcceptanceLock } from '../states/lineage.js'
 import type { State } from '../states/state.js'
@@ -68,10 +68,9 @@ export async function captureImplicitly(
 /** Needs the acceptance lock, or another landing's half-written files would pass for edits. */
 async function freezeEdits(project: Project, within: readonly TreePath[]): Promise<Edits> {
   const marker = readMarker(project)!
-  const site = rootSite(project)
-  const { differences } = await surveySite(site, marker.tree)
+  const differences = await surveyRoot(project, marker.tree)
   const chosen = differences.filter(({ path }) => within.some((top) => isWithin(path, top)))
-  return { marker, changes: await toGitChanges(site, chosen, { store: true }) }
+  return { marker, changes: await toGitChanges(rootSite(project), chosen, { store: true }) }
 }
 
 async function acceptEdits(

@@ -2,7 +2,10 @@
 import { readHead } from '../../git/head.js'
 import type { GitChange } from '../../git/tree-listing.js'
 import { leafAt, sameGitEntry } from '../../git/trees.js'
-import { pathText } from '../../system/tree-path.js'
+import { pathText, type TreePath } from '../../system/tree-path.js'
+import { type Entry, hasContent } from '../../worktree/entry.js'
+import { lookAt } from '../../worktree/look.js'
+import type { Difference } from '../../worktree/survey.js'
 import { surveySite } from '../disk/site.js'
 import { toGitChanges } from '../disk/to-git.js'
 import type { Project } from '../project.js'
@@ -15,10 +18,25 @@ import { rootSite } from './site.js'
 
 /** The paths at which the root holds something of the user's. Changes nothing. */
 export async function rootEdits(project: Project): Promise<string[]> {
-  const site = rootSite(project)
-  const { differences } = await surveySite(site, await treeInRoot(project))
-  const changes = await toGitChanges(site, differences, { store: false })
+  const differences = await surveyRoot(project, await treeInRoot(project))
+  const changes = await toGitChanges(rootSite(project), differences, { store: false })
   return (await withoutHalfWritten(project, changes)).map(({ path }) => pathText(path))
+}
+
+/** Where the root's files differ from `tree`. */
+export async function surveyRoot(project: Project, tree: string): Promise<Difference[]> {
+  const { repository } = project
+  const { differences } = await surveySite(rootSite(project), tree)
+  const gone = differences.filter(({ inTree, onDisk }) => inTree && !onDisk)
+  const reseen = new Map<TreePath, Entry>()
+  // Until the index has it, a landed file that the ignore rules match would pass for deleted.
+  for (const { path } of gone) {
+    const entry = lookAt(repository.root, path)
+    if (hasContent(entry) && !(await leafAt(repository, await treeOfHead(project), path))) {
+      reseen.set(path, entry)
+    }
+  }
+  return differences.map((each) => ({ ...each, onDisk: reseen.get(each.path) ?? each.onDisk }))
 }
 
 /** The marker's tree, unless Git has moved the root since Hop last looked. */

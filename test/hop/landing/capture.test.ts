@@ -1,5 +1,11 @@
 import t from 'tap'
-import { assertRefused, assertSettled, propose, setUp } from '../../support/landing.js'
+import {
+  assertRefused,
+  assertSettled,
+  landBehindLock,
+  propose,
+  setUp,
+} from '../../support/landing.js'
 
 t.test('capture accepts the named edits, or all, as a labelled state', async (t) => {
   const { repo } = setUp(t, { 'd/a': 'a', b: 'b', gone: 'g', '.gitignore': 'ignored\n' })
@@ -48,5 +54,14 @@ t.test('with hop.rootEdits=capture, land captures first', async (t) => {
   repo.git('config', 'hop.rootEdits', 'capture')
   t.match(repo.hop('land', id).captured, { paths: ['a'], state: { origin: 'capture' } })
   t.match(repo.git('log', '--format=%s'), /^Agent\nCapture .*\nfirst$/)
+  assertSettled(t, repo)
+})
+
+t.test('a landed file that is ignored, and not in the index yet, is no deletion', async (t) => {
+  const { repo } = setUp(t, { a: 'a', '.gitignore': 'built\n' })
+  landBehindLock(repo, propose(repo, 'echo 1 > built; git add -f built').id)
+  t.same(repo.write({ a: 'mine' }).hop('status').edits, ['a'])
+  t.same(repo.hop('capture').paths, ['a'])
+  t.equal(repo.git('show', 'HEAD:built'), '1')
   assertSettled(t, repo)
 })
