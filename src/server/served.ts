@@ -17,11 +17,20 @@ const SERVED: Record<ToolName, Record<string, Service>> = {
     promote: 'once',
     discard: 'once',
   },
-  hop: { status: 'repeatable' },
+  hop: {
+    begin: 'once',
+    checkpoint: 'repeatable',
+    propose: 'repeatable',
+    complete: 'repeatable',
+    env: 'repeatable',
+    status: 'repeatable',
+  },
 }
 
 /** The short commands, which the server runs. Undefined for all others. */
 export function serviceOf(tool: ToolName, argv: string[]): Service | undefined {
+  // Standard input is the caller's to read.
+  if (argv.some((word) => word.startsWith('--stdin'))) return undefined
   const name = commandName(argv)
   return Object.hasOwn(SERVED[tool], name) ? SERVED[tool][name] : undefined
 }

@@ -72,6 +72,14 @@ export class Ledger {
     )
   }
 
+  emptyDirectories(): TreePath[] {
+    const empty: TreePath[] = []
+    this.directories.forEach(({ covered, uncovered }, directory) => {
+      if (directory && covered.size === 0 && !uncovered) empty.push(directory)
+    })
+    return empty
+  }
+
   /** From the baseline to the tree, in path order. Only the first call looks at every path. */
   async changesFrom(baseline: Baseline): Promise<Change[]> {
     const stored = await this.moveDriftTo(baseline)

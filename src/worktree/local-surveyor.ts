@@ -66,6 +66,7 @@ async function survey(tree: WorkingTree, request: SurveyRequest): Promise<Survey
       .uncoveredPaths()
       .filter((path) => !coverage.isOutOfBounds(path))
       .sort(),
+    emptyDirectories: ledger.emptyDirectories(),
   }
 }
 

@@ -42,6 +42,8 @@ export interface Survey {
   differences: Difference[]
   /** Ignored untracked paths. An ignored directory with nothing tracked in it is listed alone. */
   ignored: TreePath[]
+  /** Directories with nothing at all in them, which Git does not see. */
+  emptyDirectories: TreePath[]
 }
 
 export interface Surveyor {

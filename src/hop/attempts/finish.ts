@@ -21,7 +21,7 @@ import { isAllLanded, landedProposal } from './landed.js'
 import { storableText } from './limits.js'
 import { selectAttempt } from './select.js'
 import { hasSubmoduleCheckout, unsharedSubmodule } from './submodule-work.js'
-import { finishMove, workingTreeOf, type Workspace } from './workspace.js'
+import { finished, finishMove, workingTreeOf, type Workspace } from './workspace.js'
 
 export interface CompleteOptions extends AttemptOptions {
   summary: string
@@ -51,11 +51,11 @@ export async function complete(project: Project, options: CompleteOptions): Prom
   const answer = options.answer?.trim() ? await storableText('answer', options.answer) : undefined
   const selected = selectAttempt(project, options.state)
   const outcome = { status: 'completed' as const, summary, answer }
-  const finished = await withAttempt(project, selected, (attempt) =>
+  const closed = await withAttempt(project, selected, (attempt) =>
     closeAttempt(project, attempt, outcome),
   )
   if (landedProposal(project, selected.id)) await completeReconciled(project, selected, outcome)
-  return finished
+  return closed
 }
 
 export async function cancel(project: Project, { state }: AttemptOptions = {}): Promise<Finished> {
@@ -70,6 +70,8 @@ export async function closeAttempt(
   attempt: Attempt,
   { status, summary = attempt.summary, answer }: Outcome,
 ): Promise<Finished> {
+  const isOver = !isUnfinished(attempt) && !workspacePath(project, attempt.id)
+  if (isOver && attempt.status !== status) throw finished(attempt)
   const open = workingTreeOf(project, attempt)
   const workspace = open && { attempt, open }
   const { frozen, kept } = workspace

@@ -5,11 +5,12 @@ import { writePrivateCommit } from '../../git/commits.js'
 import { operationUnderWay } from '../../git/head.js'
 import { stagedTree } from '../../git/worktrees.js'
 import { RefusedError } from '../../system/errors.js'
+import { withLock } from '../../system/lock.js'
 import { onDisk } from '../../system/tree-path.js'
 import { audit } from '../database/audit.js'
-import { pathOf, updateTree } from '../pool/pooled-tree.js'
-import { deleteTree, retireIfFree, type UserFinder, whyBusy } from '../pool/take.js'
-import { setAside, trashWhole, unkept } from '../pool/trash.js'
+import { lockFileOf, pathOf, updateTree } from '../pool/pooled-tree.js'
+import { deleteTree, retireTree, type UserFinder, whyBusy } from '../pool/take.js'
+import { parkedLabel, setAside, trashWhole, unkept } from '../pool/trash.js'
 import type { Project } from '../project.js'
 import { type Attempt, isUnfinished, updateAttempt, workspaceRow } from './attempt.js'
 import { appendState, freeze, type Frozen, saveWork } from './freeze.js'
@@ -59,15 +60,17 @@ export async function park(
   const message = `The index of ${attempt.id}`
   const index = await writePrivateCommit(project.repository, { tree: staged, parents: [], message })
   await appendState(project, workspace, { kind: 'checkpoint', tree, commit, keeps: [index] })
-  setAside(project, open.row, await unkept(project, open.row, frozen.survey.ignored))
-  project.database.transaction(() => {
-    const status = isUnfinished(attempt) ? 'parked' : attempt.status
-    updateAttempt(project, attempt, { status, stagedTree: staged })
-    // With no tree on record, whoever comes across it deletes it.
-    updateTree(project, open.row, { attemptId: null, tree: null })
-    audit(project, 'attempt.parked', attempt.id)
+  const ignored = await unkept(project, open.row, frozen.survey.ignored)
+  setAside(project, open.row, ignored, parkedLabel(attempt.id))
+  await withLock(lockFileOf(project, open.row.name), () => {
+    project.database.transaction(() => {
+      const status = isUnfinished(attempt) ? 'parked' : attempt.status
+      updateAttempt(project, attempt, { status, stagedTree: staged })
+      updateTree(project, open.row, { attemptId: null })
+      audit(project, 'attempt.parked', attempt.id)
+    })
+    return retireTree(project, open.row)
   })
-  await retireIfFree(project, open.row)
   return undefined
 }
 

@@ -1,13 +1,13 @@
 // Takes a pooled tree from one Git tree to another, at the cost of what differs. What is on disk
 // and is not the old tree's is set aside first, so a move that is cut short can simply be repeated.
-import { lstatSync } from 'node:fs'
 import { ATTRIBUTES_FILE } from '../../git/conversion.js'
 import type { GitChange } from '../../git/tree-listing.js'
-import { treeChanges } from '../../git/trees.js'
+import { leafAt, treeChanges } from '../../git/trees.js'
 import { detachHead } from '../../git/worktrees.js'
 import { quoteList, RaceError } from '../../system/errors.js'
-import { ancestorsOf, nameOf, onDisk, pathText, type TreePath } from '../../system/tree-path.js'
+import { ancestorsOf, nameOf, pathText, type TreePath } from '../../system/tree-path.js'
 import type { Change } from '../../worktree/entry.js'
+import { statPath } from '../../worktree/look.js'
 import { rewrite, syncRewritten } from '../../worktree/rewrite.js'
 import { planCheckout } from '../disk/from-git.js'
 import { surveySite } from '../disk/site.js'
@@ -16,7 +16,7 @@ import { toGitChanges } from '../disk/to-git.js'
 import type { Project } from '../project.js'
 import { isLockFile } from '../provision/lock-files.js'
 import { noteTree, type OpenTree } from './pooled-tree.js'
-import { setAside, unkept } from './trash.js'
+import { pruneEmpty, setAside, unkept } from './trash.js'
 import { moveIndex, restageIndex } from './tree-index.js'
 
 /** What a tree is to hold: `tree` in its files and index, and `head` as its HEAD. */
@@ -81,11 +81,15 @@ export async function sweep(
   tree: string,
   { scan = false } = {},
 ): Promise<GitChange[]> {
-  const { differences, ignored } = await surveySite(open, tree, { scan })
+  const { differences, ignored, emptyDirectories } = await surveySite(open, tree, { scan })
   const found = await toGitChanges(open, differences, { store: false })
   const strays = found.filter(({ before, after }) => !(isGitlink(before) && isGitlink(after)))
   const paths = strays.filter(({ after }) => after).map(({ path }) => path)
   setAside(project, open.row, [...paths, ...(await unkept(project, open.row, ignored))])
+  for (const directory of emptyDirectories) {
+    const isSubmodule = await leafAt(project.repository, tree, directory)
+    if (!isSubmodule) pruneEmpty(open.repository.root, directory)
+  }
   return strays
 }
 
@@ -131,7 +135,7 @@ function inTheWay(root: string, changes: GitChange[], edits: GitChange[]): TreeP
   const found = new Set<TreePath>()
   for (const { path, before, after } of changes) {
     for (const part of [...ancestorsOf(path), path]) {
-      const stats = lstatSync(onDisk(root, part), { throwIfNoEntry: false })
+      const stats = statPath(root, part)
       if (!stats) break
       if (part !== path && stats.isDirectory()) continue
       const blocks =

@@ -107,7 +107,7 @@ export async function retireIfFree(project: Project, row: PooledTree): Promise<b
 }
 
 /** Removes a free tree, whose lock the caller holds. What a workspace gained goes to the trash. */
-async function retireTree(project: Project, row: PooledTree): Promise<void> {
+export async function retireTree(project: Project, row: PooledTree): Promise<void> {
   const open = openTree(project, row)
   if (row.kind === 'workspace' && row.tree) {
     if (open) await sweep(project, open, row.tree, { scan: true })
@@ -142,9 +142,9 @@ async function reuse(
     await retireTree(project, row)
     return undefined
   }
-  const changes = await treeChanges(project.repository, savedIndexTree(open)!, to.tree)
-  if (changesAttributes(changes)) return undefined
   try {
+    const changes = await treeChanges(project.repository, savedIndexTree(open)!, to.tree)
+    if (changesAttributes(changes)) return undefined
     await resetTree(project, open, to)
     return open
   } catch (error) {

@@ -12,15 +12,8 @@ import {
 import { join } from 'node:path'
 import { errorCode, unlessAbsent } from '../../system/errors.js'
 import { newId } from '../../system/ids.js'
-import {
-  ancestorsOf,
-  childOf,
-  onDisk,
-  parentOf,
-  pathText,
-  ROOT,
-  type TreePath,
-} from '../../system/tree-path.js'
+import { childOf, onDisk, parentOf, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
+import { statPath } from '../../worktree/look.js'
 import { DAY_MS } from '../disk/site.js'
 import type { Project } from '../project.js'
 import { pathOf, type PooledTree } from './pooled-tree.js'
@@ -29,10 +22,15 @@ const KEPT_FOR_MS = 7 * DAY_MS
 const DEFAULT_KEEP = ['**/node_modules/**', '**/.venv/**']
 
 /** Takes paths out of a tree, with the directories that they leave empty. */
-export function setAside(project: Project, row: PooledTree, paths: readonly TreePath[]): void {
+export function setAside(
+  project: Project,
+  row: PooledTree,
+  paths: readonly TreePath[],
+  label?: string,
+): void {
   if (paths.length === 0) return
   const root = pathOf(project, row)
-  const bin = row.kind === 'workspace' ? newBin(project, row) : undefined
+  const bin = row.kind === 'workspace' ? newBin(project, row, label) : undefined
   for (const path of paths) {
     if (bin) {
       mkdirSync(onDisk(bin, parentOf(path)), { recursive: true })
@@ -40,8 +38,13 @@ export function setAside(project: Project, row: PooledTree, paths: readonly Tree
     } else {
       removeAll(onDisk(root, path))
     }
-    ancestorsOf(path).findLast((directory) => !removeIfEmpty(onDisk(root, directory)))
+    pruneEmpty(root, parentOf(path))
   }
+}
+
+/** Removes a directory if it is empty, and then those above it that are. */
+export function pruneEmpty(root: string, directory: TreePath): void {
+  while (directory && removeIfEmpty(onDisk(root, directory))) directory = parentOf(directory)
 }
 
 /** Moves a whole tree to the trash, for when nobody can tell what it holds. */
@@ -49,8 +52,9 @@ export function trashWhole(project: Project, row: PooledTree): string | undefine
   const root = pathOf(project, row)
   if (!existsSync(root)) return undefined
   const bin = newBin(project, row)
-  rmSync(join(root, '.git'), { force: true, recursive: false })
   renameSync(root, bin)
+  // Its link to the repository is about to lead nowhere.
+  if (statPath(bin, '.git' as TreePath)?.isFile()) rmSync(join(bin, '.git'))
   return bin
 }
 
@@ -75,7 +79,11 @@ export async function unkept(
   return ignored.flatMap(within)
 }
 
-/** Puts back what was set aside from this attempt's workspace, where nothing has taken its place. */
+export function parkedLabel(attemptId: string): string {
+  return `${attemptId}-parked`
+}
+
+/** Puts back what was set aside when the attempt was parked, where nothing has taken its place. */
 export function bringBack(project: Project, row: PooledTree, attemptId: string): void {
   const root = pathOf(project, row)
   const restore = (bin: string, path: TreePath): void => {
@@ -83,7 +91,7 @@ export function bringBack(project: Project, row: PooledTree, attemptId: string):
     if (!there) renameSync(onDisk(bin, path), onDisk(root, path))
     else if (there.isDirectory()) for (const child of childrenOf(bin, path)) restore(bin, child)
   }
-  const newest = binsIn(project, row.home).findLast((bin) => bin.includes(`-${attemptId}-`))
+  const newest = binsIn(project, row.home).findLast((bin) => bin.includes(parkedLabel(attemptId)))
   if (newest) restore(newest, ROOT)
 }
 
@@ -115,8 +123,12 @@ export function childrenOf(root: string, path: TreePath): TreePath[] {
   return readdirSync(place, 'latin1').map((name) => childOf(path, name))
 }
 
-function newBin(project: Project, { home, attemptId, name }: PooledTree): string {
-  const bin = join(home ?? project.folder, 'trash', newId(`${Date.now()}-${attemptId ?? name}-`))
+function newBin(
+  project: Project,
+  { home, attemptId, name }: PooledTree,
+  label = attemptId ?? name,
+): string {
+  const bin = join(home ?? project.folder, 'trash', newId(`${Date.now()}-${label}-`))
   mkdirSync(bin, { recursive: true })
   return bin
 }
