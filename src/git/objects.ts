@@ -43,8 +43,9 @@ export async function openObjects(location: Location): Promise<ObjectDatabase> {
   return {
     read: (oid) =>
       new Promise((resolve, reject) =>
-        odb.read(oid, (error: (Error & { errno?: number }) | null, object: NativeObject) => {
-          if (!error) resolve(bytesOf(object))
+        odb.read(oid, (error: (Error & { errno?: number }) | null, object: NativeObject | null) => {
+          // The binding reports an absent object as null, with no error.
+          if (!error) resolve(object ? bytesOf(object) : undefined)
           else if (error.errno === NOT_FOUND) resolve(undefined)
           else reject(error)
         }),

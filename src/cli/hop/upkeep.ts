@@ -8,8 +8,16 @@ export const upkeepCommand = defineCommand({
   hidden: true,
   examples: [['git hop upkeep', 'Do it now, and wait for it']],
   async run(_given, context) {
-    // Exiting ends the Git commands that it has started, too.
-    await upkeep(await openProject(context), () => process.exit(0))
+    await upkeep(await openProject(context), endWithChildren)
     return { data: null }
   },
 })
+
+/** Started by `begin`, this process leads a group of its own, with its Git commands and filters. */
+function endWithChildren(): void {
+  try {
+    process.kill(-process.pid, 'SIGKILL')
+  } finally {
+    process.exit(1)
+  }
+}

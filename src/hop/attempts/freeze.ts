@@ -114,9 +114,7 @@ async function onlyInIndex(workspace: Workspace, tree: string): Promise<TreeEdit
   const isFile = (mode = 0): boolean => mode === GitMode.file || mode === GitMode.executable
   return (await diffIndex(repository, tree)).flatMap(({ path, before, after }): TreeEdit[] => {
     if (sparse && !isOnDisk(path)) {
-      const isLeftOut = after
-        ? readIndex(repository.gitDir).find(path)?.skipWorktree
-        : !sparse(path)
+      const isLeftOut = after ? readIndex(repository.gitDir).skips(path) : !sparse(path)
       return isLeftOut ? [{ path, after }] : []
     }
     if (isGitlink(after) && isOnDisk(path) && !isOnDisk(`${path}/.git`)) return [{ path, after }]

@@ -111,7 +111,7 @@ export function sparseTest(
 ): (change: GitChange) => boolean {
   const isInside = sparseChooser(repository, config)
   return ({ path, before }) =>
-    isInside ? !isInside(path) : !!before && !!readIndex(repository.gitDir).find(path)?.skipWorktree
+    isInside ? !isInside(path) : !!before && readIndex(repository.gitDir).skips(path)
 }
 
 function stepFor(

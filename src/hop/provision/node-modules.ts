@@ -14,6 +14,7 @@ import {
   ROOT,
   type TreePath,
 } from '../../system/tree-path.js'
+import { statPath } from '../../worktree/look.js'
 import { makeScratchFolder } from '../disk/site.js'
 import type { OpenTree } from '../pool/pooled-tree.js'
 import { removeAll } from '../pool/trash.js'
@@ -38,7 +39,7 @@ export function moduleFolders({ ignored }: Source): TreePath[] {
   return ignored.filter((path) => nameOf(path) === 'node_modules')
 }
 
-/** Takes each folder from the first source with the tree's lock file. Returns remarks. */
+/** Takes each folder from a source with the tree's lock file. Returns remarks. */
 export function copyNodeModules(open: OpenTree, sources: readonly Source[]): string[] {
   const { root } = open.repository
   const lockOf = lockReader()
@@ -47,7 +48,11 @@ export function copyNodeModules(open: OpenTree, sources: readonly Source[]): str
     const parent = unlessAbsent(() => lstatSync(onDisk(root, parentOf(folder))))
     if (!parent?.isDirectory()) continue
     const having = sources.filter((source) => source.ignored.includes(folder))
-    const matching = having.find((source) => lockOf(source.root, folder) === lockOf(root, folder))
+    const matching = bestMatch(
+      having,
+      folder,
+      (source) => lockOf(source.root, folder) === lockOf(root, folder),
+    )
     const source = matching ?? having[0]!
     if (!matching) {
       notes.push(
@@ -72,6 +77,23 @@ export function dropNodeModules(
       removeAll(onDisk(open.repository.root, folder))
     }
   }
+}
+
+/** A lock file does not prove an installation: it may have been edited or landed since. */
+function bestMatch(
+  having: Source[],
+  folder: TreePath,
+  hasSameLock: (source: Source) => boolean,
+): Source | undefined {
+  const [first, second] = having
+  if (!second) return having.find(hasSameLock)
+  // The workspace's folder began as a copy of the root's. If they differ, one was installed in.
+  if (installed(first!.root, folder) === installed(second.root, folder)) {
+    return hasSameLock(first!) ? first : undefined
+  }
+  const installedAt = ({ root }: Source): number =>
+    Math.max(...INSTALL_RECORDS.map((name) => statPath(root, childOf(folder, name))?.mtimeMs ?? 0))
+  return having.filter(hasSameLock).sort((a, b) => installedAt(b) - installedAt(a))[0]
 }
 
 /** The copy appears whole or not at all. */

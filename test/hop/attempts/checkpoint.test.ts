@@ -60,7 +60,7 @@ t.test('a broken workspace is an error, and restore makes a new one', async (t) 
     ws.write({ unsaved: 'later\n' }).sh(damage)
     const refused = repo.json('hop', 'propose', '--summary', 'x', prompt.id)
     assertRefused(t, refused, 'workspace_broken', 1)
-    if (ws.exists('work')) assertRefused(t, ws.json('hop', 'checkpoint'), 'workspace_broken', 1)
+    if (damage === 'rm .git') assertRefused(t, ws.json('hop', 'checkpoint'), 'workspace_broken', 1)
     follow(repo, refused.error.next, 1)
     t.equal(repo.cd(repo.hop('env', prompt.id).HOP_WORKSPACE).read('work'), 'saved\n')
   }

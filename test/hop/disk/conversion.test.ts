@@ -49,7 +49,7 @@ t.test(
         "printf 'b\\r\\n' | tee -a dos >new",
       ],
       'eol=crlf in a subdirectory': [
-        'mkdir d; echo "* text eol=crlf" >d/.gitattributes',
+        'mkdir d; echo "new text eol=crlf" >d/.gitattributes',
         "printf 'x\\r\\n' >d/new",
       ],
       'an encoding': [
@@ -113,7 +113,7 @@ t.test('a required filter that fails is reported, and leaves nothing to propose'
 t.test('Git LFS files are pointers in states, and content in every tree', async (t) => {
   const repo = new Sandbox(t).repo()
   repo.sh(
-    'git lfs install --local; git lfs track "*.bin"; head -c 50000 /dev/urandom | tee old.bin >same.bin',
+    'git lfs install --local; git lfs track "*.bin"; chmod 644 .gitattributes; head -c 50000 /dev/urandom | tee old.bin >same.bin',
   )
   repo.commit()
   const { ws } = begin(repo)

@@ -86,6 +86,12 @@ t.test('node_modules comes from whichever checkout has the same lock file', asyn
   t.match(check(other.write({ 'package-lock.json': '3\n' })).notes, [
     /another lock file.*hop\.setup/,
   ])
+  upgrading.hop('land', '--summary', 'Upgrade')
+  t.match(
+    check(upgrading).evidence.output,
+    /^2\n/,
+    'the root has the lock file but not the packages',
+  )
 })
 
 t.test(
