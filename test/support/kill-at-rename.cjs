@@ -1,5 +1,5 @@
 // Preloaded into a command under test: dies by SIGKILL just before or after one of its renames.
-// eslint-disable-next-line @typescript-eslint/no-require-imports
+// eslint-disable-next-line @typescript-eslint/no-require-imports, no-undef
 const fs = require('node:fs')
 
 const { KILL_BEFORE_RENAME, KILL_AFTER_RENAME } = process.env

@@ -2,10 +2,11 @@
 import { readHead } from '../../git/head.js'
 import type { GitChange } from '../../git/tree-listing.js'
 import { leafAt, sameGitEntry } from '../../git/trees.js'
-import { pathText, type TreePath } from '../../system/tree-path.js'
-import { type Entry, hasContent } from '../../worktree/entry.js'
+import { pathText } from '../../system/tree-path.js'
+import { hasContent } from '../../worktree/entry.js'
 import { lookAt } from '../../worktree/look.js'
 import type { Difference } from '../../worktree/survey.js'
+import { sparseTest } from '../disk/from-git.js'
 import { surveySite } from '../disk/site.js'
 import { toGitChanges } from '../disk/to-git.js'
 import type { Project } from '../project.js'
@@ -26,17 +27,20 @@ export async function rootEdits(project: Project): Promise<string[]> {
 /** Where the root's files differ from `tree`. */
 export async function surveyRoot(project: Project, tree: string): Promise<Difference[]> {
   const { repository } = project
-  const { differences } = await surveySite(rootSite(project), tree)
-  const gone = differences.filter(({ inTree, onDisk }) => inTree && !onDisk)
-  const reseen = new Map<TreePath, Entry>()
-  // Until the index has it, a landed file that the ignore rules match would pass for deleted.
-  for (const { path } of gone) {
+  const site = rootSite(project)
+  const { differences } = await surveySite(site, tree)
+  const isLeftOut = sparseTest(site, project.config)
+  let head: Promise<string> | undefined
+  // Until the index has it, a landed file that is ignored or sparse would pass for deleted.
+  const corrected = async (seen: Difference): Promise<Difference[]> => {
+    const { path, inTree, onDisk } = seen
+    if (onDisk || (await leafAt(repository, await (head ??= treeOfHead(project)), path)))
+      return [seen]
     const entry = lookAt(repository.root, path)
-    if (hasContent(entry) && !(await leafAt(repository, await treeOfHead(project), path))) {
-      reseen.set(path, entry)
-    }
+    if (hasContent(entry)) return [{ ...seen, onDisk: entry }]
+    return isLeftOut({ path, before: undefined, after: inTree }) ? [] : [seen]
   }
-  return differences.map((each) => ({ ...each, onDisk: reseen.get(each.path) ?? each.onDisk }))
+  return (await Promise.all(differences.map(corrected))).flat()
 }
 
 /** The marker's tree, unless Git has moved the root since Hop last looked. */

@@ -65,3 +65,13 @@ t.test('a landed file that is ignored, and not in the index yet, is no deletion'
   t.equal(repo.git('show', 'HEAD:built'), '1')
   assertSettled(t, repo)
 })
+
+t.test('nor is one that is outside the sparse checkout', async (t) => {
+  const { repo } = setUp(t, { 'in/a': 'a', 'out/b': 'b' })
+  const { id } = propose(repo, 'echo 1 > out/new')
+  repo.git('sparse-checkout', 'set', 'in')
+  landBehindLock(repo, id)
+  t.same(repo.write({ 'in/a': 'mine' }).hop('capture').paths, ['in/a'])
+  t.equal(repo.git('show', 'HEAD:out/new'), '1')
+  assertSettled(t, repo)
+})
