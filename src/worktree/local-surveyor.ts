@@ -1,7 +1,8 @@
 import { readConfig } from '../git/config.js'
 import { readIndex } from '../git/index-file.js'
 import type { Repository } from '../git/repository.js'
-import { diffTrees, type GitEntry, GitMode, listTree } from '../git/tree-listing.js'
+import { type GitEntry, GitMode, listTree } from '../git/tree-listing.js'
+import { treeChanges } from '../git/trees.js'
 import { byPath, childOf, ROOT, type TreePath } from '../system/tree-path.js'
 import { bareEntry, type Entry } from './entry.js'
 import type { Baseline } from './ledger.js'
@@ -85,7 +86,7 @@ function baselineOf(repository: Repository, id: string): Baseline {
       return entries
     },
     entriesDifferingFrom: (older) =>
-      diffTrees(repository, older, id).then(
+      treeChanges(repository, older, id).then(
         (changes) => new Map(changes.map(({ path, after }) => [path, after && asEntry(after)])),
         // The older tree may have been pruned.
         () => undefined,

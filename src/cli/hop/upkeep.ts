@@ -1,3 +1,4 @@
+import { constants, setPriority } from 'node:os'
 import { upkeep } from '../../hop/pool/upkeep.js'
 import { openProject } from '../../hop/project.js'
 import { defineCommand } from '../command.js'
@@ -8,6 +9,7 @@ export const upkeepCommand = defineCommand({
   hidden: true,
   examples: [['git hop upkeep', 'Do it now, and wait for it']],
   async run(_given, context) {
+    setPriority(constants.priority.PRIORITY_LOW)
     await upkeep(await openProject(context), endWithChildren)
     return { data: null }
   },

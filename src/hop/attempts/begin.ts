@@ -3,8 +3,8 @@ import { quoteList, UsageError } from '../../system/errors.js'
 import type { OutputListener } from '../checks/captured-run.js'
 import { startUpkeep } from '../pool/upkeep.js'
 import { ensureProject, type Host, type Project } from '../project.js'
+import { glanceAtRoot } from '../provision/glance.js'
 import { catchUp } from '../root/catch-up.js'
-import { rootEdits } from '../root/edits.js'
 import { targetBranch } from '../states/lineage.js'
 import { getState, resolveState } from '../states/read.js'
 import type { State } from '../states/state.js'
@@ -52,15 +52,19 @@ export async function begin(host: Host, options: BeginOptions): Promise<Begun> {
   const project = await ensureProject(host)
   const branch = targetBranch(project, options.onto)
   const { head, sync } = await catchUp(project, branch)
-  const edits = await rootEdits(project)
+  const glance = glanceAtRoot(project, { withEdits: true })
+  // It goes on beside the checkout, and its failure is met before anything is stored.
+  glance.catch(() => {})
   const started = await withSession(project, prompting.session, async (attempt) => {
     if (attempt && isUnfinished(attempt)) {
+      await glance
       const onto = options.onto === undefined ? undefined : branch
       const resumed = await resume(project, attempt, { head, onto }, prompting)
       if (resumed) return resumed
     }
-    return openAttempt(project, { agent: attempt?.agent, ...prompting, base: head })
+    return openAttempt(project, { agent: attempt?.agent, ...prompting, base: head, glance })
   })
+  const { edits } = await glance
   if (edits.length > 0) {
     started.notes.push(`the workspace lacks the root's uncommitted edits to ${quoteList(edits)}`)
   }

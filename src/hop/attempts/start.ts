@@ -3,14 +3,17 @@ import { CallerNeeded, toCommandError } from '../../system/errors.js'
 import { newId } from '../../system/ids.js'
 import type { OutputListener } from '../checks/captured-run.js'
 import { updateTree } from '../pool/pooled-tree.js'
+import { takeTree } from '../pool/take.js'
 import type { Project } from '../project.js'
+import type { Glance } from '../provision/glance.js'
+import { withFittedTree } from '../provision/provision.js'
 import { setupCommand } from '../provision/setup.js'
 import { createState } from '../states/create.js'
 import type { Edge, State } from '../states/state.js'
 import { type Attempt, freePort, getAttempt, insertAttempt, updateAttempt } from './attempt.js'
 import { appendState, saveWork } from './freeze.js'
 import { ATTEMPT_PREFIX } from './select.js'
-import { occupy, setUp, type Workspace } from './workspace.js'
+import { setUp, type Workspace } from './workspace.js'
 
 export interface Prompting {
   /** Redacted already. */
@@ -30,6 +33,7 @@ export interface Opening extends Prompting {
   /** By default, a new task. */
   taskId?: string | null
   edges?: Edge[]
+  glance?: Promise<Glance>
   /** A failure of `hop.setup` is then a remark. */
   setupMayFail?: boolean
   /** Runs in the transaction that stores the prompt. */
@@ -50,7 +54,8 @@ export async function openAttempt(project: Project, opening: Opening): Promise<S
   const { base, tree = base.tree, agent = null, edges } = opening
   const id = newId(ATTEMPT_PREFIX)
   const taskId = opening.taskId ?? newId('T_')
-  return occupy(project, { tree, head: base.commit }, async (open, notes) => {
+  const taking = takeTree(project, 'workspace', { tree, head: base.commit })
+  return withFittedTree(project, taking, opening, async (open, notes) => {
     const wanted = { kind: 'prompt' as const, tree, base, taskId, attemptId: id, agent, edges }
     const prompt = await createState(project, wanted, (state) => {
       const { createdAt } = state

@@ -6,13 +6,13 @@ import { stageTree } from '../../git/worktrees.js'
 import { CallerNeeded, CommandError } from '../../system/errors.js'
 import type { OutputListener } from '../checks/captured-run.js'
 import { audit } from '../database/audit.js'
-import { moveTree, type Position } from '../pool/move.js'
+import { moveTree } from '../pool/move.js'
 import { openTree, type OpenTree, pathOf, updateTree } from '../pool/pooled-tree.js'
 import { takeTree } from '../pool/take.js'
 import { bringBack } from '../pool/trash.js'
 import type { Project } from '../project.js'
 import { environmentFor, hopVariables } from '../provision/environment.js'
-import { copyIn, findSources } from '../provision/provision.js'
+import { withFittedTree } from '../provision/provision.js'
 import { runSetupIfDue } from '../provision/setup.js'
 import { getState } from '../states/read.js'
 import { type Attempt, isUnfinished, updateAttempt, withAttempt, workspaceRow } from './attempt.js'
@@ -70,21 +70,6 @@ export async function finishMove(project: Project, { attempt, open }: Workspace)
   updateAttempt(project, attempt, { movingFrom: null })
 }
 
-/** Takes a tree and fits it out. `claim` must give it to an attempt, or it is free again. */
-export async function occupy<T>(
-  project: Project,
-  to: Position,
-  claim: (open: OpenTree, notes: string[]) => Promise<T>,
-): Promise<T> {
-  const sources = await findSources(project)
-  const { open, lock } = await takeTree(project, 'workspace', to)
-  try {
-    return await claim(open, await copyIn(project, open, sources))
-  } finally {
-    lock.release()
-  }
-}
-
 export async function setUp(
   project: Project,
   { attempt, open }: Workspace,
@@ -108,7 +93,8 @@ export function finished({ id, status, headId }: Attempt): CommandError {
 async function unpark(project: Project, attempt: Attempt): Promise<Workspace> {
   if (project.repository.resident) throw new CallerNeeded()
   const { tree } = getState(project, attempt.headId)
-  return occupy(project, { tree, head: attempt.commit }, async (open) => {
+  const taking = takeTree(project, 'workspace', { tree, head: attempt.commit })
+  return withFittedTree(project, taking, {}, async (open) => {
     const staged = attempt.stagedTree ?? tree
     if (staged !== tree) await stageTree(open.repository, staged)
     project.database.transaction(() => {

@@ -10,7 +10,7 @@ import { openTree } from '../pool/pooled-tree.js'
 import { takeTree } from '../pool/take.js'
 import type { Project } from '../project.js'
 import { environmentFor, hopVariables } from '../provision/environment.js'
-import { copyIn, findSources } from '../provision/provision.js'
+import { withFittedTree } from '../provision/provision.js'
 import { runSetupIfDue } from '../provision/setup.js'
 import type { OutputListener } from './captured-run.js'
 
@@ -47,11 +47,9 @@ export async function withBorrowedTree<T>(
   const attempt = wanted.attemptId ? getAttempt(project, wanted.attemptId) : undefined
   const row = attempt && workspaceRow(project, attempt.id)
   const workspace = row && openTree(project, row)
-  const sources = await findSources(project, workspace)
-  const { open, lock } = await takeTree(project, wanted.kind, wanted)
-  try {
+  const taking = takeTree(project, wanted.kind, wanted)
+  return withFittedTree(project, taking, { workspace }, async (open, notes) => {
     const { repository } = open
-    const notes = await copyIn(project, open, sources)
     const variables = hopVariables(project, repository.root, attempt, wanted.stateId)
     const env = (): Environment =>
       environmentFor(project, repository.root, variables, workspace?.repository.root)
@@ -59,7 +57,7 @@ export async function withBorrowedTree<T>(
     if (await runSetupIfDue(project, open, env(), wanted.onOutput)) {
       await undoEdits(project, open, wanted)
     }
-    return await use({
+    return use({
       repository,
       site: open,
       tree: wanted.tree,
@@ -70,7 +68,5 @@ export async function withBorrowedTree<T>(
       changedPaths: async () =>
         (await editsIn(open, wanted.tree)).filter(({ before }) => before).map(({ path }) => path),
     })
-  } finally {
-    lock.release()
-  }
+  })
 }

@@ -24,6 +24,10 @@ export function maxFileSize(config: Config): number {
   return config.number('hop.maxFileSize', 100 * 2 ** 20)
 }
 
+export function ledgerOf({ folder }: DiskSite): string {
+  return join(folder, 'ledger')
+}
+
 export async function surveySite(
   site: DiskSite,
   tree: string,
@@ -32,7 +36,7 @@ export async function surveySite(
   return site.surveyor.survey({
     repository: site.repository,
     tree,
-    ledgerFile: join(site.folder, 'ledger'),
+    ledgerFile: ledgerOf(site),
     maxFileSize: maxFileSize(await configOf(site)),
     ...options,
   })

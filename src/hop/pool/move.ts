@@ -6,7 +6,6 @@ import { leafAt, treeChanges } from '../../git/trees.js'
 import { detachHead } from '../../git/worktrees.js'
 import { quoteList, RaceError } from '../../system/errors.js'
 import { ancestorsOf, nameOf, pathText, type TreePath } from '../../system/tree-path.js'
-import type { Change } from '../../worktree/entry.js'
 import { statPath } from '../../worktree/look.js'
 import { rewrite, syncRewritten } from '../../worktree/rewrite.js'
 import { planCheckout } from '../disk/from-git.js'
@@ -55,10 +54,8 @@ export async function moveTree(
     editsIn(open, from),
     treeChanges(project.repository, from, to.tree),
   ])
-  const { steps, written, sparse } = await writeFiles(project, open, changes, to.tree, edits)
+  const { written, sparse } = await writeFiles(project, open, changes, to.tree, edits)
   await restageIndex(open, to.tree, written, sparse)
-  // Until they are on disk, a power cut could make the old files pass for the agent's edits.
-  syncRewritten(open.repository.root, steps)
   arrive(project, open, to, changes)
 }
 
@@ -104,7 +101,7 @@ async function writeFiles(
   changes: GitChange[],
   tree: string,
   edits: GitChange[] = [],
-): Promise<{ steps: Change[]; written: TreePath[]; sparse: TreePath[] }> {
+): Promise<{ written: TreePath[]; sparse: TreePath[] }> {
   setAside(project, open.row, inTheWay(open.repository.root, changes, edits))
   const checkout = await planCheckout(open, changes, tree)
   try {
@@ -114,9 +111,10 @@ async function writeFiles(
   } finally {
     checkout.finish()
   }
+  // Otherwise a power cut could make the old files pass for the agent's edits.
+  if (open.row.kind === 'workspace') syncRewritten(open.repository.root, checkout.plan.steps)
   const files = checkout.plan.steps.filter(({ after }) => after && after.kind !== 'directory')
   return {
-    steps: checkout.plan.steps,
     written: files.map(({ path }) => path),
     sparse: checkout.sparse,
   }

@@ -116,6 +116,13 @@ export function tryHold(project: Project, row: PooledTree): Lock | undefined {
   return now && lock
 }
 
+/** A copy of a repository names the original's trees under `hop.workspaceRoot` as its own. */
+export function belongsToAnother(project: Project, row: PooledTree): boolean {
+  const location = row.home ? repositoryAt(pathOf(project, row)) : undefined
+  if (!location?.gitDir.endsWith(`/worktrees/${row.name}`)) return false
+  return location.commonDir !== project.repository.commonDir
+}
+
 /** Undefined if the tree is missing, or is no longer this repository's worktree. */
 export function openTree(project: Project, row: PooledTree): OpenTree | undefined {
   const { repository, surveyor } = project

@@ -18,6 +18,7 @@ import { learnCheckout } from '../disk/new-checkout.js'
 import { lockFile, type Project, requireWriteAccess, ROOT_POINTER } from '../project.js'
 import { changesAttributes, type Position, resetTree, sweep } from './move.js'
 import {
+  belongsToAnother,
   currentHome,
   insertTree,
   lockFileOf,
@@ -122,8 +123,7 @@ export async function deleteTree(project: Project, row: PooledTree): Promise<voi
   const path = pathOf(project, row)
   noteTree(project, row, { tree: null })
   await project.surveyor.forget(path)
-  removeAll(path)
-  removeAll(privateFolderOf(project, row))
+  if (!belongsToAnother(project, row)) [path, privateFolderOf(project, row)].forEach(removeAll)
   await withLock(lockFile(project, 'worktrees'), () =>
     unregisterWorktree(project.repository, row.name),
   )

@@ -16,7 +16,7 @@ import { childOf, onDisk, parentOf, pathText, ROOT, type TreePath } from '../../
 import { statPath } from '../../worktree/look.js'
 import { DAY_MS } from '../disk/site.js'
 import type { Project } from '../project.js'
-import { pathOf, type PooledTree } from './pooled-tree.js'
+import { belongsToAnother, pathOf, type PooledTree } from './pooled-tree.js'
 
 const KEPT_FOR_MS = 7 * DAY_MS
 const DEFAULT_KEEP = ['**/node_modules/**', '**/.venv/**']
@@ -34,6 +34,9 @@ export function setAside(
   for (const path of paths) {
     if (bin) {
       mkdirSync(onDisk(bin, parentOf(path)), { recursive: true })
+      // Moving a directory writes its `..` entry.
+      const stats = statPath(root, path)
+      if (stats?.isDirectory()) chmodSync(onDisk(root, path), stats.mode | 0o200)
       unlessAbsent(() => renameSync(onDisk(root, path), onDisk(bin, path)))
     } else {
       removeAll(onDisk(root, path))
@@ -50,7 +53,7 @@ export function pruneEmpty(root: string, directory: TreePath): void {
 /** Moves a whole tree to the trash, for when nobody can tell what it holds. */
 export function trashWhole(project: Project, row: PooledTree): string | undefined {
   const root = pathOf(project, row)
-  if (!existsSync(root)) return undefined
+  if (!existsSync(root) || belongsToAnother(project, row)) return undefined
   const bin = newBin(project, row)
   renameSync(root, bin)
   // Its link to the repository is about to lead nowhere.

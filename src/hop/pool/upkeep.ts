@@ -1,17 +1,22 @@
-// Work that nobody should wait for: making the spare workspace, and `gc` every six hours. It is done
-// by `git hop upkeep` in a detached process, which may be killed at any moment.
+// Work that nobody should wait for: reading the root for the first time, making the spare
+// workspace, and `gc`. `git hop upkeep` does it in a detached process, which may be killed at will.
 import { spawn } from 'node:child_process'
-import { existsSync, readdirSync, readSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { withOpen } from '../../system/durable.js'
+import { countIndexEntries } from '../../git/status.js'
 import { unlessAbsent } from '../../system/errors.js'
 import { tryLock } from '../../system/lock.js'
 import { packageFile } from '../../system/package.js'
-import { DAY_MS } from '../disk/site.js'
+import { LocalSurveyor } from '../../worktree/local-surveyor.js'
+import { DAY_MS, surveySite } from '../disk/site.js'
 import { gc } from '../gc.js'
 import { lockFile, type Project } from '../project.js'
-import { copyIn, findSources } from '../provision/provision.js'
+import { rootIsUnread } from '../provision/glance.js'
+import { withFittedTree } from '../provision/provision.js'
+import { treeInRoot } from '../root/edits.js'
+import { rootSite } from '../root/site.js'
 import { readLineage, targetBranch } from '../states/lineage.js'
+import type { OpenTree } from './pooled-tree.js'
 import { createTree, freeTrees } from './take.js'
 
 // Below these, a new worktree costs no more than a second process.
@@ -20,13 +25,16 @@ const FEWEST_PACKAGES_FOR_A_SPARE = 20
 const GC_EVERY_MS = DAY_MS / 4
 const LOOK_FOR_REPOSITORY_MS = 50
 
-/** Starts the background process if it has anything to do. */
+/** Starts the background process if it has anything to do, and is not at it already. */
 export function startUpkeep(project: Project): void {
-  if (!needsSpare(project) && !gcIsDue(project)) return
+  if (!gcIsDue(project) && !needsSpare(project) && !rootIsUnread(project)) return
+  const lock = tryLock(lockFile(project, 'upkeep'))
+  if (!lock) return
+  lock.release()
   const { root, env } = project.repository
   const argv = [packageFile('bin', 'git-hop'), 'upkeep']
   spawn(process.execPath, argv, { cwd: root, env, detached: true, stdio: 'ignore' })
-    // The next command does without a spare.
+    // The next command does without.
     .on('error', () => {})
     .unref()
 }
@@ -39,7 +47,13 @@ export async function upkeep(project: Project, onOrphaned: () => void): Promise<
     if (!existsSync(project.database.file) || !existsSync(project.repository.gitDir)) onOrphaned()
   }, LOOK_FOR_REPOSITORY_MS)
   try {
-    if (needsSpare(project)) await makeSpare(project)
+    // The reading is done here, so that the server stays free and then only has to watch.
+    const alone = { ...project, surveyor: new LocalSurveyor({ watch: false }) }
+    const spare = needsSpare(project) ? await makeSpare(alone) : undefined
+    if (rootIsUnread(project)) {
+      for (const each of [alone, project]) await surveySite(rootSite(each), await treeInRoot(each))
+    }
+    if (spare) await surveySite({ ...spare, surveyor: project.surveyor }, spare.row.tree!)
     if (!gcIsDue(project)) return
     writeFileSync(gcStamp(project), '')
     await gc(project)
@@ -49,34 +63,20 @@ export async function upkeep(project: Project, onOrphaned: () => void): Promise<
   }
 }
 
-async function makeSpare(project: Project): Promise<void> {
+async function makeSpare(project: Project): Promise<OpenTree | undefined> {
   const head = readLineage(project, targetBranch(project))?.head
-  if (!head) return
-  const { open, lock } = await createTree(project, 'workspace', {
-    tree: head.tree,
-    head: head.commit,
-  })
-  try {
-    await copyIn(project, open, await findSources(project), { onlyDependencies: true })
-  } finally {
-    lock.release()
-  }
+  if (!head) return undefined
+  const making = createTree(project, 'workspace', { tree: head.tree, head: head.commit })
+  return withFittedTree(project, making, { onlyDependencies: true }, async (open) => open)
 }
 
 function needsSpare(project: Project): boolean {
-  const { root, gitDir } = project.repository
+  if (freeTrees(project, 'workspace').length > 0) return false
+  const packages = unlessAbsent(() => readdirSync(join(project.repository.root, 'node_modules')))
   const pays =
-    trackedFiles(gitDir) >= FEWEST_FILES_FOR_A_SPARE ||
-    (unlessAbsent(() => readdirSync(join(root, 'node_modules')))?.length ?? 0) >=
-      FEWEST_PACKAGES_FOR_A_SPARE
-  return project.config.flag('hop.spare', pays) && freeTrees(project, 'workspace').length === 0
-}
-
-/** From the header of the index. */
-function trackedFiles(gitDir: string): number {
-  const header = Buffer.alloc(12)
-  unlessAbsent(() => withOpen(join(gitDir, 'index'), 'r', (fd) => readSync(fd, header)))
-  return header.readUInt32BE(8)
+    countIndexEntries(project.repository) >= FEWEST_FILES_FOR_A_SPARE ||
+    (packages?.length ?? 0) >= FEWEST_PACKAGES_FOR_A_SPARE
+  return project.config.flag('hop.spare', pays)
 }
 
 function gcIsDue(project: Project): boolean {

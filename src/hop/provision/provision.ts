@@ -1,25 +1,51 @@
 // Gives a tree what Git does not: included files, hooks and dependencies.
 import { lstatSync } from 'node:fs'
-import { EMPTY_TREE } from '../../git/tree-listing.js'
 import { entryAt } from '../../git/trees.js'
 import { onDisk, type TreePath } from '../../system/tree-path.js'
 import { surveySite } from '../disk/site.js'
 import { broughtPaths, type OpenTree, updateTree } from '../pool/pooled-tree.js'
+import type { Taken } from '../pool/take.js'
 import type { Project } from '../project.js'
-import { rootSite } from '../root/site.js'
-import { readMarker } from '../states/lineage.js'
 import { copyPath, makeParents } from './copy.js'
+import { type Glance, glanceAtRoot } from './glance.js'
 import { includedFiles } from './included.js'
 import { copyNodeModules, dropNodeModules, moduleFolders, type Source } from './node-modules.js'
 import { setupCommand } from './setup.js'
 
 /** The root first, then the attempt's workspace if there is one. */
-export type Sources = [root: Source, ...workspace: Source[]]
+type Sources = [root: Source, ...workspace: Source[]]
 
-export async function findSources(project: Project, workspace?: OpenTree): Promise<Sources> {
+export interface Fitting {
+  /** A look at the root that is under way already. */
+  glance?: Promise<Glance>
+  /** A second place to find dependencies in. */
+  workspace?: OpenTree
+  onlyDependencies?: boolean
+}
+
+/** Lends `use` the tree that is being taken, once it is fitted out, and remarks on how that went. */
+export async function withFittedTree<T>(
+  project: Project,
+  taking: Promise<Taken>,
+  fitting: Fitting,
+  use: (open: OpenTree, notes: string[]) => Promise<T>,
+): Promise<T> {
+  const [taken, sources] = await Promise.allSettled([taking, findSources(project, fitting)])
+  if (taken.status === 'rejected') throw taken.reason
+  const { open, lock } = taken.value
+  try {
+    if (sources.status === 'rejected') throw sources.reason
+    return await use(open, await copyIn(project, open, sources.value, fitting))
+  } finally {
+    lock.release()
+  }
+}
+
+async function findSources(project: Project, { glance, workspace }: Fitting): Promise<Sources> {
   const [root, own] = await Promise.all([
-    surveySite(rootSite(project), readMarker(project)?.tree ?? EMPTY_TREE),
-    workspace && surveySite(workspace, workspace.row.tree!),
+    glance ?? glanceAtRoot(project),
+    // It may be parked at this very moment.
+    workspace && surveySite(workspace, workspace.row.tree!).catch(() => undefined),
   ])
   return [
     { root: project.repository.root, ignored: root.ignored },
@@ -28,11 +54,11 @@ export async function findSources(project: Project, workspace?: OpenTree): Promi
 }
 
 /** Copies what is missing or out of date into a tree that has just been taken. Returns remarks. */
-export async function copyIn(
+async function copyIn(
   project: Project,
   open: OpenTree,
   sources: Sources,
-  { onlyDependencies = false } = {},
+  { onlyDependencies }: Fitting,
 ): Promise<string[]> {
   const [{ root: from, ignored }] = sources
   const to = open.repository.root

@@ -44,7 +44,7 @@ export async function surveyRoot(project: Project, tree: string): Promise<Differ
 }
 
 /** The marker's tree, unless Git has moved the root since Hop last looked. */
-async function treeInRoot(project: Project): Promise<string> {
+export async function treeInRoot(project: Project): Promise<string> {
   const marker = readMarker(project)
   const { ref, commit } = readHead(project.repository)
   const received = ref ? readLineage(project, ref)?.received : undefined

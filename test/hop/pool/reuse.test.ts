@@ -106,14 +106,18 @@ t.test('a begin that is killed in mid-rewrite leaves nothing wrong for the next'
   assertAsNew(t, first, repo)
 })
 
-t.test('a copy of the repository never writes in the trees of the original', async (t) => {
-  const { sandbox, repo } = setUp(t)
-  const first = finishTask(repo, 'echo 1 >a')
-  const before = [first.picture(), first.git('rev-parse', 'HEAD')]
-  repo.sh('cp -a . ../copy')
-  const copy = sandbox.at(`${sandbox.dir}/copy`)
-  assertAsNew(t, begin(copy).ws, copy)
-  t.same([first.picture(), first.git('rev-parse', 'HEAD')], before)
+t.test('a copy of the repository never touches the trees of the original', async (t) => {
+  for (const workspaceRoot of ['', '~/trees']) {
+    const { sandbox, repo } = setUp(t)
+    repo.git('config', 'hop.workspaceRoot', workspaceRoot)
+    const first = finishTask(repo, 'echo 1 >a')
+    const before = [first.picture(), first.git('rev-parse', 'HEAD')]
+    repo.sh('cp -a . ../copy')
+    const copy = sandbox.at(`${sandbox.dir}/copy`)
+    assertAsNew(t, begin(copy).ws, copy)
+    copy.hop('gc', '--all')
+    t.same([first.picture(), first.git('rev-parse', 'HEAD')], before)
+  }
 })
 
 t.test('hop.workspaceRoot moves every tree out of the repository', async (t) => {
@@ -143,6 +147,17 @@ t.test('one spare is made in the background, and the next begin takes it', async
   repo.git('config', 'hop.spare', 'false')
   landed(repo, `echo 1 >d0/f0; test "\${PWD##*/}" = ${spare.name}`)
   t.same(spares(), [])
+})
+
+t.test('a large root is first read in the background, and Git answers meanwhile', async (t) => {
+  const { repo } = setUp(t, { '.gitignore': '.env\n', '.worktreeinclude': '.env\n' })
+  repo.sh('git config hop.spare false; mkdir d; cd d; seq 2000 | xargs touch')
+  repo.commit()
+  repo.write({ '.env': 'x\n', 'd/1': 'edited\n', 'new/file': '' })
+  const seen = ({ ws, rootEdits }) => [ws.read('.env'), rootEdits]
+  t.same(seen(begin(repo)), ['x\n', ['d/1', 'new/file']])
+  await until(async () => repo.exists('.hop/root/ledger') && !(await findUsers())(repo.root))
+  t.same(seen(begin(repo)), ['x\n', ['d/1', 'new/file']])
 })
 
 t.test('the background process ends with its repository, and brings nothing back', async (t) => {
