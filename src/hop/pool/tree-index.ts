@@ -4,6 +4,7 @@
 import { existsSync, linkSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { ConversionRules } from '../../git/conversion.js'
+import { indexFile } from '../../git/index-update.js'
 import { clearOwnLock, draftOf, lockWithDraft } from '../../git/lock-file.js'
 import { ScratchIndex } from '../../git/scratch-index.js'
 import type { GitChange } from '../../git/tree-listing.js'
@@ -39,7 +40,7 @@ export async function moveIndex(
   rewritten: readonly TreePath[],
 ): Promise<GitChange[]> {
   const { repository } = site
-  const file = join(repository.gitDir, 'index')
+  const file = indexFile(repository)
   const draft = draftOf(file, 'hop')
   const from = savedIndexTree(site)!
   const changes = await treeChanges(repository, from, tree)
@@ -52,11 +53,9 @@ export async function moveIndex(
     await edit(site, draft, changes, rewritten)
     const lock = lockWithDraft(file, 'hop')
     if (!lock) throw indexLocked(file)
-    if (from !== tree) {
-      rmSync(saved(tree), { force: true })
-      linkSync(draft, saved(tree))
-      rmSync(saved(from))
-    }
+    // A kill in between leaves no saved index, and the tree is then replaced.
+    rmSync(saved(from))
+    linkSync(draft, saved(tree))
     lock.commit()
   } finally {
     clearOwnLock(file, 'hop')
@@ -75,7 +74,7 @@ export async function restageIndex(
   sparse: readonly TreePath[],
 ): Promise<void> {
   await stageTree(repository, tree)
-  const index = new ScratchIndex(repository, join(repository.gitDir, 'index'), 'filters')
+  const index = new ScratchIndex(repository, indexFile(repository), 'filters')
   await index.skipWorktree(sparse)
   await index.add(rewritten, { store: true })
 }

@@ -37,7 +37,7 @@ t.test(
     const [ws, state, earlier] = [repo.cd(workspace), prompt.id, [prompt]]
     const assertHolds = (place, tree) =>
       t.same(
-        [treeByGit(place), place.git('write-tree'), place.git('diff-files', '--name-only')],
+        [treeByGit(place), place.git('write-tree'), place.git('diff', '--name-only')],
         [tree, tree, ''],
       )
     const checkTrees = new Set()
