@@ -6,7 +6,7 @@ import { clearOwnLock, draftOf, lockWithDraft } from './lock-file.js'
 import { type Callback, native, type NativeRepository, nodegit, openLibrary } from './nodegit.js'
 import { syncTogether } from './objects.js'
 import type { Repository } from './repository.js'
-import { git } from './run.js'
+import { git, gitText } from './run.js'
 
 interface Binding {
   Reference: {
@@ -68,4 +68,18 @@ export async function moveRef(
 /** `main` for `refs/heads/main`. */
 export function branchName(ref: string): string {
   return ref.replace(/^refs\/heads\//, '')
+}
+
+/** Whether `git branch` would take exactly this name. */
+export async function isBranchName(repository: Repository, name: string): Promise<boolean> {
+  if (name.includes('\0')) return false
+  const args = ['check-ref-format', '--branch', name]
+  return name !== '' && (await gitText(repository, args, { expect: [128] })) === name
+}
+
+/** The worktree that has this branch checked out, if any. */
+export async function worktreeOn(repository: Repository, ref: string): Promise<string | undefined> {
+  const listing = await gitText(repository, ['worktree', 'list', '--porcelain', '-z'])
+  const entry = listing.split('\0\0').find((each) => each.split('\0').includes(`branch ${ref}`))
+  return entry?.split('\0')[0]!.slice('worktree '.length)
 }

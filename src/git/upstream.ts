@@ -1,47 +1,82 @@
+// A branch's upstream, and how the two stand. Nothing here uses the network.
+import { createHash } from 'node:crypto'
 import type { Config } from './config.js'
 import { readRef } from './head.js'
+import { divergence, type Divergence } from './ranges.js'
 import { branchName } from './refs.js'
 import type { Repository } from './repository.js'
 import { gitText } from './run.js'
 
-export interface Standing {
+/** A branch in another repository. */
+export interface Upstream {
+  /** A remote's name, or a URL. */
+  remote: string
+  /** The branch's full name there. */
+  ref: string
+  /** The ref here that says where it was when last seen. */
+  tracking: string
   /** Such as `origin/main`. */
   name: string
-  /** Commits that only the branch has, and that only the upstream has, as last fetched. */
-  ahead: number
-  behind: number
 }
 
-const MOST_CACHED = 64
-const trackingRefs = new WeakMap<Config, Map<string, string>>()
-const counts = new Map<string, number[]>()
+export interface Standing extends Divergence {
+  name: string
+}
 
-/** How a branch stands to its upstream. Asked again, it starts no process; it never fetches. */
+const trackingRefs = new WeakMap<Config, Map<string, string>>()
+
+/** Undefined if the branch follows nothing, or a branch of this repository. */
+export async function upstreamOf(
+  repository: Repository,
+  config: Config,
+  branch: string,
+): Promise<Upstream | undefined> {
+  const remote = config.text(`branch.${branchName(branch)}.remote`)
+  const merge = config.all(`branch.${branchName(branch)}.merge`)?.[0]
+  if (!remote || remote === '.' || !merge) return undefined
+  const ref = merge.startsWith('refs/') ? merge : `refs/heads/${merge}`
+  const upstream = branchAt(remote, ref)
+  const tracking = await trackingRef(repository, config, branch)
+  return tracking.startsWith('refs/remotes/') ? { ...upstream, tracking } : upstream
+}
+
+/** A remote's branch that Git does not track, so that a ref of Hop's own must. */
+export function branchAt(remote: string, ref: string): Upstream {
+  const digest = createHash('sha1').update(`${remote} ${ref}`).digest('hex')
+  const name = `${remote.replace(/\/\/[^/]*@/, '//')}/${branchName(ref)}`
+  return { remote, ref, tracking: `refs/hop/upstreams/${digest}`, name }
+}
+
+/** The remote that `git push` would choose in place of the upstream's, as for a fork. */
+export function pushRemoteOf(config: Config, branch: string): string | undefined {
+  return config.text(`branch.${branchName(branch)}.pushRemote`) ?? config.text('remote.pushDefault')
+}
+
+/** How a branch stands to its upstream, as last fetched. Asked again, it starts no process. */
 export async function standingOf(
   repository: Repository,
   config: Config,
   branch: string,
 ): Promise<Standing | undefined> {
   const ours = readRef(repository, branch)
-  if (!ours || !config.text(`branch.${branchName(branch)}.merge`)) return undefined
-  const known = trackingRefs.get(config) ?? new Map<string, string>()
-  trackingRefs.set(config, known)
-  const tracking =
-    known.get(branch) ??
-    (await gitText(repository, ['for-each-ref', '--format=%(upstream)', branch]))
-  known.set(branch, tracking)
+  const tracking = await trackingRef(repository, config, branch)
   const theirs = tracking && readRef(repository, tracking)
-  if (!theirs) return undefined
-  const [ahead = 0, behind = 0] =
-    ours === theirs ? [] : await count(repository, `${ours}...${theirs}`)
-  return { name: tracking.replace(/^refs\/(remotes|heads)\//, ''), ahead, behind }
+  if (!ours || !theirs) return undefined
+  const name = tracking.replace(/^refs\/(remotes|heads)\//, '')
+  return { name, ...(await divergence(repository, ours, theirs)) }
 }
 
-async function count(repository: Repository, range: string): Promise<number[]> {
-  if (!counts.has(range)) {
-    const text = await gitText(repository, ['rev-list', '--left-right', '--count', range])
-    if (counts.size >= MOST_CACHED) counts.clear()
-    counts.set(range, text.split('\t').map(Number))
+/** Empty if there is none. Git answers only for a branch that has a commit. */
+async function trackingRef(
+  repository: Repository,
+  config: Config,
+  branch: string,
+): Promise<string> {
+  if (!config.text(`branch.${branchName(branch)}.merge`) || !readRef(repository, branch)) return ''
+  const known = trackingRefs.get(config) ?? new Map<string, string>()
+  trackingRefs.set(config, known)
+  if (!known.has(branch)) {
+    known.set(branch, await gitText(repository, ['for-each-ref', '--format=%(upstream)', branch]))
   }
-  return counts.get(range)!
+  return known.get(branch)!
 }

@@ -21,6 +21,9 @@ import { capture, type Captured, type CaptureOptions } from './landing/capture.j
 import { accept, land, type Landed, type LandOptions } from './landing/land.js'
 import { undo, type Undone, type UndoOptions } from './landing/undo.js'
 import { type Host, openProject, type Project } from './project.js'
+import { branch, type Branched, type BranchOptions } from './publication/branch.js'
+import { type Published, push } from './publication/publish.js'
+import { pull, type Pulled, type PullOptions } from './publication/pull.js'
 import { sync, type Synced, syncGit } from './root/sync.js'
 import type { State } from './states/state.js'
 import { type Status, status } from './status.js'
@@ -80,28 +83,40 @@ export class HopProject {
     return propose(await this.open(), options)
   }
 
-  async land(options?: LandOptions): Promise<Landed> {
+  async land(options?: LandOptions): Promise<(Landed | Branched) & Published> {
     return land(await this.open(), options)
   }
 
-  async accept(options?: LandOptions): Promise<Landed> {
+  async accept(options?: LandOptions): Promise<Landed & Published> {
     return accept(await this.open(), options)
   }
 
-  async undo(options?: UndoOptions): Promise<Undone> {
+  async undo(options?: UndoOptions): Promise<Undone & Published> {
     return undo(await this.open(), options)
   }
 
-  async capture(options?: CaptureOptions): Promise<Captured> {
+  async capture(options?: CaptureOptions): Promise<Captured & Published> {
     return capture(await this.open(), options)
   }
 
-  async sync(): Promise<Synced> {
+  async sync(): Promise<Synced & Published> {
     return sync(await this.open())
   }
 
-  async syncGit(): Promise<Synced> {
+  async syncGit(): Promise<Synced & Published> {
     return syncGit(await this.open())
+  }
+
+  async push(): Promise<Published & { state: State }> {
+    return push(await this.open())
+  }
+
+  async pull(options?: PullOptions): Promise<Pulled & Published> {
+    return pull(await this.open(), options)
+  }
+
+  async branch(options: BranchOptions): Promise<Branched> {
+    return branch(await this.open(), options)
   }
 
   async status(): Promise<Status> {

@@ -3,6 +3,8 @@ import { type Operation, operationUnderWay, readHead } from '../git/head.js'
 import { branchName } from '../git/refs.js'
 import { type Standing, standingOf } from '../git/upstream.js'
 import type { Project } from './project.js'
+import { publicationOf } from './publication/state.js'
+import type { Publication } from './publication/verdict.js'
 import { requireFreeRoot, requireNothingOwed } from './root/catch-up.js'
 import { rootEdits } from './root/edits.js'
 import { heldLock, locked, reportingObstacles, type Sync } from './root/obstacles.js'
@@ -39,6 +41,8 @@ export interface Status {
   /** The user's uncommitted edits. */
   edits: string[]
   upstream: Standing | null
+  /** Of the accepted head; null if there is no branch. */
+  publication: Publication | null
 }
 
 export async function status(project: Project): Promise<Status> {
@@ -71,6 +75,7 @@ export async function status(project: Project): Promise<Status> {
     sync,
     edits,
     upstream: upstream ?? null,
+    publication: branch ? await publicationOf(project, branch) : null,
   }
 }
 

@@ -3,6 +3,7 @@ import { openProject } from '../../hop/project.js'
 import { defineCommand } from '../command.js'
 import { safe } from '../text.js'
 import { verifyOption } from './landing-arguments.js'
+import { publicationNotes } from './publication-notes.js'
 import { syncNotes } from './sync-notes.js'
 
 export const captureCommand = defineCommand({
@@ -20,7 +21,11 @@ export const captureCommand = defineCommand({
   async run({ summary, verify, rest }, context) {
     const project = await openProject(context)
     const data = await capture(project, { paths: rest, summary, noVerify: !verify })
-    const notes = [...data.paths.map((path) => `captured ${safe(path)}`), ...syncNotes(data.sync)]
+    const notes = [
+      ...data.paths.map((path) => `captured ${safe(path)}`),
+      ...syncNotes(data.sync),
+      ...publicationNotes(data.publication),
+    ]
     return { data, lines: [data.state.id], notes }
   },
 })

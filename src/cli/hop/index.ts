@@ -2,6 +2,7 @@ import type { Tool } from '../command.js'
 import { serverCommand } from '../server-command.js'
 import { acceptCommand } from './accept.js'
 import { beginCommand } from './begin.js'
+import { branchCommand } from './branch.js'
 import { cancelCommand } from './cancel.js'
 import { captureCommand } from './capture.js'
 import { checkCommand } from './check.js'
@@ -14,6 +15,8 @@ import { landCommand } from './land.js'
 import { postCheckoutCommand } from './post-checkout.js'
 import { promptCommand } from './prompt.js'
 import { proposeCommand } from './propose.js'
+import { pullCommand } from './pull.js'
+import { pushCommand } from './push.js'
 import { refreshCommand } from './refresh.js'
 import { restoreCommand } from './restore.js'
 import { statusCommand } from './status.js'
@@ -43,6 +46,9 @@ export const hop: Tool = {
     syncGitCommand,
     captureCommand,
     undoCommand,
+    pushCommand,
+    pullCommand,
+    branchCommand,
     envCommand,
     gcCommand,
     upkeepCommand,

@@ -1,9 +1,13 @@
 // What `land` and `accept` have in common.
 import type { Landed, LandOptions } from '../../hop/landing/land.js'
+import type { Branched } from '../../hop/publication/branch.js'
+import type { Published } from '../../hop/publication/publish.js'
 import { branchName } from '../../git/refs.js'
 import { quoteList } from '../../system/errors.js'
 import type { Arguments, Context, Outcome } from '../command.js'
+import { safe } from '../text.js'
 import { outputTo } from './attempt-arguments.js'
+import { publicationNotes } from './publication-notes.js'
 import { syncNotes } from './sync-notes.js'
 
 export const verifyOption = {
@@ -36,7 +40,8 @@ export function landOptions(given: Given, context: Context): LandOptions {
   return { state: proposal, summary, onto, recheck, noVerify: !verify, command: rest, onOutput }
 }
 
-export function landingOutcome(data: Landed): Outcome {
+export function landingOutcome(data: (Landed | Branched) & Published): Outcome {
+  if ('branch' in data) return branchOutcome(data)
   const { state, proposal, captured, evidence, sync } = data
   const verb = data.alreadyLanded ? 'was already accepted' : sync ? 'landed' : 'is accepted'
   const notes = [
@@ -45,6 +50,15 @@ export function landingOutcome(data: Landed): Outcome {
     `${proposal.id} ${verb} on '${branchName(state.branch!)}' as ${state.commit.slice(0, 12)}`,
     !sync && "the root is untouched; 'git hop sync' brings it up to date",
     ...syncNotes(sync),
+    ...publicationNotes(data.publication),
   ]
   return { data, lines: [state.id], notes: notes.filter((note) => typeof note === 'string') }
+}
+
+export function branchOutcome(data: Branched): Outcome {
+  const { name, commit, upstream, commitsAdded } = data.branch
+  const where = `'${name}' at ${commit.slice(0, 12)}, a branch off '${upstream}'`
+  const told = `${data.state.id} ${commitsAdded > 0 ? 'is' : 'was already'} on ${where}`
+  const notes = [...data.notes, told, ...publicationNotes(data.publication)]
+  return { data, lines: [safe(name)], notes }
 }

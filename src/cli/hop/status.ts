@@ -19,7 +19,7 @@ export const statusCommand = defineCommand({
 })
 
 function rowsOf(status: Status): [label: string, text: string | false | null | undefined][] {
-  const { accepted, sync, edits, upstream, operation } = status
+  const { accepted, sync, edits, upstream, operation, publication } = status
   const branch = [
     status.branch ?? '(detached)',
     status.commit && `at ${status.commit.slice(0, 12)}`,
@@ -30,7 +30,7 @@ function rowsOf(status: Status): [label: string, text: string | false | null | u
     ['root', status.root],
     ['branch', branch.filter(Boolean).join(' ')],
     ['accepted', accepted && `${accepted.id} ${accepted.summary?.split('\n')[0] ?? ''}`.trim()],
-    ['sync', sync.message ? `${sync.status}: ${sync.message}` : sync.status],
+    ['sync', describe(sync)],
     ['', sync.next],
     [
       'waiting',
@@ -41,5 +41,12 @@ function rowsOf(status: Status): [label: string, text: string | false | null | u
       'upstream',
       upstream && `${upstream.name}, ${upstream.ahead} ahead, ${upstream.behind} behind`,
     ],
+    ['publication', publication && describe(publication)],
+    ['', publication?.upstream && publication.next !== sync.next && publication.next],
   ]
+}
+
+/** What Git and its hooks said is in `--json`. */
+function describe({ status, message }: { status: string; message?: string }): string {
+  return message ? `${status}: ${message.split('\n')[0]}` : status
 }

@@ -1,6 +1,7 @@
 import { openProject } from '../../hop/project.js'
 import { syncGit } from '../../hop/root/sync.js'
 import { defineCommand } from '../command.js'
+import { publicationNotes } from './publication-notes.js'
 
 export const syncGitCommand = defineCommand({
   name: 'sync-git',
@@ -11,6 +12,7 @@ export const syncGitCommand = defineCommand({
   examples: [['git hop sync-git', "Finish a landing that another Git command's lock held up"]],
   async run(_, context) {
     const data = await syncGit(await openProject(context))
-    return { data, lines: [`${data.status}: ${data.state.id}`] }
+    const notes = publicationNotes(data.publication)
+    return { data, lines: [`${data.status}: ${data.state.id}`], notes }
   },
 })

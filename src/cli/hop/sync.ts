@@ -1,6 +1,7 @@
 import { openProject } from '../../hop/project.js'
 import { sync } from '../../hop/root/sync.js'
 import { defineCommand } from '../command.js'
+import { publicationNotes } from './publication-notes.js'
 
 export const syncCommand = defineCommand({
   name: 'sync',
@@ -11,6 +12,7 @@ export const syncCommand = defineCommand({
   examples: [['git hop sync', "Catch up after 'git hop accept'"]],
   async run(_, context) {
     const data = await sync(await openProject(context))
-    return { data, lines: [`${data.status}: ${data.state.id}`] }
+    const notes = publicationNotes(data.publication)
+    return { data, lines: [`${data.status}: ${data.state.id}`], notes }
   },
 })

@@ -2,6 +2,7 @@ import { undo } from '../../hop/landing/undo.js'
 import { openProject } from '../../hop/project.js'
 import { defineCommand } from '../command.js'
 import { verifyOption } from './landing-arguments.js'
+import { publicationNotes } from './publication-notes.js'
 import { syncNotes } from './sync-notes.js'
 
 export const undoCommand = defineCommand({
@@ -17,6 +18,10 @@ export const undoCommand = defineCommand({
   async run({ accepted, verify }, context) {
     const data = await undo(await openProject(context), { state: accepted, noVerify: !verify })
     const note = `${data.undone.id} ${data.reverted ? 'is reverted' : 'is not on the branch'}`
-    return { data, lines: [data.state.id], notes: [note, ...syncNotes(data.sync)] }
+    return {
+      data,
+      lines: [data.state.id],
+      notes: [note, ...syncNotes(data.sync), ...publicationNotes(data.publication)],
+    }
   },
 })

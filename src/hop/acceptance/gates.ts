@@ -42,7 +42,12 @@ export interface Passed {
 export async function passGates(
   project: Project,
   { check, recheck, noVerify, onOutput }: Gates,
-  candidate: { head: State; tree: string; message: string; attemptId?: string | null },
+  candidate: {
+    head: Pick<State, 'tree' | 'commit'>
+    tree: string
+    message: string
+    attemptId?: string | null
+  },
 ): Promise<Passed> {
   const { head, tree, attemptId } = candidate
   const reused = check && !recheck ? findPassingEvidence(project, tree, check.argv) : undefined

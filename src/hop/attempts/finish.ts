@@ -5,6 +5,7 @@ import { updateTree } from '../pool/pooled-tree.js'
 import { retireIfFree } from '../pool/take.js'
 import { setAside, unkept } from '../pool/trash.js'
 import type { Project } from '../project.js'
+import { isBranched } from '../publication/branched.js'
 import { edgesOf, getState, selectStates } from '../states/read.js'
 import type { State } from '../states/state.js'
 import {
@@ -108,7 +109,8 @@ async function inspect(
     await finishMove(project, workspace)
     const frozen = await freeze(project, workspace, { scan: true })
     const { id, tree } = await saveWork(project, workspace, frozen)
-    if (!isAllLanded(project, workspace.attempt, tree)) {
+    const { attempt } = workspace
+    if (!isAllLanded(project, attempt, tree) && !isBranched(project, attempt.id, tree)) {
       return { frozen, kept: `it holds work that has not landed, which is saved as ${id}` }
     }
     return { frozen, kept: (await unsharedSubmodule(workspace, frozen)) ?? null }

@@ -102,12 +102,27 @@ export const STATE_SCHEMA = `
     branch TEXT PRIMARY KEY,
     status TEXT NOT NULL
       CHECK (status IN ('not_configured', 'pending', 'held', 'current', 'diverged', 'failed')),
-    commit_id TEXT,
-    reason TEXT,
-    message TEXT,
-    next TEXT,
+    body TEXT NOT NULL,
+    -- The commit, the upstream and its known tip. The outcome applies while they stay the same.
+    situation TEXT,
     updated_at INTEGER NOT NULL
   ) STRICT;
+
+  -- A JSON array of the places at which a commit adds a credential; never the credential.
+  CREATE TABLE scans (
+    commit_id TEXT PRIMARY KEY,
+    places TEXT NOT NULL
+  ) STRICT, WITHOUT ROWID;
+
+  -- The commit that a state became on a task's branch.
+  CREATE TABLE branched (
+    state_id TEXT NOT NULL REFERENCES states (id),
+    branch TEXT NOT NULL,
+    commit_id TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX branched_by_state ON branched (state_id);
+  CREATE INDEX branched_by_branch ON branched (branch);
+  CREATE INDEX branched_by_commit ON branched (commit_id);
 
   CREATE TABLE audit (
     seq INTEGER PRIMARY KEY CHECK (seq > 0),

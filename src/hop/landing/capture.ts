@@ -1,15 +1,16 @@
 // Accepts the user's edits in the root as a state of their own.
-import { readObject } from '../../git/objects.js'
-import { type GitChange, type GitEntry, GitMode } from '../../git/tree-listing.js'
+import type { GitChange } from '../../git/tree-listing.js'
 import { editTree } from '../../git/trees.js'
 import { CommandError, quoteList, RefusedError } from '../../system/errors.js'
 import { treePathOf } from '../../system/path-argument.js'
-import { findSecrets, redact } from '../../system/secrets.js'
+import { redact } from '../../system/secrets.js'
 import { isWithin, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
 import { type Accepted, acceptInput, type Request } from '../acceptance/accept-input.js'
 import { prepare, staleRoot } from '../acceptance/prepare.js'
 import { toGitChanges } from '../disk/to-git.js'
+import { pathsGainingSecrets } from '../gained-secrets.js'
 import type { Project } from '../project.js'
+import { type Published, unpublished } from '../publication/publish.js'
 import { surveyRoot } from '../root/edits.js'
 import { rootSite } from '../root/site.js'
 import { readMarker, targetBranch, withAcceptanceLock } from '../states/lineage.js'
@@ -33,7 +34,10 @@ interface Edits {
   changes: GitChange[]
 }
 
-export async function capture(project: Project, options: CaptureOptions = {}): Promise<Captured> {
+export async function capture(
+  project: Project,
+  options: CaptureOptions = {},
+): Promise<Captured & Published> {
   const branch = targetBranch(project)
   const { repository, caller } = project
   const within = (options.paths ?? []).map((path) => treePathOf(repository.root, caller.cwd, path))
@@ -41,7 +45,9 @@ export async function capture(project: Project, options: CaptureOptions = {}): P
     await prepare(project, { branch, intoRoot: true, input: { kind: 'capture' } })
     return freezeEdits(project, within.length > 0 ? within : [ROOT])
   })
-  if (edits.changes.length > 0) return acceptEdits(project, branch, edits, options)
+  if (edits.changes.length > 0) {
+    return unpublished(project, await acceptEdits(project, branch, edits, options))
+  }
   throw new CommandError('nothing_to_capture', 'the root has no such edits', {
     next: "see 'git hop status' for the root's edits",
   })
@@ -92,19 +98,7 @@ async function acceptEdits(
 }
 
 async function refuseSecrets({ repository }: Project, changes: GitChange[]): Promise<void> {
-  const textOf = async (entry: GitEntry | undefined): Promise<string> =>
-    entry && entry.mode !== GitMode.gitlink
-      ? (await readObject(repository, 'blob', entry.oid)).toString('latin1')
-      : ''
-  const paths: string[] = []
-  for (const { path, before, after } of changes) {
-    const text = await textOf(after)
-    const found = await findSecrets(text)
-    const committed = found.length > 0 ? await textOf(before) : ''
-    if (found.some(({ start, end }) => !committed.includes(text.slice(start, end)))) {
-      paths.push(pathText(path))
-    }
-  }
+  const paths = await pathsGainingSecrets(repository, changes)
   if (paths.length === 0) return
   throw new RefusedError('secret_detected', `a credential seems to be in ${quoteList(paths)}`, {
     next: "remove it or ignore the file, or name the other paths: 'git hop capture -- PATH'",

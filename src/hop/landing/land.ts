@@ -7,6 +7,8 @@ import { propose } from '../attempts/propose.js'
 import { selectProposal } from '../attempts/select.js'
 import { checkCommand } from '../checks/run-check.js'
 import { lockFile, type Project, requireWriteAccess } from '../project.js'
+import { type Branched, landOnBranch } from '../publication/branch.js'
+import { type Published, published, unpublished } from '../publication/publish.js'
 import { catchUp } from '../root/catch-up.js'
 import { targetBranch } from '../states/lineage.js'
 import { getState, landingOf, lastLandedProposal } from '../states/read.js'
@@ -31,31 +33,58 @@ export interface Landed extends Accepted {
   captured?: Captured
 }
 
-/** Accepts a proposal, writes it into the root, and moves the branch and the index. */
-export function land(project: Project, options: LandOptions = {}): Promise<Landed> {
-  return acceptProposal(project, options, true)
+/**
+ * Accepts a proposal, writes it into the root, moves the branch and the index, and publishes. With
+ * `hop.land=branch`, it checks the proposal and makes a branch of it instead.
+ */
+export async function land(
+  project: Project,
+  options: LandOptions = {},
+): Promise<(Landed | Branched) & Published> {
+  const asBranch = project.config.choice('hop.land', ['root', 'branch']) === 'branch'
+  const chosen = await choose(project, options)
+  // A reconciliation settles something on the accepted line, such as a pull.
+  if (!asBranch || settlementOf(project, chosen.proposal.attemptId)) {
+    return published(project, await acceptProposal(project, chosen, options, true))
+  }
+  const request = await requestFor(project, chosen.proposal, chosen.branch, options)
+  return landOnBranch(project, chosen.proposal, chosen.branch, request)
 }
 
 /** Accepts a proposal, and leaves the root alone. */
-export function accept(project: Project, options: LandOptions = {}): Promise<Landed> {
-  return acceptProposal(project, options, false)
+export async function accept(
+  project: Project,
+  options: LandOptions = {},
+): Promise<Landed & Published> {
+  const chosen = await choose(project, options)
+  return unpublished(project, await acceptProposal(project, chosen, options, false))
 }
 
-async function acceptProposal(
-  project: Project,
-  options: LandOptions,
-  intoRoot: boolean,
-): Promise<Landed> {
+interface Chosen {
+  proposal: State
+  branch: string
+  /** The branch, if the caller named it. */
+  named: string | undefined
+  capturesEdits: boolean
+}
+
+async function choose(project: Project, { state, summary, onto }: LandOptions): Promise<Chosen> {
   requireWriteAccess(project.repository)
-  const { state, summary, onto } = options
   const capturesEdits = project.config.choice('hop.rootEdits', ['keep', 'capture']) === 'capture'
   const named = onto === undefined ? undefined : targetBranch(project, onto)
   const proposal =
     summary === undefined
       ? selectProposal(project, state)
       : (await propose(project, { state, summary })).proposal
-  const branch = named ?? proposal.branch!
+  return { proposal, branch: named ?? proposal.branch!, named, capturesEdits }
+}
 
+function acceptProposal(
+  project: Project,
+  { proposal, branch, named, capturesEdits }: Chosen,
+  options: LandOptions,
+  intoRoot: boolean,
+): Promise<Landed> {
   // Landings wait their turn, so that none spends a check on a head that is about to move.
   return withLock(lockFile(project, 'landing'), async () => {
     const earlier = landingOf(project, proposal.id, named)

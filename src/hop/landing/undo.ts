@@ -5,6 +5,7 @@ import { CommandError, UsageError } from '../../system/errors.js'
 import { type Accepted, acceptInput } from '../acceptance/accept-input.js'
 import { audit } from '../database/audit.js'
 import type { Project } from '../project.js'
+import { type Published, published } from '../publication/publish.js'
 import { catchUp, takeIn } from '../root/catch-up.js'
 import { targetBranch, withAcceptanceLock } from '../states/lineage.js'
 import { owedTo, payOwed } from '../states/owed.js'
@@ -23,7 +24,14 @@ export interface Undone extends Accepted {
   reverted: boolean
 }
 
-export async function undo(project: Project, options: UndoOptions = {}): Promise<Undone> {
+export async function undo(
+  project: Project,
+  options: UndoOptions = {},
+): Promise<Undone & Published> {
+  return published(project, await revert(project, options))
+}
+
+async function revert(project: Project, options: UndoOptions): Promise<Undone> {
   const named = options.state === undefined ? undefined : landingNamed(project, options.state)
   const branch = named?.branch ?? targetBranch(project)
   const { undone, wasOwed } = await withAcceptanceLock(project, async () => {

@@ -3,6 +3,7 @@ import { replayOf, rebuildUnreceived } from '../acceptance/adopt.js'
 import { conflictOf } from '../acceptance/reconciliation.js'
 import type { Project } from '../project.js'
 import { rulingOn } from '../proof/verify.js'
+import { type Published, publishedIfDue } from '../publication/publish.js'
 import { readLineage, readMarker, targetBranch, withAcceptanceLock } from '../states/lineage.js'
 import { owedTo } from '../states/owed.js'
 import type { State } from '../states/state.js'
@@ -20,7 +21,16 @@ export interface Synced extends Sync {
 }
 
 /** Brings the root up to the accepted head, also where a file holds an older accepted version. */
-export async function sync(project: Project): Promise<Synced> {
+export async function sync(project: Project): Promise<Synced & Published> {
+  return publishedIfDue(project, await syncRoot(project))
+}
+
+/** The projection alone. It never writes a visible file. */
+export async function syncGit(project: Project): Promise<Synced & Published> {
+  return publishedIfDue(project, await syncBranch(project))
+}
+
+async function syncRoot(project: Project): Promise<Synced> {
   const branch = targetBranch(project)
   try {
     return await withAcceptanceLock(project, async () => {
@@ -46,8 +56,7 @@ export async function sync(project: Project): Promise<Synced> {
   }
 }
 
-/** The projection alone. It never writes a visible file. */
-export function syncGit(project: Project): Promise<Synced> {
+function syncBranch(project: Project): Promise<Synced> {
   return withAcceptanceLock(project, async () => {
     const interrupted = wasInterrupted(project)
     await finishProjection(project)

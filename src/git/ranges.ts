@@ -1,0 +1,50 @@
+// Questions about two histories. Commits never change, so each answer is kept.
+import type { Repository } from './repository.js'
+import { gitText } from './run.js'
+
+export interface Divergence {
+  /** The commits that only ours has, and that only theirs has. */
+  ahead: number
+  behind: number
+}
+
+const MOST_CACHED = 64
+const answers = new Map<string, string>()
+
+export async function divergence(
+  repository: Repository,
+  ours: string,
+  theirs: string,
+): Promise<Divergence> {
+  if (ours === theirs) return { ahead: 0, behind: 0 }
+  const text = await revList(repository, ['--left-right', '--count', `${ours}...${theirs}`])
+  const [ahead = 0, behind = 0] = text.split('\t').map(Number)
+  return { ahead, behind }
+}
+
+/** The history of `commit` without that of `others`, newest first. */
+export async function commitsBeyond(
+  repository: Repository,
+  commit: string,
+  others: readonly string[],
+): Promise<string[]> {
+  const text = await revList(repository, [commit, '--not', ...others])
+  return text ? text.split('\n') : []
+}
+
+/** Undefined if the two share no history. */
+export async function mergeBase(
+  repository: Repository,
+  ours: string,
+  theirs: string,
+): Promise<string | undefined> {
+  return (await gitText(repository, ['merge-base', ours, theirs], { expect: [1] })) || undefined
+}
+
+async function revList(repository: Repository, args: string[]): Promise<string> {
+  const key = [repository.commonDir, ...args].join(' ')
+  const text = answers.get(key) ?? (await gitText(repository, ['rev-list', ...args, '--']))
+  if (answers.size >= MOST_CACHED) answers.clear()
+  answers.set(key, text)
+  return text
+}

@@ -1,0 +1,126 @@
+// One task as an ordinary branch on the upstream's tip, for a pull request. The accepted line and
+// the root are left alone.
+import { readRef } from '../../git/head.js'
+import { branchName, isBranchName } from '../../git/refs.js'
+import { branchAt, pushRemoteOf, type Upstream } from '../../git/upstream.js'
+import { errorCode, UsageError } from '../../system/errors.js'
+import { withLock } from '../../system/lock.js'
+import type { Gates } from '../acceptance/gates.js'
+import { isAttemptId, selectProposal } from '../attempts/select.js'
+import type { Evidence } from '../checks/evidence.js'
+import { lockFile, type Project, requireWriteAccess } from '../project.js'
+import { resolveState } from '../states/read.js'
+import type { State } from '../states/state.js'
+import { branchOfTask } from './branched.js'
+import { extendBranch } from './extend-branch.js'
+import type { Published } from './publish.js'
+import { fetchUpstream, requireUpstream } from './pull.js'
+import { send, withNetworkLock } from './send.js'
+import { storePublication } from './state.js'
+import { type Outgoing, publicationFor, requirePublished } from './verdict.js'
+
+export interface BranchOptions {
+  name: string
+  /** A landing or a proposal of the task, or its attempt. By default, the caller's workspace. */
+  state?: string
+  push?: boolean
+  noVerify?: boolean
+}
+
+export interface Branched extends Partial<Published> {
+  /** What named the task. */
+  state: State
+  branch: { name: string; commit: string; upstream: string; commitsAdded: number }
+  evidence?: Evidence
+  evidenceReused: boolean
+  notes: string[]
+}
+
+interface Order {
+  name: string
+  state: State
+  /** The branch whose upstream it starts from. */
+  target: string
+  gates: Gates
+  wish?: 'automatic' | 'user'
+}
+
+const LONGEST_SLUG = 40
+
+export async function branch(project: Project, options: BranchOptions): Promise<Branched> {
+  const { name, push, noVerify } = options
+  if (!(await isBranchName(project.repository, name))) {
+    throw new UsageError('bad_branch_name', `'${name}' is not a valid branch name`, {
+      next: "choose a name such as 'retry-requests'",
+    })
+  }
+  const state = taskState(project, options.state)
+  const wish = push ? 'user' : undefined
+  const order = { name, state, target: state.branch!, gates: { noVerify }, wish } as const
+  const branched = await branchOff(project, order)
+  if (branched.publication) requirePublished({ ...branched, publication: branched.publication })
+  return branched
+}
+
+/** What `land` does with `hop.land=branch`. */
+export async function landOnBranch(
+  project: Project,
+  proposal: State,
+  target: string,
+  gates: Gates,
+): Promise<Branched & Published> {
+  const name = branchName(branchOfTask(project, proposal.taskId) ?? nameFor(proposal))
+  const order = { name, state: proposal, target, gates, wish: 'automatic' } as const
+  return (await branchOff(project, order)) as Branched & Published
+}
+
+async function branchOff(project: Project, order: Order): Promise<Branched> {
+  requireWriteAccess(project.repository)
+  const { name, state, wish } = order
+  const ref = `refs/heads/${name}`
+  const upstream = await requireUpstream(project, order.target)
+  const { tip, notes } = await tipOf(project, upstream)
+  const { commit, commitsAdded, ...checked } = await withLock(lockFile(project, 'landing'), () =>
+    extendBranch(project, ref, tip, state, order.gates),
+  )
+  const branch = { name, commit, upstream: upstream.name, commitsAdded }
+  if (!wish) return { state, branch, ...checked, notes }
+
+  const remote = pushRemoteOf(project.config, ref) ?? upstream.remote
+  const outgoing: Outgoing = {
+    ...{ branch: ref, commit, upstream: branchAt(remote, ref), start: tip },
+    push: `git hop branch ${name} ${state.id} --push`,
+    pull: `git switch ${name} && git pull --no-rebase ${remote} ${name} && git switch -`,
+  }
+  const verdict = await withNetworkLock(project, () => send(project, outgoing, wish))
+  const publication = storePublication(project, ref, publicationFor(outgoing, verdict))
+  return { state, branch, ...checked, notes, publication }
+}
+
+/** Without a network, a branch can still be made on the tip as last fetched. */
+async function tipOf(
+  project: Project,
+  upstream: Upstream,
+): Promise<{ tip: string; notes: string[] }> {
+  try {
+    return { tip: await fetchUpstream(project, upstream), notes: [] }
+  } catch (error) {
+    const tip = readRef(project.repository, upstream.tracking)
+    if (!tip || errorCode(error) !== 'remote_unreachable') throw error
+    return { tip, notes: [`warning: cannot reach '${upstream.name}', so it is as last fetched`] }
+  }
+}
+
+function taskState(project: Project, typed: string | undefined): State {
+  const named = typed === undefined || isAttemptId(typed) ? undefined : resolveState(project, typed)
+  if (named?.kind !== 'accepted') return selectProposal(project, typed)
+  if (!['initial', 'commit', 'remote'].includes(named.origin!)) return named
+  throw new UsageError('not_a_task', `'${named.id}' is not the work of a task`, {
+    next: "name a landing from 'git hop history'; for commits of your own, use 'git branch'",
+  })
+}
+
+function nameFor({ summary, taskId }: State): string {
+  const words = (summary ?? '').split('\n')[0]!.toLowerCase().slice(0, LONGEST_SLUG)
+  return `hop/${[...(words.match(/[a-z0-9]+/g) ?? []), taskId!.slice(-6)].join('-')}`
+}

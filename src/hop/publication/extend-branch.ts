@@ -1,0 +1,82 @@
+// A task's branch is made once, and after that only added to.
+import { isAncestor } from '../../git/commits.js'
+import { readRef } from '../../git/head.js'
+import { hasObject } from '../../git/objects.js'
+import { branchName, moveRef, worktreeOn } from '../../git/refs.js'
+import { CommandError, RefusedError } from '../../system/errors.js'
+import type { Gates, Passed } from '../acceptance/gates.js'
+import type { Project } from '../project.js'
+import type { State } from '../states/state.js'
+import { recordReplayed, type Replayed, replayedOn } from './branched.js'
+import { replay, statesOfTask } from './replay.js'
+
+export interface Extended extends Omit<Passed, 'message'> {
+  /** The branch's tip. */
+  commit: string
+  commitsAdded: number
+}
+
+/** Adds to the branch, or to `start` if there is none yet, what it lacks of the task. */
+export async function extendBranch(
+  project: Project,
+  ref: string,
+  start: string,
+  named: State,
+  gates: Gates,
+): Promise<Extended> {
+  const { repository } = project
+  const from = readRef(repository, ref)
+  const earlier = from ? await heldBy(project, ref, from, named) : []
+  const added: Replayed[] = []
+  let last: Awaited<ReturnType<typeof replay>> | undefined
+  for (const state of statesOfTask(project, named)) {
+    if (earlier.some((each) => each.state.id === state.id)) continue
+    const onto = last?.commit ?? from ?? start
+    last = await replay(project, state, { onto, earlier: [...earlier, ...added], gates })
+    if (last.commit !== onto) added.push({ state, commit: last.commit })
+  }
+  const commit = last?.commit ?? from ?? start
+  if (commit === start && !from) {
+    throw new CommandError('nothing_to_branch', `the upstream holds all of '${named.id}' already`, {
+      next: "run 'git hop pull' to see it here",
+    })
+  }
+  if (added.length > 0) {
+    await refuseCheckedOut(project, ref)
+    recordReplayed(project, ref, added)
+    await moveRef(repository, { ref, from, to: commit, reason: `hop: ${named.id}` })
+  }
+  const { evidence, evidenceReused = false } = last ?? {}
+  return { commit, commitsAdded: added.length, evidence, evidenceReused }
+}
+
+/** What an existing branch holds of the task. Refuses a branch that is not the task's. */
+async function heldBy(
+  project: Project,
+  ref: string,
+  tip: string,
+  named: State,
+): Promise<Replayed[]> {
+  const { repository } = project
+  const held: Replayed[] = []
+  for (const replayed of replayedOn(project, ref)) {
+    const { state, commit } = replayed
+    if ((state.taskId ?? state.id) !== (named.taskId ?? named.id)) continue
+    if ((await hasObject(repository, commit)) && (await isAncestor(repository, commit, tip))) {
+      held.push(replayed)
+    }
+  }
+  if (held.length > 0) return held
+  const message = `the branch '${branchName(ref)}' exists, and is not as Hop made it for this task`
+  throw new RefusedError('branch_exists', message, {
+    next: `choose another name: 'git hop branch NAME ${named.id}'`,
+  })
+}
+
+async function refuseCheckedOut({ repository }: Project, ref: string): Promise<void> {
+  const path = await worktreeOn(repository, ref)
+  if (!path) return
+  throw new RefusedError('branch_checked_out', `'${branchName(ref)}' is checked out in '${path}'`, {
+    next: 'switch to another branch there, then run the command again',
+  })
+}

@@ -1,0 +1,75 @@
+// What keeps the automatic push from going out. The user's own `push` is the way past all of them.
+import { commitsBeyond } from '../../git/ranges.js'
+import { branchName } from '../../git/refs.js'
+import { pushRemoteOf } from '../../git/upstream.js'
+import { quoteList } from '../../system/errors.js'
+import type { Project } from '../project.js'
+import { type Authorship, authorshipOf } from './authorship.js'
+import { findingsIn } from './scan.js'
+import type { Outgoing, Verdict } from './verdict.js'
+
+export type Hold = [reason: string, message: string]
+
+/** The commits that a push would add to a remote branch that is at `tip`, by authorship. */
+export async function cargoOf(
+  project: Project,
+  { commit, start }: Outgoing,
+  tip: string | null,
+): Promise<Record<Authorship, string[]>> {
+  const cargo: Record<Authorship, string[]> = { landed: [], captured: [], own: [] }
+  const known = [tip, start].flatMap((each) => each ?? [])
+  for (const each of await commitsBeyond(project.repository, commit, known)) {
+    cargo[authorshipOf(project, each)].push(each)
+  }
+  return cargo
+}
+
+/** Those that lie in what would be pushed. Of secrets, it knows what `scanCommits` has found. */
+export function cargoHolds(project: Project, cargo: Record<Authorship, string[]>): Hold[] {
+  const list = (commits: string[]): string =>
+    quoteList(
+      commits.map((commit) => commit.slice(0, 12)),
+      3,
+    )
+  const { captured, own } = cargo
+  const holds = secretHolds(project, [...cargo.landed, ...captured])
+  if (captured.length > 0) {
+    holds.push(['captured_edits', `it would publish your captured edits in ${list(captured)}`])
+  }
+  if (own.length > 0) holds.push(['own_commits', `it would publish your commits ${list(own)}`])
+  return holds
+}
+
+export function secretHolds(project: Project, commits: readonly string[]): Hold[] {
+  const places = commits.flatMap((commit) => findingsIn(project, commit) ?? [])
+  if (places.length === 0) return []
+  return [['secret_detected', `a credential seems to be in ${quoteList(places)}`]]
+}
+
+/** Those that lie in the settings. */
+export function settingHolds({ config }: Project, { branch, upstream, start }: Outgoing): Hold[] {
+  const holds: Hold[] = []
+  if (upstream.ref !== branch) {
+    const message = `'${branchName(branch)}' would go to '${upstream.name}', a branch of another name`
+    holds.push(['other_name', message])
+  }
+  if ((pushRemoteOf(config, branch) ?? upstream.remote) !== upstream.remote) {
+    holds.push(['other_remote', `you push to another remote than that of '${upstream.name}'`])
+  }
+  if (config.text('hop.land') === 'branch' && !start) {
+    holds.push(['protected', `'hop.land' says that '${upstream.name}' takes pull requests`])
+  }
+  if (!config.flag('hop.autoPush', true)) holds.push(['auto_push_off', "'hop.autoPush' is off"])
+  return holds
+}
+
+/** Tells of every hold, since one push releases them all. The first gives the reason. */
+export function held({ push, upstream }: Outgoing, holds: Hold[]): Verdict | undefined {
+  const reason = holds[0]?.[0]
+  if (!reason) return undefined
+  const next =
+    reason === 'secret_detected'
+      ? `if it is real, take it out of the history with 'git rebase -i' (an undo leaves it there); then, or if it is not, run '${push}'`
+      : `run '${push}' to publish it on '${upstream.name}'`
+  return { status: 'held', reason, message: holds.map(([, message]) => message).join('; '), next }
+}

@@ -1,0 +1,109 @@
+// Replays a task's changes, and nothing else of the accepted line, on another commit. Git itself
+// merges, so there is no second merge for the verifier to repeat.
+import { readCommit, writeUserCommit } from '../../git/commits.js'
+import { type Conflict, mergeTrees } from '../../git/merge.js'
+import { ConflictError, quoteList } from '../../system/errors.js'
+import { pathText } from '../../system/tree-path.js'
+import { commitMessage } from '../acceptance/candidate.js'
+import { type Gates, type Passed, passGates } from '../acceptance/gates.js'
+import { landedProposal } from '../attempts/landed.js'
+import type { Project } from '../project.js'
+import { disproved } from '../proof/proof.js'
+import {
+  digestHolds,
+  getState,
+  landingOf,
+  lastLandedProposal,
+  selectStates,
+} from '../states/read.js'
+import type { State } from '../states/state.js'
+import type { Replayed } from './branched.js'
+
+/** The task's landings, oldest first, and then `named` if it is a proposal that has not landed. */
+export function statesOfTask(project: Project, named: State): State[] {
+  if (!named.taskId) return [named]
+  const clauses = "WHERE task_id = ? AND origin IN ('proposal', 'reconciliation')"
+  const hasLanded =
+    named.kind === 'accepted' ||
+    landingOf(project, named.id) ||
+    landedProposal(project, named.attemptId!)?.id === named.id
+  if (hasLanded) return selectStates(project, `${clauses} ORDER BY seq`, named.taskId)
+  // A rival's landing is no part of this proposal, unless the proposal builds on it.
+  const earlier = `${clauses} AND (attempt_id = ? OR seq <= (SELECT seq FROM states WHERE id = ?))`
+  const { taskId, attemptId, baseId } = named
+  return [...selectStates(project, `${earlier} ORDER BY seq`, taskId, attemptId, baseId), named]
+}
+
+export interface Replay {
+  onto: string
+  /** What `onto` holds of this task already. */
+  earlier: readonly Replayed[]
+  /** For a proposal. A landing has passed them. */
+  gates: Gates
+}
+
+/** Returns `onto` as the commit if the state adds nothing there. */
+export async function replay(
+  project: Project,
+  state: State,
+  { onto, earlier, gates }: Replay,
+): Promise<Passed & { commit: string }> {
+  const { repository, config } = project
+  if (!digestHolds(project, state)) {
+    throw disproved('unauthorized_input', `'${state.id}' is not as it was stored`)
+  }
+  const ours = (await readCommit(repository, onto)).tree
+  const base = await baseOf(project, state, earlier)
+  const { tree, conflicts } = await mergeTrees(repository, { base, ours, theirs: state.tree })
+  if (conflicts.length > 0) throw conflicted(state, onto, conflicts, earlier.length > 0)
+
+  if (tree === ours) return { message: '', evidenceReused: false, commit: onto }
+  const passed =
+    state.kind === 'accepted'
+      ? { message: (await readCommit(repository, state.commit)).message, evidenceReused: false }
+      : await passGates(project, gates, {
+          head: { tree: ours, commit: onto },
+          tree,
+          message: commitMessage(state.id, state),
+          attemptId: state.attemptId,
+        })
+  const sign = config.flag('commit.gpgSign', false)
+  const wanted = { tree, parents: [onto], message: passed.message }
+  return { ...passed, commit: await writeUserCommit(repository, wanted, { sign }) }
+}
+
+/** The tree from which the state's new part is counted. */
+async function baseOf(
+  project: Project,
+  state: State,
+  earlier: readonly Replayed[],
+): Promise<string> {
+  const ownBase = (each: State): string =>
+    (each.kind === 'proposal' && lastLandedProposal(project, each.attemptId, each.baseId)?.tree) ||
+    getState(project, each.baseId!).tree
+  const last = earlier.at(-1)?.state
+  if (last?.kind !== 'proposal') return ownBase(state)
+  // The branch holds an earlier proposal, which a refresh may have carried to a newer base since.
+  const sides = {
+    base: getState(project, last.baseId!).tree,
+    ours: getState(project, state.baseId!).tree,
+    theirs: last.tree,
+  }
+  const carried = await mergeTrees(project.repository, sides)
+  return carried.conflicts.length === 0 ? carried.tree : ownBase(state)
+}
+
+function conflicted(state: State, onto: string, found: Conflict[], goesOn: boolean): ConflictError {
+  const conflicts = found.map(({ path, kind }) => ({ path: pathText(path), kind }))
+  const where = `${goesOn ? 'the branch' : 'the upstream'} in ${quoteList(conflicts.map(({ path }) => path))}`
+  const byHand = `run 'git switch -c NAME ${onto}' and 'git cherry-pick -m 1 ${state.commit}'`
+  const inWorkspace = `run 'git hop pull' and 'git hop refresh ${state.id}', resolve it in the workspace, and propose again`
+  const next =
+    state.kind === 'proposal' && !goesOn
+      ? `${inWorkspace}; if it builds on work that is not published, publish that first`
+      : `to resolve it by hand, ${byHand}`
+  return new ConflictError('conflict', `'${state.id}' conflicts with ${where}`, {
+    next,
+    data: { conflicts },
+  })
+}

@@ -1,0 +1,54 @@
+// Looks for credentials in commits that would be pushed. Each is looked at by itself, since a push
+// also publishes what a later commit removed, and each only once.
+import { readCommit } from '../../git/commits.js'
+import { EMPTY_TREE } from '../../git/tree-listing.js'
+import { treeChanges } from '../../git/trees.js'
+import { findSecrets } from '../../system/secrets.js'
+import { pathText } from '../../system/tree-path.js'
+import { pathsGainingSecrets } from '../gained-secrets.js'
+import type { Project } from '../project.js'
+
+/** Scans those that have not been scanned. Returns whether that found anything. */
+export async function scanCommits(project: Project, commits: readonly string[]): Promise<boolean> {
+  const { database } = project
+  const scanned = new Map<string, string[]>()
+  for (const commit of commits) {
+    if (!findingsIn(project, commit)) scanned.set(commit, await scan(project, commit))
+  }
+  database.unsyncedTransaction(() => {
+    for (const [commit, places] of scanned) {
+      database.run('INSERT OR IGNORE INTO scans VALUES (?, ?)', commit, JSON.stringify(places))
+    }
+  })
+  return [...scanned.values()].some((places) => places.length > 0)
+}
+
+/** Where the commit adds a credential. Undefined if it has not been scanned. */
+export function findingsIn({ database }: Project, commit: string): string[] | undefined {
+  const row = database.get<{ places: string }>(
+    'SELECT places FROM scans WHERE commit_id = ?',
+    commit,
+  )
+  return row && (JSON.parse(row.places) as string[])
+}
+
+async function scan({ repository }: Project, commit: string): Promise<string[]> {
+  const { tree, parents, message } = await readCommit(repository, commit)
+  const bases = await Promise.all(
+    parents.map(async (id) => (await readCommit(repository, id)).tree),
+  )
+  const [changes = [], ...others] = await Promise.all(
+    (bases.length > 0 ? bases : [EMPTY_TREE]).map((base) => treeChanges(repository, base, tree)),
+  )
+  // A merge adds only what none of its parents has.
+  const differing = others.map((other) => new Set(other.map(({ path }) => path)))
+  const own = changes.filter(({ path }) => differing.every((paths) => paths.has(path)))
+  let paths = await pathsGainingSecrets(repository, own)
+  for (const other of others) {
+    const suspects = other.filter(({ path }) => paths.includes(pathText(path)))
+    paths = await pathsGainingSecrets(repository, suspects)
+  }
+  const short = commit.slice(0, 12)
+  const inMessage = (await findSecrets(message)).length > 0 ? [short] : []
+  return [...inMessage, ...paths.map((path) => `${short}:${path}`)]
+}
