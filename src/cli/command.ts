@@ -7,7 +7,8 @@ export type ToolName = 'hop' | 'hyperion'
 /** Everything that a command may know of the process that asked for it. */
 export interface Context extends Caller {
   terminal: { stdout: boolean; stderr: boolean }
-  stdout(text: string | Uint8Array): void
+  /** Returns false if the reader has gone. */
+  stdout(text: string | Uint8Array): boolean | void
   stderr(text: string | Uint8Array): void
   /** All of standard input. More than `limit` bytes is refused at once. */
   stdin(limit: number): Promise<Buffer>

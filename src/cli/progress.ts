@@ -41,7 +41,7 @@ export async function withProgress<T>(
       lastOutput = performance.now()
       midLine = text.at(-1) !== '\n' && text.at(-1) !== 0x0a
     }
-    context[stream](text)
+    return context[stream](text)
   }
   // Drawn once, before the program starts, since drawing again could cover its question.
   const holdStill = (): void => void (prompts++ === 0 && draw(`${activity}…`))

@@ -3,6 +3,7 @@
 import { readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { CommandError, errorCode } from '../system/errors.js'
+import { Recent } from '../system/recent.js'
 import { stampOf } from '../system/stamp.js'
 import type { TreePath } from '../system/tree-path.js'
 import {
@@ -35,6 +36,7 @@ export class IndexFile implements PlainIndex {
   readonly offsets: Int32Array
   readonly count: number
   private knownChecksum: string | undefined
+  private readonly compared = new WeakMap<IndexFile, TreePath[]>()
 
   constructor(
     { bytes, offsets }: PlainIndex,
@@ -124,6 +126,21 @@ export class IndexFile implements PlainIndex {
   /** The paths whose entries differ in anything but stat data, in order. */
   pathsDifferingFrom(other: IndexFile): TreePath[] {
     if (this.checksum === other.checksum) return []
+    if (!this.compared.has(other)) this.compared.set(other, this.compare(other))
+    return this.compared.get(other)!
+  }
+
+  /** Whether the two hold the same at one path, stat data aside. */
+  agreesAt(path: TreePath, other: IndexFile): boolean {
+    const [[mine, myEnd], [theirs, theirEnd]] = [this.rangeOf(path), other.rangeOf(path)]
+    if (myEnd - mine !== theirEnd - theirs) return false
+    for (let stage = 0; stage < myEnd - mine; stage++) {
+      if (!this.sameMeaning(mine + stage, other, theirs + stage)) return false
+    }
+    return true
+  }
+
+  private compare(other: IndexFile): TreePath[] {
     const paths = new Set<TreePath>()
     let [mine, theirs] = [0, 0]
     while (mine < this.count || theirs < other.count) {
@@ -168,19 +185,15 @@ export class IndexFile implements PlainIndex {
   }
 }
 
-const cache = new Map<string, { stamp: string; index: IndexFile }>()
-const MOST_CACHED = 16
+const cache = new Recent<{ stamp: string; index: IndexFile }>(16)
 
 /** A worktree's real index; empty if there is none yet. The same object until the file changes. */
 export function readIndex(gitDir: string): IndexFile {
   const file = join(gitDir, 'index')
   const stamp = stampOf(file)
-  let known = cache.get(file)
+  let known = cache.peek(file)
   if (known?.stamp !== stamp) known = { stamp, index: stamp ? parse(file, gitDir) : emptyIndex() }
-  cache.delete(file)
-  cache.set(file, known)
-  if (cache.size > MOST_CACHED) cache.delete(cache.keys().next().value!)
-  return known.index
+  return cache.set(file, known).index
 }
 
 export function emptyIndex(): IndexFile {

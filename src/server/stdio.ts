@@ -3,12 +3,15 @@ import { fstatSync, readSync, writeSync } from 'node:fs'
 
 const PIECE = 2 ** 16
 
-/** A closed pipe, as with `| head`, ends the output quietly. */
-export function writeAll(fd: 1 | 2, content: string | Uint8Array): void {
+/** A closed pipe, as with `| head`, ends the output quietly, and gives false. */
+export function writeAll(fd: 1 | 2, content: string | Uint8Array): boolean {
   const bytes = typeof content === 'string' ? Buffer.from(content) : content
   for (let at = 0; at < bytes.length;) {
-    at += whenReady(() => writeSync(fd, bytes, at), 'EPIPE') ?? Infinity
+    const written = whenReady(() => writeSync(fd, bytes, at), 'EPIPE')
+    if (written === undefined) return false
+    at += written
   }
+  return true
 }
 
 /** Stops as soon as it has more than `limit` bytes. */

@@ -1,6 +1,7 @@
 // Which paths of a tree count. The rules are plain data, so that those of a checkpoint can be
 // applied later, whatever the ignore files and the index say by then.
 import picomatch from 'picomatch'
+import { blobId } from '../git/blob-id.js'
 import {
   ancestorsOf,
   nameOf,
@@ -47,6 +48,7 @@ export class Coverage implements Rules {
   private readonly excludedDirectories = new Map<TreePath, boolean>()
   private forcedDirectories: Set<TreePath> | undefined
   private encoded: Buffer | undefined
+  private knownId: string | undefined
 
   constructor(rules: Partial<Rules> & Pick<Rules, 'settings'>) {
     this.settings = rules.settings
@@ -59,6 +61,11 @@ export class Coverage implements Rules {
 
   static decode(bytes: Buffer): Coverage {
     return new Coverage(JSON.parse(bytes.toString()) as Rules)
+  }
+
+  /** The blob id of `encode()`. */
+  get id(): string {
+    return (this.knownId ??= blobId(this.encode()))
   }
 
   /** Equal rules give equal bytes. */
@@ -75,7 +82,7 @@ export class Coverage implements Rules {
 
   /** Call after changing one of the rules' collections. */
   changed(): void {
-    this.encoded = this.forcedDirectories = undefined
+    this.encoded = this.knownId = this.forcedDirectories = undefined
     this.excludedDirectories.clear()
   }
 

@@ -44,6 +44,11 @@ export function hasContent(entry: Entry | undefined): entry is Entry {
   return entry?.kind === 'file' || entry?.kind === 'symlink' || entry?.kind === 'gitfile'
 }
 
+/** What users call a file. */
+export function isFile(entry: Entry | undefined): boolean {
+  return entry?.kind === 'file' || entry?.kind === 'symlink'
+}
+
 export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
   if (!a || !b) return a === b
   return a.kind === b.kind && a.oid === b.oid && a.mode === b.mode && a.size === b.size

@@ -20,7 +20,7 @@ export class LocalSurveyor implements Surveyor {
   }
 
   survey(request: SurveyRequest): Promise<Survey> {
-    return this.pool.use(request.repository, request.ledgerFile, (tree) => survey(tree, request))
+    return this.pool.use(request.repository, request.ledgerFile, (tree) => survey(tree(), request))
   }
 
   /** With no root, stops watching every tree. */

@@ -35,6 +35,17 @@ export function lookAt(root: string, path: TreePath, options?: ReadOptions): See
   return readEntry(root, path, statPath(root, path), options)
 }
 
+/** A path's raw bytes, if they are still those of `oid`. */
+export function readContent(root: string, path: TreePath, oid: string): Buffer | undefined {
+  let whole: Buffer | undefined
+  const sink = (piece: Buffer, offset: number, size: number): void => {
+    if (offset === 0) whole = piece.length === size ? piece : Buffer.allocUnsafe(size)
+    if (whole !== piece) piece.copy(whole!, offset)
+  }
+  // The id vouches for the bytes, wherever the path's parents lead.
+  return readEntry(root, path, statPath(root, path), { sink })?.oid === oid ? whole : undefined
+}
+
 export function statPath(root: string, path: TreePath): Stats | undefined {
   try {
     return lstatSync(onDisk(root, path), MAY_BE_ABSENT)

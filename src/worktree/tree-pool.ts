@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs'
 import type { Repository } from '../git/repository.js'
 import { chooseSource } from './sources/choose.js'
-import { scanSource } from './sources/source.js'
+import { type ChangeSource, scanSource } from './sources/source.js'
 import { WorkingTree } from './working-tree.js'
 
 interface Slot {
@@ -23,7 +23,7 @@ export class TreePool {
   use<T>(
     repository: Repository,
     ledgerFile: string,
-    action: (tree: WorkingTree) => Promise<T>,
+    action: (tree: () => WorkingTree) => Promise<T>,
   ): Promise<T> {
     const key = `${repository.root}\0${repository.gitDir}\0${ledgerFile}\0${repository.env.HOP_WATCHER}`
     let slot = this.slots.get(key)
@@ -33,13 +33,11 @@ export class TreePool {
     }
     slot.usedAt = Date.now()
     return inTurn(slot, async () => {
-      slot.tree ??= new WorkingTree(
-        repository,
-        ledgerFile,
-        this.watch ? chooseSource(repository) : scanSource,
+      const source = (): ChangeSource => (this.watch ? chooseSource(repository) : scanSource)
+      const result = await action(
+        () => (slot.tree ??= new WorkingTree(repository, ledgerFile, source())),
       )
-      const result = await action(slot.tree)
-      if (!this.watch || !existsSync(ledgerFile)) slot.tree.save()
+      if (!this.watch) slot.tree?.save()
       return result
     })
   }

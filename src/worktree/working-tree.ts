@@ -174,7 +174,7 @@ export class WorkingTree {
     const isSaved = wanted instanceof Coverage
     const settings = isSaved ? wanted.settings : wanted
     const sameSettings = old && JSON.stringify(old.settings) === JSON.stringify(settings)
-    if (sameSettings && (!isSaved || wanted.encode().equals(old.encode()))) return
+    if (sameSettings && (!isSaved || wanted.id === old.id)) return
     const next = (this.rules = new Coverage(isSaved ? wanted : { ...old, settings }))
     this.tracked.forget()
     if (!sameSettings) this.doubt(ROOT, Doubt.coverage)

@@ -1,8 +1,38 @@
 import type { Tool } from '../command.js'
 import { serverCommand } from '../server-command.js'
+import { checkpointCommand } from './checkpoint.js'
+import { diffCommand } from './diff.js'
+import { discardCommand } from './discard.js'
+import { doctorCommand } from './doctor.js'
+import { gcCommand } from './gc.js'
+import { listCommand } from './list.js'
+import { patchCommand } from './patch.js'
+import { promoteCommand } from './promote.js'
+import { recoverCommand } from './recover.js'
+import { redoCommand } from './redo.js'
+import { rehydrateCommand } from './rehydrate.js'
+import { rollbackCommand } from './rollback.js'
+import { runAttemptCommand } from './run.js'
+import { statusCommand } from './status.js'
 
 export const hyperion: Tool = {
   name: 'hyperion',
   summary: 'Checkpoint a working tree, and undo whatever any process did to it',
-  commands: [serverCommand('hyperion')],
+  commands: [
+    checkpointCommand,
+    statusCommand,
+    rollbackCommand,
+    redoCommand,
+    runAttemptCommand,
+    diffCommand,
+    patchCommand,
+    promoteCommand,
+    discardCommand,
+    listCommand,
+    recoverCommand,
+    rehydrateCommand,
+    gcCommand,
+    doctorCommand,
+    serverCommand('hyperion'),
+  ],
 }

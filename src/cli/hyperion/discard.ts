@@ -1,0 +1,19 @@
+import { discard } from '../../hyperion/promote.js'
+import { defineCommand } from '../command.js'
+import { onCheckpoints, sessionOption } from './shared.js'
+
+export const discardCommand = defineCommand({
+  name: 'discard',
+  summary: 'Forget a checkpoint',
+  description: 'The working tree is not touched.',
+  positionals: {
+    id: { describe: 'An id or a unique start of one, a label, or @N', required: true },
+  },
+  options: sessionOption,
+  examples: [['git hyperion discard "before refactor"', 'Forget it, and free its backups']],
+  run: (args, context) =>
+    onCheckpoints(context, args, async (hyperion) => {
+      const data = await discard(hyperion, args)
+      return { data, notes: [`discarded ${data.checkpointId}`] }
+    }),
+})

@@ -1,0 +1,27 @@
+import { type Collected, gc } from '../../hyperion/gc.js'
+import { defineCommand, type Outcome } from '../command.js'
+import { plural } from '../text.js'
+import { byteSize, onCheckpoints } from './shared.js'
+
+export const gcCommand = defineCommand({
+  name: 'gc',
+  summary: 'Expire old automatic checkpoints, and remove what nothing needs',
+  description: 'A checkpoint that someone asked for is never expired.',
+  examples: [['git hyperion gc', 'Free disk space']],
+  run: (args, context) =>
+    onCheckpoints(
+      context,
+      args,
+      async (hyperion) => outcomeOf(await gc(hyperion)),
+      () => outcomeOf({ expired: [], freedBytes: 0 }),
+    ),
+})
+
+function outcomeOf(data: Collected): Outcome {
+  return {
+    data,
+    lines: [
+      `expired ${plural(data.expired.length, 'checkpoint')}, freed ${byteSize(data.freedBytes)}`,
+    ],
+  }
+}

@@ -1,0 +1,26 @@
+import type { Context } from '../command.js'
+import { defineCommand } from '../command.js'
+import { safeBlock } from '../text.js'
+import { binaryOption, idArgument, onCheckpoints, scanOption, sessionOption } from './shared.js'
+
+export const patchCommand = defineCommand({
+  name: 'patch',
+  summary: 'Print the changes since a checkpoint as a patch',
+  description:
+    "'git apply' accepts it on the checkpoint's state. It is whole or not made at all, and never " +
+    'holds an ignored file such as .env.',
+  positionals: { id: idArgument },
+  options: { ...binaryOption, ...sessionOption, ...scanOption },
+  examples: [['git hyperion patch > ../attempt.patch', 'Keep an attempt before rolling it back']],
+  run: (args, context) =>
+    onCheckpoints(context, args, async (hyperion) => {
+      const { exportPatch } = await import('../../hyperion/patch/export.js')
+      const patch = await exportPatch(hyperion, args)
+      return { data: { patch }, raw: forStdout(patch, context) }
+    }),
+})
+
+/** Exact for a file or a pipe, and harmless for a terminal. */
+export function forStdout(patch: string, { terminal }: Context): string {
+  return terminal.stdout ? safeBlock(patch) : patch
+}

@@ -1,0 +1,25 @@
+import { nothingToRedo, redo } from '../../hyperion/rollback.js'
+import { defineCommand } from '../command.js'
+import { onCheckpoints, restoredOutcome, restoreOptions } from './shared.js'
+
+export const redoCommand = defineCommand({
+  name: 'redo',
+  summary: 'Take the last rollback back',
+  description:
+    'Brings back what the rollback replaced or removed, and leaves other paths alone. Whatever it ' +
+    'replaces in turn is saved as a checkpoint. Run again, it takes back the rollback before.',
+  options: restoreOptions,
+  examples: [['git hyperion redo', 'The attempt was good after all']],
+  run: (args, context) =>
+    onCheckpoints(
+      context,
+      args,
+      async (hyperion) => {
+        const { 'dry-run': dryRun, 'files-only': filesOnly } = args
+        const restored = await redo(hyperion, { dryRun, filesOnly })
+        const done = `took the rollback back; what that replaced is saved as ${restored.savedAs}`
+        return restoredOutcome(restored, context, dryRun, done)
+      },
+      nothingToRedo,
+    ),
+})

@@ -1,0 +1,84 @@
+import { stripVTControlCharacters } from 'node:util'
+import { guard } from '../../hyperion/attempt.js'
+import { closeStores } from '../../hyperion/session.js'
+import { UsageError } from '../../system/errors.js'
+import { openRepository } from '../../git/repository.js'
+import { type CommandResult, runCommand } from '../../system/run-command.js'
+import { defineCommand } from '../command.js'
+import { restoredOutcome, unprotectedNotes } from './shared.js'
+
+const UNITS_MS: Record<string, number> = { ms: 1, '': 1000, s: 1000, m: 60_000, h: 3_600_000 }
+const LONGEST_TIMER_MS = 2 ** 31 - 1
+const LONGEST_LABEL = 4000
+
+export const runAttemptCommand = defineCommand({
+  name: 'run',
+  summary: 'Run a command, and undo what it did if it fails',
+  description:
+    'Takes a checkpoint, and promotes it if the command succeeds. On failure, time-out or Ctrl-C ' +
+    "it rolls back, once the command's whole process group has ended. It exits with the " +
+    "command's status, or 124 after a time-out.",
+  interactive: true,
+  options: {
+    timeout: {
+      type: 'string',
+      describe: 'End the command after this long: 90, 90s, 500ms, 5m or 1h',
+    },
+  },
+  rest: 'COMMAND…',
+  examples: [
+    ['git hyperion run --timeout 10m -- ./upgrade.sh', 'Keep the upgrade only if it works'],
+  ],
+  async run({ rest: argv, timeout, json }, context) {
+    if (argv.length === 0) {
+      throw new UsageError('usage', 'the command to run is missing', { next: "give it after '--'" })
+    }
+    const timeoutMs = timeout === undefined ? undefined : milliseconds(timeout)
+    const { env } = openRepository(context)
+    // With --json, standard output is for the one object alone.
+    const onOutput = json ? (chunk: Buffer) => void context.stderr(chunk) : undefined
+    let result!: CommandResult
+    const label = argv.join(' ').slice(0, LONGEST_LABEL)
+    const { rolledBack, ...taken } = await guard(context, { watch: true }, label, async () => {
+      result = await runCommand({
+        argv,
+        cwd: context.cwd,
+        env,
+        timeoutMs,
+        onOutput,
+        stdin: 'inherit',
+      })
+      return result.exitCode === 0
+    }).finally(closeStores)
+
+    const { exitCode, timedOut, interrupted } = result
+    const data = { ...taken, exitCode, timedOut, interrupted, rolledBack }
+    if (!rolledBack)
+      return { data, notes: unprotectedNotes(taken.unprotected, 'was not protected') }
+    const cause = timedOut
+      ? 'timed out'
+      : interrupted
+        ? 'was interrupted'
+        : `exited with ${exitCode}`
+    const { lines = [], notes = [] } = restoredOutcome(
+      rolledBack,
+      context,
+      false,
+      "rolled back; 'git hyperion redo' takes that back",
+    )
+    return {
+      data,
+      exitCode,
+      notes: [`the command ${cause}`, ...lines.map(stripVTControlCharacters), ...notes],
+    }
+  },
+})
+
+function milliseconds(text: string): number {
+  const [, amount, unit = ''] = /^(\d*\.?\d+)(ms|s|m|h)?$/.exec(text) ?? []
+  const duration = Number(amount) * UNITS_MS[unit]!
+  if (duration > 0 && duration <= LONGEST_TIMER_MS) return duration
+  throw new UsageError('usage', `'${text}' is not a time-out of up to 24 days`, {
+    next: 'give one such as 90, 90s, 500ms, 5m or 1h',
+  })
+}

@@ -1,0 +1,33 @@
+import { status } from '../../hyperion/status.js'
+import { defineCommand } from '../command.js'
+import {
+  changeLines,
+  idArgument,
+  onCheckpoints,
+  scanOption,
+  sessionOption,
+  unprotectedNotes,
+} from './shared.js'
+
+export const statusCommand = defineCommand({
+  name: 'status',
+  summary: 'List what differs from a checkpoint',
+  positionals: { id: idArgument },
+  options: { ...sessionOption, ...scanOption },
+  examples: [
+    ['git hyperion status', 'What has changed since the newest checkpoint?'],
+    ['git hyperion status @1 --json', 'And since the one before, for a program'],
+  ],
+  run: (args, context) =>
+    onCheckpoints(context, args, async (hyperion) => {
+      const data = await status(hyperion, args)
+      const lines = changeLines(data, context, {
+        created: 'created',
+        modified: 'modified',
+        deleted: 'deleted',
+      })
+      const notes = unprotectedNotes(data.unprotected, 'has changed')
+      if (lines.length + notes.length === 0) notes.push(`no file differs from ${data.checkpointId}`)
+      return { data, lines, notes }
+    }),
+})

@@ -1,0 +1,86 @@
+import { UsageError } from '../system/errors.js'
+import { redact } from '../system/secrets.js'
+import { pathText } from '../system/tree-path.js'
+import { refuseIfTracked } from '../worktree/state-folder.js'
+import { Draft, refreshTree } from './draft.js'
+import { finishInterrupted } from './interrupted.js'
+import { expireIfDue } from './retention.js'
+import type { Hyperion } from './session.js'
+import { readSettings } from './settings.js'
+import type { Origin } from './store/journal.js'
+import type { Snapshot } from './store/snapshot.js'
+
+export interface CheckpointOptions {
+  /** Credentials in it are redacted. */
+  label?: string
+  agent?: string
+  session?: string
+  /** Marks an automatic checkpoint, at one end of an agent's turn. */
+  turn?: 'start' | 'end'
+}
+
+export interface Checkpointed {
+  checkpointId: string
+  /** Untracked files above the size limit, which have no backup. */
+  unprotected: string[]
+}
+
+const LONGEST_TEXT = 4096
+/** How much of a prompt labels its turn. */
+const PROMPT_START = 120
+
+export async function checkpoint(
+  hyperion: Hyperion,
+  options: CheckpointOptions = {},
+  origin?: Origin,
+): Promise<Checkpointed> {
+  const { store, repository } = hyperion
+  const { agent, session, turn } = options
+  const label = await labelOf(options)
+  origin ??= turn ? `turn-${turn}` : 'asked'
+  refuseIfTracked(repository, '.hyperion')
+  await finishInterrupted(hyperion)
+  const settings = await readSettings(hyperion)
+  const draft = await Draft.prepare(hyperion, await refreshTree(hyperion, settings.coverage))
+
+  const { previous, foundation } = draft
+  let snapshot: Snapshot = foundation.snapshot
+  // An agent may fire one hook twice.
+  const isRepeat =
+    turn &&
+    previous?.id === snapshot.id &&
+    previous.origin === origin &&
+    previous.session === (session ?? null) &&
+    previous.label === (label ?? null) &&
+    snapshot.manifest.head.commit === draft.head.commit &&
+    foundation.changes.length + foundation.indexPaths.length === 0
+  if (!isRepeat) {
+    store.log.append(() => void (snapshot = draft.write({ origin, label, agent, session })))
+    draft.finish(snapshot)
+    await expireIfDue(hyperion, settings.retention)
+  }
+  return { checkpointId: snapshot.id, unprotected: snapshot.manifest.oversize.map(pathText) }
+}
+
+async function labelOf({
+  label,
+  agent,
+  session,
+  turn,
+}: CheckpointOptions): Promise<string | undefined> {
+  for (const [name, text] of Object.entries({ label: turn ? undefined : label, agent, session })) {
+    if (text === undefined || (typeof text === 'string' && text.length <= LONGEST_TEXT)) continue
+    throw new UsageError(
+      'input_too_large',
+      `the ${name} must be text of at most ${LONGEST_TEXT} characters`,
+      {
+        next: 'give a shorter one',
+      },
+    )
+  }
+  if (!label) return undefined
+  if (!turn) return redact(label)
+  // More is searched than is kept, so that a credential cut by the edge is still found.
+  const start = await redact(label.trimStart().slice(0, 4 * LONGEST_TEXT), 0, PROMPT_START)
+  return start.replace(/\s+/g, ' ').trim()
+}

@@ -1,0 +1,232 @@
+// The SDK's face of Hyperion. Each method is one call of the engine.
+import { resolve } from 'node:path'
+import { locateRepository } from '../git/discovery.js'
+import type { Caller } from '../git/repository.js'
+import { UsageError } from '../system/errors.js'
+import { watchedTrees } from '../worktree/tree-pool.js'
+import { guard } from './attempt.js'
+import { checkpoint } from './checkpoint.js'
+import { type Diagnosis, doctor } from './doctor.js'
+import { type Collected, gc } from './gc.js'
+import { HotBuffer, type HotBufferMode, type HotBufferOptions } from './hot-buffer.js'
+import { list, type Listed, type ListOptions } from './list.js'
+import type { PathDiff } from './patch/diff.js'
+import { discard, promote } from './promote.js'
+import { recoverAttempts, type Recovered, rehydrate } from './recover.js'
+import type { Restored } from './restore.js'
+import {
+  nothingToRedo,
+  redo,
+  type RedoOptions,
+  rollback,
+  type RollbackOptions,
+} from './rollback.js'
+import {
+  closeStores,
+  type Hyperion,
+  type SessionOptions,
+  withCheckpoints,
+  withHyperion,
+} from './session.js'
+import { type Changes, type Status, status } from './status.js'
+
+export interface HyperionWorkspaceOptions {
+  /** The working tree, or any directory in it. Relative paths in calls start here. */
+  workspaceRoot: string
+  /** Untracked paths that are not covered, in place of `hyperion.ignore`. */
+  ignoredPatterns?: string[]
+  /** Ignored files that are covered, in place of `hyperion.track`. */
+  track?: string[]
+  hotBuffer?: HotBufferMode | HotBufferOptions
+  /** The environment for Git. By default, this process's. */
+  env?: Record<string, string | undefined>
+  /** Hears of unprotected files and of interrupted work. By default, `process.emitWarning`. */
+  onWarning?(message: string): void
+}
+
+export interface SnapshotOptions {
+  label?: string
+  agent?: string
+  session?: string
+  /** Looks at every file, whatever the watcher says. */
+  scan?: boolean
+}
+
+interface ReadOptions {
+  session?: string
+  scan?: boolean
+}
+
+/** Where an id is taken, a label or `@N` will do, and the default is the newest checkpoint. */
+export class HyperionWorkspace {
+  private readonly caller: Caller
+  private readonly options: SessionOptions
+  private readonly warn: (message: string) => void
+  private isDisposed = false
+
+  constructor(rootOrOptions: string | HyperionWorkspaceOptions) {
+    const given =
+      typeof rootOrOptions === 'string' ? { workspaceRoot: rootOrOptions } : rootOrOptions
+    if (typeof given?.workspaceRoot !== 'string') {
+      throw new UsageError('usage', 'a HyperionWorkspace needs a workspaceRoot', {
+        next: 'give the path of a Git working tree',
+      })
+    }
+    const { workspaceRoot, ignoredPatterns, track, hotBuffer, env = process.env, onWarning } = given
+    // The root was named, so no inherited variable may choose another.
+    this.caller = {
+      cwd: resolve(workspaceRoot),
+      env: { ...env, GIT_DIR: undefined, GIT_WORK_TREE: undefined },
+    }
+    this.options = { watch: true, ignoredPatterns, track, buffer: new HotBuffer(hotBuffer) }
+    this.warn = onWarning ?? ((message) => process.emitWarning(message, 'HyperionWarning'))
+  }
+
+  /** Returns the new checkpoint's id. */
+  async snapshot({ scan, label, agent, session }: SnapshotOptions = {}): Promise<string> {
+    const take = this.warning((hyperion) => checkpoint(hyperion, { label, agent, session }))
+    const { checkpointId, unprotected } = await withHyperion(
+      this.caller,
+      this.optionsWith(scan),
+      take,
+    )
+    for (const path of unprotected)
+      this.warn(`'${path}' is above hyperion.maxFileSize, and is not protected`)
+    return checkpointId
+  }
+
+  checkpoint(options?: SnapshotOptions): Promise<string> {
+    return this.snapshot(options)
+  }
+
+  async reconcile(id?: string, options?: ReadOptions): Promise<Changes> {
+    const { created, modified, deleted } = await this.status(id, options)
+    return { created, modified, deleted }
+  }
+
+  status(id?: string, options: ReadOptions = {}): Promise<Status> {
+    return this.use((hyperion) => status(hyperion, { ...options, id }), options.scan)
+  }
+
+  rollback(
+    id?: string,
+    options: Omit<RollbackOptions, 'id'> & ReadOptions = {},
+  ): Promise<Restored> {
+    return this.use((hyperion) => rollback(hyperion, { ...options, id }), options.scan)
+  }
+
+  redo(options: RedoOptions & { scan?: boolean } = {}): Promise<Restored> {
+    return this.use((hyperion) => redo(hyperion, options), options.scan, nothingToRedo)
+  }
+
+  /** From the checkpoint to the tree, or to the checkpoint `to`. */
+  async diff(id?: string, to?: string): Promise<PathDiff[]> {
+    const { diff } = await import('./patch/diff.js')
+    return this.use((hyperion) => diff(hyperion, { id, to }))
+  }
+
+  async exportPatch(
+    id?: string,
+    options: ReadOptions & { binary?: boolean } = {},
+  ): Promise<string> {
+    const { exportPatch } = await import('./patch/export.js')
+    return this.use((hyperion) => exportPatch(hyperion, { ...options, id }), options.scan)
+  }
+
+  /** With `exportPatch`, returns the patch. */
+  promote(id: string | undefined, options: { exportPatch: true; binary?: boolean }): Promise<string>
+  promote(
+    id?: string,
+    options?: { exportPatch?: boolean; binary?: boolean },
+  ): Promise<string | undefined>
+  async promote(id?: string, options = {}): Promise<string | undefined> {
+    return (await this.use((hyperion) => promote(hyperion, { ...options, id }))).patch ?? undefined
+  }
+
+  async discard(id: string): Promise<void> {
+    if (!id) throw new UsageError('usage', 'discard needs an id', { next: 'pick one from list()' })
+    await this.use((hyperion) => discard(hyperion, { id }))
+  }
+
+  /** Promotes if `attempt` returns. If it throws, rolls back and throws the same. */
+  async runAttempt<T>(
+    attempt: (checkpointId: string) => Promise<T> | T,
+    { label }: { label?: string } = {},
+  ): Promise<T> {
+    let outcome!: PromiseSettledResult<T>
+    await guard(this.caller, this.optionsWith(), label, async (id) => {
+      ;[outcome] = await Promise.allSettled([Promise.resolve(id).then(attempt)])
+      return outcome.status === 'fulfilled'
+    }).catch((error: unknown) => {
+      const isBoth = outcome?.status === 'rejected' && error instanceof Error
+      throw isBoth
+        ? Object.assign(error, { cause: (outcome as PromiseRejectedResult).reason })
+        : error
+    })
+    if (outcome.status === 'rejected') throw outcome.reason
+    return outcome.value
+  }
+
+  list(options?: ListOptions): Promise<Listed[]> {
+    return this.use(
+      (hyperion) => list(hyperion, options),
+      false,
+      () => [],
+    )
+  }
+
+  recoverAttempts(): Promise<Recovered[]> {
+    return this.use(recoverAttempts, false, () => [])
+  }
+
+  rehydrateAttempt(id: string): Promise<string> {
+    return this.use((hyperion) => rehydrate(hyperion, { id }))
+  }
+
+  gc(): Promise<Collected> {
+    return this.use(gc, false, () => ({ expired: [], freedBytes: 0 }))
+  }
+
+  doctor({ repair = false } = {}): Promise<Diagnosis> {
+    return doctor(this.caller, repair, this.options)
+  }
+
+  /** Stops watching. Checkpoints stay on disk. */
+  async dispose(): Promise<void> {
+    const root = this.isDisposed
+      ? undefined
+      : locateRepository(this.caller.cwd, this.caller.env)?.root
+    this.isDisposed = true
+    await closeStores(root ?? this.caller.cwd)
+    await watchedTrees.forget(root ?? this.caller.cwd)
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.dispose()
+  }
+
+  private async use<T>(
+    action: (hyperion: Hyperion) => Promise<T> | T,
+    scan?: boolean,
+    otherwise?: () => T,
+  ): Promise<T> {
+    return withCheckpoints(this.caller, this.optionsWith(scan), this.warning(action), otherwise)
+  }
+
+  private warning<T>(
+    action: (hyperion: Hyperion) => Promise<T> | T,
+  ): (hyperion: Hyperion) => Promise<T> {
+    return async (hyperion) => {
+      const result = await action(hyperion)
+      for (const message of hyperion.warnings) this.warn(message)
+      return result
+    }
+  }
+
+  private optionsWith(scan?: boolean): SessionOptions {
+    if (!this.isDisposed) return { ...this.options, scan }
+    throw new UsageError('disposed', 'this HyperionWorkspace has been disposed', {
+      next: 'make a new one',
+    })
+  }
+}

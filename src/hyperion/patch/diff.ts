@@ -1,0 +1,86 @@
+// Every kind of change, for reading.
+import { pathText } from '../../system/tree-path.js'
+import { type Change, type Entry, isFile } from '../../worktree/entry.js'
+import { reportInterrupted } from '../interrupted.js'
+import { openCheckpoint, type Selector } from '../select.js'
+import type { Hyperion } from '../session.js'
+import { compareWithTree, isUnprotected, summarize } from '../status.js'
+import { hunks, isText } from './format.js'
+import { ignoredPaths, savedSides, sideOnDisk } from './sides.js'
+
+export interface DiffOptions extends Selector {
+  /** A second checkpoint to compare with, instead of the tree. */
+  to?: string
+}
+
+export interface PathDiff {
+  path: string
+  /** Such as `file 644`, `symlink` or `directory 755`; null where the path is absent. */
+  before: string | null
+  after: string | null
+  /** Why no lines are given, where there would be some. */
+  omitted: 'binary' | 'ignored' | 'large' | 'backup missing' | null
+  added: number
+  removed: number
+  /** Unified hunks. */
+  lines: string[]
+}
+
+const LARGEST_SHOWN = 8 * 2 ** 20
+
+export async function diff(
+  hyperion: Hyperion,
+  { to, ...selector }: DiffOptions = {},
+): Promise<PathDiff[]> {
+  reportInterrupted(hyperion)
+  const { snapshot } = openCheckpoint(hyperion, selector)
+  const other =
+    to === undefined ? undefined : openCheckpoint(hyperion, { ...selector, id: to }).snapshot
+  const changes = other
+    ? snapshot.changesTo(other)
+    : (await compareWithTree(hyperion, snapshot)).changes
+  const ignoredIn = [snapshot, other].map((each) => each && ignoredPaths(hyperion, each))
+  const saved = savedSides(hyperion)
+
+  const linesOf = async (change: Change): Promise<string[] | PathDiff['omitted']> => {
+    const { path } = change
+    const [before, after] = [change.before, change.after].map((entry) =>
+      isFile(entry) ? entry : undefined,
+    )
+    if (isUnprotected(change)) return 'large'
+    if (before?.oid === after?.oid) return []
+    if (ignoredIn.some((isIgnored) => isIgnored?.(path))) return 'ignored'
+    if (Math.max(before?.size ?? 0, after?.size ?? 0) > LARGEST_SHOWN) return 'large'
+    const old = before && (await saved(before))
+    const now = after && (other ? await saved(after) : sideOnDisk(hyperion, path, after))
+    if ((before && !old) || (after && !now)) return 'backup missing'
+    return isText(old) && isText(now) ? hunks(old, now) : 'binary'
+  }
+
+  const listed = new Set(Object.values(summarize(changes)).flat())
+  const diffs: PathDiff[] = []
+  for (const change of changes) {
+    const path = pathText(change.path)
+    if (!listed.has(path) && !listed.has(`${path}/`) && !isUnprotected(change)) continue
+    const found = await linesOf(change)
+    const [lines, omitted] = Array.isArray(found) ? [found, null] : [[], found]
+    const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length
+    diffs.push({
+      path,
+      before: describe(change.before),
+      after: describe(change.after),
+      omitted,
+      added: count('+'),
+      removed: count('-'),
+      lines,
+    })
+  }
+  return diffs
+}
+
+function describe(entry: Entry | undefined): string | null {
+  if (!entry) return null
+  return entry.kind === 'symlink'
+    ? 'symlink'
+    : `${entry.kind === 'directory' ? 'directory' : 'file'} ${entry.mode.toString(8)}`
+}

@@ -1,0 +1,57 @@
+// The bytes on either side of a change, and which changes must not be shown.
+import { readFileSync } from 'node:fs'
+import { blobId } from '../../git/blob-id.js'
+import { readIndex } from '../../git/index-file.js'
+import { RaceError, unlessAbsent } from '../../system/errors.js'
+import { ancestorsOf, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
+import { Coverage } from '../../worktree/coverage.js'
+import type { Entry } from '../../worktree/entry.js'
+import { learnDirectory } from '../../worktree/live-rules.js'
+import { readContent } from '../../worktree/look.js'
+import { backupReader } from '../backups.js'
+import type { Hyperion } from '../session.js'
+import type { Snapshot } from '../store/snapshot.js'
+import type { Side } from './format.js'
+
+/** Undefined if the backup is missing or damaged. */
+export function savedSides(hyperion: Hyperion): (entry: Entry) => Promise<Side | undefined> {
+  const read = backupReader(hyperion)
+  return async (entry) => {
+    const content = await read(entry)
+    const bytes =
+      content &&
+      (Buffer.isBuffer(content) ? content : unlessAbsent(() => readFileSync(content.file)))
+    return bytes && blobId(bytes) === entry.oid ? { ...entry, bytes } : undefined
+  }
+}
+
+export function sideOnDisk({ repository }: Hyperion, path: TreePath, entry: Entry): Side {
+  const bytes = readContent(repository.root, path, entry.oid)
+  if (bytes) return { ...entry, bytes }
+  throw new RaceError('file_busy', `'${pathText(path)}' changed while it was being read`, {
+    next: 'run the command again',
+  })
+}
+
+/** Whether Git ignores a path, by the rules of the checkpoint or by today's. Such files hold secrets. */
+export function ignoredPaths(
+  { store, repository }: Hyperion,
+  snapshot: Snapshot,
+): (path: TreePath) => boolean {
+  const { settings, ...saved } = store.coverageOf(snapshot)
+  const gitsOwn = { ...saved, settings: { ...settings, track: [], skip: [] } }
+  const [then, now] = [new Coverage(gitsOwn), new Coverage(gitsOwn)]
+  const learned = new Set<TreePath>()
+  return (path) => {
+    for (const directory of [ROOT, ...ancestorsOf(path)]) {
+      if (!learned.has(directory)) learnDirectory(now, repository, directory)
+      learned.add(directory)
+    }
+    if (!then.excludes(path, false) && !now.excludes(path, false)) return false
+    const isTracked =
+      then.forced.has(path) ||
+      readIndex(repository.gitDir).find(path) ||
+      snapshot.index.holderOf(path).find(path)
+    return !isTracked
+  }
+}

@@ -1,0 +1,182 @@
+// What rollback and redo share: save what will be replaced, then rewrite the files and the index.
+import { operationUnderWay, readHead } from '../git/head.js'
+import { readIndex } from '../git/index-file.js'
+import { diffTrees, EMPTY_TREE } from '../git/tree-listing.js'
+import { errorCode, quoteList, RaceError, RefusedError } from '../system/errors.js'
+import { ancestorsOf, pathText, type TreePath } from '../system/tree-path.js'
+import type { Change } from '../worktree/entry.js'
+import { checkPlan, type Move, rewrite } from '../worktree/rewrite.js'
+import { siteOf } from './backups.js'
+import { Draft } from './draft.js'
+import { awaitFreeIndex, restoreIndex } from './restore-index.js'
+import { planRestore, reverseMoves, withNeighbours } from './restore-plan.js'
+import type { Hyperion } from './session.js'
+import { blobEntries, restoreStagedBlobs } from './staged-blobs.js'
+import { type Changes, compareWithTree, summarize, unprotectedIn } from './status.js'
+import type { Snapshot } from './store/snapshot.js'
+
+/** `created`, `modified` and `deleted` are the changes that were undone. */
+export interface Restored extends Changes {
+  checkpointId: string
+  /** The checkpoint that holds what was replaced. Null if nothing was, or in a dry run. */
+  savedAs: string | null
+  /** Paths whose index entries were put back. */
+  staged: string[]
+  /** Untracked files above the size limit that have changed, and were left as they are. */
+  unprotected: string[]
+  /** Repositories that had appeared, and where each now is. */
+  movedAside: { path: string; to: string }[]
+}
+
+/** The part of the tree to restore. */
+export interface Scope {
+  hasFile(path: TreePath): boolean
+  hasStaged(path: TreePath): boolean
+  /** May refuse the changes that were chosen. */
+  check?(chosen: Change[]): void
+}
+
+/** How to take a rollback back. */
+export interface Undo {
+  paths: TreePath[]
+  indexPaths: TreePath[]
+  moves: Move[]
+}
+
+export interface RestoreRequest {
+  kind: 'rollback' | 'redo'
+  target: Snapshot
+  /** Without it, everything. */
+  scope?: Scope
+  moves?: Move[]
+  filesOnly?: boolean
+  dryRun?: boolean
+}
+
+const TRIES = 3
+
+export async function restore(hyperion: Hyperion, request: RestoreRequest): Promise<Restored> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await attempt(hyperion, request)
+    } catch (error) {
+      // A file that changed after the tree was read is in the way only until it is read again.
+      const mayPass = errorCode(error) === 'path_in_the_way' || errorCode(error) === 'file_busy'
+      if (!mayPass || tries === TRIES) throw error
+      hyperion = {
+        ...hyperion,
+        options: { ...hyperion.options, scan: tries > 1 || hyperion.options.scan },
+      }
+    }
+  }
+}
+
+async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Restored> {
+  const { store, repository } = hyperion
+  const { kind, target, scope, filesOnly } = request
+  const { changes: all, justRead } = await compareWithTree(hyperion, target)
+  const changes = scope ? withNeighbours(all, scope.hasFile) : all
+  const plan = planRestore(changes, request.moves)
+  const restaged = filesOnly ? [] : target.indexChanges(readIndex(repository.gitDir))
+  const indexPaths = scope ? restaged.filter(scope.hasStaged) : restaged
+  const paths = plan.steps.map(({ path }) => path)
+  if (!filesOnly) await refuseIfHistoryMoved(hyperion, request, [...paths, ...indexPaths])
+  scope?.check?.(changes)
+
+  const site = siteOf(hyperion)
+  const restored: Restored = {
+    checkpointId: target.id,
+    savedAs: null,
+    ...summarize(changes),
+    staged: indexPaths.map(pathText),
+    unprotected: unprotectedIn(changes),
+    movedAside: plan.moves
+      .filter(({ direction, path }) => direction === 'out' && !path.endsWith('/.git'))
+      .map(({ path, parked }) => ({
+        path: pathText(path),
+        to: `${site.aside}/${pathText(parked)}`,
+      })),
+  }
+  if (request.dryRun) checkPlan(site, plan)
+  if (request.dryRun || paths.length + indexPaths.length + plan.moves.length === 0) return restored
+
+  if (indexPaths.length > 0) {
+    await awaitFreeIndex(hyperion)
+    await restoreStagedBlobs(
+      hyperion,
+      blobEntries((path) => target.index.holderOf(path), indexPaths),
+    )
+  }
+  const draft = await Draft.prepare(hyperion, justRead)
+  const undo: Undo = { paths, indexPaths, moves: reverseMoves(plan.moves) }
+  let saved!: Snapshot
+  const { skipped } = await rewrite(site, plan, (intent) => {
+    store.log.append(() => {
+      const label = kind === 'redo' ? 'before redo' : `before rollback to ${target.id}`
+      saved = draft.write({
+        origin: 'redo',
+        label,
+        restores: target.id,
+        undo: kind === 'redo' ? undefined : JSON.stringify(undo),
+      })
+      const overtaken = paths.filter((path) => draft.overtaken.has(path))
+      if (overtaken.length > 0)
+        throw changedMeanwhile('file_busy', overtaken, 'nothing was restored')
+      if (kind === 'redo')
+        store.db.run('UPDATE checkpoints SET undo = NULL WHERE id = ?', target.id)
+      return { kind, target: target.id, saved: saved.id, intent, indexPaths }
+    })
+    draft.finish(saved)
+  })
+  await restoreIndex(hyperion, target, saved, indexPaths)
+  store.log.markFinished()
+  if (skipped.length > 0)
+    throw changedMeanwhile('changed_meanwhile', skipped, 'all else was restored')
+  return { ...restored, savedAs: saved.id }
+}
+
+/** Files restored under another commit would read as that commit, undone. */
+async function refuseIfHistoryMoved(
+  { repository }: Hyperion,
+  { kind, target, scope }: RestoreRequest,
+  paths: TreePath[],
+): Promise<void> {
+  const [then, now] = [target.manifest.head.commit, readHead(repository).commit]
+  const [began, ended] = [operationUnderWay(repository), target.manifest.operation]
+  const filesOnly = `run 'git hyperion ${kind === 'redo' ? 'redo' : `rollback ${target.id}`} --files-only' to restore the files and leave HEAD and the index alone`
+  if (began !== ended) {
+    const event = began ? `a ${began} has begun` : `a ${ended} has ended`
+    throw new RefusedError('operation_changed', `${event} since the checkpoint`, {
+      next: began ? `abort the ${began} first, or ${filesOnly}` : filesOnly,
+    })
+  }
+  if (then === now) return
+  if (scope) {
+    const committed = (await diffTrees(repository, then ?? EMPTY_TREE, now ?? EMPTY_TREE)).map(
+      ({ path }) => path,
+    )
+    const [files, directories] = [new Set(committed), new Set(committed.flatMap(ancestorsOf))]
+    const isTouched = (path: TreePath): boolean =>
+      directories.has(path) || [path, ...ancestorsOf(path)].some((at) => files.has(at))
+    if (!paths.some(isTouched)) return
+  }
+  const [from, to] = [then, now].map((commit) => commit?.slice(0, 12) ?? 'no commit')
+  throw new RefusedError(
+    'head_moved',
+    `HEAD has moved since the checkpoint, from ${from} to ${to}`,
+    {
+      next: then
+        ? `${filesOnly}, or first bring HEAD back, as with 'git reset --soft ${from}'`
+        : filesOnly,
+      data: { from: then, to: now },
+    },
+  )
+}
+
+function changedMeanwhile(code: string, paths: TreePath[], outcome: string): RaceError {
+  const names = paths.map(pathText)
+  return new RaceError(code, `${quoteList(names)} changed during the restore; ${outcome}`, {
+    next: 'stop what is writing there, then run the command again',
+    data: { paths: names },
+  })
+}

@@ -1,0 +1,90 @@
+// A staged blob is in no commit, so `git gc` may prune it. These save it, and write it back.
+import { copyBlobTo, objectSizes, writeBlobFrom } from '../git/blobs.js'
+import type { IndexEntry, IndexFile } from '../git/index-file.js'
+import { openObjects } from '../git/objects.js'
+import { GitMode } from '../git/tree-listing.js'
+import { quoteList } from '../system/errors.js'
+import { pathText, type TreePath } from '../system/tree-path.js'
+import type { Foundation } from './foundation.js'
+import type { Hyperion } from './session.js'
+import { LARGEST_INLINE } from './store/contents.js'
+import { damaged } from './store/damage.js'
+
+const BATCH = 64
+
+/** The entries of `paths` that name a blob. */
+export function blobEntries(
+  holderOf: (path: TreePath) => IndexFile,
+  paths: TreePath[],
+): IndexEntry[] {
+  return paths
+    .flatMap((path) => holderOf(path).stagesOf(path))
+    .filter(
+      ({ mode, intentToAdd }) => !intentToAdd && mode !== GitMode.gitlink && mode !== GitMode.tree,
+    )
+}
+
+/** The checkpoint's own commit, which follows, makes these durable. */
+export async function saveStagedBlobs(
+  hyperion: Hyperion,
+  { snapshot, indexPaths, isPinned }: Foundation,
+  index: IndexFile,
+  owner: number,
+): Promise<void> {
+  const { repository, store } = hyperion
+  const { contents, db } = store
+  const isFirst = snapshot.id === snapshot.base.record.id
+  const paths = isFirst ? [...indexPaths, ...snapshot.base.record.staged] : indexPaths
+  const entries = blobEntries(() => index, paths).filter(({ oid, path }) => !isPinned(oid, path))
+  if (entries.length === 0) return
+
+  const { ledger } = hyperion.tree()
+  const isSavedFromTree = ({ path, oid }: IndexEntry): boolean =>
+    ledger.get(path)?.oid === oid && contents.putFile(repository.root, path, owner)?.oid === oid
+  const onlyInGit = db.unsyncedTransaction(() =>
+    entries.filter((entry) => !contents.retain(entry.oid) && !isSavedFromTree(entry)),
+  )
+  const sizes = [
+    ...(await objectSizes(
+      repository,
+      onlyInGit.map(({ oid }) => oid),
+    )),
+  ]
+  for (const [oid] of sizes.filter(([, size]) => size > LARGEST_INLINE)) {
+    if (await copyBlobTo(repository, oid, contents.draft()))
+      contents.adopt(contents.draft(), oid, owner)
+  }
+  const small = sizes.filter(([, size]) => size <= LARGEST_INLINE).map(([oid]) => oid)
+  while (small.length > 0) {
+    const objects = await openObjects(repository)
+    const blobs = await Promise.all(
+      small.splice(-BATCH).map(async (oid) => [oid, await objects.read(oid)] as const),
+    )
+    db.unsyncedTransaction(() =>
+      blobs.map(([oid, bytes]) => bytes && contents.put(oid, bytes, owner)),
+    )
+  }
+}
+
+/** Gives Git back whichever of these entries' blobs it has pruned. */
+export async function restoreStagedBlobs(
+  { repository, store }: Hyperion,
+  entries: IndexEntry[],
+): Promise<void> {
+  // What is not in the store is in the pinned commit.
+  const saved = entries.filter(({ oid }) => store.contents.get(oid))
+  if (saved.length === 0) return
+  const objects = await openObjects(repository)
+  const lost: string[] = []
+  for (const { oid, path } of saved) {
+    const content = store.contents.get(oid)!
+    if (store.contents.condition(oid) !== 'intact') {
+      if (!(await objectSizes(repository, [oid])).has(oid)) lost.push(pathText(path))
+    } else if (Buffer.isBuffer(content)) await objects.write('blob', content)
+    else await writeBlobFrom(repository, content.file)
+  }
+  if (lost.length === 0) return
+  throw damaged('backup_damaged', `the saved staged content of ${quoteList(lost)} is damaged`, {
+    paths: lost,
+  })
+}

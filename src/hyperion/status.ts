@@ -1,0 +1,94 @@
+import { ancestorsOf, pathText, type TreePath } from '../system/tree-path.js'
+import { type Change, hasContent, isFile } from '../worktree/entry.js'
+import { lookAt } from '../worktree/look.js'
+import { type JustRead, refreshTree } from './draft.js'
+import { reportInterrupted } from './interrupted.js'
+import { openCheckpoint, type Selector } from './select.js'
+import type { Hyperion } from './session.js'
+import { openJournal } from './store/journal.js'
+import type { Snapshot } from './store/snapshot.js'
+
+/** Paths from the top of the tree. A directory, ending in `/`, is listed only if no file tells of it. */
+export interface Changes {
+  created: string[]
+  modified: string[]
+  deleted: string[]
+}
+
+export interface Status extends Changes {
+  checkpointId: string
+  /** Untracked files above the size limit that have changed. No rollback touches them. */
+  unprotected: string[]
+}
+
+export interface Comparison {
+  /** From the checkpoint to the tree. */
+  changes: Change[]
+  justRead: JustRead
+}
+
+export async function status(hyperion: Hyperion, selector: Selector = {}): Promise<Status> {
+  const { snapshot } = openCheckpoint(hyperion, selector)
+  const { changes } = await compareWithTree(hyperion, snapshot)
+  const summary = summarize(changes)
+  if (!reportInterrupted(hyperion)) recordDirty(hyperion, snapshot.id, summary)
+  return { checkpointId: snapshot.id, ...summary, unprotected: unprotectedIn(changes) }
+}
+
+/** Judges coverage by the rules as they stood at the checkpoint. */
+export async function compareWithTree(hyperion: Hyperion, snapshot: Snapshot): Promise<Comparison> {
+  const { store, repository } = hyperion
+  const justRead = await refreshTree(hyperion, store.coverageOf(snapshot))
+  const { ledger } = hyperion.tree()
+  const baseline = store.baselineOf(snapshot)
+  const changes = await ledger.changesFrom(baseline)
+  // A file that was covered stays covered, however large it has grown.
+  const grown = changes.filter(
+    ({ before, after }) => hasContent(before) && after?.kind === 'oversize',
+  )
+  for (const { path } of grown) {
+    const seen = lookAt(repository.root, path)
+    if (hasContent(seen)) ledger.set(path, seen)
+  }
+  return { changes: grown.length > 0 ? await ledger.changesFrom(baseline) : changes, justRead }
+}
+
+export function isUnprotected({ before, after }: Change): boolean {
+  return before?.kind === 'oversize' || after?.kind === 'oversize'
+}
+
+export function unprotectedIn(changes: Change[]): string[] {
+  return changes.filter(isUnprotected).map(({ path }) => pathText(path))
+}
+
+export function summarize(changes: Change[]): Changes {
+  const summary: Changes = { created: [], modified: [], deleted: [] }
+  const hasDirectories = changes.some(({ before, after }) => !isFile(before ?? after))
+  const told = new Set<TreePath>(
+    hasDirectories
+      ? changes.flatMap(({ path }) => (path.endsWith('/.git') ? [] : ancestorsOf(path)))
+      : [],
+  )
+  for (const { path, before, after } of changes.filter((change) => !isUnprotected(change))) {
+    const isDirectory = !isFile(before) && !isFile(after)
+    const [was, is] = isDirectory
+      ? [before?.kind === 'directory', after?.kind === 'directory']
+      : [isFile(before), isFile(after)]
+    if ((!was && !is) || (isDirectory && was !== is && told.has(path))) continue
+    summary[was && is ? 'modified' : is ? 'created' : 'deleted'].push(
+      pathText(path) + (isDirectory ? '/' : ''),
+    )
+  }
+  return summary
+}
+
+export function recordDirty(
+  { store }: Hyperion,
+  id: string,
+  { created, modified, deleted }: Changes,
+): void {
+  const journal = openJournal(store, id)
+  const dirty = { created: created.length, modified: modified.length, deleted: deleted.length }
+  if (JSON.stringify(dirty) === JSON.stringify(journal.data.dirty)) return
+  store.log.append(() => journal.update((data) => (data.dirty = dirty)))
+}

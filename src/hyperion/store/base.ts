@@ -1,0 +1,85 @@
+// A base is the part of a tree that one pinned commit holds, and the index as it was then.
+// Checkpoints share it, and record only how they differ from it.
+import { existsSync, readFileSync } from 'node:fs'
+import { basename } from 'node:path'
+import { blobId } from '../../git/blob-id.js'
+import type { Location } from '../../git/discovery.js'
+import { IndexFile } from '../../git/index-file.js'
+import { decodeIndex } from '../../git/index-format.js'
+import { writeDurably } from '../../system/durable.js'
+import { unlessAbsent } from '../../system/errors.js'
+import { lazy } from '../../system/package.js'
+import type { TreePath } from '../../system/tree-path.js'
+import { lostFile } from './damage.js'
+import { Layer } from './layer.js'
+
+export interface BaseRecord {
+  id: string
+  /** Null before the first commit. */
+  commit: string | null
+  pin: string | null
+  /** The number of files in the layer. */
+  files: number
+  hashes: Record<Part, string>
+  /** The index's paths whose blobs the commit lacks. */
+  staged: TreePath[]
+}
+
+type Part = 'layer' | 'index'
+const PARTS: Part[] = ['layer', 'index']
+
+export class Base {
+  readonly layer = lazy(() => new Layer(this.read('layer')))
+  readonly index = lazy(() => new IndexFile(decodeIndex(this.read('index'))))
+
+  constructor(
+    private readonly folder: string,
+    readonly record: BaseRecord,
+    private readonly known: Partial<Record<Part, Buffer>> = {},
+  ) {}
+
+  static write(
+    folder: string,
+    record: Omit<BaseRecord, 'hashes'>,
+    parts: Record<Part, Buffer>,
+  ): Base {
+    const hashes = { layer: blobId(parts.layer), index: blobId(parts.index) }
+    const base = new Base(folder, { ...record, hashes }, parts)
+    for (const part of PARTS) writeDurably(base.fileOf(part), parts[part])
+    return base
+  }
+
+  files(): string[] {
+    return PARTS.map((part) => this.fileOf(part))
+  }
+
+  isOnDisk(): boolean {
+    return this.files().every((file) => existsSync(file))
+  }
+
+  /** Checks the files themselves, whatever is held in memory. */
+  verify(): void {
+    for (const part of PARTS) this.readFile(part)
+  }
+
+  private read(part: Part): Buffer {
+    return this.known[part] ?? this.readFile(part)
+  }
+
+  private readFile(part: Part): Buffer {
+    const bytes = unlessAbsent(() => readFileSync(this.fileOf(part)))
+    if (bytes && blobId(bytes) === this.record.hashes[part]) return bytes
+    throw lostFile('base', this.fileOf(part), bytes)
+  }
+
+  private fileOf(part: Part): string {
+    return `${this.folder}/bases/${this.record.id}.${part}`
+  }
+}
+
+export const PINS = 'refs/hyperion/'
+
+/** Each worktree pins under a name of its own, so that one's `gc` never costs another anything. */
+export function pinsOf({ gitDir, commonDir }: Location): string {
+  return gitDir === commonDir ? `${PINS}main/` : `${PINS}worktrees/${basename(gitDir)}/`
+}

@@ -1,0 +1,86 @@
+// An immutable, sorted list of paths and their entries, searched where it lies in its bytes.
+import type { TreePath } from '../../system/tree-path.js'
+import { type Entry, KINDS } from '../../worktree/entry.js'
+
+/** Null says that the path is absent, whatever the layers below hold. */
+export type Entries = Map<TreePath, Entry | null>
+
+const ABSENT = 0xff
+const At = { kind: 0, mode: 1, size: 3, oid: 11, path: 31 } as const
+
+export class Layer {
+  readonly count: number
+
+  /** A count, where each record starts and where the last ends, then the records. */
+  constructor(readonly bytes: Buffer) {
+    this.count = bytes.readUInt32BE(0)
+  }
+
+  static of(entries: Entries): Layer {
+    const paths = [...entries.keys()].sort()
+    let at = 4 * (paths.length + 2)
+    const bytes = Buffer.alloc(paths.reduce((sum, path) => sum + At.path + path.length, at))
+    bytes.writeUInt32BE(paths.length)
+    for (const [position, path] of paths.entries()) {
+      const entry = entries.get(path)
+      bytes.writeUInt32BE(at, 4 * (position + 1))
+      bytes[at] = entry ? KINDS.indexOf(entry.kind) : ABSENT
+      if (entry) {
+        bytes.writeUInt16BE(entry.mode, at + At.mode)
+        bytes.writeDoubleBE(entry.size, at + At.size)
+        bytes.write(entry.oid, at + At.oid, 'hex')
+      }
+      at += At.path + bytes.write(path, at + At.path, 'latin1')
+    }
+    bytes.writeUInt32BE(at, 4 * (paths.length + 1))
+    return new Layer(bytes)
+  }
+
+  /** Undefined if this layer says nothing of the path. */
+  get(path: TreePath): Entry | null | undefined {
+    for (let [low, high] = [0, this.count]; low < high;) {
+      const middle = (low + high) >>> 1
+      const found = this.pathAt(middle)
+      if (found === path) return this.entryAt(middle)
+      if (found < path) low = middle + 1
+      else high = middle
+    }
+    return undefined
+  }
+
+  paths(): TreePath[] {
+    return Array.from({ length: this.count }, (_, position) => this.pathAt(position))
+  }
+
+  /** Lays this layer's entries over `entries`. */
+  addTo(entries: Entries): Entries {
+    for (let at = 0; at < this.count; at++) entries.set(this.pathAt(at), this.entryAt(at))
+    return entries
+  }
+
+  private start(position: number): number {
+    return this.bytes.readUInt32BE(4 * (position + 1))
+  }
+
+  private pathAt(position: number): TreePath {
+    return this.bytes.toString(
+      'latin1',
+      this.start(position) + At.path,
+      this.start(position + 1),
+    ) as TreePath
+  }
+
+  private entryAt(position: number): Entry | null {
+    const { bytes } = this
+    const at = this.start(position)
+    const kind = KINDS[bytes[at]!]
+    if (!kind) return null
+    const hasId = kind !== 'directory' && kind !== 'gitdir'
+    return {
+      kind,
+      mode: bytes.readUInt16BE(at + At.mode),
+      oid: hasId ? bytes.toString('hex', at + At.oid, at + At.path) : '',
+      size: bytes.readDoubleBE(at + At.size),
+    }
+  }
+}

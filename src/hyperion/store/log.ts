@@ -1,0 +1,122 @@
+// Lets an operation sync once. Its small files and its rewrite are recorded here, in the same
+// commit as its backups, and are written with no sync of their own. A row goes only after what it
+// describes has been synced; until then it can be replayed after a power cut.
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { dirname, relative } from 'node:path'
+import { writeDurably } from '../../system/durable.js'
+import type { Database } from '../../system/sqlite.js'
+import { pathFromText, type TreePath } from '../../system/tree-path.js'
+import { type Intent, syncRewritten } from '../../worktree/rewrite.js'
+
+/** A rollback or a redo, with all that another process needs to finish it. */
+export interface Restoration {
+  kind: 'rollback' | 'redo'
+  /** The checkpoint restored, and the one that saved what it replaces. */
+  target: string
+  saved: string
+  intent: Intent
+  indexPaths: TreePath[]
+}
+
+export interface LogRow {
+  seq: number
+  finishedAt: number | null
+  /** Text by path in the state folder. */
+  files: Record<string, string>
+  restoration?: Restoration
+}
+
+export class Log {
+  private unlogged: Record<string, string> = {}
+
+  constructor(
+    private readonly db: Database,
+    private readonly folder: string,
+  ) {}
+
+  /** Writes a file whose text the next `append` makes durable. */
+  writeFile(file: string, text: string, isNew: boolean): void {
+    // Nothing refers to a new file before that commit, so it needs no atomic replacement.
+    if (isNew) writeFileSync(file, text, { mode: 0o600 })
+    else writeDurably(file, text, { sync: false })
+    this.unlogged[relative(this.folder, file)] = text
+  }
+
+  /** Runs `action` and records the files that it wrote, in one durable commit. */
+  append(action: () => Restoration | void): void {
+    this.unlogged = {}
+    this.db.transaction(() => {
+      const restoration = action()
+      const record = JSON.stringify({ files: this.unlogged, restoration })
+      this.db.run(
+        'INSERT INTO log (finishedAt, record) VALUES (?, ?)',
+        restoration ? null : Date.now(),
+        record,
+      )
+    })
+  }
+
+  /** How many rows there are, when the oldest finished, and whether one is under way. */
+  summary(): { length: number; oldest: number | null; isUnfinished: boolean } {
+    const first = this.db.get<Omit<LogRow, 'files'>>(
+      'SELECT seq, finishedAt FROM log ORDER BY seq LIMIT 1',
+    )
+    const last =
+      first &&
+      this.db.get<typeof first>('SELECT seq, finishedAt FROM log ORDER BY seq DESC LIMIT 1')
+    return {
+      length: first && last ? last.seq - first.seq + 1 : 0,
+      oldest: first?.finishedAt ?? null,
+      isUnfinished: last?.finishedAt === null,
+    }
+  }
+
+  rows(): LogRow[] {
+    return this.db
+      .all<{ seq: number; finishedAt: number | null; record: string }>(
+        'SELECT * FROM log ORDER BY seq',
+      )
+      .map(({ record, ...row }) => ({ ...row, ...(JSON.parse(record) as Pick<LogRow, 'files'>) }))
+  }
+
+  /** Nothing is appended while a restoration is under way, so it is always the last row. */
+  unfinished(): Restoration | undefined {
+    return this.summary().isUnfinished ? this.rows().at(-1)?.restoration : undefined
+  }
+
+  /** If a power cut takes this back, the restoration is merely found to be complete. */
+  markFinished(): void {
+    this.db.unsyncedTransaction(() =>
+      this.db.run(
+        'UPDATE log SET finishedAt = ? WHERE seq = (SELECT max(seq) FROM log)',
+        Date.now(),
+      ),
+    )
+  }
+
+  rewriteFiles({ files }: LogRow): void {
+    for (const [path, text] of Object.entries(files)) {
+      if (!/^checkpoints\/\w+\/\w+\.json$/.test(path)) continue
+      mkdirSync(dirname(`${this.folder}/${path}`), { recursive: true, mode: 0o700 })
+      writeDurably(`${this.folder}/${path}`, text, { sync: false })
+    }
+  }
+
+  /** Syncs what the finished rows describe, and drops them. */
+  settle(): void {
+    const rows = this.rows().filter(({ finishedAt }) => finishedAt !== null)
+    if (rows.length === 0) return
+    const root = dirname(this.folder)
+    const own = rows.flatMap(({ files }) => Object.keys(files))
+    syncRewritten(root, [
+      ...own.map((path) => ({ path: pathFromText(relative(root, `${this.folder}/${path}`)) })),
+      ...rows.flatMap(({ restoration }) => [
+        ...(restoration?.intent.steps ?? []),
+        ...(restoration?.intent.moves ?? []),
+      ]),
+    ])
+    this.db.unsyncedTransaction(() =>
+      this.db.run('DELETE FROM log WHERE seq <= ?', rows.at(-1)!.seq),
+    )
+  }
+}

@@ -1,0 +1,170 @@
+// A whole tree, as a stack: a base, shared layers, and a few entries in the manifest itself.
+// When those outgrow the manifest they become a layer, merged with any below that are not much
+// larger. The stack thus stays shallow, and no checkpoint depends on another's files.
+import type { Head, Operation } from '../../git/head.js'
+import type { IndexFile } from '../../git/index-file.js'
+import { lazy } from '../../system/package.js'
+import { byPath, type TreePath } from '../../system/tree-path.js'
+import { type Change, type Entry, type Kind, sameEntry } from '../../worktree/entry.js'
+import type { Base } from './base.js'
+import { type Entries, Layer } from './layer.js'
+import type { SavedIndex } from './saved-index.js'
+import type { Store } from './store.js'
+
+export const MANIFEST_VERSION = 1
+
+type Row = [path: TreePath] | [path: TreePath, kind: Kind, mode: number, oid: string, size: number]
+
+export interface Manifest {
+  version: number
+  checkpointId: string
+  base: string
+  /** Ids in the store, lowest first. */
+  layers: string[]
+  entries: Row[]
+  /** The Coverage in force, by its id in the store. */
+  rules: string | null
+  /** `checksum` is the real index's; `delta` is an id in the store. */
+  index: { checksum: string; delta: string | null }
+  head: Head
+  operation: Operation | null
+  files: number
+  oversize: TreePath[]
+  /** Paths whose backups only the process that made the checkpoint has. */
+  memoryOnly: TreePath[]
+}
+
+const MOST_IN_MANIFEST = 64
+const MERGE_RATIO = 4
+
+export class Snapshot {
+  private readonly top: Entries
+  private readonly layers = lazy(() => this.manifest.layers.map((oid) => this.store.layer(oid)))
+
+  constructor(
+    private readonly store: Store,
+    readonly base: Base,
+    readonly manifest: Manifest,
+  ) {
+    this.top = new Map(
+      manifest.entries.map(([path, kind, mode, oid, size]) => [
+        path,
+        kind ? { kind, mode: mode!, oid: oid!, size: size! } : null,
+      ]),
+    )
+  }
+
+  /** The base alone, for a first checkpoint to build on. */
+  static ofBase(store: Store, base: Base): Snapshot {
+    return new Snapshot(store, base, {
+      version: MANIFEST_VERSION,
+      checkpointId: base.record.id,
+      base: base.record.id,
+      layers: [],
+      entries: [],
+      rules: null,
+      index: { checksum: '', delta: null },
+      head: { ref: null, commit: base.record.commit },
+      operation: null,
+      files: base.record.files,
+      oversize: [],
+      memoryOnly: [],
+    })
+  }
+
+  get id(): string {
+    return this.manifest.checkpointId
+  }
+
+  get index(): SavedIndex {
+    return this.store.savedIndex(this.base, this.manifest.index.delta)
+  }
+
+  /** The paths at which `index` differs from the saved one, in order. */
+  indexChanges(index: IndexFile): TreePath[] {
+    return index.checksum === this.manifest.index.checksum
+      ? []
+      : this.index.pathsDifferingFrom(index)
+  }
+
+  /** The ids of its own parts in the store. */
+  parts(): string[] {
+    const { layers, rules, index } = this.manifest
+    return [...layers, rules, index.delta].filter((oid) => oid !== null)
+  }
+
+  get(path: TreePath): Entry | undefined {
+    const entry = this.top.get(path)
+    return (entry === undefined ? this.below(path) : entry) ?? undefined
+  }
+
+  entries(): Map<TreePath, Entry> {
+    const all: Entries = new Map()
+    for (const layer of [this.base.layer(), ...this.layers()]) layer.addTo(all)
+    for (const [path, entry] of this.top) all.set(path, entry)
+    for (const [path, entry] of all) if (!entry) all.delete(path)
+    return all as Map<TreePath, Entry>
+  }
+
+  /** The paths at which the two may differ. Undefined if they share no base. */
+  pathsApartFrom(other: Snapshot): Set<TreePath> | undefined {
+    if (this.manifest.base !== other.manifest.base) return undefined
+    const [mine, theirs] = [this.manifest.layers, other.manifest.layers]
+    let shared = 0
+    while (shared < mine.length && mine[shared] === theirs[shared]) shared++
+    const apart = [...this.layers().slice(shared), ...other.layers().slice(shared)]
+    const paths = new Set(apart.flatMap((layer) => layer.paths()))
+    for (const [a, b] of [
+      [this.top, other.top],
+      [other.top, this.top],
+    ] as const) {
+      for (const [path, entry] of a) {
+        if (!b.has(path) || !sameEntry(entry ?? undefined, b.get(path) ?? undefined))
+          paths.add(path)
+      }
+    }
+    return paths
+  }
+
+  changesTo(other: Snapshot): Change[] {
+    const paths =
+      this.pathsApartFrom(other) ?? new Set([...this.entries().keys(), ...other.entries().keys()])
+    return [...paths]
+      .map((path) => ({ path, before: this.get(path), after: other.get(path) }))
+      .filter(({ before, after }) => !sameEntry(before, after))
+      .sort(byPath)
+  }
+
+  /** The stack with `changes` laid on it. `save` stores a new layer and returns its id. */
+  stackWith(
+    changes: Change[],
+    save: (layer: Layer) => string,
+  ): Pick<Manifest, 'layers' | 'entries'> {
+    let top: Entries = new Map(this.top)
+    for (const { path, after } of changes) {
+      if (this.top.has(path) && sameEntry(after, this.below(path) ?? undefined)) top.delete(path)
+      else top.set(path, after ?? null)
+    }
+    const layers = [...this.manifest.layers]
+    if (top.size <= MOST_IN_MANIFEST) {
+      const rowOf = ([path, entry]: [TreePath, Entry | null]): Row =>
+        entry ? [path, entry.kind, entry.mode, entry.oid, entry.size] : [path]
+      return { layers, entries: [...top].map(rowOf) }
+    }
+    for (const layer of this.layers().toReversed()) {
+      if (layer.count > MERGE_RATIO * top.size) break
+      top = new Map([...layer.addTo(new Map()), ...top])
+      layers.pop()
+    }
+    return { layers: [...layers, save(Layer.of(top))], entries: [] }
+  }
+
+  private below(path: TreePath): Entry | null | undefined {
+    const layers = this.layers()
+    for (let level = layers.length - 1; level >= 0; level--) {
+      const entry = layers[level]!.get(path)
+      if (entry !== undefined) return entry
+    }
+    return this.base.layer().get(path)
+  }
+}
