@@ -37,7 +37,7 @@ export function appendTo(text: string, container: Node, value: unknown, key?: st
   const close = endOf(container) - 1
   const at = text.slice(0, close).trimEnd().length
   const last = container.children?.at(-1)
-  if (!last) return splice(text, at, at, added + (at === close ? newline + outer : ''))
+  if (!last) return splice(text, at, at, added + (container.length === 2 ? newline + outer : ''))
   if (commaBetween(text, endOf(last), close) !== undefined) return splice(text, at, at, `${added},`)
   return splice(splice(text, at, at, added), endOf(last), endOf(last), ',')
 }

@@ -1,0 +1,158 @@
+// Each payload has the fields that its agent documents, and goes to the command as it was installed.
+import fs from 'node:fs'
+import { join } from 'node:path'
+import t from 'tap'
+import { Sandbox } from '../support/sandbox.js'
+
+const common = (cwd) => ({ session_id: 's1', transcript_path: '/tmp/transcript.jsonl', cwd })
+const codex = (cwd) => ({
+  ...common(cwd),
+  transcript_path: null,
+  turn_id: 't1',
+  model: 'm',
+  permission_mode: 'default',
+})
+const gemini = (cwd) => ({ ...common(cwd), timestamp: '2026-01-01T00:00:00Z' })
+const cursor = (cwd) => ({
+  conversation_id: 's1',
+  generation_id: 'g1',
+  cursor_version: '3.7.0',
+  workspace_roots: [cwd],
+  transcript_path: null,
+})
+const PAYLOADS = {
+  claude: (cwd, prompt) => [
+    { ...common(cwd), hook_event_name: 'UserPromptSubmit', permission_mode: 'default', prompt },
+    {
+      ...common(cwd),
+      hook_event_name: 'Stop',
+      stop_hook_active: false,
+      last_assistant_message: 'ok',
+    },
+  ],
+  codex: (cwd, prompt) => [
+    { ...codex(cwd), hook_event_name: 'UserPromptSubmit', prompt },
+    {
+      ...codex(cwd),
+      hook_event_name: 'Stop',
+      stop_hook_active: false,
+      last_assistant_message: null,
+    },
+  ],
+  gemini: (cwd, prompt) => [
+    { ...gemini(cwd), hook_event_name: 'BeforeAgent', prompt },
+    {
+      ...gemini(cwd),
+      hook_event_name: 'AfterAgent',
+      prompt,
+      prompt_response: 'ok',
+      stop_hook_active: false,
+    },
+  ],
+  cursor: (cwd, prompt) => [
+    { ...cursor(cwd), hook_event_name: 'beforeSubmitPrompt', prompt, attachments: [] },
+    { ...cursor(cwd), hook_event_name: 'stop', status: 'completed', loop_count: 0 },
+  ],
+}
+
+function install(place, agent, ...more) {
+  const [{ file }] = place.hyperion('hooks', 'install', '--agent', agent, ...more).hooks
+  const [[entry]] = Object.values(JSON.parse(fs.readFileSync(file, 'utf8')).hooks)
+  return (entry.hooks?.[0] ?? entry).command
+}
+const fire = (place, command, payload) =>
+  place.run(
+    '/bin/sh',
+    ['-c', command],
+    typeof payload === 'string' ? payload : JSON.stringify(payload),
+  )
+const checkpoints = (repo) => repo.hyperion('list').checkpoints
+
+for (const [agent, payloads] of Object.entries(PAYLOADS)) {
+  for (const server of [false, true]) {
+    t.test(`${agent}: a turn is undone, ${server ? 'with' : 'without'} the server`, async (t) => {
+      const repo = new Sandbox(t, { server }).repo({ 'src/a.txt': 'a', 'b.txt': 'b' })
+      const command = install(repo, agent)
+      const [start, end] = payloads(repo.path('src'), 'tidy up\nthe code')
+      const quiet = (text) => ({ status: 0, stdout: agent === 'cursor' ? text : '', stderr: '' })
+      t.same(fire(repo, command, start), quiet('{"continue":true}\n'))
+      t.same(fire(repo, command, start), quiet('{"continue":true}\n'))
+      repo.sh('echo wrecked > src/a.txt; touch junk')
+      t.same(fire(repo, command, end), quiet('{}\n'))
+      t.same(fire(repo, command, end), quiet('{}\n'))
+      t.equal(checkpoints(repo).length, 2)
+      t.match(
+        checkpoints(repo).find(({ turn }) => turn === 'start'),
+        { label: 'tidy up the code', agent, session: 's1' },
+      )
+
+      repo.write({ 'b.txt': 'mine' }).hyperion('rollback', '--last-turn')
+      t.same(
+        [repo.read('src/a.txt'), repo.exists('junk'), repo.read('b.txt')],
+        ['a', false, 'mine'],
+      )
+    })
+  }
+
+  t.test(`${agent}: a failure is told to the user, and never blocks`, async (t) => {
+    const sandbox = new Sandbox(t)
+    const nowhere = sandbox.at(sandbox.env.HOME)
+    const command = install(nowhere, agent, '--global')
+    const [start] = payloads(nowhere.root, 'hello')
+    const failures = [
+      [command, start, /not in a Git working tree/],
+      [command, '{"prompt": "private', /not a JSON object/],
+      [command, { ...start, prompt: 'x'.repeat(17 * 2 ** 20) }, /not protected/],
+      [command.replace("/git-hyperion'", "/gone/git-hyperion'"), start, /did not run|Cannot find/],
+      [command.replace(process.execPath, '/gone/node'), start, /did not run|\/gone\/node/],
+    ]
+    for (const [line, payload, told] of failures) {
+      const { status, stdout, stderr } = fire(nowhere, line, payload)
+      t.equal(status, agent === 'cursor' ? 1 : 0)
+      if (agent !== 'cursor') t.same(Object.keys(JSON.parse(stdout)), ['systemMessage'])
+      t.match(agent === 'cursor' ? stderr : JSON.parse(stdout).systemMessage, told)
+      t.notMatch(stdout + stderr, 'private')
+    }
+  })
+}
+
+t.test("Cursor, running its own hook and Claude Code's at once from ~/.cursor", async (t) => {
+  const sandbox = new Sandbox(t)
+  const repos = ['one', 'two'].map((name) => sandbox.repo({ 'a.txt': 'a' }, name))
+  const commands = ['cursor', 'claude'].map((agent) => install(repos[0], agent, '--global'))
+  const [start] = PAYLOADS.cursor('', 'both')
+  const payload = JSON.stringify({ ...start, workspace_roots: repos.map(({ root }) => root) })
+  const running = commands.map((line) =>
+    sandbox.at(join(sandbox.env.HOME, '.cursor')).start('sh', ['-c', line]),
+  )
+  for (const { child } of running) child.stdin.end(payload)
+  for (const { done } of running) t.match(await done, { status: 0, stdout: '{"continue":true}' })
+  for (const repo of repos)
+    t.same(
+      checkpoints(repo).map(({ agent }) => agent),
+      ['cursor'],
+    )
+})
+
+t.test('a credential is redacted wherever the label cuts it', async (t) => {
+  const repo = new Sandbox(t).repo({ 'a.txt': 'a' })
+  const command = install(repo, 'claude')
+  const token = `ghp_${'Zq7x'.repeat(9)}`
+  for (const words of [0, 12, 14, 15]) {
+    repo.write({ 'a.txt': String(words) })
+    fire(
+      repo,
+      command,
+      PAYLOADS.claude(repo.root, `${'word '.repeat(words)}${token} ${'more '.repeat(99)}`)[0],
+    )
+  }
+  t.equal(checkpoints(repo).length, 4)
+  t.equal(repo.run('grep', ['-r', 'ghp_', '.hyperion']).status, 1)
+})
+
+t.test('a file that is too large to protect is named', async (t) => {
+  const repo = new Sandbox(t).repo({ 'a.txt': 'a' }).write({ 'big.bin': Buffer.alloc(4096) })
+  repo.git('config', 'hyperion.maxFileSize', '1k')
+  const { stdout } = fire(repo, install(repo, 'claude'), PAYLOADS.claude(repo.root, 'hi')[0])
+  t.match(JSON.parse(stdout).systemMessage, "'big.bin'")
+})

@@ -1,0 +1,41 @@
+import t from 'tap'
+import { Sandbox } from '../support/sandbox.js'
+import { onTerminal, screenOf } from '../support/terminal.js'
+
+for (const server of [false, true]) {
+  t.test(
+    `long output goes through Git's pager, ${server ? 'with' : 'without'} the server`,
+    async (t) => {
+      const repo = new Sandbox(t, { server }).repo({ 'a.txt': 'a\n' }).withEnv({ NO_COLOR: '1' })
+      repo.git('config', 'core.pager', 'sed "s/^/$LESS: /"')
+      repo.hyperion('checkpoint')
+      repo.write({ 'a.txt': 'b\n' })
+      const shown = (command) => screenOf(onTerminal(repo, command))
+      t.ok(shown('git hyperion diff').includes('FRX: +b'))
+      for (const unpaged of [
+        'git hyperion diff | cat',
+        'git --no-pager hyperion diff',
+        'git -c pager.hyperion=false hyperion diff',
+        'git -c core.pager=no-such-pager hyperion diff',
+      ]) {
+        t.ok(shown(unpaged).includes('+b'), unpaged)
+      }
+      t.match(
+        onTerminal(repo, 'git -c core.pager=true hyperion diff; echo "status $?"'),
+        /^status 0/,
+      )
+    },
+  )
+}
+
+t.test("progress shows after a second, and leaves a check's output whole", async (t) => {
+  const repo = new Sandbox(t).repo({ 'a.txt': 'a' })
+  const workspace = repo.cd(repo.hop('begin', 'wait').workspace)
+  const check = `git hop check -- sh -c 'echo one; sleep 1.6; printf two; sleep 1.6; echo -three'`
+  const output = onTerminal(workspace, check)
+  t.match(output, /one\r\n.*check: \d+ s/s)
+  const screen = screenOf(output)
+  t.same(screen.slice(screen.indexOf('one')).slice(0, 2), ['one', 'two-three'])
+  t.notMatch(screen.join('\n'), /check: \d+ s/)
+  t.notMatch(workspace.run('git', ['hop', 'check', '--', 'sleep', '1.3']).stderr, /check: \d+ s/)
+})
