@@ -9,6 +9,11 @@ import { say, SetupError, succeeds } from './steps.js'
 export function provideDependencies(root) {
   if (matchesLockFile(root)) return
   say('installing npm packages')
+  npmInstall(root)
+}
+
+/** @param {string} root */
+export function npmInstall(root) {
   const flags = ['--ignore-scripts', '--include=dev', '--no-save', '--no-audit', '--no-fund']
   // While npm prepares a Git URL for `install -g`, the environment still says "global".
   const here = ['--global=false', '--location=project', '--dry-run=false', `--prefix=${root}`]
