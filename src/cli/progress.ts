@@ -14,7 +14,8 @@ export async function withProgress<T>(
   context: Context,
   run: (context: Context) => Promise<T>,
 ): Promise<T> {
-  if (!context.terminal.stderr || context.env.TERM === 'dumb') return run(context)
+  // While the server works, its client shows the progress.
+  if (context.resident || !context.terminal.stderr || context.env.TERM === 'dumb') return run(context)
   const started = performance.now()
   let lastOutput = started
   let midLine = false

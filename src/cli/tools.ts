@@ -1,12 +1,14 @@
 import type { Command, Tool, ToolName } from './command.js'
 import { completionCommands } from './completion-command.js'
 import { helpCommand } from './help-command.js'
+import { hookCommand as hopHook } from './hop/hook.js'
 import { hooksCommand as hopHooks } from './hop/hooks.js'
 import { skillCommand } from './hop/skill.js'
+import { hookCommand as hyperionHook } from './hyperion/hook.js'
 import { hooksCommand as hyperionHooks } from './hyperion/hooks.js'
 import { mcpCommand } from './mcp-command.js'
 
-const AGENT_COMMANDS = { hop: [hopHooks, skillCommand], hyperion: [hyperionHooks] }
+const AGENT_COMMANDS = { hop: [hopHooks, hopHook, skillCommand], hyperion: [hyperionHooks, hyperionHook] }
 
 const loaded = new Map<ToolName, Tool>()
 

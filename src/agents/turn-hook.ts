@@ -1,0 +1,80 @@
+// The checkpoints at the start and the end of an agent's turn.
+import { resolve } from 'node:path'
+import type { Caller } from '../git/repository.js'
+import { checkpoint } from '../hyperion/checkpoint.js'
+import { withHyperion } from '../hyperion/session.js'
+import { CallerNeeded, quoteList, toCommandError } from '../system/errors.js'
+import { redact } from '../system/secrets.js'
+import { type AgentName, AGENTS } from './agents.js'
+import { parsePayload, type Payload } from './payload.js'
+
+/** What the agent expects on stdout, and what its user should be told. */
+export interface HookReply {
+  output?: object
+  exitCode: 0 | 1
+  /** For stderr, where the agent has no better place. */
+  warning?: string
+}
+
+const LABEL_LENGTH = 80
+/** Enough to see the end of any credential that starts within the label. */
+const SEARCHED_LENGTH = 20_000
+
+/** Never throws, since a failure must not block the agent. */
+export async function answerTurnHook(
+  caller: Caller,
+  installedFor: AgentName,
+  { watch, input }: { watch: boolean; input: () => Promise<Buffer> },
+): Promise<HookReply> {
+  let payload: Payload
+  try {
+    payload = parsePayload(await input())
+  } catch (error) {
+    return reply(installedFor, undefined, [unprotectedBecause(error)])
+  }
+  const agent = payload.fromCursor ? 'cursor' : installedFor
+  const turn = turnOf(payload.event)
+  const warnings: string[] = []
+  for (const directory of turn ? payload.directories : []) {
+    try {
+      const label = await labelOf(turn === 'start' ? payload.prompt : undefined)
+      const { unprotected } = await withHyperion(
+        { ...caller, cwd: resolve(caller.cwd, directory) },
+        { watch },
+        (hyperion) => checkpoint(hyperion, { label, agent, session: payload.session, turn }),
+      )
+      if (turn === 'start' && unprotected.length > 0) {
+        warnings.push(`a rollback cannot restore ${quoteList(unprotected)}`)
+      }
+    } catch (error) {
+      // Outside a repository, once for each turn is enough.
+      if (turn === 'end' && toCommandError(error).code === 'not_a_repository') continue
+      warnings.push(unprotectedBecause(error))
+    }
+  }
+  return reply(agent, turn, warnings)
+}
+
+function turnOf(event: string): 'start' | 'end' | undefined {
+  const agents = Object.values(AGENTS)
+  if (agents.some(({ turnStart }) => turnStart === event)) return 'start'
+  return agents.some(({ turnEnd }) => turnEnd === event) ? 'end' : undefined
+}
+
+async function labelOf(prompt = ''): Promise<string | undefined> {
+  const start = await redact(prompt.trimStart().slice(0, SEARCHED_LENGTH), 0, LABEL_LENGTH)
+  return start.replace(/\p{Cs}/gu, '').replace(/[\s\p{Cc}]+/gu, ' ').trim() || undefined
+}
+
+function unprotectedBecause(error: unknown): string {
+  if (error instanceof CallerNeeded) throw error
+  const { message, next } = toCommandError(error)
+  return `this turn is not protected: ${message} (${next})`
+}
+
+/** Plain text on stdout would reach the model, and exit 2 would block the prompt. */
+function reply(agent: AgentName, turn: string | undefined, warnings: string[]): HookReply {
+  const warning = warnings.map((each) => `git hyperion: ${each}`).join('\n') || undefined
+  if (agent !== 'cursor') return { output: warning ? { systemMessage: warning } : undefined, exitCode: 0 }
+  return { output: turn === 'start' ? { continue: true } : {}, exitCode: warning ? 1 : 0, warning }
+}

@@ -1,0 +1,56 @@
+// Claude Code's WorktreeCreate and WorktreeRemove.
+//
+// A removal names only a path, and by then the workspace may have passed to another attempt. So each
+// tree lists the attempts for which Claude Code was given its path, and a removal closes an attempt
+// only if it can mean no other.
+import { join } from 'node:path'
+import { repositoryAt } from '../git/discovery.js'
+import { isUnfinished, workspacePath } from '../hop/attempts/attempt.js'
+import { begin, type Begun } from '../hop/attempts/begin.js'
+import { checkpoint } from '../hop/attempts/checkpoint.js'
+import { cancel, complete } from '../hop/attempts/finish.js'
+import { isAllLanded, landedProposal } from '../hop/attempts/landed.js'
+import { selectAttempt } from '../hop/attempts/select.js'
+import { type Host, openProject } from '../hop/project.js'
+import { writeDurably } from '../system/durable.js'
+import { readIfPresent } from '../system/stamp.js'
+
+/** The same name leads back to the same unfinished attempt, as it does to Claude Code's own tree. */
+export async function createWorktree(host: Host, name: string): Promise<Begun> {
+  const prompt = `Work in Claude Code's worktree '${name}'`
+  const begun = await begin(host, { prompt, agent: 'claude', session: `claude-worktree:${name}` })
+  const holders = holdersOf(begun.workspace)
+  holders.save([...new Set([...holders.ids, begun.attempt.id])])
+  return begun
+}
+
+/** Returns a remark if the attempt stays open. */
+export async function removeWorktree(host: Host, path: string): Promise<string | undefined> {
+  const holders = holdersOf(path)
+  const id = holders.ids.at(-1)
+  if (!id) return undefined
+  const project = await openProject({ ...host, cwd: path })
+  const attempt = selectAttempt(project, id)
+  const stillThere = isUnfinished(attempt) && workspacePath(project, id) === path
+  holders.save(stillThere && holders.ids.length > 1 ? [id] : [])
+  if (!stillThere || holders.ids.length > 1) return undefined
+
+  const { state } = await checkpoint(project, { state: id })
+  if (!isAllLanded(project, attempt, state.tree)) {
+    return `'${id}' stays open: its work has not landed, and is saved as ${state.id}`
+  }
+  const summary = landedProposal(project, id)?.summary
+  await (summary ? complete(project, { state: id, summary }) : cancel(project, { state: id }))
+  return undefined
+}
+
+/** Only a hint: without it, an attempt stays open. */
+function holdersOf(workspace: string): { ids: string[]; save(ids: string[]): void } {
+  const location = repositoryAt(workspace)
+  if (!location) return { ids: [], save: () => {} }
+  const file = join(location.gitDir, 'hop-claude-v1')
+  return {
+    ids: readIfPresent(file)?.toString().match(/\S+/g) ?? [],
+    save: (ids) => writeDurably(file, ids.join('\n'), { sync: false }),
+  }
+}

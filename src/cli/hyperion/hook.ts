@@ -1,0 +1,22 @@
+import { AGENT_NAMES } from '../../agents/agents.js'
+import { MOST_PAYLOAD_BYTES } from '../../agents/payload.js'
+import { defineCommand } from '../command.js'
+
+export const hookCommand = defineCommand({
+  name: 'hook',
+  summary: "Take the checkpoint at the start or the end of an agent's turn",
+  hidden: true,
+  options: {
+    agent: { type: 'string', choices: AGENT_NAMES, demandOption: true, describe: 'Who is calling' },
+  },
+  examples: [],
+  async run({ agent }, context) {
+    const { answerTurnHook } = await import('../../agents/turn-hook.js')
+    const { output, exitCode, warning } = await answerTurnHook(context, agent, {
+      watch: context.longLived,
+      input: () => context.stdin(MOST_PAYLOAD_BYTES),
+    })
+    const raw = output && `${JSON.stringify(output)}\n`
+    return { data: output ?? null, raw, notes: warning ? [warning] : [], exitCode }
+  },
+})
