@@ -63,7 +63,12 @@ function turnOf(event: string): 'start' | 'end' | undefined {
 
 async function labelOf(prompt = ''): Promise<string | undefined> {
   const start = await redact(prompt.trimStart().slice(0, SEARCHED_LENGTH), 0, LABEL_LENGTH)
-  return start.replace(/\p{Cs}/gu, '').replace(/[\s\p{Cc}]+/gu, ' ').trim() || undefined
+  return (
+    start
+      .replace(/\p{Cs}/gu, '')
+      .replace(/[\s\p{Cc}]+/gu, ' ')
+      .trim() || undefined
+  )
 }
 
 function unprotectedBecause(error: unknown): string {
@@ -75,6 +80,7 @@ function unprotectedBecause(error: unknown): string {
 /** Plain text on stdout would reach the model, and exit 2 would block the prompt. */
 function reply(agent: AgentName, turn: string | undefined, warnings: string[]): HookReply {
   const warning = warnings.map((each) => `git hyperion: ${each}`).join('\n') || undefined
-  if (agent !== 'cursor') return { output: warning ? { systemMessage: warning } : undefined, exitCode: 0 }
+  if (agent !== 'cursor')
+    return { output: warning ? { systemMessage: warning } : undefined, exitCode: 0 }
   return { output: turn === 'start' ? { continue: true } : {}, exitCode: warning ? 1 : 0, warning }
 }

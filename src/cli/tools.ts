@@ -8,7 +8,10 @@ import { hookCommand as hyperionHook } from './hyperion/hook.js'
 import { hooksCommand as hyperionHooks } from './hyperion/hooks.js'
 import { mcpCommand } from './mcp-command.js'
 
-const AGENT_COMMANDS = { hop: [hopHooks, hopHook, skillCommand], hyperion: [hyperionHooks, hyperionHook] }
+const AGENT_COMMANDS = {
+  hop: [hopHooks, hopHook, skillCommand],
+  hyperion: [hyperionHooks, hyperionHook],
+}
 
 const loaded = new Map<ToolName, Tool>()
 

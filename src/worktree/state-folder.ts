@@ -1,13 +1,13 @@
 // `.hyperion/` and `.hop/`: private, excluded, and proof against `git clean -fdx` and
 // `git stash -a`, which leave alone a folder that looks like a repository.
-import { appendFileSync, chmodSync, existsSync, lstatSync, mkdirSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { chmodSync, existsSync, lstatSync, mkdirSync } from 'node:fs'
+import { join } from 'node:path'
 import type { STATE_FOLDERS } from '../git/discovery.js'
+import { exclude } from '../git/exclude.js'
 import { readIndex } from '../git/index-file.js'
 import type { Repository } from '../git/repository.js'
 import { syncPath, writeDurably } from '../system/durable.js'
 import { RefusedError } from '../system/errors.js'
-import { readIfPresent } from '../system/stamp.js'
 import type { TreePath } from '../system/tree-path.js'
 
 export type StateFolderName = (typeof STATE_FOLDERS)[number]
@@ -53,15 +53,5 @@ export function refuseIfTracked(repository: Repository, name: StateFolderName): 
   if (!readIndex(repository.gitDir).holdsAtOrUnder(name as TreePath)) return
   throw new RefusedError('state_folder_tracked', `the repository tracks '${name}'`, {
     next: `run 'git rm -r --cached ${name}', move that folder away, and commit`,
-  })
-}
-
-function exclude({ commonDir }: Repository, pattern: string): void {
-  const file = join(commonDir, 'info', 'exclude')
-  const text = readIfPresent(file)?.toString('latin1') ?? ''
-  if (text.split(/\r?\n/).includes(pattern)) return
-  mkdirSync(dirname(file), { recursive: true })
-  appendFileSync(file, `${text === '' || text.endsWith('\n') ? '' : '\n'}${pattern}\n`, {
-    flush: true,
   })
 }
