@@ -4,6 +4,7 @@ import { LIMITS } from '../../hop/attempts/limits.js'
 import type { Started } from '../../hop/attempts/start.js'
 import type { OutputListener } from '../../hop/checks/captured-run.js'
 import { UsageError } from '../../system/errors.js'
+import { decodeText } from '../../system/text-encoding.js'
 import type { Context, Outcome } from '../command.js'
 import { safe, safeBlock } from '../text.js'
 
@@ -34,12 +35,7 @@ export async function promptText(
       next: 'give it as one quoted argument, or on standard input with --stdin',
     })
   }
-  return prompt ?? textOf(await context.stdin(LIMITS.prompt))
-}
-
-/** UTF-8, or UTF-16 with its byte order mark, as Windows PowerShell writes it. */
-export function textOf(bytes: Buffer): string {
-  return bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : 'utf8')
+  return prompt ?? decodeText(await context.stdin(LIMITS.prompt))
 }
 
 export function startedOutcome(data: Started, notes: string[] = []): Outcome {

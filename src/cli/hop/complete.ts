@@ -1,8 +1,9 @@
 import { complete } from '../../hop/attempts/finish.js'
 import { LIMITS } from '../../hop/attempts/limits.js'
 import { openProject } from '../../hop/project.js'
+import { decodeText } from '../../system/text-encoding.js'
 import { defineCommand } from '../command.js'
-import { finishedOutcome, statePositional, textOf } from './attempt-arguments.js'
+import { finishedOutcome, statePositional } from './attempt-arguments.js'
 
 export const completeCommand = defineCommand({
   name: 'complete',
@@ -18,7 +19,7 @@ export const completeCommand = defineCommand({
     ['git hop complete --summary "No change needed" --stdin <answer.md', 'With the answer'],
   ],
   async run({ state, summary, stdin }, context) {
-    const answer = stdin ? textOf(await context.stdin(LIMITS.answer)) : undefined
+    const answer = stdin ? decodeText(await context.stdin(LIMITS.answer)) : undefined
     return finishedOutcome(await complete(await openProject(context), { state, summary, answer }))
   },
 })

@@ -4,6 +4,7 @@ import { lstatSync } from 'node:fs'
 import { isAbsolute, join, normalize } from 'node:path'
 import { STATE_FOLDERS } from '../../git/discovery.js'
 import { readIfPresent } from '../../system/stamp.js'
+import { decodeText, isUtf16 } from '../../system/text-encoding.js'
 import { isWithin, nameOf, onDisk, pathFromText, type TreePath } from '../../system/tree-path.js'
 import { chooser } from '../disk/path-rules.js'
 import { childrenOf } from '../pool/trash.js'
@@ -32,9 +33,9 @@ export function includedFiles(project: Project, ignored: readonly TreePath[]): T
 
 function includeRules(root: string): Buffer | undefined {
   const bytes = readIfPresent(join(root, '.worktreeinclude'))
-  // As Windows PowerShell's `>` saves it.
-  if (bytes?.[0] === 0xff && bytes[1] === 0xfe) return Buffer.from(bytes.toString('utf16le', 2))
-  return bytes
+  if (!bytes) return undefined
+  const utf8 = isUtf16(bytes) ? Buffer.from(decodeText(bytes)) : bytes
+  return Buffer.from(utf8.toString('latin1').replace(/\r\n?/g, '\n'), 'latin1')
 }
 
 /** Git takes a relative `core.hooksPath` from the top of each worktree. */

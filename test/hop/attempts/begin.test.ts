@@ -167,3 +167,31 @@ t.test('env can be evaluated by a shell, whatever the names hold', async (t) => 
     `o'$(false)|${ws.root}|${repo.root}`,
   )
 })
+
+t.test('a session keeps to its branch, and ports to their range', async (t) => {
+  const { repo } = setUp(t)
+  repo.sh('git branch side; git config hop.portBase 65510')
+  t.equal(begin(repo, '--session', 's').attempt.port, 65_520)
+  const other = repo.json('hop', 'begin', '--session', 's', '--onto', 'side', 'p')
+  assertRefused(t, other, 'session_on_other_branch', 2)
+  assertRefused(t, repo.json('hop', 'begin', 'p'), 'no_ports', 1)
+})
+
+t.test(
+  'the commands give the same results through the server, killed between any two',
+  async (t) => {
+    const sandbox = new Sandbox(t, { server: true })
+    const repo = sandbox.repo({ a: 'a\n' })
+    for (const kills of [false, false, true]) {
+      const { ws } = begin(repo)
+      ws.sh('echo more >>a')
+      for (const command of ['checkpoint', 'check -- true', 'propose --summary x', 'land']) {
+        if (kills) sandbox.killServers()
+        ws.hop(...command.split(' '))
+      }
+      ws.ok('git', ['hop', 'complete', '--summary', 'x', '--stdin'], 'the answer')
+    }
+    t.equal(repo.read('a'), 'a\nmore\nmore\nmore\n')
+    t.same(sql(repo, 'SELECT answer FROM attempts'), Array(3).fill({ answer: 'the answer' }))
+  },
+)

@@ -40,7 +40,7 @@ t.test('a failure is exit 22 with its evidence', async (t) => {
     status: 22,
     data: { evidence: { exitCode: 3, output: 'why\n' } },
   })
-  t.match(failed('--', 'no-such-program').data.evidence, { exitCode: 127, output: 'not found' })
+  t.match(failed('--', './no-such-program').data.evidence, { exitCode: 127, output: 'not found' })
   t.match(failed(...sh('kill -9 $$')).data.evidence, { exitCode: 137 })
   repo.sh("git config hop.checkTimeout 1; git config hop.check 'sleep 60'")
   t.match(failed(), { status: 22, data: { evidence: { timedOut: true } } })

@@ -18,7 +18,12 @@ t.test('ignored files that .worktreeinclude names are copied to every tree', asy
   repo.write({ ...IGNORED, untracked: 'not ignored\n' }).sh('chmod 600 .env')
   const list = "find . -type f ! -name '.git*' | sort"
   const windows = `\ufeff${rules.slice(7).replaceAll('\n', '\r\n')}`
-  for (const saved of [rules, windows, Buffer.from(windows, 'utf16le')]) {
+  for (const saved of [
+    rules,
+    rules.replaceAll('\n', '\r'),
+    windows,
+    Buffer.from(windows, 'utf16le'),
+  ]) {
     const { ws } = begin(repo.write({ '.worktreeinclude': saved }))
     t.equal(ws.sh(list), './.env\n./api/.env\n./config/local.json')
     t.equal(fs.statSync(ws.path('.env')).mode & 0o777, 0o600)
