@@ -4,7 +4,6 @@ import type { Caller } from '../git/repository.js'
 import { checkpoint } from '../hyperion/checkpoint.js'
 import { withHyperion } from '../hyperion/session.js'
 import { CallerNeeded, quoteList, toCommandError } from '../system/errors.js'
-import { redact } from '../system/secrets.js'
 import { type AgentName, AGENTS } from './agents.js'
 import { parsePayload, type Payload } from './payload.js'
 
@@ -15,10 +14,6 @@ export interface HookReply {
   /** For stderr, where the agent has no better place. */
   warning?: string
 }
-
-const LABEL_LENGTH = 80
-/** Enough to see the end of any credential that starts within the label. */
-const SEARCHED_LENGTH = 20_000
 
 /** Never throws, since a failure must not block the agent. */
 export async function answerTurnHook(
@@ -37,15 +32,15 @@ export async function answerTurnHook(
   const warnings: string[] = []
   for (const directory of turn ? payload.directories : []) {
     try {
-      const label = await labelOf(turn === 'start' ? payload.prompt : undefined)
-      const { unprotected } = await withHyperion(
-        { ...caller, cwd: resolve(caller.cwd, directory) },
-        { watch },
-        (hyperion) => checkpoint(hyperion, { label, agent, session: payload.session, turn }),
-      )
-      if (turn === 'start' && unprotected.length > 0) {
-        warnings.push(`a rollback cannot restore ${quoteList(unprotected)}`)
-      }
+      const cwd = resolve(caller.cwd, directory)
+      await withHyperion({ ...caller, cwd }, { watch }, async (hyperion) => {
+        const label = turn === 'start' ? payload.prompt : undefined
+        const options = { label, agent, session: payload.session, turn }
+        const { unprotected } = await checkpoint(hyperion, options)
+        warnings.push(...hyperion.warnings)
+        if (turn === 'end' || unprotected.length === 0) return
+        warnings.push(`not protected, being above hyperion.maxFileSize: ${quoteList(unprotected)}`)
+      })
     } catch (error) {
       // Outside a repository, once for each turn is enough.
       if (turn === 'end' && toCommandError(error).code === 'not_a_repository') continue
@@ -59,16 +54,6 @@ function turnOf(event: string): 'start' | 'end' | undefined {
   const agents = Object.values(AGENTS)
   if (agents.some(({ turnStart }) => turnStart === event)) return 'start'
   return agents.some(({ turnEnd }) => turnEnd === event) ? 'end' : undefined
-}
-
-async function labelOf(prompt = ''): Promise<string | undefined> {
-  const start = await redact(prompt.trimStart().slice(0, SEARCHED_LENGTH), 0, LABEL_LENGTH)
-  return (
-    start
-      .replace(/\p{Cs}/gu, '')
-      .replace(/[\s\p{Cc}]+/gu, ' ')
-      .trim() || undefined
-  )
 }
 
 function unprotectedBecause(error: unknown): string {

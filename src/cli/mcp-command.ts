@@ -45,6 +45,7 @@ export function mcpCommand(tool: Tool): Command {
       })
       const { serveMcp } = loadNative<typeof Mcp>(packageFile('dist', 'lib', 'mcp.cjs'))
       await serveMcp({ name: `git-${tool.name}`, version: packageVersion(), instructions, tools })
+      await (await import('../hyperion/session.js')).closeStores()
       return { data: null }
     },
   })
@@ -85,6 +86,7 @@ function muted(context: Context, cwd: string): Context {
   return {
     ...context,
     cwd: resolve(context.cwd, cwd),
+    longLived: true,
     terminal: { stdout: false, stderr: false },
     stdout: () => {},
     stderr: () => {},

@@ -15,7 +15,8 @@ export async function withProgress<T>(
   run: (context: Context) => Promise<T>,
 ): Promise<T> {
   // While the server works, its client shows the progress.
-  if (context.resident || !context.terminal.stderr || context.env.TERM === 'dumb') return run(context)
+  if (context.resident || !context.terminal.stderr || context.env.TERM === 'dumb')
+    return run(context)
   const started = performance.now()
   let lastOutput = started
   let midLine = false

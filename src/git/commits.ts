@@ -1,4 +1,5 @@
 import { CommandError } from '../system/errors.js'
+import { whileMayPrompt } from '../system/prompting.js'
 import { openObjects, readObject } from './objects.js'
 import type { Repository } from './repository.js'
 import { git, gitText } from './run.js'
@@ -39,11 +40,13 @@ export async function writeUserCommit(
   { sign }: { sign: boolean },
 ): Promise<string> {
   const args = ['-c', 'i18n.commitEncoding=UTF-8', 'commit-tree', sign ? '-S' : '--no-gpg-sign']
-  try {
-    return await gitText(repository, [...args, ...parents.flatMap((oid) => ['-p', oid]), tree], {
+  const write = (): Promise<string> =>
+    gitText(repository, [...args, ...parents.flatMap((oid) => ['-p', oid]), tree], {
       input: message,
       starts: sign ? 'filters' : undefined,
     })
+  try {
+    return await (sign ? whileMayPrompt(write) : write())
   } catch (cause) {
     if (!/identity unknown|empty ident/.test(String(cause))) throw cause
     throw new CommandError('no_identity', 'Git does not know whose commit this is', {

@@ -82,7 +82,7 @@ for (const [agent, payloads] of Object.entries(PAYLOADS)) {
       t.same(fire(repo, command, end), quiet('{}\n'))
       t.equal(checkpoints(repo).length, 2)
       t.match(
-        checkpoints(repo).find(({ turn }) => turn === 'start'),
+        checkpoints(repo).find(({ origin }) => origin === 'turn-start'),
         { label: 'tidy up the code', agent, session: 's1' },
       )
 
@@ -138,7 +138,7 @@ t.test('a credential is redacted wherever the label cuts it', async (t) => {
   const repo = new Sandbox(t).repo({ 'a.txt': 'a' })
   const command = install(repo, 'claude')
   const token = `ghp_${'Zq7x'.repeat(9)}`
-  for (const words of [0, 12, 14, 15]) {
+  for (const words of [0, 18, 22, 23]) {
     repo.write({ 'a.txt': String(words) })
     fire(
       repo,

@@ -39,3 +39,23 @@ t.test("progress shows after a second, and leaves a check's output whole", async
   t.notMatch(screen.join('\n'), /check: \d+ s/)
   t.notMatch(workspace.run('git', ['hop', 'check', '--', 'sleep', '1.3']).stderr, /check: \d+ s/)
 })
+
+t.test('progress does not hide from a command that its reader has gone', async (t) => {
+  const repo = new Sandbox(t).repo({ 'a.txt': 'a\n' })
+  repo.hyperion('checkpoint')
+  repo.write({ 'a.txt': 'line\n'.repeat(100_000) })
+  onTerminal(repo, 'git hyperion promote --patch | true')
+  t.match(repo.hyperion('list').checkpoints, [{ status: 'active' }])
+})
+
+t.test('progress holds still while a signer may be asking for a passphrase', async (t) => {
+  const repo = new Sandbox(t).repo({ 'a.txt': 'a' })
+  const workspace = repo.cd(repo.hop('begin', 'sign').workspace).write({ 'a.txt': 'b' })
+  repo.write({
+    '../signer': '#!/bin/sh\nprintf "Passphrase: " >/dev/tty; sleep 1.5; echo no >/dev/tty; exit 1',
+  })
+  repo.sh(
+    'chmod +x ../signer; git config gpg.program "$PWD/../signer"; git config commit.gpgSign true',
+  )
+  t.match(onTerminal(workspace, 'git hop land --summary Sign -- true'), 'Passphrase: no')
+})
