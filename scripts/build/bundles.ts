@@ -50,6 +50,15 @@ export async function buildBundles(): Promise<string[]> {
     metafile: true,
     logLevel: 'warning',
   })
+  await build({
+    entryPoints: ['src/cli/report/page/main.ts', 'src/cli/report/page/main.css'],
+    outdir: 'dist/lib',
+    entryNames: 'report',
+    bundle: true,
+    minify: true,
+    target: 'es2022',
+    logLevel: 'warning',
+  })
   writeCodeCache('dist/lib/main.cjs')
   return Object.keys(metafile.inputs)
 }

@@ -22,6 +22,13 @@ export function safeBlock(text: string): string {
   return text.replace(/[^\n\t]+/g, safe)
 }
 
+/** JSON that is as safe on a terminal: it escapes what `JSON.stringify` lets through. */
+export function safeJson(value: unknown, indent?: number): string {
+  const escape = (character: string): string =>
+    character === '\n' ? character : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
+  return JSON.stringify(value, null, indent).replace(UNSAFE, escape)
+}
+
 export type Colours = ReturnType<typeof picocolors.createColors>
 
 export function coloursFor({ terminal, env }: Context): Colours {

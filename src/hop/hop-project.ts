@@ -13,6 +13,7 @@ import { env } from './attempts/env.js'
 import { cancel, complete, type CompleteOptions, type Finished } from './attempts/finish.js'
 import { propose, type ProposeOptions } from './attempts/propose.js'
 import { refresh, type Refreshed } from './attempts/refresh.js'
+import { type Ran, type RunOptions, runRivals } from './attempts/run-rivals.js'
 import type { Started } from './attempts/start.js'
 import { check, type Checked, type CheckOptions } from './checks/check.js'
 import { type Collected, gc } from './gc.js'
@@ -27,6 +28,16 @@ import { pull, type Pulled, type PullOptions } from './publication/pull.js'
 import { sync, type Synced, syncGit } from './root/sync.js'
 import type { State } from './states/state.js'
 import { type Status, status } from './status.js'
+import { type Board, board } from './views/board.js'
+import { compare, type CompareOptions, type Comparison } from './views/compare.js'
+import { type Diff, diff, type DiffOptions } from './views/diff.js'
+import type { Page } from './views/entries.js'
+import { type Export, exportRecord } from './views/export.js'
+import { type Graph, graph, type GraphOptions } from './views/graph.js'
+import { history, type HistoryOptions } from './views/history.js'
+import { type Report, report, type ReportOptions } from './views/report.js'
+import { type StateDetail, stateDetail } from './views/state-detail.js'
+import { type Why, why } from './views/why.js'
 
 export interface HopProjectOptions {
   /** In the root or in a workspace, as for the commands. By default, this process's. */
@@ -137,6 +148,46 @@ export class HopProject {
 
   async env(options?: AttemptOptions): Promise<Record<string, string>> {
     return env(await this.open(), options)
+  }
+
+  run(options: RunOptions): Promise<Ran> {
+    return runRivals(this.host, options)
+  }
+
+  async compare(options?: CompareOptions): Promise<Comparison> {
+    return compare(await this.open(), options)
+  }
+
+  async board(): Promise<Board> {
+    return board(await this.open())
+  }
+
+  async history(options?: HistoryOptions): Promise<Page> {
+    return history(await this.open(), options)
+  }
+
+  async graph(options?: GraphOptions): Promise<Graph> {
+    return graph(await this.open(), options)
+  }
+
+  async state(options?: { state?: string }): Promise<StateDetail> {
+    return stateDetail(await this.open(), options)
+  }
+
+  async diff(options?: DiffOptions): Promise<Diff> {
+    return diff(await this.open(), options)
+  }
+
+  async why(options: { path: string }): Promise<Why> {
+    return why(await this.open(), options)
+  }
+
+  async report(options?: ReportOptions): Promise<Report> {
+    return report(await this.open(), options)
+  }
+
+  async export(options?: { state?: string }): Promise<Export> {
+    return exportRecord(await this.open(), options)
   }
 
   /** Lets go of the watchers. Any method may still be called afterwards. */

@@ -23,6 +23,9 @@ const SERVED: Record<ToolName, Record<string, Service>> = {
     propose: 'repeatable',
     complete: 'repeatable',
     env: 'repeatable',
+    board: 'repeatable',
+    history: 'repeatable',
+    graph: 'repeatable',
     status: 'repeatable',
   },
 }

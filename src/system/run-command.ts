@@ -11,6 +11,8 @@ export interface CommandToRun {
   /** Without it, the command writes to this process's own stdout and stderr. */
   onOutput?(chunk: Buffer, stream: 'stdout' | 'stderr'): void
   stdin?: 'inherit' | 'ignore'
+  /** Its standard input, in place of `stdin`. */
+  input?: string
 }
 
 export interface CommandResult {
@@ -29,7 +31,7 @@ const TIMED_OUT = 124
 
 /** Returns once the whole group has ended, so that nothing of it is still writing. */
 export async function runCommand(command: CommandToRun): Promise<CommandResult> {
-  const { argv, cwd, env, timeoutMs, onOutput, stdin = 'ignore' } = command
+  const { argv, cwd, env, timeoutMs, onOutput, input, stdin = 'ignore' } = command
   const { execa } = await import('execa')
   const output = onOutput ? 'pipe' : 'inherit'
   const child = execa(argv[0]!, argv.slice(1), {
@@ -37,7 +39,8 @@ export async function runCommand(command: CommandToRun): Promise<CommandResult> 
     env,
     extendEnv: false,
     detached: true,
-    stdio: [stdin, output, output],
+    stdio: [input === undefined ? stdin : 'pipe', output, output],
+    input,
     buffer: false,
     encoding: 'buffer',
     reject: false,

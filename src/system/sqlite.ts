@@ -80,6 +80,11 @@ export class Database {
     }
   }
 
+  /** Reads that all see the same moment, and keep no writer waiting. */
+  snapshot<T>(read: () => T): T {
+    return this.connection.transaction(read).deferred()
+  }
+
   close(): void {
     this.connection.close()
   }

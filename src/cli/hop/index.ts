@@ -1,5 +1,6 @@
 import type { Tool } from '../command.js'
 import { serverCommand } from '../server-command.js'
+import { viewCommands } from '../views/index.js'
 import { acceptCommand } from './accept.js'
 import { beginCommand } from './begin.js'
 import { branchCommand } from './branch.js'
@@ -49,6 +50,7 @@ export const hop: Tool = {
     pushCommand,
     pullCommand,
     branchCommand,
+    ...viewCommands,
     envCommand,
     gcCommand,
     upkeepCommand,

@@ -41,7 +41,7 @@ export interface Finished {
 }
 
 interface Outcome {
-  status: 'completed' | 'cancelled'
+  status: 'completed' | 'cancelled' | 'failed'
   summary?: string | null
   answer?: string
 }
@@ -88,9 +88,14 @@ export async function closeAttempt(
     if (frees) updateTree(project, open.row, { attemptId: null })
     audit(project, `attempt.${status}`, attempt.id, { freed: !!frees })
   }
-  if (status === 'cancelled' && attempt.status !== status) {
+  if (status !== 'completed' && attempt.status !== status) {
     const { tree } = getState(project, attempt.headId)
-    await appendState(project, { attempt }, { kind: status, tree, commit: attempt.commit }, record)
+    await appendState(
+      project,
+      { attempt },
+      { kind: status, tree, commit: attempt.commit, summary },
+      record,
+    )
   } else {
     project.database.transaction(record)
   }

@@ -1,7 +1,6 @@
 import { StringDecoder } from 'node:string_decoder'
-import type { Environment } from '../../git/discovery.js'
 import { CallerNeeded, CommandError } from '../../system/errors.js'
-import { runCommand } from '../../system/run-command.js'
+import { type CommandToRun, runCommand } from '../../system/run-command.js'
 import type { Project } from '../project.js'
 import { CappedOutput, withoutColour } from './capped-output.js'
 
@@ -17,22 +16,25 @@ export interface Captured {
   durationMs: number
 }
 
-/** Runs one of the user's commands in a tree, for at most `hop.checkTimeout` seconds. */
+interface CommandToCapture extends Pick<CommandToRun, 'argv' | 'env' | 'input' | 'timeoutMs'> {
+  onOutput?: OutputListener
+}
+
+/** Runs one of the user's commands in a tree, by default for at most `hop.checkTimeout` seconds. */
 export async function runCaptured(
   project: Project,
   cwd: string,
-  { argv, env, onOutput }: { argv: readonly string[]; env: Environment; onOutput?: OutputListener },
+  { onOutput, ...command }: CommandToCapture,
 ): Promise<Captured> {
   if (project.repository.resident) throw new CallerNeeded()
   const output = new CappedOutput()
   const decoders: Record<string, StringDecoder> = {}
   const started = Date.now()
   const { exitCode, timedOut, interrupted } = await runCommand({
-    argv,
     cwd,
-    env,
     stdin: 'ignore',
     timeoutMs: project.config.number('hop.checkTimeout', 3600) * 1000 || undefined,
+    ...command,
     onOutput(chunk, stream) {
       const text = withoutColour((decoders[stream] ??= new StringDecoder()).write(chunk))
       output.add(text)

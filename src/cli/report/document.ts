@@ -1,0 +1,30 @@
+// The report as one file. Users' text is only ever in its JSON, from which the script makes text
+// nodes; and its policy lets nothing load or run but that script and that style.
+import { createHash } from 'node:crypto'
+import { readFileSync } from 'node:fs'
+import type { Report } from '../../hop/views/report.js'
+import { packageFile } from '../../system/package.js'
+import { safeJson } from '../text.js'
+
+export function reportDocument(report: Report): string {
+  const script = readFileSync(packageFile('dist', 'lib', 'report.js'), 'utf8')
+  const style = readFileSync(packageFile('dist', 'lib', 'report.css'), 'utf8')
+  const policy = `default-src 'none'; script-src ${allowing(script)}; style-src ${allowing(style)}; base-uri 'none'; form-action 'none'`
+  return `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Hop report</title>
+<style>${style}</style>
+<body>
+<noscript>This report needs JavaScript. It loads nothing.</noscript>
+<script type="application/json" id="report">${safeJson(report).replaceAll('<', '\\u003c')}</script>
+<script>${script}</script>
+</html>
+`
+}
+
+function allowing(source: string): string {
+  return `'sha256-${createHash('sha256').update(source).digest('base64')}'`
+}

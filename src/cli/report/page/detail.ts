@@ -1,0 +1,145 @@
+// The panel that tells of one state or attempt.
+import type { Report, Story } from '../../../hop/views/report.js'
+import { plural } from '../../text.js'
+import {
+  ago,
+  checkRemark,
+  commandLine,
+  kindOf,
+  PASSIVE,
+  short,
+  shortBranch,
+  stageOf,
+} from '../../views/words.js'
+import { type Attempt, remarkList } from './board.js'
+import { agentTag, type Child, counts, h, linkTo, mark } from './dom.js'
+import type { State } from './graph.js'
+import { diffView } from './patch.js'
+
+export function stateDetail(report: Report, state: State): Child {
+  const { id, kind, title, summary, baseId, attemptId } = state
+  const later = report.states.flatMap((other) =>
+    other.edges.flatMap(({ type, target }) =>
+      target === id ? [[PASSIVE[type], other.id] as const] : [],
+    ),
+  )
+  const related = [
+    ['builds on', baseId] as const,
+    ...state.edges.map(({ type, target }) => [type, target] as const),
+    ...later,
+  ]
+  const when = new Date(state.createdAt).toLocaleString(undefined, {
+    dateStyle: 'medium',
+    timeStyle: 'short',
+  })
+  return [
+    h(
+      'div.line',
+      h(`span.pill.${kind}`, kindOf(state)),
+      agentTag(state.agent),
+      h('span.id', id),
+      h('span.when.quiet', when),
+    ),
+    h('h2', title),
+    summary?.startsWith(`${title}\n`) && h('p.text.quiet', summary.slice(title.length).trim()),
+    facts([
+      ...related.map(([label, other]): Fact => [label, other && reference(report, other)]),
+      ['branch', state.branch && h('code', shortBranch(state.branch))],
+      ['commit', kind === 'accepted' && h('code', state.commit.slice(0, 10))],
+    ]),
+    story(report, state, id, attemptId),
+  ]
+}
+
+export function attemptDetail(report: Report, row: Attempt): Child {
+  const { attempt, title, stage, workspace, unsaved } = row
+  const active = `active ${ago(attempt.activeAt, report.createdAt)}`
+  return [
+    h(
+      'div.line',
+      h(`span.pill.${stage}`, stageOf(row)),
+      agentTag(attempt.agent),
+      h('span.id', attempt.id),
+      h('span.when.quiet', active),
+    ),
+    h('h2', title),
+    facts([
+      ['builds on', reference(report, attempt.baseId)],
+      ['newest state', reference(report, attempt.headId)],
+      ['edited since', unsaved.length > 0 && plural(unsaved.length, 'file')],
+      ['workspace', workspace && h('code', workspace)],
+    ]),
+    h('ul.remarks', remarkList(row)),
+    story(report, row, attempt.id, attempt.id),
+  ]
+}
+
+type Fact = [label: string, value: Child]
+
+function facts(all: Fact[]): HTMLElement {
+  return h(
+    'dl',
+    all.map(([label, value]) => value && h('div', h('dt', label), h('dd', value))),
+  )
+}
+
+/** A link, unless the state is older than the report reaches. */
+function reference({ states }: Report, id: string): HTMLElement {
+  return states.some((state) => state.id === id)
+    ? linkTo(id, 'ref', short(id))
+    : h('code', short(id))
+}
+
+function story(
+  report: Report,
+  { promptIds, checks, diff }: Story,
+  id: string,
+  attemptId: string | null,
+): Child {
+  const section = (name: string, heading: Child, ...body: Child[]): HTMLElement =>
+    h(`section.${name}`, h('h3', heading), body)
+  const answer = attemptId && report.answers[attemptId]
+  const changes = diff === null ? undefined : report.diffs[diff]!
+  return [
+    promptIds.length > 0 &&
+      section(
+        'prompts',
+        promptIds.length > 1 ? 'Prompts' : 'Prompt',
+        promptIds.map((each) => h('blockquote.text', report.prompts[each]!.text)),
+      ),
+    checks.length > 0 &&
+      section(
+        'evidence',
+        'Evidence',
+        checks.map((check) => checkView(report, check)),
+      ),
+    section(
+      'changes',
+      [
+        'Changes',
+        changes && [h('span.when', plural(changes.total.files, 'file')), counts(changes.total)],
+      ],
+      changes ? diffView(changes, `git hop diff ${short(id)}`) : h('p.quiet', 'None'),
+    ),
+    answer && section('answer', 'Answer', h('blockquote.text', answer)),
+  ]
+}
+
+function checkView(report: Report, { id, on }: Story['checks'][number]): HTMLElement {
+  const check = { ...report.evidence[id]!, on }
+  const { tone, text } = checkRemark(check)
+  const details = h(
+    'details.box',
+    h(
+      'summary',
+      mark(tone),
+      h('span.path', commandLine(check.command)),
+      h('span.when.quiet', text),
+    ),
+    check.output
+      ? h('pre', check.output.replace(/\r\n?/g, '\n'))
+      : h('p.note', 'It printed nothing'),
+  )
+  details.toggleAttribute('open', tone === 'bad')
+  return details
+}

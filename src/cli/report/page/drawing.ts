@@ -1,0 +1,53 @@
+// One row's slice of the graph. Lines meet the row's edges upright, so that the slices join.
+import type { StateKind } from '../../../hop/states/state.js'
+import type { GraphNode } from '../../../hop/views/graph.js'
+import { hueOf, svg } from './dom.js'
+
+const ROW = 32
+const MIDDLE = ROW / 2
+const MARGIN = 18
+const WIDEST_LANE = 16
+const WIDEST_GRAPH = 200
+
+/** A slice for each state. Many lanes are drawn closer together, so that titles keep their room. */
+export function slices(states: readonly GraphNode[]): SVGElement[] {
+  const last = states.reduce((most, { lanes }) => Math.max(most, lanes.lane, ...lanes.below), 0)
+  const step = Math.min(WIDEST_LANE, WIDEST_GRAPH / last)
+  const x = (lane: number): number => MARGIN + lane * step
+  const frame = { width: x(last) + MARGIN, height: ROW, 'aria-hidden': 'true' }
+  // The colour of the line that each lane holds so far.
+  const hues: string[] = []
+
+  return states.map(({ kind, agent, lanes: { lane: own, above, below, through } }) => {
+    const line = (hue: string | undefined, d: string): SVGElement =>
+      svg('path', { d, class: `lane ${hue}` })
+    const arriving = above.map((lane) => line(hues[lane], bend(x(own), x(lane), 0)))
+    const leaving = below.map((lane) => {
+      const hue = kind === 'accepted' && lane === own ? 'trunk' : hueOf(agent)
+      if (!through.includes(lane)) hues[lane] = lane === 0 && hue !== 'trunk' ? 'plain' : hue
+      return line(hue, bend(x(own), x(lane), ROW))
+    })
+    const passing = through.map((lane) => line(hues[lane], `M${x(lane)} 0V${ROW}`))
+    return svg('svg', frame, ...arriving, ...leaving, ...passing, node(kind, x(own), MIDDLE))
+  })
+}
+
+/** From a node, across to a lane, and up or down it to the edge. */
+function bend(from: number, to: number, edge: number): string {
+  const radius = Math.min(12, Math.abs(to - from))
+  const across = to - Math.sign(to - from) * radius
+  const along = MIDDLE + Math.sign(edge - MIDDLE) * radius
+  return `M${from} ${MIDDLE}H${across}Q${to} ${MIDDLE} ${to} ${along}V${edge}`
+}
+
+export function symbol(kind: StateKind): SVGElement {
+  return svg('svg', { width: 16, height: 16, 'aria-hidden': 'true' }, node(kind, 8, 8))
+}
+
+function node(kind: StateKind, x: number, y: number): SVGElement {
+  const values = { class: `node ${kind}`, transform: `translate(${x} ${y})` }
+  if (kind === 'proposal') return svg('path', { ...values, d: 'M0-6.5 6.5 0 0 6.5-6.5 0Z' })
+  if (kind === 'failed' || kind === 'cancelled')
+    return svg('path', { ...values, d: 'M-4-4 4 4M4-4-4 4' })
+  return svg('circle', { ...values, r: { accepted: 6.5, prompt: 4.5, checkpoint: 4 }[kind] })
+}

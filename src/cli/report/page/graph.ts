@@ -1,0 +1,71 @@
+import type { StateKind } from '../../../hop/states/state.js'
+import type { Report } from '../../../hop/views/report.js'
+import { plural } from '../../text.js'
+import { ago, kindOf, short } from '../../views/words.js'
+import { agentTag, fill, h, linkTo, mark, withAttributes } from './dom.js'
+import { slices, symbol } from './drawing.js'
+
+export type State = Report['states'][number]
+
+const LEGEND: StateKind[] = ['prompt', 'checkpoint', 'proposal', 'accepted']
+
+export function graphSection(report: Report): HTMLElement {
+  const { states, more } = report
+  const drawn = slices(states)
+  const rows = states.map((state, index) => row(state, drawn[index]!, report.createdAt))
+  const list = h('div.rows', rows)
+  const whole = `${more ? 'the newest ' : ''}${plural(states.length, 'state')}`
+  const count = withAttributes(h('span.quiet', whole), { role: 'status' })
+  const search = withAttributes(h('input') as HTMLInputElement, {
+    type: 'search',
+    placeholder: 'Filter by prompt, agent, path or id',
+    'aria-label': 'Filter the states',
+  })
+
+  let texts: string[] | undefined
+  search.addEventListener('input', () => {
+    const words = search.value.toLowerCase().split(/\s+/).filter(Boolean)
+    texts ??= states.map((state) => searchableText(report, state))
+    rows.forEach(
+      (each, index) => (each.hidden = !words.every((word) => texts![index]!.includes(word))),
+    )
+    list.classList.toggle('filtered', words.length > 0)
+    const found = rows.filter(({ hidden }) => !hidden).length
+    fill(count, words.length > 0 ? `${found} of ${whole}` : whole)
+  })
+  return h(
+    'section.graph',
+    h('header', h('h2', 'Graph'), count, search),
+    list,
+    h(
+      'footer.quiet',
+      LEGEND.map((kind) => h('span', symbol(kind), kind)),
+      h('span.when', '↑ ↓ to move, / to filter'),
+    ),
+  )
+}
+
+function row(state: State, slice: SVGElement, now: number): HTMLElement {
+  const { id, kind, origin, title, verdict, agent, createdAt } = state
+  return linkTo(
+    id,
+    `row.${kind}`,
+    slice,
+    h('span.title', title),
+    origin && kindOf(state) !== kind && h('span.pill', origin),
+    verdict &&
+      withAttributes(mark(verdict === 'passed' ? 'good' : 'bad'), { title: `Checks ${verdict}` }),
+    h('span.who', agentTag(agent)),
+    h('span.id', short(id)),
+    h('span.age.quiet', ago(createdAt, now)),
+  )
+}
+
+function searchableText({ prompts, diffs }: Report, state: State): string {
+  const paths = state.diff === null ? [] : diffs[state.diff]!.files.map(({ path }) => path)
+  const asked = state.promptIds.map((id) => prompts[id]!.text)
+  const { id, attemptId, commit, kind, origin, agent, title, summary, verdict } = state
+  return [id, attemptId, commit, kind, origin, agent, title, summary, verdict, ...asked, ...paths]
+    .join('\n')
+    .toLowerCase()
+}

@@ -1,0 +1,69 @@
+import { type FileChange, fileChanges, wholePatch } from '../../git/patches.js'
+import { CommandError } from '../../system/errors.js'
+import { treePathOf } from '../../system/path-argument.js'
+import { pathText } from '../../system/tree-path.js'
+import { isAttemptId, selectAttempt } from '../attempts/select.js'
+import type { Project } from '../project.js'
+import { getState, resolveState } from '../states/read.js'
+import { liveTree } from './live.js'
+import { baseTreeOf, callersTree } from './subject.js'
+
+export interface DiffOptions {
+  /** A state, or an attempt for its workspace as it is now. By default, the current attempt. */
+  state?: string
+  /** Compares `state` with this one. Without it, with the accepted state that it builds on. */
+  to?: string
+  paths?: readonly string[]
+  /** Leaves the patch empty. */
+  stat?: boolean
+  /** False only names binary files. Default: true. */
+  binary?: boolean
+}
+
+export interface Diff<Patch = string> {
+  fromTree: string
+  toTree: string
+  files: FileChange[]
+  patch: Patch
+}
+
+export async function diff(project: Project, options?: DiffOptions): Promise<Diff> {
+  return asText(await exactDiff(project, options))
+}
+
+export function asText(exact: Diff<Buffer>): Diff {
+  return { ...exact, patch: exact.patch.toString() }
+}
+
+/** With the patch as bytes, since files need not be UTF-8. */
+export async function exactDiff(
+  project: Project,
+  options: DiffOptions = {},
+): Promise<Diff<Buffer>> {
+  const { repository, caller } = project
+  const { state, to, stat, binary = true } = options
+  const paths = (options.paths ?? []).map(
+    (typed) => pathText(treePathOf(callersTree(project).root, caller.cwd, typed)) || '.',
+  )
+  const first = await sideOf(project, state)
+  const [fromTree, toTree] =
+    to === undefined ? [first.base, first.tree] : [first.tree, (await sideOf(project, to)).tree]
+  const [[files], patch] = await Promise.all([
+    fileChanges(repository, [[fromTree, toTree]], { paths }),
+    stat ? Buffer.alloc(0) : wholePatch(repository, [fromTree, toTree], { paths, binary }),
+  ])
+  return { fromTree, toTree, files: files!, patch }
+}
+
+async function sideOf(project: Project, typed?: string): Promise<{ base: string; tree: string }> {
+  if (typed !== undefined && !isAttemptId(typed)) {
+    const state = resolveState(project, typed)
+    return { base: baseTreeOf(project, state), tree: state.tree }
+  }
+  const attempt = selectAttempt(project, typed)
+  const { tree, problem } = await liveTree(project, attempt)
+  if (!problem) return { base: getState(project, attempt.baseId).tree, tree }
+  throw new CommandError('workspace_unreadable', `cannot read '${attempt.id}': ${problem}`, {
+    next: `see its last state with 'git hop diff ${attempt.headId}'`,
+  })
+}

@@ -1,0 +1,70 @@
+// States as lists show them. Every query here follows an index, so the record's size does not count.
+import { UsageError } from '../../system/errors.js'
+import type { Project } from '../project.js'
+import { edgesOf, selectStates } from '../states/read.js'
+import type { Edge, State } from '../states/state.js'
+import { evidenceOf, type Verdict, verdictOf } from './evidence.js'
+import { firstLine, promptLine } from './prompts.js'
+
+export interface Entry extends State {
+  /** One line: the start of its summary or prompt, or else what it is. */
+  title: string
+  edges: Edge[]
+  /** How the checks of exactly its tree went; null if there were none. */
+  verdict: Verdict | null
+}
+
+export interface Page {
+  /** Newest first. */
+  states: Entry[]
+  /** The limit left older states out. */
+  more: boolean
+}
+
+/** The newest `limit` states that meet `condition`; all of them if it is 0. */
+export function newestEntries(
+  project: Project,
+  limit: number,
+  condition = 'TRUE',
+  ...parameters: string[]
+): Page {
+  if (!Number.isSafeInteger(limit) || limit < 0) {
+    throw new UsageError('usage', `the limit '${limit}' is not a count`, {
+      next: 'give a whole number, or 0 for no limit',
+    })
+  }
+  const clauses = `WHERE ${condition} ORDER BY seq DESC LIMIT ?`
+  const states = selectStates(project, clauses, ...parameters, limit ? limit + 1 : -1)
+  const shown = limit ? states.slice(0, limit) : states
+  return {
+    states: shown.map((state) => entryOf(project, state)),
+    more: states.length > shown.length,
+  }
+}
+
+export function entryOf(project: Project, state: State): Entry {
+  const edges = edgesOf(project, state.id)
+  const verdict = verdictOf(evidenceOf(project, state))
+  return { ...state, title: titleOf(project, state, edges), edges, verdict }
+}
+
+function titleOf(project: Project, state: State, edges: Edge[]): string {
+  if (state.kind === 'prompt') return promptLine(project, state.id)
+  if (state.summary) return firstLine(state.summary)
+  if (state.origin === 'initial') return 'Where Hop began'
+  if (state.origin) return `Commit ${state.commit.slice(0, 10)}`
+  const cause = edges.find(({ type }) => type === 'restores' || type === 'merges')
+  if (cause) return `${cause.type === 'restores' ? 'Restored' : 'Refreshed from'} ${cause.target}`
+  return state.kind === 'checkpoint'
+    ? pathsChanged(project, state)
+    : `The attempt ${state.kind === 'failed' ? 'failed' : 'was cancelled'}`
+}
+
+function pathsChanged({ database }: Project, { id }: State): string {
+  const { count, first } = database.get<{ count: number; first: string }>(
+    `SELECT json_array_length(body, '$.manifest') AS count, body ->> '$.manifest[0].path' AS first
+     FROM proofs WHERE state_id = ?`,
+    id,
+  )!
+  return count === 0 ? 'No changes' : first + (count > 1 ? ` and ${count - 1} more` : '')
+}

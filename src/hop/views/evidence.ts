@@ -1,0 +1,50 @@
+import { type Evidence, selectEvidence } from '../checks/evidence.js'
+import type { Project } from '../project.js'
+import { edgesOf, getState } from '../states/read.js'
+import type { State } from '../states/state.js'
+
+const MOST_RUNS = 20
+
+export type Verdict = 'passed' | 'failed'
+
+export interface Check extends Evidence {
+  /**
+   * What it ran on: `this` very content; this content `merged` for a landing; or an `earlier`
+   * version, such as a landing's proposal before the merge.
+   */
+  on: 'this' | 'merged' | 'earlier'
+}
+
+/** The checks that speak for a state, newest first. */
+export function evidenceOf(project: Project, state: State): Check[] {
+  if (!['checkpoint', 'proposal', 'accepted'].includes(state.kind)) return []
+  const landed = state.origin && edgesOf(project, state.id).find(({ type }) => type === 'lands')
+  const proposed = landed ? getState(project, landed.target).tree : state.tree
+  // The plus keeps SQLite from walking the whole table in order.
+  const clauses = `WHERE tree IN (?, ?) OR state_id = ? ORDER BY +seq DESC LIMIT ${MOST_RUNS}`
+  return selectEvidence(project, clauses, state.tree, proposed, state.id).map((run) => ({
+    ...run,
+    on: run.tree === state.tree ? 'this' : run.stateId === state.id ? 'merged' : 'earlier',
+  }))
+}
+
+/** The last run of each command in an attempt whose content is now `tree`, newest first. */
+export function evidenceOfAttempt(project: Project, attemptId: string, tree: string): Check[] {
+  const clauses = `WHERE attempt_id = ? ORDER BY seq DESC LIMIT ${MOST_RUNS}`
+  return lastOfEach(selectEvidence(project, clauses, attemptId)).map((run) => {
+    const isMerged = run.stateId && getState(project, run.stateId).tree === tree
+    return { ...run, on: run.tree === tree ? 'this' : isMerged ? 'merged' : 'earlier' }
+  })
+}
+
+/** A command's last run counts, and one failing command fails all. */
+export function verdictOf(checks: readonly Check[]): Verdict | null {
+  const counted = lastOfEach(checks.filter(({ on }) => on !== 'earlier'))
+  if (counted.length === 0) return null
+  return counted.every(({ exitCode }) => exitCode === 0) ? 'passed' : 'failed'
+}
+
+function lastOfEach<Run extends Evidence>(newestFirst: readonly Run[]): Run[] {
+  const commands = newestFirst.map(({ command }) => JSON.stringify(command))
+  return newestFirst.filter((_, index) => commands.indexOf(commands[index]!) === index)
+}

@@ -1,0 +1,57 @@
+import { readHead } from '../../git/head.js'
+import type { Project } from '../project.js'
+import type { EdgeType } from '../states/state.js'
+import { type Entry, newestEntries } from './entries.js'
+import { type Lanes, layOut } from './lanes.js'
+import { taskMeant } from './subject.js'
+
+export interface GraphOptions {
+  /** A state or an attempt: draws only its task. */
+  state?: string
+  /** Default: 40. With 0 there is none. */
+  limit?: number
+}
+
+export interface GraphNode extends Entry {
+  /** The states that its content comes from; the first is the one that it continues. */
+  parents: string[]
+  lanes: Lanes
+}
+
+export interface Graph {
+  /** Newest first. */
+  states: GraphNode[]
+  more: boolean
+}
+
+const CONTINUES: EdgeType[] = ['follows', 'forks']
+const BRINGS_IN: EdgeType[] = ['lands', 'merges', 'reconciles']
+
+export function graph(project: Project, { state, limit = 40 }: GraphOptions = {}): Graph {
+  const { states, more } =
+    state === undefined
+      ? newestEntries(project, limit)
+      : newestEntries(project, limit, 'task_id = ?', taskMeant(project, state))
+  const shown = new Set(states.map(({ id }) => id))
+  // A line runs off the end only towards what the limit has cut off.
+  const isDrawn = (id: string): boolean => shown.has(id) || (more && state === undefined)
+  const nodes = states.map((entry) => ({ ...entry, parents: parentsOf(entry) }))
+  const { ref } = readHead(project.repository)
+  const trunk = states.find(({ origin, branch }) => origin && branch === ref)?.id
+  const lanes = layOut(
+    nodes.map(({ id, parents, origin }) => ({
+      id,
+      parents: parents.filter(isDrawn),
+      isTrunk: origin !== null,
+    })),
+    trunk,
+  )
+  return { states: nodes.map((node, index) => ({ ...node, lanes: lanes[index]! })), more }
+}
+
+function parentsOf({ edges, baseId }: Entry): string[] {
+  const targets = (types: EdgeType[]): string[] =>
+    edges.filter(({ type }) => types.includes(type)).map(({ target }) => target)
+  const continued = targets(CONTINUES)[0] ?? baseId
+  return [...new Set([...(continued ? [continued] : []), ...targets(BRINGS_IN)])]
+}

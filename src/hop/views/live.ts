@@ -1,0 +1,28 @@
+// A workspace as it is this moment, seen without its lock and without making a state. The blobs and
+// trees that this writes are named by nothing, so Git prunes them in time.
+import { CallerNeeded, toCommandError } from '../../system/errors.js'
+import { type Attempt, workspaceRow } from '../attempts/attempt.js'
+import { freeze } from '../attempts/freeze.js'
+import { workingTreeOf } from '../attempts/workspace.js'
+import type { Project } from '../project.js'
+import { getState } from '../states/read.js'
+
+export interface Live {
+  tree: string
+  /** Why the workspace could not be read; `tree` is then that of the attempt's newest state. */
+  problem: string | null
+}
+
+export async function liveTree(project: Project, attempt: Attempt): Promise<Live> {
+  const { tree } = getState(project, attempt.headId)
+  if (attempt.movingFrom || !workspaceRow(project, attempt.id)) return { tree, problem: null }
+  const open = workingTreeOf(project, attempt)
+  if (!open) return { tree, problem: 'its workspace is missing or broken' }
+  try {
+    return { tree: (await freeze(project, { attempt, open })).tree, problem: null }
+  } catch (error) {
+    if (error instanceof CallerNeeded) throw error
+    // One workspace in trouble must not hide the others.
+    return { tree, problem: toCommandError(error).message }
+  }
+}

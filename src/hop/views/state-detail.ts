@@ -1,0 +1,39 @@
+import { type FileChange, fileChanges } from '../../git/patches.js'
+import type { Project } from '../project.js'
+import type { Proof } from '../proof/proof.js'
+import { proofOf } from '../states/read.js'
+import type { EdgeType } from '../states/state.js'
+import { type Entry, entryOf } from './entries.js'
+import { type Check, evidenceOf } from './evidence.js'
+import { answerOf, type Prompt, promptsBehind } from './prompts.js'
+import { baseTreeOf, stateMeant } from './subject.js'
+
+export interface StateDetail {
+  state: Entry
+  /** The later states that have an edge to it. */
+  later: { type: EdgeType; id: string }[]
+  prompts: Prompt[]
+  answer: string | null
+  /** Since the accepted state that it builds on. */
+  files: FileChange[]
+  evidence: Check[]
+  proof: Proof | null
+}
+
+export async function stateDetail(
+  project: Project,
+  options: { state?: string } = {},
+): Promise<StateDetail> {
+  const state = stateMeant(project, options.state)
+  const [files] = await fileChanges(project.repository, [[baseTreeOf(project, state), state.tree]])
+  const later = 'SELECT type, state_id AS id FROM edges WHERE target_id = ?'
+  return {
+    state: entryOf(project, state),
+    later: project.database.all(later, state.id),
+    prompts: promptsBehind(project, state),
+    answer: answerOf(project, state.attemptId),
+    files: files!,
+    evidence: evidenceOf(project, state),
+    proof: proofOf(project, state.id) ?? null,
+  }
+}

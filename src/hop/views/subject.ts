@@ -1,0 +1,51 @@
+// What the user means to look at.
+import { locateRepository, type Location } from '../../git/discovery.js'
+import { CommandError, errorCode } from '../../system/errors.js'
+import type { Attempt } from '../attempts/attempt.js'
+import { isAttemptId, selectAttempt } from '../attempts/select.js'
+import type { Project } from '../project.js'
+import { readLineage, targetBranch } from '../states/lineage.js'
+import { getState, resolveState } from '../states/read.js'
+import type { State } from '../states/state.js'
+
+/** The attempt of the caller's workspace or of HOP_STATE_ID, if there is one. */
+export function currentAttempt(project: Project): Attempt | undefined {
+  try {
+    return selectAttempt(project)
+  } catch (error) {
+    if (errorCode(error) === 'no_attempt') return undefined
+    throw error
+  }
+}
+
+/** A state; an attempt's newest; by default the current attempt's newest, or the accepted head. */
+export function stateMeant(project: Project, typed: string | undefined): State {
+  if (typed !== undefined && !isAttemptId(typed)) return resolveState(project, typed)
+  const attempt = typed === undefined ? currentAttempt(project) : selectAttempt(project, typed)
+  if (attempt) return getState(project, attempt.headId)
+  const lineage = readLineage(project, targetBranch(project))
+  if (lineage) return lineage.head
+  throw new CommandError('unknown_state', 'nothing has been accepted on this branch', {
+    next: "name a state; 'git hop history --all' lists them",
+  })
+}
+
+/** The task of a state or an attempt. */
+export function taskMeant(project: Project, typed: string): string {
+  const { id, taskId } = stateMeant(project, typed)
+  if (taskId) return taskId
+  throw new CommandError('no_task', `the state '${id}' belongs to no task`, {
+    next: `see it with 'git hop state ${id}'`,
+  })
+}
+
+/** The working tree in which the caller's paths lie: a workspace, or the root. */
+export function callersTree({ caller, repository }: Project): Location {
+  const here = locateRepository(caller.cwd, caller.env)
+  return here?.commonDir === repository.commonDir ? here : repository
+}
+
+/** The tree that a state's changes are counted from. */
+export function baseTreeOf(project: Project, { baseId, tree }: State): string {
+  return baseId ? getState(project, baseId).tree : tree
+}

@@ -1,0 +1,13 @@
+import type { FileChange } from '../../git/patches.js'
+
+export interface Total {
+  files: number
+  added: number
+  removed: number
+}
+
+export function totalOf(files: readonly FileChange[]): Total {
+  const sum = (side: 'added' | 'removed'): number =>
+    files.reduce((lines, file) => lines + (file[side] ?? 0), 0)
+  return { files: files.length, added: sum('added'), removed: sum('removed') }
+}

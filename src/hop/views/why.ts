@@ -1,0 +1,124 @@
+// From a line to the prompt behind it: Git says which commit, and the record says the rest.
+import { lstatSync, readFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import { blame, type Blamed, type LineRange } from '../../git/blame.js'
+import { isAncestor, readCommit } from '../../git/commits.js'
+import { readHead } from '../../git/head.js'
+import type { Repository } from '../../git/repository.js'
+import { leafAt } from '../../git/trees.js'
+import { CommandError, unlessAbsent, UsageError } from '../../system/errors.js'
+import { treePathOf } from '../../system/path-argument.js'
+import { pathFromText, pathText } from '../../system/tree-path.js'
+import type { Attempt } from '../attempts/attempt.js'
+import type { Project } from '../project.js'
+import { rootEdits } from '../root/edits.js'
+import { readLineage, readMarker } from '../states/lineage.js'
+import { getState, selectStates } from '../states/read.js'
+import type { State } from '../states/state.js'
+import { type Entry, entryOf } from './entries.js'
+import { type Check, evidenceOf } from './evidence.js'
+import { type Prompt, promptsBehind } from './prompts.js'
+import { callersTree, currentAttempt } from './subject.js'
+
+export interface Reason extends Blamed {
+  /** The landing; in a workspace, the attempt's newest state. Null for work done without Hop. */
+  state: Entry | null
+  /** Known also of a landing that was made in another clone. */
+  agent: string | null
+  prompts: Prompt[]
+  evidence: Check[]
+}
+
+export interface Why {
+  path: string
+  /** The text of the line, if one line was asked about. */
+  line: string | null
+  /** Newest first. */
+  reasons: Reason[]
+}
+
+/** `path` may end in `:LINE` or `:FIRST-LAST`, which count in the file as it is on disk. */
+export async function why(project: Project, options: { path: string }): Promise<Why> {
+  const repository = { ...project.repository, ...callersTree(project) }
+  const { typed, range } = splitRange(project.caller.cwd, options.path)
+  const path = pathText(treePathOf(repository.root, project.caller.cwd, typed))
+  const lines = linesOf(join(repository.root, path), typed)
+  if (range && !(1 <= range[0] && range[0] <= range[1] && range[1] <= lines.length)) {
+    throw new UsageError('no_such_line', `there is no '${options.path}'`, {
+      next:
+        lines.length > 0 ? `name lines from 1 to ${lines.length}` : 'name a file that has lines',
+    })
+  }
+  const isRoot = repository.root === project.repository.root
+  const attempt = isRoot ? undefined : currentAttempt(project)
+  const at = isRoot ? await landedAheadOfBranch(project, path) : undefined
+  const whole: LineRange[] = lines.length > 0 ? [[1, lines.length]] : []
+  const blamed = (await isCommitted(repository, path, at))
+    ? await blame(repository, path, { range, at })
+    : [{ commit: null, author: '', time: Date.now(), subject: '', lines: range ? [range] : whole }]
+  const reasons: Reason[] = []
+  for (const each of blamed) reasons.push(await reasonFor(project, each, attempt))
+  return { path, line: range && range[0] === range[1] ? lines[range[0] - 1]! : null, reasons }
+}
+
+/** A file that really has such a name wins. */
+function splitRange(cwd: string, given: string): { typed: string; range?: LineRange } {
+  const [, typed, first, last = first] = /^(.+):(\d+)(?:[-,](\d+))?$/s.exec(given) ?? []
+  if (!typed || unlessAbsent(() => lstatSync(resolve(cwd, given)))) return { typed: given }
+  return { typed, range: [Number(first), Number(last)] }
+}
+
+function linesOf(file: string, typed: string): string[] {
+  const stats = unlessAbsent(() => lstatSync(file))
+  if (stats?.isSymbolicLink()) return ['(a symbolic link)']
+  if (!stats?.isFile()) {
+    throw new CommandError('no_such_file', `'${typed}' is not a file`, {
+      next: "name a file of this working tree; 'git log -- PATH' finds one that is gone",
+    })
+  }
+  const lines = readFileSync(file, 'utf8').split(/\r?\n/)
+  return lines.at(-1) === '' ? lines.slice(0, -1) : lines
+}
+
+/** The commit that the root's file comes from, while the branch has yet to receive it. */
+async function landedAheadOfBranch(project: Project, path: string): Promise<string | undefined> {
+  const marker = readMarker(project)
+  const { ref, commit } = readHead(project.repository)
+  const received = ref && marker?.branch === ref ? readLineage(project, ref)?.received : undefined
+  if (received?.commit !== commit || marker?.commit === commit) return undefined
+  return (await rootEdits(project)).includes(path) ? undefined : marker?.commit
+}
+
+async function isCommitted(repository: Repository, path: string, at?: string): Promise<boolean> {
+  const commit = at ?? readHead(repository).commit
+  if (!commit) return false
+  const { tree } = await readCommit(repository, commit)
+  return (await leafAt(repository, tree, pathFromText(path))) !== undefined
+}
+
+async function reasonFor(project: Project, blamed: Blamed, attempt?: Attempt): Promise<Reason> {
+  const { commit } = blamed
+  const message = commit ? (await readCommit(project.repository, commit)).message : ''
+  const trailer = (name: string): string | null =>
+    [...message.matchAll(new RegExp(`^${name}: (.+)$`, 'gm'))].at(-1)?.[1] ?? null
+  // The trailer survives a rebase, which the commit's id does not.
+  const [landing] = selectStates(project, 'WHERE id = ?', trailer('Hop-State'))
+  const state = landing ?? (attempt && (await ownWork(project, attempt, commit)))
+  return {
+    ...blamed,
+    state: state ? entryOf(project, state) : null,
+    agent: state?.agent ?? trailer('Hop-Agent'),
+    prompts: state ? promptsBehind(project, state) : [],
+    evidence: state && commit ? evidenceOf(project, state) : [],
+  }
+}
+
+async function ownWork(
+  project: Project,
+  { baseId, headId }: Attempt,
+  commit: string | null,
+): Promise<State | undefined> {
+  const base = getState(project, baseId).commit
+  const isOlder = commit && (await isAncestor(project.repository, commit, base))
+  return isOlder ? undefined : getState(project, headId)
+}
