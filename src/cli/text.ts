@@ -2,6 +2,8 @@
 import picocolors from 'picocolors'
 import type { Context } from './command.js'
 
+export { plural } from '../system/plural.js'
+
 const UNSAFE = /[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]/gu
 const NAMED: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' }
 
@@ -33,8 +35,4 @@ export type Colours = ReturnType<typeof picocolors.createColors>
 
 export function coloursFor({ terminal, env }: Context): Colours {
   return picocolors.createColors(terminal.stdout && !env.NO_COLOR && env.TERM !== 'dumb')
-}
-
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`
 }

@@ -7,12 +7,17 @@ import type { Location } from './discovery.js'
 
 /** Adds a pattern, or several lines that belong together, unless they are there. */
 export function exclude(location: Location, lines: string): void {
+  if (isExcluded(location, lines)) return
   const { file, text } = readExclude(location)
-  if (`\n${text.replaceAll('\r\n', '\n')}\n`.includes(`\n${asBytes(lines)}\n`)) return
   mkdirSync(dirname(file), { recursive: true })
   appendFileSync(file, `${text === '' || text.endsWith('\n') ? '' : '\n'}${lines}\n`, {
     flush: true,
   })
+}
+
+export function isExcluded(location: Location, lines: string): boolean {
+  const { text } = readExclude(location)
+  return `\n${text.replaceAll('\r\n', '\n')}\n`.includes(`\n${asBytes(lines)}\n`)
 }
 
 export function unexclude(location: Location, lines: string): void {

@@ -65,6 +65,24 @@ export async function moveRef(
   await git(repository, ['update-ref', '--create-reflog', '-m', reason, ref, to, from ?? NO_COMMIT])
 }
 
+/** Deletes a ref that is at `oid`, even if that object is gone. */
+export async function deleteRef(repository: Repository, ref: string, oid: string): Promise<void> {
+  await git(repository, ['update-ref', '-d', ref, oid])
+}
+
+/** The refs below `prefix` that can be read, with the objects that they name. */
+export async function listRefs(
+  repository: Repository,
+  prefix: string,
+): Promise<Map<string, string>> {
+  const listing = await gitText(repository, [
+    'for-each-ref',
+    '--format=%(refname) %(objectname)',
+    prefix,
+  ])
+  return new Map([...listing.matchAll(/^(\S+) (\w+)$/gm)].map(([, ref, oid]) => [ref!, oid!]))
+}
+
 /** `main` for `refs/heads/main`. */
 export function branchName(ref: string): string {
   return ref.replace(/^refs\/heads\//, '')

@@ -1,6 +1,6 @@
-import type { TreePath } from '../system/tree-path.js'
+import { pathFromBytes, type TreePath } from '../system/tree-path.js'
 import type { Repository } from './repository.js'
-import { gitRecords } from './run.js'
+import { git, gitRecords } from './run.js'
 
 export const GitMode = {
   tree: 0o040000,
@@ -23,6 +23,8 @@ export interface GitChange {
 }
 
 export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904'
+
+const RAW = ['-z', '--no-renames', '--ignore-submodules=none']
 
 /** Every file, link and gitlink of a tree or commit. */
 export async function listTree(
@@ -48,6 +50,31 @@ export async function diffTrees(
   return rawDiff(repository, ['diff-tree', '-r'], [from, to])
 }
 
+/** As `diffTrees` for each pair of trees, in one process. Undefined where Git cannot read one. */
+export async function diffManyTrees(
+  repository: Repository,
+  pairs: readonly (readonly [from: string, to: string])[],
+): Promise<(GitChange[] | undefined)[]> {
+  if (pairs.length === 0) return []
+  const lines = pairs.map((pair) => `${pair.join(' ')}\n`)
+  const args = ['diff-tree', '-r', '--stdin', ...RAW]
+  const { exitCode, stdout } = await git(repository, args, { input: lines.join(''), expect: [128] })
+  if (exitCode !== 0) {
+    if (pairs.length === 1) return [undefined]
+    const halves = [pairs.slice(0, pairs.length >> 1), pairs.slice(pairs.length >> 1)]
+    return (await Promise.all(halves.map((half) => diffManyTrees(repository, half)))).flat()
+  }
+  // Git repeats each line, then gives its records.
+  const answers = new Map<string, GitChange[]>()
+  let changes: GitChange[] = []
+  const parts = pathFromBytes(stdout).matchAll(/(\w+ \w+\n)|(:[^\0]+)\0([^\0]+)\0/gy)
+  for (const [, line, header, path] of parts) {
+    if (line) answers.set(line, (changes = []))
+    else changes.push(changeOf(header!, path as TreePath))
+  }
+  return lines.map((line) => answers.get(line))
+}
+
 /** The paths at which the index differs from a tree. */
 export function diffIndex(repository: Repository, tree: string): Promise<GitChange[]> {
   return rawDiff(repository, ['diff-index', '--cached', '--diff-filter=u'], [tree])
@@ -58,18 +85,17 @@ async function rawDiff(
   command: string[],
   trees: string[],
 ): Promise<GitChange[]> {
-  const args = [...command, '-z', '--no-renames', '--ignore-submodules=none', ...trees]
-  const records = await gitRecords(repository, args)
+  const records = await gitRecords(repository, [...command, ...RAW, ...trees])
   const changes: GitChange[] = []
   for (let index = 0; index < records.length; index += 2) {
-    const [oldMode, newMode, oldOid, newOid] = records[index]!.slice(1).split(' ')
-    changes.push({
-      path: records[index + 1]!,
-      before: entryOf(oldMode!, oldOid!),
-      after: entryOf(newMode!, newOid!),
-    })
+    changes.push(changeOf(records[index]!, records[index + 1]!))
   }
   return changes
+}
+
+function changeOf(header: string, path: TreePath): GitChange {
+  const [oldMode, newMode, oldOid, newOid] = header.slice(1).split(' ')
+  return { path, before: entryOf(oldMode!, oldOid!), after: entryOf(newMode!, newOid!) }
 }
 
 function entryOf(mode: string, oid: string): GitEntry | undefined {

@@ -1,8 +1,9 @@
 // Linked worktrees. Git makes them; what is a matter of one small file is done here.
 import { existsSync, rmSync } from 'node:fs'
-import { join, relative } from 'node:path'
+import { join, relative, resolve } from 'node:path'
 import { writeDurably } from '../system/durable.js'
-import type { Location } from './discovery.js'
+import { readIfPresent } from '../system/stamp.js'
+import { type Location, repositoryAt } from './discovery.js'
 import type { Repository } from './repository.js'
 import { git, gitText } from './run.js'
 import { WHOLE_INDEX } from './scratch-index.js'
@@ -24,6 +25,20 @@ export async function populateWorktree(worktree: Repository, tree: string): Prom
 /** Makes Git forget a worktree. Unlike `git worktree prune`, this touches no other. */
 export function unregisterWorktree({ commonDir }: Location, name: string): void {
   rmSync(join(commonDir, 'worktrees', name), { recursive: true, force: true })
+}
+
+/** Whether the checkout at `path` and this repository's worktree `name` name each other. */
+export function isLinked({ commonDir }: Location, name: string, path: string): boolean {
+  const gitDir = join(commonDir, 'worktrees', name)
+  const backLink = readIfPresent(join(gitDir, 'gitdir'))?.toString().trim() ?? ''
+  return repositoryAt(path)?.gitDir === gitDir && resolve(gitDir, backLink) === join(path, '.git')
+}
+
+/** In a copied repository, `git worktree repair` would take over the original's worktree. */
+export function relinkWorktree({ commonDir }: Location, name: string, path: string): void {
+  const gitDir = join(commonDir, 'worktrees', name)
+  writeDurably(join(gitDir, 'gitdir'), `${join(path, '.git')}\n`, { mode: 0o666 })
+  writeDurably(join(path, '.git'), `gitdir: ${gitDir}\n`, { mode: 0o666 })
 }
 
 export function isWorktreeLocked({ commonDir }: Location, name: string): boolean {

@@ -16,6 +16,7 @@ import { currentHome, pathOf, selectTrees } from './pool/pooled-tree.js'
 import { retireIfFree, whyBusy } from './pool/take.js'
 import { emptyOldTrash } from './pool/trash.js'
 import { type Project, requireWriteAccess } from './project.js'
+import { finishInterrupted } from './root/interrupted.js'
 
 export interface Collected {
   /** The attempts that were checkpointed and gave up their workspaces. */
@@ -37,6 +38,7 @@ export function idleAttempts(project: Project, time: number): Attempt[] {
 export async function gc(project: Project, { all = false } = {}): Promise<Collected> {
   if (project.repository.resident) throw new CallerNeeded()
   requireWriteAccess(project.repository)
+  await finishInterrupted(project)
   const collected: Collected = { parked: [], removed: [], kept: [] }
   const idleSince = all ? Number.MAX_SAFE_INTEGER : Date.now() - DAY_MS
 

@@ -16,6 +16,7 @@ import { refresh, type Refreshed } from './attempts/refresh.js'
 import { type Ran, type RunOptions, runRivals } from './attempts/run-rivals.js'
 import type { Started } from './attempts/start.js'
 import { check, type Checked, type CheckOptions } from './checks/check.js'
+import { type Diagnosis, doctor } from './doctor/doctor.js'
 import { type Collected, gc } from './gc.js'
 import { init, type Initialized } from './init.js'
 import { capture, type Captured, type CaptureOptions } from './landing/capture.js'
@@ -144,6 +145,10 @@ export class HopProject {
 
   async gc(options?: { all?: boolean }): Promise<Collected> {
     return gc(await this.open(), options)
+  }
+
+  doctor(options?: { repair?: boolean }): Promise<Diagnosis> {
+    return doctor(this.host, options)
   }
 
   async env(options?: AttemptOptions): Promise<Record<string, string>> {

@@ -9,6 +9,7 @@ import { captureCommand } from './capture.js'
 import { checkCommand } from './check.js'
 import { checkpointCommand } from './checkpoint.js'
 import { completeCommand } from './complete.js'
+import { doctorCommand } from './doctor.js'
 import { envCommand } from './env.js'
 import { gcCommand } from './gc.js'
 import { initCommand } from './init.js'
@@ -53,6 +54,7 @@ export const hop: Tool = {
     ...viewCommands,
     envCommand,
     gcCommand,
+    doctorCommand,
     upkeepCommand,
     postCheckoutCommand,
     serverCommand('hop'),

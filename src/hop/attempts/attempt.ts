@@ -4,6 +4,7 @@ import { withLock } from '../../system/lock.js'
 import { lockFileOf, pathOf, type PooledTree, selectTrees } from '../pool/pooled-tree.js'
 import { type Project, requireWriteAccess } from '../project.js'
 import { firstPort } from '../provision/environment.js'
+import { finishInterrupted } from '../root/interrupted.js'
 
 export type AttemptStatus = 'open' | 'parked' | 'completed' | 'cancelled' | 'failed'
 
@@ -77,12 +78,13 @@ export function updateAttempt({ database }: Project, attempt: Attempt, to: Parti
 }
 
 /** Runs `action` on the attempt as it is once its lock is held. Not re-entrant. */
-export function withAttempt<T>(
+export async function withAttempt<T>(
   project: Project,
   { id }: Attempt,
   action: (attempt: Attempt) => Promise<T>,
 ): Promise<T> {
   requireWriteAccess(project.repository)
+  await finishInterrupted(project)
   return withLock(lockFileOf(project, id), () => action(getAttempt(project, id)))
 }
 

@@ -45,7 +45,7 @@ export async function reachWorkspace(project: Project, attempt: Attempt): Promis
     const path = pathOf(project, row)
     throw new CommandError('workspace_broken', `the workspace '${path}' is missing or broken`, {
       next:
-        `if the repository was moved, run 'git worktree repair ${path}'; ` +
+        `if the repository was moved, run 'git hop doctor --repair'; ` +
         `otherwise 'git hop restore ${attempt.headId}' makes a new one from the last state`,
       data: { workspace: path },
     })

@@ -3,7 +3,9 @@ import { Database } from '../../system/sqlite.js'
 import { ATTEMPT_SCHEMA } from './attempt-schema.js'
 import { STATE_SCHEMA } from './state-schema.js'
 
-const MIGRATIONS = [STATE_SCHEMA + ATTEMPT_SCHEMA]
+export const SCHEMA = STATE_SCHEMA + ATTEMPT_SCHEMA
+
+const MIGRATIONS = [SCHEMA]
 const WRITABLE = 0o200
 
 const opened = new Map<string, { identity: string; database: Promise<Database> }>()

@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { readCommit } from '../../git/commits.js'
 import { mergeCommits, type Merged, mergeTrees } from '../../git/merge.js'
-import { diffTrees } from '../../git/tree-listing.js'
+import { diffTrees, type GitChange } from '../../git/tree-listing.js'
 import { pathText } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
 import type { State } from '../states/state.js'
@@ -49,14 +49,19 @@ export async function verify(
 
 /** Recomputes a proof's manifest from Git's objects. */
 export async function verifyManifest({ repository }: Project, proof: Proof): Promise<void> {
+  const wrong = manifestErrors(proof, await diffTrees(repository, proof.baseTree, proof.tree))
+  if (wrong.length > 0) throw disproved('manifest_mismatch', 'its manifest is wrong', wrong)
+}
+
+/** The paths at which a manifest differs from the changes that Git finds. */
+export function manifestErrors(proof: Proof, changes: readonly GitChange[]): string[] {
   const sides = (entries: Proof['manifest']): Map<string, unknown> =>
     new Map(entries.map(({ path, before, after }) => [path, [before, after]]))
   const claimed = sides(proof.manifest)
-  const actual = sides(manifestOf(await diffTrees(repository, proof.baseTree, proof.tree)))
-  const wrong = [...new Set([...claimed.keys(), ...actual.keys()])].filter(
+  const actual = sides(manifestOf(changes))
+  return [...new Set([...claimed.keys(), ...actual.keys()])].filter(
     (path) => !isDeepStrictEqual(claimed.get(path), actual.get(path)),
   )
-  if (wrong.length > 0) throw disproved('manifest_mismatch', 'its manifest is wrong', wrong)
 }
 
 /** Proves that `commit` holds the verified tree, and brings in no history but its input's. */

@@ -9,6 +9,7 @@ import type { Gates } from '../acceptance/gates.js'
 import { isAttemptId, selectProposal } from '../attempts/select.js'
 import type { Evidence } from '../checks/evidence.js'
 import { lockFile, type Project, requireWriteAccess } from '../project.js'
+import { finishInterrupted } from '../root/interrupted.js'
 import { resolveState } from '../states/read.js'
 import type { State } from '../states/state.js'
 import { branchOfTask } from './branched.js'
@@ -76,6 +77,7 @@ export async function landOnBranch(
 
 async function branchOff(project: Project, order: Order): Promise<Branched> {
   requireWriteAccess(project.repository)
+  await finishInterrupted(project)
   const { name, state, wish } = order
   const ref = `refs/heads/${name}`
   const upstream = await requireUpstream(project, order.target)

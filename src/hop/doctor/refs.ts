@@ -1,0 +1,74 @@
+// The refs under refs/hop/, which hop.db can always rebuild.
+import { rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { readRef } from '../../git/head.js'
+import { absentObjects } from '../../git/object-checks.js'
+import { deleteRef, listRefs, pinRef } from '../../git/refs.js'
+import { plural } from '../../system/plural.js'
+import { withLock } from '../../system/lock.js'
+import { lockFile, type Project } from '../project.js'
+import { mirrorHead } from '../root/catch-up.js'
+import { ACCEPTED_REF, readLineage, readMarker, withAcceptanceLock } from '../states/lineage.js'
+import { selectStates } from '../states/read.js'
+import { PREFIXES, stateRef } from '../states/state.js'
+import { note, problem, type Treatable } from './finding.js'
+
+export async function examinePins(project: Project): Promise<Treatable[]> {
+  const { repository } = project
+  // A state is pinned before it is stored, so in this order one that is being made is no fault.
+  const states = selectStates(project, 'ORDER BY seq')
+  const pins = await listRefs(repository, stateRef(''))
+  const absent = await absentObjects(
+    repository,
+    states.map(({ commit }) => commit),
+  )
+  const found: Treatable[] = []
+  for (const { id, commit } of states) {
+    const ref = stateRef(id)
+    const pinned = pins.get(ref)
+    pins.delete(ref)
+    if (absent.has(commit)) {
+      const message = `'${ref}' names a commit that is gone, which stops 'git gc' and 'git fetch'`
+      if (pinned === commit)
+        found.push(problem('ref_dangling', message, () => deleteRef(repository, ref, commit)))
+    } else if (pinned !== commit) {
+      const message = `'${ref}' ${pinned ? 'names another commit than hop.db does' : 'is missing'}`
+      const repair = (): Promise<void> => {
+        // Neither Git nor libgit2 replaces a ref that it cannot read.
+        if (!pinned) rmSync(join(repository.commonDir, ref), { force: true })
+        return pinRef(repository, ref, commit)
+      }
+      found.push(problem('ref_wrong', message, repair))
+    }
+  }
+  if (pins.size > 0) {
+    const message = `hop.db has no state for ${plural(pins.size, 'ref')} under '${stateRef('')}'`
+    const next = "they are another worktree's or a killed command's, and are left as they are"
+    found.push(note('refs_unknown', message, next))
+  }
+  return found
+}
+
+export function examineMirror(project: Project): Promise<Treatable[]> {
+  const { repository } = project
+  return withLock(lockFile(project, 'accept'), async () => {
+    const branch = readMarker(project)?.branch
+    const head = branch ? readLineage(project, branch)?.head : undefined
+    const mirrored = readRef(repository, ACCEPTED_REF)
+    if (!head || mirrored === head.commit) return []
+    if (await isOfAnotherWorktree(project, mirrored)) return []
+    const message = `'${ACCEPTED_REF}' is not at the accepted head '${head.id}'`
+    const repair = (): Promise<void> => withAcceptanceLock(project, async () => mirrorHead(project))
+    return [problem('ref_wrong', message, repair)]
+  })
+}
+
+/** All worktrees share the one mirror, and the last to use Hop has it. */
+async function isOfAnotherWorktree(project: Project, commit: string | null): Promise<boolean> {
+  const pins = await listRefs(project.repository, stateRef(''))
+  return [...pins].some(([ref, pinned]) => {
+    const id = ref.slice(stateRef('').length)
+    const isAccepted = pinned === commit && id.startsWith(PREFIXES.accepted)
+    return isAccepted && selectStates(project, 'WHERE id = ?', id).length === 0
+  })
+}
