@@ -40,7 +40,7 @@ t.test('every command has examples, and they parse', async (t) => {
   for (const command of tools.flatMap(listed)) {
     t.ok(command.examples.length > 0, command.name)
     for (const [line] of command.examples) {
-      const words = line.replace(/\$\(|\)$/g, ' ').match(WORD)
+      const words = line.replace(/"?\$\(|\)"?$/g, ' ').match(WORD)
       const start = words.findIndex(
         (word, at) => word === 'git' && /^h(op|yperion)$/.test(words[at + 1]),
       )
