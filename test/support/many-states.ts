@@ -3,6 +3,7 @@
 import { openObjects } from '../../src/git/objects.js'
 import { editTree } from '../../src/git/trees.js'
 import { newId } from '../../src/system/ids.js'
+import type { TreePath } from '../../src/system/tree-path.js'
 import { projectOf } from './landing.js'
 import type { Place } from './sandbox.js'
 
@@ -12,7 +13,9 @@ export async function addStates(repo: Place, count: number, { differentTrees = c
   repo.hop('init')
   const { database, repository } = await projectOf(repo)
   const objects = await openObjects(repository)
-  let head: any = database.get("SELECT * FROM states WHERE kind = 'accepted' ORDER BY seq DESC")
+  let head = database.get<Record<string, string>>(
+    "SELECT * FROM states WHERE kind = 'accepted' ORDER BY seq DESC",
+  )
   const trees = [head.tree]
   for (let n = 1; n <= Math.min(count / 4 + 4, differentTrees); n++) {
     const text = Array.from(
@@ -21,7 +24,7 @@ export async function addStates(repo: Place, count: number, { differentTrees = c
     )
     const after = { mode: 0o100644, oid: await objects.write('blob', Buffer.from(text.join(''))) }
     trees.push(
-      await editTree(repository, trees.at(-1), [{ path: `src/m${n % 40}.js` as any, after }]),
+      await editTree(repository, trees.at(-1), [{ path: `src/m${n % 40}.js` as TreePath, after }]),
     )
   }
   const insert = (table: string, row: object) => {
@@ -30,7 +33,7 @@ export async function addStates(repo: Place, count: number, { differentTrees = c
       ...row,
     })
   }
-  const working: any[] = []
+  const working = []
   let [tasks, random] = [0, 1]
 
   database.transaction(() => {

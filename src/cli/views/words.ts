@@ -95,9 +95,11 @@ export function forecastRemark({ stage, conflicts, branch }: Forecast): Remark |
   if (stage === 'empty' || stage === 'landed') return undefined
   const name = shortBranch(branch)
   if (conflicts.length === 0) return { tone: 'good', text: `merges cleanly into ${name}` }
+  const where = listed([...new Set(conflicts.map(({ path }) => path))])
+  const isUnresolved = conflicts.every(({ kind }) => kind === 'markers')
   return {
     tone: 'bad',
-    text: `conflicts with ${name} in ${listed(conflicts.map(({ path }) => path))}`,
+    text: `${isUnresolved ? 'conflict markers remain' : `conflicts with ${name}`} in ${where}`,
   }
 }
 
@@ -124,7 +126,7 @@ export function boardSummary(rows: readonly Omit<BoardRow, 'evidence'>[]): strin
 /** One remark for all the attempts of which the same is true, warnings first. */
 function overlapRemarks(overlaps: readonly Overlap[]): Remark[] {
   const sentence = ({ rival, paths, conflicts }: Overlap, others: string): string => {
-    if (rival) return `rival of ${others}`
+    if (rival) return `same task as ${others}`
     if (conflicts?.length) return `would conflict with ${others} in ${listed(conflicts)}`
     return `shares ${listed(paths)} with ${others}${conflicts ? ', without conflict' : ''}`
   }

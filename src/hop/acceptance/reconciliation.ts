@@ -64,8 +64,8 @@ export function settlementOf(
   return row && (JSON.parse(row.body) as Settlement)
 }
 
-/** Refuses a tree to which, since `base`, a conflict's markers were added. */
-export async function refuseMarkers(project: Project, base: State, tree: string): Promise<void> {
+/** The paths of `tree` to which, since `base`, a conflict's markers were added. */
+export async function markedPaths(project: Project, base: State, tree: string): Promise<string[]> {
   const marked = async (entry: GitEntry | undefined): Promise<boolean> =>
     !!entry &&
     entry.mode !== GitMode.gitlink &&
@@ -76,6 +76,11 @@ export async function refuseMarkers(project: Project, base: State, tree: string)
   for (const { path, before, after } of await treeChanges(project.repository, base.tree, tree)) {
     if ((await marked(after)) && !(await marked(before))) paths.push(pathText(path))
   }
+  return paths
+}
+
+export async function refuseMarkers(project: Project, base: State, tree: string): Promise<void> {
+  const paths = await markedPaths(project, base, tree)
   if (paths.length === 0) return
   throw new RefusedError('markers_remain', `conflict markers remain in ${quoteList(paths)}`, {
     next: 'resolve the conflicts there, then propose again',

@@ -1,7 +1,7 @@
 import { pathText } from '../../system/tree-path.js'
 import { isUnfinished, selectAttempts, UNFINISHED } from '../attempts/attempt.js'
 import type { Project } from '../project.js'
-import { forecastMerge } from './forecast.js'
+import { type Footprint, footprintOf, forecastMerge, mayConflict } from './forecast.js'
 import { type Standing, standingOf } from './standing.js'
 
 export interface Overlap {
@@ -26,6 +26,12 @@ export interface Board {
   attempts: BoardRow[]
 }
 
+/** What landing an attempt now would change; null if it would conflict. */
+interface Landing {
+  row: BoardRow
+  footprint: Footprint | null
+}
+
 /** The open and parked attempts, and those that ended with work in their workspace. */
 export async function board(project: Project): Promise<Board> {
   const attempts = [
@@ -39,14 +45,21 @@ export async function board(project: Project): Promise<Board> {
     .filter((standing) => isUnfinished(standing.attempt) || hasWorkToLand(standing))
     .map((standing): BoardRow => ({ ...standing, overlaps: [] }))
 
-  const contenders = rows.filter(hasWorkToLand)
-  for (const [index, one] of contenders.entries()) {
-    const later = contenders.slice(index + 1).filter(({ branch }) => branch === one.branch)
+  const landings = await Promise.all(
+    rows.filter(hasWorkToLand).map(async (row) => ({
+      row,
+      footprint: row.mergedTree
+        ? await footprintOf(project.repository, row.ontoTree, row.mergedTree)
+        : null,
+    })),
+  )
+  for (const [index, one] of landings.entries()) {
+    const later = landings.slice(index + 1).filter(({ row }) => row.branch === one.row.branch)
     const overlaps = await Promise.all(later.map((other) => overlapOf(project, one, other)))
     for (const [position, overlap] of overlaps.entries()) {
       if (!overlap) continue
-      one.overlaps.push(overlap)
-      later[position]!.overlaps.push({ ...overlap, attemptId: one.attempt.id })
+      one.row.overlaps.push(overlap)
+      later[position]!.row.overlaps.push({ ...overlap, attemptId: one.row.attempt.id })
     }
   }
   return { attempts: rows }
@@ -58,25 +71,24 @@ function hasWorkToLand({ stage }: Standing): boolean {
 
 async function overlapOf(
   project: Project,
-  one: Standing,
-  other: Standing,
+  one: Landing,
+  other: Landing,
 ): Promise<Overlap | undefined> {
-  const own = new Set(one.paths)
-  const paths = other.paths.filter((path) => own.has(path))
-  const rival = one.attempt.taskId === other.attempt.taskId
-  const [ours, theirs] = [one.mergedTree, other.mergedTree]
-  const merged =
-    !rival && ours && theirs && mayConflict(one.paths, other.paths)
-      ? await forecastMerge(project, { base: one.ontoTree, ours, theirs })
-      : undefined
-  const conflicts = merged?.conflicts.map(({ path }) => pathText(path)) ?? null
+  const own = new Set(one.row.paths)
+  const paths = other.row.paths.filter((path) => own.has(path))
+  const rival = one.row.attempt.taskId === other.row.attempt.taskId
+  const conflicts = rival ? null : await conflictsBetween(project, one, other)
   if (paths.length === 0 && !conflicts?.length) return undefined
-  return { attemptId: other.attempt.id, paths, rival, conflicts }
+  return { attemptId: other.row.attempt.id, paths, rival, conflicts }
 }
 
-/** Work under different top-level names cannot clash, be it by a rename or a change of type. */
-function mayConflict(ours: string[], theirs: string[]): boolean {
-  const top = (path: string): string => path.split('/', 1)[0]!
-  const own = new Set(ours.map(top))
-  return theirs.some((path) => own.has(top(path)))
+async function conflictsBetween(
+  project: Project,
+  one: Landing,
+  other: Landing,
+): Promise<string[] | null> {
+  if (!one.footprint || !other.footprint) return null
+  if (!mayConflict(one.footprint, other.footprint)) return []
+  const sides = { base: one.row.ontoTree, ours: one.row.mergedTree!, theirs: other.row.mergedTree! }
+  return (await forecastMerge(project, sides)).conflicts.map(({ path }) => pathText(path))
 }

@@ -1,11 +1,22 @@
 // What a merge would do, if it were made now.
 import { readCommit } from '../../git/commits.js'
 import { mergeInProcess } from '../../git/merge-in-process.js'
-import { type Merged, type MergeSides, mergeTrees } from '../../git/merge.js'
-import { treeChanges } from '../../git/trees.js'
+import { type Merged, type MergeSides, mergeTrees, trivialMerge } from '../../git/merge.js'
+import type { Repository } from '../../git/repository.js'
+import { GitMode } from '../../git/tree-listing.js'
+import { entryAt, treeChanges } from '../../git/trees.js'
+import { ancestorsOf, parentOf, type TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
 import { readLineage } from '../states/lineage.js'
 import { branchTip, UNBORN } from '../states/unborn.js'
+
+/** What one side of a merge touches. */
+export interface Footprint {
+  paths: Set<TreePath>
+  deleted: TreePath[]
+  /** Git may take that for a directory's rename, and move the other side's new files along. */
+  removesDirectory: boolean
+}
 
 /** Starts Git only where libgit2 finds a conflict, or might differ from it. */
 export async function forecastMerge(project: Project, sides: MergeSides): Promise<Merged> {
@@ -29,14 +40,37 @@ export async function treeToLandOn(project: Project, branch: string): Promise<st
   return replayed.conflicts.length > 0 ? tree : replayed.tree
 }
 
-/** libgit2 knows neither merge drivers nor directory renames, which take a deletion. */
+export async function footprintOf(
+  repository: Repository,
+  base: string,
+  tree: string,
+): Promise<Footprint> {
+  const changes = await treeChanges(repository, base, tree)
+  const deleted = changes.filter(({ after }) => !after).map(({ path }) => path)
+  const parents = [...new Set(deleted.map(parentOf))]
+  const remaining = await Promise.all(parents.map((parent) => entryAt(repository, tree, parent)))
+  return {
+    paths: new Set(changes.map(({ path }) => path)),
+    deleted,
+    removesDirectory: remaining.some((entry) => entry?.mode !== GitMode.tree),
+  }
+}
+
+/** False only where two changes of one tree are sure to merge cleanly. */
+export function mayConflict(one: Footprint, other: Footprint): boolean {
+  const reaches = ({ paths, removesDirectory }: Footprint, into: Footprint): boolean =>
+    removesDirectory ||
+    [...paths].some((path) => [path, ...ancestorsOf(path)].some((part) => into.paths.has(part)))
+  return reaches(one, other) || reaches(other, one)
+}
+
+/** libgit2 knows neither merge drivers nor directory renames, and judges renames in its own way. */
 async function needsGit({ config, repository }: Project, sides: MergeSides): Promise<boolean> {
+  if (trivialMerge(sides)) return false
   if (config.keys().some((key) => /^merge\..+\.driver$/.test(key))) return true
-  const [ours, theirs] = await Promise.all([
-    treeChanges(repository, sides.base, sides.ours),
-    treeChanges(repository, sides.base, sides.theirs),
-  ])
-  return [[ours, theirs] as const, [theirs, ours] as const].some(
-    ([one, other]) => one.some(({ after }) => !after) && other.some(({ before }) => !before),
-  )
+  const ours = await footprintOf(repository, sides.base, sides.ours)
+  const theirs = await footprintOf(repository, sides.base, sides.theirs)
+  const mayRename = ({ removesDirectory, deleted }: Footprint, other: Footprint): boolean =>
+    removesDirectory || deleted.some((path) => other.paths.has(path))
+  return mayRename(ours, theirs) || mayRename(theirs, ours)
 }

@@ -1,6 +1,7 @@
 // How one attempt stands, counting what is in its workspace and not yet in a state.
 import { treeChanges } from '../../git/trees.js'
 import { pathText } from '../../system/tree-path.js'
+import { markedPaths, settlementOf } from '../acceptance/reconciliation.js'
 import { type Attempt, workspacePath } from '../attempts/attempt.js'
 import { landedProposal } from '../attempts/landed.js'
 import type { Project } from '../project.js'
@@ -30,7 +31,7 @@ export interface Standing {
   problem: string | null
   evidence: Check[]
   verdict: Verdict | null
-  /** Where landing it now would conflict. */
+  /** Where landing it now would conflict. The kind `markers` is a reconciliation's own. */
   conflicts: { path: string; kind: string }[]
   /** What it would be merged onto, and the result unless that conflicts or it has landed. */
   ontoTree: string
@@ -50,7 +51,14 @@ export async function standingOf(project: Project, attempt: Attempt): Promise<St
   const baseTree = (landedPart ?? getState(project, baseId)).tree
   const sides = { base: baseTree, ours: ontoTree, theirs: tree }
   const merged = hasLanded ? undefined : await forecastMerge(project, sides)
-  const conflicts = merged?.conflicts ?? []
+  const marked =
+    merged && settlementOf(project, id)
+      ? await markedPaths(project, getState(project, baseId), tree)
+      : []
+  const conflicts = [
+    ...(merged?.conflicts ?? []).map(({ path, kind }) => ({ path: pathText(path), kind })),
+    ...marked.map((path) => ({ path, kind: 'markers' })),
+  ]
 
   const ofKind = 'WHERE attempt_id = ? AND kind = ? ORDER BY seq'
   const [prompt] = selectStates(project, `${ofKind} LIMIT 1`, id, 'prompt')
@@ -69,7 +77,7 @@ export async function standingOf(project: Project, attempt: Attempt): Promise<St
     paths: await changedSince(baseTree),
     unsaved: await changedSince(head.tree),
     verdict: verdictOf(evidence),
-    conflicts: conflicts.map(({ path, kind }) => ({ path: pathText(path), kind })),
+    conflicts,
     mergedTree: merged && conflicts.length === 0 ? merged.tree : null,
   }
 }

@@ -58,12 +58,12 @@ t.test('the prompt, diff and evidence of a state or an attempt are a click away'
   repo.cd(open.workspace).write({ b: 'not saved\n' })
   const page = await opened(t, repo)
 
-  t.equal(await page.locator('.row svg .node').count(), 5)
+  t.equal(await page.locator('main .row svg .node').count(), 5)
   t.match(await shown(page, state.id), /Five[^]*change line five[^]*echo all fine[^]*line 5\nfive/)
   t.equal(await page.getAttribute('.added .number:nth-child(2)', 'data-n'), '5')
   await page.click('.evidence summary')
   t.equal(await page.innerText('.evidence pre'), 'all fine\n')
-  await page.click(`article a[href="#${proposal.id}"]`)
+  await page.click(`article .ref[href="#${proposal.id}"]`)
   t.match(await shown(page, proposal.id), 'landed as')
   t.match(await choose(page, open.attempt.id), /still at it[^]*merges cleanly[^]*not saved/)
   await page.goBack()
@@ -134,15 +134,15 @@ t.test('a thousand states take a few Git processes, and can be searched', async 
   const trace = `${repo.env.HOME}/trace`
   const page = await opened(t, repo.withEnv({ GIT_TRACE: trace }))
   t.ok(fs.readFileSync(trace, 'utf8').match(/built-in: git/g)!.length < 10)
-  t.equal(await page.locator('.row').count(), 1000)
+  t.equal(await page.locator('main .row').count(), 1000)
   t.match(await page.innerText('.graph header'), 'the newest 1000 states')
-  const last = (await page.getAttribute('.row:last-child', 'href')).slice(1)
+  const last = (await page.getAttribute('main .row:last-child', 'href')).slice(1)
   t.match(await choose(page, last), /Make module \d+ faster/)
 
   await page.keyboard.press('/')
   await page.keyboard.insertText('ACCEPTED 123 tune module')
-  const found = page.locator('.row:visible', { hasText: 'Tune module 123' })
-  t.ok((await page.locator('.row:visible').count()) < 50)
+  const found = page.locator('main .row:visible', { hasText: 'Tune module 123' })
+  t.ok((await page.locator('main .row:visible').count()) < 50)
   t.match(
     await choose(page, (await found.getAttribute('href')).slice(1)),
     /npm test[^]*export const v0 = 123/,

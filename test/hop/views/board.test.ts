@@ -31,7 +31,22 @@ t.test('overlaps and conflicts count edits that are in no checkpoint', async (t)
   const { conflicts, mergedTree } = rowOf(repo, bottom)
   t.same(conflicts, [])
   t.equal(bottom.workspace.hop('land', '--summary', 'Bottom').state.tree, mergedTree, 'as forecast')
-  t.equal(clash.workspace.json('hop', 'land', '--summary', 'Clash').status, 20, 'as forecast')
+  const { status, data } = clash.workspace.json('hop', 'land', '--summary', 'Clash')
+  t.equal(status, 20, 'as forecast')
+  t.same(rowOf(repo, data.reconciliation.attempt).conflicts, [{ path: 'a', kind: 'markers' }])
+})
+
+t.test('attempts can conflict without sharing a path', async (t) => {
+  const { repo } = setUp(t)
+  const file = working(repo, 'echo 1 >new')
+  const folder = working(repo, 'mkdir new; echo 1 >new/inner')
+  t.match(rowOf(repo, file).overlaps, [{ attemptId: folder.id, conflicts: [/^new/] }])
+  const before = working(repo, 'sed -i 1s/.*/one/ a')
+  landed(repo, 'mv a z')
+  const after = working(repo, 'sed -i 1s/.*/other/ z')
+  t.same(rowOf(repo, before).overlaps, [
+    { attemptId: after.id, paths: [], rival: false, conflicts: ['z'] },
+  ])
 })
 
 t.test(

@@ -12,7 +12,8 @@ import {
   stageOf,
 } from '../../views/words.js'
 import { type Attempt, remarkList } from './board.js'
-import { agentTag, type Child, counts, h, linkTo, mark } from './dom.js'
+import { agentTag, type Child, counts, h, linkTo, mark, verdictMark } from './dom.js'
+import { symbol } from './drawing.js'
 import type { State } from './graph.js'
 import { diffView } from './patch.js'
 
@@ -48,6 +49,7 @@ export function stateDetail(report: Report, state: State): Child {
       ['commit', kind === 'accepted' && h('code', state.commit.slice(0, 10))],
     ]),
     story(report, state, id, attemptId),
+    taskSection(report, state.taskId, id),
   ]
 }
 
@@ -71,7 +73,28 @@ export function attemptDetail(report: Report, row: Attempt): Child {
     ]),
     h('ul.remarks', remarkList(row)),
     story(report, row, attempt.id, attempt.id),
+    taskSection(report, attempt.taskId, attempt.id),
   ]
+}
+
+function section(name: string, heading: Child, ...body: Child[]): HTMLElement {
+  return h(`section.${name}`, h('h3', heading), body)
+}
+
+/** From the first prompt to the landing, without the other tasks that the graph has in between. */
+function taskSection({ states }: Report, taskId: string | null, current: string): Child {
+  const steps = states.filter((state) => taskId && state.taskId === taskId).reverse()
+  const links = steps.map(({ id, kind, title, verdict }) =>
+    linkTo(
+      id,
+      `row.${kind}${id === current ? '.current' : ''}`,
+      symbol(kind),
+      h('span.title', title),
+      verdictMark(verdict),
+      h('span.id', short(id)),
+    ),
+  )
+  return steps.length > 1 && section('task', 'The whole task', h('div.box', links))
 }
 
 type Fact = [label: string, value: Child]
@@ -96,8 +119,6 @@ function story(
   id: string,
   attemptId: string | null,
 ): Child {
-  const section = (name: string, heading: Child, ...body: Child[]): HTMLElement =>
-    h(`section.${name}`, h('h3', heading), body)
   const answer = attemptId && report.answers[attemptId]
   const changes = diff === null ? undefined : report.diffs[diff]!
   return [
@@ -113,14 +134,12 @@ function story(
         'Evidence',
         checks.map((check) => checkView(report, check)),
       ),
-    section(
-      'changes',
-      [
-        'Changes',
-        changes && [h('span.when', plural(changes.total.files, 'file')), counts(changes.total)],
-      ],
-      changes ? diffView(changes, `git hop diff ${short(id)}`) : h('p.quiet', 'None'),
-    ),
+    changes &&
+      section(
+        'changes',
+        ['Changes', h('span.when', plural(changes.total.files, 'file')), counts(changes.total)],
+        diffView(changes, `git hop diff ${short(id)}`),
+      ),
     answer && section('answer', 'Answer', h('blockquote.text', answer)),
   ]
 }
@@ -137,7 +156,7 @@ function checkView(report: Report, { id, on }: Story['checks'][number]): HTMLEle
       h('span.when.quiet', text),
     ),
     check.output
-      ? h('pre', check.output.replace(/\r\n?/g, '\n'))
+      ? h('pre', check.output.replace(/\r\n?/g, '\n').replace(/^\n+/, ''))
       : h('p.note', 'It printed nothing'),
   )
   details.toggleAttribute('open', tone === 'bad')

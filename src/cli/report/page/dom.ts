@@ -1,4 +1,5 @@
 // Elements are made here, and a string always becomes a text node: nothing is parsed as markup.
+import type { Verdict } from '../../../hop/views/evidence.js'
 import type { Total } from '../../../hop/views/total.js'
 import { safeBlock } from '../../text.js'
 import type { Remark } from '../../views/words.js'
@@ -65,6 +66,13 @@ export function agentTag(agent: string | null): Child {
 
 export function mark(tone: Remark['tone']): HTMLElement {
   return h(`span.mark.${tone}`, MARKS[tone])
+}
+
+export function verdictMark(verdict: Verdict | null): Child {
+  return (
+    verdict &&
+    withAttributes(mark(verdict === 'passed' ? 'good' : 'bad'), { title: `Checks ${verdict}` })
+  )
 }
 
 export function counts({ added, removed }: Pick<Total, 'added' | 'removed'>): HTMLElement {

@@ -49,5 +49,5 @@ function node(kind: StateKind, x: number, y: number): SVGElement {
   if (kind === 'proposal') return svg('path', { ...values, d: 'M0-6.5 6.5 0 0 6.5-6.5 0Z' })
   if (kind === 'failed' || kind === 'cancelled')
     return svg('path', { ...values, d: 'M-4-4 4 4M4-4-4 4' })
-  return svg('circle', { ...values, r: { accepted: 6.5, prompt: 4.5, checkpoint: 4 }[kind] })
+  return svg('circle', { ...values, r: { accepted: 6.5, prompt: 4.5, checkpoint: 4.5 }[kind] })
 }

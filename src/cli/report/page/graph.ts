@@ -2,7 +2,7 @@ import type { StateKind } from '../../../hop/states/state.js'
 import type { Report } from '../../../hop/views/report.js'
 import { plural } from '../../text.js'
 import { ago, kindOf, short } from '../../views/words.js'
-import { agentTag, fill, h, linkTo, mark, withAttributes } from './dom.js'
+import { agentTag, fill, h, linkTo, verdictMark, withAttributes } from './dom.js'
 import { slices, symbol } from './drawing.js'
 
 export type State = Report['states'][number]
@@ -53,8 +53,7 @@ function row(state: State, slice: SVGElement, now: number): HTMLElement {
     slice,
     h('span.title', title),
     origin && kindOf(state) !== kind && h('span.pill', origin),
-    verdict &&
-      withAttributes(mark(verdict === 'passed' ? 'good' : 'bad'), { title: `Checks ${verdict}` }),
+    verdictMark(verdict),
     h('span.who', agentTag(agent)),
     h('span.id', short(id)),
     h('span.age.quiet', ago(createdAt, now)),
