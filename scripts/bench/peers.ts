@@ -1,0 +1,94 @@
+// What people use instead of Hyperion.
+import { strict as assert } from 'node:assert'
+import type { Figures, Plan } from './figures.js'
+import { quote } from './shell.js'
+import type { Workload } from './workload.js'
+
+/** What a real agent runs inside its attempt. */
+export const VARIANTS = {
+  '': ':',
+  ', git status': 'git status --porcelain',
+  ', git add -A': 'git add -A',
+}
+
+export async function timePeers(workload: Workload, figures: Figures, plan: Plan): Promise<void> {
+  const { shell, root } = workload
+  await timeGit(workload, figures, plan, 'Git', 'git', Object.entries(VARIANTS))
+  if (plan.newGit) {
+    const git = `${quote(plan.newGit)} -c core.fsmonitor=true -c core.untrackedCache=true`
+    await shell.run(
+      root,
+      `${git} status --porcelain && ${git} fsmonitor--daemon status && ${git} status --porcelain`,
+    )
+    await timeGit(workload, figures, plan, 'Git with fsmonitor', git, [['', ':']]).finally(() =>
+      shell.run(
+        root,
+        `${git} fsmonitor--daemon stop; git update-index --no-fsmonitor --no-untracked-cache`,
+      ),
+    )
+  }
+  if (plan.jj) await timeJujutsu(workload, figures, plan, `${quote(plan.jj)} --quiet`)
+}
+
+async function timeGit(
+  workload: Workload,
+  figures: Figures,
+  { rounds }: Plan,
+  name: string,
+  git: string,
+  variants: [string, string][],
+): Promise<void> {
+  const { shell, root } = workload
+  for (const [variant, then] of variants) {
+    await figures.repeat(rounds, 2, async (record) => {
+      await workload.attempt(root, then)
+      record(
+        `${name}: reset and clean${variant}`,
+        (await shell.run(root, `${git} reset -q --hard && ${git} clean -qfd`)).ms,
+      )
+      await workload.assertClean()
+    })
+  }
+  const shadow = `GIT_INDEX_FILE=.git/shadow-index ${git}`
+  const snapshot = `${shadow} add -A && ${shadow} write-tree`
+  const first = (await shell.run(root, `cp -p .git/index .git/shadow-index && ${snapshot}`)).stdout
+  const restore = `${shadow} add -A && ${shadow} read-tree -u --reset ${first}`
+  await figures.repeat(rounds, 2, async (record) => {
+    await workload.attempt()
+    const taken = await shell.run(root, snapshot)
+    assert.notEqual(taken.stdout, first)
+    record(`${name}: shadow index checkpoint`, taken.ms)
+    await shell.run(root, restore)
+    await workload.attempt()
+    record(`${name}: shadow index rollback`, (await shell.run(root, restore)).ms)
+    await workload.assertClean()
+  })
+  await workload.settle()
+}
+
+async function timeJujutsu(
+  workload: Workload,
+  figures: Figures,
+  { rounds }: Plan,
+  jj: string,
+): Promise<void> {
+  const { shell, root } = workload
+  // In a clone, since jj keeps refs and moves HEAD.
+  const clone = `${root}.jj`
+  await shell.run(
+    root,
+    `git clone -q . ${quote(clone)} && cd ${quote(clone)} && ${jj} git init --colocate && sleep 1 && ${jj} util snapshot && sync -f .`,
+  )
+  const changes = async (): Promise<string> =>
+    (await shell.run(clone, `${jj} --ignore-working-copy diff --summary`)).stdout
+  await figures.repeat(rounds, 2, async (record) => {
+    await workload.attempt(clone)
+    record('jj: snapshot', (await shell.run(clone, `${jj} util snapshot`)).ms)
+    assert.notEqual(await changes(), '')
+    await shell.run(clone, `${jj} restore`)
+    await workload.attempt(clone)
+    record('jj: restore', (await shell.run(clone, `${jj} restore`)).ms)
+    assert.equal(await changes(), '')
+  })
+  await shell.run(root, `rm -rf ${quote(clone)} && sync -f .`)
+}
