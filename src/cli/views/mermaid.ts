@@ -28,7 +28,10 @@ export function mermaid({ states }: Graph): string[] {
 
 function nodeLine({ id, kind, title }: GraphNode): string {
   // Mermaid reads HTML, Markdown and directives in a label, but takes an entity for its character.
-  const label = clip(title, 48).replace(/[^\p{L}\p{N} ,.]/gu, (each) => `#${each.codePointAt(0)};`)
+  // It finds the `$$` of a formula even then, unless something stands between the two.
+  const label = clip(title, 48)
+    .replaceAll('$', '$\u200b')
+    .replace(/[^\p{L}\p{N} ,.]/gu, (each) => `#${each.codePointAt(0)};`)
   const [open, close] = SHAPES[kind]
   return `  ${id}${open}"${short(id)}<br>${label}"${close}`
 }

@@ -140,9 +140,10 @@ t.test('a thousand states take a few Git processes, and can be searched', async 
   t.match(await choose(page, last), /Make module \d+ faster/)
 
   await page.keyboard.press('/')
-  await page.keyboard.insertText('ACCEPTED 123 tune module')
+  await page.keyboard.insertText('ACCEPTED src/m3.js faster')
   const found = page.locator('main .row:visible', { hasText: 'Tune module 123' })
-  t.ok((await page.locator('main .row:visible').count()) < 50)
+  const left = await page.locator('main .row:visible').count()
+  t.ok(left > 0 && left < 50, `${left} are left`)
   t.match(
     await choose(page, (await found.getAttribute('href')).slice(1)),
     /npm test[^]*export const v0 = 123/,
