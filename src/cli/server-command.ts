@@ -1,3 +1,4 @@
+import { openRepository } from '../git/repository.js'
 import { defineCommand, type Command, type ToolName } from './command.js'
 
 export function serverCommand(tool: ToolName): Command {
@@ -11,7 +12,9 @@ export function serverCommand(tool: ToolName): Command {
       action: { describe: 'What to do', choices: ['status', 'stop'], required: true },
     },
     examples: [[`git ${tool} server status`, 'Is it running?']],
-    async run({ action }, { server }) {
+    async run({ action }, context) {
+      const { server } = context
+      openRepository(context)
       const status = await (action === 'stop' ? server.stop() : server.status())
       if (!status.running) return { data: status, lines: ['not running'] }
       if (action === 'stop') return { data: { ...status, running: false }, lines: ['stopped'] }

@@ -1,4 +1,5 @@
 // Questions about two histories. Commits never change, so each answer is kept.
+import { stampOf } from '../system/stamp.js'
 import type { Repository } from './repository.js'
 import { gitText } from './run.js'
 
@@ -42,7 +43,8 @@ export async function mergeBase(
 }
 
 async function revList(repository: Repository, args: string[]): Promise<string> {
-  const key = [repository.commonDir, ...args].join(' ')
+  // A shallow clone can be deepened.
+  const key = [repository.commonDir, stampOf(`${repository.commonDir}/shallow`), ...args].join(' ')
   const text = answers.get(key) ?? (await gitText(repository, ['rev-list', ...args, '--']))
   if (answers.size >= MOST_CACHED) answers.clear()
   answers.set(key, text)

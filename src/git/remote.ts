@@ -8,7 +8,7 @@ import type { Repository } from './repository.js'
 import { git, type GitOptions } from './run.js'
 import type { Upstream } from './upstream.js'
 
-export interface Answer {
+interface Answer {
   exitCode: number
   stdout: string
   /** What Git, its hooks and the remote said, redacted. */
@@ -48,10 +48,16 @@ export async function pushCommit(
   return { outcome: stdout.includes(`!\t${commit}:${ref}\t`) ? 'refused' : 'failed', said }
 }
 
+/** Whether this process was started by a hook of such a push or fetch. */
+export function isInsidePush({ env, root }: Repository): boolean {
+  return env.HOP_PUBLISHING === root
+}
+
 async function talk(repository: Repository, args: string[], more?: GitOptions): Promise<Answer> {
   // A hook whose tests make repositories must not inherit the name of this one.
   const isFound = repositoryAt(repository.root)?.gitDir === repository.gitDir
-  const env = isFound ? { GIT_DIR: undefined, GIT_WORK_TREE: undefined } : {}
+  const unnamed = isFound ? { GIT_DIR: undefined, GIT_WORK_TREE: undefined } : {}
+  const env = { ...unnamed, HOP_PUBLISHING: repository.root }
   const result = await whileMayPrompt(() =>
     git(repository, args, { ...more, env, starts: 'hooks', expect: [1, 128] }),
   )

@@ -63,6 +63,12 @@ export function findRoot(caller: Caller): Repository {
     // A check may make a repository of its own, and inherits HOP_ROOT there.
     return location && (!here || `${here.gitDir}/`.startsWith(`${location.commonDir}/`))
   })
+  const pointed = pointedRoot(here)
+  // A root that only GIT_DIR and GIT_WORK_TREE select, as dotfiles often are, has no `.git`.
+  if (!root && pointed && !repositoryAt(pointed) && existsSync(join(pointed, '.hop'))) {
+    const env = { ...caller.env, GIT_DIR: here!.commonDir, GIT_WORK_TREE: pointed }
+    return openRepository({ ...caller, cwd: pointed, env })
+  }
   if (!root || root === here?.root) return openRepository(caller)
   const env = { ...caller.env, GIT_DIR: undefined, GIT_WORK_TREE: undefined }
   return openRepository({ ...caller, cwd: root, env })
@@ -94,8 +100,11 @@ async function assemble(host: Host, repository: Repository, folder: string): Pro
 
 function candidateRoots({ cwd, env }: Caller, here: Location | undefined): string[] {
   const byPath = /^(.*)\/\.hop\//.exec(here?.root ?? cwd)?.[1]
-  const pointed = here && readIfPresent(join(here.gitDir, ROOT_POINTER))?.toString()
-  return [byPath, pointed?.replace(/\n$/, ''), env.HOP_ROOT].filter((root) => !!root) as string[]
+  return [byPath, pointedRoot(here), env.HOP_ROOT].filter((root) => !!root) as string[]
+}
+
+function pointedRoot(here: Location | undefined): string | undefined {
+  return here && readIfPresent(join(here.gitDir, ROOT_POINTER))?.toString().replace(/\n$/, '')
 }
 
 function isReadOnly(path: string): boolean {

@@ -35,7 +35,7 @@ function explain(c: Colours, reason: Reason, withLines: boolean): string[] {
   const title = isLanded
     ? state.title
     : state
-      ? 'Not landed yet'
+      ? 'Work of this attempt'
       : commit
         ? subject
         : 'Not committed yet'

@@ -36,7 +36,7 @@ export async function prepare(
     return lineage
   }
   const marker = await requireFreeRoot(project, lineage).catch((error: unknown) => {
-    throw input.kind === 'proposal' || input.kind === 'reconciliation' ? orAccept(error) : error
+    throw thenAgain(error, input.kind)
   })
   if (marker.id === lineage.received.id) return lineage
 
@@ -60,10 +60,14 @@ export function staleRoot(paths: readonly TreePath[]): Blocked {
   )
 }
 
-function orAccept(error: unknown): unknown {
+/** Nothing was accepted, so `sync` would not get the job done. */
+function thenAgain(error: unknown, kind: Input['kind']): unknown {
   if (!(error instanceof Blocked)) return error
   const wayOut = error.next.replace(/,? then (run )?'git hop sync'$/, '')
   const orHere = error.code === 'other_branch' ? '; or land on this branch with --onto' : ''
-  const next = `${wayOut}, then land again${orHere}; or run 'git hop accept', which leaves the root alone`
+  const next =
+    kind === 'proposal' || kind === 'reconciliation'
+      ? `${wayOut}, then land again${orHere}; or run 'git hop accept', which leaves the root alone`
+      : `${wayOut}, then run the command again`
   return new RefusedError(error.code, error.message, { next, data: { ...error.data, next } })
 }

@@ -10,6 +10,7 @@ import { isAttemptId, selectProposal } from '../attempts/select.js'
 import type { Evidence } from '../checks/evidence.js'
 import { lockFile, type Project, requireWriteAccess } from '../project.js'
 import { finishInterrupted } from '../root/interrupted.js'
+import { targetBranch } from '../states/lineage.js'
 import { resolveState } from '../states/read.js'
 import type { State } from '../states/state.js'
 import { branchOfTask } from './branched.js'
@@ -57,7 +58,9 @@ export async function branch(project: Project, options: BranchOptions): Promise<
   }
   const state = taskState(project, options.state)
   const wish = push ? 'user' : undefined
-  const order = { name, state, target: state.branch!, gates: { noVerify }, wish } as const
+  // The task's own branch may have been renamed or deleted since.
+  const target = readRef(project.repository, state.branch!) ? state.branch! : targetBranch(project)
+  const order = { name, state, target, gates: { noVerify }, wish } as const
   const branched = await branchOff(project, order)
   if (branched.publication) requirePublished({ ...branched, publication: branched.publication })
   return branched

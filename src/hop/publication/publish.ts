@@ -1,4 +1,5 @@
 // The push of a branch's accepted head: by itself after a landing, or at the user's word.
+import { isInsidePush } from '../../git/remote.js'
 import type { Project } from '../project.js'
 import { catchUp } from '../root/catch-up.js'
 import { Blocked } from '../root/obstacles.js'
@@ -57,6 +58,8 @@ async function publish(
   branch: string,
   wish: 'automatic' | 'user',
 ): Promise<Publication> {
+  // Called from our own pre-push hook, it would wait for ever for the push that waits for it.
+  if (isInsidePush(project.repository)) return publicationOf(project, branch)
   const first = await outgoingOf(project, branch)
   if ('status' in first) return storePublication(project, branch, first)
   return withNetworkLock(project, async () => {

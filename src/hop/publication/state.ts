@@ -14,7 +14,7 @@ const PUSH = 'git hop push'
 
 /** The stored outcome while it still applies; else what can be told from here. Writes nothing. */
 export async function publicationOf(project: Project, branch: string): Promise<Publication> {
-  const outgoing = await outgoingOf(project, branch)
+  const outgoing = await outgoingOf(project, branch, { asAdopted: true })
   if ('status' in outgoing) return outgoing
   const sql = 'SELECT body FROM publications WHERE branch = ? AND situation = ?'
   const row = project.database.get<{ body: string }>(sql, branch, situationOf(project, outgoing))
@@ -31,19 +31,24 @@ export async function publicationOf(project: Project, branch: string): Promise<P
   return publicationFor(outgoing, verdict)
 }
 
-/** What there is to push, or else why there is nothing. */
+/**
+ * What there is to push, or else why there is nothing. `asAdopted` counts the user's new commits
+ * as the next command will.
+ */
 export async function outgoingOf(
   project: Project,
   branch: string,
+  { asAdopted = false } = {},
 ): Promise<Outgoing | Publication> {
   const { repository, config } = project
   const upstream = await upstreamOf(repository, config, branch)
   if (!upstream) return notConfigured(branch)
   const lineage = readLineage(project, branch)
-  const commit = lineage?.head.commit ?? readRef(repository, branch) ?? UNBORN
+  const isProjected = lineage?.head.id === lineage?.received.id
+  const tip = readRef(repository, branch) ?? UNBORN
+  const commit = !lineage || (asAdopted && isProjected) ? tip : lineage.head.commit
   if (commit === UNBORN) return { ...CURRENT, upstream: upstream.name, commit: null }
   const outgoing = { branch, commit, upstream, push: PUSH, pull: 'git hop pull' }
-  const isProjected = lineage?.head.id === lineage?.received.id
   if (isProjected && (await isOnBranch(project, outgoing))) return outgoing
   return publicationFor(outgoing, {
     status: 'pending',

@@ -21,6 +21,8 @@ t.test('an edit in the way refuses it, with nothing written', async (t) => {
   const before = snapshot(repo)
   assertRefused(t, repo.json('hop', 'pull'), 'path_in_the_way')
   t.same(snapshot(repo), before)
+  repo.git('add', 'b')
+  t.match(repo.json('hop', 'pull').error, { code: 'staged_changes', next: /the command again$/ })
 })
 
 t.test('a merge must pass the check, and is then published', async (t) => {

@@ -177,3 +177,16 @@ t.test('LFS files are uploaded with the push, and come down with a pull', async 
   t.equal(other.read('data.bin'), repo.read('data.bin'))
   assertSettled(t, other)
 })
+
+t.test('a pre-push hook may call Hop', async (t) => {
+  const { repo } = withRemote(t)
+  hook(repo, '.git/hooks/pre-push', 'git hop sync && git hop doctor')
+  t.equal(landing(repo, 'echo > one').publication.status, 'current')
+})
+
+t.test('status counts commits that Hop has yet to adopt', async (t) => {
+  const { repo } = withRemote(t)
+  repo.hop('init')
+  repo.commit('Mine')
+  t.match(shown(repo), { status: 'held', reason: 'own_commits' })
+})
