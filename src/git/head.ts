@@ -50,6 +50,13 @@ export function operationUnderWay({ gitDir }: Location): Operation | null {
   return OPERATION_MARKERS.find(([file]) => existsSync(`${gitDir}/${file}`))?.[1] ?? null
 }
 
+/** What the operation under way is bringing in, which tells one merge from the next. */
+export function commitBeingApplied(location: Location): string | null {
+  const operation = operationUnderWay(location)
+  const file = operation && `${operation.replace('-', '_').toUpperCase()}_HEAD`
+  return (file && readLoose(join(location.gitDir, file))) ?? null
+}
+
 function readLoose(file: string): string | undefined {
   try {
     return readIfPresent(file)?.toString().trim()

@@ -9,6 +9,7 @@ import { type SessionOptions, withCheckpoints, withHyperion } from './session.js
 export interface Attempted extends Checkpointed {
   /** Null if the attempt succeeded, and was promoted. */
   rolledBack: Restored | null
+  warnings: string[]
 }
 
 /** `attempt` returns whether it succeeded. */
@@ -18,17 +19,18 @@ export async function guard(
   label: string | undefined,
   attempt: (checkpointId: string) => Promise<boolean>,
 ): Promise<Attempted> {
+  const warnings: string[] = []
   const taken = await withHyperion(caller, options, (hyperion) =>
-    checkpoint(hyperion, { label }, 'run'),
+    checkpoint(hyperion, { label }, 'run').finally(() => warnings.push(...hyperion.warnings)),
   )
   const id = taken.checkpointId
   const succeeded = await attempt(id)
   const rolledBack = await withCheckpoints(caller, options, async (hyperion) => {
-    if (succeeded) return promote(hyperion, { id }).then(() => null)
-    const restored = await rollback(hyperion, { id })
+    if (succeeded) return promote({ ...hyperion, warnings }, { id }).then(() => null)
+    const restored = await rollback({ ...hyperion, warnings }, { id })
     // A later plain `rollback` means the user's own checkpoint, not this one.
     hyperion.store.db.run('UPDATE checkpoints SET offered = 0 WHERE id = ?', id)
     return restored
   })
-  return { ...taken, rolledBack }
+  return { ...taken, rolledBack, warnings }
 }

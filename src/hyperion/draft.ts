@@ -2,7 +2,7 @@
 // `prepare`; `write` then runs inside one transaction.
 import { mkdirSync } from 'node:fs'
 import { blobId } from '../git/blob-id.js'
-import { type Head, operationUnderWay, readHead } from '../git/head.js'
+import { commitBeingApplied, type Head, operationUnderWay, readHead } from '../git/head.js'
 import { type IndexFile, readIndex } from '../git/index-file.js'
 import { newId } from '../system/ids.js'
 import type { TreePath } from '../system/tree-path.js'
@@ -203,6 +203,7 @@ export class Draft {
       },
       head: this.head,
       operation: operationUnderWay(this.hyperion.repository),
+      applying: commitBeingApplied(this.hyperion.repository),
       files: changes.reduce(
         (sum, { before, after }) => sum + Number(isFile(after)) - Number(isFile(before)),
         old.files,

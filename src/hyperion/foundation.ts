@@ -69,9 +69,13 @@ function newestSnapshot({ store, repository }: Hyperion): Snapshot | undefined {
     : store.remember(Snapshot.ofBase(store, store.base(baseId)))
   const { pin, commit } = snapshot.base.record
   if (!snapshot.base.isOnDisk() || (pin && readRef(repository, pin) !== commit)) return undefined
-  // Loading these now lets damage to them lead to a new base.
+  // Loading these now lets damage to them lead to a new base, and not into the next checkpoint.
+  const { layers, rules, index } = snapshot.manifest
   snapshot.base.layer()
-  for (const oid of snapshot.manifest.layers) store.layer(oid)
+  snapshot.base.index()
+  for (const oid of layers) store.layer(oid)
+  if (rules) store.coverageOf(snapshot)
+  store.savedIndex(snapshot.base, index.delta)
   return snapshot
 }
 

@@ -2,7 +2,7 @@
 import { resolve } from 'node:path'
 import { locateRepository } from '../git/discovery.js'
 import type { Caller } from '../git/repository.js'
-import { UsageError } from '../system/errors.js'
+import { toCommandError, UsageError } from '../system/errors.js'
 import { watchedTrees } from '../worktree/tree-pool.js'
 import { guard } from './attempt.js'
 import { checkpoint } from './checkpoint.js'
@@ -89,9 +89,8 @@ export class HyperionWorkspace {
       this.caller,
       this.optionsWith(scan),
       take,
-    )
-    for (const path of unprotected)
-      this.warn(`'${path}' is above hyperion.maxFileSize, and is not protected`)
+    ).catch(throwTyped)
+    this.warnOfUnprotected(unprotected)
     return checkpointId
   }
 
@@ -154,15 +153,20 @@ export class HyperionWorkspace {
     { label }: { label?: string } = {},
   ): Promise<T> {
     let outcome!: PromiseSettledResult<T>
-    await guard(this.caller, this.optionsWith(), label, async (id) => {
-      ;[outcome] = await Promise.allSettled([Promise.resolve(id).then(attempt)])
-      return outcome.status === 'fulfilled'
-    }).catch((error: unknown) => {
-      const isBoth = outcome?.status === 'rejected' && error instanceof Error
-      throw isBoth
-        ? Object.assign(error, { cause: (outcome as PromiseRejectedResult).reason })
-        : error
+    const { warnings, unprotected } = await guard(
+      this.caller,
+      this.optionsWith(),
+      label,
+      async (id) => {
+        ;[outcome] = await Promise.allSettled([Promise.resolve(id).then(attempt)])
+        return outcome.status === 'fulfilled'
+      },
+    ).catch((error: unknown) => {
+      const cause = outcome?.status === 'rejected' ? { cause: outcome.reason } : {}
+      throw Object.assign(toCommandError(error), cause)
     })
+    for (const message of warnings) this.warn(message)
+    this.warnOfUnprotected(unprotected)
     if (outcome.status === 'rejected') throw outcome.reason
     return outcome.value
   }
@@ -188,7 +192,7 @@ export class HyperionWorkspace {
   }
 
   doctor({ repair = false } = {}): Promise<Diagnosis> {
-    return doctor(this.caller, repair, this.options)
+    return doctor(this.caller, repair, this.options).catch(throwTyped)
   }
 
   /** Stops watching. Checkpoints stay on disk. */
@@ -210,7 +214,12 @@ export class HyperionWorkspace {
     scan?: boolean,
     otherwise?: () => T,
   ): Promise<T> {
-    return withCheckpoints(this.caller, this.optionsWith(scan), this.warning(action), otherwise)
+    return withCheckpoints(
+      this.caller,
+      this.optionsWith(scan),
+      this.warning(action),
+      otherwise,
+    ).catch(throwTyped)
   }
 
   private warning<T>(
@@ -223,10 +232,20 @@ export class HyperionWorkspace {
     }
   }
 
+  private warnOfUnprotected(paths: string[]): void {
+    for (const path of paths)
+      this.warn(`'${path}' is above hyperion.maxFileSize, and is not protected`)
+  }
+
   private optionsWith(scan?: boolean): SessionOptions {
     if (!this.isDisposed) return { ...this.options, scan }
     throw new UsageError('disposed', 'this HyperionWorkspace has been disposed', {
       next: 'make a new one',
     })
   }
+}
+
+/** Gives a failure of the system the code that the command line would. */
+function throwTyped(error: unknown): never {
+  throw toCommandError(error)
 }

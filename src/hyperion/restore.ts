@@ -1,17 +1,24 @@
 // What rollback and redo share: save what will be replaced, then rewrite the files and the index.
-import { operationUnderWay, readHead } from '../git/head.js'
+import { commitBeingApplied, operationUnderWay, readHead } from '../git/head.js'
 import { readIndex } from '../git/index-file.js'
 import { diffTrees, EMPTY_TREE } from '../git/tree-listing.js'
 import { errorCode, quoteList, RaceError, RefusedError } from '../system/errors.js'
 import { ancestorsOf, pathText, type TreePath } from '../system/tree-path.js'
-import type { Change } from '../worktree/entry.js'
+import { type Change, isDotGit } from '../worktree/entry.js'
 import { checkPlan, type Move, rewrite } from '../worktree/rewrite.js'
 import { siteOf } from './backups.js'
 import { Draft } from './draft.js'
 import { awaitFreeIndex, restoreIndex } from './restore-index.js'
-import { planRestore, reverseMoves, withNeighbours } from './restore-plan.js'
+import {
+  lostHistories,
+  movesFor,
+  reverseMoves,
+  stepsFor,
+  withNeighbours,
+  withoutOccupied,
+} from './restore-plan.js'
 import type { Hyperion } from './session.js'
-import { blobEntries, restoreStagedBlobs } from './staged-blobs.js'
+import { restoreStagedBlobs } from './staged-blobs.js'
 import { type Changes, compareWithTree, summarize, unprotectedIn } from './status.js'
 import type { Snapshot } from './store/snapshot.js'
 
@@ -75,8 +82,10 @@ async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Res
   const { store, repository } = hyperion
   const { kind, target, scope, filesOnly } = request
   const { changes: all, justRead } = await compareWithTree(hyperion, target)
-  const changes = scope ? withNeighbours(all, scope.hasFile) : all
-  const plan = planRestore(changes, request.moves)
+  const chosen = scope ? withNeighbours(all, scope.hasFile) : all
+  const moves = movesFor(chosen, request.moves)
+  const changes = withoutOccupied(chosen, moves, hyperion.tree().ledger)
+  const plan = { steps: stepsFor(changes, moves), moves }
   const restaged = filesOnly ? [] : target.indexChanges(readIndex(repository.gitDir))
   const indexPaths = scope ? restaged.filter(scope.hasStaged) : restaged
   const paths = plan.steps.map(({ path }) => path)
@@ -91,21 +100,21 @@ async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Res
     staged: indexPaths.map(pathText),
     unprotected: unprotectedIn(changes),
     movedAside: plan.moves
-      .filter(({ direction, path }) => direction === 'out' && !path.endsWith('/.git'))
+      .filter(({ direction, path }) => direction === 'out' && !isDotGit(path))
       .map(({ path, parked }) => ({
         path: pathText(path),
         to: `${site.aside}/${pathText(parked)}`,
       })),
   }
+  const lost = lostHistories(changes, moves).map(pathText)
+  if (lost.length > 0 && paths.length > 0)
+    hyperion.warnings.push(`the '.git' of ${quoteList(lost)} is gone; only files can be restored`)
   if (request.dryRun) checkPlan(site, plan)
   if (request.dryRun || paths.length + indexPaths.length + plan.moves.length === 0) return restored
 
   if (indexPaths.length > 0) {
     await awaitFreeIndex(hyperion)
-    await restoreStagedBlobs(
-      hyperion,
-      blobEntries((path) => target.index.holderOf(path), indexPaths),
-    )
+    await restoreStagedBlobs(hyperion, target.index, indexPaths)
   }
   const draft = await Draft.prepare(hyperion, justRead)
   const undo: Undo = { paths, indexPaths, moves: reverseMoves(plan.moves) }
@@ -144,7 +153,7 @@ async function refuseIfHistoryMoved(
   const [then, now] = [target.manifest.head.commit, readHead(repository).commit]
   const [began, ended] = [operationUnderWay(repository), target.manifest.operation]
   const filesOnly = `run 'git hyperion ${kind === 'redo' ? 'redo' : `rollback ${target.id}`} --files-only' to restore the files and leave HEAD and the index alone`
-  if (began !== ended) {
+  if (began !== ended || commitBeingApplied(repository) !== target.manifest.applying) {
     const event = began ? `a ${began} has begun` : `a ${ended} has ended`
     throw new RefusedError('operation_changed', `${event} since the checkpoint`, {
       next: began ? `abort the ${began} first, or ${filesOnly}` : filesOnly,

@@ -1,8 +1,10 @@
 import { readIndex } from '../git/index-file.js'
 import { CommandError, ConflictError, quoteList, UsageError } from '../system/errors.js'
 import { treePathOf } from '../system/path-argument.js'
-import { ancestorsOf, pathText, ROOT, type TreePath } from '../system/tree-path.js'
+import { ancestorsOf, isWithin, pathText, ROOT, type TreePath } from '../system/tree-path.js'
 import { sameEntry } from '../worktree/entry.js'
+import { statPath } from '../worktree/look.js'
+import { siteOf } from './backups.js'
 import { finishInterrupted, reportInterrupted } from './interrupted.js'
 import { restore, type Restored, type Scope, type Undo } from './restore.js'
 import { lastTurns, openCheckpoint, type Selector } from './select.js'
@@ -74,12 +76,16 @@ export async function redo(hyperion: Hyperion, options: RedoOptions = {}): Promi
     'SELECT id, undo FROM checkpoints WHERE undo IS NOT NULL ORDER BY seq DESC',
   )
   if (!row) return nothingToRedo()
-  const { paths, indexPaths, moves } = JSON.parse(row.undo) as Undo
-  const [files, staged] = [
-    new Set([...paths, ...moves.map(({ path }) => path)]),
-    new Set(indexPaths),
-  ]
-  const scope: Scope = { hasFile: (path) => files.has(path), hasStaged: (path) => staged.has(path) }
+  const undo = JSON.parse(row.undo) as Undo
+  const [files, staged] = [new Set(undo.paths), new Set(undo.indexPaths)]
+  const scope: Scope = {
+    hasFile: (path) => files.has(path) || undo.moves.some((move) => isWithin(path, move.path)),
+    hasStaged: (path) => staged.has(path),
+  }
+  // If a repository that was moved aside has been taken from there, its files still have backups.
+  const moves = undo.moves.filter(
+    ({ direction, parked }) => direction === 'out' || statPath(siteOf(hyperion).aside!, parked),
+  )
   const target = openCheckpoint(hyperion, row).snapshot
   const restored = await restore(hyperion, { ...options, kind: 'redo', target, scope, moves })
   if (!restored.savedAs && !options.dryRun)

@@ -8,6 +8,7 @@ import type { Snapshot } from './store/snapshot.js'
 import type { CheckpointRow, Store } from './store/store.js'
 
 export const ID_PREFIX = 'ckpt_'
+const SHORTEST_START = 4
 
 export interface Selector {
   /** An id or a unique start of one, a label, or `@N`. By default, `@0`. */
@@ -100,7 +101,8 @@ function lookUp(store: Store, name: string, session?: string): CheckpointRow | u
       ...values,
     ) ??
     store.row(`WHERE label = ? ${narrowed} ORDER BY seq DESC`, name, ...values)
-  if (named || name === '') return named
+  // A short word is far likelier a mistyped label, or a path with no `--` before it.
+  if (named || name.length < SHORTEST_START || name === ID_PREFIX) return named
   const start = name.startsWith(ID_PREFIX) ? name : ID_PREFIX + name
   const rows = store.rows('WHERE id >= ? AND id < ? LIMIT 5', start, `${start}~`)
   if (rows.length <= 1) return rows[0]

@@ -1,4 +1,5 @@
 import { readConfig } from '../git/config.js'
+import { UsageError } from '../system/errors.js'
 import type { CoverageSettings } from '../worktree/coverage.js'
 import { gitSettings } from '../worktree/live-rules.js'
 import type { Hyperion } from './session.js'
@@ -12,10 +13,12 @@ export interface Settings {
 /** Git's configuration, under whatever the SDK's caller gave. */
 export async function readSettings({ repository, options }: Hyperion): Promise<Settings> {
   const config = await readConfig(repository)
+  const patterns = (key: string, given: string[] | undefined): string[] | undefined =>
+    checkedPatterns(key, given ?? config.all(key))
   return {
     coverage: {
-      track: options.track ?? config.all('hyperion.track') ?? ['.env', '.env.*'],
-      skip: options.ignoredPatterns ?? config.all('hyperion.ignore') ?? ['**/node_modules/**'],
+      track: patterns('hyperion.track', options.track) ?? ['.env', '.env.*'],
+      skip: patterns('hyperion.ignore', options.ignoredPatterns) ?? ['**/node_modules/**'],
       maxFileSize: config.number('hyperion.maxFileSize', 256 * 2 ** 20),
       entersRepositories: true,
       ...gitSettings(repository, config),
@@ -25,4 +28,13 @@ export async function readSettings({ repository, options }: Hyperion): Promise<S
       maxSize: config.number('hyperion.maxStoreSize', 2 * 2 ** 30),
     },
   }
+}
+
+/** To picomatch, `!x/y` is everything but that path, which would leave the whole tree uncovered. */
+function checkedPatterns(key: string, patterns: string[] | undefined): string[] | undefined {
+  const isPattern = (text: unknown): boolean => typeof text === 'string' && !text.startsWith('!')
+  if (!patterns || (Array.isArray(patterns) && patterns.every(isPattern))) return patterns
+  throw new UsageError('bad_setting', `the patterns for '${key}' are ${JSON.stringify(patterns)}`, {
+    next: "give a list of patterns, none of which starts with '!'",
+  })
 }

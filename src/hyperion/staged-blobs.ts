@@ -9,6 +9,7 @@ import type { Foundation } from './foundation.js'
 import type { Hyperion } from './session.js'
 import { LARGEST_INLINE } from './store/contents.js'
 import { damaged } from './store/damage.js'
+import type { SavedIndex } from './store/saved-index.js'
 
 const BATCH = 64
 
@@ -66,25 +67,33 @@ export async function saveStagedBlobs(
   }
 }
 
-/** Gives Git back whichever of these entries' blobs it has pruned. */
+/** Gives Git back whichever of these paths' saved blobs it has pruned. */
 export async function restoreStagedBlobs(
   { repository, store }: Hyperion,
-  entries: IndexEntry[],
+  index: SavedIndex,
+  paths: TreePath[],
 ): Promise<void> {
-  // What is not in the store is in the pinned commit.
-  const saved = entries.filter(({ oid }) => store.contents.get(oid))
-  if (saved.length === 0) return
+  // The blobs of all other paths are in the pinned commit.
+  const unpinned = new Set(index.stagedPaths())
+  const entries = blobEntries(
+    (path) => index.holderOf(path),
+    paths.filter((path) => unpinned.has(path)),
+  )
+  if (entries.length === 0) return
   const objects = await openObjects(repository)
-  const lost: string[] = []
-  for (const { oid, path } of saved) {
-    const content = store.contents.get(oid)!
-    if (store.contents.condition(oid) !== 'intact') {
-      if (!(await objectSizes(repository, [oid])).has(oid)) lost.push(pathText(path))
-    } else if (Buffer.isBuffer(content)) await objects.write('blob', content)
+  const unsaved: IndexEntry[] = []
+  for (const entry of entries) {
+    const content = store.contents.get(entry.oid)
+    if (!content || store.contents.condition(entry.oid) !== 'intact') unsaved.push(entry)
+    else if (Buffer.isBuffer(content)) await objects.write('blob', content)
     else await writeBlobFrom(repository, content.file)
   }
+  const inGit = await objectSizes(
+    repository,
+    unsaved.map(({ oid }) => oid),
+  )
+  const lost = unsaved.filter(({ oid }) => !inGit.has(oid)).map(({ path }) => pathText(path))
   if (lost.length === 0) return
-  throw damaged('backup_damaged', `the saved staged content of ${quoteList(lost)} is damaged`, {
-    paths: lost,
-  })
+  const message = `the saved staged content of ${quoteList(lost)} is missing or damaged`
+  throw damaged('backup_damaged', message, { paths: lost })
 }

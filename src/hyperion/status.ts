@@ -1,5 +1,6 @@
-import { ancestorsOf, pathText, type TreePath } from '../system/tree-path.js'
-import { type Change, hasContent, isFile } from '../worktree/entry.js'
+import { lazy } from '../system/package.js'
+import { parentOf, pathText } from '../system/tree-path.js'
+import { type Change, type Entry, hasContent, isDotGit, isFile } from '../worktree/entry.js'
 import { lookAt } from '../worktree/look.js'
 import { type JustRead, refreshTree } from './draft.js'
 import { reportInterrupted } from './interrupted.js'
@@ -63,23 +64,27 @@ export function unprotectedIn(changes: Change[]): string[] {
 
 export function summarize(changes: Change[]): Changes {
   const summary: Changes = { created: [], modified: [], deleted: [] }
-  const hasDirectories = changes.some(({ before, after }) => !isFile(before ?? after))
-  const told = new Set<TreePath>(
-    hasDirectories
-      ? changes.flatMap(({ path }) => (path.endsWith('/.git') ? [] : ancestorsOf(path)))
-      : [],
+  const parents = lazy(
+    () => new Set(changes.filter(({ path }) => !isDotGit(path)).map(({ path }) => parentOf(path))),
   )
-  for (const { path, before, after } of changes.filter((change) => !isUnprotected(change))) {
-    const isDirectory = !isFile(before) && !isFile(after)
-    const [was, is] = isDirectory
-      ? [before?.kind === 'directory', after?.kind === 'directory']
-      : [isFile(before), isFile(after)]
-    if ((!was && !is) || (isDirectory && was !== is && told.has(path))) continue
-    summary[was && is ? 'modified' : is ? 'created' : 'deleted'].push(
-      pathText(path) + (isDirectory ? '/' : ''),
-    )
+  for (const change of changes.filter((each) => !isUnprotected(each))) {
+    const asFile = outcomeOf(change, isFile)
+    const asDirectory = outcomeOf(change, (entry) => entry?.kind === 'directory')
+    // That a directory came or went goes without saying, if something in it is listed.
+    if (asFile) summary[asFile].push(pathText(change.path))
+    else if (asDirectory === 'modified' || (asDirectory && !parents().has(change.path)))
+      summary[asDirectory].push(`${pathText(change.path)}/`)
   }
   return summary
+}
+
+/** What became of a path, counting only entries of one sort. */
+function outcomeOf(
+  { before, after }: Change,
+  counts: (entry: Entry | undefined) => boolean,
+): keyof Changes | undefined {
+  if (counts(before)) return counts(after) ? 'modified' : 'deleted'
+  return counts(after) ? 'created' : undefined
 }
 
 export function recordDirty(

@@ -4,7 +4,7 @@ export type Kind =
   | 'file'
   | 'symlink'
   | 'directory'
-  /** A nested repository's `.git` directory. It is never entered; `size` holds its inode. */
+  /** A nested repository's `.git` directory. It is never entered; `size` stands for its identity. */
   | 'gitdir'
   /** A nested repository's `.git` file, as a submodule has. */
   | 'gitfile'
@@ -47,6 +47,16 @@ export function hasContent(entry: Entry | undefined): entry is Entry {
 /** What users call a file. */
 export function isFile(entry: Entry | undefined): boolean {
   return entry?.kind === 'file' || entry?.kind === 'symlink'
+}
+
+/** Whether this is the `.git` of a nested repository. */
+export function isDotGit(path: TreePath): boolean {
+  return path.endsWith('/.git')
+}
+
+/** The entry, if it is what users call a file. */
+export function asFile(entry: Entry | undefined): Entry | undefined {
+  return isFile(entry) ? entry : undefined
 }
 
 export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {

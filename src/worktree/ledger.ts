@@ -49,6 +49,11 @@ export class Ledger {
     this.unsaved++
   }
 
+  doubtListing(directory: TreePath): void {
+    const listing = this.directories.get(directory)
+    if (listing) listing.listedAt = 0
+  }
+
   setUncovered(directory: TreePath, name: string, isUncovered: boolean): void {
     const listing = this.directories.get(directory)!
     if (isUncovered) {

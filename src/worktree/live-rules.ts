@@ -103,7 +103,9 @@ export class TrackedPaths {
       const isLarge = seen?.kind !== 'directory' && (seen?.size ?? 0) > settings.maxFileSize
       if (seen && !isLarge && !forced.has(path)) return false
       const repository = coverage.repositoryOf(path)
-      const entry = indexes.get(repository)?.find(relativeTo(path, repository))
+      // A `git init` in a directory leaves its files tracked by the outer repository.
+      const entry =
+        indexes.get(repository)?.find(relativeTo(path, repository)) ?? indexes.get(ROOT)?.find(path)
       if (!entry || entry.mode === GitMode.tree) return false
       return isLarge || coverage.excludes(path, entry.mode === GitMode.gitlink)
     }

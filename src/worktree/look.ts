@@ -5,7 +5,7 @@ import { blobHasher, blobId } from '../git/blob-id.js'
 import { withOpen } from '../system/durable.js'
 import { errorCode, isAbsence, RaceError } from '../system/errors.js'
 import { ancestorsOf, onDisk, pathText, type TreePath } from '../system/tree-path.js'
-import type { Entry, Kind } from './entry.js'
+import { type Entry, isDotGit, type Kind } from './entry.js'
 
 /** An entry, with the stat data that shows later whether it still holds. */
 export interface Seen extends Entry {
@@ -96,7 +96,7 @@ export function readEntry(
 }
 
 export function kindOf(path: TreePath, stats: Stats): Kind {
-  const isGit = path.endsWith('/.git')
+  const isGit = isDotGit(path)
   if (stats.isFile()) return isGit ? 'gitfile' : 'file'
   if (stats.isDirectory()) return isGit ? 'gitdir' : 'directory'
   if (stats.isSymbolicLink()) return isGit ? 'gitdir' : 'symlink'
@@ -106,8 +106,13 @@ export function kindOf(path: TreePath, stats: Stats): Kind {
 export function seenAs(kind: Kind, oid: string, stats: Stats, clock = 0): Seen {
   const { ino, mtimeMs, ctimeMs } = stats
   const mode = kind === 'symlink' ? 0 : stats.mode & 0o7777
-  const size = oid ? stats.size : kind === 'gitdir' ? ino : 0
+  const size = oid ? stats.size : kind === 'gitdir' ? identityOf(stats) : 0
   return { kind, mode, oid, size, ino, mtimeMs, ctimeMs, racy: ctimeMs >= clock }
+}
+
+/** What a rename keeps. The inode alone will not do: the next directory made is likely to reuse it. */
+function identityOf({ ino, birthtimeMs }: Stats): number {
+  return ino + Math.floor(1000 * birthtimeMs)
 }
 
 export function seenAsOversize(stats: Stats, clock: number): Seen {

@@ -97,7 +97,10 @@ export class Walk {
     if (isDirectory || kind === 'gitdir') {
       const seen = seenAs(kind, '', stats)
       this.unread.delete(path)
-      if (!sameEntry(known, seen)) ledger.set(path, seen)
+      // Directories made in one tick share a ctime, so one can pass for another that it replaced.
+      const isAnother = known?.ino !== seen.ino
+      if (isAnother) ledger.doubtListing(path)
+      if (isAnother || !sameEntry(known, seen)) ledger.set(path, seen)
       if (isDirectory) this.enter(path, stats, doubt === Doubt.coverage ? doubt : Doubt.stat)
       return
     }

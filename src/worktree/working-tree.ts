@@ -49,6 +49,10 @@ export class WorkingTree {
     this.ledger = saved?.ledger ?? new Ledger()
     this.rules = saved?.coverage
     this.tracked = new TrackedPaths(new Map(saved?.indexChecksums))
+    // Saved rules may speak of directories that are gone, and that no walk will come to.
+    for (const directory of this.rules?.ignoreFiles.keys() ?? []) {
+      if (!this.ledger.directories.has(directory)) this.unlearned.add(directory)
+    }
   }
 
   /** The rules of the last refresh. */

@@ -40,7 +40,9 @@ const anySteps = fc.array(fc.oneof(anyEdit(), anyCommand), { minLength: 40, maxL
 
 function copyOf(repo: Place) {
   const [head, index, status] = repo
-    .sh('git rev-parse HEAD; echo @; git ls-files -sv; echo @; git --no-optional-locks status -suno')
+    .sh(
+      'git rev-parse HEAD; echo @; git ls-files -sv; echo @; git --no-optional-locks status -suno',
+    )
     .split('@')
   return { files: repo.picture(), repositories: repositoriesIn(repo), head, index, status }
 }

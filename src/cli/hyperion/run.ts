@@ -54,7 +54,10 @@ export const runAttemptCommand = defineCommand({
     const { exitCode, timedOut, interrupted } = result
     const data = { ...taken, exitCode, timedOut, interrupted, rolledBack }
     if (!rolledBack)
-      return { data, notes: unprotectedNotes(taken.unprotected, 'was not protected') }
+      return {
+        data,
+        notes: [...taken.warnings, ...unprotectedNotes(taken.unprotected, 'was not protected')],
+      }
     const cause = timedOut
       ? 'timed out'
       : interrupted
@@ -69,7 +72,12 @@ export const runAttemptCommand = defineCommand({
     return {
       data,
       exitCode,
-      notes: [`the command ${cause}`, ...lines.map(stripVTControlCharacters), ...notes],
+      notes: [
+        `the command ${cause}`,
+        ...taken.warnings,
+        ...lines.map(stripVTControlCharacters),
+        ...notes,
+      ],
     }
   },
 })

@@ -1,6 +1,6 @@
 // Every kind of change, for reading.
 import { pathText } from '../../system/tree-path.js'
-import { type Change, type Entry, isFile } from '../../worktree/entry.js'
+import { asFile, type Change, type Entry } from '../../worktree/entry.js'
 import { reportInterrupted } from '../interrupted.js'
 import { openCheckpoint, type Selector } from '../select.js'
 import type { Hyperion } from '../session.js'
@@ -44,9 +44,7 @@ export async function diff(
 
   const linesOf = async (change: Change): Promise<string[] | PathDiff['omitted']> => {
     const { path } = change
-    const [before, after] = [change.before, change.after].map((entry) =>
-      isFile(entry) ? entry : undefined,
-    )
+    const [before, after] = [asFile(change.before), asFile(change.after)]
     if (isUnprotected(change)) return 'large'
     if (before?.oid === after?.oid) return []
     if (ignoredIn.some((isIgnored) => isIgnored?.(path))) return 'ignored'

@@ -1,13 +1,13 @@
 // A patch that `git apply` accepts on the checkpoint's state. It runs no git, and is never partial.
 import { CommandError, quoteList } from '../../system/errors.js'
-import { pathText } from '../../system/tree-path.js'
-import { type Entry, isFile } from '../../worktree/entry.js'
+import { pathText, type TreePath } from '../../system/tree-path.js'
+import { asFile, type Change, isFile } from '../../worktree/entry.js'
 import { reportInterrupted } from '../interrupted.js'
 import { openCheckpoint, type Selector } from '../select.js'
 import type { Hyperion } from '../session.js'
 import { compareWithTree, isUnprotected, recordDirty, summarize } from '../status.js'
 import { damaged } from '../store/damage.js'
-import { isText, patchLines } from './format.js'
+import { isText, patchLines, type Side } from './format.js'
 import { ignoredPaths, savedSides, sideOnDisk } from './sides.js'
 
 export interface PatchOptions extends Selector {
@@ -23,67 +23,63 @@ export async function exportPatch(hyperion: Hyperion, options: PatchOptions = {}
   const { changes: all } = await compareWithTree(hyperion, snapshot)
   if (!reportInterrupted(hyperion)) recordDirty(hyperion, snapshot.id, summarize(all))
   const isIgnored = ignoredPaths(hyperion, snapshot)
-  const asFile = (entry: Entry | undefined): Entry | undefined =>
-    isFile(entry) ? entry : undefined
-  const shown = all.filter(
-    (change) =>
-      (isFile(change.before) || isFile(change.after) || isUnprotected(change)) &&
-      !isIgnored(change.path),
-  )
-  const changes = shown.map(({ path, before, after }) => ({
-    path,
-    before: asFile(before),
-    after: asFile(after),
-  }))
+  const changes = all.filter((change) => concernsFile(change) && !isIgnored(change.path))
+  refuseIfTooLarge(changes)
 
-  const size = changes.reduce(
-    (sum, { before, after }) => sum + (before?.size ?? 0) + (after?.size ?? 0),
-    0,
-  )
-  const tooLarge = shown.filter(
-    (change) =>
-      isUnprotected(change) ||
-      (size > MOST_BYTES &&
-        Math.max(change.before?.size ?? 0, change.after?.size ?? 0) * 2 * shown.length >= size),
-  )
-  if (tooLarge.length > 0)
+  const saved = savedSides(hyperion)
+  const sections: string[] = []
+  const missing: string[] = []
+  const notText: string[] = []
+  for (const { path, ...change } of changes) {
+    const [before, after] = [asFile(change.before), asFile(change.after)]
+    const old = before && (await saved(before))
+    const now = after && sideOnDisk(hyperion, path, after)
+    if (before && !old) missing.push(pathText(path))
+    else if (!options.binary && !isPlain(old, now)) notText.push(pathText(path))
+    else sections.push(sectionOf(path, old, now))
+  }
+  if (missing.length > 0) {
+    const message = `the backup of ${quoteList(missing)} is missing or damaged`
+    throw damaged('backup_missing', message, { paths: missing })
+  }
+  if (notText.length === 0) return sections.join('')
+  const next = "pass '--binary' to include it"
+  throw refusal('not_text', 'is binary, a symlink, or not UTF-8', notText, next)
+}
+
+function concernsFile(change: Change): boolean {
+  return isFile(change.before) || isFile(change.after) || isUnprotected(change)
+}
+
+/** A change of mode alone puts no content in the patch. */
+function isPlain(old: Side | undefined, now: Side | undefined): boolean {
+  if (old?.kind === 'symlink' || now?.kind === 'symlink') return false
+  return old?.oid === now?.oid || (isText(old) && isText(now))
+}
+
+function sectionOf(path: TreePath, old: Side | undefined, now: Side | undefined): string {
+  const changesKind = old && now && old.kind !== now.kind
+  const lines = changesKind
+    ? [...patchLines(path, old, undefined), ...patchLines(path, undefined, now)]
+    : patchLines(path, old, now)
+  return lines.map((line) => `${line}\n`).join('')
+}
+
+/** Names the files with no backup, and if the whole is too much, those above the average. */
+function refuseIfTooLarge(changes: Change[]): void {
+  const sizeOf = ({ before, after }: Change): number => (before?.size ?? 0) + (after?.size ?? 0)
+  const total = changes.reduce((sum, change) => sum + sizeOf(change), 0)
+  const limit = total > MOST_BYTES ? total / changes.length : Infinity
+  const paths = changes
+    .filter((change) => isUnprotected(change) || sizeOf(change) >= limit)
+    .map(({ path }) => pathText(path))
+  if (paths.length > 0)
     throw refusal(
       'patch_too_large',
       'is too large for a patch',
-      tooLarge.map(({ path }) => pathText(path)),
+      paths,
       'move it away, or ignore it',
     )
-
-  const saved = savedSides(hyperion)
-  const [sections, missing, notText]: [string[], string[], string[]] = [[], [], []]
-  for (const { path, before, after } of changes) {
-    const [old, now] = [before && (await saved(before)), after && sideOnDisk(hyperion, path, after)]
-    const isPlain = [old, now].every(
-      (side) => side?.kind !== 'symlink' && (isText(side) || old?.oid === now?.oid),
-    )
-    if (before && !old) missing.push(pathText(path))
-    else if (!isPlain && !options.binary) notText.push(pathText(path))
-    else {
-      const changesKind = old && now && old.kind !== now.kind
-      const lines = changesKind
-        ? [...patchLines(path, old, undefined), ...patchLines(path, undefined, now)]
-        : patchLines(path, old, now)
-      sections.push(lines.map((line) => `${line}\n`).join(''))
-    }
-  }
-  if (missing.length > 0) {
-    throw damaged('backup_missing', `the backup of ${quoteList(missing)} is missing or damaged`, {
-      paths: missing,
-    })
-  }
-  if (notText.length > 0)
-    throw refusal(
-      'not_text',
-      'is binary, a symlink, or not UTF-8',
-      notText,
-      "pass '--binary' to include it",
-    )
-  return sections.join('')
 }
 
 function refusal(code: string, problem: string, paths: string[], next: string): CommandError {

@@ -47,11 +47,9 @@ export function ignoredPaths(
       if (!learned.has(directory)) learnDirectory(now, repository, directory)
       learned.add(directory)
     }
-    if (!then.excludes(path, false) && !now.excludes(path, false)) return false
-    const isTracked =
-      then.forced.has(path) ||
-      readIndex(repository.gitDir).find(path) ||
-      snapshot.index.holderOf(path).find(path)
-    return !isTracked
+    if (then.forced.has(path) || snapshot.index.holderOf(path).find(path)) return false
+    // Staging a secret since, as `git add -A` does once its rule is gone, does not make it public.
+    if (then.excludes(path, false)) return true
+    return now.excludes(path, false) && !readIndex(repository.gitDir).find(path)
   }
 }

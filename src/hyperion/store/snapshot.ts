@@ -28,6 +28,8 @@ export interface Manifest {
   index: { checksum: string; delta: string | null }
   head: Head
   operation: Operation | null
+  /** The commit that the operation was bringing in. */
+  applying: string | null
   files: number
   oversize: TreePath[]
   /** Paths whose backups only the process that made the checkpoint has. */
@@ -66,6 +68,7 @@ export class Snapshot {
       index: { checksum: '', delta: null },
       head: { ref: null, commit: base.record.commit },
       operation: null,
+      applying: null,
       files: base.record.files,
       oversize: [],
       memoryOnly: [],
