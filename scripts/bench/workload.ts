@@ -38,10 +38,10 @@ export class Workload {
       writeFileSync(stream, `M 100644 inline ${pathOf(number)}\ndata ${text.length}\n${text}\n`)
     }
     closeSync(stream)
-    const importing = `git fast-import --quiet <${quote(`${root}.import`)} && rm ${quote(`${root}.import`)}`
+    const importing = `git fast-import --quiet --depth=0 <${quote(`${root}.import`)} && rm ${quote(`${root}.import`)}`
     await shell.run(
       dirname(root),
-      `git init -q ${quote(root)} && cd ${quote(root)} && ${importing} && git reset -q --hard`,
+      `git init -q ${quote(root)} && cd ${quote(root)} && ${importing} && git repack -qadf && git reset -q --hard`,
     )
     return Workload.open(shell, root)
   }
@@ -135,13 +135,15 @@ function pathOf(number: number): string {
   return `src/${path}`
 }
 
+/** As in real code, the lines have a common shape but no two files are near copies. */
 function sourceOf(number: number): string {
-  const seed = digest(`${number}`)
-  const size = 1024 + (seed.readUInt16BE() % 3072)
+  const size = 1024 + (digest(`${number}`).readUInt16BE() % 3072)
+  const words = createHash('shake128', { outputLength: size })
+    .update(`${number}`)
+    .digest('hex')
+    .match(/.{6}/g)!
   let text = ''
-  for (let line = 0; text.length < size; line++) {
-    text += `export const value${line} = compute('${seed.toString('hex', line % 14, (line % 14) + 6)}', ${number * line})\n`
-  }
+  while (text.length < size) text += `let v${words.pop()} = f${words.pop()}(x${words.pop()})\n`
   return text
 }
 

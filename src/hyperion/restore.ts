@@ -92,7 +92,7 @@ async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Res
   if (!filesOnly) await refuseIfHistoryMoved(hyperion, request, [...paths, ...indexPaths])
   scope?.check?.(changes)
 
-  const site = siteOf(hyperion)
+  const site = siteOf(hyperion, request.dryRun ? [] : plan.steps)
   const restored: Restored = {
     checkpointId: target.id,
     savedAs: null,

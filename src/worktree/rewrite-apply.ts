@@ -2,6 +2,7 @@
 import fs from 'node:fs'
 import { TEMPORARY_SUFFIX } from '../system/durable.js'
 import { errorCode, isAbsence } from '../system/errors.js'
+import { swap } from '../system/swap.js'
 import {
   ancestorsOf,
   byPath,
@@ -12,7 +13,14 @@ import {
 } from '../system/tree-path.js'
 import { sameEntry } from './entry.js'
 import { readEntry, statPath, stillAsSeen } from './look.js'
-import { type Move, type Pending, realDirectories, type Site } from './rewrite-plan.js'
+import {
+  type Directories,
+  type Move,
+  type Pending,
+  realDirectories,
+  type Site,
+} from './rewrite-plan.js'
+import { deleteDisplaced } from './rewrite-staging.js'
 
 const OWNER_MAY_WRITE = 0o700
 
@@ -34,13 +42,16 @@ export function apply(
   for (const step of steps) writer.create(step, staged.get(step.path))
   for (const move of moves) if (move.direction === 'in') writer.move(move)
   for (const step of steps.toReversed()) writer.setMode(step)
+  void deleteDisplaced(writer.displaced)
   return [...writer.skipped].sort()
 }
 
 class Writer {
   readonly skipped = new Set<TreePath>()
+  /** The replaced files, now in the staging folder. */
+  readonly displaced: string[] = []
   private readonly root: string
-  private isRealDirectory: (path: TreePath) => boolean
+  private isRealDirectory: Directories
   /** Root must not leave its own files in another user's tree. */
   private readonly owner: fs.Stats | undefined
 
@@ -76,7 +87,7 @@ class Writer {
   remove({ path, found, after }: Pending): void {
     if (!found || (after && (found.kind === 'directory') === (after.kind === 'directory'))) return
     if (found.kind !== 'directory') {
-      if (this.isStill(path, found)) fs.unlinkSync(this.at(path))
+      if (this.isStill(path, found, this.stat(path))) fs.unlinkSync(this.at(path))
       else if (statPath(this.root, path)) this.skipped.add(path)
     } else if (this.isRealDirectory(path) && !this.removeEmpty(path, this.site.prunesDirectories)) {
       // It holds something that is not ours to delete.
@@ -101,9 +112,7 @@ class Writer {
     if (!this.makeParents(path)) return void this.skipped.add(path)
     if (after.kind === 'directory') {
       if (!this.makeDirectory(path, OWNER_MAY_WRITE)) this.skipped.add(path)
-    } else if (this.isStill(path, found?.kind === 'directory' ? undefined : found)) {
-      this.install(file!, path)
-    } else {
+    } else if (!this.replace(path, found?.kind === 'directory' ? undefined : found, file!)) {
       this.skipped.add(path)
     }
   }
@@ -113,15 +122,34 @@ class Writer {
       fs.chmodSync(this.at(path), after.mode)
   }
 
-  private isStill(path: TreePath, found: Pending['found']): boolean {
-    const stats = this.isRealDirectory(parentOf(path)) ? statPath(this.root, path) : undefined
+  private stat(path: TreePath): fs.Stats | undefined {
+    return this.isRealDirectory(parentOf(path)) ? statPath(this.root, path) : undefined
+  }
+
+  private isStill(path: TreePath, found: Pending['found'], stats: fs.Stats | undefined): boolean {
     return (
       (stats && stillAsSeen(found, stats)) || sameEntry(found, readEntry(this.root, path, stats))
     )
   }
 
-  private install(file: string, path: TreePath): void {
+  /** Returns false, leaving the path as it is, unless it still holds what was found there. */
+  private replace(path: TreePath, found: Pending['found'], file: string): boolean {
     if (this.owner) fs.lchownSync(file, this.owner.uid, this.owner.gid)
+    const stats = this.stat(path)
+    if (!this.isStill(path, found, stats)) return false
+    if (!stats || !swap(file, this.at(path))) {
+      this.install(file, path)
+      return true
+    }
+    // A swap keeps the old file, so even an edit made since that last look is noticed.
+    const { ino, size, mtimeMs } = fs.lstatSync(file)
+    const isSame = ino === stats.ino && size === stats.size && mtimeMs === stats.mtimeMs
+    if (!isSame) swap(file, this.at(path))
+    this.displaced.push(file)
+    return isSame
+  }
+
+  private install(file: string, path: TreePath): void {
     try {
       fs.renameSync(file, this.at(path))
     } catch (error) {
@@ -137,7 +165,7 @@ class Writer {
 
   private makeParents(path: TreePath): boolean {
     return (
-      this.isRealDirectory(parentOf(path)) ||
+      Boolean(this.isRealDirectory(parentOf(path))) ||
       ancestorsOf(path).every((above) => this.makeDirectory(above))
     )
   }
@@ -149,7 +177,7 @@ class Writer {
       if (this.owner) fs.lchownSync(this.at(path), this.owner.uid, this.owner.gid)
     }
     this.forgetDirectories()
-    return this.isRealDirectory(path)
+    return Boolean(this.isRealDirectory(path))
   }
 
   /** Returns whether the directory is gone. */

@@ -1,5 +1,5 @@
 // What a rewrite is to do, and the check of the whole of it before the first write.
-import { accessSync, constants, readdirSync } from 'node:fs'
+import { accessSync, constants, readdirSync, type Stats } from 'node:fs'
 import type { Repository } from '../git/repository.js'
 import { quoteList, RefusedError } from '../system/errors.js'
 import {
@@ -53,8 +53,8 @@ export interface Examined {
 }
 
 /** Refuses a plan that would overwrite what it does not know, or write outside the tree. */
-export function checkPlan(site: Site, plan: Plan): Pending[] {
-  const { pending, blocked } = examinePlan(site, plan, false)
+export function checkPlan(site: Site, plan: Plan, directories?: Directories): Pending[] {
+  const { pending, blocked } = examinePlan(site, plan, false, directories)
   if (blocked.length === 0) return pending
   const paths = blocked.map(pathText)
   throw new RefusedError('path_in_the_way', `${quoteList(paths)} would be overwritten`, {
@@ -64,7 +64,12 @@ export function checkPlan(site: Site, plan: Plan): Pending[] {
 }
 
 /** With `resuming`, the states that an interrupted step leaves count as its before state. */
-export function examinePlan(site: Site, plan: Plan, resuming: boolean): Examined {
+export function examinePlan(
+  site: Site,
+  plan: Plan,
+  resuming: boolean,
+  isRealDirectory = realDirectories(site.repository.root),
+): Examined {
   const { root } = site.repository
   const { steps, moves = [] } = plan
   refuseUnsafePaths(site, plan)
@@ -73,7 +78,6 @@ export function examinePlan(site: Site, plan: Plan, resuming: boolean): Examined
     .filter(({ direction, parked }) => direction === 'out' && !statPath(site.aside!, parked))
     .map(({ path }) => path)
   const hasLeft = (path: TreePath): boolean => leaving.some((moved) => isWithin(path, moved))
-  const isRealDirectory = realDirectories(root)
 
   const wouldBeEmpty = (directory: TreePath): boolean =>
     readdirSync(onDisk(root, directory), 'latin1').every((name) => {
@@ -119,32 +123,38 @@ export function examinePlan(site: Site, plan: Plan, resuming: boolean): Examined
 }
 
 /** Steps that give read-only directories their mode back, since the rewrite must open them up. */
-export function stepsForLockedDirectories(root: string, steps: Change[]): Change[] {
+export function stepsForLockedDirectories(
+  root: string,
+  steps: Change[],
+  directoryAt: Directories,
+): Change[] {
   const parents = new Set(steps.map(({ path }) => parentOf(path)))
   for (const { path } of steps) parents.delete(path)
   parents.delete(ROOT)
-  const isRealDirectory = realDirectories(root)
-  return [...parents].filter(isRealDirectory).flatMap((path) => {
-    const stats = statPath(root, path)!
-    if (stats.uid !== process.geteuid?.()) accessSync(onDisk(root, path), constants.W_OK)
-    if (stats.mode & 0o200) return []
+  const user = process.geteuid?.()
+  return [...parents].flatMap((path) => {
+    const stats = directoryAt(path)
+    if (stats && stats.uid !== user) accessSync(onDisk(root, path), constants.W_OK)
+    if (!stats || stats.mode & 0o200) return []
     const entry = readEntry(root, path, stats)
     return [{ path, before: entry, after: entry }]
   })
 }
 
-/** Tells whether a path is a directory reached through no symlink, remembering its answers. */
-export function realDirectories(root: string): (path: TreePath) => boolean {
-  const known = new Map<TreePath, boolean>([[ROOT, true]])
-  const isReal = (path: TreePath): boolean => {
-    let real = known.get(path)
-    if (real === undefined) {
-      real = isReal(parentOf(path)) && statPath(root, path)?.isDirectory() === true
-      known.set(path, real)
+/** Gives a path's stat data if it is a directory that is reached through no symlink. */
+export type Directories = (path: TreePath) => Stats | undefined
+
+/** It remembers its answers. */
+export function realDirectories(root: string): Directories {
+  const known = new Map<TreePath, Stats | undefined>()
+  const directoryAt: Directories = (path) => {
+    if (!known.has(path)) {
+      const stats = path === ROOT || directoryAt(parentOf(path)) ? statPath(root, path) : undefined
+      known.set(path, stats?.isDirectory() ? stats : undefined)
     }
-    return real
+    return known.get(path)
   }
-  return isReal
+  return directoryAt
 }
 
 /** Between removing a file and making a directory, or the reverse; or emptied by a power cut. */

@@ -1,8 +1,11 @@
 // Makes every new file in a private folder first. Missing content and a full disk thus show before
 // the tree is touched, and a kill leaves no stray file in it.
 import fs from 'node:fs'
+import { unlink } from 'node:fs/promises'
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { blobId } from '../git/blob-id.js'
-import { CommandError, quoteList } from '../system/errors.js'
+import { CommandError, quoteList, unlessAbsent } from '../system/errors.js'
+import { newId } from '../system/ids.js'
 import { pathText, type TreePath } from '../system/tree-path.js'
 import { type Entry, hasContent } from './entry.js'
 import { lookAt } from './look.js'
@@ -13,14 +16,16 @@ const IN_FLIGHT = 32
 /** Returns the staged file of each step that needs one. */
 export async function stage(site: Site, steps: Pending[]): Promise<Map<TreePath, string>> {
   const folder = clearStaging(site)
+  // No name is used twice, since those of an earlier rewrite may still be being deleted.
+  const batch = `${newId('')}-`
   const staged = new Map<TreePath, string>()
   const missing: string[] = []
   const wanted = steps.filter(({ after }) => hasContent(after)).entries()
   const stageSome = async (): Promise<void> => {
     for (const [number, { path, after }] of wanted) {
       const content = await site.content(after!, path)
-      if (content && write(folder, `${number}`, after!, content))
-        staged.set(path, `${folder}/${number}`)
+      const name = batch + number
+      if (content && write(folder, name, after!, content)) staged.set(path, `${folder}/${name}`)
       else missing.push(pathText(path))
     }
   }
@@ -41,10 +46,17 @@ export async function stage(site: Site, steps: Pending[]): Promise<Map<TreePath,
   )
 }
 
+/** Freeing a file's blocks costs far more than replacing it, and nobody need wait for that. */
+export async function deleteDisplaced(files: string[]): Promise<void> {
+  await nextTurn()
+  // The next rewrite clears whatever stays.
+  for (const file of files) await unlink(file).catch(() => {})
+}
+
 export function clearStaging({ staging }: Site): string {
   const folder = `${staging}/rewrite`
   if (!fs.existsSync(folder)) fs.mkdirSync(folder, { recursive: true, mode: 0o700 })
-  for (const name of fs.readdirSync(folder)) fs.rmSync(`${folder}/${name}`, { force: true })
+  for (const name of fs.readdirSync(folder)) unlessAbsent(() => fs.unlinkSync(`${folder}/${name}`))
   return folder
 }
 

@@ -15,6 +15,7 @@ import {
   checkPlan,
   examinePlan,
   type Plan,
+  realDirectories,
   type Site,
   stepsForLockedDirectories,
 } from './rewrite-plan.js'
@@ -41,8 +42,9 @@ export async function rewrite(
   record: (intent: Intent) => Promise<void> | void,
 ): Promise<Rewritten> {
   const { repository } = site
-  const checked = checkPlan(site, { steps, moves })
-  const locked = stepsForLockedDirectories(repository.root, steps)
+  const directories = realDirectories(repository.root)
+  const checked = checkPlan(site, { steps, moves }, directories)
+  const locked = stepsForLockedDirectories(repository.root, steps, directories)
   const pending = locked.length > 0 ? [...checked, ...checkPlan(site, { steps: locked })] : checked
   const staged = await stage(site, pending)
   const bareSteps = [...steps, ...locked].map(({ path, before, after }) => ({
