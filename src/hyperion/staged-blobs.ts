@@ -75,12 +75,13 @@ export async function restoreStagedBlobs(
 ): Promise<void> {
   // The blobs of all other paths are in the pinned commit.
   const unpinned = new Set(index.stagedPaths())
-  const entries = blobEntries(
-    (path) => index.holderOf(path),
-    paths.filter((path) => unpinned.has(path)),
-  )
-  if (entries.length === 0) return
+  const staged = paths.filter((path) => unpinned.has(path))
+  const entries = blobEntries((path) => index.holderOf(path), staged)
+  // An intent to add names the empty blob, without which Git cannot write a tree.
+  const hasIntent = staged.some((path) => index.holderOf(path).find(path)?.intentToAdd)
+  if (entries.length === 0 && !hasIntent) return
   const objects = await openObjects(repository)
+  if (hasIntent) await objects.write('blob', Buffer.alloc(0))
   const unsaved: IndexEntry[] = []
   for (const entry of entries) {
     const content = store.contents.get(entry.oid)
