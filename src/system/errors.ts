@@ -87,6 +87,12 @@ const SYSTEM_FAILURES: [pattern: RegExp, code: string, next: string][] = [
   ],
   [/^(EIO|SQLITE_IOERR)/, 'io_error', 'check the disk, then run the command again'],
   [/^SQLITE_(CORRUPT|NOTADB)/, 'database_damaged', "run 'doctor' to see what is damaged"],
+  [
+    /^(ERR_DLOPEN_FAILED|MODULE_NOT_FOUND)/,
+    'not_built',
+    "build the native libraries for this Node: 'npm rebuild -g git-hop-hyperion', without -g in a " +
+      "project that depends on it, or 'npm run setup' in a clone",
+  ],
 ]
 
 /** Gives any thrown value a code and a next step. */

@@ -23,7 +23,9 @@ export class Database {
     // SQLite gives its WAL the mode of this file.
     if (!existsSync(file)) withOpen(file, 'a', () => syncPath(dirname(file)))
     const Connection = loadNative<typeof Sqlite>('better-sqlite3')
-    const connection = naming(file, () => new Connection(file, { timeout: 60_000 }))
+    // Naming the binding spares the library its search for it. Its types allow only a path here.
+    const nativeBinding = loadNative<string>('better-sqlite3/build/Release/better_sqlite3.node')
+    const connection = naming(file, () => new Connection(file, { timeout: 60_000, nativeBinding }))
     const database = new Database(file, connection)
     try {
       database.exec('PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON')
