@@ -101,7 +101,7 @@ async function serverConnection({
   shell: { env },
 }: Workload): Promise<(argv: string[]) => Promise<void>> {
   const address = serverAddress(root, env)!
-  const build = /build = [^"]*"([\w-]{36})"/.exec(
+  const build = /build ?=[^"]*"([\w-]{36})"/.exec(
     readFileSync(packageFile('dist', 'lib', 'client.cjs'), 'utf8'),
   )![1]
   return async (argv) => {

@@ -17,6 +17,15 @@ const lightParser: Plugin = {
     })),
 }
 
+// Large and seldom needed. In a bundle of its own, it costs the other commands nothing.
+const secretlintApart: Plugin = {
+  name: 'secretlint-apart',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^@secretlint\// }, ({ kind }) =>
+      kind === 'dynamic-import' ? { path: './secretlint.cjs', external: true } : undefined,
+    ),
+}
+
 /** Writes dist/lib, and returns the files that went into it. */
 export async function buildBundles(): Promise<string[]> {
   rmSync('dist/lib', { recursive: true, force: true })
@@ -28,6 +37,7 @@ export async function buildBundles(): Promise<string[]> {
       mcp: 'src/agents/mcp-server.ts',
       sdk: 'src/index.ts',
       'hash-worker': 'src/worktree/hash-worker.ts',
+      secretlint: '@secretlint/secretlint-rule-preset-recommend',
     },
     outdir: 'dist/lib',
     outExtension: { '.js': '.cjs' },
@@ -46,7 +56,9 @@ export async function buildBundles(): Promise<string[]> {
       BUILD_ID: JSON.stringify(randomUUID()),
     },
     banner: { js: "'use strict';const bundleUrl = 'file://' + encodeURI(__filename);" },
-    plugins: [lightParser],
+    plugins: [lightParser, secretlintApart],
+    minifyWhitespace: true,
+    lineLimit: 200,
     metafile: true,
     logLevel: 'warning',
   })
