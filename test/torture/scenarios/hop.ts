@@ -1,0 +1,133 @@
+// Hop's commands, each in a root that also holds uncommitted work of the user's.
+import assert from 'node:assert/strict'
+import fs from 'node:fs'
+import type { HopProject } from '../../../src/index.js'
+import { landBehindLock, landed, LINES, propose } from '../../support/landing.js'
+import type { Place } from '../../support/sandbox.js'
+import { differences } from '../harness/health.js'
+import { addSideBranch } from '../harness/interludes.js'
+import type { Scenario } from '../harness/stage.js'
+import { type Again, recover } from './hop-recovery.js'
+
+const CHANGE = `sed -i '1s/$/!/' a; rm -r dir; echo 'now a file' > dir; mkdir new; echo new > new/file`
+
+export const HOP: Record<string, Scenario> = {
+  'first-begin': scenario(beginning),
+  begin: scenario((repo) => {
+    const { workspace } = propose(repo, 'echo first > first')
+    workspace.hop('land')
+    workspace.hop('complete', '--summary', 'Done')
+    repo.sh('echo later >> a; git commit -qm Later a')
+    return beginning(repo)
+  }),
+  propose: scenario((repo) => {
+    const { attempt, holdsWork } = working(repo)
+    return {
+      argv: ['propose', '--summary', 'Change', attempt],
+      again: async (hop, reported) => {
+        const { proposal } = await hop.propose({ state: attempt, summary: 'Change' })
+        if (reported) assert.equal(proposal.id, reported.proposal.id)
+        assert.equal(repo.git('show', `${proposal.commit}:new/file`), 'new')
+        await holdsWork(hop)
+      },
+    }
+  }),
+  land: scenario((repo) => {
+    const { id } = propose(repo, CHANGE)
+    landed(repo, 'echo other > b', 'Other')
+    return landing(id, ['land', id, '--', 'true'])
+  }),
+  sync: scenario((repo) => {
+    const { id } = propose(repo, CHANGE)
+    repo.hop('accept', id)
+    return { argv: ['sync'], again: (hop) => hop.sync() }
+  }),
+  projection: scenario((repo) => {
+    landBehindLock(repo, propose(repo, CHANGE).id)
+    return { argv: ['sync-git'], again: (hop) => hop.sync() }
+  }),
+  undo: scenario((repo) => {
+    const { id } = landed(repo, CHANGE)
+    return { argv: ['undo', id], again: (hop) => hop.undo({ state: id }) }
+  }),
+  pull: scenario((repo) => {
+    repo.sh(`git clone -q --bare . ../remote.git; git remote add origin ../remote.git
+      git fetch -q; git branch -qu origin/main; git clone -q ../remote.git ../other`)
+    repo.hop('init')
+    repo.cd('../other').sh(`${CHANGE}; git add -A; git commit -qm Theirs; git push -q`)
+    landed(repo, 'echo other > b', 'Other')
+    return {
+      argv: ['pull'],
+      again: async (hop) => {
+        // Git's own fetch and push take this lock, and nothing can prove whose it is.
+        fs.rmSync(repo.path('.git/refs/remotes/origin/main.lock'), { force: true })
+        return hop.pull()
+      },
+    }
+  }),
+  restore: scenario((repo) => {
+    const { attempt, prompt, holdsWork } = working(repo)
+    const saved = repo.hop('checkpoint', attempt).state.id
+    return {
+      argv: ['restore', prompt],
+      again: async (hop) => {
+        await hop.restore({ checkpoint: saved })
+        await holdsWork(hop)
+      },
+    }
+  }),
+  'hop-gc': scenario((repo) => {
+    const { holdsWork } = working(repo)
+    return {
+      argv: ['gc', '--all'],
+      again: async (hop) => {
+        await hop.gc({ all: true })
+        await holdsWork(hop)
+      },
+    }
+  }),
+}
+
+function scenario(arrange: (repo: Place) => { argv: string[]; again: Again }): Scenario {
+  return {
+    prepare(repo) {
+      repo.write({ a: LINES, b: 'b\n', 'dir/c': 'c\n', edited: 'edited\n' }).commit('first')
+      addSideBranch(repo)
+      repo.sh('echo unsaved >> edited; echo note > note')
+      const { argv, again } = arrange(repo)
+      return { argv: ['hop', ...argv], verify: (aftermath) => recover(aftermath, again) }
+    },
+  }
+}
+
+function beginning(repo: Place) {
+  const again: Again = async (hop, reported) => {
+    const { workspace, attempt } = await hop.begin({ prompt: 'again', session: 'one' })
+    if (reported) assert.equal(attempt.id, reported.attempt.id)
+    assert.equal(repo.cd(workspace).git('status', '--porcelain'), '', 'the workspace is not clean')
+    assert.equal(repo.cd(workspace).read('b'), 'b\n')
+  }
+  return { argv: ['begin', '--session', 'one', 'a prompt'], again }
+}
+
+function landing(state: string, argv: string[]) {
+  const again: Again = async (hop, reported) => {
+    const landed = await hop.land({ state, command: ['true'] })
+    if (reported) assert.equal(landed.state.id, reported.state.id)
+    return landed
+  }
+  return { argv, again }
+}
+
+/** An attempt with unsaved work, and a check that its workspace holds that work, or will again. */
+function working(repo: Place) {
+  const begun = repo.hop('begin', 'a prompt')
+  const attempt = begun.attempt.id
+  repo.cd(begun.workspace).sh(CHANGE)
+  const work = repo.cd(begun.workspace).picture()
+  const holdsWork = async (hop: HopProject) => {
+    const { workspace } = await hop.prompt({ from: attempt, prompt: 'go on' })
+    assert.deepEqual(differences(repo.cd(workspace).picture(), work), [], "the agent's work")
+  }
+  return { attempt, prompt: begun.prompt.id, holdsWork }
+}

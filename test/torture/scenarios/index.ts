@@ -1,0 +1,4 @@
+import { HOP } from './hop.js'
+import { HYPERION } from './hyperion.js'
+
+export const SCENARIOS = { ...HOP, ...HYPERION }
