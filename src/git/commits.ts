@@ -21,13 +21,17 @@ export async function readCommit(repository: Repository, oid: string): Promise<C
   }
 }
 
+export function hopIdentity(time: number): string {
+  return `Hop <hop@localhost> ${Math.floor(time / 1000)} +0000`
+}
+
 /** A commit of Hop's own: it needs no identity, is never signed, and starts no program. */
 export async function writePrivateCommit(
   repository: Repository,
   { tree, parents, message }: Commit,
   time = Date.now(),
 ): Promise<string> {
-  const who = `Hop <hop@localhost> ${Math.floor(time / 1000)} +0000`
+  const who = hopIdentity(time)
   const header = [`tree ${tree}`, ...parents.map((parent) => `parent ${parent}`)]
   const text = [...header, `author ${who}`, `committer ${who}`, '', message, ''].join('\n')
   return (await openObjects(repository)).write('commit', Buffer.from(text))

@@ -1,18 +1,50 @@
-// Linked worktrees. Git makes them; what is a matter of one small file is done here.
-import { existsSync, rmSync } from 'node:fs'
-import { join, relative, resolve } from 'node:path'
+// Linked worktrees. Git fills them; what is a matter of a few small files is done here.
+import { existsSync, linkSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { basename, dirname, join, resolve } from 'node:path'
 import { writeDurably } from '../system/durable.js'
+import { RefusedError, unlessAbsent } from '../system/errors.js'
 import { readIfPresent } from '../system/stamp.js'
 import { type Location, repositoryAt } from './discovery.js'
+import { indexFile } from './index-update.js'
+import { clearOwnLock, draftOf, lockWithDraft } from './lock-file.js'
+import { syncTogether } from './objects.js'
 import type { Repository } from './repository.js'
 import { git, gitText } from './run.js'
 import { WHOLE_INDEX } from './scratch-index.js'
 
-/** Registers an empty, detached worktree. Git trips over another that is half registered. */
+/** What a new worktree takes over from the one that it is made from. */
+const INHERITED = ['info/sparse-checkout', 'config.worktree']
+const KEY_ABSENT = 5
+
+/**
+ * Registers an empty, detached worktree, under the last part of its path, in one rename. Killed half
+ * way, `git worktree add` leaves an entry that stops `git gc` and `git fsck`.
+ */
 export async function addWorktree(from: Repository, path: string, commit: string): Promise<void> {
-  // A relative path cannot bring back the folders of a repository that has just been deleted.
-  const place = relative(from.root, path)
-  await git(from, ['worktree', 'add', '--quiet', '--no-checkout', '--detach', '--', place, commit])
+  const { entry, draft } = placesOf(from, basename(path))
+  // Not recursive, so that this cannot bring back a repository that has just been deleted.
+  for (const folder of [dirname(path), path, draft, `${draft}/refs`, dirname(entry)]) {
+    if (!existsSync(folder)) mkdirSync(folder)
+  }
+  const files: Record<string, string | Buffer> = {
+    [`${draft}/HEAD`]: `${commit}\n`,
+    [`${draft}/commondir`]: '../..\n',
+    [`${draft}/gitdir`]: `${path}/.git\n`,
+    [`${path}/.git`]: `gitdir: ${entry}\n`,
+  }
+  for (const name of INHERITED) {
+    const content = readIfPresent(join(from.gitDir, name))
+    if (!content) continue
+    mkdirSync(dirname(join(draft, name)), { recursive: true })
+    files[join(draft, name)] = content
+  }
+  for (const [file, content] of Object.entries(files)) writeFileSync(file, content)
+  const config = join(draft, 'config.worktree')
+  for (const key of config in files ? ['core.bare', 'core.worktree'] : []) {
+    await git(from, ['config', '--file', config, '--unset-all', key], { expect: [KEY_ABSENT] })
+  }
+  await syncTogether(Object.keys(files))
+  renameSync(draft, entry)
 }
 
 /** Writes a new worktree's files and index. */
@@ -23,8 +55,11 @@ export async function populateWorktree(worktree: Repository, tree: string): Prom
 }
 
 /** Makes Git forget a worktree. Unlike `git worktree prune`, this touches no other. */
-export function unregisterWorktree({ commonDir }: Location, name: string): void {
-  rmSync(join(commonDir, 'worktrees', name), { recursive: true, force: true })
+export function unregisterWorktree(location: Location, name: string): void {
+  const { entry, draft } = placesOf(location, name)
+  rmSync(draft, { recursive: true, force: true })
+  unlessAbsent(() => renameSync(entry, draft))
+  rmSync(draft, { recursive: true, force: true })
 }
 
 /** Whether the checkout at `path` and this repository's worktree `name` name each other. */
@@ -50,14 +85,35 @@ export function detachHead({ gitDir }: Location, commit: string): void {
   writeDurably(join(gitDir, 'HEAD'), `${commit}\n`, { mode: 0o666, sync: false })
 }
 
-/** The tree that the index holds; undefined if it has conflicts. */
+/** The tree that the index holds; undefined if it has conflicts, or is locked. */
 export async function stagedTree(worktree: Repository): Promise<string | undefined> {
-  return (await gitText(worktree, ['write-tree'], { expect: [128] })) || undefined
+  return withIndexDraft(worktree, async (draft) => {
+    if (existsSync(`${indexFile(worktree)}.lock`)) return undefined
+    const options = { env: { GIT_INDEX_FILE: draft }, expect: [128] }
+    return (await gitText(worktree, ['write-tree'], options)) || undefined
+  })
 }
 
-/** Makes the index hold `tree`, and leaves the files alone. */
-export async function stageTree(worktree: Repository, tree: string): Promise<void> {
-  await git(worktree, ['read-tree', '--reset', '--no-recurse-submodules', tree])
+/** Makes the index hold `tree`, and leaves the files alone. `amend` may change the draft further. */
+export async function stageTree(
+  worktree: Repository,
+  tree: string,
+  amend?: (draft: string) => Promise<void>,
+): Promise<void> {
+  await withIndexDraft(worktree, async (draft) => {
+    const env = { GIT_INDEX_FILE: draft }
+    await git(worktree, ['read-tree', '--reset', '--no-recurse-submodules', tree], { env })
+    await amend?.(draft)
+    const lock = lockWithDraft(indexFile(worktree), 'hop')
+    if (!lock) throw indexLocked(indexFile(worktree))
+    lock.commit()
+  })
+}
+
+export function indexLocked(index: string): RefusedError {
+  return new RefusedError('git_lock_held', `'${index}.lock' exists`, {
+    next: 'wait for the Git command that is running there; if none is, remove that file',
+  })
 }
 
 /** Whether a checkout has changes, or commits that no remote has. */
@@ -67,4 +123,26 @@ export async function holdsUnsharedWork(checkout: Repository): Promise<boolean> 
     gitText(checkout, ['rev-list', '-1', '--all', '--not', '--remotes', '--tags']),
   ])
   return answers.some(Boolean)
+}
+
+/** Git works on a draft, since a lock that it left on the index could not be proven ours. */
+async function withIndexDraft<T>(
+  worktree: Repository,
+  use: (draft: string) => Promise<T>,
+): Promise<T> {
+  const file = indexFile(worktree)
+  const draft = draftOf(file, 'hop')
+  clearOwnLock(file, 'hop')
+  rmSync(`${draft}.lock`, { force: true })
+  // Git replaces an index, and never edits it.
+  linkSync(file, draft)
+  try {
+    return await use(draft)
+  } finally {
+    clearOwnLock(file, 'hop')
+  }
+}
+
+function placesOf({ commonDir }: Location, name: string): { entry: string; draft: string } {
+  return { entry: join(commonDir, 'worktrees', name), draft: join(commonDir, `${name}.hop-draft`) }
 }

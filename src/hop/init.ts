@@ -29,7 +29,7 @@ export async function init(host: Host): Promise<Initialized> {
     const marker = readMarker(project)
     const { head, received } = readLineage(project, branch) ?? (await followBranch(project, branch))
     if (!marker) setMarker(project, received)
-    mirrorHead(project)
+    await mirrorHead(project)
     return { root: project.repository.root, state: head, created: !marker }
   })
 }

@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, renameSync } from 'node:fs'
 import { readRef } from '../git/head.js'
+import { hasObject } from '../git/objects.js'
+import { setRef } from '../git/refs.js'
 import { type Caller, openRepository } from '../git/repository.js'
-import { git } from '../git/run.js'
 import { CommandError, errorCode, unlessAbsent } from '../system/errors.js'
 import { newId } from '../system/ids.js'
 import { withLock } from '../system/lock.js'
@@ -146,8 +147,9 @@ async function mend(hyperion: Hyperion): Promise<string[]> {
     )
   }
   for (const { pin, commit } of lostPins(hyperion)) {
-    const { exitCode } = await git(repository, ['update-ref', pin, commit], { expect: [128] })
-    if (exitCode === 0) done.push(`restored the ref '${pin}'`)
+    if (!(await hasObject(repository, commit))) continue
+    await setRef(repository, pin, commit)
+    done.push(`restored the ref '${pin}'`)
   }
   const verifier = new Verifier(hyperion)
   for (const row of store.rows('WHERE manifest IS NOT NULL ORDER BY seq')) {

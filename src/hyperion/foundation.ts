@@ -1,7 +1,7 @@
 // Chooses what a new checkpoint is built on: the one before, or a new base.
 import { readRef } from '../git/head.js'
 import type { IndexFile } from '../git/index-file.js'
-import { gitText } from '../git/run.js'
+import { setRef } from '../git/refs.js'
 import { GitMode, listTree } from '../git/tree-listing.js'
 import { syncFileSystem } from '../system/durable.js'
 import { newId } from '../system/ids.js'
@@ -88,11 +88,8 @@ async function newBase(
   const pin = commit && pinsOf(repository) + commit
   const pinned = new Set<string>()
   if (commit && pin) {
-    const [files] = await Promise.all([
-      listTree(repository, commit),
-      gitText(repository, ['update-ref', pin, commit]),
-    ])
-    for (const { oid } of files.values()) pinned.add(oid)
+    for (const { oid } of (await listTree(repository, commit)).values()) pinned.add(oid)
+    await setRef(repository, pin, commit)
     // Git does not sync the loose objects of a commit, and from here on they are backups.
     syncFileSystem(repository.commonDir)
   }

@@ -1,8 +1,8 @@
 // Expires old checkpoints, then removes whatever nothing needs, leftovers of crashes included.
 import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import { clearOwnLock } from '../git/lock-file.js'
-import { git, gitText } from '../git/run.js'
+import { deleteRefs } from '../git/refs.js'
+import { gitText } from '../git/run.js'
 import { TEMPORARY_SUFFIX } from '../system/durable.js'
 import { unlessAbsent } from '../system/errors.js'
 import { diskUse } from './disk-use.js'
@@ -22,7 +22,7 @@ export interface Collected {
 }
 
 export async function gc(hyperion: Hyperion): Promise<Collected> {
-  const { store, repository } = hyperion
+  const { store } = hyperion
   await finishInterrupted(hyperion)
   const before = diskUse(store.folder)
   store.log.settle()
@@ -30,7 +30,6 @@ export async function gc(hyperion: Hyperion): Promise<Collected> {
   await releaseBases(hyperion, false)
   removeUnneededContents(hyperion)
   for (const path of leftovers(store)) rmSync(path, { recursive: true, force: true })
-  clearOwnLock(join(repository.gitDir, 'index'), 'hyperion')
   await removeUnneededPins(hyperion)
   shrink(store)
   return { expired, freedBytes: Math.max(0, before - diskUse(store.folder)) }
@@ -102,8 +101,5 @@ async function removeUnneededPins({ store, repository }: Hyperion): Promise<void
     const owner = pin.slice(PINS.length, -basename(pin).length)
     return owner.startsWith('worktrees/') && !existsSync(join(repository.commonDir, owner))
   })
-  if (unneeded.length === 0) return
-  await git(repository, ['update-ref', '--stdin'], {
-    input: unneeded.map((pin) => `delete ${pin}\n`).join(''),
-  })
+  if (unneeded.length > 0) await deleteRefs(repository, unneeded)
 }

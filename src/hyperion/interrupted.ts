@@ -1,6 +1,8 @@
 // Finishes what a kill, a failed write or a power cut left half done.
 import { uptime } from 'node:os'
 import { readHead } from '../git/head.js'
+import { clearOwnLock } from '../git/lock-file.js'
+import { clearOwnRefLocks } from '../git/ref-locks.js'
 import { CommandError, quoteList } from '../system/errors.js'
 import { parentOf, pathText, type TreePath } from '../system/tree-path.js'
 import { statPath } from '../worktree/look.js'
@@ -27,6 +29,8 @@ export function reportInterrupted({ store, warnings }: Hyperion): boolean {
 /** Every command that writes calls this first. Returns what it finished. */
 export async function finishInterrupted(hyperion: Hyperion): Promise<Restoration | undefined> {
   const { store, repository, warnings } = hyperion
+  clearOwnLock(`${repository.gitDir}/index`, 'hyperion')
+  await clearOwnRefLocks(repository)
   const restoration = store.log.unfinished()
   if (!restoration) return undefined
   const { target, saved, intent, indexPaths } = restoration

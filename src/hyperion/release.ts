@@ -4,7 +4,7 @@
 // the next, so a content that was saved just once and that the next lacks is needed by no later
 // one either. All else passes to the next; `gc` then decides exactly.
 import { rmSync } from 'node:fs'
-import { git } from '../git/run.js'
+import { deleteRefs } from '../git/refs.js'
 import type { Hyperion } from './session.js'
 import { type CheckpointRow, type Store, unlessDamaged } from './store/store.js'
 
@@ -48,7 +48,7 @@ export async function releaseBases(
     store.db.run('DELETE FROM bases WHERE id = ?', id)
     for (const file of files) rmSync(file, { force: true })
     if (pin && !store.db.get('SELECT 1 FROM bases WHERE pin = ?', pin))
-      await git(repository, ['update-ref', '-d', pin])
+      await deleteRefs(repository, [pin])
   }
 }
 

@@ -95,11 +95,21 @@ const SYSTEM_FAILURES: [pattern: RegExp, code: string, next: string][] = [
   ],
 ]
 
+/** libgit2 gives no code, only the C library's words for it. */
+const LIBRARY_WORDS: [words: string, code: string][] = [
+  ['No space left on device', 'ENOSPC'],
+  ['quota exceeded', 'EDQUOT'],
+  ['Permission denied', 'EACCES'],
+  ['Read-only file system', 'EROFS'],
+  ['Input/output error', 'EIO'],
+]
+
 /** Gives any thrown value a code and a next step. */
 export function toCommandError(error: unknown): CommandError {
   if (error instanceof CommandError) return error
   const message = error instanceof Error ? error.message : String(error)
-  const [, code, next] = SYSTEM_FAILURES.find(([kind]) => kind.test(errorCode(error) ?? '')) ?? [
+  const cause = errorCode(error) ?? LIBRARY_WORDS.find(([words]) => message.endsWith(words))?.[1]
+  const [, code, next] = SYSTEM_FAILURES.find(([kind]) => kind.test(cause ?? '')) ?? [
     undefined,
     'unexpected',
     "run the command again; if it fails again, run 'doctor' and report this message",

@@ -13,9 +13,13 @@ export interface Lock {
   release(): void
 }
 
-/** Takes the lock, or returns undefined if someone holds it. */
+/** Takes the lock, or returns undefined if someone holds it. A final `/` names a directory. */
 export function tryLock(file: string): Lock | undefined {
-  const fd = openSync(file, constants.O_RDONLY | constants.O_CREAT, 0o600)
+  const fd = openSync(
+    file,
+    constants.O_RDONLY | (file.endsWith('/') ? 0 : constants.O_CREAT),
+    0o600,
+  )
   try {
     flock(fd, EXCLUSIVE_WITHOUT_WAITING)
   } catch (error) {

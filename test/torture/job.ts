@@ -36,7 +36,11 @@ export const PARTS = Object.keys(TABLE)
 
 export function jobsOf(part: string): Job[] {
   const { subjects = [], total } = TABLE[part] ?? {}
-  return subjects.map((subject) => ({ part, subject, most: total && Math.ceil(total / subjects.length) }))
+  return subjects.map((subject) => ({
+    part,
+    subject,
+    most: total && Math.ceil(total / subjects.length),
+  }))
 }
 
 export async function perform({ part, subject, seed = 1, most = Infinity, at }: Job) {

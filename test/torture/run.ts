@@ -22,7 +22,8 @@ const jobs = (positionals.length > 0 ? positionals : PARTS).flatMap((name) => {
   const [part, subject] = name.split(':')
   const chosen = jobsOf(part).filter((job) => !subject || job.subject === subject)
   const subjects = jobsOf(part).map((job) => `${part}:${job.subject}`)
-  if (chosen.length === 0) stop(`no part '${name}': try ${(subjects[0] ? subjects : PARTS).join(', ')}`)
+  if (chosen.length === 0)
+    stop(`no part '${name}': try ${(subjects[0] ? subjects : PARTS).join(', ')}`)
   return chosen
 })
 const total = new Tally()
@@ -38,7 +39,12 @@ process.exitCode = total.failures.length > 0 ? 1 : 0
 async function work() {
   for (let job = jobs.shift(); job; job = jobs.shift()) {
     const most = values.most ? Number(values.most) : job.most
-    const { counts, failures } = await run({ ...job, most, seed: Number(values.seed), at: values.at })
+    const { counts, failures } = await run({
+      ...job,
+      most,
+      seed: Number(values.seed),
+      at: values.at,
+    })
     const summary = Object.entries(counts).map(([kind, count]) => `${count} ${kind}`)
     console.log(failures[0] ? 'FAILED' : 'ok', `${job.part}:${job.subject}`, summary.join(', '))
     for (const failure of failures) console.log(`  ${failure.replaceAll('\n', '\n      ')}`)

@@ -90,7 +90,7 @@ async function swap(
     const state = await admit(project, draft, ({ id }) => {
       if (evidence) audit(project, 'landing.checked', id, { evidence: evidence.id })
     })
-    mirrorHead(project)
+    await mirrorHead(project)
     return state
   }
   if (!request.intoRoot) return { state: await accept() }

@@ -1,9 +1,7 @@
 // The refs under refs/hop/, which hop.db can always rebuild.
-import { rmSync } from 'node:fs'
-import { join } from 'node:path'
 import { readRef } from '../../git/head.js'
 import { absentObjects } from '../../git/object-checks.js'
-import { deleteRef, listRefs, pinRef } from '../../git/refs.js'
+import { deleteRefs, listRefs, setRef } from '../../git/refs.js'
 import { plural } from '../../system/plural.js'
 import { withLock } from '../../system/lock.js'
 import { lockFile, type Project } from '../project.js'
@@ -30,15 +28,10 @@ export async function examinePins(project: Project): Promise<Treatable[]> {
     if (absent.has(commit)) {
       const message = `'${ref}' names a commit that is gone, which stops 'git gc' and 'git fetch'`
       if (pinned === commit)
-        found.push(problem('ref_dangling', message, () => deleteRef(repository, ref, commit)))
+        found.push(problem('ref_dangling', message, () => deleteRefs(repository, [ref])))
     } else if (pinned !== commit) {
       const message = `'${ref}' ${pinned ? 'names another commit than hop.db does' : 'is missing'}`
-      const repair = (): Promise<void> => {
-        // Neither Git nor libgit2 replaces a ref that it cannot read.
-        if (!pinned) rmSync(join(repository.commonDir, ref), { force: true })
-        return pinRef(repository, ref, commit)
-      }
-      found.push(problem('ref_wrong', message, repair))
+      found.push(problem('ref_wrong', message, () => setRef(repository, ref, commit)))
     }
   }
   if (pins.size > 0) {
@@ -58,7 +51,7 @@ export function examineMirror(project: Project): Promise<Treatable[]> {
     if (!head || mirrored === head.commit) return []
     if (await isOfAnotherWorktree(project, mirrored)) return []
     const message = `'${ACCEPTED_REF}' is not at the accepted head '${head.id}'`
-    const repair = (): Promise<void> => withAcceptanceLock(project, async () => mirrorHead(project))
+    const repair = (): Promise<void> => withAcceptanceLock(project, () => mirrorHead(project))
     return [problem('ref_wrong', message, repair)]
   })
 }

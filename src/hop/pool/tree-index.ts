@@ -9,8 +9,7 @@ import { clearOwnLock, draftOf, lockWithDraft } from '../../git/lock-file.js'
 import { ScratchIndex } from '../../git/scratch-index.js'
 import type { GitChange } from '../../git/tree-listing.js'
 import { treeChanges } from '../../git/trees.js'
-import { stageTree } from '../../git/worktrees.js'
-import { RefusedError } from '../../system/errors.js'
+import { indexLocked, stageTree } from '../../git/worktrees.js'
 import { ancestorsOf, onDisk, type TreePath } from '../../system/tree-path.js'
 import { sparseChooser } from '../disk/path-rules.js'
 import { configOf, type DiskSite } from '../disk/site.js'
@@ -73,15 +72,10 @@ export async function restageIndex(
   rewritten: readonly TreePath[],
   sparse: readonly TreePath[],
 ): Promise<void> {
-  await stageTree(repository, tree)
-  const index = new ScratchIndex(repository, indexFile(repository), 'filters')
-  await index.skipWorktree(sparse)
-  await index.add(rewritten, { store: true })
-}
-
-export function indexLocked(index: string): RefusedError {
-  return new RefusedError('git_locked', `'${index}.lock' exists`, {
-    next: 'wait for the Git command that is running there; if none is, remove that file',
+  await stageTree(repository, tree, async (draft) => {
+    const index = new ScratchIndex(repository, draft, 'filters')
+    await index.skipWorktree(sparse)
+    await index.add(rewritten, { store: true })
   })
 }
 

@@ -38,7 +38,7 @@ export async function send(
     const { outcome, said } = await pushCommit(repository, upstream, commit)
     if (outcome === 'pushed') {
       if (upstream.tracking.startsWith('refs/hop/'))
-        mirrorRef(repository, upstream.tracking, commit)
+        await mirrorRef(repository, upstream.tracking, commit)
       return CURRENT
     }
     const now = outcome === 'refused' ? await remoteTip(repository, upstream) : tip

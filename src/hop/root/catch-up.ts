@@ -69,15 +69,15 @@ export async function takeIn(project: Project, branch: string): Promise<TakenIn>
     setMarker(project, current.received)
   }
   const lineage = current && ref === branch ? current : await follow(branch)
-  mirrorHead(project)
+  await mirrorHead(project)
   return { lineage, obstacle }
 }
 
 /** Points refs/hop/accepted at the head of the root's lineage. */
-export function mirrorHead(project: Project): void {
+export async function mirrorHead(project: Project): Promise<void> {
   const branch = readMarker(project)?.branch
   const lineage = branch ? readLineage(project, branch) : undefined
-  if (lineage) mirrorRef(project.repository, ACCEPTED_REF, lineage.head.commit)
+  if (lineage) await mirrorRef(project.repository, ACCEPTED_REF, lineage.head.commit)
 }
 
 /** Writes the head's files if they are not there, and projects. Throws Blocked. */

@@ -25,7 +25,7 @@ export async function finishInterrupted(project: Project): Promise<void> {
   const lock = tryLock(lockFile(project, 'accept'))
   if (!lock) return
   try {
-    if (!interruption(project)) return mirrorHead(project)
+    if (!interruption(project)) return await mirrorHead(project)
   } finally {
     lock.release()
   }

@@ -38,7 +38,8 @@ export async function projectHead(project: Project, lineage: Lineage): Promise<v
     try {
       await moveRef(repository, { ref: branch, from, to: head.commit, reason: `hop: ${head.id}` })
     } catch (error) {
-      if (branchTip(repository, branch) !== head.commit) clearPending(project, 'projection')
+      if (branchTip(repository, branch) === head.commit) throw error
+      clearPending(project, 'projection')
       await prove(true)
       throw error
     }

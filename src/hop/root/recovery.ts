@@ -5,6 +5,7 @@ import { isAncestor, readCommit } from '../../git/commits.js'
 import { readHead } from '../../git/head.js'
 import { type IndexEdits, indexFile, stagedPaths } from '../../git/index-update.js'
 import { clearOwnLock } from '../../git/lock-file.js'
+import { clearOwnRefLocks } from '../../git/ref-locks.js'
 import { EMPTY_TREE, type GitChange } from '../../git/tree-listing.js'
 import { editTree, leafAt, sameGitEntry, treeChanges } from '../../git/trees.js'
 import { errorCode } from '../../system/errors.js'
@@ -94,6 +95,7 @@ async function withdraw(project: Project, changes: GitChange[]): Promise<void> {
 export async function finishProjection(project: Project): Promise<void> {
   const { repository } = project
   clearOwnLock(indexFile(repository), 'hop')
+  await clearOwnRefLocks(repository)
   const pending = readPending(project, 'projection')
   if (!pending) return
   const [from, to] = [getState(project, pending.from), getState(project, pending.to)]
@@ -112,12 +114,15 @@ export async function finishProjection(project: Project): Promise<void> {
     return editsFor(project, edits, (await lookForChanges(project, edits)).sparse)
   }
   if ((await lagging()).length > 0) await replaceIndex(project, { prepare })
+  // A switch from the old index takes the landed files along, as if they were edits.
+  const { ref } = readHead(repository)
+  if (ref && ref !== to.branch) await withdraw(project, changes)
   markProjected(project, to)
 }
 
 function reachedBranch({ repository }: Project, { branch, commit }: State): boolean {
   if (branchTip(repository, branch!) === commit) return true
-  return !!readIfPresent(join(repository.commonDir, 'logs', branch!))?.includes(` ${commit} `)
+  return !!readIfPresent(join(repository.commonDir, 'logs', branch!))?.includes(`${commit} `)
 }
 
 /** The old index shows the landing staged in reverse, and a commit made from it takes that in. */

@@ -19,7 +19,9 @@ export type Interlude = keyof typeof INTERLUDES
 
 /** A branch for `switch`, one commit ahead. */
 export function addSideBranch(repo: Place) {
-  repo.sh('git switch -qc side; echo side > side; git add side; git commit -qm Side; git switch -q -')
+  repo.sh(
+    'git switch -qc side; echo side > side; git add side; git commit -qm Side; git switch -q -',
+  )
 }
 
 /** Where Git names a lock and says to remove it, the user does. */
@@ -28,5 +30,5 @@ function insist(repo: Place, ...args: string[]) {
   const lock = /Unable to create '(.*\.lock)': File exists/.exec(stderr)?.[1]
   if (lock) fs.rmSync(lock)
   if (lock) insist(repo, ...args)
-  else if (status !== 0 && !stderr.includes('would be overwritten')) throw new Error(stderr)
+  else if (status !== 0 && !/would be \w+ by checkout/.test(stderr)) throw new Error(stderr)
 }

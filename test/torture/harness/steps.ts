@@ -52,7 +52,9 @@ export function faultAt(wanted: string, fault: Fault): Judge & { struck: boolean
 
 function runOf({ name, path }: Call) {
   if (name === 'write') return path
-  return name === 'sync' && /^\.git\/objects(\/\w\w(\/\w{38})?)?$/.test(path) ? 'objects' : undefined
+  return name === 'sync' && /^\.git\/objects(\/\w\w(\/\w{38})?)?$/.test(path)
+    ? 'objects'
+    : undefined
 }
 
 function needsSpace({ name }: Call) {

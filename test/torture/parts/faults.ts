@@ -63,7 +63,7 @@ export async function failedWrites(trial: Trial) {
 
 /** The signal comes a moment after some call, while the command runs on. */
 export async function randomKills({ stage, tally, random, most }: Trial) {
-  for (let kills = 0; kills < most; ) {
+  for (let kills = 0; kills < most;) {
     const call = Math.floor(random() * stage.calls.length)
     const delay = random() * 4
     // Killed alone, the command leaves its child gits to end by themselves.

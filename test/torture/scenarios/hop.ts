@@ -43,7 +43,8 @@ export const HOP: Record<string, Scenario> = {
     return { argv: ['sync'], again: (hop) => hop.sync() }
   }),
   projection: scenario((repo) => {
-    landBehindLock(repo, propose(repo, CHANGE).id)
+    // With no file in place of a directory, Git lets the user switch branch at every step.
+    landBehindLock(repo, propose(repo, 'echo more >> a; rm b; echo new > new').id)
     return { argv: ['sync-git'], again: (hop) => hop.sync() }
   }),
   undo: scenario((repo) => {
