@@ -94,6 +94,8 @@ async function diagnose(hyperion: Hyperion, repair: boolean): Promise<Diagnosis>
     throw new CommandError('database_damaged', `'${store.db.file}' is damaged: ${result}`, {
       next: REPAIR,
     })
+  // Reading the log verifies it.
+  store.log.rows()
   const repaired = repair ? await mend(hyperion) : []
 
   const problems: Problem[] = lostPins(hyperion).map(({ pin }) => ({

@@ -2,6 +2,10 @@
 import { Stage } from './harness/stage.js'
 import { randomFrom, Tally } from './harness/tally.js'
 import { crashes, failedWrites, randomKills, type Trial } from './parts/faults.js'
+import { powerLoss } from './parts/power.js'
+import { races } from './parts/races.js'
+import { REMOVALS, removal } from './parts/removals.js'
+import { SUITES, suite } from './parts/suites.js'
 import { SCENARIOS } from './scenarios/index.js'
 
 export interface Job {
@@ -27,9 +31,13 @@ const staged = (run: (trial: Trial) => Promise<void>, total?: number): Part => (
 })
 
 const TABLE: Record<string, Part> = {
+  races: { subjects: ['1', '2', '3', '4', '5'], total: 1000, run: (_, trial) => races(trial) },
   crashes: staged(crashes),
   writes: staged(failedWrites),
   kills: staged(randomKills, 1000),
+  power: staged(powerLoss),
+  suites: { subjects: SUITES, run: suite },
+  removals: { subjects: Object.keys(REMOVALS), run: removal },
 }
 
 export const PARTS = Object.keys(TABLE)

@@ -3,7 +3,9 @@
 // describes has been synced; until then it can be replayed after a power cut.
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, relative } from 'node:path'
+import { blobId } from '../../git/blob-id.js'
 import { writeDurably } from '../../system/durable.js'
+import { CommandError } from '../../system/errors.js'
 import type { Database } from '../../system/sqlite.js'
 import { pathFromText, type TreePath } from '../../system/tree-path.js'
 import { type Intent, syncRewritten } from '../../worktree/rewrite.js'
@@ -51,7 +53,7 @@ export class Log {
       this.db.run(
         'INSERT INTO log (finishedAt, record) VALUES (?, ?)',
         restoration ? null : Date.now(),
-        record,
+        `${blobId(Buffer.from(record))} ${record}`,
       )
     })
   }
@@ -76,7 +78,7 @@ export class Log {
       .all<{ seq: number; finishedAt: number | null; record: string }>(
         'SELECT * FROM log ORDER BY seq',
       )
-      .map(({ record, ...row }) => ({ ...row, ...(JSON.parse(record) as Pick<LogRow, 'files'>) }))
+      .map(({ record, ...row }) => ({ ...row, ...this.parse(record) }))
   }
 
   /** Nothing is appended while a restoration is under way, so it is always the last row. */
@@ -118,5 +120,14 @@ export class Log {
     this.db.unsyncedTransaction(() =>
       this.db.run('DELETE FROM log WHERE seq <= ?', rows.at(-1)!.seq),
     )
+  }
+
+  /** SQLite checks its pages, but not the text in them, and a record decides what is written. */
+  private parse(record: string): Pick<LogRow, 'files' | 'restoration'> {
+    const json = record.slice(record.indexOf(' ') + 1)
+    if (record === `${blobId(Buffer.from(json))} ${json}`) return JSON.parse(json)
+    throw new CommandError('database_damaged', `the log in '${this.db.file}' is damaged`, {
+      next: "run 'git hyperion doctor --repair'",
+    })
   }
 }

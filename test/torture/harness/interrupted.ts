@@ -1,0 +1,44 @@
+// Stores that a kill left with an intent on record and no file written yet.
+import { createRequire } from 'node:module'
+import { blobId } from '../../../src/git/blob-id.js'
+import type { Place } from '../../support/sandbox.js'
+import { supervise } from './supervise.js'
+
+const Sqlite = createRequire(import.meta.url)('better-sqlite3')
+
+/** Kills the command as it is about to replace `a`. */
+export async function interrupt(repo: Place, ...argv: string[]) {
+  const ran = await supervise(repo, argv, ({ to }) => (to === 'a' ? 'kill' : undefined))
+  if (ran.status !== 137) throw new Error(`it was not killed: ${ran.stderr}`)
+}
+
+export function withDatabase<T>(file: string, use: (database) => T) {
+  const database = new Sqlite(file)
+  try {
+    return use(database)
+  } finally {
+    database.close()
+  }
+}
+
+/** Changes the text in a column of a table's last row. */
+export function editLast(
+  file: string,
+  table: string,
+  column: string,
+  edit: (text: string) => string,
+) {
+  withDatabase(file, (database) => {
+    const last = `WHERE rowid = (SELECT max(rowid) FROM ${table})`
+    const text = database.prepare(`SELECT ${column} FROM ${table} ${last}`).pluck().get()
+    database.prepare(`UPDATE ${table} SET ${column} = ? ${last}`).run(edit(text))
+  })
+}
+
+/** As `editLast` for Hyperion's log, keeping its checksum right. */
+export function forgeLog(repo: Place, edit: (json: string) => string) {
+  editLast(repo.path('.hyperion/store.db'), 'log', 'record', (record) => {
+    const json = edit(record.slice(record.indexOf('{')))
+    return `${blobId(Buffer.from(json))} ${json}`
+  })
+}
