@@ -114,3 +114,12 @@ function merged(secrets: Secret[]): Secret[] {
   }
   return apart
 }
+
+/** A name that is looked up later, as it is stored: one that holds a credential, by its digest. */
+export async function storableName(name: string): Promise<string> {
+  return (await redact(name)) === name ? name : digestOfName(name)
+}
+
+export function digestOfName(name: string): string {
+  return createHash('sha256').update(name).digest('hex')
+}
