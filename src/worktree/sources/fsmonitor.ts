@@ -3,6 +3,9 @@ import type { Repository } from '../../git/repository.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { ChangeSource } from './source.js'
 
+// A directory ends in `/`, and the daemon on Linux may also name one as `directory/.`.
+const ODD_ENDING = /(^|\/)\.{0,2}(\/.*)?$/s
+
 /** Git's `fsmonitor--daemon`, which is the fast path on macOS. */
 export class FsmonitorSource implements ChangeSource {
   private token = NO_TOKEN
@@ -26,7 +29,7 @@ export class FsmonitorSource implements ChangeSource {
     this.mayStart = answer !== undefined
     this.token = answer?.token ?? NO_TOKEN
     if (isFirst || !answer?.paths) return undefined
-    return new Set(answer.paths.map((path) => path.replace(/\/$/, '') as TreePath))
+    return new Set(answer.paths.map((path) => path.replace(ODD_ENDING, '') as TreePath))
   }
 
   /** The daemon is Git's, and others may use it. It leaves when its working tree is deleted. */

@@ -1,0 +1,80 @@
+import fs from 'node:fs'
+import { dirname } from 'node:path'
+import t from 'tap'
+import { readIndex } from '../../src/git/index-file.js'
+import { spliceIndex } from '../../src/git/index-splice.js'
+import { pathText } from '../../src/system/tree-path.js'
+import { type Place, Sandbox } from '../support/sandbox.js'
+
+const FILES = Object.fromEntries(
+  [...Array.from({ length: 150 }, (_, n) => `d${n % 3}/file${n}`), 'a', 'a.b', 'é', 'n\nl'].map(
+    (name) => [name, name],
+  ),
+)
+const FLAGS = `touch new; git add -N new; git update-index --skip-worktree a
+  git update-index --assume-unchanged a.b`
+const ODD = `id=$(git rev-parse :a)
+  printf "100755 $id %s\\tconflict\\n" 1 2 3 | git update-index --index-info
+  git update-index --add --cacheinfo "160000,$id,sub" --cacheinfo "120000,$id,${'long/'.repeat(900)}x"`
+const SPLIT = `git config splitIndex.maxPercentChange 100; git update-index --split-index
+  git rm -rq d1; echo z | tee d0/* d2/file2 added; git add -A`
+
+const FORMS: [name: string, version: number, script: string][] = [
+  ['version 2', 2, ODD],
+  ['version 3', 3, FLAGS],
+  ['version 4', 4, `${ODD}; ${FLAGS}; git update-index --index-version 4`],
+  ['split', 2, `${SPLIT}; ${ODD}`],
+  ['split version 4', 4, `git update-index --index-version 4; ${SPLIT}; ${FLAGS}`],
+  ['sparse', 3, 'git sparse-checkout set --sparse-index d0'],
+]
+
+const byGit = (repo: Place) =>
+  repo.git('ls-files', '-z', '--stage', '-v', '--sparse').split('\0').slice(0, -1)
+
+const byUs = (repo: Place) =>
+  [...readIndex(repo.path('.git')).entries()].map((entry) => {
+    const tag = entry.skipWorktree ? 'S' : entry.stage ? 'M' : entry.assumeUnchanged ? 'h' : 'H'
+    const mode = entry.mode.toString(8).padStart(6, '0')
+    return `${tag} ${mode} ${entry.oid} ${entry.stage}\t${pathText(entry.path)}`
+  })
+
+for (const [name, version, script] of FORMS) {
+  t.test(`a ${name} index reads as Git lists it, and Git reads one spliced from it`, async (t) => {
+    const repo = new Sandbox(t).repo(FILES)
+    const first = readIndex(repo.path('.git'))
+    repo.sh(script)
+    t.equal(fs.readFileSync(repo.path('.git/index')).readUInt32BE(4), version)
+    const listed = byGit(repo)
+    t.strictSame(byUs(repo), listed)
+
+    const index = readIndex(repo.path('.git'))
+    repo.write({ '.git/index': spliceIndex(first, index, index.pathsDifferingFrom(first)).bytes })
+    t.strictSame(byGit(repo), listed)
+  })
+}
+
+t.test('indexes with no checksum are still told apart', async (t) => {
+  const newer = process.env.HOP_TEST_FSMONITOR_GIT
+  const sandbox = new Sandbox(t)
+  if (newer) sandbox.env.PATH = `${dirname(newer)}:${sandbox.env.PATH}`
+  const repo = sandbox.repo(FILES)
+  const [first, second] = ['1', '2'].map((text) => {
+    repo.write({ a: text }).git('-c', 'index.skipHash=true', 'add', 'a')
+    const listed = byGit(repo)
+    // Git before 2.40 writes the checksum all the same.
+    const bytes = fs.readFileSync(repo.path('.git/index'))
+    repo.write({ '.git/index': bytes.fill(0, bytes.length - 20) })
+    t.strictSame(byUs(repo), listed)
+    return readIndex(repo.path('.git'))
+  })
+  t.strictSame(second.pathsDifferingFrom(first), ['a'])
+})
+
+t.test('an index that is cut short is refused', async (t) => {
+  const repo = new Sandbox(t).repo(FILES)
+  const bytes = fs.readFileSync(repo.path('.git/index'))
+  for (const length of [0, 11, 40, bytes.length >> 1, bytes.length - 1]) {
+    repo.write({ '.git/index': bytes.subarray(0, length) })
+    t.throws(() => readIndex(repo.path('.git')), { code: 'index_unreadable' })
+  }
+})

@@ -1,0 +1,101 @@
+import fs from 'node:fs'
+import { dirname } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import t from 'tap'
+import { ask } from '../../src/server/connection.js'
+import { FILES, open, stateOf } from '../support/hyperion.js'
+import { type Place, Sandbox } from '../support/sandbox.js'
+
+const STORY = [
+  'echo wip >> a; git add a; echo note > note; git hyperion checkpoint -m start',
+  'sed -i s/a/z/ a; mv src lib; rm note; chmod +x b; git add -A; git hyperion status',
+  'cd lib; git hyperion rollback -- c',
+  'git hyperion patch',
+  'git hyperion rollback start --json',
+  'echo again > src/c; git hyperion redo',
+  'git hyperion diff --stat; git hyperion rollback unknown',
+  'git commit -qm moved; git hyperion rollback --files-only',
+  'git hyperion promote --patch; git hyperion rollback start',
+]
+
+function served(t) {
+  const sandbox = new Sandbox(t, { server: true })
+  const repo = sandbox.repo(FILES)
+  repo.hyperion('checkpoint')
+  return { sandbox, repo, server: serverOf(repo) }
+}
+
+const serverOf = (repo: Place) => repo.hyperion('server', 'status')
+
+async function leaves({ socket }) {
+  for (let waited = 0; waited < 20_000 && fs.existsSync(socket); waited += 50) await sleep(50)
+  return !fs.existsSync(socket)
+}
+
+t.test('results are the same with the server, without it, and when it is killed', async (t) => {
+  const [off, on, killed] = ['off', 'on', 'killed'].map((mode) => {
+    const sandbox = new Sandbox(t, { server: mode !== 'off' })
+    const repo = sandbox.repo(FILES)
+    const told = STORY.map((script) => {
+      if (mode === 'killed') sandbox.killServers()
+      const ran = JSON.stringify(repo.run('sh', ['-c', script]))
+      return [ran.replace(/ckpt_\w+/g, 'ID'), stateOf(repo)]
+    })
+    t.equal(serverOf(repo).running, mode !== 'off')
+    return told
+  })
+  t.strictSame(on, off)
+  t.strictSame(killed, off)
+})
+
+t.test('the server, another process and the SDK work on one repository at once', async (t) => {
+  const { repo } = served(t)
+  const workspace = open(t, repo)
+  const id = await workspace.snapshot()
+  repo.write({ a: 'edited' }).hyperion('rollback', id)
+  repo.withEnv({ HOP_SERVER: 'off' }).hyperion('redo')
+  t.same(repo.hyperion('status').modified, ['a'])
+  t.same((await workspace.rollback(id)).modified, ['a'])
+  t.same(repo.hyperion('status').modified, [])
+})
+
+t.test("each request has its caller's configuration", async (t) => {
+  const { repo, server } = served(t)
+  repo.write({ note: 'note' })
+  const unprotected = (...options: string[]) =>
+    JSON.parse(repo.git(...options, 'hyperion', 'checkpoint', '--json')).data.unprotected
+  t.same(unprotected('-c', 'hyperion.maxFileSize=3'), ['note'])
+  t.same(unprotected(), [])
+  repo.git('config', '--global', 'hyperion.maxFileSize', '3')
+  t.same(unprotected(), ['note'])
+  t.equal(serverOf(repo).pid, server.pid)
+  t.equal(fs.statSync(dirname(server.socket)).mode & 0o777, 0o700)
+})
+
+t.test('a client of another build makes the server leave, and the next starts one', async (t) => {
+  const { repo, server } = served(t)
+  // This test runs from source, which is not the build.
+  const address = { stem: server.socket.replace(/\.sock$/, ''), commonDir: repo.path('.git') }
+  t.same(await ask(address, { kind: 'forget', root: repo.root }), { outcome: 'absent' })
+  t.ok(await leaves(server))
+  repo.hyperion('status')
+  t.not(serverOf(repo).pid ?? server.pid, server.pid)
+})
+
+t.test('the server leaves when it is told to, or when its repository is gone', async (t) => {
+  const { repo, server } = served(t)
+  t.equal(repo.git('hyperion', 'server', 'stop'), 'stopped')
+  t.same(serverOf(repo), { running: false })
+  repo.hyperion('status')
+  t.ok(fs.existsSync(server.socket))
+  fs.rmSync(repo.root, { recursive: true })
+  t.ok(await leaves(server))
+})
+
+t.test('where the socket would not be private, commands run without a server', async (t) => {
+  const sandbox = new Sandbox(t, { server: true })
+  const repo = sandbox.repo(FILES)
+  repo.sh('mkdir -m 777 "$XDG_RUNTIME_DIR/git-hop-$(id -u)"')
+  repo.sh('git hyperion checkpoint; rm a; git hyperion rollback')
+  t.same([repo.exists('a'), serverOf(repo).running], [true, false])
+})
