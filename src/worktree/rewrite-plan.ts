@@ -2,6 +2,7 @@
 import { accessSync, constants, readdirSync, type Stats } from 'node:fs'
 import type { Repository } from '../git/repository.js'
 import { quoteList, RefusedError } from '../system/errors.js'
+import { lazy } from '../system/package.js'
 import {
   ancestorsOf,
   childOf,
@@ -79,6 +80,10 @@ export function examinePlan(
     .map(({ path }) => path)
   const hasLeft = (path: TreePath): boolean => leaving.some((moved) => isWithin(path, moved))
 
+  const removedInodes = lazy(
+    () => new Set(steps.filter(({ after }) => !after).map(({ path }) => statPath(root, path)?.ino)),
+  )
+
   const wouldBeEmpty = (directory: TreePath): boolean =>
     readdirSync(onDisk(root, directory), 'latin1').every((name) => {
       const path = childOf(directory, name)
@@ -96,8 +101,9 @@ export function examinePlan(
   const examined: Examined = { pending: [], blocked: [] }
   for (const step of steps) {
     const { path, before, after } = step
-    const stats =
-      isRealDirectory(parentOf(path)) && !hasLeft(path) ? statPath(root, path) : undefined
+    const named = isRealDirectory(parentOf(path)) && !hasLeft(path) && statPath(root, path)
+    // Where case is folded, a name to be created may lead to the file that another step removes.
+    const stats = named && (before || !removedInodes().has(named.ino)) ? named : undefined
     const found = stats && stillAsSeen(before, stats) ? before : readEntry(root, path, stats)
     const isDirectory = found?.kind === 'directory'
     if (sameEntry(found, after) && !isDirectory) continue

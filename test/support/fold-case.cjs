@@ -1,0 +1,25 @@
+// Preloaded, makes `node:fs` fold the case of names under FOLD_CASE_IN, as macOS does by default.
+const fs = require('node:fs')
+const top = `${process.env.FOLD_CASE_IN}/`
+const { readdirSync } = fs
+
+function spelt(path) {
+  if (typeof path !== 'string' || !path.startsWith(top)) return path
+  const enter = (directory, name) => {
+    let names = []
+    try {
+      names = readdirSync(directory)
+    } catch {
+      // The call itself will fail.
+    }
+    return `${directory}/${names.find((each) => each.toLowerCase() === name.toLowerCase()) ?? name}`
+  }
+  return path.slice(top.length).split('/').reduce(enter, top.slice(0, -1))
+}
+
+for (const name of ['lstat', 'open', 'readdir', 'unlink', 'rmdir', 'mkdir', 'chmod']) {
+  const call = fs[`${name}Sync`]
+  fs[`${name}Sync`] = (path, ...rest) => call(spelt(path), ...rest)
+}
+const { renameSync } = fs
+fs.renameSync = (from, to) => renameSync(spelt(from), spelt(to))

@@ -1,0 +1,31 @@
+import t from 'tap'
+import { FILES, setUp } from '../support/hyperion.js'
+import { Sandbox } from '../support/sandbox.js'
+
+t.test('where case is folded, a change of case alone is undone and redone', async (t) => {
+  const plain = new Sandbox(t).repo(FILES)
+  plain.git('config', 'core.ignoreCase', 'true')
+  const repo = plain.withEnv({
+    NODE_OPTIONS: `--require "${import.meta.dirname}/../support/fold-case.cjs"`,
+    FOLD_CASE_IN: plain.root,
+  })
+  const before = repo.picture()
+  repo.sh('git hyperion checkpoint; mv a x; mv x A; mv src x; mv x SRC; rm b; echo other > B')
+  const after = repo.picture()
+  repo.hyperion('rollback')
+  t.strictSame(repo.picture(), before)
+  repo.hyperion('redo')
+  t.strictSame(repo.picture(), after)
+})
+
+t.test('a write that no watcher saw is saved before it is replaced', async (t) => {
+  const { repo, workspace } = setUp(t)
+  await workspace.snapshot()
+  repo.write({ a: 'seen' })
+  await workspace.status()
+  repo.sh('sleep 0.02; ln a ../link; echo unseen > ../link; rm ../link')
+  await workspace.rollback()
+  t.equal(repo.read('a'), 'a\n')
+  await workspace.redo()
+  t.equal(repo.read('a'), 'unseen\n')
+})
