@@ -95,7 +95,7 @@ export class HopProject {
     return propose(await this.open(), options)
   }
 
-  async land(options?: LandOptions): Promise<(Landed | Branched) & Published> {
+  async land(options?: LandOptions): Promise<Landed & Published> {
     return land(await this.open(), options)
   }
 

@@ -7,8 +7,7 @@ import {
   assertRefused,
   assertSettled,
   follow,
-  interfering,
-  killedAt,
+  KILLS,
   landed,
   propose,
   setUp,
@@ -194,14 +193,6 @@ t.test('a deleted workspace, a broken spare and an exposed folder are found', as
   assertRepairs(t, repo, ['folder_exposed', 'folder_not_excluded'])
   t.same(repo.hop('doctor').notes, [])
 })
-
-const KILLS = {
-  'the acceptance': (repo, id) => killedAt(repo, 'BEFORE', '.git/refs/hop/accepted', 'land', id),
-  'some files': (repo, id) => killedAt(repo, 'AFTER', 'b', 'land', id),
-  'the marker': (repo, id) => interfering(repo, '*--index-info*', 'kill -9 $HOP', 'land', id),
-  'the ref': (repo, id) => killedAt(repo, 'BEFORE', '.git/index', 'land', id),
-  'the index': (repo, id) => killedAt(repo, 'AFTER', '.git/index', 'land', id),
-}
 
 function killedAfter(t, step) {
   const { repo } = setUp(t)

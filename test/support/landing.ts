@@ -107,3 +107,13 @@ export function projectOf(repo: Place) {
     surveyor: new LocalSurveyor({ watch: false }),
   })
 }
+
+/** Each lands a proposal that writes `b`, `c` and `new`, and is killed after that step. */
+export const KILLS = {
+  'the acceptance': (repo, id) => killedAt(repo, 'BEFORE', '.git/refs/hop/accepted', 'land', id),
+  'some files': (repo, id) => killedAt(repo, 'AFTER', 'b', 'land', id),
+  'all files': (repo, id) => killedAt(repo, 'AFTER', 'new', 'land', id),
+  'the marker': (repo, id) => interfering(repo, '*--index-info*', 'kill -9 $HOP', 'land', id),
+  'the ref': (repo, id) => killedAt(repo, 'BEFORE', '.git/index', 'land', id),
+  'the index': (repo, id) => killedAt(repo, 'AFTER', '.git/index', 'land', id),
+}

@@ -40,8 +40,8 @@ export function landOptions(given: Given, context: Context): LandOptions {
   return { state: proposal, summary, onto, recheck, noVerify: !verify, command: rest, onOutput }
 }
 
-export function landingOutcome(data: (Landed | Branched) & Published): Outcome {
-  if ('branch' in data) return branchOutcome(data)
+export function landingOutcome(data: Landed & Published): Outcome {
+  if (data.branch) return branchOutcome({ ...data, branch: data.branch })
   const { state, proposal, captured, evidence, sync } = data
   const verb = data.alreadyLanded ? 'was already accepted' : sync ? 'landed' : 'is accepted'
   const notes = [
@@ -56,9 +56,10 @@ export function landingOutcome(data: (Landed | Branched) & Published): Outcome {
 }
 
 export function branchOutcome(data: Branched): Outcome {
-  const { name, commit, upstream, commitsAdded } = data.branch
+  const { name, commit, upstream, fetched, commitsAdded } = data.branch
   const where = `'${name}' at ${commit.slice(0, 12)}, a branch off '${upstream}'`
   const told = `${data.state.id} ${commitsAdded > 0 ? 'is' : 'was already'} on ${where}`
-  const notes = [...data.notes, told, ...publicationNotes(data.publication)]
+  const stale = fetched ? [] : [`warning: cannot reach '${upstream}', so it is as last fetched`]
+  const notes = [...stale, told, ...publicationNotes(data.publication)]
   return { data, lines: [safe(name)], notes }
 }

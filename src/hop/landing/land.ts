@@ -7,7 +7,7 @@ import { propose } from '../attempts/propose.js'
 import { selectProposal } from '../attempts/select.js'
 import { checkCommand } from '../checks/run-check.js'
 import { lockFile, type Project, requireWriteAccess } from '../project.js'
-import { type Branched, landOnBranch } from '../publication/branch.js'
+import { landOnBranch, type TaskBranch } from '../publication/branch.js'
 import { type Published, published, unpublished } from '../publication/publish.js'
 import { catchUp } from '../root/catch-up.js'
 import { targetBranch } from '../states/lineage.js'
@@ -31,6 +31,8 @@ export interface Landed extends Accepted {
   alreadyLanded: boolean
   /** The root's edits, if `hop.rootEdits=capture` accepted them first. */
   captured?: Captured
+  /** With `hop.land=branch`, where it went. Nothing is accepted, and `state` is the proposal. */
+  branch?: TaskBranch
 }
 
 /**
@@ -40,15 +42,17 @@ export interface Landed extends Accepted {
 export async function land(
   project: Project,
   options: LandOptions = {},
-): Promise<(Landed | Branched) & Published> {
+): Promise<Landed & Published> {
   const asBranch = project.config.choice('hop.land', ['root', 'branch']) === 'branch'
   const chosen = await choose(project, options)
   // A reconciliation settles something on the accepted line, such as a pull.
   if (!asBranch || settlementOf(project, chosen.proposal.attemptId)) {
     return published(project, await acceptProposal(project, chosen, options, true))
   }
-  const request = await requestFor(project, chosen.proposal, chosen.branch, options)
-  return landOnBranch(project, chosen.proposal, chosen.branch, request)
+  const { proposal, branch } = chosen
+  const gates = await requestFor(project, proposal, branch, options)
+  const branched = await landOnBranch(project, proposal, branch, gates)
+  return { ...branched, proposal, alreadyLanded: branched.branch.commitsAdded === 0 }
 }
 
 /** Accepts a proposal, and leaves the root alone. */

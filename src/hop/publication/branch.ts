@@ -29,13 +29,22 @@ export interface BranchOptions {
   noVerify?: boolean
 }
 
+export interface TaskBranch {
+  name: string
+  commit: string
+  /** What it starts from, such as `origin/main`. */
+  upstream: string
+  /** False if the remote could not be reached, so that its tip is as last fetched. */
+  fetched: boolean
+  commitsAdded: number
+}
+
 export interface Branched extends Partial<Published> {
   /** What named the task. */
   state: State
-  branch: { name: string; commit: string; upstream: string; commitsAdded: number }
+  branch: TaskBranch
   evidence?: Evidence
   evidenceReused: boolean
-  notes: string[]
 }
 
 interface Order {
@@ -84,12 +93,12 @@ async function branchOff(project: Project, order: Order): Promise<Branched> {
   const { name, state, wish } = order
   const ref = `refs/heads/${name}`
   const upstream = await requireUpstream(project, order.target)
-  const { tip, notes } = await tipOf(project, upstream)
+  const { tip, fetched } = await tipOf(project, upstream)
   const { commit, commitsAdded, ...checked } = await withLock(lockFile(project, 'landing'), () =>
     extendBranch(project, ref, tip, state, order.gates),
   )
-  const branch = { name, commit, upstream: upstream.name, commitsAdded }
-  if (!wish) return { state, branch, ...checked, notes }
+  const branch = { name, commit, upstream: upstream.name, fetched, commitsAdded }
+  if (!wish) return { state, branch, ...checked }
 
   const remote = pushRemoteOf(project.config, ref) ?? upstream.remote
   const outgoing: Outgoing = {
@@ -99,20 +108,20 @@ async function branchOff(project: Project, order: Order): Promise<Branched> {
   }
   const verdict = await withNetworkLock(project, () => send(project, outgoing, wish))
   const publication = storePublication(project, ref, publicationFor(outgoing, verdict))
-  return { state, branch, ...checked, notes, publication }
+  return { state, branch, ...checked, publication }
 }
 
 /** Without a network, a branch can still be made on the tip as last fetched. */
 async function tipOf(
   project: Project,
   upstream: Upstream,
-): Promise<{ tip: string; notes: string[] }> {
+): Promise<{ tip: string; fetched: boolean }> {
   try {
-    return { tip: await fetchUpstream(project, upstream), notes: [] }
+    return { tip: await fetchUpstream(project, upstream), fetched: true }
   } catch (error) {
     const tip = readRef(project.repository, upstream.tracking)
     if (!tip || errorCode(error) !== 'remote_unreachable') throw error
-    return { tip, notes: [`warning: cannot reach '${upstream.name}', so it is as last fetched`] }
+    return { tip, fetched: false }
   }
 }
 

@@ -110,12 +110,12 @@ t.test('a branch goes to the push remote, and can be made without a network', as
   const { repo, remote } = withRemote(t)
   repo.sh('git clone -q --bare . ../fork.git; git remote add fork ../fork.git')
   repo.sh(`git config remote.pushDefault fork; mv ${remote.root} ../away`)
-  const { notes, publication } = propose(repo, 'echo > task').workspace.hop(
+  const { branch, publication } = propose(repo, 'echo > task').workspace.hop(
     'branch',
     'topic',
     '--push',
   )
-  t.match(notes, [/as last fetched/])
+  t.equal(branch.fetched, false)
   t.equal(publication.upstream, 'fork/topic')
   t.same(subjects(repo.cd('../fork.git'), 'topic'), ['Change', 'first'])
 })
