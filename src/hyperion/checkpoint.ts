@@ -1,5 +1,5 @@
 import { UsageError } from '../system/errors.js'
-import { redact } from '../system/secrets.js'
+import { redact, storableName } from '../system/secrets.js'
 import { pathText } from '../system/tree-path.js'
 import { refuseIfTracked } from '../worktree/state-folder.js'
 import { Draft, refreshTree } from './draft.js'
@@ -35,8 +35,10 @@ export async function checkpoint(
   origin?: Origin,
 ): Promise<Checkpointed> {
   const { store, repository } = hyperion
-  const { agent, session, turn } = options
+  const { turn } = options
   const label = await labelOf(options)
+  const agent = options.agent && (await redact(options.agent))
+  const session = options.session && (await storableName(options.session))
   origin ??= turn ? `turn-${turn}` : 'asked'
   refuseIfTracked(repository, '.hyperion')
   await finishInterrupted(hyperion)

@@ -1,4 +1,5 @@
 import { reportInterrupted } from './interrupted.js'
+import { bySession } from './select.js'
 import type { Hyperion } from './session.js'
 import type { Origin } from './store/journal.js'
 
@@ -27,10 +28,10 @@ export interface Listed {
 /** Newest first. */
 export function list(hyperion: Hyperion, { session, limit = 50 }: ListOptions = {}): Listed[] {
   reportInterrupted(hyperion)
-  const [narrowed, values] = session === undefined ? ['', []] : ['WHERE session = ?', [session]]
+  const [narrowed, values] = bySession(session)
   let back = 0
   return hyperion.store
-    .rows(`${narrowed} ORDER BY seq DESC LIMIT ?`, ...values, Math.floor(limit) || -1)
+    .rows(`WHERE TRUE ${narrowed} ORDER BY seq DESC LIMIT ?`, ...values, Math.floor(limit) || -1)
     .map((row) => ({
       checkpointId: row.id,
       shorthand: row.offered ? `@${back++}` : null,

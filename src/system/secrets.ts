@@ -2,6 +2,7 @@
 //
 // The rules are called directly. Secretlint's own runner keeps a profiler entry for every call for
 // as long as the process lives, and obeys `secretlint-disable` comments in the text.
+import { createHash } from 'node:crypto'
 
 export interface Secret {
   /** Such as `github` or `privatekey`. */

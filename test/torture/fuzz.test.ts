@@ -23,7 +23,12 @@ const STORED = {
 
 for (const [part, name] of Object.entries(STORED)) {
   t.test(`a damaged ${part} costs no file, and blocks no new checkpoint`, { skip }, async (t) => {
-    const repo = new Sandbox(t).repo({ a: 'a\n', 'dir/b': 'b\n' })
+    // A ledger is only saved for a tree of some size.
+    const filler = Array.from({ length: part === 'ledger' ? 300 : 0 }, (_, n) => [
+      `many/${n}`,
+      `${n}`,
+    ])
+    const repo = new Sandbox(t).repo({ a: 'a\n', 'dir/b': 'b\n', ...Object.fromEntries(filler) })
     repo.sh('echo edited > a; echo staged > dir/b; git add dir; echo note > note')
     const before = repo.picture()
     const { checkpointId } = repo.hyperion('checkpoint')

@@ -1,15 +1,12 @@
-import { createHash } from 'node:crypto'
 import { withLock } from '../../system/lock.js'
-import { redact } from '../../system/secrets.js'
+import { digestOfName, storableName } from '../../system/secrets.js'
 import { lockFileOf } from '../pool/pooled-tree.js'
 import type { Project } from '../project.js'
 import { type Attempt, selectAttempts } from './attempt.js'
 import { cleanText } from './limits.js'
 
-/** The name as it is stored. One that looks like a credential is known by its digest. */
-export async function sessionKey(typed: string): Promise<string> {
-  const name = cleanText('session', typed)
-  return (await redact(name)) === name ? name : digest(name)
+export function sessionKey(typed: string): Promise<string> {
+  return storableName(cleanText('session', typed))
 }
 
 /** The attempt that the session was last in. Prompts of one session take turns. */
@@ -20,15 +17,11 @@ export function withSession<T>(
 ): Promise<T> {
   if (key === undefined) return action(undefined)
   const clauses = 'WHERE id = (SELECT attempt_id FROM sessions WHERE name = ?)'
-  return withLock(lockFileOf(project, `session-${digest(key).slice(0, 2)}`), () =>
+  return withLock(lockFileOf(project, `session-${digestOfName(key).slice(0, 2)}`), () =>
     action(selectAttempts(project, clauses, key)[0]),
   )
 }
 
 export function moveSessions({ database }: Project, from: string, to: string): void {
   database.run('UPDATE sessions SET attempt_id = ? WHERE attempt_id = ?', to, from)
-}
-
-function digest(name: string): string {
-  return createHash('sha256').update(name).digest('hex')
 }

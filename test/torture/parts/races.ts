@@ -40,9 +40,9 @@ class Race {
   async run() {
     const { tally } = this.trial
     const others = [
-      this.repeat('the person', () => this.person()),
-      this.repeat('the checkpointer', () => this.checkpoint()),
-      this.repeat('the killer', () => this.killServer()),
+      this.repeat('the person', 2, () => this.person()),
+      this.repeat('the checkpointer', 2, () => this.checkpoint()),
+      this.repeat('the killer', 6, () => this.killServer()),
     ]
     await Promise.all(AGENTS.map((agent) => tally.attempt(agent, () => this.agent(agent))))
     this.isOver = true
@@ -50,10 +50,14 @@ class Race {
     await tally.attempt('the outcome', () => this.verify())
   }
 
-  private async repeat(who: string, action: () => Promise<void> | void) {
+  /** Paced by the landings, so that a slow machine gets the same mix as a fast one. */
+  private async repeat(who: string, gap: number, action: () => Promise<void> | void) {
+    const { random, tally } = this.trial
     while (!this.isOver) {
-      await sleep(this.trial.random() * (who === 'the killer' ? 10_000 : 2500))
-      await this.trial.tally.attempt(who, action)
+      const due = this.landed.length + random() * 2 * gap
+      do await sleep(random() * 400)
+      while (this.landed.length < due && !this.isOver)
+      await tally.attempt(who, action)
     }
   }
 

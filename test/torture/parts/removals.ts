@@ -16,7 +16,7 @@ export const REMOVALS = {
   },
   'look-before-replacing': {
     file: 'src/worktree/rewrite-apply.ts',
-    edit: [/private isStill\(.*\{/, '$& return true;'],
+    edit: [/private isStill\([^{]*\{/, '$& return true;'],
     test: ['test/torture/interference.test.ts', 'saved at the last moment'],
   },
   'sync-of-the-intent': {
