@@ -145,7 +145,7 @@ async function sdk(workload: Workload): Promise<Driver> {
       const method = name.replace(/-(.)/, (_, letter: string) => letter.toUpperCase())
       const { ms, value } = await timed(() =>
         tool === 'hop'
-          ? methods[method]!(values)
+          ? methods[method]!({ state: values.proposal, states: values.attempt, ...values })
           : HYPERION_METHODS[name]!(hyperion, values.id as string),
       )
       return { ms, data: value }
