@@ -138,7 +138,7 @@ async function cli(workload: Workload): Promise<Driver> {
 
 async function sdk(workload: Workload): Promise<Driver> {
   const [hyperion, hop] = [hyperionSdk(workload), hopSdk(workload)]
-  const methods = hop as unknown as Record<string, (values: Values) => Promise<unknown>>
+  const methods = hop as unknown as Record<string, (values: Partial<Values>) => Promise<unknown>>
   return {
     offers: () => true,
     call: async (tool, name, values) => {

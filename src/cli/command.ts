@@ -1,5 +1,6 @@
 import type { InferredOptionTypes, Options } from 'yargs'
 import type { Caller } from '../git/repository.js'
+import type { Attempted, AttemptStep } from '../hyperion/attempt.js'
 import type { Surveyor } from '../worktree/survey.js'
 
 export type ToolName = 'hop' | 'hyperion'
@@ -30,6 +31,8 @@ export interface ServerControl {
   status(): Promise<ServerStatus>
   /** Returns the status from before. */
   stop(): Promise<ServerStatus>
+  /** Has the server take one step of `git hyperion run`. Undefined if it did not. */
+  takeStep(step: AttemptStep): Promise<Attempted | undefined>
 }
 
 export interface Outcome {

@@ -4,7 +4,7 @@ import { locateRepository } from '../git/discovery.js'
 import type { Caller } from '../git/repository.js'
 import { toCommandError, UsageError } from '../system/errors.js'
 import { watchedTrees } from '../worktree/tree-pool.js'
-import { guard } from './attempt.js'
+import { guard, takeStep } from './attempt.js'
 import { checkpoint } from './checkpoint.js'
 import { type Diagnosis, doctor } from './doctor.js'
 import { type Collected, gc } from './gc.js'
@@ -154,8 +154,7 @@ export class HyperionWorkspace {
   ): Promise<T> {
     let outcome!: PromiseSettledResult<T>
     const { warnings, unprotected } = await guard(
-      this.caller,
-      this.optionsWith(),
+      (step) => takeStep(this.caller, this.optionsWith(), step),
       label,
       async (id) => {
         ;[outcome] = await Promise.allSettled([Promise.resolve(id).then(attempt)])

@@ -2,6 +2,7 @@
 import type { Context, ServerControl, ServerStatus } from '../cli/command.js'
 import { printError } from '../cli/output.js'
 import { runCommandLine } from '../cli/run.js'
+import type { Attempted } from '../hyperion/attempt.js'
 import { CommandError, UsageError } from '../system/errors.js'
 import { lazy } from '../system/package.js'
 import type { Survey, Surveyor } from '../worktree/survey.js'
@@ -10,14 +11,14 @@ import type { CommandRequest, Request } from './protocol.js'
 import { readStdin, writeAll } from './stdio.js'
 
 export async function runHere(request: CommandRequest, wasCutShort: boolean): Promise<number> {
-  const { tool, argv, cwd, env } = request
+  const { tool, argv, env } = request
   const context: Context = {
     ...callerOf(request),
     stdout: (text) => writeAll(1, text),
     stderr: (text) => writeAll(2, text),
     surveyor: surveyorAt((root) => serverAddress(root, env)),
     longLived: false,
-    server: controlAt(() => serverAddress(cwd, { ...env, HOP_SERVER: undefined })),
+    server: controlFor(request),
   }
   if (!wasCutShort) return runCommandLine(tool, argv, context)
   const error = new CommandError('server_lost', 'the server ended before it answered', {
@@ -65,15 +66,27 @@ function surveyorAt(addressOf: (root: string) => Address | undefined): Surveyor 
   }
 }
 
-function controlAt(address: () => Address | undefined): ServerControl {
+function controlFor({ cwd, env }: CommandRequest): ServerControl {
+  // A server that others started can be seen and stopped even with HOP_SERVER=off.
+  const address = (): Address | undefined => serverAddress(cwd, { ...env, HOP_SERVER: undefined })
   const control = async (kind: 'status' | 'stop'): Promise<ServerStatus> =>
     ((await send(address(), { kind })) as ServerStatus | undefined) ?? { running: false }
-  return { status: () => control('status'), stop: () => control('stop') }
+  return {
+    status: () => control('status'),
+    stop: () => control('stop'),
+    takeStep: (step) =>
+      send(serverAddress(cwd, env), { kind: 'step', cwd, env, step }) as Promise<
+        Attempted | undefined
+      >,
+  }
 }
 
 async function send(address: Address | undefined, request: Request): Promise<unknown> {
   if (!address) return undefined
   const { ask, askOrStart } = await import('./connection.js')
-  const reply = await (request.kind === 'survey' ? askOrStart : ask)(address, request)
+  const reply = await (request.kind === 'survey' || request.kind === 'step' ? askOrStart : ask)(
+    address,
+    request,
+  )
   return reply.outcome === 'answered' ? reply.result : undefined
 }

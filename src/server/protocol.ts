@@ -2,6 +2,7 @@
 // replies. A frame is a 32-bit length, a type byte and a payload.
 import type { ToolName } from '../cli/command.js'
 import type { Environment } from '../git/discovery.js'
+import type { AttemptStep } from '../hyperion/attempt.js'
 import type { SurveyRequest } from '../worktree/survey.js'
 
 declare const BUILD_ID: string | undefined
@@ -22,6 +23,7 @@ export interface CommandRequest {
 export type Request =
   | CommandRequest
   | { kind: 'survey'; request: SurveyRequest }
+  | { kind: 'step'; cwd: string; env: Environment; step: AttemptStep }
   | { kind: 'forget'; root: string }
   | { kind: 'status' | 'stop' }
 

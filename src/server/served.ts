@@ -10,6 +10,7 @@ const SERVED: Record<ToolName, Record<string, Service>> = {
     hook: 'repeatable',
     status: 'repeatable',
     list: 'repeatable',
+    rehydrate: 'repeatable',
     diff: 'repeatable',
     patch: 'repeatable',
     rollback: 'once',

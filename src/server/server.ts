@@ -7,6 +7,7 @@ import { createServer, type Socket } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { ServerStatus } from '../cli/command.js'
 import { runCommandLine } from '../cli/run.js'
+import { takeStep } from '../hyperion/attempt.js'
 import { closeStores } from '../hyperion/session.js'
 import { type Lock, tryLock } from '../system/lock.js'
 import { LocalSurveyor } from '../worktree/local-surveyor.js'
@@ -102,6 +103,8 @@ class Server {
     if (request.kind === 'command' && serviceOf(request.tool, request.argv))
       return this.run(socket, request)
     if (request.kind === 'survey') return this.surveyor.survey(request.request)
+    if (request.kind === 'step')
+      return takeStep({ ...request, resident: true }, { watch: true }, request.step)
     if (request.kind === 'forget') return this.surveyor.forget(request.root).then(() => true)
     throw new Error('not a request')
   }
@@ -117,7 +120,11 @@ class Server {
       stderr: (text) => socket.write(encodeFrame(Frame.stderr, text)),
       surveyor: this.surveyor,
       longLived: true,
-      server: { status: async () => this.status(), stop: async () => this.status() },
+      server: {
+        status: async () => this.status(),
+        stop: async () => this.status(),
+        takeStep: async () => undefined,
+      },
     })
   }
 

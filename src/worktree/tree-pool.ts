@@ -12,6 +12,8 @@ interface Slot {
   usedAt: number
 }
 
+const WORTH_SAVING_SOON = 5000
+const SOON_MS = 300
 const UNUSED_FOR_MS = 30 * 60_000
 
 export class TreePool {
@@ -38,6 +40,7 @@ export class TreePool {
         () => (slot.tree ??= new WorkingTree(repository, ledgerFile, source())),
       )
       if (!this.watch) slot.tree?.save()
+      else if ((slot.tree?.ledger.unsaved ?? 0) >= WORTH_SAVING_SOON) saveSoon(slot)
       return result
     })
   }
@@ -71,6 +74,11 @@ function inTurn<T>(slot: Slot, action: () => Promise<T> | T): Promise<T> {
   const result = slot.turn.then(action)
   slot.turn = result.catch(() => {})
   return result
+}
+
+/** So that another process need not hash a whole tree again, and nobody waits for the saving. */
+function saveSoon(slot: Slot): void {
+  setTimeout(() => void inTurn(slot, () => slot.tree?.save()), SOON_MS).unref()
 }
 
 function release(slot: Slot): void {

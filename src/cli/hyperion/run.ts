@@ -1,6 +1,5 @@
 import { stripVTControlCharacters } from 'node:util'
-import { guard } from '../../hyperion/attempt.js'
-import { closeStores } from '../../hyperion/session.js'
+import { type Attempted, type AttemptStep, guard, takeStep } from '../../hyperion/attempt.js'
 import { UsageError } from '../../system/errors.js'
 import { openRepository } from '../../git/repository.js'
 import { type CommandResult, runCommand } from '../../system/run-command.js'
@@ -37,9 +36,11 @@ export const runAttemptCommand = defineCommand({
     const { env } = openRepository(context)
     // With --json, standard output is for the one object alone.
     const onOutput = json ? (chunk: Buffer) => void context.stderr(chunk) : undefined
+    const take = async (step: AttemptStep): Promise<Attempted> =>
+      (await context.server.takeStep(step)) ?? takeStep(context, { watch: false }, step)
     let result!: CommandResult
     const label = argv.join(' ').slice(0, LONGEST_LABEL)
-    const { rolledBack, ...taken } = await guard(context, { watch: true }, label, async () => {
+    const { rolledBack, ...taken } = await guard(take, label, async () => {
       result = await runCommand({
         argv,
         cwd: context.cwd,
@@ -49,7 +50,7 @@ export const runAttemptCommand = defineCommand({
         stdin: 'inherit',
       })
       return result.exitCode === 0
-    }).finally(closeStores)
+    })
 
     const { exitCode, timedOut, interrupted } = result
     const data = { ...taken, exitCode, timedOut, interrupted, rolledBack }
