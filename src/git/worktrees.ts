@@ -23,9 +23,8 @@ const KEY_ABSENT = 5
 export async function addWorktree(from: Repository, path: string, commit: string): Promise<void> {
   const { entry, draft } = placesOf(from, basename(path))
   // Not recursive, so that this cannot bring back a repository that has just been deleted.
-  for (const folder of [dirname(path), path, draft, `${draft}/refs`, dirname(entry)]) {
-    if (!existsSync(folder)) mkdirSync(folder)
-  }
+  const ensure = (folder: string): unknown => existsSync(folder) || mkdirSync(folder)
+  for (const folder of [dirname(path), path, draft, `${draft}/refs`]) ensure(folder)
   const files: Record<string, string | Buffer> = {
     [`${draft}/HEAD`]: `${commit}\n`,
     [`${draft}/commondir`]: '../..\n',
@@ -44,6 +43,8 @@ export async function addWorktree(from: Repository, path: string, commit: string
     await git(from, ['config', '--file', config, '--unset-all', key], { expect: [KEY_ABSENT] })
   }
   await syncTogether(Object.keys(files))
+  // Only now, since `git gc` removes it while it is empty.
+  ensure(dirname(entry))
   renameSync(draft, entry)
 }
 
