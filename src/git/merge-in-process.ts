@@ -3,7 +3,7 @@
 //
 // It starts no program, and so knows nothing of merge drivers or directory renames: before its
 // result is relied on, Git must have agreed.
-import { type MergeSides, trivialMerge } from './merge.js'
+import type { MergeSides } from './merge.js'
 import {
   type Callback,
   native,
@@ -40,12 +40,11 @@ export async function mergeInProcess(
   repository: Repository,
   sides: MergeSides,
 ): Promise<string | undefined> {
-  const trivial = trivialMerge(sides)
-  if (trivial) return trivial
   const [ourChanges, theirChanges] = await Promise.all([
     treeChanges(repository, sides.base, sides.ours),
     treeChanges(repository, sides.base, sides.theirs),
   ])
+  if (ourChanges.length === 0) return sides.theirs
   const before = [...ourChanges, ...theirChanges].map(({ path, before }) => ({
     path,
     after: before,

@@ -1,7 +1,7 @@
 // Whether an input is what it says it is, by hop.db and Git's objects.
 import { readCommit } from '../../git/commits.js'
 import type { Project } from '../project.js'
-import { digestHolds, getState, landingOf, selectStates } from '../states/read.js'
+import { digestHolds, getState, landingOf, proofOf, selectStates } from '../states/read.js'
 import type { State, StateKind } from '../states/state.js'
 import { disproved, type Input } from './proof.js'
 
@@ -21,7 +21,8 @@ async function isAuthorized(project: Project, branch: string, input: Input): Pro
     case 'proposal':
     case 'reconciliation': {
       const proposal = soundState(project, input.state, 'proposal')
-      return proposal?.tree === tree && basesOf(project, proposal, branch).includes(baseTree)
+      if (proposal?.tree !== tree || proofOf(project, proposal.id)?.tree !== tree) return false
+      return basesOf(project, proposal, branch).includes(baseTree)
     }
     case 'undo':
     case 'replay': {

@@ -3,9 +3,10 @@
 import { isDeepStrictEqual } from 'node:util'
 import { readCommit } from '../../git/commits.js'
 import { mergeCommits, type Merged, mergeTrees } from '../../git/merge.js'
-import { diffTrees, type GitChange } from '../../git/tree-listing.js'
+import { diffManyTrees, diffTrees, type GitChange } from '../../git/tree-listing.js'
 import { pathText } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
+import { proofOf } from '../states/read.js'
 import type { State } from '../states/state.js'
 import { UNBORN } from '../states/unborn.js'
 import { requireAuthority } from './authority.js'
@@ -34,7 +35,7 @@ export async function verify(
   const [ruling] = await Promise.all([
     rulingOn(project, head, input),
     requireAuthority(project, branch, input),
-    verifyManifest(project, proof),
+    verifyManifests(project, [proof, ...proposalProof(project, input)]),
   ])
   const strays = [
     ...ruling.conflicts,
@@ -47,10 +48,26 @@ export async function verify(
   return proof as Verified
 }
 
-/** Recomputes a proof's manifest from Git's objects. */
-export async function verifyManifest({ repository }: Project, proof: Proof): Promise<void> {
-  const wrong = manifestErrors(proof, await diffTrees(repository, proof.baseTree, proof.tree))
-  if (wrong.length > 0) throw disproved('manifest_mismatch', 'its manifest is wrong', wrong)
+/** Recomputes the manifests from Git's objects. */
+async function verifyManifests({ repository }: Project, proofs: Proof[]): Promise<void> {
+  const pairs = proofs.map(({ baseTree, tree }) => [baseTree, tree] as const)
+  const diffs = await diffManyTrees(
+    repository,
+    pairs.filter(([from, to]) => from !== to),
+  )
+  for (const proof of proofs) {
+    const changes = proof.baseTree === proof.tree ? [] : diffs.shift()
+    if (!changes) throw disproved('manifest_mismatch', `Git cannot read the tree '${proof.tree}'`)
+    const wrong = manifestErrors(proof, changes)
+    if (wrong.length > 0) throw disproved('manifest_mismatch', 'its manifest is wrong', wrong)
+  }
+}
+
+/** A proposal authorizes only what its own manifest lists. */
+function proposalProof(project: Project, { kind, state }: Input): Proof[] {
+  const proof =
+    state && (kind === 'proposal' || kind === 'reconciliation') && proofOf(project, state)
+  return proof ? [proof] : []
 }
 
 /** The paths at which a manifest differs from the changes that Git finds. */

@@ -3,7 +3,8 @@ import { writePrivateCommit } from '../../../src/git/commits.js'
 import { editTree, treeChanges } from '../../../src/git/trees.js'
 import { makeProof } from '../../../src/hop/proof/proof.js'
 import { verify, verifyCommit } from '../../../src/hop/proof/verify.js'
-import { getState, proofOf } from '../../../src/hop/states/read.js'
+import { edgesOf, getState, proofOf } from '../../../src/hop/states/read.js'
+import { digestOf } from '../../../src/hop/states/state.js'
 import {
   assertRefused,
   assertSettled,
@@ -70,14 +71,52 @@ t.test('a candidate holds what its input accounts for, and nothing else', async 
   await t.rejects(verifyCommit(project, head, stowaway, verified), { code: 'commit_mismatch' })
 })
 
-t.test('a proposal altered in the database is exit 24, and nothing is accepted', async (t) => {
+const SMUGGLING = {
+  path: 'touch extra',
+  content: 'echo y > c',
+  mode: 'chmod +x c',
+  deletion: 'rm c',
+}
+
+/** A proposal, and for each way of smuggling, its tree with that on top. */
+function smuggled(t) {
   const { repo } = setUp(t)
-  const { id } = propose(repo, 'echo x > b')
-  const { database } = await projectOf(repo)
-  const tree = repo.git('rev-parse', `refs/hop/states/${propose(repo, 'rm c').id}^{tree}`)
-  database.exec('DROP TRIGGER states_no_update')
-  database.run('UPDATE states SET tree = ? WHERE id = ?', tree, id)
-  assertRefused(t, repo.json('hop', 'land', id), 'unauthorized_input', 24)
+  const { id, workspace } = propose(repo, 'echo x > b')
+  const trees = Object.entries(SMUGGLING).map(([kind, script]) => [
+    kind,
+    workspace.sh(`git reset -q --hard; echo x > b; ${script}; git add -A; git write-tree`),
+  ])
+  return { repo, id, trees }
+}
+
+t.test('what is smuggled into a stored proposal is exit 24, even under a new digest', async (t) => {
+  const { repo, id, trees } = smuggled(t)
+  const project = await projectOf(repo)
+  const { database } = project
+  database.exec('DROP TRIGGER states_no_update; DROP TRIGGER proofs_no_update')
+  for (const [, tree] of trees) {
+    database.run('UPDATE states SET tree = ? WHERE id = ?', tree, id)
+    assertRefused(t, repo.json('hop', 'land', id), 'unauthorized_input', 24)
+    const proof = { ...proofOf(project, id), tree }
+    const digest = digestOf(getState(project, id), edgesOf(project, id), proof)
+    database.run('UPDATE proofs SET body = ? WHERE state_id = ?', JSON.stringify(proof), id)
+    database.run('UPDATE states SET digest = ? WHERE id = ?', digest, id)
+    assertRefused(t, repo.json('hop', 'land', id), 'manifest_mismatch', 24)
+  }
+  t.equal(repo.git('rev-list', '--count', 'HEAD'), '1')
+  assertSettled(t, repo)
+})
+
+t.test('what is smuggled into the commit is exit 24', async (t) => {
+  const { repo, id, trees } = smuggled(t)
+  const git = repo.sh('command -v git')
+  const env = { PATH: `${repo.env.HOME}:${repo.env.PATH}` }
+  for (const [kind, tree] of trees) {
+    const swap = `case "$*" in *commit-tree*) set -- commit-tree -p HEAD ${tree} ;; esac`
+    repo.write({ '../home/git': `#!/bin/sh\n${swap}\nexec '${git}' "$@"\n` }).sh('chmod +x ~/git')
+    const { status, stdout } = repo.withEnv(env).run('git-hop', ['--json', 'land', id])
+    t.same([status, JSON.parse(stdout).error?.code], [24, 'commit_mismatch'], kind)
+  }
   t.equal(repo.git('rev-list', '--count', 'HEAD'), '1')
   assertSettled(t, repo)
 })
