@@ -45,6 +45,7 @@ export function landingOutcome(data: Landed & Published): Outcome {
   const { state, proposal, captured, evidence, sync } = data
   const verb = data.alreadyLanded ? 'was already accepted' : sync ? 'landed' : 'is accepted'
   const notes = [
+    ...(data.notes ?? []),
     captured && `captured your edits to ${quoteList(captured.paths)} as ${captured.state.id}`,
     data.evidenceReused && `reused the check that passed on this tree (${evidence?.id})`,
     `${proposal.id} ${verb} on '${branchName(state.branch!)}' as ${state.commit.slice(0, 12)}`,

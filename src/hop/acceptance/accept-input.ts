@@ -36,6 +36,8 @@ export interface Accepted {
   sync?: Sync
   evidence?: Evidence
   evidenceReused: boolean
+  /** Remarks on the tree that the hooks and the check ran in. */
+  notes?: string[]
 }
 
 export async function acceptInput(project: Project, request: Request): Promise<Accepted> {
@@ -49,7 +51,8 @@ export async function acceptInput(project: Project, request: Request): Promise<A
     if (request.intoRoot) await rehearse(project, request, head, tree)
 
     const id = newStateId('accepted')
-    const proposed = { head, tree, message: commitMessage(id, labels), attemptId: labels.attemptId }
+    const owners = { attemptId: labels.attemptId, stateId: input.state }
+    const proposed = { head, tree, message: commitMessage(id, labels), ...owners }
     const { message, ...checked } = await passGates(project, request, proposed)
     const draft = await draftAccepted(project, { id, head, proof, message, labels })
     const swapped = await withAcceptanceLock(project, () =>

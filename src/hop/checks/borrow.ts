@@ -1,12 +1,8 @@
 import type { Environment } from '../../git/discovery.js'
-import type { Repository } from '../../git/repository.js'
-import { detachHead } from '../../git/worktrees.js'
 import { CallerNeeded } from '../../system/errors.js'
-import type { TreePath } from '../../system/tree-path.js'
-import { type Attempt, getAttempt, workspaceRow } from '../attempts/attempt.js'
-import type { DiskSite } from '../disk/site.js'
-import { editsIn, type Position, undoEdits } from '../pool/move.js'
-import { openTree } from '../pool/pooled-tree.js'
+import { getAttempt, workspaceRow } from '../attempts/attempt.js'
+import { type Position, undoEdits } from '../pool/move.js'
+import { openTree, type OpenTree } from '../pool/pooled-tree.js'
 import { takeTree } from '../pool/take.js'
 import type { Project } from '../project.js'
 import { environmentFor, hopVariables } from '../provision/environment.js'
@@ -24,17 +20,13 @@ export interface Borrowing extends Position {
 }
 
 export interface Borrowed {
-  repository: Repository
-  site: DiskSite
+  open: OpenTree
   /** The Git tree that its files and index hold. */
   tree: string
-  attempt: Attempt | undefined
   /** For commands that run there. */
   env: Environment
+  /** Where its dependencies may not be the tree's own. */
   notes: string[]
-  setHead(commit: string): void
-  /** The paths of the tree that have been edited or deleted since. */
-  changedPaths(): Promise<TreePath[]>
 }
 
 /** Lends `use` a tree of its own, with dependencies, included files and hooks in place. */
@@ -57,16 +49,6 @@ export async function withBorrowedTree<T>(
     if (await runSetupIfDue(project, open, env(), wanted.onOutput)) {
       await undoEdits(project, open, wanted)
     }
-    return use({
-      repository,
-      site: open,
-      tree: wanted.tree,
-      attempt,
-      env: env(),
-      notes,
-      setHead: (commit) => detachHead(repository, commit),
-      changedPaths: async () =>
-        (await editsIn(open, wanted.tree)).filter(({ before }) => before).map(({ path }) => path),
-    })
+    return use({ open, tree: wanted.tree, env: env(), notes })
   })
 }

@@ -19,6 +19,8 @@ export interface NewEvidence extends Captured {
   stateId: string | null
   tree: string
   argv: readonly string[]
+  /** Why the run may not stand for another of its command. It is then never reused. */
+  doubts?: readonly string[]
 }
 
 type Row = Omit<Evidence, 'command' | 'timedOut'> & { command: string; timedOut: number }
@@ -48,9 +50,16 @@ export function findPassingEvidence(
   return last?.exitCode === 0 ? last : undefined
 }
 
+/** Whether some command has passed on this tree, and has not failed on it since. */
+export function hasPassed({ database }: Project, tree: string): boolean {
+  const sql = `SELECT 1 FROM evidence WHERE exit_code = 0
+    AND seq IN (SELECT max(seq) FROM evidence WHERE tree = ? GROUP BY command_digest)`
+  return database.get(sql, tree) !== undefined
+}
+
 /** `output` must be capped and redacted already. */
 export async function storeEvidence(project: Project, run: NewEvidence): Promise<Evidence> {
-  const { stateId, tree, argv, exitCode, timedOut, output, durationMs } = run
+  const { stateId, tree, argv, doubts = [], exitCode, timedOut, output, durationMs } = run
   const id = newId('E_')
   const command = JSON.stringify(await Promise.all(argv.map((word) => redact(word))))
   project.database.transaction(() => {
@@ -61,7 +70,11 @@ export async function storeEvidence(project: Project, run: NewEvidence): Promise
          :digest, :exitCode, :timedOut, :output, :durationMs, :now)`,
       {
         ...{ id, stateId, tree, command, exitCode, output, durationMs },
-        ...{ digest: commandDigest(argv), timedOut: Number(timedOut), now: Date.now() },
+        ...{
+          digest: commandDigest([...argv, ...doubts]),
+          timedOut: Number(timedOut),
+          now: Date.now(),
+        },
       },
     )
     audit(project, 'evidence', id, { stateId, tree, exitCode })

@@ -24,16 +24,17 @@ export function checkCommand(
 /** Runs the command and stores what it did, be that to pass or to fail. */
 export async function runCheck(
   project: Project,
-  { repository: { root }, tree, env }: Borrowed,
+  { open, tree, env, notes }: Borrowed,
   { stateId, argv, onOutput }: CheckRun,
 ): Promise<Evidence> {
+  const { root } = open.repository
   refuseIfImportsReachRoot(project, root, env, argv)
   const run = await runCaptured(project, root, {
     argv,
     env: { ...env, HOP_STATE_ID: stateId ?? env.HOP_STATE_ID },
     onOutput,
   })
-  return storeEvidence(project, { ...run, stateId, tree, argv })
+  return storeEvidence(project, { ...run, stateId, tree, argv, doubts: notes })
 }
 
 export function checkFailed(evidence: Evidence): CheckFailedError {

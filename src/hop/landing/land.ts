@@ -5,6 +5,7 @@ import type { Gates } from '../acceptance/gates.js'
 import { refuseMarkers, settlementOf } from '../acceptance/reconciliation.js'
 import { propose } from '../attempts/propose.js'
 import { selectProposal } from '../attempts/select.js'
+import { hasPassed } from '../checks/evidence.js'
 import { checkCommand } from '../checks/run-check.js'
 import { lockFile, type Project, requireWriteAccess } from '../project.js'
 import { landOnBranch, type TaskBranch } from '../publication/branch.js'
@@ -135,8 +136,8 @@ export async function requestFor(
   }
 }
 
-function requirePassedCheck({ database }: Project, { id, tree }: State): void {
-  if (database.get('SELECT 1 FROM evidence WHERE tree = ? AND exit_code = 0', tree)) return
+function requirePassedCheck(project: Project, { id, tree }: State): void {
+  if (hasPassed(project, tree)) return
   throw new RefusedError('check_required', `'${id}' resolves a conflict, and has passed no check`, {
     next: `run 'git hop land ${id} -- COMMAND' with the project's tests`,
   })

@@ -6,6 +6,7 @@ import { quoteList } from '../../system/errors.js'
 import type { Project } from '../project.js'
 import { type Authorship, authorshipOf } from './authorship.js'
 import { findingsIn } from './scan.js'
+import { uncheckedReplay } from './unchecked.js'
 import type { Outgoing, Verdict } from './verdict.js'
 
 export type Hold = [reason: string, message: string]
@@ -37,6 +38,11 @@ export function cargoHolds(project: Project, cargo: Record<Authorship, string[]>
     holds.push(['captured_edits', `it would publish your captured edits in ${list(captured)}`])
   }
   if (own.length > 0) holds.push(['own_commits', `it would publish your commits ${list(own)}`])
+  const unchecked = uncheckedReplay(project, cargo.landed)
+  if (unchecked) {
+    const message = `'${unchecked.id}' was replayed on newer commits, and has had no check there`
+    holds.push(['unchecked_replay', message])
+  }
   return holds
 }
 

@@ -1,4 +1,5 @@
 import t from 'tap'
+import { TOKEN } from '../../support/attempts.js'
 import {
   assertRefused,
   assertSettled,
@@ -109,4 +110,38 @@ t.test('the accepted commit is signed; private states are not, and never ask', a
   repo.write({ '../home/unlocked': '' }).hop('land', id)
   t.match(repo.git('cat-file', 'commit', 'HEAD'), /^gpgsig signature/m)
   t.notMatch(repo.git('cat-file', 'commit', `refs/hop/states/${id}`), /gpgsig/)
+})
+
+t.test(
+  'a hook that stages a new file fails the landing, and the check sees no litter',
+  async (t) => {
+    const { repo } = setUp(t)
+    const { id } = propose(repo, 'echo x > b')
+    hook(repo, '.git/hooks/pre-commit', 'touch generated; git add generated')
+    t.match(repo.json('hop', 'land', id), { status: 22, data: { paths: ['generated'] } })
+    hook(repo, '.git/hooks/pre-commit', 'touch generated')
+    assertRefused(t, repo.json('hop', 'land', id, '--', 'cat', 'generated'), 'check_failed', 22)
+    repo.hop('land', id)
+    assertSettled(t, repo)
+  },
+)
+
+t.test("a repository that a hook makes is not the user's", async (t) => {
+  const { repo } = setUp(t)
+  const tests = 'cd "$(mktemp -d -p "$HOME")"; git init -q; git config user.name Fixture'
+  hook(repo, '.git/hooks/pre-commit', `${tests}; touch f; git add f; git commit -qnm f; git tag v1`)
+  const config = repo.read('.git/config')
+  const { status } = repo.json('hop', 'land', propose(repo, 'echo x > b').id)
+  t.same([status, repo.read('.git/config'), repo.git('tag')], [0, config, ''])
+})
+
+t.test('hooks that only the root has gate a landing too, and a failure is evidence', async (t) => {
+  const { repo } = setUp(t)
+  const { id } = propose(repo, 'echo x > b')
+  for (const folder of ['.git/hooks', '../hooks', 'untracked']) {
+    repo.git('config', 'core.hooksPath', folder)
+    hook(repo, `${folder}/pre-commit`, `printf '\\033[31m%s' ${TOKEN}; exit 3`)
+    const evidence = { stateId: id, command: ['pre-commit'], exitCode: 3, output: '[REDACTED]' }
+    t.match(repo.json('hop', 'land', id), { status: 22, data: { evidence } }, folder)
+  }
 })

@@ -114,3 +114,12 @@ t.test(
     t.equal(ws.json('hop', 'check', '--', 'sh', '-c', script).status, 0)
   },
 )
+
+t.test("a pass with another lock file's packages is told of, and never reused", async (t) => {
+  const { repo } = setUp(t, { '.gitignore': 'node_modules\n', 'package-lock.json': '1\n' })
+  const { ws } = begin(repo.write({ 'node_modules/m/v': '1\n' }))
+  ws.write({ 'package-lock.json': '2\n' }).hop('check', '--', 'true')
+  const { stderr } = ws.run('git', ['hop', 'land', '--summary', 'Upgrade', '--', 'true'])
+  t.match(stderr, 'another lock file')
+  t.notMatch(stderr, 'reused')
+})

@@ -115,3 +115,14 @@ t.test('a bad setting fails the push, and not the landing', async (t) => {
   t.match(landing(repo, 'echo > one').publication, { status: 'failed', reason: 'bad_setting' })
   t.same(subjects(remote), ['first'])
 })
+
+t.test('a checked landing that was replayed on new commits waits for a check', async (t) => {
+  const { repo, remote, clone } = withRemote(t)
+  repo.hop('accept', propose(repo, 'echo > one').id, '--', 'test', '-e', 'b')
+  pushByHand(clone('other'), 'rm b')
+  repo.git('pull', '-q')
+  t.match(repo.hop('sync').publication, { status: 'held', reason: 'unchecked_replay' })
+  t.same(subjects(remote), ['Theirs', 'first'])
+  const { publication } = repo.hop('land', propose(repo, 'echo > b').id, '--', 'test', '-e', 'b')
+  t.equal(publication.status, 'current')
+})

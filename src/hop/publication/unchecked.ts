@@ -1,0 +1,24 @@
+// A replay is a merge that no check has seen: the commands that make one may not wait for a check.
+import { hasPassed } from '../checks/evidence.js'
+import type { Project } from '../project.js'
+import { edgesOf, getState, selectStates } from '../states/read.js'
+import type { State } from '../states/state.js'
+
+/** Among `commits`, newest first: a replay of a checked landing, with no pass at or after it. */
+export function uncheckedReplay(project: Project, commits: readonly string[]): State | undefined {
+  for (const commit of commits) {
+    const [state] = selectStates(project, 'WHERE commit_id = ? ORDER BY seq LIMIT 1', commit)
+    if (!state) continue
+    if (hasPassed(project, state.tree)) break
+    if (state.origin === 'replay' && wasChecked(project, state)) return state
+  }
+  return undefined
+}
+
+function wasChecked(project: Project, { id, tree }: State): boolean {
+  const replayed = edgesOf(project, id).find(({ type }) => type === 'replays')
+  return (
+    hasPassed(project, tree) ||
+    (!!replayed && wasChecked(project, getState(project, replayed.target)))
+  )
+}
