@@ -1,8 +1,10 @@
 import { CommandError } from '../system/errors.js'
 import { whileMayPrompt } from '../system/prompting.js'
+import { readHead } from './head.js'
 import { openObjects, readObject } from './objects.js'
 import type { Repository } from './repository.js'
 import { git, gitText } from './run.js'
+import { EMPTY_TREE } from './tree-listing.js'
 
 export interface Commit {
   tree: string
@@ -25,6 +27,11 @@ export function hopIdentity(time: number): string {
   return `Hop <hop@localhost> ${Math.floor(time / 1000)} +0000`
 }
 
+export async function treeOfHead(repository: Repository): Promise<string> {
+  const { commit } = readHead(repository)
+  return commit ? (await readCommit(repository, commit)).tree : EMPTY_TREE
+}
+
 /** A commit of Hop's own: it needs no identity, is never signed, and starts no program. */
 export async function writePrivateCommit(
   repository: Repository,
@@ -32,9 +39,25 @@ export async function writePrivateCommit(
   time = Date.now(),
 ): Promise<string> {
   const who = hopIdentity(time)
-  const header = [`tree ${tree}`, ...parents.map((parent) => `parent ${parent}`)]
-  const text = [...header, `author ${who}`, `committer ${who}`, '', message, ''].join('\n')
-  return (await openObjects(repository)).write('commit', Buffer.from(text))
+  return writeCommit(
+    repository,
+    { tree, parents, message: `${message}\n` },
+    `author ${who}\ncommitter ${who}`,
+  )
+}
+
+/** The commit with another tree and parents. Its people and message stay; a signature cannot. */
+export async function copyCommit(
+  repository: Repository,
+  oid: string,
+  { tree, parents }: Omit<Commit, 'message'>,
+): Promise<string> {
+  const [original, { message }] = [
+    await readObject(repository, 'commit', oid),
+    await readCommit(repository, oid),
+  ]
+  const people = /^author .*\ncommitter .*$/m.exec(original.toString())![0]
+  return writeCommit(repository, { tree, parents, message }, people)
 }
 
 /** A commit by the user, with the identity that Git would give it. Runs no hook. */
@@ -71,4 +94,14 @@ export async function isAncestor(
   if ((await readCommit(repository, descendant)).parents.includes(ancestor)) return true
   const args = ['merge-base', '--is-ancestor', ancestor, descendant]
   return (await git(repository, args, { expect: [1] })).exitCode === 0
+}
+
+async function writeCommit(
+  repository: Repository,
+  commit: Commit,
+  people: string,
+): Promise<string> {
+  const header = [`tree ${commit.tree}`, ...commit.parents.map((oid) => `parent ${oid}`), people]
+  const text = `${header.join('\n')}\n\n${commit.message}`
+  return (await openObjects(repository)).write('commit', Buffer.from(text))
 }

@@ -66,7 +66,10 @@ export async function gc(project: Project, { all = false } = {}): Promise<Collec
     else collected.kept.push({ path, attemptId: null, reason: busy ?? 'in use by another command' })
   }
 
-  for (const each of new Set([null, home])) collected.removed.push(...emptyOldTrash(project, each))
+  const parked = selectAttempts(project, "WHERE status = 'parked'").map(({ id }) => id)
+  for (const each of new Set([null, home])) {
+    collected.removed.push(...emptyOldTrash(project, each, parked))
+  }
   removeSpentLocks(project)
   return collected
 }

@@ -1,4 +1,5 @@
 import { readHead } from '../git/head.js'
+import { listRefs } from '../git/refs.js'
 import { ensureProject, findProject, findRoot, type Host } from './project.js'
 import { followBranch } from './acceptance/adopt.js'
 import { mirrorHead } from './root/catch-up.js'
@@ -22,9 +23,8 @@ export interface Initialized {
 
 /** Sets Hop up, with HEAD as the first accepted state. Moves no branch, index or file. */
 export async function init(host: Host): Promise<Initialized> {
-  if (!readHead(findRoot(host)).ref && !(await findProject(host))) throw detachedHead()
+  const branch = await firstBranch(host)
   const project = await ensureProject(host)
-  const branch = targetBranch(project)
   return withAcceptanceLock(project, async () => {
     const marker = readMarker(project)
     const { head, received } = readLineage(project, branch) ?? (await followBranch(project, branch))
@@ -32,4 +32,16 @@ export async function init(host: Host): Promise<Initialized> {
     await mirrorHead(project)
     return { root: project.repository.root, state: head, created: !marker }
   })
+}
+
+/** Accepted states belong to a branch, so a detached HEAD must stand for one. Writes nothing. */
+async function firstBranch(host: Host): Promise<string> {
+  const repository = findRoot(host)
+  const { ref, commit } = readHead(repository)
+  if (ref) return ref
+  const project = await findProject(host)
+  if (project && readMarker(project)) return targetBranch(project)
+  const here = [...(await listRefs(repository, 'refs/heads/'))].filter(([, tip]) => tip === commit)
+  if (here.length !== 1) throw detachedHead()
+  return here[0]![0]
 }

@@ -21,6 +21,8 @@ export interface Attempt {
   commit: string
   /** While it is parked, the tree that its index held. */
   stagedTree: string | null
+  /** The name of the tree that it had when it was last parked. */
+  parkedFrom: string | null
   /** While its workspace is being rewritten, the tree that it held before. */
   movingFrom: string | null
   /** The first of its ten ports. */
@@ -44,7 +46,7 @@ export function selectAttempts(
 ): Attempt[] {
   const columns = `id, task_id AS taskId, agent, status, base_id AS baseId, head_id AS headId,
     commit_id AS "commit", staged_tree AS stagedTree, moving_from AS movingFrom, port, summary,
-    created_at AS createdAt, active_at AS activeAt`
+    parked_from AS parkedFrom, created_at AS createdAt, active_at AS activeAt`
   return database.all<Attempt>(`SELECT ${columns} FROM attempts ${clauses}`, ...parameters)
 }
 
@@ -71,7 +73,7 @@ export function updateAttempt({ database }: Project, attempt: Attempt, to: Parti
   database.run(
     `UPDATE attempts SET status = :status, base_id = :baseId, head_id = :headId,
        commit_id = :commit, staged_tree = :stagedTree, moving_from = :movingFrom,
-       summary = :summary, active_at = :activeAt
+       parked_from = :parkedFrom, summary = :summary, active_at = :activeAt
      WHERE id = :id`,
     { ...Object.assign(attempt, { activeAt: Date.now() }, to) },
   )

@@ -1,8 +1,11 @@
+import { readHead } from '../../git/head.js'
 import { branchName } from '../../git/refs.js'
 import { quoteList, UsageError } from '../../system/errors.js'
+import { markReconciling, settlementOf } from '../acceptance/reconciliation.js'
 import type { OutputListener } from '../checks/captured-run.js'
+import { init } from '../init.js'
 import { startUpkeep } from '../pool/upkeep.js'
-import { ensureProject, type Host, type Project } from '../project.js'
+import { ensureProject, findRoot, type Host, type Project } from '../project.js'
 import { glanceAtRoot } from '../provision/glance.js'
 import { catchUp } from '../root/catch-up.js'
 import { targetBranch } from '../states/lineage.js'
@@ -49,6 +52,8 @@ export interface Begun extends Started {
 /** Sets Hop up if need be, stores the prompt, and gives it a workspace. */
 export async function begin(host: Host, options: BeginOptions): Promise<Begun> {
   const prompting = await promptingOf(options)
+  const needsBranch = options.onto === undefined && !readHead(findRoot(host)).ref
+  if (needsBranch) await init(host)
   const project = await ensureProject(host)
   const branch = targetBranch(project, options.onto)
   const { head, sync } = await catchUp(project, branch)
@@ -64,6 +69,9 @@ export async function begin(host: Host, options: BeginOptions): Promise<Begun> {
     }
     return openAttempt(project, { agent: attempt?.agent, ...prompting, base: head, glance })
   })
+  if (needsBranch) {
+    started.notes.push(`HEAD is detached, and the workspace is for '${branchName(branch)}'`)
+  }
   const { edits } = await glance
   if (edits.length > 0) {
     started.notes.push(`the workspace lacks the root's uncommitted edits to ${quoteList(edits)}`)
@@ -86,13 +94,17 @@ export async function prompt(project: Project, options: FollowUpOptions): Promis
   const from = named ?? getState(project, attempt!.headId)
   const base = from.kind === 'accepted' ? from : getState(project, from.baseId!)
   // Work that has landed is carried on from the newest accepted state. A rival starts right there.
-  const goesOn = !options.newAttempt && (!attempt || isAllLanded(project, attempt, from.tree))
+  const hasLanded = !attempt || from.tree === base.tree || isAllLanded(project, attempt, from.tree)
+  const goesOn = hasLanded && !options.newAttempt
+  // Whoever takes over a conflict's markers takes over its rules, and what it settles.
+  const settlement = goesOn ? undefined : settlementOf(project, attempt?.id ?? null)
   const start = goesOn
     ? { base: (await catchUp(project, base.branch!)).head }
     : { base, tree: from.tree }
   const started = await openAttempt(project, {
     ...{ agent: from.agent, ...prompting, ...start, taskId: from.taskId },
     edges: [{ type: options.newAttempt ? 'forks' : 'follows', target: from.id }],
+    alongside: ({ attemptId }) => settlement && markReconciling(project, attemptId!, settlement),
   })
   startUpkeep(project)
   return started

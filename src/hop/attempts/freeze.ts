@@ -1,22 +1,24 @@
 // From a workspace to a state: what `git add -A` would stage there.
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { readHead } from '../../git/head.js'
 import { readIndex } from '../../git/index-file.js'
 import { diffIndex, GitMode } from '../../git/tree-listing.js'
-import { editTree, leafAt, type TreeEdit } from '../../git/trees.js'
-import { ancestorsOf, onDisk, type TreePath } from '../../system/tree-path.js'
-import type { Difference, Survey } from '../../worktree/survey.js'
+import { editTree, type TreeEdit } from '../../git/trees.js'
+import { onDisk, type TreePath } from '../../system/tree-path.js'
+import type { Survey } from '../../worktree/survey.js'
 import { sparseChooser } from '../disk/path-rules.js'
 import { configOf, surveySite } from '../disk/site.js'
 import { isGitlink } from '../disk/submodules.js'
 import { toGitChanges } from '../disk/to-git.js'
-import { broughtPaths, updateTree } from '../pool/pooled-tree.js'
+import { updateTree } from '../pool/pooled-tree.js'
 import type { Project } from '../project.js'
 import { createState, type NewState } from '../states/create.js'
 import { getState } from '../states/read.js'
 import type { State } from '../states/state.js'
 import { type Attempt, updateAttempt } from './attempt.js'
-import { headOf, type Workspace } from './workspace.js'
+import { historyWithoutBrought, withoutBrought } from './brought.js'
+import type { Workspace } from './workspace.js'
 
 /** A workspace at one moment. */
 export interface Frozen {
@@ -32,7 +34,8 @@ export async function freeze(
   { scan = false } = {},
 ): Promise<Frozen> {
   const { attempt, open } = workspace
-  const commit = headOf(workspace)
+  const head = readHead(open.repository).commit ?? attempt.commit
+  const commit = await historyWithoutBrought(project, workspace, head)
   const last = getState(project, attempt.headId).tree
   const survey = await surveySite(open, last, { scan })
   const differences = await withoutBrought(project, workspace, survey.differences)
@@ -80,23 +83,6 @@ export function appendState(
     if (open) updateTree(project, open.row, { tree: state.tree })
     alongside?.(state)
   })
-}
-
-/** What Hop copied in stays out, whatever `.gitignore` and the index say by now. */
-async function withoutBrought(
-  project: Project,
-  { attempt, open }: Workspace,
-  differences: Difference[],
-): Promise<Difference[]> {
-  const brought = new Set(broughtPaths(open.row))
-  const base = getState(project, attempt.baseId).tree
-  const kept: Difference[] = []
-  for (const difference of differences) {
-    const { path } = difference
-    const isBrought = [...ancestorsOf(path), path].some((part) => brought.has(part))
-    if (!isBrought || (await leafAt(project.repository, base, path))) kept.push(difference)
-  }
-  return kept
 }
 
 /**

@@ -1,5 +1,5 @@
 // A parked attempt has no workspace. Its files, commits and index are pinned, and its ignored files
-// wait in the trash. The tree is deleted, never reused: its agent may well come back to that path.
+// wait in the trash. The tree is deleted, never reused, so that it can come back at its path.
 import { lstatSync } from 'node:fs'
 import { writePrivateCommit } from '../../git/commits.js'
 import { operationUnderWay } from '../../git/head.js'
@@ -13,6 +13,7 @@ import { deleteTree, retireTree, type UserFinder, whyBusy } from '../pool/take.j
 import { parkedLabel, setAside, trashWhole, unkept } from '../pool/trash.js'
 import type { Project } from '../project.js'
 import { type Attempt, isUnfinished, updateAttempt, workspaceRow } from './attempt.js'
+import { treeWithoutBrought } from './brought.js'
 import { appendState, freeze, type Frozen, saveWork } from './freeze.js'
 import { unsharedSubmodule } from './submodule-work.js'
 import { finishMove, workingTreeOf, type Workspace } from './workspace.js'
@@ -53,8 +54,9 @@ export async function park(
   }
   const unshared = await unsharedSubmodule(workspace, frozen)
   if (unshared) return unshared
-  const staged = await stagedTree(open.repository)
-  if (!staged) return 'its index has conflicts, or is locked'
+  const indexed = await stagedTree(open.repository)
+  if (!indexed) return 'its index has conflicts, or is locked'
+  const staged = await treeWithoutBrought(project, workspace, indexed)
 
   const { tree, commit } = frozen
   const message = `The index of ${attempt.id}`
@@ -65,7 +67,7 @@ export async function park(
   await withLock(lockFileOf(project, open.row.name), () => {
     project.database.transaction(() => {
       const status = isUnfinished(attempt) ? 'parked' : attempt.status
-      updateAttempt(project, attempt, { status, stagedTree: staged })
+      updateAttempt(project, attempt, { status, stagedTree: staged, parkedFrom: row.name })
       updateTree(project, open.row, { attemptId: null })
       audit(project, 'attempt.parked', attempt.id)
     })

@@ -9,7 +9,7 @@ import { getState } from '../states/read.js'
 import type { State } from '../states/state.js'
 import type { AttemptOptions } from './checkpoint.js'
 import { saveWork } from './freeze.js'
-import { landedProposal } from './landed.js'
+import { landedTree } from './landed.js'
 import type { NamedConflict } from './reconcile.js'
 import { rewriteWorkspace } from './rewrite-workspace.js'
 import { selectAttempt } from './select.js'
@@ -65,9 +65,7 @@ export async function mergeInto(
   const { tree } = getState(project, attempt.headId)
   if (settlementOf(project, attempt.id)) await refuseMarkers(project, base, tree)
   // What has landed is in `head` already, perhaps changed or undone since.
-  const landed = landedProposal(project, attempt.id)
-  const since = landed?.baseId === base.id ? landed : base
-  const sides = { base: since.tree, ours: head.tree, theirs: tree }
+  const sides = { base: landedTree(project, attempt, head.branch!), ours: head.tree, theirs: tree }
   const merged = await mergeTrees(project.repository, sides, ['accepted', 'attempt'])
   const conflicts = merged.conflicts.map(({ path, kind }) => ({ path: pathText(path), kind }))
   if (onlyClean && conflicts.length > 0) return conflicts

@@ -63,7 +63,13 @@ export async function openAttempt(project: Project, opening: Opening): Promise<S
       project.database.run(sql, taskId, base.branch, createdAt)
       insertAttempt(project, {
         ...{ id, taskId, agent, status: 'open', baseId: base.id, headId: state.id },
-        ...{ commit: base.commit, stagedTree: null, movingFrom: null, summary: null },
+        ...{
+          commit: base.commit,
+          stagedTree: null,
+          parkedFrom: null,
+          movingFrom: null,
+          summary: null,
+        },
         ...{ port: freePort(project), createdAt, activeAt: createdAt },
       })
       updateTree(project, open.row, { attemptId: id })

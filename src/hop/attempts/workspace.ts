@@ -1,14 +1,13 @@
 // Reaching an attempt's workspace: under its lock, in working order, and back from parking.
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { readHead } from '../../git/head.js'
 import { stageTree } from '../../git/worktrees.js'
 import { CallerNeeded, CommandError } from '../../system/errors.js'
 import type { OutputListener } from '../checks/captured-run.js'
 import { audit } from '../database/audit.js'
 import { moveTree } from '../pool/move.js'
 import { openTree, type OpenTree, pathOf, updateTree } from '../pool/pooled-tree.js'
-import { takeTree } from '../pool/take.js'
+import { retakeWorkspace } from '../pool/take.js'
 import { bringBack } from '../pool/trash.js'
 import type { Project } from '../project.js'
 import { environmentFor, hopVariables } from '../provision/environment.js'
@@ -80,10 +79,6 @@ export async function setUp(
   await runSetupIfDue(project, open, env, onOutput)
 }
 
-export function headOf({ attempt, open }: Workspace): string {
-  return readHead(open.repository).commit ?? attempt.commit
-}
-
 export function finished({ id, status, headId }: Attempt): CommandError {
   return new CommandError('attempt_finished', `the attempt '${id}' is ${status}`, {
     next: `carry on from it with 'git hop prompt --from ${headId} PROMPT'`,
@@ -93,7 +88,7 @@ export function finished({ id, status, headId }: Attempt): CommandError {
 async function unpark(project: Project, attempt: Attempt): Promise<Workspace> {
   if (project.repository.resident) throw new CallerNeeded()
   const { tree } = getState(project, attempt.headId)
-  const taking = takeTree(project, 'workspace', { tree, head: attempt.commit })
+  const taking = retakeWorkspace(project, attempt.parkedFrom, { tree, head: attempt.commit })
   return withFittedTree(project, taking, {}, async (open) => {
     const staged = attempt.stagedTree ?? tree
     if (staged !== tree) await stageTree(open.repository, staged)

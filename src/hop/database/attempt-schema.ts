@@ -20,6 +20,8 @@ export const ATTEMPT_SCHEMA = `
     -- The workspace's HEAD when it was last seen, and while parked, the tree of its index.
     commit_id TEXT NOT NULL,
     staged_tree TEXT,
+    -- The name of the tree that it had when it was last parked.
+    parked_from TEXT,
     -- Set while the workspace is being rewritten from this tree to that of head_id.
     moving_from TEXT,
     port INTEGER NOT NULL,

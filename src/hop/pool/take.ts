@@ -63,6 +63,20 @@ export async function takeTree(project: Project, kind: TreeKind, to: Position): 
   return createTree(project, kind, to)
 }
 
+/** A workspace at the path that `name` had, which its agent remembers, unless that is taken. */
+export function retakeWorkspace(
+  project: Project,
+  name: string | null,
+  to: Position,
+): Promise<Taken> {
+  const kind = 'workspace'
+  const isVacant =
+    name !== null &&
+    selectTrees(project, 'WHERE name = ?', name).length === 0 &&
+    !existsSync(pathOf(project, { name, kind, home: currentHome(project) }))
+  return isVacant ? createTree(project, kind, to, name) : takeTree(project, kind, to)
+}
+
 /** Those that no attempt holds, the most recently used first. */
 export function freeTrees(project: Project, kind: TreeKind): PooledTree[] {
   const clauses = 'WHERE kind = ? AND home IS ? AND attempt_id IS NULL ORDER BY used_at DESC'
@@ -75,9 +89,13 @@ export function whyBusy(project: Project, row: PooledTree, userOf: UserFinder): 
   return pid === undefined ? undefined : `in use by process ${pid}`
 }
 
-export async function createTree(project: Project, kind: TreeKind, to: Position): Promise<Taken> {
+export async function createTree(
+  project: Project,
+  kind: TreeKind,
+  to: Position,
+  name = newId('hop-').slice(0, 12),
+): Promise<Taken> {
   if (project.repository.resident) throw new CallerNeeded()
-  const name = newId('hop-').slice(0, 12)
   const home = currentHome(project)
   const row = { name, kind, home, tree: null, attemptId: null, brought: '[]', setup: null }
   const lock = await acquireLock(lockFileOf(project, name))

@@ -16,7 +16,7 @@ import { childOf, onDisk, parentOf, pathText, ROOT, type TreePath } from '../../
 import { statPath } from '../../worktree/look.js'
 import { DAY_MS } from '../disk/site.js'
 import type { Project } from '../project.js'
-import { belongsToAnother, pathOf, type PooledTree } from './pooled-tree.js'
+import { belongsToAnother, broughtPaths, pathOf, type PooledTree } from './pooled-tree.js'
 
 const KEPT_FOR_MS = 7 * DAY_MS
 const DEFAULT_KEEP = ['**/node_modules/**', '**/.venv/**']
@@ -86,23 +86,27 @@ export function parkedLabel(attemptId: string): string {
   return `${attemptId}-parked`
 }
 
-/** Puts back what was set aside when the attempt was parked, where nothing has taken its place. */
+/** Puts back what was set aside when the attempt was parked, over fresh copies of the root's. */
 export function bringBack(project: Project, row: PooledTree, attemptId: string): void {
   const root = pathOf(project, row)
+  const copies = new Set(broughtPaths(row))
   const restore = (bin: string, path: TreePath): void => {
     const there = lstatSync(onDisk(root, path), { throwIfNoEntry: false })
-    if (!there) renameSync(onDisk(bin, path), onDisk(root, path))
+    const isCopy = copies.has(path) && there?.isFile() && statPath(bin, path)?.isFile()
+    if (!there || isCopy) renameSync(onDisk(bin, path), onDisk(root, path))
     else if (there.isDirectory()) for (const child of childrenOf(bin, path)) restore(bin, child)
   }
   const newest = binsIn(project, row.home).findLast((bin) => bin.includes(parkedLabel(attemptId)))
   if (newest) restore(newest, ROOT)
 }
 
-/** Deletes what has been in the trash for seven days, and returns its folders. */
-export function emptyOldTrash(project: Project, home: string | null): string[] {
+/** Deletes what has been there for seven days and waits for none of `parked`. Returns its folders. */
+export function emptyOldTrash(project: Project, home: string | null, parked: string[]): string[] {
   const old = binsIn(project, home).filter((bin) => {
     const thrownAt = Number(bin.slice(bin.lastIndexOf('/') + 1).split('-')[0])
-    return thrownAt < Date.now() - KEPT_FOR_MS
+    return (
+      thrownAt < Date.now() - KEPT_FOR_MS && !parked.some((id) => bin.includes(parkedLabel(id)))
+    )
   })
   old.forEach(removeAll)
   return old

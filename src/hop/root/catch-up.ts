@@ -34,7 +34,8 @@ export interface CaughtUp {
 }
 
 /** For a command that has a job of its own: a root that is not free is reported, not thrown. */
-export function catchUp(project: Project, branch: string): Promise<CaughtUp> {
+export async function catchUp(project: Project, branch: string): Promise<CaughtUp> {
+  await fetchAhead(project)
   return withAcceptanceLock(project, async () => {
     const { lineage, obstacle } = await takeIn(project, branch)
     const ofRoot = readLineage(project, readMarker(project)?.branch ?? branch)!
@@ -42,6 +43,20 @@ export function catchUp(project: Project, branch: string): Promise<CaughtUp> {
     const sync = obstacle?.data ?? (await advanceRoot(project, ofRoot).catch(report))
     return { head: lineage.head, sync }
   })
+}
+
+/**
+ * Plans the next move of the root with no lock held, so that nobody waits while a filter or a partial
+ * clone downloads. Whatever fails here is met again under the lock.
+ */
+export async function fetchAhead(project: Project): Promise<void> {
+  const marker = readMarker(project)
+  if (!marker) return
+  const { ref } = readHead(project.repository)
+  const lineage = ref ? readLineage(project, ref) : undefined
+  if (!lineage || lineage.head.id === lineage.received.id) return
+  const from = marker.branch === ref ? marker : lineage.received
+  await withMove(project, { from: from.tree, to: lineage.head.tree }, () => {}).catch(() => {})
 }
 
 export interface TakenIn {

@@ -8,7 +8,7 @@ import { readLineage, readMarker, targetBranch, withAcceptanceLock } from '../st
 import { owedTo } from '../states/owed.js'
 import type { State } from '../states/state.js'
 import { branchTip } from '../states/unborn.js'
-import { advanceRoot, takeIn } from './catch-up.js'
+import { advanceRoot, fetchAhead, takeIn } from './catch-up.js'
 import { isIntact } from './conditions.js'
 import { Blocked, type Sync } from './obstacles.js'
 import { readPending } from './pending.js'
@@ -32,6 +32,7 @@ export async function syncGit(project: Project): Promise<Synced & Published> {
 
 async function syncRoot(project: Project): Promise<Synced> {
   const branch = targetBranch(project)
+  await fetchAhead(project)
   try {
     return await withAcceptanceLock(project, async () => {
       const interrupted = wasInterrupted(project)

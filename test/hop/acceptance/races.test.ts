@@ -49,3 +49,19 @@ t.test('no other command waits for a check', async (t) => {
   t.same([repo.read('b'), repo.read('c')], ['x\n', 'mine'])
   assertSettled(t, repo)
 })
+
+t.test('no command waits for a filter that downloads for sync or begin', async (t) => {
+  for (const command of [['sync'], ['begin', 'a prompt']]) {
+    const { repo } = setUp(t, { '.gitattributes': 'big filter=slow\n' })
+    repo.hop('accept', propose(repo, 'echo 1 > big').id)
+    const download =
+      'if mkdir ~/once; then timeout 15 git-hop init; echo $? > ~/status; fi >&2; cat'
+    repo.git(
+      'config',
+      'filter.slow.smudge',
+      `cd '${repo.root}'; unset GIT_DIR GIT_WORK_TREE; ${download}`,
+    )
+    repo.hop(...command)
+    t.same([repo.read('../home/status'), repo.read('big')], ['0\n', '1\n'])
+  }
+})

@@ -81,3 +81,26 @@ t.test(
     assertSettled(t, repo)
   },
 )
+
+function conflicted(t) {
+  const { repo } = setUp(t)
+  const { id } = propose(repo, 'echo mine > b')
+  landed(repo, 'echo theirs > b')
+  return { repo, id, ...repo.json('hop', 'land', id).data.reconciliation }
+}
+
+t.test('a rival of a reconciliation is one too', async (t) => {
+  const { repo, id, prompt } = conflicted(t)
+  const rival = repo.cd(repo.hop('prompt', '--from', prompt.id, '--new-attempt', 'p').workspace)
+  assertRefused(t, rival.json('hop', 'land', '--summary', 'Both'), 'markers_remain')
+  rival.write({ b: 'both\n' }).hop('land', '--summary', 'Both', '--', 'true')
+  t.equal(repo.json('hop', 'land', id).data.alreadyLanded, true)
+})
+
+t.test('a check that has failed since it passed does not count for a reconciliation', async (t) => {
+  const { repo, workspace } = conflicted(t)
+  const there = repo.cd(workspace).write({ b: 'both\n' })
+  const check = () => there.json('hop', 'check', '--', 'sh', '-c', 'mkdir "$HOME/once"').status
+  t.same([check(), check()], [0, 22])
+  assertRefused(t, there.json('hop', 'land', '--summary', 'Both'), 'check_required')
+})

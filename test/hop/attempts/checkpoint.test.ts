@@ -163,3 +163,13 @@ t.test('restore and refresh leave a merge under way in the workspace alone', asy
   fs.rmSync(lock)
   t.equal(ws.hop('restore', prompt.id).state.tree, prompt.tree)
 })
+
+t.test('a refresh keeps work that has landed only on another branch', async (t) => {
+  const { repo } = setUp(t)
+  repo.git('branch', 'release')
+  const { ws } = begin(repo)
+  ws.write({ b: 'fix\n' }).hop('accept', '--onto', 'release', '--summary', 'Fix')
+  repo.write({ c: 'newer\n' }).commit()
+  ws.hop('refresh')
+  t.same([ws.read('b'), ws.read('c')], ['fix\n', 'newer\n'])
+})

@@ -4,6 +4,7 @@ import fs from 'node:fs'
 import t from 'tap'
 import { begin, pathsOf, sql } from '../../support/attempts.js'
 import { assertRefused, landed, setUp } from '../../support/landing.js'
+import { Sandbox } from '../../support/sandbox.js'
 
 const DAY = 24 * 60 * 60 * 1000
 
@@ -140,4 +141,42 @@ t.test('the trash keeps things for seven days', async (t) => {
   repo.write({ [`${old}/file`]: '', [`${recent}/file`]: '' })
   t.same(repo.hop('gc', '--all').removed, [repo.path(old)])
   t.same([repo.exists(old), repo.exists(recent)], [false, true])
+})
+
+t.test(
+  'a parked workspace keeps its path and its ignored files, however long it waits',
+  async (t) => {
+    for (const server of [false, true]) {
+      const files = { '.gitignore': '.env\n*.log\n', '.worktreeinclude': '.env\n', a: 'a\n' }
+      const repo = new Sandbox(t, { server }).repo(files).write({ '.env': 'root\n' })
+      const { ws } = begin(repo, '--session', 's')
+      ws.write({ '.env': 'edited\n', 'run.log': 'log\n', a: 'one\n' }).hop('checkpoint')
+      repo.hop('gc', '--all')
+      repo.sh('cd .hop/trash; for bin in *; do mv $bin 1-${bin#*-}; done')
+      repo.hop('gc')
+      const back = begin(repo, '--session', 's').ws
+      t.same([back.root, back.sh('cat .env run.log a || :')], [ws.root, 'edited\nlog\none'])
+      const { state } = back.write({ a: 'two\n' }).hop('checkpoint')
+      t.equal(repo.git('show', `${state.commit}:a`), 'two')
+    }
+  },
+)
+
+t.test(
+  'what was written at a parked path stays, and the workspace comes back elsewhere',
+  async (t) => {
+    const { repo } = setUp(t)
+    const { ws } = begin(repo, '--session', 's')
+    repo.hop('gc', '--all')
+    ws.write({ late: 'late\n' })
+    t.not(begin(repo, '--session', 's').workspace, ws.root)
+    t.equal(ws.read('late'), 'late\n')
+  },
+)
+
+t.test('taking back what has landed is unlanded work', async (t) => {
+  const { repo } = setUp(t)
+  const { ws } = begin(repo)
+  ws.write({ b: 'x\n' }).hop('land', '--summary', 'Change')
+  t.match(ws.write({ b: 'b\n' }).hop('complete', '--summary', 'Done').kept, 'has not landed')
 })

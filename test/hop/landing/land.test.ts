@@ -28,9 +28,21 @@ t.test('without a project or a branch, one clear error and nothing written', asy
   for (const command of ['status', 'land', 'sync', 'sync-git', 'capture', 'undo']) {
     assertRefused(t, repo.json('hop', command), 'not_initialized', 1)
   }
-  repo.git('switch', '-q', '--detach')
+  repo.sh('git switch -q --detach; git commit -q --allow-empty -m Adrift')
   assertRefused(t, repo.json('hop', 'init'), 'detached_head')
+  assertRefused(t, repo.json('hop', 'begin', 'a prompt'), 'detached_head')
   t.notOk(repo.exists('.hop'))
+})
+
+t.test("detached at a branch's tip, init and begin take that branch", async (t) => {
+  for (const command of [['init'], ['begin', 'a prompt']]) {
+    const { repo } = setUp(t)
+    repo.git('switch', '-q', '--detach')
+    repo.hop(...command)
+    const commit = repo.git('rev-parse', 'HEAD')
+    t.match(repo.hop('status'), { branch: null, accepted: { commit, branch: 'refs/heads/main' } })
+    t.match(repo.hop('begin', 'a prompt').notes, [/detached.*'main'/])
+  }
 })
 
 t.test('two attempts edit distant lines of one file, and both land', async (t) => {
@@ -176,4 +188,12 @@ t.test('the server gives the same results, and may be killed between commands', 
   t.same(repo.hop('capture').paths, ['b'])
   t.equal(repo.read('a').split('!').length, 3)
   assertSettled(t, repo)
+})
+
+t.test("a proposal cannot write into Hop's own folder", async (t) => {
+  const { repo } = setUp(t)
+  const { id } = propose(repo, 'mkdir .hop; echo x > .hop/planted; git add -f .hop; echo x > b')
+  repo.json('hop', 'land', id)
+  t.notOk(repo.exists('.hop/planted'))
+  t.equal(repo.git('ls-files', '.hop'), '')
 })

@@ -94,3 +94,17 @@ t.test('a failing hop.setup fails the attempt, and is tried again', async (t) =>
   repo.sh('touch "$HOME/fixed"')
   t.equal(begin(repo, '--session', 's').attempt.status, 'open')
 })
+
+t.test('no ref reaches a copied file that the agent committed or staged', async (t) => {
+  const { repo } = setUp(t, { ...IGNORES, '.worktreeinclude': '.env\n' })
+  const { ws } = begin(repo.write(IGNORED), '--session', 's')
+  ws.sh(`touch a; git add -f a .env; git commit -qm One; git rm -q --cached .env
+    git commit -qm Two; git add -f .env`)
+  const { state } = ws.hop('checkpoint')
+  t.equal(ws.hop('checkpoint').state.id, state.id)
+  repo.hop('gc', '--all')
+  t.notMatch(repo.git('rev-list', '--objects', '--glob=refs/*'), repo.git('hash-object', '.env'))
+  const back = begin(repo, '--session', 's').ws
+  t.equal(back.git('log', '--format=%an %s'), 'Test Two\nTest One\nTest first')
+  t.equal(back.git('ls-tree', '--name-only', 'HEAD^'), '.gitignore\n.worktreeinclude\na')
+})
