@@ -2,6 +2,7 @@
 // one of its files, or the part of the environment that shapes it, changes.
 import { dirname, join, resolve } from 'node:path'
 import { UsageError } from '../system/errors.js'
+import { Recent } from '../system/recent.js'
 import { stampOf } from '../system/stamp.js'
 import { isForeign, type Repository } from './repository.js'
 import { git, gitText } from './run.js'
@@ -63,8 +64,7 @@ interface Cached {
   stamps: string
 }
 
-const cache = new Map<string, Cached>()
-const MOST_CACHED = 64
+const cache = new Recent<Cached>(64)
 
 export async function readConfig(repository: Repository): Promise<Config> {
   const { env, gitDir } = repository
@@ -75,7 +75,7 @@ export async function readConfig(repository: Repository): Promise<Config> {
     env.XDG_CONFIG_HOME,
     shaping.map((n) => [n, env[n]]),
   ])
-  const cached = cache.get(key)
+  const cached = cache.peek(key)
   if (cached && cached.stamps === stampsOf(cached.files)) return cached.config
 
   // Naming GIT_DIR turns off Git's safe.directory check, so let Git find the repository once.
@@ -86,7 +86,6 @@ export async function readConfig(repository: Repository): Promise<Config> {
   const stampsBefore = stampsOf(usual)
   const { config, files } = await askGit(repository)
   const others = files.filter((file) => !usual.includes(file))
-  if (cache.size >= MOST_CACHED) cache.clear()
   cache.set(key, { config, files: [...usual, ...others], stamps: stampsBefore + stampsOf(others) })
   return config
 }

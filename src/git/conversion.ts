@@ -1,8 +1,8 @@
 // Whether Git may convert a file on its way in or out. This only reads which words the attribute
 // files use, not which paths they match: a "yes" sends the file through Git, which knows.
-import { createHash } from 'node:crypto'
 import { lstatSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
+import { digest } from '../system/digest.js'
 import { unlessAbsent } from '../system/errors.js'
 import { readIfPresent } from '../system/stamp.js'
 import { ancestorsOf, childOf, onDisk, parentOf, ROOT, type TreePath } from '../system/tree-path.js'
@@ -79,7 +79,7 @@ export class ConversionRules {
       filters: false,
       stripsCr: input || autocrlf,
       addsCr: autocrlf || config.text('core.eol')?.toLowerCase() === 'crlf',
-      signature: digest(JSON.stringify(shaping.map((key) => [key, config.text(key)]))),
+      signature: signatureOf(JSON.stringify(shaping.map((key) => [key, config.text(key)]))),
     }
     return [
       '/etc/gitattributes',
@@ -97,10 +97,11 @@ function withAttributes(outer: Conversion, text: string): Conversion {
     filters: outer.filters || /[\s"](filter=|ident\b|working-tree-encoding=)/.test(text),
     stripsCr: outer.stripsCr || /[\s"](text|eol|crlf)\b/.test(text),
     addsCr: outer.addsCr || text.includes('eol=crlf'),
-    signature: digest(outer.signature + text),
+    signature: signatureOf(outer.signature + text),
   }
 }
 
-function digest(text: string): string {
-  return createHash('sha1').update(text).digest('hex').slice(0, 12)
+/** Short, since it is stored for each converted file. */
+function signatureOf(text: string): string {
+  return digest(text).slice(0, 12)
 }

@@ -2,19 +2,20 @@
 // split and sparse indexes, and keeps every flag and extension.
 import { copyFileSync, rmSync, statSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
+import { syncTogether } from '../system/durable.js'
+import { Recent } from '../system/recent.js'
 import { stampOf } from '../system/stamp.js'
 import type { TreePath } from '../system/tree-path.js'
 import { clearOwnLock, draftOf, type LockOwner } from './lock-file.js'
-import { syncTogether } from './objects.js'
 import type { Repository } from './repository.js'
 import { git, gitRecords, nulTerminated } from './run.js'
+import { indexInfo } from './scratch-index.js'
 import type { TreeEdit } from './trees.js'
 
 // Git matches every entry against every pathspec, so past this a whole refresh is cheaper.
 const MOST_PATHSPECS = 50
-const MOST_CACHED = 16
 
-const answers = new Map<string, TreePath[]>()
+const answers = new Recent<TreePath[]>(16)
 
 export function indexFile({ gitDir }: Repository): string {
   return join(gitDir, 'index')
@@ -24,21 +25,9 @@ export function indexFile({ gitDir }: Repository): string {
 export async function stagedPaths(repository: Repository, tree: string): Promise<TreePath[]> {
   const file = indexFile(repository)
   const key = [file, stampOf(file), tree].join()
-  let paths = answers.get(key)
-  if (!paths) {
-    const options = ['--cached', '--ita-invisible-in-index', '--ignore-submodules=none']
-    paths = await gitRecords(repository, [
-      'diff-index',
-      ...options,
-      '--name-only',
-      '-z',
-      tree,
-      '--',
-    ])
-    if (answers.size >= MOST_CACHED) answers.clear()
-    answers.set(key, paths)
-  }
-  return paths
+  const options = ['--cached', '--ita-invisible-in-index', '--ignore-submodules=none']
+  const args = ['diff-index', ...options, '--name-only', '-z', tree, '--']
+  return answers.set(key, answers.peek(key) ?? (await gitRecords(repository, args)))
 }
 
 export interface IndexEdits {
@@ -76,7 +65,10 @@ export async function draftIndex(
   const additions = edits.filter(({ after }) => after)
   // Git 2.39 corrupts a sparse index when it is given a path inside a sparse directory.
   const updateIndex = ['-c', 'index.sparse=false', 'update-index', '-z']
-  await run([...updateIndex, '--index-info'], [...removals, ...additions].map(indexInfo))
+  await run(
+    [...updateIndex, '--index-info'],
+    [...removals, ...additions].map(({ path, after }) => indexInfo(path, after)),
+  )
   await run([...updateIndex, '--skip-worktree', '--stdin'], skipWorktree)
   const offDisk = new Set(skipWorktree)
   const written = additions.map(({ path }) => path).filter((path) => !offDisk.has(path))
@@ -87,8 +79,4 @@ export async function draftIndex(
   await run([...updateIndex, '--assume-unchanged', '--stdin'], assumeUnchanged)
   await syncTogether([draft])
   return stamp
-}
-
-function indexInfo({ path, after }: TreeEdit): string {
-  return `${after?.mode.toString(8) ?? 0} ${after?.oid ?? '0'.repeat(40)}\t${path}`
 }

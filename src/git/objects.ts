@@ -1,7 +1,5 @@
 import { existsSync } from 'node:fs'
-import { open } from 'node:fs/promises'
-import { syncFileSystem } from '../system/durable.js'
-import { isAbsence } from '../system/errors.js'
+import { syncFileSystem, syncTogether } from '../system/durable.js'
 import type { Location } from './discovery.js'
 import {
   bytesOf,
@@ -86,15 +84,4 @@ export async function syncObjects({ commonDir }: Location, oids: readonly string
     return [`${folder}/${oid.slice(2)}`, folder]
   })
   await syncTogether([...new Set(paths), objects])
-}
-
-/** Syncs side by side, so that the file system can serve them with one journal commit. */
-export async function syncTogether(paths: readonly string[]): Promise<void> {
-  const sync = async (path: string): Promise<void> => {
-    const file = await open(path).catch((error: unknown) => {
-      if (!isAbsence(error)) throw error
-    })
-    await file?.sync().finally(() => file.close())
-  }
-  await Promise.all(paths.map(sync))
 }

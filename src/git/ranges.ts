@@ -1,4 +1,5 @@
 // Questions about two histories. Commits never change, so each answer is kept.
+import { Recent } from '../system/recent.js'
 import { stampOf } from '../system/stamp.js'
 import type { Repository } from './repository.js'
 import { gitText } from './run.js'
@@ -9,8 +10,7 @@ export interface Divergence {
   behind: number
 }
 
-const MOST_CACHED = 64
-const answers = new Map<string, string>()
+const answers = new Recent<string>(64)
 
 export async function divergence(
   repository: Repository,
@@ -45,8 +45,6 @@ export async function mergeBase(
 async function revList(repository: Repository, args: string[]): Promise<string> {
   // A shallow clone can be deepened.
   const key = [repository.commonDir, stampOf(`${repository.commonDir}/shallow`), ...args].join(' ')
-  const text = answers.get(key) ?? (await gitText(repository, ['rev-list', ...args, '--']))
-  if (answers.size >= MOST_CACHED) answers.clear()
-  answers.set(key, text)
-  return text
+  const text = answers.peek(key) ?? (await gitText(repository, ['rev-list', ...args, '--']))
+  return answers.set(key, text)
 }

@@ -1,5 +1,6 @@
 import { appendFileSync, chmodSync, existsSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { syncTogether } from '../system/durable.js'
 import { errorCode, RaceError } from '../system/errors.js'
 import { readIfPresent } from '../system/stamp.js'
 import { pathFromText, type TreePath } from '../system/tree-path.js'
@@ -7,7 +8,6 @@ import { hopIdentity } from './commits.js'
 import type { Location } from './discovery.js'
 import { readHead, readRef } from './head.js'
 import { type Callback, native, type NativeRepository, nodegit, openLibrary } from './nodegit.js'
-import { syncTogether } from './objects.js'
 import {
   clearOwnRefLocks,
   makeFoldersFor,
@@ -17,6 +17,7 @@ import {
 } from './ref-locks.js'
 import type { Repository } from './repository.js'
 import { git, gitText } from './run.js'
+import { NO_OBJECT } from './tree-listing.js'
 
 interface Binding {
   Reference: {
@@ -30,8 +31,6 @@ interface Binding {
     ): void
   }
 }
-
-const NO_COMMIT = '0'.repeat(40)
 
 /** Makes a ref of our own, of a name never used before, durably, so that `git gc` keeps `oid`. */
 export async function pinRef(location: Location, name: string, oid: string): Promise<void> {
@@ -75,7 +74,7 @@ export async function moveRef(
   const file = join(commonDir, ref)
   // Git knows which names clash, and where a symbolic ref leads.
   if (from === null || readIfPresent(file)?.includes('ref:')) {
-    const args = ['update-ref', '--create-reflog', '-m', reason, ref, to, from ?? NO_COMMIT]
+    const args = ['update-ref', '--create-reflog', '-m', reason, ref, to, from ?? NO_OBJECT]
     return void (await git(repository, args))
   }
   const who = await gitText(repository, ['var', 'GIT_COMMITTER_IDENT'], { expect: [128] })

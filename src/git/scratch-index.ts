@@ -1,13 +1,18 @@
 import type { TreePath } from '../system/tree-path.js'
 import type { Repository } from './repository.js'
 import { git, type GitOptions, gitRecords, nulTerminated } from './run.js'
-import type { GitEntry } from './tree-listing.js'
+import { type GitEntry, NO_OBJECT } from './tree-listing.js'
 
 /** A split index would depend on a second file, which Git expires when it sees fit. */
 export const WHOLE_INDEX = ['-c', 'core.splitIndex=false', '-c', 'index.sparse=false']
 
 // Otherwise Git drops the skip-worktree flag of whatever it finds on disk, after looking at it all.
 const SETTINGS = [...WHOLE_INDEX, '-c', 'core.sparseCheckout=false']
+
+/** A record for `update-index --index-info`. An undefined entry removes its path. */
+export function indexInfo(path: TreePath, entry: GitEntry | undefined): string {
+  return `${entry?.mode.toString(8) ?? 0} ${entry?.oid ?? NO_OBJECT}\t${path}`
+}
 
 /** An index file of our own, through which Git converts files exactly as it does for the user. */
 export class ScratchIndex {
@@ -20,9 +25,7 @@ export class ScratchIndex {
 
   /** An undefined entry removes its path. */
   async set(entries: readonly (readonly [TreePath, GitEntry | undefined])[]): Promise<void> {
-    const records = entries.map(
-      ([path, entry]) => `${entry?.mode.toString(8) ?? 0} ${entry?.oid ?? '0'.repeat(40)}\t${path}`,
-    )
+    const records = entries.map(([path, entry]) => indexInfo(path, entry))
     await this.feed(['update-index', '--add', '--replace', '-z', '--index-info'], records)
   }
 

@@ -23,8 +23,14 @@ export interface GitChange {
 }
 
 export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904'
+/** The id with which Git says that there is nothing. */
+export const NO_OBJECT = '0'.repeat(40)
 
 const RAW = ['-z', '--no-renames', '--ignore-submodules=none']
+
+export function isGitlink(entry: GitEntry | undefined): boolean {
+  return entry?.mode === GitMode.gitlink
+}
 
 /** Every file, link and gitlink of a tree or commit. */
 export async function listTree(

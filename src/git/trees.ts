@@ -1,5 +1,6 @@
 // Trees, read and written in-process at a cost that follows the paths concerned. They are parsed
 // here because nodegit gives names as UTF-8, and a name may be any bytes.
+import { Recent } from '../system/recent.js'
 import { byPath, childOf, ROOT, type TreePath } from '../system/tree-path.js'
 import { readObject } from './objects.js'
 import type { Repository } from './repository.js'
@@ -12,19 +13,16 @@ export interface TreeEdit {
   after: GitEntry | undefined
 }
 
-const MOST_CACHED = 2000
-const cache = new Map<string, Promise<Directory>>()
+const cache = new Recent<Promise<Directory>>(2000)
 
-export function readDirectory(repository: Repository, tree: string): Promise<Directory> {
+function readDirectory(repository: Repository, tree: string): Promise<Directory> {
   if (tree === EMPTY_TREE) return Promise.resolve(new Map())
   const key = repository.commonDir + tree
-  let directory = cache.get(key)
-  if (!directory) {
-    if (cache.size >= MOST_CACHED) cache.clear()
-    cache.set(key, (directory = readObject(repository, 'tree', tree).then(parse)))
-    directory.catch(() => cache.delete(key))
-  }
-  return directory
+  return cache.get(key, () => {
+    const directory = readObject(repository, 'tree', tree).then(parse)
+    directory.catch(() => cache.forget(key))
+    return directory
+  })
 }
 
 /** What `tree` holds at `path`, be it a directory. */

@@ -1,5 +1,5 @@
 // A branch's upstream, and how the two stand. Nothing here uses the network.
-import { createHash } from 'node:crypto'
+import { digest } from '../system/digest.js'
 import type { Config } from './config.js'
 import { readRef } from './head.js'
 import { divergence, type Divergence } from './ranges.js'
@@ -42,9 +42,9 @@ export async function upstreamOf(
 
 /** A remote's branch that Git does not track, so that a ref of Hop's own must. */
 export function branchAt(remote: string, ref: string): Upstream {
-  const digest = createHash('sha1').update(`${remote} ${ref}`).digest('hex')
+  const key = digest(`${remote} ${ref}`).slice(0, 40)
   const name = `${remote.replace(/\/\/[^/]*@/, '//')}/${branchName(ref)}`
-  return { remote, ref, tracking: `refs/hop/upstreams/${digest}`, name }
+  return { remote, ref, tracking: `refs/hop/upstreams/${key}`, name }
 }
 
 /** The remote that `git push` would choose in place of the upstream's, as for a fork. */

@@ -29,7 +29,7 @@ export interface Collected {
 const FREE_TREES_OF_A_KIND = 2
 
 /** The attempts that hold a workspace and have had no command since `time`. */
-export function idleAttempts(project: Project, time: number): Attempt[] {
+function idleAttempts(project: Project, time: number): Attempt[] {
   const clauses = 'WHERE id IN (SELECT attempt_id FROM trees) AND active_at <= ?'
   return selectAttempts(project, clauses, time)
 }

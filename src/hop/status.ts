@@ -8,7 +8,7 @@ import type { Publication } from './publication/verdict.js'
 import { requireFreeRoot, requireNothingOwed } from './root/catch-up.js'
 import { rootEdits } from './root/edits.js'
 import { heldLock, locked, reportingObstacles, type Sync } from './root/obstacles.js'
-import { readPending } from './root/pending.js'
+import { isPending } from './root/pending.js'
 import {
   branchesBehind,
   type Lineage,
@@ -85,7 +85,7 @@ async function standing(
   branchMoved: boolean,
 ): Promise<Status['sync']> {
   const next = "run 'git hop sync'"
-  if (readPending(project, 'rewrite') ?? readPending(project, 'projection')) {
+  if (isPending(project)) {
     return { status: 'interrupted', message: 'a landing is under way, or was interrupted', next }
   }
   if (!lineage) return { status: 'current' }

@@ -1,5 +1,7 @@
 import { closeSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { open } from 'node:fs/promises'
 import { dirname } from 'node:path'
+import { isAbsence } from './errors.js'
 import { systemCall } from './libc.js'
 
 export const TEMPORARY_SUFFIX = '.hop-tmp'
@@ -50,4 +52,15 @@ const syncfs = systemCall(process.platform === 'linux' ? 'int syncfs(int fd)' : 
 /** Syncs the whole file system that holds `path`: cheaper than a sync for each of many files. */
 export function syncFileSystem(path: string): void {
   withOpen(path, 'r', syncfs)
+}
+
+/** Syncs side by side, so that the file system can serve them with one journal commit. */
+export async function syncTogether(paths: readonly string[]): Promise<void> {
+  const sync = async (path: string): Promise<void> => {
+    const file = await open(path).catch((error: unknown) => {
+      if (!isAbsence(error)) throw error
+    })
+    await file?.sync().finally(() => file.close())
+  }
+  await Promise.all(paths.map(sync))
 }

@@ -19,6 +19,10 @@ export class Recent<Value> {
     return value
   }
 
+  forget(key: string): void {
+    this.values.delete(key)
+  }
+
   clear(): void {
     this.values.clear()
   }

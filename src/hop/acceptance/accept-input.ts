@@ -36,7 +36,7 @@ export interface Accepted {
   sync?: Sync
   evidence?: Evidence
   evidenceReused: boolean
-  /** Remarks on the tree that the hooks and the check ran in. */
+  /** Remarks for the user. */
   notes?: string[]
 }
 

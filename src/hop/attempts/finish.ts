@@ -1,4 +1,5 @@
 // The end of an attempt. Its last content is always saved as a state first.
+import { operationUnderWay } from '../../git/head.js'
 import { RefusedError } from '../../system/errors.js'
 import { audit } from '../database/audit.js'
 import { updateTree } from '../pool/pooled-tree.js'
@@ -118,6 +119,9 @@ async function inspect(
     if (!isAllLanded(project, attempt, tree) && !isBranched(project, attempt.id, tree)) {
       return { frozen, kept: `it holds work that has not landed, which is saved as ${id}` }
     }
+    // Its commits are known to no ref but the workspace's own.
+    const operation = operationUnderWay(workspace.open.repository)
+    if (operation) return { frozen, kept: `a ${operation} is under way in it` }
     return { frozen, kept: (await unsharedSubmodule(workspace, frozen)) ?? null }
   } catch (error) {
     if (error instanceof RefusedError) return { kept: error.message }

@@ -1,10 +1,10 @@
 // Which attempt or state a command means.
 import { sep } from 'node:path'
 import { locateRepository } from '../../git/discovery.js'
-import { CommandError, quoteList, UsageError } from '../../system/errors.js'
+import { CommandError, UsageError } from '../../system/errors.js'
 import { pathOf, selectTrees } from '../pool/pooled-tree.js'
 import type { Project } from '../project.js'
-import { resolveState, selectStates } from '../states/read.js'
+import { ambiguousId, resolveState, selectStates } from '../states/read.js'
 import type { State } from '../states/state.js'
 import { type Attempt, getAttempt, selectAttempts } from './attempt.js'
 
@@ -61,10 +61,7 @@ function resolveAttempt(project: Project, typed: string): Attempt {
       next: "see 'git hop board' for the ids",
     })
   }
-  const ids = matches.map(({ id }) => id)
-  throw new UsageError('ambiguous_id', `'${typed}' could be ${quoteList(ids)}`, {
-    next: 'give more of the id',
-  })
+  throw ambiguousId(typed, matches)
 }
 
 /** By path, so that a workspace whose link to Git is broken is still recognized. */

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { digest } from '../../system/digest.js'
 import { newId } from '../../system/ids.js'
 import { redact } from '../../system/secrets.js'
 import { audit } from '../database/audit.js'
@@ -83,5 +83,5 @@ export async function storeEvidence(project: Project, run: NewEvidence): Promise
 }
 
 export function commandDigest(argv: readonly string[]): string {
-  return createHash('sha256').update(JSON.stringify(argv)).digest('hex')
+  return digest(JSON.stringify(argv))
 }

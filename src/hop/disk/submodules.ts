@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { repositoryAt } from '../../git/discovery.js'
 import { readHead } from '../../git/head.js'
 import type { Repository } from '../../git/repository.js'
-import { type GitEntry, GitMode } from '../../git/tree-listing.js'
+import { type GitEntry, GitMode, isGitlink, NO_OBJECT } from '../../git/tree-listing.js'
 import { readIfPresent } from '../../system/stamp.js'
 import { pathText, type TreePath } from '../../system/tree-path.js'
 import type { Entry } from '../../worktree/entry.js'
@@ -10,10 +10,6 @@ import type { Difference } from '../../worktree/survey.js'
 
 export function isRepository(entry: Entry | undefined): boolean {
   return entry?.kind === 'gitdir' || entry?.kind === 'gitfile'
-}
-
-export function isGitlink(entry: GitEntry | undefined): boolean {
-  return entry?.mode === GitMode.gitlink
 }
 
 /** Whether the tree, or else `.gitmodules`, says that a repository belongs at this path. */
@@ -36,5 +32,5 @@ export function gitlinkOf(
 ): GitEntry {
   const checkout = checkoutAt(outer, path)
   const commit = checkout && readHead(checkout).commit
-  return { mode: GitMode.gitlink, oid: commit ?? inTree?.oid ?? '0'.repeat(40) }
+  return { mode: GitMode.gitlink, oid: commit ?? inTree?.oid ?? NO_OBJECT }
 }

@@ -11,10 +11,11 @@ import { lockFile, type Project, requireWriteAccess } from '../project.js'
 import { landOnBranch, type TaskBranch } from '../publication/branch.js'
 import { type Published, published, unpublished } from '../publication/publish.js'
 import { catchUp } from '../root/catch-up.js'
-import { targetBranch } from '../states/lineage.js'
+import { readLineage, targetBranch } from '../states/lineage.js'
 import { getState, landingOf, lastLandedProposal } from '../states/read.js'
 import type { State } from '../states/state.js'
 import { type Captured, captureImplicitly } from './capture.js'
+import { remarksOn } from './fate.js'
 
 export interface LandOptions extends Omit<Gates, 'check'> {
   /** A proposal, or any state of its attempt. By default, that of the caller's workspace. */
@@ -95,7 +96,8 @@ function acceptProposal(
     const earlier = landingOf(project, proposal.id, named)
     if (earlier) {
       const sync = intoRoot ? (await catchUp(project, earlier.branch!)).sync : undefined
-      return { state: earlier, sync, evidenceReused: false, proposal, alreadyLanded: true }
+      const notes = await remarksOn(project, earlier, readLineage(project, earlier.branch!)!.head)
+      return { state: earlier, sync, evidenceReused: false, notes, proposal, alreadyLanded: true }
     }
     const request = { ...(await requestFor(project, proposal, branch, options)), intoRoot }
     const captured =
@@ -105,7 +107,7 @@ function acceptProposal(
 }
 
 /** A proposal as an input, with the gates that it must pass. */
-export async function requestFor(
+async function requestFor(
   project: Project,
   proposal: State,
   branch: string,

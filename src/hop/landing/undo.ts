@@ -9,8 +9,9 @@ import { type Published, published } from '../publication/publish.js'
 import { catchUp, takeIn } from '../root/catch-up.js'
 import { targetBranch, withAcceptanceLock } from '../states/lineage.js'
 import { owedTo, payOwed } from '../states/owed.js'
-import { getState, landingOf, resolveState, statesThat } from '../states/read.js'
+import { getState, landingOf, resolveState } from '../states/read.js'
 import type { State } from '../states/state.js'
+import { newestForm, undoOf } from './fate.js'
 
 export interface UndoOptions {
   /** An accepted state, or the proposal that it landed. By default, the last landing. */
@@ -81,19 +82,6 @@ async function lastLanding(project: Project, head: State): Promise<State> {
 
 function isLanding({ origin }: State): boolean {
   return !!origin && origin !== 'initial' && origin !== 'commit'
-}
-
-/** A state that was replayed over the user's commit lives on as its replay. */
-function newestForm(project: Project, state: State): State {
-  const replay = statesThat(project, 'replays', state.id).at(-1)
-  const changedSomething = replay && replay.tree !== getState(project, replay.baseId!).tree
-  return changedSomething ? newestForm(project, replay) : state
-}
-
-/** The undo of `state`, unless that was undone in its turn. */
-function undoOf(project: Project, state: State): State | undefined {
-  const last = statesThat(project, 'undoes', state.id).at(-1)
-  return last && !undoOf(project, newestForm(project, last)) ? last : undefined
 }
 
 /** A state that is owed never reached the branch, so undoing it is giving it up. */

@@ -1,21 +1,21 @@
 // Takes a pooled tree from one Git tree to another, at the cost of what differs. What is on disk
 // and is not the old tree's is set aside first, so a move that is cut short can simply be repeated.
 import { ATTRIBUTES_FILE } from '../../git/conversion.js'
-import type { GitChange } from '../../git/tree-listing.js'
+import { type GitChange, isGitlink } from '../../git/tree-listing.js'
 import { leafAt, treeChanges } from '../../git/trees.js'
 import { detachHead } from '../../git/worktrees.js'
 import { quoteList, RaceError } from '../../system/errors.js'
 import { ancestorsOf, nameOf, pathText, type TreePath } from '../../system/tree-path.js'
 import { statPath } from '../../worktree/look.js'
 import { rewrite, syncRewritten } from '../../worktree/rewrite.js'
+import { pruneEmpty } from '../disk/folders.js'
 import { planCheckout } from '../disk/from-git.js'
 import { surveySite } from '../disk/site.js'
-import { isGitlink } from '../disk/submodules.js'
 import { toGitChanges } from '../disk/to-git.js'
 import type { Project } from '../project.js'
 import { isLockFile } from '../provision/lock-files.js'
 import { noteTree, type OpenTree } from './pooled-tree.js'
-import { pruneEmpty, setAside, unkept } from './trash.js'
+import { setAside, unkept } from './trash.js'
 import { moveIndex, restageIndex } from './tree-index.js'
 
 /** What a tree is to hold: `tree` in its files and index, and `head` as its HEAD. */

@@ -1,10 +1,10 @@
 // Hop's own worktrees. Each keeps one path for life, since watchers and ledgers are tied to it.
 //
 // A tree is held by an attempt (`attemptId`), or by the process that has its lock, or is free.
-import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync, realpathSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { repositoryAt } from '../../git/discovery.js'
+import { digest } from '../../system/digest.js'
 import { UsageError } from '../../system/errors.js'
 import { type Lock, tryLock } from '../../system/lock.js'
 import type { TreePath } from '../../system/tree-path.js'
@@ -70,8 +70,7 @@ export function broughtPaths(row: PooledTree): TreePath[] {
 export function currentHome({ config, repository: { root } }: Project): string | null {
   const setting = config.path('hop.workspaceRoot')
   if (!setting) return null
-  const digest = createHash('sha1').update(root).digest('hex').slice(0, 8)
-  const home = resolve(root, setting, `${basename(root)}-${digest}`)
+  const home = resolve(root, setting, `${basename(root)}-${digest(root).slice(0, 8)}`)
   if (home.startsWith(`${root}/`)) {
     throw new UsageError(
       'bad_setting',

@@ -14,6 +14,7 @@ import { newId } from '../../system/ids.js'
 import { acquireLock, type Lock, withLock } from '../../system/lock.js'
 import { findUsers } from '../../system/processes.js'
 import { readIfPresent } from '../../system/stamp.js'
+import { removeAll } from '../disk/folders.js'
 import { learnCheckout } from '../disk/new-checkout.js'
 import { lockFile, type Project, requireWriteAccess, ROOT_POINTER } from '../project.js'
 import { changesAttributes, type Position, resetTree, sweep } from './move.js'
@@ -32,7 +33,7 @@ import {
   type TreeKind,
   tryHold,
 } from './pooled-tree.js'
-import { removeAll, trashWhole } from './trash.js'
+import { trashWhole } from './trash.js'
 import { savedIndexTree, saveIndex } from './tree-index.js'
 
 /** A tree that is ours until `lock` is released. */

@@ -6,14 +6,14 @@ import {
   mkdirSync,
   readdirSync,
   renameSync,
-  rmdirSync,
   rmSync,
 } from 'node:fs'
 import { join } from 'node:path'
-import { errorCode, unlessAbsent } from '../../system/errors.js'
+import { unlessAbsent } from '../../system/errors.js'
 import { newId } from '../../system/ids.js'
-import { childOf, onDisk, parentOf, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
+import { onDisk, parentOf, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
 import { statPath } from '../../worktree/look.js'
+import { childrenOf, pruneEmpty, removeAll } from '../disk/folders.js'
 import { DAY_MS } from '../disk/site.js'
 import type { Project } from '../project.js'
 import { belongsToAnother, broughtPaths, pathOf, type PooledTree } from './pooled-tree.js'
@@ -43,11 +43,6 @@ export function setAside(
     }
     pruneEmpty(root, parentOf(path))
   }
-}
-
-/** Removes a directory if it is empty, and then those above it that are. */
-export function pruneEmpty(root: string, directory: TreePath): void {
-  while (directory && removeIfEmpty(onDisk(root, directory))) directory = parentOf(directory)
 }
 
 /** Moves a whole tree to the trash, for when nobody can tell what it holds. */
@@ -112,24 +107,6 @@ export function emptyOldTrash(project: Project, home: string | null, parked: str
   return old
 }
 
-/** `rm -rf`, also where a build has left read-only directories. */
-export function removeAll(path: string | Buffer): void {
-  try {
-    rmSync(path, { recursive: true, force: true })
-  } catch (error) {
-    if (errorCode(error) !== 'EACCES') throw error
-    makeWritable(Buffer.from(path))
-    rmSync(path, { recursive: true, force: true })
-  }
-}
-
-/** Nothing, unless `path` is a real directory. */
-export function childrenOf(root: string, path: TreePath): TreePath[] {
-  const place = onDisk(root, path)
-  if (!lstatSync(place, { throwIfNoEntry: false })?.isDirectory()) return []
-  return readdirSync(place, 'latin1').map((name) => childOf(path, name))
-}
-
 function newBin(
   project: Project,
   { home, attemptId, name }: PooledTree,
@@ -144,21 +121,4 @@ function newBin(
 function binsIn(project: Project, home: string | null): string[] {
   const trash = join(home ?? project.folder, 'trash')
   return (unlessAbsent(() => readdirSync(trash)) ?? []).sort().map((name) => join(trash, name))
-}
-
-function removeIfEmpty(directory: string | Buffer): boolean {
-  try {
-    rmdirSync(directory)
-    return true
-  } catch {
-    return false
-  }
-}
-
-function makeWritable(path: Buffer): void {
-  if (!lstatSync(path).isDirectory()) return
-  chmodSync(path, 0o700)
-  for (const name of readdirSync(path, 'buffer')) {
-    makeWritable(Buffer.concat([path, Buffer.from('/'), name]))
-  }
 }

@@ -6,8 +6,8 @@ import { STATE_FOLDERS } from '../../git/discovery.js'
 import { readIfPresent } from '../../system/stamp.js'
 import { decodeText, isUtf16 } from '../../system/text-encoding.js'
 import { isWithin, nameOf, onDisk, pathFromText, type TreePath } from '../../system/tree-path.js'
+import { childrenOf } from '../disk/folders.js'
 import { chooser } from '../disk/path-rules.js'
-import { childrenOf } from '../pool/trash.js'
 import type { Project } from '../project.js'
 
 const NEVER_ENTERED: readonly string[] = ['.git', 'node_modules', ...STATE_FOLDERS]

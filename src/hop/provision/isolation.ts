@@ -20,13 +20,19 @@ export function refuseIfImportsReachRoot(
     const next = 'git config hop.workspaceRoot ~/.cache/hop'
     throw refusal(`Node would find '${link}', which this tree lacks`, link, next)
   }
+  // With `hop.workspaceRoot`, the attempt's own workspace lies outside the root.
+  const checkouts = [root, dirname(dirname(tree))]
   const install = pythonPrefixes(root, tree, env, program)
     .flatMap(sitePackages)
     .flatMap((folder) => namesIn(folder).map((name) => join(folder, name)))
-    .find((file) => EDITABLE_INSTALL.test(basename(file)) && leadsInto(file, root, tree))
+    .find(
+      (file) =>
+        EDITABLE_INSTALL.test(basename(file)) &&
+        checkouts.some((top) => leadsInto(file, top, tree)),
+    )
   if (install) {
     const next = "git config hop.setup 'python3 -m venv .venv && .venv/bin/pip install -e .'"
-    throw refusal(`'${install}' is an editable install of the root`, install, next)
+    throw refusal(`'${install}' is an editable install of another checkout`, install, next)
   }
 }
 

@@ -1,7 +1,7 @@
 // Each tree gets its own `node_modules`. Otherwise Node would find the root's in a parent folder,
 // and with it the root's copy of a sibling package.
-import { createHash } from 'node:crypto'
 import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync } from 'node:fs'
+import { digest } from '../../system/digest.js'
 import { CallerNeeded, unlessAbsent } from '../../system/errors.js'
 import { readIfPresent } from '../../system/stamp.js'
 import {
@@ -15,9 +15,9 @@ import {
   type TreePath,
 } from '../../system/tree-path.js'
 import { statPath } from '../../worktree/look.js'
+import { removeAll } from '../disk/folders.js'
 import { makeScratchFolder } from '../disk/site.js'
 import type { OpenTree } from '../pool/pooled-tree.js'
-import { removeAll } from '../pool/trash.js'
 import { copyPath } from './copy.js'
 import { NODE_LOCK_FILES } from './lock-files.js'
 
@@ -116,7 +116,7 @@ function replace(open: OpenTree, source: Source, folder: TreePath): void {
 function installed(root: string, folder: TreePath): string | undefined {
   if (!existsSync(onDisk(root, folder))) return undefined
   const names = readdirSync(onDisk(root, folder), 'latin1').filter((name) => name[0] !== '.')
-  return digest([names.sort().join('/'), ...contents(root, folder, INSTALL_RECORDS)])
+  return digest(names.sort().join('/'), ...contents(root, folder, INSTALL_RECORDS))
 }
 
 /** Gives a digest of the lock files nearest above a folder. */
@@ -126,7 +126,7 @@ function lockReader(): (root: string, folder: TreePath) => string {
     const key = `${root}/${directory}`
     if (!known.has(key)) {
       const found = contents(root, directory, NODE_LOCK_FILES)
-      known.set(key, found.length > 0 ? digest(found) : '')
+      known.set(key, found.length > 0 ? digest(...found) : '')
     }
     return known.get(key)!
   }
@@ -138,8 +138,4 @@ function lockReader(): (root: string, folder: TreePath) => string {
 
 function contents(root: string, directory: TreePath, names: string[]): Buffer[] {
   return names.flatMap((name) => readIfPresent(onDisk(root, childOf(directory, name))) ?? [])
-}
-
-function digest(parts: (string | Buffer)[]): string {
-  return parts.reduce((hash, part) => hash.update(part), createHash('sha1')).digest('hex')
 }

@@ -1,4 +1,5 @@
 // The user's uncommitted edits in the root.
+import { treeOfHead } from '../../git/commits.js'
 import { readHead } from '../../git/head.js'
 import type { GitChange } from '../../git/tree-listing.js'
 import { leafAt, sameGitEntry } from '../../git/trees.js'
@@ -14,7 +15,6 @@ import { readLineage, readMarker } from '../states/lineage.js'
 import { getState } from '../states/read.js'
 import { UNBORN } from '../states/unborn.js'
 import { readPending } from './pending.js'
-import { treeOfHead } from './recovery.js'
 import { rootSite } from './site.js'
 
 /** The paths at which the root holds something of the user's. Changes nothing. */
@@ -34,7 +34,7 @@ export async function surveyRoot(project: Project, tree: string): Promise<Differ
   // Until the index has it, a landed file that is ignored or sparse would pass for deleted.
   const corrected = async (seen: Difference): Promise<Difference[]> => {
     const { path, inTree, onDisk } = seen
-    if (onDisk || (await leafAt(repository, await (head ??= treeOfHead(project)), path)))
+    if (onDisk || (await leafAt(repository, await (head ??= treeOfHead(repository)), path)))
       return [seen]
     const entry = lookAt(repository.root, path)
     if (hasContent(entry)) return [{ ...seen, onDisk: entry }]
@@ -49,7 +49,7 @@ export async function treeInRoot(project: Project): Promise<string> {
   const { ref, commit } = readHead(project.repository)
   const received = ref ? readLineage(project, ref)?.received : undefined
   const stands = marker?.branch === ref && received?.commit === (commit ?? UNBORN)
-  return marker && stands ? marker.tree : treeOfHead(project)
+  return marker && stands ? marker.tree : treeOfHead(project.repository)
 }
 
 async function withoutHalfWritten(project: Project, changes: GitChange[]): Promise<GitChange[]> {

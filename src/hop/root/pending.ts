@@ -28,3 +28,7 @@ export function recordPending<Kind extends keyof Pending>(
 export function clearPending({ database }: Project, kind: keyof Pending): void {
   database.run('DELETE FROM pending WHERE kind = ?', kind)
 }
+
+export function isPending({ database }: Project): boolean {
+  return database.get('SELECT 1 FROM pending') !== undefined
+}

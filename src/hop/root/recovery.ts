@@ -1,12 +1,12 @@
 // Finishes what a kill interrupted. The user may have edited, committed or switched branch since.
 // All of this needs the acceptance lock.
 import { join } from 'node:path'
-import { isAncestor, readCommit } from '../../git/commits.js'
+import { isAncestor, readCommit, treeOfHead } from '../../git/commits.js'
 import { readHead } from '../../git/head.js'
 import { type IndexEdits, indexFile, stagedPaths } from '../../git/index-update.js'
 import { clearOwnLock } from '../../git/lock-file.js'
 import { clearOwnRefLocks } from '../../git/ref-locks.js'
-import { EMPTY_TREE, type GitChange } from '../../git/tree-listing.js'
+import type { GitChange } from '../../git/tree-listing.js'
 import { editTree, leafAt, sameGitEntry, treeChanges } from '../../git/trees.js'
 import { errorCode } from '../../system/errors.js'
 import { readIfPresent } from '../../system/stamp.js'
@@ -78,7 +78,7 @@ export async function withdrawUnprojected(project: Project): Promise<void> {
  */
 async function withdraw(project: Project, changes: GitChange[]): Promise<void> {
   const { repository } = project
-  const to = await treeOfHead(project)
+  const to = await treeOfHead(repository)
   const { missing } = await lookForChanges(project, changes)
   const notOurs = new Set([...missing, ...(await stagedPaths(repository, to))])
   const written = changes.filter(({ path }) => !notOurs.has(path))
@@ -104,7 +104,7 @@ export async function finishProjection(project: Project): Promise<void> {
   await refuseReversal(project, changes, to)
 
   // Only entries that lag behind HEAD are replaced: what the user has staged since then stays.
-  const landed = await whereTreeHolds(project, await treeOfHead(project), changes, 'after')
+  const landed = await whereTreeHolds(project, await treeOfHead(repository), changes, 'after')
   const lagging = async (): Promise<GitChange[]> => {
     const replaced = new Set(await stagedPaths(repository, from.tree))
     return landed.filter(({ path }) => !replaced.has(path))
@@ -150,9 +150,4 @@ async function whereTreeHolds(
 ): Promise<GitChange[]> {
   const held = await Promise.all(changes.map(({ path }) => leafAt(repository, tree, path)))
   return changes.filter((change, index) => sameGitEntry(held[index], change[side]))
-}
-
-export async function treeOfHead({ repository }: Project): Promise<string> {
-  const { commit } = readHead(repository)
-  return commit ? (await readCommit(repository, commit)).tree : EMPTY_TREE
 }

@@ -11,7 +11,7 @@ import { branchTip } from '../states/unborn.js'
 import { advanceRoot, fetchAhead, takeIn } from './catch-up.js'
 import { isIntact } from './conditions.js'
 import { Blocked, type Sync } from './obstacles.js'
-import { readPending } from './pending.js'
+import { isPending, readPending } from './pending.js'
 import { projectHead } from './projection.js'
 import { finishProjection } from './recovery.js'
 
@@ -35,7 +35,7 @@ async function syncRoot(project: Project): Promise<Synced> {
   await fetchAhead(project)
   try {
     return await withAcceptanceLock(project, async () => {
-      const interrupted = wasInterrupted(project)
+      const interrupted = isPending(project)
       const before = readLineage(project, branch)
       if (
         before &&
@@ -59,7 +59,7 @@ async function syncRoot(project: Project): Promise<Synced> {
 
 function syncBranch(project: Project): Promise<Synced> {
   return withAcceptanceLock(project, async () => {
-    const interrupted = wasInterrupted(project)
+    const interrupted = isPending(project)
     await finishProjection(project)
     let lineage = readLineage(project, readMarker(project)?.branch ?? targetBranch(project))
     const nothingToMove =
@@ -72,8 +72,4 @@ function syncBranch(project: Project): Promise<Synced> {
     if (behind) await projectHead(project, lineage)
     return { status: behind || interrupted ? 'synced' : 'current', state: lineage.head }
   })
-}
-
-function wasInterrupted(project: Project): boolean {
-  return !!(readPending(project, 'rewrite') ?? readPending(project, 'projection'))
 }

@@ -37,8 +37,12 @@ export function resolveState(project: Project, typed: string): State {
     ),
   )
   if (matches.length <= 1) return matches[0] ?? getState(project, typed)
+  throw ambiguousId(typed, matches)
+}
+
+export function ambiguousId(typed: string, matches: readonly { id: string }[]): UsageError {
   const ids = matches.map(({ id }) => id)
-  throw new UsageError('ambiguous_id', `'${typed}' could be ${quoteList(ids)}`, {
+  return new UsageError('ambiguous_id', `'${typed}' could be ${quoteList(ids)}`, {
     next: 'give more of the id',
   })
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { digest } from '../../system/digest.js'
 import type { InputKind, Proof } from '../proof/proof.js'
 
 export const PREFIXES = {
@@ -70,5 +70,5 @@ export function digestOf(
     edges.map(({ type, target }) => `${type} ${target}`).sort(),
     proof ?? null,
   ]
-  return createHash('sha256').update(JSON.stringify(covered)).digest('hex')
+  return digest(JSON.stringify(covered))
 }

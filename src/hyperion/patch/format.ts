@@ -2,6 +2,7 @@
 import { isUtf8 } from 'node:buffer'
 import { deflateSync } from 'node:zlib'
 import { structuredPatch } from 'diff'
+import { NO_OBJECT } from '../../git/tree-listing.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Entry } from '../../worktree/entry.js'
 
@@ -10,7 +11,6 @@ export interface Side extends Entry {
   bytes: Buffer
 }
 
-const NO_OBJECT = '0'.repeat(40)
 const NO_NEWLINE = '\\ No newline at end of file'
 // Finding the shortest edit is quadratic. Past this, the whole file is replaced instead.
 const MOST_EDITS = 2000

@@ -180,3 +180,10 @@ t.test('taking back what has landed is unlanded work', async (t) => {
   ws.write({ b: 'x\n' }).hop('land', '--summary', 'Change')
   t.match(ws.write({ b: 'b\n' }).hop('complete', '--summary', 'Done').kept, 'has not landed')
 })
+
+t.test('a workspace in the middle of a rebase is not given up', async (t) => {
+  const { ws } = begin(setUp(t).repo)
+  ws.write({ work: 'work\n' }).commit()
+  ws.git('-c', 'sequence.editor=sed -i 1ibreak', 'rebase', '-qi', 'HEAD^')
+  t.match(ws.hop('complete', '--summary', 'Done').kept, 'a rebase is under way')
+})

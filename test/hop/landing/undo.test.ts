@@ -2,6 +2,7 @@ import t from 'tap'
 import {
   assertRefused,
   assertSettled,
+  follow,
   landed,
   LINES,
   propose,
@@ -54,4 +55,18 @@ t.test('an undo that conflicts is reconciled, and one over an edit is refused', 
   workspace.hop('land', '--summary', 'Revert', '--', 'true')
   t.equal(repo.hop('undo', id).reverted, false)
   t.equal(repo.read('b'), 'settled')
+})
+
+t.test('landing again what was undone or dropped says how to bring it back', async (t) => {
+  for (const takeBack of ['git hop undo', 'git reset -q --hard HEAD^']) {
+    const { repo } = setUp(t)
+    const { id } = propose(repo, 'echo x > b')
+    repo.hop('land', id)
+    t.same(repo.hop('land', id).notes, [])
+    repo.sh(takeBack)
+    const { notes } = repo.hop('land', id)
+    t.equal(repo.read('b'), 'b\n')
+    follow(repo, notes[0], 0)
+    t.equal(repo.read('b'), 'x\n')
+  }
 })

@@ -123,3 +123,12 @@ t.test("a pass with another lock file's packages is told of, and never reused", 
   t.match(stderr, 'another lock file')
   t.notMatch(stderr, 'reused')
 })
+
+t.test("a check is refused if Python would import the workspace's live files", async (t) => {
+  const { repo } = setUp(t, { '.gitignore': '.venv\n', 'src/pkg.py': '' })
+  repo.git('config', 'hop.workspaceRoot', '~/trees')
+  const { ws } = begin(repo)
+  ws.write({ '.venv/lib/python3.12/site-packages/pkg.pth': ws.path('src') })
+  const active = ws.withEnv({ VIRTUAL_ENV: ws.path('.venv') })
+  assertRefused(t, active.json('hop', 'check', '--', 'true'), 'imports_reach_root')
+})
