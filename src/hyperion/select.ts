@@ -1,7 +1,7 @@
 // From what the user typed to a checkpoint.
 import { existsSync } from 'node:fs'
+import { digest } from '../system/digest.js'
 import { CommandError, quoteList, RefusedError, UsageError } from '../system/errors.js'
-import { digestOfName } from '../system/secrets.js'
 import { type Hyperion, noCheckpoint } from './session.js'
 import { damaged } from './store/damage.js'
 import { openJournal } from './store/journal.js'
@@ -119,5 +119,5 @@ function lookUp(store: Store, name: string, session?: string): CheckpointRow | u
 export function bySession(session: string | undefined): [sql: string, values: string[]] {
   return session === undefined
     ? ['', []]
-    : ['AND session IN (?, ?)', [session, digestOfName(session)]]
+    : ['AND session IN (?, ?)', [session, digest(session)]]
 }

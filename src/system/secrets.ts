@@ -2,7 +2,7 @@
 //
 // The rules are called directly. Secretlint's own runner keeps a profiler entry for every call for
 // as long as the process lives, and obeys `secretlint-disable` comments in the text.
-import { createHash } from 'node:crypto'
+import { digest } from './digest.js'
 
 export interface Secret {
   /** Such as `github` or `privatekey`. */
@@ -118,9 +118,5 @@ function merged(secrets: Secret[]): Secret[] {
 
 /** A name that is looked up later, as it is stored: one that holds a credential, by its digest. */
 export async function storableName(name: string): Promise<string> {
-  return (await redact(name)) === name ? name : digestOfName(name)
-}
-
-export function digestOfName(name: string): string {
-  return createHash('sha256').update(name).digest('hex')
+  return (await redact(name)) === name ? name : digest(name)
 }

@@ -1,5 +1,6 @@
+import { digest } from '../../system/digest.js'
 import { withLock } from '../../system/lock.js'
-import { digestOfName, storableName } from '../../system/secrets.js'
+import { storableName } from '../../system/secrets.js'
 import { lockFileOf } from '../pool/pooled-tree.js'
 import type { Project } from '../project.js'
 import { type Attempt, selectAttempts } from './attempt.js'
@@ -17,7 +18,7 @@ export function withSession<T>(
 ): Promise<T> {
   if (key === undefined) return action(undefined)
   const clauses = 'WHERE id = (SELECT attempt_id FROM sessions WHERE name = ?)'
-  return withLock(lockFileOf(project, `session-${digestOfName(key).slice(0, 2)}`), () =>
+  return withLock(lockFileOf(project, `session-${digest(key).slice(0, 2)}`), () =>
     action(selectAttempts(project, clauses, key)[0]),
   )
 }
