@@ -1,4 +1,5 @@
 // Blobs that may be too many or too large to hold in memory.
+import { isPartialClone, readConfig } from './config.js'
 import type { Repository } from './repository.js'
 import { git, gitText } from './run.js'
 
@@ -33,4 +34,19 @@ export async function copyBlobTo(
 /** Stores a file's raw bytes as a blob. */
 export async function writeBlobFrom(repository: Repository, file: string): Promise<void> {
   await git(repository, ['hash-object', '-w', '--no-filters', '--', file])
+}
+
+/** The objects of a commit's tree that a partial clone has not fetched. Fetches nothing. */
+export async function unfetchedIn(repository: Repository, commit: string): Promise<Set<string>> {
+  if (!isPartialClone(await readConfig(repository))) return new Set()
+  const args = [
+    'rev-list',
+    '--objects',
+    '--no-object-names',
+    '--no-walk',
+    '--missing=print',
+    commit,
+  ]
+  const { stdout } = await git(repository, ['--no-replace-objects', ...args])
+  return new Set(stdout.toString().match(/(?<=^\?)\w+/gm))
 }

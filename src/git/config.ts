@@ -90,6 +90,10 @@ export async function readConfig(repository: Repository): Promise<Config> {
   return config
 }
 
+export function isPartialClone(config: Config): boolean {
+  return config.keys().some((key) => /^remote\..*\.promisor$|^extensions\.partialclone$/.test(key))
+}
+
 /** `$XDG_CONFIG_HOME/git/<name>`. */
 export function userGitFile({ env }: Repository, name: string): string {
   return join(env.XDG_CONFIG_HOME || join(env.HOME ?? '/', '.config'), 'git', name)

@@ -32,8 +32,9 @@ const SELECTS_A_REPOSITORY = [
   'GIT_CONFIG',
 ]
 
+const SHA_256 = /^\s*objectformat\s*=\s*"?sha256/im
 const UNSUPPORTED: [setting: RegExp, name: string, next: string][] = [
-  [/^\s*objectformat\s*=\s*"?sha256/im, 'SHA-256 object ids', 'use a SHA-1 repository'],
+  [SHA_256, 'SHA-256 object ids', 'use a SHA-1 repository'],
   [
     /^\s*refstorage\s*=\s*"?reftable/im,
     'the reftable format',
@@ -69,6 +70,10 @@ export function openRepository({ cwd, env, resident = false }: Caller): Reposito
   const cleaned = { ...env }
   for (const name of SELECTS_A_REPOSITORY) delete cleaned[name]
   return { ...location, env: cleaned, resident }
+}
+
+export function usesSha256({ commonDir }: Location): boolean {
+  return SHA_256.test(readIfPresent(join(commonDir, 'config'))?.toString() ?? '')
 }
 
 /** Whether another user owns the repository, in which case Git decides whether to trust it. */

@@ -32,13 +32,14 @@ export function isGitlink(entry: GitEntry | undefined): boolean {
   return entry?.mode === GitMode.gitlink
 }
 
-/** Every file, link and gitlink of a tree or commit. */
+/** Every file, link and gitlink of a tree or commit itself, whatever `git replace` says. */
 export async function listTree(
   repository: Repository,
   tree: string,
 ): Promise<Map<TreePath, GitEntry>> {
   const entries = new Map<TreePath, GitEntry>()
-  for (const record of await gitRecords(repository, ['ls-tree', '-r', '-z', '--full-tree', tree])) {
+  const args = ['--no-replace-objects', 'ls-tree', '-r', '-z', '--full-tree', tree]
+  for (const record of await gitRecords(repository, args)) {
     const tab = record.indexOf('\t')
     const entry = { mode: parseInt(record, 8), oid: record.slice(tab - 40, tab) }
     entries.set(record.slice(tab + 1) as TreePath, entry)

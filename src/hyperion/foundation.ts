@@ -1,4 +1,5 @@
 // Chooses what a new checkpoint is built on: the one before, or a new base.
+import { unfetchedIn } from '../git/blobs.js'
 import { readRef } from '../git/head.js'
 import type { IndexFile } from '../git/index-file.js'
 import { setRef } from '../git/refs.js'
@@ -94,11 +95,14 @@ async function newBase(
     syncFileSystem(repository.commonDir)
   }
 
+  const unfetched = commit ? await unfetchedIn(repository, commit) : new Set()
+  const isPinned = (oid: string): boolean => pinned.has(oid) && !unfetched.has(oid)
+
   const held: Entries = new Map()
   const changes: Change[] = []
   let files = 0
   hyperion.tree().ledger.forEach((path, after) => {
-    if (after.kind !== 'directory' && !pinned.has(after.oid))
+    if (after.kind !== 'directory' && !isPinned(after.oid))
       return changes.push({ path, before: undefined, after })
     held.set(path, after)
     if (after.kind !== 'directory') files++
@@ -113,6 +117,6 @@ async function newBase(
     snapshot: Snapshot.ofBase(store, base),
     changes,
     indexPaths: [],
-    isPinned: (oid) => pinned.has(oid),
+    isPinned,
   }
 }

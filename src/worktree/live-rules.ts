@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { type Config, userGitFile } from '../git/config.js'
 import { type Location, repositoryAt } from '../git/discovery.js'
-import { type IndexFile, readIndex } from '../git/index-file.js'
-import type { Repository } from '../git/repository.js'
+import { emptyIndex, type IndexFile, readIndex } from '../git/index-file.js'
+import { type Repository, usesSha256 } from '../git/repository.js'
 import { GitMode } from '../git/tree-listing.js'
 import { unlessAbsent } from '../system/errors.js'
 import { readIfPresent } from '../system/stamp.js'
@@ -88,7 +88,7 @@ export class TrackedPaths {
       : [ROOT]) {
       const location = repositoryIn(coverage, top, directory)
       if (!location) continue
-      const [index, before] = [readIndex(location.gitDir), this.known.get(directory)]
+      const [index, before] = [indexOf(location), this.known.get(directory)]
       indexes.set(directory, index)
       if (before === index || before === index.checksum) continue
       const paths = typeof before === 'object' ? index.pathsDifferingFrom(before) : index.paths()
@@ -115,6 +115,16 @@ export class TrackedPaths {
     for (const path of moved) if (!forced.delete(path)) forced.add(path)
     if (moved.length > 0) coverage.changed()
     return moved
+  }
+}
+
+/** A nested SHA-256 repository's index cannot be read, so its ignore rules alone judge its files. */
+function indexOf(location: Location): IndexFile {
+  try {
+    return readIndex(location.gitDir)
+  } catch (error) {
+    if (usesSha256(location)) return emptyIndex()
+    throw error
   }
 }
 

@@ -73,3 +73,11 @@ t.test('Ctrl-C ends the command, and rolls back', async (t) => {
   child.kill('SIGINT')
   t.same([(await done).status, repo.read('a')], [130, 'a\n'])
 })
+
+t.test('a rollback that removes the current directory says so', async (t) => {
+  const repo = new Sandbox(t).repo(FILES)
+  repo.sh('git hyperion checkpoint; mkdir new')
+  const { status, stderr } = repo.cd('new').run('git', ['hyperion', 'rollback'])
+  t.same([status, repo.exists('new')], [0, false])
+  t.match(stderr, 'the current directory is gone')
+})

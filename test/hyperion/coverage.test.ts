@@ -171,3 +171,9 @@ t.test('read-only directories are restored, and stay read-only', { skip }, async
   repo.sh(`${AS_USER}git hyperion redo`)
   t.strictSame(repo.picture(), after)
 })
+
+t.test('the files of a nested SHA-256 repository are covered', async (t) => {
+  const { repo, workspace } = setUp(t)
+  repo.sh(NEST.replace('init', 'init --object-format=sha256'))
+  await assertUndone(t, repo, workspace, 'echo z > nested/n')
+})

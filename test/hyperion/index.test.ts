@@ -159,3 +159,23 @@ t.test('no identity, signer, hook, filter or locale is needed, and none is run',
   t.strictSame(repo.picture(), before)
   t.notOk(repo.exists('../home/ran'))
 })
+
+t.test("content that only 'git replace' puts in a commit is copied", async (t) => {
+  const { repo, workspace } = setUp(t)
+  const head = repo.git('rev-parse', 'HEAD')
+  const other = repo.write({ a: 'replaced' }).commit()
+  repo.sh(`git reset -q --soft ${head}; git replace ${head} ${other}`)
+  await workspace.snapshot()
+  repo.sh(`git replace -d ${head}; git reset -q --hard; ${PRUNE}`)
+  await workspace.rollback()
+  t.same([repo.read('a'), repo.git('show', ':a')], ['replaced', 'replaced'])
+})
+
+t.test('content whose blob a partial clone lacks is copied, and nothing is fetched', async (t) => {
+  const { repo } = setUp(t)
+  repo.git('config', 'uploadpack.allowFilter', 'true')
+  repo.git('clone', '-q', '--sparse', '--filter=blob:none', `file://${repo.root}`, '../partial')
+  const partial = repo.cd('../partial').write({ note: FILES['src/c'] })
+  fs.rmSync(repo.root, { recursive: true })
+  await assertUndone(t, partial, open(t, partial), 'rm note a')
+})

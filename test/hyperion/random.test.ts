@@ -10,7 +10,7 @@ import {
   isDirectory,
   repositoriesIn,
 } from '../support/checkpoint-model.js'
-import { open, SOURCES, watchedBy } from '../support/hyperion.js'
+import { losesMovedDirectories, open, SOURCES, watchedBy } from '../support/hyperion.js'
 import { anyEdit, applyEdit, runs, withTeardown } from '../support/random-edits.js'
 import type { Place } from '../support/sandbox.js'
 
@@ -47,6 +47,12 @@ function copyOf(repo: Place) {
   return { files: repo.picture(), repositories: repositoriesIn(repo), head, index, status }
 }
 type Copy = ReturnType<typeof copyOf>
+
+/** A rollback or a redo moves nothing but repositories. */
+function mayHaveMovedDirectory(step, story: string[]) {
+  if ('edit' in step) return /^(move|swap)/.test(story.at(-1)!)
+  return /rollback|redo/.test(step.command) && story.some((line) => line.startsWith('repository'))
+}
 
 class Run {
   /** The active checkpoints. */
@@ -188,13 +194,15 @@ for (const { name, skip } of SOURCES) {
             if ('edit' in step) {
               story.push(applyEdit(repo, step))
               // No watcher sees a write through a link that is gone again before anyone looks.
-              if (step.edit === 'link') await run.workspace.status(run.pickId(0))
-              continue
+              if (step.edit === 'link') await run.status(0)
+            } else {
+              const { command, pick, chance } = step
+              const subject = command === 'git' ? GIT[pick % GIT.length] : pick % run.saved.size
+              story.push(`${command.toUpperCase()} ${subject} (${chance})`)
+              await run[command](pick, chance)
             }
-            const { command, pick, chance } = step
-            const subject = command === 'git' ? GIT[pick % GIT.length] : pick % run.saved.size
-            story.push(`${command.toUpperCase()} ${subject} (${chance})`)
-            await run[command](pick, chance)
+            if (losesMovedDirectories(name) && mayHaveMovedDirectory(step, story))
+              repo.run('git', ['fsmonitor--daemon', 'stop'])
           }
           const attempts = await run.workspace.recoverAttempts()
           assert.deepEqual(

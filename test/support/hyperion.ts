@@ -94,3 +94,8 @@ export function watchedBy(t, name: string, files: Record<string, string> = FILES
   if (name === 'fsmonitor') t.teardown(() => void repo.run('git', ['fsmonitor--daemon', 'stop']))
   return repo
 }
+
+/** Git's daemon on Linux goes on reporting a moved directory's subdirectories by their old paths. */
+export function losesMovedDirectories(source: string) {
+  return source === 'fsmonitor' && process.platform === 'linux'
+}

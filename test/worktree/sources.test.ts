@@ -1,7 +1,7 @@
 // One suite for every change source, through the engine that relies on it.
 import fs from 'node:fs'
 import t from 'tap'
-import { assertUndone, FILES, open, SOURCES, UNCHANGED, watchedBy } from '../support/hyperion.js'
+import { assertUndone, FILES, losesMovedDirectories, open, SOURCES, UNCHANGED, watchedBy } from '../support/hyperion.js'
 
 const QUEUE_LIMIT = '/proc/sys/fs/inotify/max_queued_events'
 
@@ -22,7 +22,8 @@ for (const { name, skip } of SOURCES) {
         t.same((await changesOf(() => repo.write({ a: `${round}` }))).modified, ['a'])
     })
 
-    t.test('directories are followed when they are made, moved and replaced', async (t) => {
+    const skip = losesMovedDirectories(name) && "Git's daemon on Linux loses moved directories"
+    t.test('directories are followed when they are made, moved and replaced', { skip }, async (t) => {
       for (const script of [
         'mkdir -p x/y/z; echo 1 > x/y/z/f',
         'mv x moved; mkdir -p x/y; echo 2 | tee x/y/g moved/y/z/f',

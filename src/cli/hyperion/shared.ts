@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import type { Restored } from '../../hyperion/restore.js'
 import { type Hyperion, withCheckpoints } from '../../hyperion/session.js'
 import type { Changes } from '../../hyperion/status.js'
@@ -107,6 +108,7 @@ export function restoredOutcome(
     ),
     ...unprotectedNotes(unprotected, 'has changed; it is left as it is'),
   ]
+  if (!existsSync(context.cwd)) notes.push("the current directory is gone; 'cd' out of it")
   if (savedAs) notes.push(done)
   else if (lines.length + notes.length === 0)
     notes.push(`nothing differs from ${restored.checkpointId}`)

@@ -1,4 +1,5 @@
 // Every state: its digest, its objects, and its proof.
+import { isPartialClone } from '../../git/config.js'
 import { readCommit } from '../../git/commits.js'
 import { trivialMerge } from '../../git/merge.js'
 import { absentObjects, isSound, missingBelow } from '../../git/object-checks.js'
@@ -70,7 +71,7 @@ async function examineBatch(project: Project, states: State[]): Promise<Treatabl
       : lost(project, state, 'a tree that its proof needs')
     if (finding) found.push(finding)
   }
-  if (missing.size > 0 && !isPartialClone(project)) {
+  if (missing.size > 0 && !isPartialClone(project.config)) {
     const message = `Git lacks ${quoteList([...missing], 3)}, which states build on`
     found.push(
       problem('objects_missing', message, "run 'git fsck', and fetch them from another clone"),
@@ -90,7 +91,7 @@ async function examineContent(
   const bad: string[] = []
   for (const { after } of changes) {
     if (!after || after.mode === GitMode.gitlink) continue
-    if (missing.has(after.oid) && isPartialClone(project)) continue
+    if (missing.has(after.oid) && isPartialClone(project.config)) continue
     missing.delete(after.oid)
     if (!(await isSound(project.repository, after.oid))) bad.push(after.oid)
   }
@@ -155,8 +156,4 @@ function wayOnFrom(project: Project, { id }: State): string | undefined {
   if (attempt) return `save the workspace's files, and run 'git hop cancel ${attempt.id}'`
   const isHead = project.database.get('SELECT 1 FROM lineages WHERE head_id = ?', id)
   return isHead ? "run 'git fsck', and mend the branch" : undefined
-}
-
-function isPartialClone({ config }: Project): boolean {
-  return config.keys().some((key) => /^remote\..*\.promisor$|^extensions\.partialclone$/.test(key))
 }
