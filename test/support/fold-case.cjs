@@ -1,5 +1,5 @@
 // Preloaded, makes `node:fs` fold the case of names under FOLD_CASE_IN, as macOS does by default.
-const fs = require('node:fs')
+const fs = process.getBuiltinModule('node:fs')
 const top = `${process.env.FOLD_CASE_IN}/`
 const { readdirSync } = fs
 

@@ -1,7 +1,15 @@
 // One suite for every change source, through the engine that relies on it.
 import fs from 'node:fs'
 import t from 'tap'
-import { assertUndone, FILES, losesMovedDirectories, open, SOURCES, UNCHANGED, watchedBy } from '../support/hyperion.js'
+import {
+  assertUndone,
+  FILES,
+  losesMovedDirectories,
+  open,
+  SOURCES,
+  UNCHANGED,
+  watchedBy,
+} from '../support/hyperion.js'
 
 const QUEUE_LIMIT = '/proc/sys/fs/inotify/max_queued_events'
 
@@ -23,18 +31,22 @@ for (const { name, skip } of SOURCES) {
     })
 
     const skip = losesMovedDirectories(name) && "Git's daemon on Linux loses moved directories"
-    t.test('directories are followed when they are made, moved and replaced', { skip }, async (t) => {
-      for (const script of [
-        'mkdir -p x/y/z; echo 1 > x/y/z/f',
-        'mv x moved; mkdir -p x/y; echo 2 | tee x/y/g moved/y/z/f',
-        'mv moved ../outside; rm -r x; mv ../outside x',
-        'mv x data; mv data/y y; rmdir data',
-      ]) {
-        await assertUndone(t, repo, workspace, script)
-        repo.sh(script)
-      }
-      t.same((await changesOf(() => repo.write({ 'y/z/f': '3' }))).modified, ['y/z/f'])
-    })
+    t.test(
+      'directories are followed when they are made, moved and replaced',
+      { skip },
+      async (t) => {
+        for (const script of [
+          'mkdir -p x/y/z; echo 1 > x/y/z/f',
+          'mv x moved; mkdir -p x/y; echo 2 | tee x/y/g moved/y/z/f',
+          'mv moved ../outside; rm -r x; mv ../outside x',
+          'mv x data; mv data/y y; rmdir data',
+        ]) {
+          await assertUndone(t, repo, workspace, script)
+          repo.sh(script)
+        }
+        t.same((await changesOf(() => repo.write({ 'y/z/f': '3' }))).modified, ['y/z/f'])
+      },
+    )
 
     t.test('a directory does not pass for one that was made in the same tick', async (t) => {
       const ctimeOf = (path: string) => fs.statSync(repo.path(path)).ctimeMs
