@@ -25,7 +25,7 @@ export interface Borrowed {
   tree: string
   /** For commands that run there. */
   env: Environment
-  /** Where its dependencies may not be the tree's own. */
+  /** Why what runs there may not be a test of exactly that tree. */
   notes: string[]
 }
 

@@ -1,4 +1,6 @@
-import { CheckFailedError } from '../../system/errors.js'
+import { CheckFailedError, quoteList } from '../../system/errors.js'
+import { pathText } from '../../system/tree-path.js'
+import { editsIn } from '../pool/move.js'
 import type { Project } from '../project.js'
 import { refuseIfImportsReachRoot } from '../provision/isolation.js'
 import type { Borrowed } from './borrow.js'
@@ -34,6 +36,14 @@ export async function runCheck(
     env: { ...env, HOP_STATE_ID: stateId ?? env.HOP_STATE_ID },
     onOutput,
   })
+  const rewritten =
+    run.exitCode === 0 ? (await editsIn(open, tree)).filter(({ before }) => before) : []
+  if (rewritten.length > 0) {
+    const paths = quoteList(rewritten.map(({ path }) => pathText(path)))
+    notes.push(
+      `the check changed its copy of ${paths} before it passed; those changes are not kept`,
+    )
+  }
   return storeEvidence(project, { ...run, stateId, tree, argv, doubts: notes })
 }
 

@@ -145,3 +145,10 @@ t.test('hooks that only the root has gate a landing too, and a failure is eviden
     t.match(repo.json('hop', 'land', id), { status: 22, data: { evidence } }, folder)
   }
 })
+
+t.test('a check that mends its copy is told of, and never reused', async (t) => {
+  const { workspace } = propose(setUp(t).repo, 'echo x > b')
+  const check = ['--', 'sh', '-c', 'echo tidy > b']
+  t.match(workspace.hop('check', ...check).notes, [/changed its copy of 'b'/])
+  t.match(workspace.hop('land', ...check), { evidenceReused: false, notes: [/'b'/] })
+})
