@@ -61,6 +61,6 @@ export function branchOutcome(data: Branched): Outcome {
   const where = `'${name}' at ${commit.slice(0, 12)}, a branch off '${upstream}'`
   const told = `${data.state.id} ${commitsAdded > 0 ? 'is' : 'was already'} on ${where}`
   const stale = fetched ? [] : [`warning: cannot reach '${upstream}', so it is as last fetched`]
-  const notes = [...stale, told, ...publicationNotes(data.publication)]
+  const notes = [...(data.notes ?? []), ...stale, told, ...publicationNotes(data.publication)]
   return { data, lines: [safe(name)], notes }
 }

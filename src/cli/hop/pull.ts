@@ -26,6 +26,10 @@ export const pullCommand = defineCommand({
     const { state, how, upstream, sync, publication } = data
     const isNews = how === 'merge' || publication.status !== 'current'
     const notes = [...syncNotes(sync), ...(isNews ? publicationNotes(publication) : [])]
-    return { data, lines: [state.id], notes: [`${TOLD[how]} '${upstream}'`, ...notes] }
+    return {
+      data,
+      lines: [state.id],
+      notes: [...(data.notes ?? []), `${TOLD[how]} '${upstream}'`, ...notes],
+    }
   },
 })

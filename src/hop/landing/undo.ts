@@ -1,5 +1,6 @@
 // Reverts a landing as a new accepted state. Later work stays.
 import { isAncestor } from '../../git/commits.js'
+import { mergeTrees } from '../../git/merge.js'
 import { branchName } from '../../git/refs.js'
 import { CommandError, UsageError } from '../../system/errors.js'
 import { type Accepted, acceptInput } from '../acceptance/accept-input.js'
@@ -8,7 +9,7 @@ import type { Project } from '../project.js'
 import { type Published, published } from '../publication/publish.js'
 import { catchUp, takeIn } from '../root/catch-up.js'
 import { targetBranch, withAcceptanceLock } from '../states/lineage.js'
-import { owedTo, payOwed } from '../states/owed.js'
+import { isOwed, payOwed } from '../states/owed.js'
 import { getState, landingOf, resolveState } from '../states/read.js'
 import type { State } from '../states/state.js'
 import { newestForm, undoOf } from './fate.js'
@@ -74,10 +75,21 @@ async function lastLanding(project: Project, head: State): Promise<State> {
   for (let state = head; state.baseId; state = getState(project, state.baseId)) {
     if (!isLanding(state) || state.origin === 'undo' || undoOf(project, state)) continue
     if (state.tree === getState(project, state.baseId).tree) continue
-    if (await isAncestor(project.repository, state.commit, head.commit)) return state
+    if (newestForm(project, state) === state && (await stillCounts(project, state, head)))
+      return state
   }
   const message = `there is no landing to undo on '${branchName(head.branch!)}'`
   throw new CommandError('nothing_to_undo', message, { next: "see 'git hop history'" })
+}
+
+/** False if the user dropped it. An amend or a rebase changes its commit, and keeps its change. */
+async function stillCounts(project: Project, state: State, head: State): Promise<boolean> {
+  const { repository } = project
+  if (isOwed(project, state) || (await isAncestor(repository, state.commit, head.commit)))
+    return true
+  const sides = { base: state.tree, ours: head.tree, theirs: getState(project, state.baseId!).tree }
+  const { tree, conflicts } = await mergeTrees(repository, sides)
+  return tree !== head.tree || conflicts.length > 0
 }
 
 function isLanding({ origin }: State): boolean {
@@ -86,7 +98,7 @@ function isLanding({ origin }: State): boolean {
 
 /** A state that is owed never reached the branch, so undoing it is giving it up. */
 function forgive(project: Project, state: State): boolean {
-  if (!owedTo(project, state.branch!).some(({ id }) => id === state.id)) return false
+  if (!isOwed(project, state)) return false
   project.database.transaction(() => {
     payOwed(project, [{ type: 'undoes', target: state.id }])
     audit(project, 'owed.dropped', state.id)

@@ -40,6 +40,8 @@ export interface TaskBranch {
 }
 
 export interface Branched extends Partial<Published> {
+  /** Remarks for the user. */
+  notes?: string[]
   /** What named the task. */
   state: State
   branch: TaskBranch

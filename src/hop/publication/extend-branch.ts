@@ -46,8 +46,8 @@ export async function extendBranch(
     recordReplayed(project, ref, added)
     await moveRef(repository, { ref, from, to: commit, reason: `hop: ${named.id}` })
   }
-  const { evidence, evidenceReused = false } = last ?? {}
-  return { commit, commitsAdded: added.length, evidence, evidenceReused }
+  const { evidence, evidenceReused = false, notes } = last ?? {}
+  return { commit, commitsAdded: added.length, evidence, evidenceReused, notes }
 }
 
 /** What an existing branch holds of the task. Refuses a branch that is not the task's. */

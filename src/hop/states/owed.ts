@@ -25,3 +25,7 @@ export function payOwed({ database }: Project, edges: readonly Edge[]): void {
     }
   }
 }
+
+export function isOwed({ database }: Project, { id }: State): boolean {
+  return database.get('SELECT 1 FROM owed WHERE state_id = ?', id) !== undefined
+}

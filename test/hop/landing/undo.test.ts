@@ -70,3 +70,17 @@ t.test('landing again what was undone or dropped says how to bring it back', asy
     t.equal(repo.read('b'), 'x\n')
   }
 })
+
+t.test('the last landing may have been amended or be waiting, but not dropped', async (t) => {
+  const HISTORIES = {
+    'git hop land $1; git commit -q --amend -m Reworded': 'Second',
+    'git hop accept $1; echo mine > c; git commit -qam Mine': 'Second',
+    'git hop land $1; git reset -q --hard HEAD^': 'First',
+  }
+  for (const [script, summary] of Object.entries(HISTORIES)) {
+    const { repo } = setUp(t)
+    landed(repo, 'echo 1 > b', 'First')
+    repo.sh(script.replace('$1', propose(repo, 'echo 2 > c', 'Second').id))
+    t.equal(repo.hop('undo').undone.summary, summary, script)
+  }
+})
