@@ -111,7 +111,7 @@ export async function stageTree(
 }
 
 export function indexLocked(index: string): RefusedError {
-  return new RefusedError('git_lock_held', `'${index}.lock' exists`, {
+  return new RefusedError('git_locked', `'${index}.lock' exists`, {
     next: 'wait for the Git command that is running there; if none is, remove that file',
   })
 }
