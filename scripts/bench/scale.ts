@@ -45,10 +45,12 @@ export async function measureServerMemory(workload: Workload, figures: Figures):
   const { shell, root, files } = workload
   const memory = async (): Promise<number> =>
     (await command<ServerStatus>(workload, 'git hop server status')).data.memoryBytes! / MEGABYTE
+  // The server gives garbage back after a quiet second.
+  const atRest = (): Promise<number> => shell.run(root, 'sleep 2').then(memory)
   const first = (await shell.run(root, 'git hyperion checkpoint')).stdout
   await workload.attempt()
   await shell.run(root, 'git hyperion rollback')
-  figures.add('server MB, one tree', await memory())
+  figures.add('server MB, one tree', await atRest())
 
   // Straight to the socket: starting a client for each round would take a quarter of an hour.
   const server = await serverConnection(workload)
@@ -71,9 +73,9 @@ export async function measureServerMemory(workload: Workload, figures: Figures):
   }
   const FURTHER = 6
   await begin()
-  const before = await memory()
+  const before = await atRest()
   for (let count = 0; count < FURTHER; count++) await begin()
-  figures.add('server MB, each further workspace', ((await memory()) - before) / FURTHER)
+  figures.add('server MB, each further workspace', ((await atRest()) - before) / FURTHER)
 }
 
 export async function measureLargeFile(workload: Workload, figures: Figures): Promise<void> {

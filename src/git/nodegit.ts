@@ -28,6 +28,7 @@ export interface NativeRepository {
 }
 
 interface Binding {
+  Libgit2: { opts(option: number, value: number): void }
   Repository: { openBare(path: string, done: Callback<NativeRepository>): void }
 }
 
@@ -36,13 +37,22 @@ export interface OpenLibrary {
   odb: NativeOdb
 }
 
+// By default libgit2 maps 8 GiB of packs, and a server would keep them.
+const Option = { windowSize: 1, mappedLimit: 3 } as const
+const MEMORY_LIMITS = [
+  [Option.windowSize, 2 ** 20],
+  [Option.mappedLimit, 16 * 2 ** 20],
+] as const
+
 const binding = lazy(() => {
   // libgit2 parses this file's certificates as it loads, which can triple the time that takes. It
   // never goes to the network for us.
   const { SSL_CERT_FILE } = process.env
   process.env.SSL_CERT_FILE = '/dev/null'
   try {
-    return loadNative<unknown>('nodegit/build/Release/nodegit.node')
+    const loaded = loadNative<Binding>('nodegit/build/Release/nodegit.node')
+    for (const [option, bytes] of MEMORY_LIMITS) loaded.Libgit2.opts(option, bytes)
+    return loaded
   } finally {
     if (SSL_CERT_FILE === undefined) delete process.env.SSL_CERT_FILE
     else process.env.SSL_CERT_FILE = SSL_CERT_FILE

@@ -15,6 +15,7 @@ import { watchedTrees } from '../worktree/tree-pool.js'
 import type { Address } from './address.js'
 import { ask } from './connection.js'
 import { callerOf } from './in-process.js'
+import { releaseMemory } from './memory.js'
 import {
   build,
   type CommandRequest,
@@ -139,6 +140,7 @@ class Server {
     const quiet = Date.now() - this.lastUsed
     if (quiet > LEAVE_AFTER_MS || !existsSync(commonDir) || !existsSync(`${stem}.sock`))
       return this.exit()
+    if (quiet > TICK_MS / 2) releaseMemory()
     if (quiet < (TEND_AFTER_MS[this.timesTended] ?? Infinity)) return
     this.timesTended++
     await watchedTrees.tend()

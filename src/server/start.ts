@@ -4,16 +4,22 @@ import type { Address } from './address.js'
 
 // Each request brings its caller's environment, so the server keeps none of its starter's secrets.
 const INHERITED = ['HOME', 'PATH', 'XDG_CONFIG_HOME', 'XDG_CACHE_HOME', 'TMPDIR']
+// By default V8 lets its heap grow to four times what is live.
+const NODE_FLAGS = ['--max-semi-space-size=8', '--heap-growing-percent=30', '--expose-gc']
 const PATIENCE_MS = 5000
 
 /** Returns when a server listens, or when it is clear that none will. */
 export function startServer({ stem, commonDir }: Address): Promise<void> {
   const server = spawn(
     process.execPath,
-    ['--max-semi-space-size=8', packageFile('dist', 'lib', 'daemon.cjs'), stem, commonDir],
+    [...NODE_FLAGS, packageFile('dist', 'lib', 'daemon.cjs'), stem, commonDir],
     {
       cwd: '/',
-      env: Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
+      env: {
+        ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
+        // Otherwise each of nodegit's twenty threads keeps a heap of its own.
+        MALLOC_ARENA_MAX: '2',
+      },
       detached: true,
       stdio: ['ignore', 'pipe', 'ignore'],
     },
