@@ -85,11 +85,12 @@ function heading(text: string): void {
   console.log(`\n${colours.bold(`# ${text}`)}\n`)
 }
 
+/** Returns the first line that the script printed. */
 function show(script: string, cwd = root): string {
   console.log(`${colours.dim(`${relative(scratch, cwd)} $`)} ${colours.cyan(script)}`)
-  const output = run(script, cwd)
+  const output = run(`exec 2>&1; ${script}`, cwd)
   if (output) console.log(output)
-  return output
+  return output.split('\n')[0]!
 }
 
 function run(script: string, cwd = root): string {

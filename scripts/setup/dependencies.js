@@ -14,10 +14,16 @@ export function provideDependencies(root) {
 
 /** @param {string} root */
 export function npmInstall(root) {
-  const flags = ['--ignore-scripts', '--include=dev', '--no-save', '--no-audit', '--no-fund']
+  const flags = ['--ignore-scripts', '--include=dev', '--no-save']
+  const quiet = ['--no-audit', '--no-fund', '--loglevel=error']
   // While npm prepares a Git URL for `install -g`, the environment still says "global".
   const here = ['--global=false', '--location=project', '--dry-run=false', `--prefix=${root}`]
-  if (!succeeds(['npm', 'install', ...flags, ...here], { cwd: root, stdio: ['ignore', 2, 2] })) {
+  if (
+    !succeeds(['npm', 'install', ...flags, ...quiet, ...here], {
+      cwd: root,
+      stdio: ['ignore', 2, 2],
+    })
+  ) {
     throw new SetupError("'npm install' failed; fix what it reports, then run the command again")
   }
 }
