@@ -6,6 +6,7 @@ import type { Repository } from '../git/repository.js'
 import { git, gitText } from '../git/run.js'
 import { writeDurably } from '../system/durable.js'
 import { RefusedError, unlessAbsent } from '../system/errors.js'
+import { shellWord } from '../system/shell-word.js'
 
 const OURS = '# Added by git-hop-hyperion'
 
@@ -41,7 +42,7 @@ export async function keepOutOfGit(repository: Repository, file: string): Promis
   if (await isIgnored(repository, path)) return true
   unexclude(repository, entryFor(path))
   throw new RefusedError('cannot_ignore', `a .gitignore rule puts '${path}' back into Git`, {
-    next: `remove the rule that 'git check-ignore -v ${path}' shows`,
+    next: `remove the rule that 'git check-ignore -v ${shellWord(path)}' shows`,
   })
 }
 

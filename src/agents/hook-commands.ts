@@ -2,6 +2,7 @@
 // paths: an agent started from a desktop has a short PATH, and a project may put another Node first,
 // one that the native libraries were not built for.
 import { packageFile } from '../system/package.js'
+import { shellQuoted } from '../system/shell-word.js'
 import { type AgentName, AGENTS } from './agents.js'
 
 export interface HookSet {
@@ -27,10 +28,10 @@ export function turnHooks(agent: AgentName): HookSet {
     command:
       agent === 'cursor'
         ? `cd "\${CURSOR_PROJECT_DIR:-.}"; ${run} || exit 1`
-        : `${run} || echo ${quoted(warning)}`,
+        : `${run} || echo ${shellQuoted(warning)}`,
     // The first checkpoint of a very large tree hashes every file.
     timeoutSeconds: 120,
-    ours: /\bgit[- ]hyperion'? hook --agent /,
+    ours: anyInvocation('hyperion'),
   }
 }
 
@@ -41,15 +42,19 @@ export function worktreeHooks(): HookSet {
     events: ['WorktreeCreate', 'WorktreeRemove'],
     command: invocation('hop', 'claude'),
     timeoutSeconds: 600,
-    ours: /\bgit[- ]hop'? hook --agent /,
+    ours: anyInvocation('hop'),
   }
 }
 
 function invocation(tool: string, agent: AgentName): string {
-  const program = [process.execPath, packageFile('bin', `git-${tool}`)].map(quoted).join(' ')
+  const program = [process.execPath, packageFile('bin', `git-${tool}`)].map(shellQuoted).join(' ')
   return `${program} hook --agent ${agent}`
 }
 
-function quoted(word: string): string {
-  return `'${word.replaceAll("'", "'\\''")}'`
+/** The whole command must be ours: a user's own, which calls us among other things, is theirs. */
+function anyInvocation(tool: string): RegExp {
+  const word = String.raw`'(?:[^']|'\\'')*'`
+  const program = `(?:${word} ${word}(?<=/git-${tool}')|git[- ]${tool})`
+  const fallback = String.raw` \|\| (?:exit 1|echo ${word})`
+  return new RegExp(String.raw`^(?:cd "[^"]*"; )?${program} hook --agent \w+(?:${fallback})?$`)
 }

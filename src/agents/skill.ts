@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { type Caller, openRepository } from '../git/repository.js'
 import { RefusedError } from '../system/errors.js'
 import { packageFile } from '../system/package.js'
+import { shellWord } from '../system/shell-word.js'
 import { readIfPresent } from '../system/stamp.js'
 import { type AgentName, AGENTS } from './agents.js'
 import { isTracked, keepOutOfGit, rewriteFile } from './guest-files.js'
@@ -32,7 +33,7 @@ export async function installSkill(
     const edited = present !== undefined && present !== sealed(present.replace(SEAL, ''))
     if (!edited && !(repository && (await isTracked(repository, file)))) continue
     throw new RefusedError('skill_edited', `'${file}' ${edited ? 'was edited' : 'is tracked'}`, {
-      next: `keep it, or replace it with 'git hop skill print > ${file}'`,
+      next: `keep it, or replace it with 'git hop skill print > ${shellWord(file)}'`,
     })
   }
   for (const file of stale) {

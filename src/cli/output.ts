@@ -2,7 +2,7 @@
 import { toCommandError } from '../system/errors.js'
 import type { Context, Outcome, ToolName } from './command.js'
 import { page } from './pager.js'
-import { safeBlock } from './text.js'
+import { remark, safeJson } from './text.js'
 
 /** Returns the exit code. */
 export async function printOutcome(
@@ -12,11 +12,11 @@ export async function printOutcome(
   tool: ToolName,
 ): Promise<number> {
   if (json) {
-    context.stdout(`${JSON.stringify({ ok: true, data: outcome.data })}\n`)
+    context.stdout(`${safeJson({ ok: true, data: outcome.data })}\n`)
   } else {
     const text = outcome.raw ?? outcome.lines?.map((line) => `${line}\n`).join('')
     if (text?.length && !(outcome.paged && (await page(text, tool, context)))) context.stdout(text)
-    for (const note of outcome.notes ?? []) context.stderr(`${safeBlock(note)}\n`)
+    for (const note of outcome.notes ?? []) context.stderr(remark(note))
   }
   return outcome.exitCode ?? 0
 }
@@ -25,9 +25,9 @@ export async function printOutcome(
 export function printError(thrown: unknown, json: boolean, context: Context): number {
   const { message, next, exitCode } = toCommandError(thrown)
   if (json) {
-    context.stdout(`${JSON.stringify(failureOf(thrown))}\n`)
+    context.stdout(`${safeJson(failureOf(thrown))}\n`)
   } else {
-    context.stderr(safeBlock(`error: ${message}\nhint: ${next}\n`))
+    context.stderr(remark(`error: ${message}`) + remark(`hint: ${next}`))
   }
   if (context.env.HOP_TRACE && thrown instanceof Error) context.stderr(`${thrown.stack}\n`)
   return exitCode

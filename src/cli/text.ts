@@ -24,6 +24,11 @@ export function safeBlock(text: string): string {
   return text.replace(/[^\n\t]+/g, safe)
 }
 
+/** For stderr. Later lines are indented, so that none of them can pass for a remark of its own. */
+export function remark(text: string): string {
+  return `${safeBlock(text).replace(/\n(?=\S)/g, '\n  ')}\n`
+}
+
 /** JSON that is as safe on a terminal: it escapes what `JSON.stringify` lets through. */
 export function safeJson(value: unknown, indent?: number): string {
   const escape = (character: string): string =>

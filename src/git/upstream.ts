@@ -43,8 +43,13 @@ export async function upstreamOf(
 /** A remote's branch that Git does not track, so that a ref of Hop's own must. */
 export function branchAt(remote: string, ref: string): Upstream {
   const key = digest(`${remote} ${ref}`).slice(0, 40)
-  const name = `${remote.replace(/\/\/[^/]*@/, '//')}/${branchName(ref)}`
+  const name = `${withoutCredentials(remote)}/${branchName(ref)}`
   return { remote, ref, tracking: `refs/hop/upstreams/${key}`, name }
+}
+
+/** A remote as it may be shown and stored: given as a URL, it can hold a token. */
+export function withoutCredentials(remote: string): string {
+  return remote.replace(/\/\/[^/]*@/, '//')
 }
 
 /** The remote that `git push` would choose in place of the upstream's, as for a fork. */

@@ -25,7 +25,8 @@ export async function main(tool: ToolName): Promise<void> {
     if (commandName(argv) === 'hook')
       request.stdin = readStdin(LARGEST_HOOK_PAYLOAD).toString('base64')
     const output: [1 | 2, Buffer][] = []
-    const stopWaiting = request.terminal.stderr ? showWaiting(commandName(argv)) : undefined
+    const canDraw = request.terminal.stderr && request.env.TERM !== 'dumb'
+    const stopWaiting = canDraw ? showWaiting(commandName(argv)) : undefined
     const { askOrStart } = await import('./connection.js')
     const reply = await askOrStart(address, request, (type, bytes) =>
       output.push([type === Frame.stdout ? 1 : 2, bytes]),

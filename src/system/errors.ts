@@ -119,7 +119,8 @@ export function toCommandError(error: unknown): CommandError {
 
 /** `'a', 'b' and 3 more`, for a message. The whole list belongs in `data`. */
 export function quoteList(names: readonly string[], most = 10): string {
-  const shown = names.slice(0, most).map((name) => `'${name}'`)
+  // A message's own line breaks are printed as they are, so those in names are spelled out here.
+  const shown = names.slice(0, most).map((name) => `'${name.replaceAll('\n', '\\n')}'`)
   return shown.join(', ') + (names.length > most ? ` and ${names.length - most} more` : '')
 }
 

@@ -99,6 +99,20 @@ t.test('a hook from another place is replaced; one that shares its group stays',
   t.same(JSON.parse(repo.read(CLAUDE)), { hooks: { Stop: [{ hooks: [mine] }] } })
 })
 
+t.test("a hook of the user's that calls ours among other things stays theirs", async (t) => {
+  const commands = [
+    'git hyperion hook --agent claude && ./notify.sh',
+    "./backup.sh; '/old/node' '/old/git-hyperion' hook --agent claude",
+  ]
+  const text = JSON.stringify({
+    hooks: { Stop: [{ hooks: commands.map((command) => ({ type: 'command', command })) }] },
+  })
+  const repo = newRepo(t).write({ [CLAUDE]: text })
+  t.equal(hooks(repo, 'install').data.hooks[0].state, 'installed')
+  hooks(repo, 'uninstall')
+  t.equal(repo.read(CLAUDE), text)
+})
+
 t.test('settings that cannot be used are named and left alone', async (t) => {
   const repo = newRepo(t)
   const cases = [

@@ -1,5 +1,6 @@
 import { env } from '../../hop/attempts/env.js'
 import { openProject } from '../../hop/project.js'
+import { shellQuoted } from '../../system/shell-word.js'
 import { defineCommand } from '../command.js'
 import { safe } from '../text.js'
 import { statePositional } from './attempt-arguments.js'
@@ -12,7 +13,7 @@ export const envCommand = defineCommand({
   async run({ state }, context) {
     const data = env(await openProject(context), { state })
     const lines = Object.entries(data).map(
-      ([name, value]) => `export ${name}='${safe(value).replaceAll("'", "'\\''")}'`,
+      ([name, value]) => `export ${name}=${shellQuoted(safe(value))}`,
     )
     return { data, lines }
   },

@@ -2,7 +2,7 @@ import { MOST_RIVALS, type Ran, runRivals } from '../../hop/attempts/run-rivals.
 import { CommandError } from '../../system/errors.js'
 import { type Context, defineCommand } from '../command.js'
 import { promptOptions, promptPositional, promptText } from '../hop/attempt-arguments.js'
-import { coloursFor, safeBlock } from '../text.js'
+import { coloursFor, remark, safeBlock } from '../text.js'
 import { nextSteps, sideBySide } from './side-by-side.js'
 import { short } from './words.js'
 
@@ -41,7 +41,7 @@ export const runCommand = defineCommand({
       'Three tries',
     ],
     [
-      "git hop run 'add retries' -- aider --yes-always --message {prompt}",
+      "git hop run 'add retries' -- codex exec --sandbox workspace-write {prompt}",
       'An agent that takes an argument',
     ],
   ],
@@ -71,7 +71,7 @@ export const runCommand = defineCommand({
         error instanceof CommandError ? (error.data as Partial<Ran> | undefined) : undefined
       if (ran?.attempts && !json) {
         context.stdout(`${sideBySide(c, ran.attempts).join('\n')}\n`)
-        for (const note of notesOf(ran as Ran)) context.stderr(`${safeBlock(note)}\n`)
+        for (const note of notesOf(ran as Ran)) context.stderr(remark(note))
       }
       throw error
     }

@@ -4,6 +4,7 @@ import type { Entry } from '../../hop/views/entries.js'
 import type { Check } from '../../hop/views/evidence.js'
 import type { Standing } from '../../hop/views/standing.js'
 import type { EdgeType } from '../../hop/states/state.js'
+import { shellWord } from '../../system/shell-word.js'
 import { plural } from '../text.js'
 
 export type Tone = 'good' | 'bad' | 'warn' | 'plain'
@@ -66,9 +67,7 @@ export function listed(names: readonly string[], most = 3): string {
 /** As it would be typed. */
 export function commandLine(words: readonly string[]): string {
   if (words.length === 3 && words[0] === 'sh' && words[1] === '-c') return words[2]!
-  const quoted = (word: string): string =>
-    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`
-  return words.map(quoted).join(' ')
+  return words.map(shellWord).join(' ')
 }
 
 /** Its kind, or for an accepted state that is no plain landing, where it came from. */

@@ -2,9 +2,10 @@
 // the root are left alone.
 import { readRef } from '../../git/head.js'
 import { branchName, isBranchName } from '../../git/refs.js'
-import { branchAt, pushRemoteOf, type Upstream } from '../../git/upstream.js'
+import { branchAt, pushRemoteOf, type Upstream, withoutCredentials } from '../../git/upstream.js'
 import { errorCode, UsageError } from '../../system/errors.js'
 import { withLock } from '../../system/lock.js'
+import { shellWord } from '../../system/shell-word.js'
 import type { Gates } from '../acceptance/gates.js'
 import { isAttemptId, selectProposal } from '../attempts/select.js'
 import type { Evidence } from '../checks/evidence.js'
@@ -103,10 +104,11 @@ async function branchOff(project: Project, order: Order): Promise<Branched> {
   if (!wish) return { state, branch, ...checked }
 
   const remote = pushRemoteOf(project.config, ref) ?? upstream.remote
+  const [typedName, typedRemote] = [name, withoutCredentials(remote)].map(shellWord)
   const outgoing: Outgoing = {
     ...{ branch: ref, commit, upstream: branchAt(remote, ref), start: tip },
-    push: `git hop branch ${name} ${state.id} --push`,
-    pull: `git switch ${name} && git pull --no-rebase ${remote} ${name} && git switch -`,
+    push: `git hop branch ${typedName} ${state.id} --push`,
+    pull: `git switch ${typedName} && git pull --no-rebase ${typedRemote} ${typedName} && git switch -`,
   }
   const verdict = await withNetworkLock(project, () => send(project, outgoing, wish))
   const publication = storePublication(project, ref, publicationFor(outgoing, verdict))

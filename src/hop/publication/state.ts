@@ -3,6 +3,7 @@ import { isAncestor } from '../../git/commits.js'
 import { readRef } from '../../git/head.js'
 import { branchName } from '../../git/refs.js'
 import { upstreamOf } from '../../git/upstream.js'
+import { shellWord } from '../../system/shell-word.js'
 import { audit } from '../database/audit.js'
 import type { Project } from '../project.js'
 import { readLineage } from '../states/lineage.js'
@@ -70,7 +71,7 @@ export function notConfigured(branch: string): Publication {
     status: 'not_configured',
     reason: 'no_upstream',
     message: `'${name}' has no upstream on a remote`,
-    next: `publish it once with 'git push -u REMOTE ${name}'`,
+    next: `publish it once with 'git push -u REMOTE ${shellWord(name)}'`,
     upstream: null,
     commit: null,
   }

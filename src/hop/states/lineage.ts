@@ -3,6 +3,7 @@ import { readHead, readRef } from '../../git/head.js'
 import { branchName } from '../../git/refs.js'
 import { CommandError, RaceError, RefusedError } from '../../system/errors.js'
 import { withLock } from '../../system/lock.js'
+import { shellWord } from '../../system/shell-word.js'
 import { lockFile, type Project, requireWriteAccess } from '../project.js'
 import { getState, selectStates } from './read.js'
 import type { State } from './state.js'
@@ -92,7 +93,7 @@ export function targetBranch(project: Project, onto?: string): string {
 export function unknownBranch(branch: string): CommandError {
   const name = branchName(branch)
   return new CommandError('unknown_branch', `there is no branch '${name}'`, {
-    next: `create it with 'git branch ${name}', or name another with --onto`,
+    next: `create it with 'git branch ${shellWord(name)}', or name another with --onto`,
   })
 }
 
