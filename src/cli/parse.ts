@@ -9,6 +9,9 @@ import { flag, flagsOf, listed, optionsOf } from './help/outline.js'
 type Parsed = Parameters<Command['run']>[0]
 type Values = Record<string, unknown>
 
+/** Put before a word, it keeps the parser from taking that for options. No argument can hold it. */
+const AS_TEXT = '\0'
+
 export function commandNamed(tool: Tool, name: string | undefined): Command | undefined {
   return tool.commands.find((each) => each.name === name || each.aliases?.includes(name ?? ''))
 }
@@ -25,7 +28,7 @@ export function findCommand(tool: Tool, name: string): Command {
 export function parseArguments(tool: Tool, command: Command, words: string[]): Parsed | 'help' {
   const refuse = refuser(tool, command)
   const options = optionsOf(command)
-  const { argv, error } = Parser.detailed(unglued(words, options), parserSettings(options))
+  const { argv, error } = Parser.detailed(clarified(words, options), parserSettings(options))
   const { _: positionals, '--': rest = [], help, ...values } = argv
   if (help) return 'help'
 
@@ -40,7 +43,7 @@ export function parseArguments(tool: Tool, command: Command, words: string[]): P
   }
   settleOptions(tool, command, values)
 
-  const given = positionals.map(String)
+  const given = positionals.map((word) => String(word).replace(AS_TEXT, ''))
   for (const [name, { required, variadic, choices }] of Object.entries(command.positionals ?? {})) {
     const taken = given.splice(0, variadic ? given.length : 1)
     if (required && taken.length === 0) refuse(`${name.toUpperCase()} is missing`)
@@ -66,16 +69,17 @@ export function settleOptions(tool: Tool, command: Command, values: Values): Val
   return values
 }
 
-/** `-mLABEL` as `-m LABEL`, where the parser would see a row of switches. */
-function unglued(words: string[], options: Record<string, Option>): string[] {
+/** The parser would see a row of switches in `-mLABEL`, and in a prompt such as `- add tests`. */
+function clarified(words: string[], options: Record<string, Option>): string[] {
   const valued = Object.entries(options).flatMap(([name, option]) =>
     option.type === 'boolean' ? [] : flagsOf(name, option),
   )
   const end = words.includes('--') ? words.indexOf('--') : words.length
   return words.flatMap((word, at) => {
-    const glued = word.length > 2 && valued.includes(word.slice(0, 2))
-    const isOption = at < end && !valued.includes(words[at - 1] ?? '')
-    return glued && isOption ? [word.slice(0, 2), word.slice(2)] : word
+    if (at >= end || valued.includes(words[at - 1] ?? '')) return word
+    if (word.length > 2 && valued.includes(word.slice(0, 2)))
+      return [word.slice(0, 2), word.slice(2)]
+    return /^-[^=\s]*\s/.test(word) ? AS_TEXT + word : word
   })
 }
 

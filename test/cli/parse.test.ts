@@ -36,6 +36,13 @@ t.test('words stay exactly as they were typed', async (t) => {
   }
 })
 
+t.test('text that starts with a dash is no row of switches', async (t) => {
+  for (const text of ['- handle errors\n- add tests', '--force is broken', '---\ntitle: a=b']) {
+    t.hasStrict(parse('--dry-run', text, '-n', '3'), { id: text, count: 3 })
+  }
+  t.equal(parse('-mtwo words').message, 'two words')
+})
+
 t.test('options, defaults and positionals', async (t) => {
   t.hasStrict(parse(), { count: 2, verify: true, json: false, id: undefined, more: [], rest: [] })
   t.hasStrict(parse('a', '-n3', 'b', '--no-verify', '--tag', 'x', 'c', '--tag', 'y', '--', '-h'), {
