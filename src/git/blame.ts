@@ -35,6 +35,16 @@ export async function blame(
     else if (line.startsWith('author-time ')) current!.time = Number(value) * 1000
     else if (line.startsWith('summary ')) current!.subject = value
   }
-  for (const { lines } of commits.values()) lines.sort(([a], [b]) => a - b)
-  return [...commits.values()]
+  return [...commits.values()].map((each) => ({ ...each, lines: joined(each.lines) }))
+}
+
+/** Git reports neighbouring lines apart if they were apart in the commit. */
+function joined(ranges: LineRange[]): LineRange[] {
+  const runs: LineRange[] = []
+  for (const [first, last] of ranges.toSorted(([a], [b]) => a - b)) {
+    const run = runs.at(-1)
+    if (run?.[1] === first - 1) run[1] = last
+    else runs.push([first, last])
+  }
+  return runs
 }

@@ -3,6 +3,13 @@ import { assertRefused, landBehindLock, landed, propose, setUp } from '../../sup
 
 const reason = (place, where: string) => place.hop('why', where).reasons[0]
 
+t.test('lines that a deletion brought together are one range', async (t) => {
+  const { repo } = setUp(t)
+  repo.hop('init')
+  repo.sh('sed -i 5d a; git commit -qam shorter')
+  t.same(reason(repo, 'a').lines, [[1, 19]])
+})
+
 t.test('a line leads to its prompt, agent and evidence', async (t) => {
   const { sandbox, repo } = setUp(t)
   const workspace = repo.cd(repo.hop('begin', '--agent', 'bot', 'make it five').workspace)
