@@ -14,7 +14,7 @@ export const verifyOption = {
   verify: {
     type: 'boolean',
     default: true,
-    describe: 'Run the pre-commit and commit-msg hooks; --no-verify skips them',
+    describe: 'Skip the pre-commit and commit-msg hooks',
   },
 } as const
 

@@ -4,7 +4,7 @@ import type { Publication } from '../../hop/publication/verdict.js'
 export function publicationNotes(publication: Publication | undefined): string[] {
   if (!publication?.commit || publication.reason === 'not_projected') return []
   const { status, upstream, message, next } = publication
-  if (status === 'current') return [`'${upstream}' has it`]
+  if (status === 'current') return [`published on '${upstream}'`]
   const headline = status === 'held' ? 'the push is held' : 'warning: not published'
   return [`${headline}: ${message}`, `hint: ${next}`]
 }

@@ -8,7 +8,8 @@ export const syncCommand = defineCommand({
   summary: 'Bring your checkout up to the accepted head',
   description:
     'Finishes an interrupted landing, takes in your commits, writes the accepted files, and moves ' +
-    'the branch and the index. If that would overwrite an edit, it exits 23 and writes nothing.',
+    'the branch and the index. If that would overwrite an edit, it exits 23 and writes nothing. ' +
+    "What it brings to the branch is pushed, as after 'land'.",
   examples: [['git hop sync', "Catch up after 'git hop accept'"]],
   async run(_, context) {
     const data = await sync(await openProject(context))

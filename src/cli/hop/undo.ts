@@ -1,5 +1,6 @@
 import { undo } from '../../hop/landing/undo.js'
 import { openProject } from '../../hop/project.js'
+import { firstLine } from '../../hop/views/prompts.js'
 import { defineCommand } from '../command.js'
 import { verifyOption } from './landing-arguments.js'
 import { publicationNotes } from './publication-notes.js'
@@ -8,7 +9,9 @@ import { syncNotes } from './sync-notes.js'
 export const undoCommand = defineCommand({
   name: 'undo',
   summary: 'Revert a landing as a new accepted state',
-  description: 'Later work stays. Run again, it reverts the landing before that one.',
+  description:
+    'Later work stays, and the revert is pushed as a landing is. Run again, it reverts the ' +
+    'landing before that one.',
   positionals: { accepted: { describe: 'The landing; by default, the last' } },
   options: verifyOption,
   examples: [
@@ -17,7 +20,9 @@ export const undoCommand = defineCommand({
   ],
   async run({ accepted, verify }, context) {
     const data = await undo(await openProject(context), { state: accepted, noVerify: !verify })
-    const note = `${data.undone.id} ${data.reverted ? 'is reverted' : 'is not on the branch'}`
+    const { id, summary } = data.undone
+    const named = summary ? `${id} ('${firstLine(summary)}')` : id
+    const note = `${named} ${data.reverted ? 'is reverted' : 'is not on the branch'}`
     return {
       data,
       lines: [data.state.id],

@@ -14,7 +14,7 @@ export const boardCommand = defineCommand({
     'with each other attempt. It takes no lock, and changes no file, ref or state.',
   examples: [
     ['git hop board', 'What are my agents doing?'],
-    ['watch -c git hop board', 'Keep an eye on them'],
+    ['watch git hop board', 'Keep an eye on them'],
   ],
   async run(_, context) {
     const data = await board(await openProject(context))

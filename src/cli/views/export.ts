@@ -10,7 +10,7 @@ export const exportCommand = defineCommand({
   positionals: { state: { describe: 'A state or an attempt: export only its task' } },
   examples: [
     ["git hop export | jq -r '.states[].prompt // empty'", 'Every prompt ever given'],
-    ['git hop export A_3f9c >task.json', 'The whole story of one landing'],
+    ['git hop export A_3f9c >~/task.json', 'The whole story of one landing'],
   ],
   async run({ state, json }, context) {
     const data = exportRecord(await openProject(context), { state })

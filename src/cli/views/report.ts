@@ -22,7 +22,7 @@ export const reportCommand = defineCommand({
   },
   examples: [
     ['git hop report --open', 'Look at it now'],
-    ['git hop report --limit 100 >report.html', 'Keep a page of the newest states'],
+    ['git hop report --limit 100 >~/report.html', 'Keep a page of the newest states'],
   ],
   async run({ open, limit, json }, context) {
     const project = await openProject(context)
