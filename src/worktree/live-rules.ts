@@ -3,12 +3,20 @@ import { readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { type Config, userGitFile } from '../git/config.js'
 import { type Location, repositoryAt } from '../git/discovery.js'
-import { emptyIndex, type IndexFile, readIndex } from '../git/index-file.js'
+import { emptyIndex, type IndexEntry, type IndexFile, readIndex } from '../git/index-file.js'
 import { type Repository, usesSha256 } from '../git/repository.js'
 import { GitMode } from '../git/tree-listing.js'
 import { unlessAbsent } from '../system/errors.js'
 import { readIfPresent } from '../system/stamp.js'
-import { childOf, onDisk, pathText, relativeTo, ROOT, type TreePath } from '../system/tree-path.js'
+import {
+  ancestorsOf,
+  childOf,
+  onDisk,
+  pathText,
+  relativeTo,
+  ROOT,
+  type TreePath,
+} from '../system/tree-path.js'
 import type { Coverage, CoverageSettings } from './coverage.js'
 import type { Ledger } from './ledger.js'
 import { statPath } from './look.js'
@@ -103,9 +111,12 @@ export class TrackedPaths {
       const isLarge = seen?.kind !== 'directory' && (seen?.size ?? 0) > settings.maxFileSize
       if (seen && !isLarge && !forced.has(path)) return false
       const repository = coverage.repositoryOf(path)
-      // A `git init` in a directory leaves its files tracked by the outer repository.
-      const entry =
-        indexes.get(repository)?.find(relativeTo(path, repository)) ?? indexes.get(ROOT)?.find(path)
+      const entryIn = (at: TreePath): IndexEntry | undefined =>
+        indexes.get(at)?.find(relativeTo(path, at))
+      // A `git init` leaves files tracked from outside. The new repository's rules may not judge
+      // them: it may be covered only for their sake, and the two verdicts would undo each other.
+      if (repository !== ROOT && [ROOT, ...ancestorsOf(repository)].some(entryIn)) return true
+      const entry = entryIn(repository)
       if (!entry || entry.mode === GitMode.tree) return false
       return isLarge || coverage.excludes(path, entry.mode === GitMode.gitlink)
     }

@@ -177,3 +177,9 @@ t.test('the files of a nested SHA-256 repository are covered', async (t) => {
   repo.sh(NEST.replace('init', 'init --object-format=sha256'))
   await assertUndone(t, repo, workspace, 'echo z > nested/n')
 })
+
+t.test("a tracked file stays covered under 'git init' in an ignored directory", async (t) => {
+  const { repo, workspace } = setUp(t)
+  repo.sh('mkdir data; echo old > data/x; git add -f data/x; git init -q data')
+  await assertUndone(t, repo, workspace, 'echo z > data/x')
+})
