@@ -4,7 +4,7 @@ import { Parser } from 'yargs/helpers'
 import { UsageError } from '../system/errors.js'
 import type { Command, Option, Tool } from './command.js'
 import { closest } from './help/closest.js'
-import { flag, flagsOf, listed, optionsOf } from './help/outline.js'
+import { flag, flagsOf, listed, optionsOf, synopsisOf } from './help/outline.js'
 
 type Parsed = Parameters<Command['run']>[0]
 type Values = Record<string, unknown>
@@ -46,7 +46,8 @@ export function parseArguments(tool: Tool, command: Command, words: string[]): P
   const given = positionals.map((word) => String(word).replace(AS_TEXT, ''))
   for (const [name, { required, variadic, choices }] of Object.entries(command.positionals ?? {})) {
     const taken = given.splice(0, variadic ? given.length : 1)
-    if (required && taken.length === 0) refuse(`${name.toUpperCase()} is missing`)
+    if (required && taken.length === 0)
+      throw misshapen(tool, command, `${name.toUpperCase()} is missing`)
     const stray = choices && taken.find((word) => !choices.includes(word))
     if (choices && stray !== undefined) {
       refuse(`'${stray}' is not one of ${choices.join(', ')}`, closest(stray, choices))
@@ -54,7 +55,7 @@ export function parseArguments(tool: Tool, command: Command, words: string[]): P
     values[name] = variadic ? taken : taken[0]
   }
   const [extra] = command.rest ? given : [...given, ...rest]
-  if (extra !== undefined) refuse(`unexpected argument '${extra}'`)
+  if (extra !== undefined) throw misshapen(tool, command, `unexpected argument '${extra}'`)
   return { ...values, rest } as Parsed
 }
 
@@ -130,6 +131,13 @@ function refuser(tool: Tool, command: Command): (message: string, meant?: string
   return (message, meant) => {
     throw usageError(message, `git ${tool.name} ${command.name} -h`, meant)
   }
+}
+
+/** Most often a `--` or a pair of quotes was left out, which the synopsis shows at a glance. */
+function misshapen(tool: Tool, command: Command, message: string): UsageError {
+  return new UsageError('usage', message, {
+    next: `the form is '${synopsisOf(tool, command).join(' ')}'`,
+  })
 }
 
 function usageError(message: string, help: string, meant?: string): UsageError {

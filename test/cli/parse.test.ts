@@ -57,6 +57,14 @@ t.test('options, defaults and positionals', async (t) => {
   t.equal(parse('-mlabel').message, 'label')
 })
 
+t.test("a forgotten '--' is answered with the command's form", async (t) => {
+  const check = { name: 'check', positionals: { state: {} }, rest: 'COMMAND…' }
+  t.throws(() => parseArguments({ name: 'hop' }, check, ['npm', 'test']), {
+    message: "unexpected argument 'test'",
+    next: "the form is 'git hop check [STATE] [-- COMMAND…]'",
+  })
+})
+
 t.test('wrong usage names the cause', async (t) => {
   const cases = [
     [['--dryrun'], "unknown option '--dryrun'", /did you mean '--dry-run'/],
