@@ -1,6 +1,14 @@
 // Files that we add to or edit in the user's own folders. None is ever one that Git tracks.
-import { chmodSync, existsSync, mkdirSync, realpathSync, statSync } from 'node:fs'
-import { basename, dirname, join, relative } from 'node:path'
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readlinkSync,
+  realpathSync,
+  statSync,
+} from 'node:fs'
+import { basename, dirname, join, relative, resolve } from 'node:path'
 import { exclude, unexclude } from '../git/exclude.js'
 import type { Repository } from '../git/repository.js'
 import { git, gitText } from '../git/run.js'
@@ -62,8 +70,13 @@ function inTree({ root }: Repository, file: string): string | undefined {
   return /^(\.\.|\.git)(\/|$)/.test(path) ? undefined : path
 }
 
+/** Also for a file that does not exist yet, and for a symlink to one. */
 function realLocation(file: string): string {
-  return unlessAbsent(() => realpathSync(file)) ?? join(realLocation(dirname(file)), basename(file))
+  const real = unlessAbsent(() => realpathSync(file))
+  if (real) return real
+  const path = join(realLocation(dirname(file)), basename(file))
+  const isLink = unlessAbsent(() => lstatSync(path))?.isSymbolicLink()
+  return isLink ? realLocation(resolve(dirname(path), readlinkSync(path))) : path
 }
 
 function entryFor(path: string): string {

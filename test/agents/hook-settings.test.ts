@@ -113,6 +113,14 @@ t.test("a hook of the user's that calls ours among other things stays theirs", a
   t.equal(repo.read(CLAUDE), text)
 })
 
+t.test('a symlink to settings that do not exist yet stays a symlink', async (t) => {
+  const repo = newRepo(t)
+  repo.sh(`mkdir .claude; ln -s ../../dotfiles/claude.json ${CLAUDE}`)
+  hooks(repo, 'install')
+  t.equal(fs.readlinkSync(repo.path(CLAUDE)), '../../dotfiles/claude.json')
+  t.match(repo.read('../dotfiles/claude.json'), 'hook --agent claude')
+})
+
 t.test('settings that cannot be used are named and left alone', async (t) => {
   const repo = newRepo(t)
   const cases = [
