@@ -42,7 +42,10 @@ for (const archive of fs.readdirSync(STORES)) {
 
   t.test(`the stores of ${archive} are refused if they claim a later format`, async (t) => {
     const { repo } = unpack(t, archive)
-    for (const [tool, file] of [['hop', '.hop/hop.db'], ['hyperion', '.hyperion/store.db']]) {
+    for (const [tool, file] of [
+      ['hop', '.hop/hop.db'],
+      ['hyperion', '.hyperion/store.db'],
+    ]) {
       withDatabase(repo.path(file), (database) => database.pragma('user_version = 1000'))
       t.equal(repo.json(tool, 'status').error.code, 'format_too_new', file)
     }

@@ -16,7 +16,7 @@ export interface Trial {
 }
 
 const KILLED = 137
-// A step that depends on a random id, such as making an object's folder, may not come up at once.
+// Some steps come up by chance: a folder for a new object, or writes that parallel work splits in two.
 const MOST_TRIES = 4
 const USERS_OWN = /^(?!\.git|\.hop|\.hyperion)|^\.git\/(index|HEAD|refs\/heads\/main)(\.lock)?$/
 
@@ -100,13 +100,14 @@ export function chosen<T extends Step>({ most, random, at = '' }: Trial, steps: 
   return sample(named, most, random)
 }
 
-export async function strike({ stage, tally }: Trial, { label }: Step, fault: Fault) {
+export async function strike({ stage, tally }: Trial, { label, name }: Step, fault: Fault) {
   for (let tries = 0; tries < MOST_TRIES; tries++) {
     const judge = faultAt(label, fault)
     const ran = await stage.run(judge)
     if (judge.struck) return ran
   }
-  if (label.includes('objects/')) tally.count('object folders that did not come up again')
+  const isByChance = label.includes('objects/') || (name === 'write' && !label.endsWith('#1'))
+  if (isByChance) tally.count('cases whose step came up only by chance')
   else tally.failures.push(`${label} did not come up again`)
 }
 
