@@ -11,7 +11,7 @@ import {
   parentOf,
   type TreePath,
 } from '../system/tree-path.js'
-import { sameEntry } from './entry.js'
+import { type Change, sameEntry } from './entry.js'
 import { readEntry, statPath, stillAsSeen } from './look.js'
 import {
   type Directories,
@@ -24,12 +24,16 @@ import { deleteDisplaced } from './rewrite-staging.js'
 
 const OWNER_MAY_WRITE = 0o700
 
-/** Returns the paths that changed since they were checked, which are left as they are. */
+/**
+ * Returns the paths that changed since they were checked, which are left as they are. `whole` also
+ * has the steps that an interrupted run did, whose emptied directories may still be there.
+ */
 export function apply(
   site: Site,
   pending: Pending[],
   moves: Move[],
   staged: Map<TreePath, string>,
+  whole: Change[] = pending,
 ): TreePath[] {
   const writer = new Writer(site)
   const steps = pending.toSorted(byPath)
@@ -37,7 +41,7 @@ export function apply(
   for (const move of moves) if (move.direction === 'out') writer.move(move)
   // Removing first, from the inside out, lets a file and a directory trade places.
   for (const step of steps.toReversed()) writer.remove(step)
-  if (site.prunesDirectories) writer.prune(steps)
+  if (site.prunesDirectories) writer.prune(whole)
   writer.forgetDirectories()
   for (const step of steps) writer.create(step, staged.get(step.path))
   for (const move of moves) if (move.direction === 'in') writer.move(move)
@@ -95,8 +99,8 @@ class Writer {
     }
   }
 
-  prune(steps: Pending[]): void {
-    const above = (chosen: Pending[]): TreePath[] =>
+  prune(steps: Change[]): void {
+    const above = (chosen: Change[]): TreePath[] =>
       chosen.flatMap(({ path }) => [...ancestorsOf(path), path])
     const needed = new Set(above(steps.filter(({ after }) => after)))
     const emptied = new Set(

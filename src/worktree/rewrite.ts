@@ -76,7 +76,7 @@ export async function resumeRewrite(site: Site, intent: Intent): Promise<Rewritt
       },
     )
   }
-  const skipped = apply(site, pending, intent.moves ?? [], await stage(site, pending))
+  const skipped = apply(site, pending, intent.moves ?? [], await stage(site, pending), intent.steps)
   return { skipped: [...new Set([...blocked, ...skipped])].sort() }
 }
 

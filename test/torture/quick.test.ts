@@ -10,9 +10,10 @@ import { SCENARIOS } from './scenarios/index.js'
 
 /** Steps at which something was once lost or left locked. */
 const ONCE_WRONG = {
-  'first-begin': ['commondir', 'write .git/refs/hop/states'],
+  'first-begin': ['write .git/hop-*.hop-draft/commondir', 'write .git/refs/hop/states'],
   projection: ['rename .git/refs/heads/main.lock', 'HEAD.lock'],
   'hop-gc': ['remove .git/worktrees/hop-*/index'],
+  undo: ['remove new #1'],
   gc: ['packed-refs'],
 }
 
