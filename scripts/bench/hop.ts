@@ -2,9 +2,9 @@
 import { strict as assert } from 'node:assert'
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { shellQuoted as quote } from '../../src/system/shell-word.js'
 import type { Figures, Plan, Recorder } from './figures.js'
 import { command } from './product.js'
-import { quote } from './shell.js'
 import type { Workload } from './workload.js'
 
 const AGENTS = 8

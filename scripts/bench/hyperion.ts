@@ -3,10 +3,10 @@ import { strict as assert } from 'node:assert'
 import { writeFileSync } from 'node:fs'
 import { turnHooks } from '../../src/agents/hook-commands.js'
 import type { Changes, Listed } from '../../src/index.js'
+import { shellQuoted as quote } from '../../src/system/shell-word.js'
 import { type Figures, type Plan, timed } from './figures.js'
 import { VARIANTS } from './peers.js'
 import { assertReports, command, hyperionSdk } from './product.js'
-import { quote } from './shell.js'
 import type { Workload } from './workload.js'
 
 const WARM_UPS = 5

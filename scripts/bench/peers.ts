@@ -1,7 +1,7 @@
 // What people use instead of Hyperion.
 import { strict as assert } from 'node:assert'
+import { shellQuoted as quote } from '../../src/system/shell-word.js'
 import type { Figures, Plan } from './figures.js'
-import { quote } from './shell.js'
 import type { Workload } from './workload.js'
 
 /** What a real agent runs inside its attempt. */

@@ -3,6 +3,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { createInterface } from 'node:readline'
+import { shellQuoted as quote } from '../../src/system/shell-word.js'
 
 export interface Ran {
   ms: number
@@ -41,8 +42,4 @@ export class Shell {
   close(): void {
     this.bash.stdin.end()
   }
-}
-
-export function quote(word: string): string {
-  return `'${word.replaceAll("'", "'\\''")}'`
 }

@@ -3,7 +3,8 @@ import { strict as assert } from 'node:assert'
 import { createHash } from 'node:crypto'
 import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { quote, type Shell } from './shell.js'
+import { shellQuoted as quote } from '../../src/system/shell-word.js'
+import type { Shell } from './shell.js'
 
 export interface Attempt {
   edited: string[]
