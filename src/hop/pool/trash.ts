@@ -9,9 +9,17 @@ import {
   rmSync,
 } from 'node:fs'
 import { join } from 'node:path'
+import { STATE_FOLDERS } from '../../git/discovery.js'
 import { unlessAbsent } from '../../system/errors.js'
 import { newId } from '../../system/ids.js'
-import { onDisk, parentOf, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
+import {
+  onDisk,
+  parentOf,
+  pathFromText,
+  pathText,
+  ROOT,
+  type TreePath,
+} from '../../system/tree-path.js'
 import { statPath } from '../../worktree/look.js'
 import { childrenOf, pruneEmpty, removeAll } from '../disk/folders.js'
 import { DAY_MS } from '../disk/site.js'
@@ -62,11 +70,13 @@ export async function unkept(
   row: PooledTree,
   ignored: readonly TreePath[],
 ): Promise<TreePath[]> {
-  if (ignored.length === 0) return []
+  const root = pathOf(project, row)
+  // The next attempt must not be able to roll back to this one's checkpoints.
+  const stores = STATE_FOLDERS.map(pathFromText).filter((name) => statPath(root, name))
+  if (ignored.length === 0) return stores
   const { default: picomatch } = await import('picomatch')
   const patterns = (project.config.all('hop.keep') ?? DEFAULT_KEEP).filter(Boolean)
   const isKept = picomatch(patterns, { dot: true })
-  const root = pathOf(project, row)
 
   const within = (path: TreePath): TreePath[] => {
     if (isKept(pathText(path))) return []
@@ -74,7 +84,7 @@ export async function unkept(
     const going = children.flatMap(within)
     return children.every((child, index) => going[index] === child) ? [path] : going
   }
-  return ignored.flatMap(within)
+  return [...stores, ...ignored.flatMap(within)]
 }
 
 export function parkedLabel(attemptId: string): string {

@@ -174,3 +174,14 @@ t.test('the background process ends with its repository, and brings nothing back
   await until(async () => !(await findUsers())(sandbox.dir))
   t.notOk(fs.existsSync(repo.root))
 })
+
+t.test("a reused tree has none of the last attempt's Hyperion checkpoints", async (t) => {
+  const { repo } = setUp(t, { a: 'a\n' })
+  const first = finishTask(repo, 'echo draft >a; git hyperion checkpoint; echo 1 >a')
+  const { ws } = begin(repo)
+  t.equal(ws.root, first.root)
+  t.match(ws.json('hyperion', 'rollback', '--files-only'), {
+    error: { code: 'unknown_checkpoint' },
+  })
+  t.equal(ws.read('a'), '1\n')
+})
