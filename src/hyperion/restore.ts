@@ -6,6 +6,7 @@ import { errorCode, quoteList, RaceError, RefusedError } from '../system/errors.
 import { ancestorsOf, pathText, type TreePath } from '../system/tree-path.js'
 import { type Change, isDotGit } from '../worktree/entry.js'
 import { checkPlan, type Move, rewrite } from '../worktree/rewrite.js'
+import { watchedTrees } from '../worktree/tree-pool.js'
 import { siteOf } from './backups.js'
 import { Draft } from './draft.js'
 import { awaitFreeIndex, restoreIndex } from './restore-index.js'
@@ -139,6 +140,7 @@ async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Res
   })
   await restoreIndex(hyperion, target, saved, indexPaths)
   store.log.markFinished()
+  watchedTrees.catchUpSoon(hyperion.tree())
   if (skipped.length > 0)
     throw changedMeanwhile('changed_meanwhile', skipped, 'all else was restored')
   return { ...restored, savedAs: saved.id }

@@ -14,6 +14,7 @@ interface Slot {
 
 const WORTH_SAVING_SOON = 5000
 const SOON_MS = 300
+const CATCH_UP_MS = 10
 const UNUSED_FOR_MS = 30 * 60_000
 
 export class TreePool {
@@ -43,6 +44,14 @@ export class TreePool {
       else if ((slot.tree?.ledger.unsaved ?? 0) >= WORTH_SAVING_SOON) saveSoon(slot)
       return result
     })
+  }
+
+  /** Reads what a rewrite has just written once its caller has been answered, not in the next call. */
+  catchUpSoon(tree: WorkingTree): void {
+    const slot = [...this.slots.values()].find((each) => each.tree === tree)
+    if (!slot || tree.source.name !== 'inotify') return
+    const catchUp = (): unknown => slot.tree?.refresh({ rules: slot.tree.coverage }).catch(() => {})
+    setTimeout(() => void inTurn(slot, catchUp), CATCH_UP_MS).unref()
   }
 
   /** For a quiet moment: finds what no watcher reports, saves ledgers, and frees unused trees. */
