@@ -36,9 +36,9 @@ const PARTS: Record<string, Part> = {
   landings: timeLandingsAtOnce,
   commands: (workload, figures, plan) =>
     timeCommands(workload, figures, plan, ['CLI', 'SDK', 'MCP']),
-  records: timeWithManyRecords,
   memory: measureServerMemory,
   'large-file': measureLargeFile,
+  records: timeWithManyRecords,
 }
 /** Unless they are asked for, these run at 50,000 files alone. */
 const AT_ONE_SIZE = [

@@ -117,7 +117,5 @@ function lookUp(store: Store, name: string, session?: string): CheckpointRow | u
 }
 
 export function bySession(session: string | undefined): [sql: string, values: string[]] {
-  return session === undefined
-    ? ['', []]
-    : ['AND session IN (?, ?)', [session, digest(session)]]
+  return session === undefined ? ['', []] : ['AND session IN (?, ?)', [session, digest(session)]]
 }
