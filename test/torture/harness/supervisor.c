@@ -154,6 +154,7 @@ int main(int count, char **words) {
   int listener = install_filter(), killed = 0;
   if (!(command = fork())) {
     setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     execvp(words[2], words + 2);
     die(words[2]);
   }
