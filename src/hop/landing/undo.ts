@@ -72,24 +72,30 @@ function landingNamed(project: Project, typed: string): State {
 
 /** The newest landing that still counts. Undoing again and again walks back through them. */
 async function lastLanding(project: Project, head: State): Promise<State> {
+  const since: State[] = []
   for (let state = head; state.baseId; state = getState(project, state.baseId)) {
+    since.unshift(state)
     if (!isLanding(state) || state.origin === 'undo' || undoOf(project, state)) continue
     if (state.tree === getState(project, state.baseId).tree) continue
-    if (newestForm(project, state) === state && (await stillCounts(project, state, head)))
+    if (newestForm(project, state) === state && (await stillCounts(project, state, since)))
       return state
   }
   const message = `there is no landing to undo on '${branchName(head.branch!)}'`
   throw new CommandError('nothing_to_undo', message, { next: "see 'git hop history'" })
 }
 
-/** False if the user dropped it. An amend or a rebase changes its commit, and keeps its change. */
-async function stillCounts(project: Project, state: State, head: State): Promise<boolean> {
+/**
+ * False if the user dropped it. An amend or a rebase changes its commit, and keeps its change. That
+ * is judged at the user's last commit, since later undos may have changed the same lines.
+ */
+async function stillCounts(project: Project, state: State, since: State[]): Promise<boolean> {
   const { repository } = project
-  if (isOwed(project, state) || (await isAncestor(repository, state.commit, head.commit)))
+  if (isOwed(project, state) || (await isAncestor(repository, state.commit, since.at(-1)!.commit)))
     return true
-  const sides = { base: state.tree, ours: head.tree, theirs: getState(project, state.baseId!).tree }
+  const ours = (since.findLast(({ origin }) => origin === 'commit') ?? since.at(-1)!).tree
+  const sides = { base: state.tree, ours, theirs: getState(project, state.baseId!).tree }
   const { tree, conflicts } = await mergeTrees(repository, sides)
-  return tree !== head.tree || conflicts.length > 0
+  return tree !== ours || conflicts.length > 0
 }
 
 function isLanding({ origin }: State): boolean {
