@@ -15,9 +15,10 @@ const MARKER = 'dist/dependencies-disturbed'
  */
 export function undoStrayLink(root) {
   const { _PACOTE_NO_PREPARE_: preparing, npm_config_global_prefix: prefix = '' } = process.env
+  if (!preparing) return false
   const destination = join(prefix, 'lib', 'node_modules', manifestOf(root).name)
   const linked = fs.lstatSync(destination, { throwIfNoEntry: false })?.isSymbolicLink()
-  if (!preparing || !linked || fs.realpathSync(destination) !== root) return false
+  if (!linked || fs.realpathSync(destination) !== root) return false
   fs.unlinkSync(destination)
   fs.mkdirSync(destination, { recursive: true })
   fs.mkdirSync(join(root, 'dist'), { recursive: true })

@@ -117,7 +117,7 @@ t.test('text past its limit is refused at once, and nothing is stored', async (t
     2,
     'an answer',
   )
-  t.match(endless('hyperion hook --agent claude').stderr, /longer than/, "a hook's payload")
+  t.match(endless('hyperion hook --agent claude').stdout, /longer than/, "a hook's payload")
   t.equal(repo.git('for-each-ref', 'refs/hop'), states)
   const { evidence } = workspace.hop(
     'check',
