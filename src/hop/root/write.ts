@@ -10,6 +10,7 @@ import { audit } from '../database/audit.js'
 import { type Checkout, planCheckout } from '../disk/from-git.js'
 import type { Project } from '../project.js'
 import { setMarker } from '../states/lineage.js'
+import { getState } from '../states/read.js'
 import type { State } from '../states/state.js'
 import { asObstacle, blockedAt } from './obstacles.js'
 import { clearPending, recordPending } from './pending.js'
@@ -106,11 +107,20 @@ async function refuseEdits(
   }))
   const edited: TreePath[] = []
   for (const { path, after: seen } of await surprises(project, sightings)) {
-    const versions = await Promise.all(older.map((tree) => leafAt(project.repository, tree, path)))
+    const trees = [...older, ...writtenButUnprojected(project)]
+    const versions = await Promise.all(trees.map((tree) => leafAt(project.repository, tree, path)))
     const known = [changeAt.get(path)?.after, ...versions]
     if (!known.some((version) => sameGitEntry(version, seen))) edited.push(path)
   }
   if (edited.length === 0) return
   const describe = (list: string): string => `this would overwrite your changes to ${list}`
   throw blockedAt('path_in_the_way', edited, describe, WAYS_FORWARD)
+}
+
+/** The tree of files that Hop wrote last, if a commit of the user's got in before their projection. */
+function writtenButUnprojected(project: Project): string[] {
+  const last = project.database.get<{ event: string; subject: string }>(
+    "SELECT event, subject FROM audit WHERE event IN ('root.written', 'root.projected') ORDER BY seq DESC",
+  )
+  return last?.event === 'root.written' ? [getState(project, last.subject).tree] : []
 }

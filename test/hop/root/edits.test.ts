@@ -167,3 +167,16 @@ t.test('behind the marker, implicit capture is refused whatever the edit', async
   repo.git('config', 'hop.rootEdits', 'keep')
   t.equal(repo.json('hop', 'land', next).status, 0)
 })
+
+t.test("files that were landed but overtaken by a commit do not pass for the user's", async (t) => {
+  const { repo } = setUp(t)
+  repo.hop('accept', propose(repo, 'echo 1 > b').id)
+  repo.write({ '.git/index.lock': '' })
+  assertRefused(t, repo.json('hop', 'sync'), 'git_locked')
+  t.equal(repo.read('b'), '1\n')
+  const second = propose(repo, 'echo 2 > b')
+  repo.sh('rm .git/index.lock; echo mine > c; git add c; git commit -qm mine')
+  repo.hop('accept', second.id)
+  repo.hop('land', propose(repo, 'echo 3 > d').id)
+  t.same([repo.read('b'), repo.read('c'), repo.git('status', '--porcelain')], ['2\n', 'mine\n', ''])
+})
