@@ -36,7 +36,7 @@ export async function buildBundles(): Promise<string[]> {
       main: 'src/server/main.ts',
       mcp: 'src/agents/mcp-server.ts',
       sdk: 'src/index.ts',
-      'hash-worker': 'src/worktree/hash-worker.ts',
+      worker: 'src/worktree/worker.ts',
       secretlint: '@secretlint/secretlint-rule-preset-recommend',
     },
     outdir: 'dist/lib',

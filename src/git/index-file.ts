@@ -1,11 +1,12 @@
 // Reads Git's index in-process. Entries stay in the file's own bytes until one is asked for, so
 // that looking up a path, or comparing two indexes, costs next to nothing for each entry.
-import { readFileSync, statSync } from 'node:fs'
-import { join } from 'node:path'
+import { readFileSync, type Stats, statSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { CommandError, errorCode } from '../system/errors.js'
 import { Recent } from '../system/recent.js'
 import { stampOf } from '../system/stamp.js'
 import type { TreePath } from '../system/tree-path.js'
+import type { Location } from './discovery.js'
 import {
   CHECKSUM,
   checksumOf,
@@ -54,6 +55,11 @@ export class IndexFile implements PlainIndex {
     return (this.knownChecksum ??= /^0+$/.test(stored) ? checksumOf(this.bytes) : stored)
   }
 
+  /** Whether the bytes are those that Git wrote, as far as it left a checksum. */
+  isIntact(): boolean {
+    return this.checksum === checksumOf(this.bytes)
+  }
+
   pathAt(position: number): TreePath {
     const { bytes } = this
     const at = this.offsets[position]!
@@ -73,6 +79,18 @@ export class IndexFile implements PlainIndex {
       assumeUnchanged: Boolean(flags & Flag.assumeUnchanged),
       skipWorktree: Boolean(extended & ExtendedFlag.skipWorktree),
       intentToAdd: Boolean(extended & ExtendedFlag.intentToAdd),
+    }
+  }
+
+  /** As `lstat` gave it, but that Git keeps only 32 bits of each number. */
+  statAt(position: number): Pick<Stats, 'ino' | 'size' | 'mtimeMs' | 'ctimeMs'> {
+    const field = (at: number): number => this.bytes.readUInt32BE(this.offsets[position]! + at)
+    const time = (at: number): number => field(at) * 1e3 + field(at + 4) / 1e6
+    return {
+      ino: field(Field.ino),
+      size: field(Field.size),
+      mtimeMs: time(Field.mtime),
+      ctimeMs: time(Field.ctime),
     }
   }
 
@@ -187,12 +205,16 @@ export class IndexFile implements PlainIndex {
 
 const cache = new Recent<{ stamp: string; index: IndexFile }>(16)
 
+export function indexFile({ gitDir }: Pick<Location, 'gitDir'>): string {
+  return join(gitDir, 'index')
+}
+
 /** A worktree's real index; empty if there is none yet. The same object until the file changes. */
 export function readIndex(gitDir: string): IndexFile {
-  const file = join(gitDir, 'index')
+  const file = indexFile({ gitDir })
   const stamp = stampOf(file)
   let known = cache.peek(file)
-  if (known?.stamp !== stamp) known = { stamp, index: stamp ? parse(file, gitDir) : emptyIndex() }
+  if (known?.stamp !== stamp) known = { stamp, index: stamp ? parseIndex(file) : emptyIndex() }
   return cache.set(file, known).index
 }
 
@@ -200,11 +222,13 @@ export function emptyIndex(): IndexFile {
   return new IndexFile(decodeIndex(encodeIndex(0, [])))
 }
 
-function parse(file: string, gitDir: string): IndexFile {
+/** Any index file in a Git folder, such as a draft. */
+export function parseIndex(file: string): IndexFile {
   try {
     // The time is taken first: too old a time only makes Git more careful.
     const { mtimeMs } = statSync(file)
-    const readShared = (id: string): Buffer => readFileSync(join(gitDir, `sharedindex.${id}`))
+    const readShared = (id: string): Buffer =>
+      readFileSync(join(dirname(file), `sharedindex.${id}`))
     return new IndexFile(decodeIndex(readFileSync(file), readShared), mtimeMs)
   } catch (cause) {
     if (errorCode(cause) === 'EACCES') throw cause

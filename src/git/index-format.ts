@@ -4,7 +4,16 @@ import { createHash } from 'node:crypto'
 
 export const HEADER = 12
 export const CHECKSUM = 20
-export const Field = { ctime: 0, mode: 24, oid: 40, flags: 60, extendedFlags: 62 } as const
+export const Field = {
+  ctime: 0,
+  mtime: 8,
+  ino: 20,
+  mode: 24,
+  size: 36,
+  oid: 40,
+  flags: 60,
+  extendedFlags: 62,
+} as const
 export const Flag = { assumeUnchanged: 0x8000, extended: 0x4000, nameLength: 0x0fff } as const
 export const ExtendedFlag = { skipWorktree: 0x4000, intentToAdd: 0x2000 } as const
 

@@ -1,25 +1,22 @@
 // Questions about the real index, and drafts of its next version. Git does both: it alone writes
 // split and sparse indexes, and keeps every flag and extension.
-import { copyFileSync, rmSync, statSync, utimesSync } from 'node:fs'
-import { join } from 'node:path'
+import { copyFileSync, existsSync, statSync, utimesSync } from 'node:fs'
 import { syncTogether } from '../system/durable.js'
 import { Recent } from '../system/recent.js'
 import { stampOf } from '../system/stamp.js'
 import type { TreePath } from '../system/tree-path.js'
-import { clearOwnLock, draftOf, type LockOwner } from './lock-file.js'
+import { indexFile, parseIndex, readIndex } from './index-file.js'
+import { extensionsOf } from './index-format.js'
+import { draftOf, type LockOwner, startDraft } from './lock-file.js'
 import type { Repository } from './repository.js'
-import { git, gitRecords, nulTerminated } from './run.js'
+import { git, type GitOptions, gitRecords, nulTerminated } from './run.js'
 import { indexInfo } from './scratch-index.js'
-import type { TreeEdit } from './trees.js'
+import { sameGitEntry, type TreeEdit } from './trees.js'
 
 // Git matches every entry against every pathspec, so past this a whole refresh is cheaper.
 const MOST_PATHSPECS = 50
 
 const answers = new Recent<TreePath[]>(16)
-
-export function indexFile({ gitDir }: Repository): string {
-  return join(gitDir, 'index')
-}
 
 /** The paths at which the index differs from `tree`. Asked again, it starts no process. */
 export async function stagedPaths(repository: Repository, tree: string): Promise<TreePath[]> {
@@ -43,23 +40,57 @@ export interface IndexEdits {
 export async function draftIndex(
   repository: Repository,
   owner: LockOwner,
-  { edits, skipWorktree, assumeUnchanged }: IndexEdits,
+  wanted: IndexEdits,
 ): Promise<string> {
   const file = indexFile(repository)
-  const draft = draftOf(file, owner)
-  clearOwnLock(file, owner)
-  rmSync(`${draft}.lock`, { force: true })
   const stamp = stampOf(file)
-  if (stamp) {
+  const copy = (): string => {
+    const draft = startDraft(file, owner)
+    if (!stamp) return draft
     // Git tells racy entries by the index's own time, so the copy must not look newer.
     const written = Math.floor(statSync(file).mtimeMs - 1) / 1000
     copyFileSync(file, draft)
     utimesSync(draft, written, written)
+    return draft
   }
+  const isDone = isPlain(repository, wanted) && (await editFromDisk(repository, copy(), wanted))
+  if (!isDone) await editByIds(repository, copy(), wanted)
+  await syncTogether([draftOf(file, owner)])
+  return stamp
+}
+
+function isPlain({ gitDir }: Repository, wanted: IndexEdits): boolean {
+  const flags = wanted.skipWorktree.length + wanted.assumeUnchanged.length
+  return wanted.edits.length > 0 && flags === 0 && !extensionsOf(readIndex(gitDir)).has('sdir')
+}
+
+/**
+ * As a rule the files say it all, and one process gets both the entries and their stat data. Returns
+ * whether that made exactly the edits.
+ */
+async function editFromDisk(
+  repository: Repository,
+  draft: string,
+  { edits }: IndexEdits,
+): Promise<boolean> {
+  const paths = new Set(edits.map(({ path }) => path))
+  const args = ['update-index', '--add', '--remove', '--replace', '--info-only', '-z', '--stdin']
+  const options = { ...onDraft(draft, [...paths]), expect: [128] }
+  if ((await git(repository, args, options)).exitCode !== 0 || !existsSync(draft)) return false
+  const made = parseIndex(draft)
+  return (
+    edits.every(({ path, after }) => sameGitEntry(made.find(path), after)) &&
+    made.pathsDifferingFrom(readIndex(repository.gitDir)).every((path) => paths.has(path))
+  )
+}
+
+async function editByIds(
+  repository: Repository,
+  draft: string,
+  { edits, skipWorktree, assumeUnchanged }: IndexEdits,
+): Promise<void> {
   const run = async (args: string[], records: readonly string[]): Promise<void> => {
-    if (records.length === 0) return
-    const env = { GIT_INDEX_FILE: draft, GIT_LITERAL_PATHSPECS: '1' }
-    await git(repository, args, { input: nulTerminated(records), env, starts: 'filters' })
+    if (records.length > 0) await git(repository, args, onDraft(draft, records))
   }
   const removals = edits.filter(({ after }) => !after)
   const additions = edits.filter(({ after }) => after)
@@ -77,6 +108,9 @@ export async function draftIndex(
     written.length > MOST_PATHSPECS ? ['.'] : written,
   )
   await run([...updateIndex, '--assume-unchanged', '--stdin'], assumeUnchanged)
-  await syncTogether([draft])
-  return stamp
+}
+
+function onDraft(draft: string, records: readonly string[]): GitOptions {
+  const env = { GIT_INDEX_FILE: draft, GIT_LITERAL_PATHSPECS: '1' }
+  return { input: nulTerminated(records), env, starts: 'filters' }
 }

@@ -37,6 +37,13 @@ export function lockWithDraft(file: string, owner: LockOwner): GitLock | undefin
   }
 }
 
+/** Clears what a killed command left, Git's own lock on the draft included. Returns the draft's name. */
+export function startDraft(file: string, owner: LockOwner): string {
+  clearOwnLock(file, owner)
+  rmSync(`${draftOf(file, owner)}.lock`, { force: true })
+  return draftOf(file, owner)
+}
+
 /** Removes the draft, and the lock if it is that draft. Call it before writing a new draft. */
 export function clearOwnLock(file: string, owner: LockOwner): void {
   const draft = lstatSync(draftOf(file, owner), { throwIfNoEntry: false })

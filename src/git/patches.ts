@@ -1,5 +1,6 @@
 // Diffs between trees, for people to read. However many pairs are asked for, one process answers.
 import { pathFromBytes, pathText, type TreePath } from '../system/tree-path.js'
+import { isPartialClone, readConfig } from './config.js'
 import type { Repository } from './repository.js'
 import { git } from './run.js'
 
@@ -98,7 +99,7 @@ async function diffTree(
   const { stdout, stderr } = await git(repository, [...settings, ...args, '--', ...paths], {
     input: pairs.map((pair) => `${pair.join(' ')}\n`).join(''),
     // A partial clone fetches the blobs that it lacks.
-    starts: 'filters',
+    starts: isPartialClone(await readConfig(repository)) ? 'filters' : undefined,
   })
   const output = pathFromBytes(stdout)
   // Git passes over a tree that it cannot find, and still exits with 0.

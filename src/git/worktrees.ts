@@ -5,8 +5,8 @@ import { syncTogether, writeDurably } from '../system/durable.js'
 import { RefusedError, unlessAbsent } from '../system/errors.js'
 import { readIfPresent } from '../system/stamp.js'
 import { type Location, repositoryAt } from './discovery.js'
-import { indexFile } from './index-update.js'
-import { clearOwnLock, draftOf, lockWithDraft } from './lock-file.js'
+import { indexFile } from './index-file.js'
+import { clearOwnLock, lockWithDraft, startDraft } from './lock-file.js'
 import type { Repository } from './repository.js'
 import { git, gitText } from './run.js'
 import { WHOLE_INDEX } from './scratch-index.js'
@@ -131,9 +131,7 @@ async function withIndexDraft<T>(
   use: (draft: string) => Promise<T>,
 ): Promise<T> {
   const file = indexFile(worktree)
-  const draft = draftOf(file, 'hop')
-  clearOwnLock(file, 'hop')
-  rmSync(`${draft}.lock`, { force: true })
+  const draft = startDraft(file, 'hop')
   // Git replaces an index, and never edits it.
   linkSync(file, draft)
   try {

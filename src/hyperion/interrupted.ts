@@ -1,6 +1,7 @@
 // Finishes what a kill, a failed write or a power cut left half done.
 import { uptime } from 'node:os'
 import { readHead } from '../git/head.js'
+import { indexFile } from '../git/index-file.js'
 import { clearOwnLock } from '../git/lock-file.js'
 import { clearOwnRefLocks } from '../git/ref-locks.js'
 import { CommandError, quoteList } from '../system/errors.js'
@@ -29,7 +30,7 @@ export function reportInterrupted({ store, warnings }: Hyperion): boolean {
 /** Every command that writes calls this first. Returns what it finished. */
 export async function finishInterrupted(hyperion: Hyperion): Promise<Restoration | undefined> {
   const { store, repository, warnings } = hyperion
-  clearOwnLock(`${repository.gitDir}/index`, 'hyperion')
+  clearOwnLock(indexFile(repository), 'hyperion')
   await clearOwnRefLocks(repository)
   const restoration = store.log.unfinished()
   if (!restoration) return undefined

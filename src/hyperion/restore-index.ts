@@ -1,8 +1,7 @@
 // Puts index entries back, under Git's own lock. Entries that did not change keep their stat data.
 import { existsSync, statSync, utimesSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { readIndex } from '../git/index-file.js'
+import { indexFile, readIndex } from '../git/index-file.js'
 import { hasClash, spliceIndex } from '../git/index-splice.js'
 import { clearOwnLock, draftOf, lockWithDraft } from '../git/lock-file.js'
 import { syncPath } from '../system/durable.js'
@@ -18,7 +17,7 @@ export async function awaitFreeIndex(
   { repository }: Hyperion,
   deadline = Date.now() + PATIENCE_MS,
 ): Promise<void> {
-  const file = join(repository.gitDir, 'index')
+  const file = indexFile(repository)
   clearOwnLock(file, 'hyperion')
   for (; existsSync(`${file}.lock`) || Date.now() > deadline; await sleep(10)) {
     if (Date.now() <= deadline) continue
@@ -37,7 +36,7 @@ export async function restoreIndex(
 ): Promise<void> {
   if (paths.length === 0) return
   const { gitDir } = hyperion.repository
-  const file = join(gitDir, 'index')
+  const file = indexFile({ gitDir })
   const draft = draftOf(file, 'hyperion')
   for (const deadline = Date.now() + PATIENCE_MS; ;) {
     await awaitFreeIndex(hyperion, deadline)

@@ -1,11 +1,11 @@
 // The thin client. It loads little but `node:net`, and hands short commands to the server.
+import { MOST_PAYLOAD_BYTES } from '../agents/payload-limit.js'
 import type { ToolName } from '../cli/command.js'
 import { serverAddress } from './address.js'
 import { type CommandRequest, Frame } from './protocol.js'
 import { commandName, serviceOf } from './served.js'
 import { readStdin, terminals, writeAll } from './stdio.js'
 
-const LARGEST_HOOK_PAYLOAD = 32 * 2 ** 20
 const SECOND_MS = 1000
 
 export async function main(tool: ToolName): Promise<void> {
@@ -23,7 +23,7 @@ export async function main(tool: ToolName): Promise<void> {
   let wasCutShort = false
   if (address) {
     if (commandName(argv) === 'hook')
-      request.stdin = readStdin(LARGEST_HOOK_PAYLOAD).toString('base64')
+      request.stdin = readStdin(MOST_PAYLOAD_BYTES).toString('base64')
     const output: [1 | 2, Buffer][] = []
     const canDraw = request.terminal.stderr && request.env.TERM !== 'dumb'
     const stopWaiting = canDraw ? showWaiting(commandName(argv)) : undefined

@@ -20,9 +20,16 @@ const SERVED: Record<ToolName, Record<string, Service>> = {
   },
   hop: {
     begin: 'once',
+    prompt: 'once',
+
+    'post-checkout': 'repeatable',
     checkpoint: 'repeatable',
     propose: 'repeatable',
     complete: 'repeatable',
+    cancel: 'repeatable',
+    state: 'repeatable',
+    diff: 'repeatable',
+    compare: 'repeatable',
     env: 'repeatable',
     board: 'repeatable',
     history: 'repeatable',

@@ -6,6 +6,8 @@ import { lazy, loadNative } from './package.js'
 const koffi = lazy(() => loadNative<typeof Koffi>('koffi'))
 const libc = lazy(() => koffi().load(null))
 
+const errorNames = lazy(getSystemErrorMap)
+
 type Argument = number | string | Buffer
 
 /** A C function that throws, as `node:fs` does, where C would return -1. */
@@ -15,7 +17,7 @@ export function systemCall(prototype: string): (...args: Argument[]) => number {
     const result = Number(call()(...args))
     if (result >= 0) return result
     const errno = -koffi().errno()
-    const [code, text] = getSystemErrorMap().get(errno) ?? ['UNKNOWN', `error ${errno}`]
+    const [code, text] = errorNames().get(errno) ?? ['UNKNOWN', `error ${errno}`]
     const subjects = args.filter((arg) => typeof arg !== 'number')
     const named = subjects.map((arg) => ` '${String(arg).replace(/\0$/, '')}'`).join('')
     const syscall = /(\w+)\(/.exec(prototype)?.[1]

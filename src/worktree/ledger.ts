@@ -31,7 +31,7 @@ export class Ledger {
   /** The directories that have uncovered names. */
   readonly partlyCovered = new Set<TreePath>()
   drift: Drift | undefined
-  /** Entries read since the ledger was last saved. */
+  /** Entries read, and directories judged anew, since the ledger was last saved. */
   unsaved = 0
 
   get(path: TreePath): Seen | undefined {
@@ -47,6 +47,16 @@ export class Ledger {
     if (seen) covered.set(name, seen)
     else covered.delete(name)
     this.unsaved++
+  }
+
+  /** A directory's listing, which starts empty. */
+  listingOf(directory: TreePath): Listing {
+    let listing = this.directories.get(directory)
+    if (!listing) {
+      listing = { covered: new Map(), uncovered: undefined, listedAt: 0 }
+      this.directories.set(directory, listing)
+    }
+    return listing
   }
 
   doubtListing(directory: TreePath): void {
@@ -69,6 +79,13 @@ export class Ledger {
     for (const [directory, { covered }] of this.directories) {
       for (const [name, seen] of covered) visit(childOf(directory, name), seen)
     }
+  }
+
+  /** The number of covered paths. */
+  size(): number {
+    let size = 0
+    for (const { covered } of this.directories.values()) size += covered.size
+    return size
   }
 
   uncoveredPaths(): TreePath[] {

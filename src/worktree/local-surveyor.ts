@@ -1,11 +1,10 @@
 import { readConfig } from '../git/config.js'
 import { readIndex } from '../git/index-file.js'
-import type { Repository } from '../git/repository.js'
-import { type GitEntry, GitMode, listTree } from '../git/tree-listing.js'
-import { treeChanges } from '../git/trees.js'
+import { GitMode } from '../git/tree-listing.js'
 import { byPath, childOf, ROOT, type TreePath } from '../system/tree-path.js'
-import { bareEntry, type Entry } from './entry.js'
-import type { Baseline } from './ledger.js'
+import { enterCheckout } from './checkout-record.js'
+import { bareEntry } from './entry.js'
+import { asGitEntry, baselineOf } from './git-baseline.js'
 import { gitSettings } from './live-rules.js'
 import type { Difference, Survey, Surveyor, SurveyRequest } from './survey.js'
 import { TreePool } from './tree-pool.js'
@@ -30,12 +29,9 @@ export class LocalSurveyor implements Surveyor {
 }
 
 async function survey(tree: WorkingTree, request: SurveyRequest): Promise<Survey> {
-  const { repository, maxFileSize, scan, fresh } = request
+  const { repository, maxFileSize, scan } = request
   const baseline = baselineOf(repository, request.tree)
-  const [config, vouchedFor] = await Promise.all([
-    readConfig(repository),
-    fresh ? baseline.entries() : undefined,
-  ])
+  const config = await readConfig(repository)
   const rules = {
     track: [],
     skip: [],
@@ -43,7 +39,8 @@ async function survey(tree: WorkingTree, request: SurveyRequest): Promise<Survey
     entersRepositories: false,
     ...gitSettings(repository, config),
   }
-  await tree.refresh({ rules, scan, vouchedFor })
+  if (tree.ledger.directories.size === 0) enterCheckout(tree.ledger, repository)
+  await tree.refresh({ rules, scan })
 
   const { ledger, coverage } = tree
   const found = new Map<TreePath, Difference>()
@@ -69,41 +66,4 @@ async function survey(tree: WorkingTree, request: SurveyRequest): Promise<Survey
       .sort(),
     emptyDirectories: ledger.emptyDirectories(),
   }
-}
-
-function baselineOf(repository: Repository, id: string): Baseline {
-  let listing: Promise<Map<TreePath, GitEntry>> | undefined
-  return {
-    id,
-    same: (stored, seen) => {
-      const [a, b] = [asGitEntry(stored), asGitEntry(seen)]
-      return a?.oid === b?.oid && a?.mode === b?.mode
-    },
-    entries: async () => {
-      const entries = new Map<TreePath, Entry>()
-      for (const [path, entry] of await (listing ??= listTree(repository, id)))
-        entries.set(path, asEntry(entry))
-      return entries
-    },
-    entriesDifferingFrom: (older) =>
-      treeChanges(repository, older, id).then(
-        (changes) => new Map(changes.map(({ path, after }) => [path, after && asEntry(after)])),
-        // The older tree may have been pruned.
-        () => undefined,
-      ),
-  }
-}
-
-/** A gitlink stands in the baseline as a `gitdir` with an id, which nothing on disk equals. */
-function asEntry({ mode, oid }: GitEntry): Entry {
-  const kind = mode === GitMode.gitlink ? 'gitdir' : mode === GitMode.symlink ? 'symlink' : 'file'
-  return { kind, mode: mode & 0o777, oid, size: 0 }
-}
-
-function asGitEntry(entry: Entry | undefined): GitEntry | undefined {
-  if (!entry?.oid || entry.kind === 'gitfile') return undefined
-  const { kind, oid } = entry
-  if (kind === 'gitdir') return { mode: GitMode.gitlink, oid }
-  if (kind === 'symlink') return { mode: GitMode.symlink, oid }
-  return { mode: entry.mode & 0o100 ? GitMode.executable : GitMode.file, oid }
 }

@@ -16,6 +16,8 @@ export interface Seen extends Entry {
   readonly racy: boolean
 }
 
+type StatData = Pick<Seen, 'ino' | 'size' | 'mtimeMs' | 'ctimeMs'>
+
 export interface ReadOptions {
   /** The file system's time from before the look. Without it, the entry is racy. */
   clock?: number
@@ -56,11 +58,11 @@ export function statPath(root: string, path: TreePath): Stats | undefined {
 }
 
 /** Whether `stats` prove, without reading, that the path is as it was seen. */
-export function stillAsSeen(seen: Entry | Seen | undefined, stats: Stats): seen is Seen {
+export function stillAsSeen(seen: Entry | Seen | undefined, stats: StatData): seen is Seen {
   return seen !== undefined && 'racy' in seen && !seen.racy && sameStat(seen, stats)
 }
 
-export function sameStat(a: Pick<Seen, 'ino' | 'size' | 'mtimeMs' | 'ctimeMs'>, b: Stats): boolean {
+function sameStat(a: StatData, b: StatData): boolean {
   return a.ctimeMs === b.ctimeMs && a.mtimeMs === b.mtimeMs && a.ino === b.ino && a.size === b.size
 }
 

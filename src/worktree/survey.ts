@@ -16,11 +16,6 @@ export interface SurveyRequest {
   maxFileSize: number
   /** Looks at every path, whatever the watcher says. */
   scan?: boolean
-  /**
-   * Git has just written this whole working tree from `tree`, converting nothing, and nobody else
-   * has been told of it. Its files then need no reading.
-   */
-  fresh?: boolean
 }
 
 export interface Difference {

@@ -8,6 +8,7 @@ import type { Ledger, Listing } from './ledger.js'
 import { isRuleName } from './live-rules.js'
 import { kindOf, seenAs, seenAsOversize, statPath, stillAsSeen } from './look.js'
 import type { ChangeSource } from './sources/source.js'
+import type { Untouched } from './stat-many.js'
 
 export interface WalkSite {
   root: string
@@ -18,6 +19,9 @@ export interface WalkSite {
   clock: number
   /** Files with several hard links, which can change with no event. */
   linked: Set<TreePath>
+
+  /** What has been found already, and need not be looked at again. */
+  untouched?: Untouched
   /** Told of a directory whose rules may have changed. Returns whether the coverage did. */
   noticeRules(directory: TreePath): boolean
 }
@@ -74,9 +78,10 @@ export class Walk {
   }
 
   private examineName(parent: TreePath, listing: Listing, name: string, doubt: Doubt): void {
-    const { ledger, coverage, root, clock, linked } = this.site
-    const path = childOf(parent, name)
+    const { ledger, coverage, root, clock, linked, untouched } = this.site
     const known = listing.covered.get(name)
+    if (known && doubt === Doubt.stat && untouched?.(known)) return
+    const path = childOf(parent, name)
     const stats = statPath(root, path)
     if (stats && stats.nlink > 1 && stats.isFile() && !linked.has(path)) {
       if (known?.ino !== stats.ino) this.newlyLinked.add(stats.ino)
@@ -123,14 +128,10 @@ export class Walk {
     const { ledger, coverage, source, root, clock } = this.site
     this.visited.add(directory)
     // Watch first, then look: nothing can fall between the two.
-    source.watch?.(directory, stats.dev)
-    const changedAt = (source.watch ? statPath(root, directory) : stats)?.ctimeMs ?? 0
+    const isNewlyWatched = source.watch?.(directory, stats.dev)
+    const changedAt = (isNewlyWatched ? statPath(root, directory) : stats)?.ctimeMs ?? 0
 
-    let listing = ledger.directories.get(directory)
-    if (!listing) {
-      listing = { covered: new Map(), uncovered: undefined, listedAt: 0 }
-      ledger.directories.set(directory, listing)
-    }
+    const listing = ledger.listingOf(directory)
     const hasSameNames = doubt !== Doubt.coverage && changedAt > 0 && listing.listedAt === changedAt
     let names: Iterable<string> = hasSameNames ? listing.covered.keys() : this.relist(directory)
     const hasRules = hasSameNames
@@ -143,6 +144,7 @@ export class Walk {
       doubt = Doubt.coverage
       if (hasSameNames) names = this.relist(directory)
     }
+    if (doubt === Doubt.coverage) ledger.unsaved++
     for (const name of names) this.examineName(directory, listing, name, doubt)
     listing.listedAt = changedAt < clock ? changedAt : 0
   }

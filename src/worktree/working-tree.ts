@@ -5,27 +5,28 @@ import { dirname } from 'node:path'
 import type { Repository } from '../git/repository.js'
 import { ancestorsOf, nameOf, parentOf, ROOT, type TreePath } from '../system/tree-path.js'
 import { Coverage, type CoverageSettings } from './coverage.js'
-import type { Entry } from './entry.js'
+
 import { loadLedger, saveLedger } from './ledger-file.js'
 import { Ledger } from './ledger.js'
 import { learnDirectory, setRules, TrackedPaths } from './live-rules.js'
-import { kindOf, readEntry, seenAs } from './look.js'
+import { readEntry, type Seen } from './look.js'
 import { readMany } from './read-many.js'
 import type { ChangeSource } from './sources/source.js'
+import { findUntouched, type Untouched } from './stat-many.js'
 import { Doubt, Walk } from './walk.js'
 
 export interface RefreshOptions {
   /** Saved rules to apply as they are, or the settings under which to read today's. */
   rules: Coverage | CoverageSettings
   scan?: boolean
-  /** What Git has just written, and so needs no reading. */
-  vouchedFor?: Map<TreePath, Entry>
+
   /** Gets the bytes of small files that had to be read, sparing the caller a second read. */
   onContent?(oid: string, bytes: Buffer): void
 }
 
 const WORTH_THREADS = 2000
-const WORTH_SAVING = 250
+// Saving writes every entry, so it pays only for this many new ones, and for this share of all.
+const WORTH_SAVING = { entries: 250, share: 1 / 50 }
 const MOST_CONTENT_HANDED_OVER = 64 * 2 ** 20
 
 export class WorkingTree {
@@ -72,8 +73,12 @@ export class WorkingTree {
       for (const path of this.linked) this.doubt(path, Doubt.stat)
       for (const path of events ?? []) this.doubt(path, Doubt.content)
       if (isLive) this.learnAll()
-      do await this.pass(options, isLive)
-      while (this.doubts.size > 0)
+      // A look that comes before its directory's watch could miss what happens between the two.
+      const mayLookFirst = !this.source.watch || events !== undefined
+      const isScan = mayLookFirst && this.doubts.get(ROOT) === Doubt.stat
+      const untouched = isScan ? await findUntouched(this.repository.root, this.ledger) : undefined
+      await this.pass(options, isLive, untouched)
+      while (this.doubts.size > 0) await this.pass(options, isLive)
     } catch (error) {
       // The events are spent and the pass was cut short.
       this.doubt(ROOT, Doubt.coverage)
@@ -87,7 +92,9 @@ export class WorkingTree {
   save(): void {
     const { ledger, rules } = this
     if (!rules || this.doubts.size > 0) return
-    if (ledger.unsaved < WORTH_SAVING && this.largeFilesRead === 0) return
+    const { entries, share } = WORTH_SAVING
+    const isLittle = ledger.unsaved < entries || ledger.unsaved < share * ledger.size()
+    if (isLittle && this.largeFilesRead === 0) return
     try {
       saveLedger(this.ledgerFile, {
         ledger,
@@ -100,7 +107,11 @@ export class WorkingTree {
     }
   }
 
-  private async pass(options: RefreshOptions, isLive: boolean): Promise<void> {
+  private async pass(
+    options: RefreshOptions,
+    isLive: boolean,
+    untouched?: Untouched,
+  ): Promise<void> {
     const { ledger, coverage, source, linked, repository } = this
     const clock = fileSystemTime(dirname(this.ledgerFile))
     const noticeRules = (directory: TreePath): boolean =>
@@ -112,6 +123,7 @@ export class WorkingTree {
       source,
       clock,
       linked,
+      untouched,
       noticeRules,
     })
     const doubts = this.doubts
@@ -135,26 +147,17 @@ export class WorkingTree {
     }
   }
 
-  private async read(
-    walk: Walk,
-    clock: number,
-    { vouchedFor, onContent }: RefreshOptions,
-  ): Promise<void> {
+  private async read(walk: Walk, clock: number, { onContent }: RefreshOptions): Promise<void> {
     const { root } = this.repository
     const { unread } = walk
-    const enter = (path: TreePath, seen: ReturnType<typeof readEntry>): void => {
+    const enter = (path: TreePath, seen: Seen | undefined): void => {
       // What became a directory while it was being read needs walking.
       const isOdd = seen?.kind === 'directory' || seen?.kind === 'special'
       if (isOdd) this.doubt(path, Doubt.content)
       if (seen && seen.size > MOST_CONTENT_HANDED_OVER / 16) this.largeFilesRead++
       this.ledger.set(path, isOdd ? undefined : seen)
     }
-    for (const [path, stats] of vouchedFor ? unread : []) {
-      const written = vouchedFor?.get(path)
-      if (written?.kind !== kindOf(path, stats)) continue
-      enter(path, seenAs(written.kind, written.oid, stats, clock))
-      unread.delete(path)
-    }
+
     if (unread.size >= (onContent && this.ledger.drift ? 10 : 1) * WORTH_THREADS) {
       const paths = [...unread.keys()]
       for (const [at, seen] of await readMany(root, paths, clock)) enter(paths[at]!, seen)

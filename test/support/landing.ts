@@ -113,7 +113,7 @@ export const KILLS = {
   'the acceptance': (repo, id) => killedAt(repo, 'BEFORE', '.git/refs/hop/accepted', 'land', id),
   'some files': (repo, id) => killedAt(repo, 'AFTER', 'b', 'land', id),
   'all files': (repo, id) => killedAt(repo, 'AFTER', 'new', 'land', id),
-  'the marker': (repo, id) => interfering(repo, '*--index-info*', 'kill -9 $HOP', 'land', id),
+  'the marker': (repo, id) => interfering(repo, '*--info-only*', 'kill -9 $HOP', 'land', id),
   'the ref': (repo, id) => killedAt(repo, 'BEFORE', '.git/index', 'land', id),
   'the index': (repo, id) => killedAt(repo, 'AFTER', '.git/index', 'land', id),
 }

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path'
-import { MOST_PAYLOAD_BYTES, parsePayload } from '../../agents/payload.js'
+import { MOST_PAYLOAD_BYTES } from '../../agents/payload-limit.js'
+import { parsePayload } from '../../agents/payload.js'
 import { UsageError } from '../../system/errors.js'
 import { defineCommand } from '../command.js'
 

@@ -1,5 +1,5 @@
 import { AGENT_NAMES } from '../../agents/agents.js'
-import { MOST_PAYLOAD_BYTES } from '../../agents/payload.js'
+import { MOST_PAYLOAD_BYTES } from '../../agents/payload-limit.js'
 import { defineCommand } from '../command.js'
 
 export const hookCommand = defineCommand({

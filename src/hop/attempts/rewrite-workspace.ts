@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
 import { operationUnderWay } from '../../git/head.js'
+import { indexFile } from '../../git/index-file.js'
 import { indexLocked } from '../../git/worktrees.js'
 import { CallerNeeded, RefusedError } from '../../system/errors.js'
 import type { Project } from '../project.js'
@@ -34,7 +34,7 @@ export async function rewriteWorkspace(
       next: `finish it, or run 'git ${operation} ${operation === 'bisect' ? 'reset' : '--abort'}' there`,
     })
   }
-  const index = join(open.repository.gitDir, 'index')
+  const index = indexFile(open.repository)
   if (existsSync(`${index}.lock`)) throw indexLocked(index)
 
   const movingFrom = getState(project, attempt.headId).tree

@@ -1,6 +1,6 @@
 // Reaching an attempt's workspace: under its lock, in working order, and back from parking.
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
+import { indexFile } from '../../git/index-file.js'
 import { stageTree } from '../../git/worktrees.js'
 import { CallerNeeded, CommandError } from '../../system/errors.js'
 import type { OutputListener } from '../checks/captured-run.js'
@@ -57,7 +57,7 @@ export async function reachWorkspace(project: Project, attempt: Attempt): Promis
 export function workingTreeOf(project: Project, attempt: Attempt): OpenTree | undefined {
   const row = workspaceRow(project, attempt.id)
   const open = row && openTree(project, row)
-  return open && existsSync(join(open.repository.gitDir, 'index')) ? open : undefined
+  return open && existsSync(indexFile(open.repository)) ? open : undefined
 }
 
 /** Brings the files to the attempt's newest state, if `restore` or `refresh` has yet to. */

@@ -1,6 +1,7 @@
 import { ATTRIBUTES_FILE, ConversionRules } from '../../git/conversion.js'
 import { gitRecords } from '../../git/run.js'
 import { ROOT } from '../../system/tree-path.js'
+import { recordCheckout } from '../../worktree/checkout-record.js'
 import { ConversionCache } from './conversion-cache.js'
 import { configOf, type DiskSite, surveySite } from './site.js'
 
@@ -13,10 +14,12 @@ export async function learnCheckout(site: DiskSite, tree: string): Promise<void>
   const conversions = [ROOT, ...(await gitRecords(site.repository, args, { env }))].map((path) =>
     rules.at(path),
   )
-  const fresh =
+  const isVerbatim =
     config.flag('core.symlinks', true) && !conversions.some((each) => each.filters || each.addsCr)
+  if (isVerbatim) return recordCheckout(site.repository, tree)
+  // Nobody else has been told of these files, so each stands for the blob that it was made from.
   const cache = new ConversionCache(site, rules)
-  for (const { path, inTree, onDisk } of (await surveySite(site, tree, { fresh })).differences) {
+  for (const { path, inTree, onDisk } of (await surveySite(site, tree)).differences) {
     if (inTree && onDisk?.kind === 'file') cache.set(path, onDisk.oid, inTree.oid)
   }
   cache.save()

@@ -31,7 +31,7 @@ export function ledgerOf({ folder }: DiskSite): string {
 export async function surveySite(
   site: DiskSite,
   tree: string,
-  options: Pick<SurveyRequest, 'scan' | 'fresh'> = {},
+  options: Pick<SurveyRequest, 'scan'> = {},
 ): Promise<Survey> {
   return site.surveyor.survey({
     repository: site.repository,

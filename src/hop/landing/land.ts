@@ -1,3 +1,4 @@
+import { openObjects } from '../../git/objects.js'
 import { RefusedError } from '../../system/errors.js'
 import { withLock } from '../../system/lock.js'
 import { type Accepted, acceptInput, type Request } from '../acceptance/accept-input.js'
@@ -85,12 +86,14 @@ async function choose(project: Project, { state, summary, onto }: LandOptions): 
   return { proposal, branch: named ?? proposal.branch!, named, capturesEdits }
 }
 
-function acceptProposal(
+async function acceptProposal(
   project: Project,
   { proposal, branch, named, capturesEdits }: Chosen,
   options: LandOptions,
   intoRoot: boolean,
 ): Promise<Landed> {
+  // Loading it takes a while, which those who wait behind this landing need not share.
+  await openObjects(project.repository)
   // Landings wait their turn, so that none spends a check on a head that is about to move.
   return withLock(lockFile(project, 'landing'), async () => {
     const earlier = landingOf(project, proposal.id, named)

@@ -4,8 +4,8 @@
 import { existsSync, linkSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { ConversionRules } from '../../git/conversion.js'
-import { indexFile } from '../../git/index-update.js'
-import { clearOwnLock, draftOf, lockWithDraft } from '../../git/lock-file.js'
+import { indexFile } from '../../git/index-file.js'
+import { clearOwnLock, lockWithDraft, startDraft } from '../../git/lock-file.js'
 import { ScratchIndex } from '../../git/scratch-index.js'
 import { type GitChange, isGitlink } from '../../git/tree-listing.js'
 import { treeChanges } from '../../git/trees.js'
@@ -18,7 +18,7 @@ const SAVED = 'hop-index-'
 
 /** Keeps the present index, which Git has just made from `tree`. */
 export function saveIndex({ repository: { gitDir } }: DiskSite, tree: string): void {
-  linkSync(join(gitDir, 'index'), join(gitDir, SAVED + tree))
+  linkSync(indexFile({ gitDir }), join(gitDir, SAVED + tree))
 }
 
 /** The tree of the saved index. */
@@ -39,13 +39,12 @@ export async function moveIndex(
 ): Promise<GitChange[]> {
   const { repository } = site
   const file = indexFile(repository)
-  const draft = draftOf(file, 'hop')
+
   const from = savedIndexTree(site)!
   const changes = await treeChanges(repository, from, tree)
   const saved = (oid: string): string => join(repository.gitDir, SAVED + oid)
 
-  clearOwnLock(file, 'hop')
-  rmSync(`${draft}.lock`, { force: true })
+  const draft = startDraft(file, 'hop')
   linkSync(saved(from), draft)
   try {
     await edit(site, draft, changes, rewritten)

@@ -8,7 +8,7 @@ import { unlessAbsent } from '../../system/errors.js'
 import { tryLock } from '../../system/lock.js'
 import { packageFile } from '../../system/package.js'
 import { LocalSurveyor } from '../../worktree/local-surveyor.js'
-import { DAY_MS, surveySite } from '../disk/site.js'
+import { DAY_MS, ledgerOf, surveySite } from '../disk/site.js'
 import { gc } from '../gc.js'
 import { lockFile, type Project } from '../project.js'
 import { rootIsUnread } from '../provision/glance.js'
@@ -16,7 +16,7 @@ import { withFittedTree } from '../provision/provision.js'
 import { treeInRoot } from '../root/edits.js'
 import { rootSite } from '../root/site.js'
 import { readLineage, targetBranch } from '../states/lineage.js'
-import type { OpenTree } from './pooled-tree.js'
+import { openTree, selectTrees } from './pooled-tree.js'
 import { createTree, freeTrees } from './take.js'
 
 // Below these, a new worktree costs no more than a second process.
@@ -47,13 +47,14 @@ export async function upkeep(project: Project, onOrphaned: () => void): Promise<
     if (!existsSync(project.database.file) || !existsSync(project.repository.gitDir)) onOrphaned()
   }, LOOK_FOR_REPOSITORY_MS)
   try {
-    // The reading is done here, so that the server stays free and then only has to watch.
+    // The root's files are read here, so that the server stays free and then only has to watch.
     const alone = { ...project, surveyor: new LocalSurveyor({ watch: false }) }
-    const spare = needsSpare(project) ? await makeSpare(alone) : undefined
+    await surveyNewWorkspaces(project)
+    if (needsSpare(project)) await makeSpare(alone)
     if (rootIsUnread(project)) {
       for (const each of [alone, project]) await surveySite(rootSite(each), await treeInRoot(each))
     }
-    if (spare) await surveySite({ ...spare, surveyor: project.surveyor }, spare.row.tree!)
+    await surveyNewWorkspaces(project)
     if (!gcIsDue(project)) return
     writeFileSync(gcStamp(project), '')
     await gc(project)
@@ -63,11 +64,20 @@ export async function upkeep(project: Project, onOrphaned: () => void): Promise<
   }
 }
 
-async function makeSpare(project: Project): Promise<OpenTree | undefined> {
+/** So that an agent's first command finds its workspace watched. */
+async function surveyNewWorkspaces(project: Project): Promise<void> {
+  for (const row of selectTrees(project, "WHERE kind = 'workspace' AND tree IS NOT NULL")) {
+    const open = openTree(project, row)
+    // It may be parked at this very moment.
+    if (open && !existsSync(ledgerOf(open))) await surveySite(open, row.tree!).catch(() => {})
+  }
+}
+
+async function makeSpare(project: Project): Promise<void> {
   const head = readLineage(project, targetBranch(project))?.head
-  if (!head) return undefined
+  if (!head) return
   const making = createTree(project, 'workspace', { tree: head.tree, head: head.commit })
-  return withFittedTree(project, making, { onlyDependencies: true }, async (open) => open)
+  await withFittedTree(project, making, { onlyDependencies: true }, async () => {})
 }
 
 function needsSpare(project: Project): boolean {

@@ -1,7 +1,7 @@
 // For commands that have no business of their own in the root. They still finish what a kill left
 // there, so that it does not stay half written until the next landing.
 import { existsSync } from 'node:fs'
-import { indexFile } from '../../git/index-update.js'
+import { indexFile } from '../../git/index-file.js'
 import { draftOf } from '../../git/lock-file.js'
 import { tryLock } from '../../system/lock.js'
 import { lockFile, type Project } from '../project.js'

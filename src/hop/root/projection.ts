@@ -1,8 +1,8 @@
 // Moves the user's branch and index to the accepted head. It writes no visible file, forces no ref
 // and resets nothing; if it stops, whatever changed meanwhile stays. Needs the acceptance lock.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { readIndex } from '../../git/index-file.js'
-import { draftIndex, indexFile, type IndexEdits } from '../../git/index-update.js'
+import { indexFile, readIndex } from '../../git/index-file.js'
+import { draftIndex, type IndexEdits } from '../../git/index-update.js'
 import { clearOwnLock, lockWithDraft } from '../../git/lock-file.js'
 import { moveRef } from '../../git/refs.js'
 import type { GitChange } from '../../git/tree-listing.js'

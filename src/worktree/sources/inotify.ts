@@ -81,16 +81,17 @@ export class InotifySource implements ChangeSource {
     return Promise.resolve(known ? changed : undefined)
   }
 
-  watch(directory: TreePath, device: number): void {
-    if (this.fd === undefined) return
+  watch(directory: TreePath, device: number): boolean {
+    if (this.fd === undefined) return true
     const path = onDisk(this.root, directory)
     try {
       if (!this.localDevices.has(device) && !LOCAL.includes(statfsSync(path).type >>> 0)) {
-        return this.close()
+        this.close()
+        return true
       }
       this.localDevices.add(device)
       const watch = addWatch(this.fd, cString(path), MASK)
-      if (this.watches.get(directory) === watch) return
+      if (this.watches.get(directory) === watch) return false
       this.unwatch(directory)
       // A moved directory keeps its watch, which now stands for the new path.
       this.drop(watch)
@@ -100,6 +101,7 @@ export class InotifySource implements ChangeSource {
       // The parent's watch reports a directory that has just gone.
       if (!isAbsence(error)) this.close()
     }
+    return true
   }
 
   unwatch(directory: TreePath): void {

@@ -8,8 +8,11 @@ export interface ChangeSource {
    * unknown, and so a scan. Every change that had returned before this call is in the answer.
    */
   changes(): Promise<Set<TreePath> | undefined>
-  /** Called before a directory is read. Only sources that watch directories one by one have it. */
-  watch?(directory: TreePath, device: number): void
+  /**
+   * Called before a directory is read. Returns false if that very directory was watched already.
+   * Only sources that watch directories one by one have it.
+   */
+  watch?(directory: TreePath, device: number): boolean
   unwatch?(directory: TreePath): void
   close(): void
 }

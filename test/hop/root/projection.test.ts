@@ -46,7 +46,7 @@ function ready(t) {
 /** The script saves what it leaves, so that the test can see that Hop changed none of it. */
 const PICTURE = 'cat a b c new .git/HEAD .git/refs/heads/main; git ls-files --stage'
 const betweenProofs = (repo, script) =>
-  interfering(repo, '*--index-info*', `${script}; { ${PICTURE}; } > ../left`, 'sync-git')
+  interfering(repo, '*--info-only*', `${script}; { ${PICTURE}; } > ../left`, 'sync-git')
 const beforehand = (repo, script) => {
   repo.sh(`${script}; { ${PICTURE}; } > ../left`)
   return repo.json('hop', 'sync-git')

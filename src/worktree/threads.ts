@@ -1,0 +1,47 @@
+// Goes through many paths on every core. Threads take batches from one shared counter.
+import { once } from 'node:events'
+import { packageFile } from '../system/package.js'
+import type { TreePath } from '../system/tree-path.js'
+
+/** What each thread is given. `job` tells a worker which function to run on it. */
+export interface Work {
+  job: 'read' | 'stat'
+  root: string
+  paths: TreePath[]
+  nextBatch: Int32Array
+}
+
+const BATCH = 64
+const MOST_THREADS = 8
+
+/** Runs `doShare` here, and the same in workers. Returns what each of them did. */
+export async function onEveryCore<Job extends Work, Share>(
+  job: Omit<Job, 'nextBatch'>,
+  doShare: (work: Job) => Share,
+): Promise<Share[]> {
+  const [{ Worker }, os] = await Promise.all([import('node:worker_threads'), import('node:os')])
+  const work = { ...job, nextBatch: new Int32Array(new SharedArrayBuffer(4)) } as Job
+  const workers = Array.from(
+    { length: Math.min(os.availableParallelism(), MOST_THREADS) - 1 },
+    () => new Worker(packageFile('dist', 'lib', 'worker.cjs'), { workerData: work, execArgv: [] }),
+  )
+  try {
+    return await Promise.all([
+      ...workers.map(async (worker) => (await once(worker, 'message'))[0] as Share),
+      Promise.resolve(work).then(doShare),
+    ])
+  } finally {
+    for (const worker of workers) void worker.terminate()
+  }
+}
+
+/** Visits the paths that no other thread has taken. */
+export function forOwnPaths(
+  { paths, nextBatch }: Work,
+  visit: (path: TreePath, position: number) => void,
+): void {
+  for (let start; (start = Atomics.add(nextBatch, 0, BATCH)) < paths.length;) {
+    const end = Math.min(start + BATCH, paths.length)
+    for (let position = start; position < end; position++) visit(paths[position]!, position)
+  }
+}
