@@ -110,7 +110,7 @@ try {
 }
 
 async function measure(subject: string | number): Promise<void> {
-  const root = `${scratch}/repository`
+  const root = `${scratch}/repository-${results.size}`
   const workload = await (typeof subject === 'number'
     ? Workload.generate(shell, root, subject)
     : Workload.copy(shell, root, resolve(subject)))
@@ -126,7 +126,6 @@ async function measure(subject: string | number): Promise<void> {
     await backgroundWork(workload)
     await workload.reset()
   }
-  rmSync(root, { recursive: true })
 }
 
 function print(): void {

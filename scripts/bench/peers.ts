@@ -90,5 +90,6 @@ async function timeJujutsu(
     record('jj: restore', (await shell.run(clone, `${jj} restore`)).ms)
     assert.equal(await changes(), '')
   })
-  await shell.run(root, `rm -rf ${quote(clone)} && sync -f .`)
+  // The clone stays: for a minute after many files are deleted, ext4 is slow to make new ones.
+  await shell.run(root, 'sync -f .')
 }

@@ -12,6 +12,7 @@ import { basename, dirname, join, relative, resolve } from 'node:path'
 import { exclude, unexclude } from '../git/exclude.js'
 import type { Repository } from '../git/repository.js'
 import { git, gitText } from '../git/run.js'
+import { listWorktrees } from '../git/worktrees.js'
 import { writeDurably } from '../system/durable.js'
 import { RefusedError, unlessAbsent } from '../system/errors.js'
 import { shellWord } from '../system/shell-word.js'
@@ -58,8 +59,7 @@ export async function keepOutOfGit(repository: Repository, file: string): Promis
 export async function stopIgnoring(repository: Repository, file: string): Promise<void> {
   const path = inTree(repository, realLocation(file))
   if (path === undefined) return
-  const fields = await gitText(repository, ['worktree', 'list', '--porcelain', '-z'])
-  const roots = fields.split('\0').flatMap((field) => /^worktree (.*)/s.exec(field)?.[1] ?? [])
+  const roots = (await listWorktrees(repository)).map(({ root }) => root)
   const inUse = [repository.root, ...roots].some((root) => existsSync(join(root, path)))
   if (!inUse) unexclude(repository, entryFor(path))
 }

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Caller, openRepository } from '../git/repository.js'
+import { digest } from '../system/digest.js'
 import { RefusedError } from '../system/errors.js'
 import { packageFile } from '../system/package.js'
 import { shellWord } from '../system/shell-word.js'
@@ -49,6 +49,5 @@ function contentOf(file: string): string | undefined {
 
 /** The digest tells a later install that the text is still as it was written. */
 function sealed(text: string): string {
-  const digest = createHash('sha256').update(text).digest('hex').slice(0, 16)
-  return `${text}\n<!-- Installed by git hop: ${digest} -->\n`
+  return `${text}\n<!-- Installed by git hop: ${digest(text).slice(0, 16)} -->\n`
 }

@@ -2,8 +2,6 @@
 import picocolors from 'picocolors'
 import type { Context } from './command.js'
 
-export { plural } from '../system/plural.js'
-
 const UNSAFE = /[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]/gu
 const NAMED: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' }
 

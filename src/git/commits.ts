@@ -1,10 +1,10 @@
 import { CommandError } from '../system/errors.js'
 import { whileMayPrompt } from '../system/prompting.js'
+import { EMPTY_TREE } from './entry.js'
 import { readHead } from './head.js'
 import { openObjects, readObject } from './objects.js'
 import type { Repository } from './repository.js'
 import { git, gitText } from './run.js'
-import { EMPTY_TREE } from './tree-listing.js'
 
 export interface Commit {
   tree: string

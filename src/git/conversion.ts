@@ -7,9 +7,9 @@ import { unlessAbsent } from '../system/errors.js'
 import { readIfPresent } from '../system/stamp.js'
 import { ancestorsOf, childOf, onDisk, parentOf, ROOT, type TreePath } from '../system/tree-path.js'
 import { type Config, userGitFile } from './config.js'
-import { readIndex } from './index-file.js'
+import type { GitEntry } from './entry.js'
+import { readIndex } from './index-reader.js'
 import type { Repository } from './repository.js'
-import type { GitEntry } from './tree-listing.js'
 
 export const ATTRIBUTES_FILE = '.gitattributes'
 

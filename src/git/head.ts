@@ -51,8 +51,7 @@ export function operationUnderWay({ gitDir }: Location): Operation | null {
 }
 
 /** What the operation under way is bringing in, which tells one merge from the next. */
-export function commitBeingApplied(location: Location): string | null {
-  const operation = operationUnderWay(location)
+export function commitBeingApplied(location: Location, operation: Operation | null): string | null {
   const file = operation && `${operation.replace('-', '_').toUpperCase()}_HEAD`
   return (file && readLoose(join(location.gitDir, file))) ?? null
 }

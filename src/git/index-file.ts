@@ -1,12 +1,8 @@
-// Reads Git's index in-process. Entries stay in the file's own bytes until one is asked for, so
+// Git's index, in memory. Entries stay in the file's own bytes until one is asked for, so
 // that looking up a path, or comparing two indexes, costs next to nothing for each entry.
-import { readFileSync, type Stats, statSync } from 'node:fs'
-import { dirname, join } from 'node:path'
-import { CommandError, errorCode } from '../system/errors.js'
-import { Recent } from '../system/recent.js'
-import { stampOf } from '../system/stamp.js'
+import type { Stats } from 'node:fs'
 import type { TreePath } from '../system/tree-path.js'
-import type { Location } from './discovery.js'
+import type { GitEntry } from './entry.js'
 import {
   CHECKSUM,
   checksumOf,
@@ -19,7 +15,6 @@ import {
   nameStart,
   type PlainIndex,
 } from './index-format.js'
-import type { GitEntry } from './tree-listing.js'
 
 export interface IndexEntry extends GitEntry {
   /** Ends in `/` for a directory of a sparse index. */
@@ -203,42 +198,6 @@ export class IndexFile implements PlainIndex {
   }
 }
 
-const cache = new Recent<{ stamp: string; index: IndexFile }>(16)
-
-export function indexFile({ gitDir }: Pick<Location, 'gitDir'>): string {
-  return join(gitDir, 'index')
-}
-
-/** A worktree's real index; empty if there is none yet. The same object until the file changes. */
-export function readIndex(gitDir: string): IndexFile {
-  const file = indexFile({ gitDir })
-  const stamp = stampOf(file)
-  let known = cache.peek(file)
-  if (known?.stamp !== stamp) known = { stamp, index: stamp ? parseIndex(file) : emptyIndex() }
-  return cache.set(file, known).index
-}
-
 export function emptyIndex(): IndexFile {
   return new IndexFile(decodeIndex(encodeIndex(0, [])))
-}
-
-/** Any index file in a Git folder, such as a draft. */
-export function parseIndex(file: string): IndexFile {
-  try {
-    // The time is taken first: too old a time only makes Git more careful.
-    const { mtimeMs } = statSync(file)
-    const readShared = (id: string): Buffer =>
-      readFileSync(join(dirname(file), `sharedindex.${id}`))
-    return new IndexFile(decodeIndex(readFileSync(file), readShared), mtimeMs)
-  } catch (cause) {
-    if (errorCode(cause) === 'EACCES') throw cause
-    throw new CommandError(
-      'index_unreadable',
-      `cannot read '${file}': ${(cause as Error).message}`,
-      {
-        next: "move it away, then run 'git reset' or roll back to make it anew",
-        cause,
-      },
-    )
-  }
 }

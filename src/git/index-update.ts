@@ -5,13 +5,14 @@ import { syncTogether } from '../system/durable.js'
 import { Recent } from '../system/recent.js'
 import { stampOf } from '../system/stamp.js'
 import type { TreePath } from '../system/tree-path.js'
-import { indexFile, parseIndex, readIndex } from './index-file.js'
+import { sameGitEntry } from './entry.js'
 import { extensionsOf } from './index-format.js'
+import { indexFile, parseIndex, readIndex } from './index-reader.js'
 import { draftOf, type LockOwner, startDraft } from './lock-file.js'
 import type { Repository } from './repository.js'
 import { git, type GitOptions, gitRecords, nulTerminated } from './run.js'
 import { indexInfo } from './scratch-index.js'
-import { sameGitEntry, type TreeEdit } from './trees.js'
+import type { TreeEdit } from './trees.js'
 
 // Git matches every entry against every pathspec, so past this a whole refresh is cheaper.
 const MOST_PATHSPECS = 50

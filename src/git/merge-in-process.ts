@@ -3,6 +3,7 @@
 //
 // It starts no program, and so knows nothing of merge drivers or directory renames: before its
 // result is relied on, Git must have agreed.
+import { EMPTY_TREE } from './entry.js'
 import type { MergeSides } from './merge.js'
 import {
   type Callback,
@@ -13,7 +14,6 @@ import {
   openLibrary,
 } from './nodegit.js'
 import type { Repository } from './repository.js'
-import { EMPTY_TREE } from './tree-listing.js'
 import { lookUpTree, type NativeTree } from './tree-writer.js'
 import { editTree, treeChanges } from './trees.js'
 

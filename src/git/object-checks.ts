@@ -1,4 +1,5 @@
 // Whether objects are there and whole, asked of many at once.
+import { objectSizes } from './blobs.js'
 import { openObjects } from './objects.js'
 import type { Repository } from './repository.js'
 import { gitText } from './run.js'
@@ -8,9 +9,8 @@ export async function absentObjects(
   repository: Repository,
   oids: readonly string[],
 ): Promise<Set<string>> {
-  const input = lines([...new Set(oids)])
-  const answers = await gitText(repository, ['cat-file', '--batch-check', '--buffer'], { input })
-  return new Set(answers.match(/^\w+(?= missing$)/gm))
+  const sizes = await objectSizes(repository, [...new Set(oids)])
+  return new Set(oids.filter((oid) => !sizes.has(oid)))
 }
 
 /** The trees and blobs that these trees hold, and the repository lacks. Fetches nothing. */
@@ -19,19 +19,23 @@ export async function missingBelow(
   trees: readonly string[],
 ): Promise<Set<string>> {
   const args = ['rev-list', '--objects', '--missing=print', '--quiet', '--stdin']
-  const answers = await gitText(repository, args, { input: lines([...new Set(trees)]) })
+  const answers = await gitText(repository, args, {
+    input: [...new Set(trees)].map((tree) => `${tree}\n`).join(''),
+  })
   return new Set(answers.match(/(?<=^\?)\w+/gm))
 }
 
-/** Whether the object can be read. libgit2 refuses content that does not match its id. */
-export async function isSound(repository: Repository, oid: string): Promise<boolean> {
-  const objects = await openObjects(repository)
-  return objects.read(oid).then(
-    (bytes) => bytes !== undefined,
-    () => false,
-  )
-}
+/** Whether an object can be read. libgit2 refuses content that does not match its id. */
+export type SoundnessTest = (oid: string) => Promise<boolean>
 
-function lines(words: readonly string[]): string {
-  return words.map((word) => `${word}\n`).join('')
+/** It reads each object once. */
+export function soundnessTest(repository: Repository): SoundnessTest {
+  const verdicts = new Map<string, boolean>()
+  return async (oid) => {
+    if (!verdicts.has(oid)) {
+      const bytes = await (await openObjects(repository)).read(oid).catch(() => undefined)
+      verdicts.set(oid, bytes !== undefined)
+    }
+    return verdicts.get(oid)!
+  }
 }

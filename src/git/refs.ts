@@ -6,6 +6,7 @@ import { readIfPresent } from '../system/stamp.js'
 import { pathFromText, type TreePath } from '../system/tree-path.js'
 import { hopIdentity } from './commits.js'
 import type { Location } from './discovery.js'
+import { NO_OBJECT } from './entry.js'
 import { readHead, readRef } from './head.js'
 import { type Callback, native, type NativeRepository, nodegit, openLibrary } from './nodegit.js'
 import {
@@ -17,7 +18,6 @@ import {
 } from './ref-locks.js'
 import type { Repository } from './repository.js'
 import { git, gitText } from './run.js'
-import { NO_OBJECT } from './tree-listing.js'
 
 interface Binding {
   Reference: {
@@ -128,21 +128,9 @@ export async function listRefs(
   return new Map([...listing.matchAll(/^(\S+) (\w+)$/gm)].map(([, ref, oid]) => [ref!, oid!]))
 }
 
-/** `main` for `refs/heads/main`. */
-export function branchName(ref: string): string {
-  return ref.replace(/^refs\/heads\//, '')
-}
-
 /** Whether `git branch` would take exactly this name. */
 export async function isBranchName(repository: Repository, name: string): Promise<boolean> {
   if (name.includes('\0')) return false
   const args = ['check-ref-format', '--branch', name]
   return name !== '' && (await gitText(repository, args, { expect: [128] })) === name
-}
-
-/** The worktree that has this branch checked out, if any. */
-export async function worktreeOn(repository: Repository, ref: string): Promise<string | undefined> {
-  const listing = await gitText(repository, ['worktree', 'list', '--porcelain', '-z'])
-  const entry = listing.split('\0\0').find((each) => each.split('\0').includes(`branch ${ref}`))
-  return entry?.split('\0')[0]!.slice('worktree '.length)
 }

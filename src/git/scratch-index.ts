@@ -1,7 +1,7 @@
 import type { TreePath } from '../system/tree-path.js'
+import { type GitEntry, NO_OBJECT } from './entry.js'
 import type { Repository } from './repository.js'
 import { git, type GitOptions, gitRecords, nulTerminated } from './run.js'
-import { type GitEntry, NO_OBJECT } from './tree-listing.js'
 
 /** A split index would depend on a second file, which Git expires when it sees fit. */
 export const WHOLE_INDEX = ['-c', 'core.splitIndex=false', '-c', 'index.sparse=false']

@@ -2,7 +2,7 @@ import { readSync } from 'node:fs'
 import { withOpen } from '../system/durable.js'
 import { unlessAbsent } from '../system/errors.js'
 import type { TreePath } from '../system/tree-path.js'
-import { indexFile } from './index-file.js'
+import { indexFile } from './index-reader.js'
 import type { Repository } from './repository.js'
 import { gitRecords } from './run.js'
 

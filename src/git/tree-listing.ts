@@ -1,36 +1,10 @@
+// Trees and their differences, as Git's own plumbing lists them.
 import { pathFromBytes, type TreePath } from '../system/tree-path.js'
+import { type GitChange, type GitEntry } from './entry.js'
 import type { Repository } from './repository.js'
 import { git, gitRecords } from './run.js'
 
-export const GitMode = {
-  tree: 0o040000,
-  file: 0o100644,
-  executable: 0o100755,
-  symlink: 0o120000,
-  gitlink: 0o160000,
-} as const
-
-/** What a Git tree holds at one path. */
-export interface GitEntry {
-  mode: number
-  oid: string
-}
-
-export interface GitChange {
-  path: TreePath
-  before: GitEntry | undefined
-  after: GitEntry | undefined
-}
-
-export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904'
-/** The id with which Git says that there is nothing. */
-export const NO_OBJECT = '0'.repeat(40)
-
 const RAW = ['-z', '--no-renames', '--ignore-submodules=none']
-
-export function isGitlink(entry: GitEntry | undefined): boolean {
-  return entry?.mode === GitMode.gitlink
-}
 
 /** Every file, link and gitlink of a tree or commit itself, whatever `git replace` says. */
 export async function listTree(

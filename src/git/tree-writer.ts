@@ -1,5 +1,6 @@
 // Writes one directory as a tree object.
 import { isUtf8 } from 'node:buffer'
+import { EMPTY_TREE, type GitEntry, GitMode } from './entry.js'
 import {
   type Callback,
   native,
@@ -10,7 +11,6 @@ import {
 } from './nodegit.js'
 import type { Repository } from './repository.js'
 import { gitText, nulTerminated } from './run.js'
-import { EMPTY_TREE, type GitEntry, GitMode } from './tree-listing.js'
 
 /** One directory. Names hold one byte in each character. */
 export type Directory = ReadonlyMap<string, GitEntry>

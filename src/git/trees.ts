@@ -2,10 +2,10 @@
 // here because nodegit gives names as UTF-8, and a name may be any bytes.
 import { Recent } from '../system/recent.js'
 import { byPath, childOf, ROOT, type TreePath } from '../system/tree-path.js'
+import { EMPTY_TREE, type GitChange, type GitEntry, GitMode, sameGitEntry } from './entry.js'
 import { readObject } from './objects.js'
 import type { Repository } from './repository.js'
 import { type Directory, writeDirectory } from './tree-writer.js'
-import { EMPTY_TREE, type GitChange, type GitEntry, GitMode } from './tree-listing.js'
 
 /** What a path is to hold; undefined deletes it. A GitChange will do. */
 export interface TreeEdit {
@@ -127,10 +127,6 @@ export async function treeChanges(
   to: string,
 ): Promise<GitChange[]> {
   return (await compareTrees(repository, from, to)).changes
-}
-
-export function sameGitEntry(a: GitEntry | undefined, b: GitEntry | undefined): boolean {
-  return a?.oid === b?.oid && a?.mode === b?.mode
 }
 
 function isTree(entry: GitEntry | undefined): boolean {

@@ -1,9 +1,9 @@
 // A branch's upstream, and how the two stand. Nothing here uses the network.
 import { digest } from '../system/digest.js'
+import { branchName } from './branch-name.js'
 import type { Config } from './config.js'
 import { readRef } from './head.js'
 import { divergence, type Divergence } from './ranges.js'
-import { branchName } from './refs.js'
 import type { Repository } from './repository.js'
 import { gitText } from './run.js'
 

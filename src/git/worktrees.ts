@@ -1,18 +1,16 @@
 // Linked worktrees. Git fills them; what is a matter of a few small files is done here.
-import { existsSync, linkSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { syncTogether, writeDurably } from '../system/durable.js'
-import { RefusedError, unlessAbsent } from '../system/errors.js'
+import { unlessAbsent } from '../system/errors.js'
 import { readIfPresent } from '../system/stamp.js'
 import { type Location, repositoryAt } from './discovery.js'
-import { indexFile } from './index-file.js'
-import { clearOwnLock, lockWithDraft, startDraft } from './lock-file.js'
-import type { Repository } from './repository.js'
+import { type Repository } from './repository.js'
 import { git, gitText } from './run.js'
 import { WHOLE_INDEX } from './scratch-index.js'
 
 /** What a new worktree takes over from the one that it is made from. */
-const INHERITED = ['info/sparse-checkout', 'config.worktree']
+export const INHERITED = ['info/sparse-checkout', 'config.worktree']
 const KEY_ABSENT = 5
 
 /**
@@ -85,37 +83,6 @@ export function detachHead({ gitDir }: Location, commit: string): void {
   writeDurably(join(gitDir, 'HEAD'), `${commit}\n`, { mode: 0o666, sync: false })
 }
 
-/** The tree that the index holds; undefined if it has conflicts, or is locked. */
-export async function stagedTree(worktree: Repository): Promise<string | undefined> {
-  return withIndexDraft(worktree, async (draft) => {
-    if (existsSync(`${indexFile(worktree)}.lock`)) return undefined
-    const options = { env: { GIT_INDEX_FILE: draft }, expect: [128] }
-    return (await gitText(worktree, ['write-tree'], options)) || undefined
-  })
-}
-
-/** Makes the index hold `tree`, and leaves the files alone. `amend` may change the draft further. */
-export async function stageTree(
-  worktree: Repository,
-  tree: string,
-  amend?: (draft: string) => Promise<void>,
-): Promise<void> {
-  await withIndexDraft(worktree, async (draft) => {
-    const env = { GIT_INDEX_FILE: draft }
-    await git(worktree, ['read-tree', '--reset', '--no-recurse-submodules', tree], { env })
-    await amend?.(draft)
-    const lock = lockWithDraft(indexFile(worktree), 'hop')
-    if (!lock) throw indexLocked(indexFile(worktree))
-    lock.commit()
-  })
-}
-
-export function indexLocked(index: string): RefusedError {
-  return new RefusedError('git_locked', `'${index}.lock' exists`, {
-    next: 'wait for the Git command that is running there; if none is, remove that file',
-  })
-}
-
 /** Whether a checkout has changes, or commits that no remote has. */
 export async function holdsUnsharedWork(checkout: Repository): Promise<boolean> {
   const answers = await Promise.all([
@@ -125,22 +92,22 @@ export async function holdsUnsharedWork(checkout: Repository): Promise<boolean> 
   return answers.some(Boolean)
 }
 
-/** Git works on a draft, since a lock that it left on the index could not be proven ours. */
-async function withIndexDraft<T>(
-  worktree: Repository,
-  use: (draft: string) => Promise<T>,
-): Promise<T> {
-  const file = indexFile(worktree)
-  const draft = startDraft(file, 'hop')
-  // Git replaces an index, and never edits it.
-  linkSync(file, draft)
-  try {
-    return await use(draft)
-  } finally {
-    clearOwnLock(file, 'hop')
-  }
-}
-
 function placesOf({ commonDir }: Location, name: string): { entry: string; draft: string } {
   return { entry: join(commonDir, 'worktrees', name), draft: join(commonDir, `${name}.hop-draft`) }
+}
+
+/** Every worktree of the repository, with the full name of the branch that it has checked out. */
+export async function listWorktrees(
+  repository: Repository,
+): Promise<{ root: string; ref: string | undefined }[]> {
+  const listing = await gitText(repository, ['worktree', 'list', '--porcelain', '-z'])
+  return listing
+    .split('\0\0')
+    .slice(0, -1)
+    .map((record) => {
+      const fields = record.split('\0')
+      const valueOf = (name: string): string | undefined =>
+        fields.find((field) => field.startsWith(`${name} `))?.slice(name.length + 1)
+      return { root: valueOf('worktree')!, ref: valueOf('branch') }
+    })
 }

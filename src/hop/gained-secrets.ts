@@ -1,9 +1,9 @@
 // Which credentials a change adds. One that its file held before is no news.
 import { readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
+import { type GitChange, type GitEntry, GitMode } from '../git/entry.js'
 import { readObject } from '../git/objects.js'
 import type { Repository } from '../git/repository.js'
-import { type GitChange, type GitEntry, GitMode } from '../git/tree-listing.js'
 import { findSecrets } from '../system/secrets.js'
 import { pathText } from '../system/tree-path.js'
 

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { CallerNeeded, unlessAbsent } from '../system/errors.js'
 import { findUsers } from '../system/processes.js'
+import { DAY_MS } from '../system/time.js'
 import {
   type Attempt,
   selectAttempts,
@@ -11,9 +12,9 @@ import {
 } from './attempts/attempt.js'
 import { park } from './attempts/park.js'
 import { ATTEMPT_PREFIX } from './attempts/select.js'
-import { DAY_MS } from './disk/site.js'
 import { currentHome, pathOf, selectTrees } from './pool/pooled-tree.js'
-import { retireIfFree, whyBusy } from './pool/take.js'
+import { retireIfFree } from './pool/retire.js'
+import { whyBusy } from './pool/take.js'
 import { emptyOldTrash } from './pool/trash.js'
 import { type Project, requireWriteAccess } from './project.js'
 import { finishInterrupted } from './root/interrupted.js'

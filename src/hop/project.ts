@@ -4,9 +4,10 @@ import { join } from 'node:path'
 import { type Config, readConfig } from '../git/config.js'
 import { type Location, locateRepository, repositoryAt } from '../git/discovery.js'
 import { type Caller, openRepository, type Repository } from '../git/repository.js'
-import { CommandError, isAbsence, quoteList } from '../system/errors.js'
+import { CommandError, isAbsence } from '../system/errors.js'
 import type { Database } from '../system/sqlite.js'
 import { readIfPresent } from '../system/stamp.js'
+import { quoteList } from '../system/wording.js'
 import { ensureStateFolder, findStateFolder } from '../worktree/state-folder.js'
 import type { Surveyor } from '../worktree/survey.js'
 import { openHopDatabase } from './database/open.js'
@@ -72,10 +73,6 @@ export function findRoot(caller: Caller): Repository {
   if (!root || root === here?.root) return openRepository(caller)
   const env = { ...caller.env, GIT_DIR: undefined, GIT_WORK_TREE: undefined }
   return openRepository({ ...caller, cwd: root, env })
-}
-
-export function lockFile({ folder }: Project, name: string): string {
-  return join(folder, `${name}.lock`)
 }
 
 /** Names at once all that a sandbox must allow, before anything is half done. */

@@ -1,6 +1,6 @@
 // Looks, and changes nothing: it takes no lock, and reports interrupted work without finishing it.
+import { branchName } from '../git/branch-name.js'
 import { type Operation, operationUnderWay, readHead } from '../git/head.js'
-import { branchName } from '../git/refs.js'
 import { type Standing, standingOf } from '../git/upstream.js'
 import type { Project } from './project.js'
 import { publicationOf } from './publication/state.js'

@@ -3,13 +3,14 @@
 import { mkdirSync } from 'node:fs'
 import { blobId } from '../git/blob-id.js'
 import { commitBeingApplied, type Head, operationUnderWay, readHead } from '../git/head.js'
-import { type IndexFile, readIndex } from '../git/index-file.js'
+import type { IndexFile } from '../git/index-file.js'
+import { readIndex } from '../git/index-reader.js'
 import { newId } from '../system/ids.js'
 import type { TreePath } from '../system/tree-path.js'
-import type { Coverage, CoverageSettings } from '../worktree/coverage.js'
 import { type Change, type Entry, hasContent, isFile, sameEntry } from '../worktree/entry.js'
 import { readContent } from '../worktree/look.js'
 import { chooseFoundation, type Foundation } from './foundation.js'
+import type { JustRead } from './refresh.js'
 import { ID_PREFIX } from './select.js'
 import type { Hyperion } from './session.js'
 import { saveStagedBlobs } from './staged-blobs.js'
@@ -27,20 +28,6 @@ export interface Description {
   /** For what a rollback saves: the checkpoint that it restores, and how to take it back. */
   restores?: string
   undo?: string
-}
-
-/** The bytes of the small files that a refresh read, by id. */
-export type JustRead = Map<string, Buffer>
-
-export async function refreshTree(
-  hyperion: Hyperion,
-  rules: Coverage | CoverageSettings,
-): Promise<JustRead> {
-  const justRead: JustRead = new Map()
-  const onContent = (oid: string, bytes: Buffer): unknown =>
-    bytes.length <= LARGEST_INLINE && justRead.set(oid, bytes)
-  await hyperion.tree().refresh({ rules, scan: hyperion.options.scan, onContent })
-  return justRead
 }
 
 export class Draft {
@@ -186,6 +173,7 @@ export class Draft {
     const { manifest: old, base } = snapshot
     const rules = this.hyperion.tree().coverage
     const delta = indexPaths.length > 0 ? SavedIndex.deltaOf(this.index, base) : undefined
+    const operation = operationUnderWay(this.hyperion.repository)
     const oversize = new Set(old.oversize)
     for (const { path, after } of changes) {
       if (after?.kind === 'oversize') oversize.add(path)
@@ -202,8 +190,8 @@ export class Draft {
         delta: indexPaths.length === 0 ? old.index.delta : delta ? this.savePart(delta) : null,
       },
       head: this.head,
-      operation: operationUnderWay(this.hyperion.repository),
-      applying: commitBeingApplied(this.hyperion.repository),
+      operation,
+      applying: commitBeingApplied(this.hyperion.repository, operation),
       files: changes.reduce(
         (sum, { before, after }) => sum + Number(isFile(after)) - Number(isFile(before)),
         old.files,

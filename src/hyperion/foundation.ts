@@ -1,9 +1,10 @@
 // Chooses what a new checkpoint is built on: the one before, or a new base.
 import { unfetchedIn } from '../git/blobs.js'
+import { GitMode } from '../git/entry.js'
 import { readRef } from '../git/head.js'
 import type { IndexFile } from '../git/index-file.js'
 import { setRef } from '../git/refs.js'
-import { GitMode, listTree } from '../git/tree-listing.js'
+import { listTree } from '../git/tree-listing.js'
 import { syncFileSystem } from '../system/durable.js'
 import { newId } from '../system/ids.js'
 import type { TreePath } from '../system/tree-path.js'

@@ -13,14 +13,9 @@ import { list, type Listed, type ListOptions } from './list.js'
 import type { PathDiff } from './patch/diff.js'
 import { discard, promote } from './promote.js'
 import { recoverAttempts, type Recovered, rehydrate } from './recover.js'
+import { nothingToRedo, redo, type RedoOptions } from './redo.js'
 import type { Restored } from './restore.js'
-import {
-  nothingToRedo,
-  redo,
-  type RedoOptions,
-  rollback,
-  type RollbackOptions,
-} from './rollback.js'
+import { rollback, type RollbackOptions } from './rollback.js'
 import {
   closeStores,
   type Hyperion,

@@ -1,7 +1,7 @@
 // Puts index entries back, under Git's own lock. Entries that did not change keep their stat data.
 import { existsSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { indexFile, readIndex } from '../git/index-file.js'
+import { indexFile, readIndex } from '../git/index-reader.js'
 import { hasClash, spliceIndex } from '../git/index-splice.js'
 import { clearOwnLock, draftOf, lockWithDraft } from '../git/lock-file.js'
 import { syncPath } from '../system/durable.js'

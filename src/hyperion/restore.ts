@@ -1,14 +1,14 @@
 // What rollback and redo share: save what will be replaced, then rewrite the files and the index.
-import { commitBeingApplied, operationUnderWay, readHead } from '../git/head.js'
-import { readIndex } from '../git/index-file.js'
-import { diffTrees, EMPTY_TREE } from '../git/tree-listing.js'
-import { errorCode, quoteList, RaceError, RefusedError } from '../system/errors.js'
-import { ancestorsOf, pathText, type TreePath } from '../system/tree-path.js'
+import { readIndex } from '../git/index-reader.js'
+import { errorCode, RaceError } from '../system/errors.js'
+import { pathText, type TreePath } from '../system/tree-path.js'
+import { quoteList } from '../system/wording.js'
 import { type Change, isDotGit } from '../worktree/entry.js'
 import { checkPlan, type Move, rewrite } from '../worktree/rewrite.js'
 import { watchedTrees } from '../worktree/tree-pool.js'
 import { siteOf } from './backups.js'
 import { Draft } from './draft.js'
+import { refuseIfHistoryMoved } from './history-moved.js'
 import { awaitFreeIndex, restoreIndex } from './restore-index.js'
 import {
   lostHistories,
@@ -144,44 +144,6 @@ async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Res
   if (skipped.length > 0)
     throw changedMeanwhile('changed_meanwhile', skipped, 'all else was restored')
   return { ...restored, savedAs: saved.id }
-}
-
-/** Files restored under another commit would read as that commit, undone. */
-async function refuseIfHistoryMoved(
-  { repository }: Hyperion,
-  { kind, target, scope }: RestoreRequest,
-  paths: TreePath[],
-): Promise<void> {
-  const [then, now] = [target.manifest.head.commit, readHead(repository).commit]
-  const [began, ended] = [operationUnderWay(repository), target.manifest.operation]
-  const filesOnly = `run 'git hyperion ${kind === 'redo' ? 'redo' : `rollback ${target.id}`} --files-only' to restore the files and leave HEAD and the index alone`
-  if (began !== ended || commitBeingApplied(repository) !== target.manifest.applying) {
-    const event = began ? `a ${began} has begun` : `a ${ended} has ended`
-    throw new RefusedError('operation_changed', `${event} since the checkpoint`, {
-      next: began ? `abort the ${began} first, or ${filesOnly}` : filesOnly,
-    })
-  }
-  if (then === now) return
-  if (scope) {
-    const committed = (await diffTrees(repository, then ?? EMPTY_TREE, now ?? EMPTY_TREE)).map(
-      ({ path }) => path,
-    )
-    const [files, directories] = [new Set(committed), new Set(committed.flatMap(ancestorsOf))]
-    const isTouched = (path: TreePath): boolean =>
-      directories.has(path) || [path, ...ancestorsOf(path)].some((at) => files.has(at))
-    if (!paths.some(isTouched)) return
-  }
-  const [from, to] = [then, now].map((commit) => commit?.slice(0, 12) ?? 'no commit')
-  throw new RefusedError(
-    'head_moved',
-    `HEAD has moved since the checkpoint, from ${from} to ${to}`,
-    {
-      next: then
-        ? `${filesOnly}, or first bring HEAD back, as with 'git reset --soft ${from}'`
-        : filesOnly,
-      data: { from: then, to: now },
-    },
-  )
 }
 
 function changedMeanwhile(code: string, paths: TreePath[], outcome: string): RaceError {

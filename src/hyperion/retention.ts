@@ -1,10 +1,10 @@
 // Automatic checkpoints and audit records expire. One that somebody asked for never does.
 import { statSync, writeFileSync } from 'node:fs'
+import { DAY_MS } from '../system/time.js'
 import { release } from './release.js'
 import type { Hyperion } from './session.js'
 import type { Settings } from './settings.js'
 
-const DAY_MS = 24 * 60 * 60 * 1000
 const LOOK_EVERY_MS = DAY_MS / 24
 /** So that no checkpoint waits long for it. */
 const MOST_AT_ONCE = 100

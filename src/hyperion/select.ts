@@ -1,7 +1,8 @@
 // From what the user typed to a checkpoint.
 import { existsSync } from 'node:fs'
 import { digest } from '../system/digest.js'
-import { CommandError, quoteList, RefusedError, UsageError } from '../system/errors.js'
+import { CommandError, RefusedError, UsageError } from '../system/errors.js'
+import { quoteList } from '../system/wording.js'
 import { type Hyperion, noCheckpoint } from './session.js'
 import { damaged } from './store/damage.js'
 import { openJournal } from './store/journal.js'

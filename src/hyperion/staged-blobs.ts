@@ -1,10 +1,10 @@
 // A staged blob is in no commit, so `git gc` may prune it. These save it, and write it back.
 import { copyBlobTo, objectSizes, writeBlobFrom } from '../git/blobs.js'
+import { GitMode } from '../git/entry.js'
 import type { IndexEntry, IndexFile } from '../git/index-file.js'
 import { openObjects } from '../git/objects.js'
-import { GitMode } from '../git/tree-listing.js'
-import { quoteList } from '../system/errors.js'
 import { pathText, type TreePath } from '../system/tree-path.js'
+import { quoteList } from '../system/wording.js'
 import type { Foundation } from './foundation.js'
 import type { Hyperion } from './session.js'
 import { LARGEST_INLINE } from './store/contents.js'

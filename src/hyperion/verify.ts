@@ -1,7 +1,7 @@
 // Reads all that a checkpoint needs. What checkpoints share is read once.
 import { objectSizes } from '../git/blobs.js'
-import { quoteList } from '../system/errors.js'
 import { pathText, type TreePath } from '../system/tree-path.js'
+import { quoteList } from '../system/wording.js'
 import { hasContent } from '../worktree/entry.js'
 import type { Hyperion } from './session.js'
 import { blobEntries } from './staged-blobs.js'

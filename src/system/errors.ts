@@ -117,13 +117,6 @@ export function toCommandError(error: unknown): CommandError {
   return new CommandError(code, message, { next, cause: error })
 }
 
-/** `'a', 'b' and 3 more`, for a message. The whole list belongs in `data`. */
-export function quoteList(names: readonly string[], most = 10): string {
-  // A message's own line breaks are printed as they are, so those in names are spelled out here.
-  const shown = names.slice(0, most).map((name) => `'${name.replaceAll('\n', '\\n')}'`)
-  return shown.join(', ') + (names.length > most ? ` and ${names.length - most} more` : '')
-}
-
 /** Refuses a stored format that a later release wrote. */
 export function requireFormat(found: number, supported: number, file: string): void {
   if (found <= supported) return

@@ -16,7 +16,7 @@ export function pathFromBytes(bytes: Buffer): TreePath {
   return bytes.toString('latin1') as TreePath
 }
 
-export function pathBytes(path: TreePath): Buffer {
+function pathBytes(path: TreePath): Buffer {
   return Buffer.from(path, 'latin1')
 }
 

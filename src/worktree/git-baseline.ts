@@ -1,7 +1,8 @@
 // A Git tree, as something that the ledger can be compared with.
+import { type GitEntry, GitMode, sameGitEntry } from '../git/entry.js'
 import type { Repository } from '../git/repository.js'
-import { type GitEntry, GitMode, listTree } from '../git/tree-listing.js'
-import { sameGitEntry, treeChanges } from '../git/trees.js'
+import { listTree } from '../git/tree-listing.js'
+import { treeChanges } from '../git/trees.js'
 import type { TreePath } from '../system/tree-path.js'
 import type { Entry } from './entry.js'
 import type { Baseline } from './ledger.js'

@@ -1,6 +1,6 @@
 import { readConfig } from '../git/config.js'
-import { readIndex } from '../git/index-file.js'
-import { GitMode } from '../git/tree-listing.js'
+import { GitMode } from '../git/entry.js'
+import { readIndex } from '../git/index-reader.js'
 import { byPath, childOf, ROOT, type TreePath } from '../system/tree-path.js'
 import { enterCheckout } from './checkout-record.js'
 import { bareEntry } from './entry.js'

@@ -1,7 +1,7 @@
 // What a rewrite is to do, and the check of the whole of it before the first write.
 import { accessSync, constants, readdirSync, type Stats } from 'node:fs'
 import type { Repository } from '../git/repository.js'
-import { quoteList, RefusedError } from '../system/errors.js'
+import { RefusedError } from '../system/errors.js'
 import { lazy } from '../system/package.js'
 import {
   ancestorsOf,
@@ -13,6 +13,7 @@ import {
   ROOT,
   type TreePath,
 } from '../system/tree-path.js'
+import { quoteList } from '../system/wording.js'
 import { type Change, type Entry, sameEntry } from './entry.js'
 import { readEntry, type Seen, statPath, stillAsSeen } from './look.js'
 import { isSafePath } from './safe-path.js'

@@ -1,7 +1,7 @@
 // "How does this working tree differ from that Git tree?", at a cost that follows what changed.
 // Requests and answers are plain data, so that the resident server can answer for any process.
+import type { GitEntry } from '../git/entry.js'
 import type { Repository } from '../git/repository.js'
-import type { GitEntry } from '../git/tree-listing.js'
 import type { TreePath } from '../system/tree-path.js'
 import type { Entry } from './entry.js'
 

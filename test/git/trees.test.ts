@@ -1,7 +1,8 @@
 import fc from 'fast-check'
 import t from 'tap'
+import { EMPTY_TREE } from '../../src/git/entry.js'
 import { openRepository } from '../../src/git/repository.js'
-import { diffTrees, EMPTY_TREE, listTree } from '../../src/git/tree-listing.js'
+import { diffTrees, listTree } from '../../src/git/tree-listing.js'
 import { editTree, entryAt, leafAt, treeChanges } from '../../src/git/trees.js'
 import { Sandbox } from '../support/sandbox.js'
 

@@ -1,6 +1,7 @@
 import { doctor } from '../../hop/doctor/doctor.js'
+import { plural } from '../../system/wording.js'
 import { defineCommand } from '../command.js'
-import { plural, safe } from '../text.js'
+import { safe } from '../text.js'
 
 export const doctorCommand = defineCommand({
   name: 'doctor',

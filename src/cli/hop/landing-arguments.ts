@@ -1,9 +1,9 @@
 // What `land` and `accept` have in common.
+import { branchName } from '../../git/branch-name.js'
 import type { Landed, LandOptions } from '../../hop/landing/land.js'
 import type { Branched } from '../../hop/publication/branch.js'
 import type { Published } from '../../hop/publication/publish.js'
-import { branchName } from '../../git/refs.js'
-import { quoteList } from '../../system/errors.js'
+import { quoteList } from '../../system/wording.js'
 import type { Arguments, Context, Outcome } from '../command.js'
 import { safe } from '../text.js'
 import { outputTo } from './attempt-arguments.js'

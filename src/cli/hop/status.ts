@@ -1,8 +1,8 @@
 import { openProject } from '../../hop/project.js'
 import { type Status, status } from '../../hop/status.js'
-import { quoteList } from '../../system/errors.js'
+import { plural, quoteList } from '../../system/wording.js'
 import { defineCommand } from '../command.js'
-import { plural, safe } from '../text.js'
+import { safe } from '../text.js'
 
 export const statusCommand = defineCommand({
   name: 'status',

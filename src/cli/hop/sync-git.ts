@@ -1,7 +1,7 @@
 import { openProject } from '../../hop/project.js'
 import { syncGit } from '../../hop/root/sync.js'
 import { defineCommand } from '../command.js'
-import { publicationNotes } from './publication-notes.js'
+import { syncOutcome } from './sync-notes.js'
 
 export const syncGitCommand = defineCommand({
   name: 'sync-git',
@@ -11,8 +11,6 @@ export const syncGitCommand = defineCommand({
     'writes a visible file. If it cannot go on, it exits 23 with the reason and the way out.',
   examples: [['git hop sync-git', "Finish a landing that another Git command's lock held up"]],
   async run(_, context) {
-    const data = await syncGit(await openProject(context))
-    const notes = publicationNotes(data.publication)
-    return { data, lines: [`${data.status}: ${data.state.id}`], notes }
+    return syncOutcome(await syncGit(await openProject(context)))
   },
 })

@@ -1,7 +1,7 @@
 import { openProject } from '../../hop/project.js'
 import { sync } from '../../hop/root/sync.js'
 import { defineCommand } from '../command.js'
-import { publicationNotes } from './publication-notes.js'
+import { syncOutcome } from './sync-notes.js'
 
 export const syncCommand = defineCommand({
   name: 'sync',
@@ -12,8 +12,6 @@ export const syncCommand = defineCommand({
     "What it brings to the branch is pushed, as after 'land'.",
   examples: [['git hop sync', "Catch up after 'git hop accept'"]],
   async run(_, context) {
-    const data = await sync(await openProject(context))
-    const notes = publicationNotes(data.publication)
-    return { data, lines: [`${data.status}: ${data.state.id}`], notes }
+    return syncOutcome(await sync(await openProject(context)))
   },
 })

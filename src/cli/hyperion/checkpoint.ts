@@ -1,7 +1,9 @@
 import { checkpoint } from '../../hyperion/checkpoint.js'
 import { withHyperion } from '../../hyperion/session.js'
 import { defineCommand } from '../command.js'
-import { scanOption, unprotectedNotes, withWarnings } from './shared.js'
+import { scanOption } from './arguments.js'
+import { unprotectedNotes } from './outcomes.js'
+import { withWarnings } from './session.js'
 
 export const checkpointCommand = defineCommand({
   name: 'checkpoint',

@@ -1,7 +1,9 @@
 import type { PathDiff } from '../../hyperion/patch/diff.js'
+import { plural } from '../../system/wording.js'
 import { defineCommand } from '../command.js'
-import { type Colours, coloursFor, plural, safe, safeBlock } from '../text.js'
-import { idArgument, onCheckpoints, scanOption, sessionOption } from './shared.js'
+import { type Colours, coloursFor, safe, safeBlock } from '../text.js'
+import { idArgument, scanOption, sessionOption } from './arguments.js'
+import { onCheckpoints } from './session.js'
 
 const OMISSIONS = {
   binary: 'binary',

@@ -1,6 +1,7 @@
 import { discard } from '../../hyperion/promote.js'
 import { defineCommand } from '../command.js'
-import { onCheckpoints, sessionOption } from './shared.js'
+import { sessionOption } from './arguments.js'
+import { onCheckpoints } from './session.js'
 
 export const discardCommand = defineCommand({
   name: 'discard',

@@ -1,9 +1,10 @@
 import { doctor } from '../../hyperion/doctor.js'
 import { closeStores } from '../../hyperion/session.js'
 import { CommandError } from '../../system/errors.js'
+import { plural } from '../../system/wording.js'
 import { defineCommand } from '../command.js'
-import { plural, safe } from '../text.js'
-import { byteSize } from './shared.js'
+import { safe } from '../text.js'
+import { byteSize } from './outcomes.js'
 
 export const doctorCommand = defineCommand({
   name: 'doctor',

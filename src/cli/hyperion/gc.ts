@@ -1,7 +1,8 @@
 import { type Collected, gc } from '../../hyperion/gc.js'
+import { plural } from '../../system/wording.js'
 import { defineCommand, type Outcome } from '../command.js'
-import { plural } from '../text.js'
-import { byteSize, onCheckpoints } from './shared.js'
+import { byteSize } from './outcomes.js'
+import { onCheckpoints } from './session.js'
 
 export const gcCommand = defineCommand({
   name: 'gc',

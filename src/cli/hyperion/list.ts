@@ -1,7 +1,11 @@
 import { list, type Listed } from '../../hyperion/list.js'
+import { plural } from '../../system/wording.js'
 import { defineCommand, type Outcome } from '../command.js'
-import { coloursFor, plural, safe } from '../text.js'
-import { byteSize, onCheckpoints, sessionOption } from './shared.js'
+import { table } from '../table.js'
+import { coloursFor, safe } from '../text.js'
+import { sessionOption } from './arguments.js'
+import { byteSize } from './outcomes.js'
+import { onCheckpoints } from './session.js'
 
 const NONE: Outcome = { data: { checkpoints: [] }, notes: ['there are no checkpoints'] }
 
@@ -21,16 +25,13 @@ export const listCommand = defineCommand({
         const checkpoints = list(hyperion, args)
         if (checkpoints.length === 0) return NONE
         const { yellow, dim } = coloursFor(context)
-        const rows = checkpoints.map(cellsOf)
-        const widths = rows[0]!.map((_, column) =>
-          rows.reduce((most, row) => Math.max(most, row[column]!.length), 0),
+        const lines = table(
+          checkpoints.map((each) => [
+            yellow(each.checkpointId),
+            ...factsOf(each).map((fact) => fact && dim(fact)),
+            safe(each.label ?? ''),
+          ]),
         )
-        const lines = rows.map((row) => {
-          const [id, ...facts] = row
-            .slice(0, -1)
-            .flatMap((cell, at) => (widths[at] ? [cell.padEnd(widths[at])] : []))
-          return `${yellow(id)}  ${dim(facts.join('  '))}  ${row.at(-1)}`.trimEnd()
-        })
         const isCut = checkpoints.length === args.limit
         return { data: { checkpoints }, lines, notes: isCut ? ["'--limit 0' lists all"] : [] }
       },
@@ -38,8 +39,7 @@ export const listCommand = defineCommand({
     ),
 })
 
-function cellsOf({
-  checkpointId,
+function factsOf({
   shorthand,
   createdAt,
   status,
@@ -47,12 +47,10 @@ function cellsOf({
   agent,
   filesChanged,
   size,
-  label,
 }: Listed): string[] {
   const time = new Date(createdAt)
   const local = new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString()
   return [
-    checkpointId,
     shorthand ?? '',
     local.slice(0, 19).replace('T', ' '),
     status,
@@ -60,6 +58,5 @@ function cellsOf({
     safe(agent ?? ''),
     plural(filesChanged, 'file'),
     byteSize(size),
-    safe(label ?? ''),
   ]
 }

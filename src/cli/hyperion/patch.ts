@@ -1,7 +1,8 @@
 import type { Context } from '../command.js'
 import { defineCommand } from '../command.js'
 import { safeBlock } from '../text.js'
-import { binaryOption, idArgument, onCheckpoints, scanOption, sessionOption } from './shared.js'
+import { binaryOption, idArgument, scanOption, sessionOption } from './arguments.js'
+import { onCheckpoints } from './session.js'
 
 export const patchCommand = defineCommand({
   name: 'patch',

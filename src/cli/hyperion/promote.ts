@@ -1,8 +1,9 @@
 import { promote } from '../../hyperion/promote.js'
 import { CallerNeeded, CommandError } from '../../system/errors.js'
 import { defineCommand } from '../command.js'
+import { binaryOption, idArgument, sessionOption } from './arguments.js'
 import { forStdout } from './patch.js'
-import { binaryOption, idArgument, onCheckpoints, sessionOption } from './shared.js'
+import { onCheckpoints } from './session.js'
 
 export const promoteCommand = defineCommand({
   name: 'promote',

@@ -1,7 +1,7 @@
 import { recoverAttempts } from '../../hyperion/recover.js'
 import { defineCommand } from '../command.js'
 import { safe } from '../text.js'
-import { onCheckpoints } from './shared.js'
+import { onCheckpoints } from './session.js'
 
 export const recoverCommand = defineCommand({
   name: 'recover',

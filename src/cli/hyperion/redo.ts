@@ -1,6 +1,8 @@
-import { nothingToRedo, redo } from '../../hyperion/rollback.js'
+import { nothingToRedo, redo } from '../../hyperion/redo.js'
 import { defineCommand } from '../command.js'
-import { onCheckpoints, restoredOutcome, restoreOptions } from './shared.js'
+import { restoreOptions } from './arguments.js'
+import { restoredOutcome } from './outcomes.js'
+import { onCheckpoints } from './session.js'
 
 export const redoCommand = defineCommand({
   name: 'redo',

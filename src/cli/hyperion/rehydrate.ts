@@ -1,6 +1,6 @@
 import { rehydrate } from '../../hyperion/recover.js'
 import { defineCommand } from '../command.js'
-import { onCheckpoints } from './shared.js'
+import { onCheckpoints } from './session.js'
 
 export const rehydrateCommand = defineCommand({
   name: 'rehydrate',

@@ -1,12 +1,8 @@
 import { rollback } from '../../hyperion/rollback.js'
 import { defineCommand } from '../command.js'
-import {
-  idArgument,
-  onCheckpoints,
-  restoredOutcome,
-  restoreOptions,
-  sessionOption,
-} from './shared.js'
+import { idArgument, restoreOptions, sessionOption } from './arguments.js'
+import { restoredOutcome } from './outcomes.js'
+import { onCheckpoints } from './session.js'
 
 export const rollbackCommand = defineCommand({
   name: 'rollback',

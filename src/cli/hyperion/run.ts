@@ -4,7 +4,7 @@ import { UsageError } from '../../system/errors.js'
 import { openRepository } from '../../git/repository.js'
 import { type CommandResult, runCommand } from '../../system/run-command.js'
 import { defineCommand } from '../command.js'
-import { restoredOutcome, unprotectedNotes } from './shared.js'
+import { restoredOutcome, unprotectedNotes } from './outcomes.js'
 
 const UNITS_MS: Record<string, number> = { ms: 1, '': 1000, s: 1000, m: 60_000, h: 3_600_000 }
 const LONGEST_TIMER_MS = 2 ** 31 - 1

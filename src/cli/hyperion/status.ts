@@ -1,13 +1,8 @@
 import { status } from '../../hyperion/status.js'
 import { defineCommand } from '../command.js'
-import {
-  changeLines,
-  idArgument,
-  onCheckpoints,
-  scanOption,
-  sessionOption,
-  unprotectedNotes,
-} from './shared.js'
+import { idArgument, scanOption, sessionOption } from './arguments.js'
+import { changeLines, unprotectedNotes } from './outcomes.js'
+import { onCheckpoints } from './session.js'
 
 export const statusCommand = defineCommand({
   name: 'status',

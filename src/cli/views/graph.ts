@@ -1,8 +1,9 @@
 import { openProject } from '../../hop/project.js'
 import { type Graph, graph, type GraphNode } from '../../hop/views/graph.js'
 import { defineCommand } from '../command.js'
+import { table } from '../table.js'
 import { type Colours, coloursFor } from '../text.js'
-import { byKind, entryCells, limitOption, moreNotes, table } from './layout.js'
+import { byKind, entryCells, limitOption, moreNotes } from './layout.js'
 import { mermaid } from './mermaid.js'
 
 const NODES = {

@@ -1,8 +1,9 @@
 import { openProject } from '../../hop/project.js'
 import { history } from '../../hop/views/history.js'
 import { defineCommand } from '../command.js'
+import { table } from '../table.js'
 import { coloursFor } from '../text.js'
-import { entryCells, limitOption, moreNotes, table } from './layout.js'
+import { entryCells, limitOption, moreNotes } from './layout.js'
 
 export const historyCommand = defineCommand({
   name: 'history',

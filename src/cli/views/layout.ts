@@ -1,12 +1,13 @@
 // The pieces that the terminal's views are made of. Users' text is made safe on its way in here.
-import { stripVTControlCharacters } from 'node:util'
 import type { FileChange } from '../../git/patches.js'
 import type { StateKind } from '../../hop/states/state.js'
 import type { Entry } from '../../hop/views/entries.js'
 import type { Check } from '../../hop/views/evidence.js'
 import type { Prompt } from '../../hop/views/prompts.js'
 import { totalOf } from '../../hop/views/total.js'
-import { type Colours, plural, safe, safeBlock } from '../text.js'
+import { plural } from '../../system/wording.js'
+import { table } from '../table.js'
+import { type Colours, safe, safeBlock } from '../text.js'
 import { ago, checkRemark, commandLine, kindOf, type Remark, short } from './words.js'
 
 const TONES = {
@@ -37,23 +38,6 @@ export const limitOption = (fallback: number) =>
 
 export function byKind(c: Colours, kind: StateKind, text: string): string {
   return c[KIND_COLOURS[kind]](text)
-}
-
-/** Aligns the columns, and leaves out those that are empty. */
-export function table(rows: readonly string[][], gap = '  '): string[] {
-  const widthOf = (cell = ''): number => [...stripVTControlCharacters(cell)].length
-  const widths: number[] = []
-  for (const row of rows) {
-    row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, widthOf(cell))))
-  }
-  return rows.map((row) =>
-    row
-      .flatMap((cell, column) =>
-        widths[column] ? cell + ' '.repeat(widths[column] - widthOf(cell)) : [],
-      )
-      .join(gap)
-      .trimEnd(),
-  )
 }
 
 export function clip(text: string, most = 72): string {

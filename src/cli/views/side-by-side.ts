@@ -1,7 +1,8 @@
 // A column for each attempt, for `compare` and `run`.
 import type { Contender } from '../../hop/views/compare.js'
+import { table } from '../table.js'
 import type { Colours } from '../text.js'
-import { clip, lineCounts, remarkLine, table, totalLine } from './layout.js'
+import { clip, lineCounts, remarkLine, totalLine } from './layout.js'
 import { commandLine, duration, forecastRemark, short, stageOf } from './words.js'
 
 const MOST_FILES = 30

@@ -1,7 +1,10 @@
+import { branchName } from '../../git/branch-name.js'
 import { openProject } from '../../hop/project.js'
 import { type StateDetail, stateDetail } from '../../hop/views/state-detail.js'
+import { plural } from '../../system/wording.js'
 import { defineCommand } from '../command.js'
-import { type Colours, coloursFor, plural, safe } from '../text.js'
+import { table } from '../table.js'
+import { type Colours, coloursFor, safe } from '../text.js'
 import {
   byKind,
   checkLine,
@@ -10,9 +13,8 @@ import {
   paragraphs,
   promptLines,
   quoted,
-  table,
 } from './layout.js'
-import { ago, kindOf, PASSIVE, shortBranch } from './words.js'
+import { ago, kindOf, PASSIVE } from './words.js'
 
 const LAST_LINES = 20
 
@@ -69,7 +71,7 @@ function facts(c: Colours, { state, later, proof }: StateDetail): string[] {
       `${new Date(state.createdAt).toISOString().replace(/\.\d+/, '')}, ${ago(state.createdAt)}`,
     ],
     ['agent', state.agent],
-    ['branch', state.branch && shortBranch(state.branch)],
+    ['branch', state.branch && branchName(state.branch)],
     ['attempt', state.attemptId && `${state.attemptId} of the task ${state.taskId}`],
     ['builds on', state.baseId],
     ...state.edges.map(({ type, target }) => [type, target]),

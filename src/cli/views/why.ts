@@ -1,9 +1,10 @@
 import { openProject } from '../../hop/project.js'
 import { type Reason, why } from '../../hop/views/why.js'
+import { listed } from '../../system/wording.js'
 import { defineCommand } from '../command.js'
 import { type Colours, coloursFor, safe } from '../text.js'
 import { byKind, checkLine, clip, indented, paragraphs, promptLines } from './layout.js'
-import { ago, listed, short } from './words.js'
+import { ago, short } from './words.js'
 
 export const whyCommand = defineCommand({
   name: 'why',

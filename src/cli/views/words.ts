@@ -1,11 +1,12 @@
 // How the terminal and the report's page both put things. It runs in a browser too.
+import { branchName } from '../../git/branch-name.js'
 import type { BoardRow, Overlap } from '../../hop/views/board.js'
 import type { Entry } from '../../hop/views/entries.js'
 import type { Check } from '../../hop/views/evidence.js'
 import type { Standing } from '../../hop/views/standing.js'
 import type { EdgeType } from '../../hop/states/state.js'
 import { shellWord } from '../../system/shell-word.js'
-import { plural } from '../text.js'
+import { listed, plural } from '../../system/wording.js'
 
 export type Tone = 'good' | 'bad' | 'warn' | 'plain'
 
@@ -40,10 +41,6 @@ export function short(id: string): string {
   return id.slice(0, id.indexOf('_') + 9)
 }
 
-export function shortBranch(ref: string): string {
-  return ref.replace(/^refs\/heads\//, '')
-}
-
 export function ago(time: number, now = Date.now()): string {
   const [name, ms] = UNITS.find(([, ms]) => now - time >= ms) ?? []
   return ms ? `${Math.floor((now - time) / ms)}${name} ago` : 'just now'
@@ -55,13 +52,6 @@ export function duration(ms: number): string {
   return seconds < 60
     ? `${(ms / 1000).toFixed(1)}s`
     : `${Math.floor(seconds / 60)}m ${seconds % 60}s`
-}
-
-export function listed(names: readonly string[], most = 3): string {
-  return (
-    names.slice(0, most).join(', ') +
-    (names.length > most ? ` and ${names.length - most} more` : '')
-  )
 }
 
 /** As it would be typed. */
@@ -92,7 +82,7 @@ export function checkRemark(check: Omit<Check, 'output'>): Remark {
 /** Undefined if there is nothing to land. */
 export function forecastRemark({ stage, conflicts, branch }: Forecast): Remark | undefined {
   if (stage === 'empty' || stage === 'landed') return undefined
-  const name = shortBranch(branch)
+  const name = branchName(branch)
   if (conflicts.length === 0) return { tone: 'good', text: `merges cleanly into ${name}` }
   const where = listed([...new Set(conflicts.map(({ path }) => path))])
   const isUnresolved = conflicts.every(({ kind }) => kind === 'markers')

@@ -74,7 +74,7 @@ async function rehearse(
 ): Promise<void> {
   const look = async (): Promise<void> => {
     if (readLineage(project, request.branch)?.head.id !== head.id) return
-    await withMove(project, { from: treeInRoot(project, request), to: tree }, () => undefined)
+    await withMove(project, { from: treeToMoveFrom(project, request), to: tree }, () => undefined)
   }
   // Unlocked, since a filter may download here. But another command's writing can mislead it.
   await look().catch(() => withAcceptanceLock(project, look))
@@ -98,7 +98,7 @@ async function swap(
   }
   if (!request.intoRoot) return { state: await accept() }
 
-  const from = treeInRoot(project, request)
+  const from = treeToMoveFrom(project, request)
   return withMove(project, { from, to: draft.state.tree }, async (checkout) => {
     const state = await accept()
     const sync = await reportingObstacles(async () => {
@@ -112,6 +112,6 @@ async function swap(
 }
 
 /** Captured edits are in the root already. */
-function treeInRoot(project: Project, { input }: Request): string {
+function treeToMoveFrom(project: Project, { input }: Request): string {
   return input.kind === 'capture' ? input.tree : readMarker(project)!.tree
 }

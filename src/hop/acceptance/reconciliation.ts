@@ -1,10 +1,11 @@
 // A conflict becomes an attempt of its own. Landing its proposal settles whatever conflicted.
+import { type GitEntry, GitMode } from '../../git/entry.js'
 import { CONFLICT_MARKER, type Merged } from '../../git/merge.js'
 import { readObject } from '../../git/objects.js'
-import { type GitEntry, GitMode } from '../../git/tree-listing.js'
 import { treeChanges } from '../../git/trees.js'
-import { ConflictError, quoteList, RefusedError } from '../../system/errors.js'
+import { ConflictError, RefusedError } from '../../system/errors.js'
 import { pathText } from '../../system/tree-path.js'
+import { quoteList } from '../../system/wording.js'
 import { openReconciliation } from '../attempts/reconcile.js'
 import type { Project } from '../project.js'
 import type { Input } from '../proof/proof.js'
@@ -39,7 +40,11 @@ export async function conflictOf(
   const source = input.state ? getState(project, input.state) : undefined
   const settlement: Settlement = { edges: labels.edges ?? [], commit: input.commit }
   const reconciliation = await openReconciliation(project, {
-    ...{ source, what, onto: head, tree: merged.tree, conflicts },
+    source,
+    what,
+    onto: head,
+    tree: merged.tree,
+    conflicts,
     alongside: (attemptId) => markReconciling(project, attemptId, settlement),
   })
   return new ConflictError('conflict', message, {

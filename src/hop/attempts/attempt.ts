@@ -1,7 +1,8 @@
 // The rows of `attempts`. Each is changed only under its own lock.
 import { CommandError } from '../../system/errors.js'
 import { withLock } from '../../system/lock.js'
-import { lockFileOf, pathOf, type PooledTree, selectTrees } from '../pool/pooled-tree.js'
+import { lockFileOf } from '../locks.js'
+import { pathOf, type PooledTree, selectTrees } from '../pool/pooled-tree.js'
 import { type Project, requireWriteAccess } from '../project.js'
 import { firstPort } from '../provision/environment.js'
 import { finishInterrupted } from '../root/interrupted.js'

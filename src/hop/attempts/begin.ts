@@ -1,6 +1,7 @@
+import { branchName } from '../../git/branch-name.js'
 import { readHead } from '../../git/head.js'
-import { branchName } from '../../git/refs.js'
-import { quoteList, UsageError } from '../../system/errors.js'
+import { UsageError } from '../../system/errors.js'
+import { quoteList } from '../../system/wording.js'
 import { markReconciling, settlementOf } from '../acceptance/reconciliation.js'
 import type { OutputListener } from '../checks/captured-run.js'
 import { init } from '../init.js'
@@ -102,7 +103,10 @@ export async function prompt(project: Project, options: FollowUpOptions): Promis
     ? { base: (await catchUp(project, base.branch!)).head }
     : { base, tree: from.tree }
   const started = await openAttempt(project, {
-    ...{ agent: from.agent, ...prompting, ...start, taskId: from.taskId },
+    agent: from.agent,
+    ...prompting,
+    ...start,
+    taskId: from.taskId,
     edges: [{ type: options.newAttempt ? 'forks' : 'follows', target: from.id }],
     alongside: ({ attemptId }) => settlement && markReconciling(project, attemptId!, settlement),
   })

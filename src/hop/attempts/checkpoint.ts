@@ -1,6 +1,6 @@
 import { CallerNeeded, UsageError } from '../../system/errors.js'
 import type { OutputListener } from '../checks/captured-run.js'
-import { deleteTree } from '../pool/take.js'
+import { deleteTree } from '../pool/retire.js'
 import { trashWhole } from '../pool/trash.js'
 import type { Project } from '../project.js'
 import { getState, resolveState } from '../states/read.js'

@@ -1,9 +1,10 @@
 // From a workspace to a state: what `git add -A` would stage there.
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { GitMode, isGitlink } from '../../git/entry.js'
 import { readHead } from '../../git/head.js'
-import { readIndex } from '../../git/index-file.js'
-import { diffIndex, GitMode, isGitlink } from '../../git/tree-listing.js'
+import { readIndex } from '../../git/index-reader.js'
+import { diffIndex } from '../../git/tree-listing.js'
 import { editTree, type TreeEdit } from '../../git/trees.js'
 import { onDisk, type TreePath } from '../../system/tree-path.js'
 import type { Survey } from '../../worktree/survey.js'
@@ -73,7 +74,11 @@ export function appendState(
 ): Promise<State> {
   const base = wanted.base ?? getState(project, attempt.baseId)
   const next = {
-    ...{ taskId: attempt.taskId, attemptId: attempt.id, agent: attempt.agent, ...wanted, base },
+    taskId: attempt.taskId,
+    attemptId: attempt.id,
+    agent: attempt.agent,
+    ...wanted,
+    base,
     edges: [{ type: 'follows' as const, target: attempt.headId }, ...edges],
     keeps: [commit, ...keeps].filter((kept) => kept !== base.commit),
   }

@@ -49,7 +49,11 @@ export async function openReconciliation(
   }
   const own = source?.kind === 'proposal' ? source : undefined
   const opened = await openAttempt(project, {
-    ...{ text, base: onto, tree, taskId: own?.taskId, agent: own?.agent },
+    text,
+    base: onto,
+    tree,
+    taskId: own?.taskId,
+    agent: own?.agent,
     edges: source ? [{ type: 'reconciles', target: source.id }] : [],
     // The conflict may be in the very lock file that it installs from.
     setupMayFail: true,

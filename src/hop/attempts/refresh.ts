@@ -1,6 +1,7 @@
 import { mergeTrees } from '../../git/merge.js'
-import { CallerNeeded, ConflictError, quoteList } from '../../system/errors.js'
+import { CallerNeeded, ConflictError } from '../../system/errors.js'
 import { pathText } from '../../system/tree-path.js'
+import { quoteList } from '../../system/wording.js'
 import { markReconciling, refuseMarkers, settlementOf } from '../acceptance/reconciliation.js'
 import type { OutputListener } from '../checks/captured-run.js'
 import type { Project } from '../project.js'

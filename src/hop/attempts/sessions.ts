@@ -1,7 +1,7 @@
 import { digest } from '../../system/digest.js'
 import { withLock } from '../../system/lock.js'
 import { storableName } from '../../system/secrets.js'
-import { lockFileOf } from '../pool/pooled-tree.js'
+import { lockFileOf } from '../locks.js'
 import type { Project } from '../project.js'
 import { type Attempt, selectAttempts } from './attempt.js'
 import { cleanText } from './limits.js'

@@ -62,15 +62,20 @@ export async function openAttempt(project: Project, opening: Opening): Promise<S
       const sql = 'INSERT OR IGNORE INTO tasks (id, branch, created_at) VALUES (?, ?, ?)'
       project.database.run(sql, taskId, base.branch, createdAt)
       insertAttempt(project, {
-        ...{ id, taskId, agent, status: 'open', baseId: base.id, headId: state.id },
-        ...{
-          commit: base.commit,
-          stagedTree: null,
-          parkedFrom: null,
-          movingFrom: null,
-          summary: null,
-        },
-        ...{ port: freePort(project), createdAt, activeAt: createdAt },
+        id,
+        taskId,
+        agent,
+        status: 'open',
+        baseId: base.id,
+        headId: state.id,
+        commit: base.commit,
+        stagedTree: null,
+        parkedFrom: null,
+        movingFrom: null,
+        summary: null,
+        port: freePort(project),
+        createdAt,
+        activeAt: createdAt,
       })
       updateTree(project, open.row, { attemptId: id })
       storePrompt(project, state, opening)

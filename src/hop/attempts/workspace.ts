@@ -1,7 +1,7 @@
 // Reaching an attempt's workspace: under its lock, in working order, and back from parking.
 import { existsSync } from 'node:fs'
-import { indexFile } from '../../git/index-file.js'
-import { stageTree } from '../../git/worktrees.js'
+import { indexFile } from '../../git/index-reader.js'
+import { stageTree } from '../../git/staging.js'
 import { CallerNeeded, CommandError } from '../../system/errors.js'
 import type { OutputListener } from '../checks/captured-run.js'
 import { audit } from '../database/audit.js'

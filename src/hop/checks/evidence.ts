@@ -69,12 +69,16 @@ export async function storeEvidence(project: Project, run: NewEvidence): Promise
        VALUES (:id, :stateId, (SELECT attempt_id FROM states WHERE id = :stateId), :tree, :command,
          :digest, :exitCode, :timedOut, :output, :durationMs, :now)`,
       {
-        ...{ id, stateId, tree, command, exitCode, output, durationMs },
-        ...{
-          digest: commandDigest([...argv, ...doubts]),
-          timedOut: Number(timedOut),
-          now: Date.now(),
-        },
+        id,
+        stateId,
+        tree,
+        command,
+        exitCode,
+        output,
+        durationMs,
+        digest: commandDigest([...argv, ...doubts]),
+        timedOut: Number(timedOut),
+        now: Date.now(),
       },
     )
     audit(project, 'evidence', id, { stateId, tree, exitCode })

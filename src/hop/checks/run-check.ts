@@ -1,5 +1,6 @@
-import { CheckFailedError, quoteList } from '../../system/errors.js'
+import { CheckFailedError } from '../../system/errors.js'
 import { pathText } from '../../system/tree-path.js'
+import { quoteList } from '../../system/wording.js'
 import { editsIn } from '../pool/move.js'
 import type { Project } from '../project.js'
 import { refuseIfImportsReachRoot } from '../provision/isolation.js'

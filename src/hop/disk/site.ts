@@ -2,6 +2,7 @@ import { lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Config, readConfig } from '../../git/config.js'
 import type { Repository } from '../../git/repository.js'
+import { DAY_MS } from '../../system/time.js'
 import type { Survey, SurveyRequest, Surveyor } from '../../worktree/survey.js'
 
 /** A working tree, the root or one of Hop's own, with the means to read and write it. */
@@ -13,8 +14,6 @@ export interface DiskSite {
   /** Saves asking Git, where it is known already. */
   config?: Config
 }
-
-export const DAY_MS = 24 * 60 * 60 * 1000
 
 export async function configOf({ config, repository }: DiskSite): Promise<Config> {
   return config ?? readConfig(repository)

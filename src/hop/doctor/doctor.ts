@@ -2,7 +2,7 @@
 // it stands on in order. No repair deletes anything that might exist nowhere else.
 import { join } from 'node:path'
 import { CommandError, errorCode, ProofError, toCommandError } from '../../system/errors.js'
-import { plural } from '../../system/plural.js'
+import { plural } from '../../system/wording.js'
 import { findRoot, type Host, openProject, type Project, requireWriteAccess } from '../project.js'
 import { damaged, examineDatabase, examineFolder } from './database.js'
 import { type Examination, type Finding, RUN_REPAIR, type Treatable } from './finding.js'

@@ -1,7 +1,8 @@
 // Work on the root that was interrupted, and the way out of it when it cannot be finished.
 import { withLock } from '../../system/lock.js'
 import { audit } from '../database/audit.js'
-import { lockFile, type Project } from '../project.js'
+import { lockFile } from '../locks.js'
+import type { Project } from '../project.js'
 import { catchUp, takeIn } from '../root/catch-up.js'
 import { interruption } from '../root/interrupted.js'
 import { clearPending, readPending } from '../root/pending.js'

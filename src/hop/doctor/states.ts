@@ -1,10 +1,17 @@
 // Every state: its digest, its objects, and its proof.
 import { isPartialClone } from '../../git/config.js'
 import { readCommit } from '../../git/commits.js'
+import { type GitChange, GitMode } from '../../git/entry.js'
 import { trivialMerge } from '../../git/merge.js'
-import { absentObjects, isSound, missingBelow } from '../../git/object-checks.js'
-import { diffManyTrees, type GitChange, GitMode } from '../../git/tree-listing.js'
-import { ProofError, quoteList } from '../../system/errors.js'
+import {
+  absentObjects,
+  missingBelow,
+  type SoundnessTest,
+  soundnessTest,
+} from '../../git/object-checks.js'
+import { diffManyTrees } from '../../git/tree-listing.js'
+import { ProofError } from '../../system/errors.js'
+import { quoteList } from '../../system/wording.js'
 import { selectAttempts, UNFINISHED } from '../attempts/attempt.js'
 import type { Project } from '../project.js'
 import { requireAuthority } from '../proof/authority.js'
@@ -24,13 +31,18 @@ const DISTRUST =
 export async function examineStates(project: Project): Promise<Treatable[]> {
   const states = selectStates(project, 'ORDER BY seq')
   const found: Treatable[] = []
+  const isSound = soundnessTest(project.repository)
   for (let start = 0; start < states.length; start += BATCH) {
-    found.push(...(await examineBatch(project, states.slice(start, start + BATCH))))
+    found.push(...(await examineBatch(project, states.slice(start, start + BATCH), isSound)))
   }
   return found
 }
 
-async function examineBatch(project: Project, states: State[]): Promise<Treatable[]> {
+async function examineBatch(
+  project: Project,
+  states: State[],
+  isSound: SoundnessTest,
+): Promise<Treatable[]> {
   const { repository } = project
   const found: Treatable[] = []
   const absent = await absentObjects(
@@ -46,7 +58,7 @@ async function examineBatch(project: Project, states: State[]): Promise<Treatabl
   const proven: [State, Proof][] = []
   for (const state of states) {
     const proof = proofOf(project, state.id)
-    if (!digestHolds(project, state)) {
+    if (!digestHolds(project, state, proof)) {
       found.push(problem('digest_mismatch', `'${state.id}' is not as it was stored`, DISTRUST))
     } else if (!isHere(state)) {
       found.push(lost(project, state, 'its commit or tree'))
@@ -66,7 +78,7 @@ async function examineBatch(project: Project, states: State[]): Promise<Treatabl
   for (const [index, [state, proof]] of proven.entries()) {
     const changes = diffs[index]
     const finding = changes
-      ? ((await examineContent(project, state, changes, missing)) ??
+      ? ((await examineContent(project, state, changes, missing, isSound)) ??
         (await examineProof(project, state, proof, changes)))
       : lost(project, state, 'a tree that its proof needs')
     if (finding) found.push(finding)
@@ -86,6 +98,7 @@ async function examineContent(
   state: State,
   changes: GitChange[],
   missing: Set<string>,
+  isSound: SoundnessTest,
 ): Promise<Treatable | undefined> {
   if (state.origin === 'commit' || state.origin === 'remote') return undefined
   const bad: string[] = []
@@ -93,7 +106,7 @@ async function examineContent(
     if (!after || after.mode === GitMode.gitlink) continue
     if (missing.has(after.oid) && isPartialClone(project.config)) continue
     missing.delete(after.oid)
-    if (!(await isSound(project.repository, after.oid))) bad.push(after.oid)
+    if (!(await isSound(after.oid))) bad.push(after.oid)
   }
   return bad.length > 0 ? lost(project, state, quoteList(bad, 3)) : undefined
 }

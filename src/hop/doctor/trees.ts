@@ -15,7 +15,7 @@ import {
   selectTrees,
   tryHold,
 } from '../pool/pooled-tree.js'
-import { retireIfFree } from '../pool/take.js'
+import { retireIfFree } from '../pool/retire.js'
 import { type Project, ROOT_POINTER } from '../project.js'
 import { note, problem, type Treatable } from './finding.js'
 

@@ -1,10 +1,11 @@
 // Accepts the user's edits in the root as a state of their own.
-import type { GitChange } from '../../git/tree-listing.js'
+import type { GitChange } from '../../git/entry.js'
 import { editTree } from '../../git/trees.js'
-import { CommandError, quoteList, RefusedError } from '../../system/errors.js'
+import { CommandError, RefusedError } from '../../system/errors.js'
 import { treePathOf } from '../../system/path-argument.js'
 import { redact } from '../../system/secrets.js'
 import { isWithin, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
+import { quoteList } from '../../system/wording.js'
 import { type Accepted, acceptInput, type Request } from '../acceptance/accept-input.js'
 import { prepare, staleRoot } from '../acceptance/prepare.js'
 import { toGitChanges } from '../disk/to-git.js'

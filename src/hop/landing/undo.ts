@@ -1,7 +1,7 @@
 // Reverts a landing as a new accepted state. Later work stays.
+import { branchName } from '../../git/branch-name.js'
 import { isAncestor } from '../../git/commits.js'
 import { mergeTrees } from '../../git/merge.js'
-import { branchName } from '../../git/refs.js'
 import { CommandError, UsageError } from '../../system/errors.js'
 import { type Accepted, acceptInput } from '../acceptance/accept-input.js'
 import { audit } from '../database/audit.js'

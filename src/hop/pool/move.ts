@@ -1,11 +1,12 @@
 // Takes a pooled tree from one Git tree to another, at the cost of what differs. What is on disk
 // and is not the old tree's is set aside first, so a move that is cut short can simply be repeated.
 import { ATTRIBUTES_FILE } from '../../git/conversion.js'
-import { type GitChange, isGitlink } from '../../git/tree-listing.js'
+import { type GitChange, isGitlink } from '../../git/entry.js'
 import { leafAt, treeChanges } from '../../git/trees.js'
 import { detachHead } from '../../git/worktrees.js'
-import { quoteList, RaceError } from '../../system/errors.js'
+import { RaceError } from '../../system/errors.js'
 import { ancestorsOf, nameOf, pathText, type TreePath } from '../../system/tree-path.js'
+import { quoteList } from '../../system/wording.js'
 import { statPath } from '../../worktree/look.js'
 import { rewrite, syncRewritten } from '../../worktree/rewrite.js'
 import { pruneEmpty } from '../disk/folders.js'

@@ -2,13 +2,14 @@
 //
 // A tree is held by an attempt (`attemptId`), or by the process that has its lock, or is free.
 import { existsSync, mkdirSync, realpathSync } from 'node:fs'
-import { basename, dirname, join, resolve } from 'node:path'
+import { basename, join, resolve } from 'node:path'
 import { repositoryAt } from '../../git/discovery.js'
 import { digest } from '../../system/digest.js'
 import { UsageError } from '../../system/errors.js'
 import { type Lock, tryLock } from '../../system/lock.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { DiskSite } from '../disk/site.js'
+import { lockFileOf } from '../locks.js'
 import type { Project } from '../project.js'
 
 export const FOLDERS = {
@@ -90,20 +91,6 @@ export function pathOf(project: Project, row: Pick<PooledTree, 'home' | 'kind' |
 
 export function privateFolderOf(project: Project, { home, name }: PooledTree): string {
   return join(home ?? project.folder, 'private', name)
-}
-
-/** A lock file for one tree or attempt. It is deleted once its subject is gone. */
-export function lockFileOf({ folder }: Project, name: string): string {
-  const file = join(folder, 'locks', `${name}.lock`)
-  // Not recursive, so that it cannot bring back a project that has been deleted.
-  if (!existsSync(dirname(file))) {
-    try {
-      mkdirSync(dirname(file))
-    } catch (error) {
-      if (!existsSync(dirname(file))) throw error
-    }
-  }
-  return file
 }
 
 /** Locks a tree that nobody holds, and reads its row again. */

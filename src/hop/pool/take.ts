@@ -1,38 +1,31 @@
-// Getting a tree from the pool, and removing one from it.
-import { existsSync, rmSync, writeFileSync } from 'node:fs'
+// Getting a tree from the pool.
+import { existsSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { operationUnderWay } from '../../git/head.js'
 import { treeChanges } from '../../git/trees.js'
-import {
-  addWorktree,
-  isWorktreeLocked,
-  populateWorktree,
-  unregisterWorktree,
-} from '../../git/worktrees.js'
+import { addWorktree, INHERITED, isWorktreeLocked, populateWorktree } from '../../git/worktrees.js'
 import { CallerNeeded } from '../../system/errors.js'
 import { newId } from '../../system/ids.js'
 import { acquireLock, type Lock, withLock } from '../../system/lock.js'
 import { findUsers } from '../../system/processes.js'
 import { readIfPresent } from '../../system/stamp.js'
-import { removeAll } from '../disk/folders.js'
 import { learnCheckout } from '../disk/new-checkout.js'
-import { lockFile, type Project, requireWriteAccess, ROOT_POINTER } from '../project.js'
-import { changesAttributes, type Position, resetTree, sweep } from './move.js'
+import { lockFile, lockFileOf } from '../locks.js'
+import { type Project, requireWriteAccess, ROOT_POINTER } from '../project.js'
+import { changesAttributes, type Position, resetTree } from './move.js'
 import {
-  belongsToAnother,
   currentHome,
   insertTree,
-  lockFileOf,
   noteTree,
   openTree,
   type OpenTree,
   pathOf,
   type PooledTree,
-  privateFolderOf,
   selectTrees,
   type TreeKind,
   tryHold,
 } from './pooled-tree.js'
+import { deleteTree, retireTree } from './retire.js'
 import { trashWhole } from './trash.js'
 import { savedIndexTree, saveIndex } from './tree-index.js'
 
@@ -119,37 +112,6 @@ export async function createTree(
   }
 }
 
-/** Removes a tree, unless an attempt or a process holds it. */
-export async function retireIfFree(project: Project, row: PooledTree): Promise<boolean> {
-  const lock = tryHold(project, row)
-  if (lock) await retireTree(project, row).finally(lock.release)
-  return lock !== undefined
-}
-
-/** Removes a free tree, whose lock the caller holds. What a workspace gained goes to the trash. */
-export async function retireTree(project: Project, row: PooledTree): Promise<void> {
-  const open = openTree(project, row)
-  if (row.kind === 'workspace' && row.tree) {
-    if (open) await sweep(project, open, row.tree, { scan: true })
-    else trashWhole(project, row)
-  }
-  await deleteTree(project, row)
-}
-
-/** Deletes a tree, all of whose content is saved elsewhere. */
-export async function deleteTree(project: Project, row: PooledTree): Promise<void> {
-  if (!existsSync(project.folder)) return
-  const path = pathOf(project, row)
-  noteTree(project, row, { tree: null })
-  await project.surveyor.forget(path)
-  if (!belongsToAnother(project, row)) [path, privateFolderOf(project, row)].forEach(removeAll)
-  await withLock(lockFile(project, 'worktrees'), () =>
-    unregisterWorktree(project.repository, row.name),
-  )
-  project.database.run('DELETE FROM trees WHERE name = ?', row.name)
-  rmSync(lockFileOf(project, row.name), { force: true })
-}
-
 /** Undefined if a new tree would be safer. */
 async function reuse(
   project: Project,
@@ -178,13 +140,11 @@ async function reuse(
 /** Whether Git's own files for the tree are what a new worktree would get. */
 function isAsNew(project: Project, open: OpenTree): boolean {
   const { repository } = open
-  const sparse = [repository, project.repository].map(({ gitDir }) =>
-    ['info/sparse-checkout', 'config.worktree']
-      .map((file) => readIfPresent(join(gitDir, file))?.toString('latin1'))
-      .join('\0'),
+  const [own, wanted] = [repository, project.repository].map(({ gitDir }) =>
+    INHERITED.map((file) => readIfPresent(join(gitDir, file))?.toString('latin1')).join('\0'),
   )
   return (
-    sparse[0] === sparse[1] &&
+    own === wanted &&
     savedIndexTree(open) !== undefined &&
     !operationUnderWay(repository) &&
     !existsSync(join(repository.gitDir, 'index.lock'))

@@ -12,6 +12,7 @@ import { join } from 'node:path'
 import { STATE_FOLDERS } from '../../git/discovery.js'
 import { unlessAbsent } from '../../system/errors.js'
 import { newId } from '../../system/ids.js'
+import { DAY_MS } from '../../system/time.js'
 import {
   onDisk,
   parentOf,
@@ -22,7 +23,6 @@ import {
 } from '../../system/tree-path.js'
 import { statPath } from '../../worktree/look.js'
 import { childrenOf, pruneEmpty, removeAll } from '../disk/folders.js'
-import { DAY_MS } from '../disk/site.js'
 import type { Project } from '../project.js'
 import { belongsToAnother, broughtPaths, pathOf, type PooledTree } from './pooled-tree.js'
 

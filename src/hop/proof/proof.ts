@@ -1,7 +1,8 @@
 // The authorization proof: what a state changed, and on whose authority.
-import type { GitChange, GitEntry } from '../../git/tree-listing.js'
-import { ProofError, quoteList } from '../../system/errors.js'
+import { type GitChange, type GitEntry } from '../../git/entry.js'
+import { ProofError } from '../../system/errors.js'
 import { pathText } from '../../system/tree-path.js'
+import { quoteList } from '../../system/wording.js'
 
 export const PROOF_VERSION = 1
 

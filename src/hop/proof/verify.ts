@@ -1,9 +1,9 @@
 // The independent verifier. Candidates are built with git/trees.ts and libgit2's merge; this module
 // uses neither, and learns what differs, and what a merge gives, from Git's plumbing alone.
-import { isDeepStrictEqual } from 'node:util'
 import { readCommit } from '../../git/commits.js'
+import type { GitChange } from '../../git/entry.js'
 import { mergeCommits, type Merged, mergeTrees } from '../../git/merge.js'
-import { diffManyTrees, diffTrees, type GitChange } from '../../git/tree-listing.js'
+import { diffManyTrees, diffTrees } from '../../git/tree-listing.js'
 import { pathText } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
 import { proofOf } from '../states/read.js'
@@ -72,12 +72,12 @@ function proposalProof(project: Project, { kind, state }: Input): Proof[] {
 
 /** The paths at which a manifest differs from the changes that Git finds. */
 export function manifestErrors(proof: Proof, changes: readonly GitChange[]): string[] {
-  const sides = (entries: Proof['manifest']): Map<string, unknown> =>
-    new Map(entries.map(({ path, before, after }) => [path, [before, after]]))
+  const sides = (entries: Proof['manifest']): Map<string, string> =>
+    new Map(entries.map(({ path, before, after }) => [path, JSON.stringify([before, after])]))
   const claimed = sides(proof.manifest)
   const actual = sides(manifestOf(changes))
   return [...new Set([...claimed.keys(), ...actual.keys()])].filter(
-    (path) => !isDeepStrictEqual(claimed.get(path), actual.get(path)),
+    (path) => claimed.get(path) !== actual.get(path),
   )
 }
 

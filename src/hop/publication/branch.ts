@@ -1,7 +1,8 @@
 // One task as an ordinary branch on the upstream's tip, for a pull request. The accepted line and
 // the root are left alone.
+import { branchName } from '../../git/branch-name.js'
 import { readRef } from '../../git/head.js'
-import { branchName, isBranchName } from '../../git/refs.js'
+import { isBranchName } from '../../git/refs.js'
 import { branchAt, pushRemoteOf, type Upstream, withoutCredentials } from '../../git/upstream.js'
 import { errorCode, UsageError } from '../../system/errors.js'
 import { withLock } from '../../system/lock.js'
@@ -9,7 +10,8 @@ import { shellWord } from '../../system/shell-word.js'
 import type { Gates } from '../acceptance/gates.js'
 import { isAttemptId, selectProposal } from '../attempts/select.js'
 import type { Evidence } from '../checks/evidence.js'
-import { lockFile, type Project, requireWriteAccess } from '../project.js'
+import { lockFile } from '../locks.js'
+import { type Project, requireWriteAccess } from '../project.js'
 import { finishInterrupted } from '../root/interrupted.js'
 import { targetBranch } from '../states/lineage.js'
 import { resolveState } from '../states/read.js'
@@ -106,7 +108,10 @@ async function branchOff(project: Project, order: Order): Promise<Branched> {
   const remote = pushRemoteOf(project.config, ref) ?? upstream.remote
   const [typedName, typedRemote] = [name, withoutCredentials(remote)].map(shellWord)
   const outgoing: Outgoing = {
-    ...{ branch: ref, commit, upstream: branchAt(remote, ref), start: tip },
+    branch: ref,
+    commit,
+    upstream: branchAt(remote, ref),
+    start: tip,
     push: `git hop branch ${typedName} ${state.id} --push`,
     pull: `git switch ${typedName} && git pull --no-rebase ${typedRemote} ${typedName} && git switch -`,
   }

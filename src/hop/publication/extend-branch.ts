@@ -1,8 +1,10 @@
 // A task's branch is made once, and after that only added to.
+import { branchName } from '../../git/branch-name.js'
 import { isAncestor } from '../../git/commits.js'
 import { readRef } from '../../git/head.js'
 import { hasObject } from '../../git/objects.js'
-import { branchName, moveRef, worktreeOn } from '../../git/refs.js'
+import { moveRef } from '../../git/refs.js'
+import { listWorktrees } from '../../git/worktrees.js'
 import { CommandError, RefusedError } from '../../system/errors.js'
 import type { Gates, Passed } from '../acceptance/gates.js'
 import type { Project } from '../project.js'
@@ -74,7 +76,7 @@ async function heldBy(
 }
 
 async function refuseCheckedOut({ repository }: Project, ref: string): Promise<void> {
-  const path = await worktreeOn(repository, ref)
+  const path = (await listWorktrees(repository)).find((each) => each.ref === ref)?.root
   if (!path) return
   throw new RefusedError('branch_checked_out', `'${branchName(ref)}' is checked out in '${path}'`, {
     next: 'switch to another branch there, then run the command again',

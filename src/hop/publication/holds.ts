@@ -1,8 +1,8 @@
 // What keeps the automatic push from going out. The user's own `push` is the way past all of them.
+import { branchName } from '../../git/branch-name.js'
 import { commitsBeyond } from '../../git/ranges.js'
-import { branchName } from '../../git/refs.js'
 import { pushRemoteOf } from '../../git/upstream.js'
-import { quoteList } from '../../system/errors.js'
+import { quoteList } from '../../system/wording.js'
 import type { Project } from '../project.js'
 import { type Authorship, authorshipOf } from './authorship.js'
 import { findingsIn } from './scan.js'

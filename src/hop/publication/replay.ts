@@ -2,8 +2,9 @@
 // merges, so there is no second merge for the verifier to repeat.
 import { readCommit, writeUserCommit } from '../../git/commits.js'
 import { type Conflict, mergeTrees } from '../../git/merge.js'
-import { ConflictError, quoteList } from '../../system/errors.js'
+import { ConflictError } from '../../system/errors.js'
 import { pathText } from '../../system/tree-path.js'
+import { quoteList } from '../../system/wording.js'
 import { commitMessage } from '../acceptance/candidate.js'
 import { type Gates, type Passed, passGates } from '../acceptance/gates.js'
 import { landedProposal } from '../attempts/landed.js'

@@ -1,7 +1,7 @@
 // Looks for credentials in commits that would be pushed. Each is looked at by itself, since a push
 // also publishes what a later commit removed, and each only once.
 import { readCommit } from '../../git/commits.js'
-import { EMPTY_TREE } from '../../git/tree-listing.js'
+import { EMPTY_TREE } from '../../git/entry.js'
 import { treeChanges } from '../../git/trees.js'
 import { findSecrets } from '../../system/secrets.js'
 import { pathText } from '../../system/tree-path.js'

@@ -1,7 +1,7 @@
 // How far a branch's accepted head is published. No network and no lock.
+import { branchName } from '../../git/branch-name.js'
 import { isAncestor } from '../../git/commits.js'
 import { readRef } from '../../git/head.js'
-import { branchName } from '../../git/refs.js'
 import { upstreamOf } from '../../git/upstream.js'
 import { shellWord } from '../../system/shell-word.js'
 import { audit } from '../database/audit.js'

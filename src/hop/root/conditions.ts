@@ -1,8 +1,8 @@
 // The eight conditions under which the branch and the index may follow an accepted state.
+import { branchName } from '../../git/branch-name.js'
 import { isAncestor, readCommit } from '../../git/commits.js'
+import { EMPTY_TREE, type GitChange } from '../../git/entry.js'
 import { hasObject } from '../../git/objects.js'
-import { branchName } from '../../git/refs.js'
-import { EMPTY_TREE, type GitChange } from '../../git/tree-listing.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
 import { type Lineage, readLineage, readMarker } from '../states/lineage.js'

@@ -1,8 +1,8 @@
 // The user's uncommitted edits in the root.
 import { treeOfHead } from '../../git/commits.js'
+import { type GitChange, sameGitEntry } from '../../git/entry.js'
 import { readHead } from '../../git/head.js'
-import type { GitChange } from '../../git/tree-listing.js'
-import { leafAt, sameGitEntry } from '../../git/trees.js'
+import { leafAt } from '../../git/trees.js'
 import { pathText } from '../../system/tree-path.js'
 import { hasContent } from '../../worktree/entry.js'
 import { lookAt } from '../../worktree/look.js'

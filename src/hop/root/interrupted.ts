@@ -1,10 +1,11 @@
 // For commands that have no business of their own in the root. They still finish what a kill left
 // there, so that it does not stay half written until the next landing.
 import { existsSync } from 'node:fs'
-import { indexFile } from '../../git/index-file.js'
+import { indexFile } from '../../git/index-reader.js'
 import { draftOf } from '../../git/lock-file.js'
 import { tryLock } from '../../system/lock.js'
-import { lockFile, type Project } from '../project.js'
+import { lockFile } from '../locks.js'
+import type { Project } from '../project.js'
 import { targetBranch } from '../states/lineage.js'
 import { catchUp, mirrorHead } from './catch-up.js'
 import { readPending } from './pending.js'

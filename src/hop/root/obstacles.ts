@@ -1,12 +1,13 @@
 // What can keep accepted states out of the root, each with its way out.
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { branchName } from '../../git/branch-name.js'
 import { operationUnderWay, readHead } from '../../git/head.js'
-import { indexFile } from '../../git/index-file.js'
+import { indexFile } from '../../git/index-reader.js'
 import { stagedPaths } from '../../git/index-update.js'
-import { branchName } from '../../git/refs.js'
-import { quoteList, RefusedError, toCommandError } from '../../system/errors.js'
+import { RefusedError, toCommandError } from '../../system/errors.js'
 import { pathText, type TreePath } from '../../system/tree-path.js'
+import { quoteList } from '../../system/wording.js'
 import type { Project } from '../project.js'
 import type { State } from '../states/state.js'
 

@@ -1,11 +1,11 @@
 // Moves the user's branch and index to the accepted head. It writes no visible file, forces no ref
 // and resets nothing; if it stops, whatever changed meanwhile stays. Needs the acceptance lock.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { indexFile, readIndex } from '../../git/index-file.js'
+import type { GitChange } from '../../git/entry.js'
+import { indexFile, readIndex } from '../../git/index-reader.js'
 import { draftIndex, type IndexEdits } from '../../git/index-update.js'
 import { clearOwnLock, lockWithDraft } from '../../git/lock-file.js'
 import { moveRef } from '../../git/refs.js'
-import type { GitChange } from '../../git/tree-listing.js'
 import { treeChanges } from '../../git/trees.js'
 import { syncTogether } from '../../system/durable.js'
 import { stampOf } from '../../system/stamp.js'

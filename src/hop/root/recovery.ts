@@ -2,13 +2,13 @@
 // All of this needs the acceptance lock.
 import { join } from 'node:path'
 import { isAncestor, readCommit, treeOfHead } from '../../git/commits.js'
+import { type GitChange, sameGitEntry } from '../../git/entry.js'
 import { readHead } from '../../git/head.js'
-import { indexFile } from '../../git/index-file.js'
+import { indexFile } from '../../git/index-reader.js'
 import { type IndexEdits, stagedPaths } from '../../git/index-update.js'
 import { clearOwnLock } from '../../git/lock-file.js'
 import { clearOwnRefLocks } from '../../git/ref-locks.js'
-import type { GitChange } from '../../git/tree-listing.js'
-import { editTree, leafAt, sameGitEntry, treeChanges } from '../../git/trees.js'
+import { editTree, leafAt, treeChanges } from '../../git/trees.js'
 import { errorCode } from '../../system/errors.js'
 import { readIfPresent } from '../../system/stamp.js'
 import { resumeRewrite, rewrite, syncRewritten } from '../../worktree/rewrite.js'
@@ -49,7 +49,7 @@ export async function finishRewrite(project: Project): Promise<void> {
       after: step.after && (fresh.get(step.path) ?? step.after),
     }))
     await resumeRewrite(checkout.site, { ...intent, steps })
-    await markWritten(project, steps, state)
+    markWritten(project, steps, state)
   } catch (error) {
     if (errorCode(error) !== 'head_moved') throw error
     await withdraw(project, changes)
@@ -87,7 +87,7 @@ async function withdraw(project: Project, changes: GitChange[]): Promise<void> {
   await withMove(project, { from, to }, async ({ site, plan }) => {
     // What led here stays on record until this is done, and a second try finds less to take back.
     await rewrite(site, plan, () => undefined)
-    await syncRewritten(repository.root, plan.steps)
+    syncRewritten(repository.root, plan.steps)
   })
   clearPending(project, 'rewrite')
 }

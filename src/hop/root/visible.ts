@@ -1,5 +1,5 @@
 // What the root's files hold at given paths, in Git's terms. Only those paths are looked at.
-import { type GitChange, type GitEntry, GitMode } from '../../git/tree-listing.js'
+import { type GitChange, type GitEntry, GitMode } from '../../git/entry.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Entry } from '../../worktree/entry.js'
 import { lookAt } from '../../worktree/look.js'

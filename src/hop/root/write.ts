@@ -1,7 +1,7 @@
 // Writes accepted states into the root's files. A file is replaced only if it holds a version that
 // Git has, so nothing is overwritten that exists nowhere else.
-import type { GitChange } from '../../git/tree-listing.js'
-import { leafAt, sameGitEntry, treeChanges } from '../../git/trees.js'
+import { type GitChange, sameGitEntry } from '../../git/entry.js'
+import { leafAt, treeChanges } from '../../git/trees.js'
 import { RefusedError } from '../../system/errors.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Change } from '../../worktree/entry.js'
@@ -39,7 +39,7 @@ export async function withMove<T>(
   const checkout = await planCheckout(rootSite(project), changes, move.to)
   try {
     await refuseEdits(project, checkout, changes, move.older ?? [])
-    await checkPlan(checkout.site, checkout.plan)
+    checkPlan(checkout.site, checkout.plan)
     return await use(checkout)
   } catch (error) {
     throw error instanceof RefusedError ? asObstacle(error) : error
@@ -61,19 +61,15 @@ export async function writeMove(
         recordPending(project, 'rewrite', { from, to: state.id, intent }),
       )
     }
-    await markWritten(project, checkout.plan.steps, state)
+    markWritten(project, checkout.plan.steps, state)
   } catch (error) {
     throw error instanceof RefusedError ? asObstacle(error) : error
   }
 }
 
 /** A path that changed under the rewrite is the user's edit, which the projection will find. */
-export async function markWritten(
-  project: Project,
-  steps: readonly Change[],
-  state: State,
-): Promise<void> {
-  await syncRewritten(project.repository.root, steps)
+export function markWritten(project: Project, steps: readonly Change[], state: State): void {
+  syncRewritten(project.repository.root, steps)
   // If a power cut undoes this, the next command finds every file written, and records it again.
   project.database.unsyncedTransaction(() => {
     setMarker(project, state)

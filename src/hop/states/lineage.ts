@@ -1,10 +1,11 @@
 // Each branch's accepted line, and the marker. Changes to them need the acceptance lock.
+import { branchName } from '../../git/branch-name.js'
 import { readHead, readRef } from '../../git/head.js'
-import { branchName } from '../../git/refs.js'
 import { CommandError, RaceError, RefusedError } from '../../system/errors.js'
 import { withLock } from '../../system/lock.js'
 import { shellWord } from '../../system/shell-word.js'
-import { lockFile, type Project, requireWriteAccess } from '../project.js'
+import { lockFile } from '../locks.js'
+import { type Project, requireWriteAccess } from '../project.js'
 import { getState, selectStates } from './read.js'
 import type { State } from './state.js'
 

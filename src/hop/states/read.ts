@@ -1,4 +1,5 @@
-import { CommandError, quoteList, requireFormat, UsageError } from '../../system/errors.js'
+import { CommandError, requireFormat, UsageError } from '../../system/errors.js'
+import { quoteList } from '../../system/wording.js'
 import type { Project } from '../project.js'
 import { type Proof, PROOF_VERSION } from '../proof/proof.js'
 import { digestOf, type Edge, type EdgeType, PREFIXES, type State } from './state.js'
@@ -92,8 +93,12 @@ export function lastLandedProposal(
 }
 
 /** Whether the stored digest is that of what is stored now. */
-export function digestHolds(project: Project, state: State): boolean {
-  return digestOf(state, edgesOf(project, state.id), proofOf(project, state.id)) === state.digest
+export function digestHolds(
+  project: Project,
+  state: State,
+  proof = proofOf(project, state.id),
+): boolean {
+  return digestOf(state, edgesOf(project, state.id), proof) === state.digest
 }
 
 function unknownState(typed: string): CommandError {

@@ -1,9 +1,9 @@
 // A branch with no commit still has a first accepted state. It holds the empty tree, in a commit
 // that is the same everywhere and never becomes a parent of the user's commits.
 import { writePrivateCommit } from '../../git/commits.js'
+import { EMPTY_TREE } from '../../git/entry.js'
 import { readHead, readRef } from '../../git/head.js'
 import type { Repository } from '../../git/repository.js'
-import { EMPTY_TREE } from '../../git/tree-listing.js'
 import { writeDirectory } from '../../git/tree-writer.js'
 
 export const UNBORN = '948731f8f22d4c9ad2260244a8d2148ebf5c5450'

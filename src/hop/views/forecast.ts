@@ -1,9 +1,9 @@
 // What a merge would do, if it were made now.
 import { readCommit } from '../../git/commits.js'
+import { GitMode } from '../../git/entry.js'
 import { mergeInProcess } from '../../git/merge-in-process.js'
 import { type Merged, type MergeSides, mergeTrees, trivialMerge } from '../../git/merge.js'
 import type { Repository } from '../../git/repository.js'
-import { GitMode } from '../../git/tree-listing.js'
 import { entryAt, treeChanges } from '../../git/trees.js'
 import { ancestorsOf, parentOf, type TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'

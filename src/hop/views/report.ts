@@ -1,8 +1,8 @@
 // All that the report's page shows. What several states share is held once and named by a key.
 import { basename, relative } from 'node:path'
+import { branchName } from '../../git/branch-name.js'
 import { readHead } from '../../git/head.js'
 import type { TreePair } from '../../git/patches.js'
-import { branchName } from '../../git/refs.js'
 import type { Evidence } from '../checks/evidence.js'
 import type { Project } from '../project.js'
 import { getState } from '../states/read.js'

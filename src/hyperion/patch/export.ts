@@ -1,6 +1,7 @@
 // A patch that `git apply` accepts on the checkpoint's state. It runs no git, and is never partial.
-import { CommandError, quoteList } from '../../system/errors.js'
+import { CommandError } from '../../system/errors.js'
 import { pathText, type TreePath } from '../../system/tree-path.js'
+import { quoteList } from '../../system/wording.js'
 import { asFile, type Change, isFile } from '../../worktree/entry.js'
 import { reportInterrupted } from '../interrupted.js'
 import { openCheckpoint, type Selector } from '../select.js'

@@ -2,7 +2,7 @@
 import { isUtf8 } from 'node:buffer'
 import { deflateSync } from 'node:zlib'
 import { structuredPatch } from 'diff'
-import { NO_OBJECT } from '../../git/tree-listing.js'
+import { NO_OBJECT } from '../../git/entry.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Entry } from '../../worktree/entry.js'
 

@@ -1,7 +1,7 @@
 // The bytes on either side of a change, and which changes must not be shown.
 import { readFileSync } from 'node:fs'
 import { blobId } from '../../git/blob-id.js'
-import { readIndex } from '../../git/index-file.js'
+import { readIndex } from '../../git/index-reader.js'
 import { RaceError, unlessAbsent } from '../../system/errors.js'
 import { ancestorsOf, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
 import { Coverage } from '../../worktree/coverage.js'

@@ -2,7 +2,7 @@
 // commit as its backups, and are written with no sync of their own. A row goes only after what it
 // describes has been synced; until then it can be replayed after a power cut.
 import { mkdirSync, writeFileSync } from 'node:fs'
-import { dirname, relative } from 'node:path'
+import { basename, dirname } from 'node:path'
 import { blobId } from '../../git/blob-id.js'
 import { writeDurably } from '../../system/durable.js'
 import { CommandError } from '../../system/errors.js'
@@ -41,7 +41,7 @@ export class Log {
     // Nothing refers to a new file before that commit, so it needs no atomic replacement.
     if (isNew) writeFileSync(file, text, { mode: 0o600 })
     else writeDurably(file, text, { sync: false })
-    this.unlogged[relative(this.folder, file)] = text
+    this.unlogged[file.slice(this.folder.length + 1)] = text
   }
 
   /** Runs `action` and records the files that it wrote, in one durable commit. */
@@ -111,7 +111,7 @@ export class Log {
     const root = dirname(this.folder)
     const own = rows.flatMap(({ files }) => Object.keys(files))
     syncRewritten(root, [
-      ...own.map((path) => ({ path: pathFromText(relative(root, `${this.folder}/${path}`)) })),
+      ...own.map((path) => ({ path: pathFromText(`${basename(this.folder)}/${path}`) })),
       ...rows.flatMap(({ restoration }) => [
         ...(restoration?.intent.steps ?? []),
         ...(restoration?.intent.moves ?? []),

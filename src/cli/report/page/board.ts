@@ -1,5 +1,5 @@
 import type { Report } from '../../../hop/views/report.js'
-import { plural } from '../../text.js'
+import { plural } from '../../../system/wording.js'
 import {
   ago,
   boardRemarks,

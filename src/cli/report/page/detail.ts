@@ -1,6 +1,7 @@
 // The panel that tells of one state or attempt.
+import { branchName } from '../../../git/branch-name.js'
 import type { Report, Story } from '../../../hop/views/report.js'
-import { plural } from '../../text.js'
+import { plural } from '../../../system/wording.js'
 import {
   ago,
   checkRemark,
@@ -8,7 +9,6 @@ import {
   kindOf,
   PASSIVE,
   short,
-  shortBranch,
   stageOf,
 } from '../../views/words.js'
 import { type Attempt, remarkList } from './board.js'
@@ -45,7 +45,7 @@ export function stateDetail(report: Report, state: State): Child {
     summary?.startsWith(`${title}\n`) && h('p.text.quiet', summary.slice(title.length).trim()),
     facts([
       ...related.map(([label, other]): Fact => [label, other && reference(report, other)]),
-      ['branch', state.branch && h('code', shortBranch(state.branch))],
+      ['branch', state.branch && h('code', branchName(state.branch))],
       ['commit', kind === 'accepted' && h('code', state.commit.slice(0, 10))],
     ]),
     story(report, state, id, attemptId),

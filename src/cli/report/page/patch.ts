@@ -1,5 +1,5 @@
 import type { ShownDiff, ShownFile } from '../../../hop/views/report-diffs.js'
-import { plural } from '../../text.js'
+import { plural } from '../../../system/wording.js'
 import { type Child, counts, h, withAttributes } from './dom.js'
 
 // Files are open until this many lines are showing. The others are drawn when they are opened.

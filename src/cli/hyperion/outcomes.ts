@@ -1,69 +1,10 @@
+// How Hyperion's commands put their results.
 import { existsSync } from 'node:fs'
 import type { Restored } from '../../hyperion/restore.js'
-import { type Hyperion, withCheckpoints } from '../../hyperion/session.js'
 import type { Changes } from '../../hyperion/status.js'
-import { quoteList } from '../../system/errors.js'
-import type { Context, Outcome } from '../command.js'
-import { coloursFor, plural, safe } from '../text.js'
-
-export const idArgument = {
-  describe: 'An id or a unique start of one, a label, or @N. By default, the newest checkpoint',
-} as const
-
-export const sessionOption = {
-  session: { type: 'string', describe: "Consider only this agent session's checkpoints" },
-} as const
-
-export const scanOption = {
-  scan: { type: 'boolean', describe: 'Look at every file, whatever the watcher says' },
-} as const
-
-export const restoreOptions = {
-  'dry-run': {
-    type: 'boolean',
-    alias: 'n',
-    describe: 'Show what would be undone, and change nothing',
-  },
-  'files-only': {
-    type: 'boolean',
-    describe: 'Restore the files, and leave HEAD and the index alone',
-  },
-  ...scanOption,
-} as const
-
-export const binaryOption = {
-  binary: { type: 'boolean', describe: 'Allow binary files, symlinks and text that is not UTF-8' },
-} as const
-
-/** Runs a command on the existing checkpoints. */
-export function onCheckpoints(
-  context: Context,
-  { scan }: { scan?: boolean; json: boolean },
-  action: (hyperion: Hyperion) => Promise<Outcome> | Outcome,
-  otherwise?: () => Outcome,
-): Promise<Outcome> {
-  return withCheckpoints(
-    context,
-    { watch: context.longLived, scan },
-    withWarnings(action),
-    otherwise,
-  )
-}
-
-/** Passes the engine's warnings on, to people and to programs. */
-export function withWarnings(
-  action: (hyperion: Hyperion) => Promise<Outcome> | Outcome,
-): (hyperion: Hyperion) => Promise<Outcome> {
-  return async (hyperion) => {
-    const outcome = await action(hyperion)
-    const { warnings } = hyperion
-    if (warnings.length === 0) return outcome
-    const data = Array.isArray(outcome.data)
-      ? outcome.data
-      : { ...(outcome.data as object), warnings }
-    return { ...outcome, data, notes: [...warnings, ...(outcome.notes ?? [])] }
-  }
-}
+import { plural, quoteList } from '../../system/wording.js'
+import { type Context, type Outcome } from '../command.js'
+import { coloursFor, safe } from '../text.js'
 
 export function changeLines(
   changes: Changes,

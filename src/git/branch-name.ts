@@ -1,0 +1,4 @@
+/** `main` for `refs/heads/main`. */
+export function branchName(ref: string): string {
+  return ref.replace(/^refs\/heads\//, '')
+}

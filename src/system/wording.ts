@@ -1,0 +1,19 @@
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`
+}
+
+/** `a, b and 3 more`. */
+export function listed(
+  names: readonly string[],
+  most = 3,
+  show = (name: string): string => name,
+): string {
+  const rest = names.length > most ? ` and ${names.length - most} more` : ''
+  return names.slice(0, most).map(show).join(', ') + rest
+}
+
+/** `'a', 'b' and 3 more`, for a message. The whole list belongs in `data`. */
+export function quoteList(names: readonly string[], most = 10): string {
+  // A message's own line breaks are printed as they are, so those in names are spelled out here.
+  return listed(names, most, (name) => `'${name.replaceAll('\n', '\\n')}'`)
+}
