@@ -90,8 +90,12 @@ async function editByIds(
   draft: string,
   { edits, skipWorktree, assumeUnchanged }: IndexEdits,
 ): Promise<void> {
-  const run = async (args: string[], records: readonly string[]): Promise<void> => {
-    if (records.length > 0) await git(repository, args, onDraft(draft, records))
+  const run = async (
+    args: string[],
+    records: readonly string[],
+    expect?: number[],
+  ): Promise<void> => {
+    if (records.length > 0) await git(repository, args, { ...onDraft(draft, records), expect })
   }
   const removals = edits.filter(({ after }) => !after)
   const additions = edits.filter(({ after }) => after)
@@ -107,6 +111,8 @@ async function editByIds(
   await run(
     ['add', '--refresh', '--sparse', '--pathspec-file-nul', '--pathspec-from-file=-'],
     written.length > MOST_PATHSPECS ? ['.'] : written,
+    // As when a symlink has come between. The draft is right without stat data too.
+    [128],
   )
   await run([...updateIndex, '--assume-unchanged', '--stdin'], assumeUnchanged)
 }

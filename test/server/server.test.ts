@@ -99,3 +99,24 @@ t.test('where the socket would not be private, commands run without a server', a
   repo.sh('git hyperion checkpoint; rm a; git hyperion rollback')
   t.same([repo.exists('a'), serverOf(repo).running], [true, false])
 })
+
+t.test("Hop's short commands answer the same from the server", async (t) => {
+  const [off, on] = [false, true].map((server) => {
+    const repo = new Sandbox(t, { server }).repo(FILES)
+    repo.hop('hooks', 'install')
+    const workspace = repo.cd(repo.hop('begin', 'first').workspace).write({ a: 'edited\n' })
+    const story = [
+      'git hop prompt second >/dev/null',
+      'git hop diff',
+      'git hop compare',
+      'git hop state | grep -v -e made -e commit',
+      'git hop accept --summary Edit 2>/dev/null; git -C ../../.. switch main; cat ../../../a',
+      'git hop cancel',
+    ]
+    const told = story.map((script) => JSON.stringify(workspace.run('sh', ['-c', script])))
+    t.equal(serverOf(repo).running, server)
+    return told.map((text) => text.replace(/\b[A-Z]+_[0-9a-f]+/g, 'ID'))
+  })
+  t.strictSame(on, off)
+  t.match(on[4], 'edited')
+})
