@@ -8,7 +8,6 @@ import type { TreePath } from '../system/tree-path.js'
 import { Coverage } from './coverage.js'
 import { KINDS } from './entry.js'
 import { type Drift, Ledger } from './ledger.js'
-import type { Seen } from './look.js'
 
 export interface SavedLedger {
   ledger: Ledger
@@ -75,7 +74,7 @@ export function loadLedger(file: string): SavedLedger | undefined {
   const ledger = new Ledger()
   let row = 0
   for (const [path, count, listedAt, uncovered] of directories) {
-    const covered = new Map<string, Seen>()
+    const { covered } = Object.assign(ledger.listingOf(path), { listedAt, uncovered })
     for (const end = row + count; row < end; row++) {
       const at = row * NUMBERS
       const bits = numbers[at]!
@@ -90,7 +89,7 @@ export function loadLedger(file: string): SavedLedger | undefined {
         racy: (bits & RACY) !== 0,
       })
     }
-    ledger.directories.set(path, { covered, listedAt, uncovered })
+
     if (uncovered) ledger.partlyCovered.add(path)
   }
   ledger.drift = drift

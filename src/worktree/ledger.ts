@@ -30,6 +30,8 @@ export class Ledger {
   readonly directories = new Map<TreePath, Listing>()
   /** The directories that have uncovered names. */
   readonly partlyCovered = new Set<TreePath>()
+  /** Those that are new or have lost a name since `emptyDirectories` last looked. */
+  private readonly mayBeEmpty = new Set<TreePath>()
   drift: Drift | undefined
   /** Entries read, and directories judged anew, since the ledger was last saved. */
   unsaved = 0
@@ -45,7 +47,7 @@ export class Ledger {
     const name = nameOf(path)
     if (this.drift && !this.drift.stored.has(path)) this.drift.stored.set(path, covered.get(name))
     if (seen) covered.set(name, seen)
-    else covered.delete(name)
+    else if (covered.delete(name) && covered.size === 0) this.mayBeEmpty.add(parentOf(path))
     this.unsaved++
   }
 
@@ -55,8 +57,15 @@ export class Ledger {
     if (!listing) {
       listing = { covered: new Map(), uncovered: undefined, listedAt: 0 }
       this.directories.set(directory, listing)
+      this.mayBeEmpty.add(directory)
     }
     return listing
+  }
+
+  dropListing(directory: TreePath): void {
+    this.directories.delete(directory)
+    this.partlyCovered.delete(directory)
+    this.mayBeEmpty.delete(directory)
   }
 
   doubtListing(directory: TreePath): void {
@@ -72,6 +81,7 @@ export class Ledger {
     } else if (listing.uncovered?.delete(name) && listing.uncovered.size === 0) {
       listing.uncovered = undefined
       this.partlyCovered.delete(directory)
+      this.mayBeEmpty.add(directory)
     }
   }
 
@@ -95,11 +105,12 @@ export class Ledger {
   }
 
   emptyDirectories(): TreePath[] {
-    const empty: TreePath[] = []
-    this.directories.forEach(({ covered, uncovered }, directory) => {
-      if (directory && covered.size === 0 && !uncovered) empty.push(directory)
-    })
-    return empty
+    for (const directory of this.mayBeEmpty) {
+      const listing = this.directories.get(directory)
+      const isEmpty = directory && listing?.covered.size === 0 && !listing.uncovered
+      if (!isEmpty) this.mayBeEmpty.delete(directory)
+    }
+    return [...this.mayBeEmpty]
   }
 
   /** From the baseline to the tree, in path order. Only the first call looks at every path. */

@@ -154,8 +154,7 @@ export class Walk {
     const listing = ledger.directories.get(path)
     if (listing) {
       for (const name of listing.covered.keys()) this.drop(childOf(path, name))
-      ledger.directories.delete(path)
-      ledger.partlyCovered.delete(path)
+      ledger.dropListing(path)
       source.unwatch?.(path)
       if (coverage.ignoreFiles.has(path) || coverage.repositories.has(path))
         this.site.noticeRules(path)
