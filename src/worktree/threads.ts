@@ -1,5 +1,6 @@
 // Goes through many paths on every core. Threads take batches from one shared counter.
 import { once } from 'node:events'
+import type { Worker } from 'node:worker_threads'
 import { packageFile } from '../system/package.js'
 import type { TreePath } from '../system/tree-path.js'
 
@@ -19,19 +20,25 @@ export async function onEveryCore<Job extends Work, Share>(
   job: Omit<Job, 'nextBatch'>,
   doShare: (work: Job) => Share,
 ): Promise<Share[]> {
-  const [{ Worker }, os] = await Promise.all([import('node:worker_threads'), import('node:os')])
-  const work = { ...job, nextBatch: new Int32Array(new SharedArrayBuffer(4)) } as Job
-  const workers = Array.from(
-    { length: Math.min(os.availableParallelism(), MOST_THREADS) - 1 },
-    () => new Worker(packageFile('dist', 'lib', 'worker.cjs'), { workerData: work, execArgv: [] }),
-  )
+  const [threads, os] = await Promise.all([import('node:worker_threads'), import('node:os')])
+  const fromStart = (): Job =>
+    ({ ...job, nextBatch: new Int32Array(new SharedArrayBuffer(4)) }) as Job
+  const work = fromStart()
+  const workers: Worker[] = []
   try {
+    while (workers.length < Math.min(os.availableParallelism(), MOST_THREADS) - 1) {
+      const file = packageFile('dist', 'lib', 'worker.cjs')
+      workers.push(new threads.Worker(file, { workerData: work, execArgv: [] }))
+    }
     return await Promise.all([
       ...workers.map(async (worker) => (await once(worker, 'message'))[0] as Share),
       Promise.resolve(work).then(doShare),
     ])
+  } catch {
+    // No thread starts once the current directory is deleted. A fault of the job's own comes again.
+    return [doShare(fromStart())]
   } finally {
-    for (const worker of workers) void worker.terminate()
+    for (const worker of workers) void worker.on('error', () => {}).terminate()
   }
 }
 

@@ -73,8 +73,8 @@ export class WorkingTree {
       for (const path of this.linked) this.doubt(path, Doubt.stat)
       for (const path of events ?? []) this.doubt(path, Doubt.content)
       if (isLive) this.learnAll()
-      // A look that comes before its directory's watch could miss what happens between the two.
-      const mayLookFirst = !this.source.watch || events !== undefined
+      // A watcher's first walk must see each file itself: after the watch, and with its links.
+      const mayLookFirst = this.source.name === 'scan' || events !== undefined
       const isScan = mayLookFirst && this.doubts.get(ROOT) === Doubt.stat
       const untouched = isScan ? await findUntouched(this.repository.root, this.ledger) : undefined
       await this.pass(options, isLive, untouched)

@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import t from 'tap'
 import { STAT_NUMBERS, statInto } from '../../src/system/stat-into.js'
-import { open, UNCHANGED } from '../support/hyperion.js'
+import { open, SDK, UNCHANGED } from '../support/hyperion.js'
 import { Sandbox } from '../support/sandbox.js'
 
 const skip = process.platform !== 'linux' && 'only Linux has statx'
@@ -43,6 +43,18 @@ t.test('a scan of a large tree finds every kind of change', async (t) => {
     modified: { length: 4, ...['d0/f0', 'd199/f20199', 'd7/f7', 'é/ü'] },
     deleted: { length: 2, ...['d100/f100', 'lone/f'] },
   })
+})
+
+t.test('where no thread can start, the work is done without', async (t) => {
+  const repo = new Sandbox(t, { env: { HOP_WATCHER: 'scan' } }).repo(manyFiles(200, 101))
+  const script = `const fs = require('fs')
+    fs.mkdirSync('../gone'); process.chdir('../gone'); fs.rmdirSync('../gone')
+    const workspace = new (require(process.argv[1]).HyperionWorkspace)(process.argv[2])
+    workspace.snapshot().then(async (id) => {
+      fs.writeFileSync(process.argv[2] + '/d0/f0', 'new')
+      console.log((await workspace.reconcile(id)).modified.join())
+    })`
+  t.equal(repo.ok(process.execPath, ['-e', script, SDK, repo.root]), 'd0/f0')
 })
 
 t.test('a tree that was judged by new rules is not judged again by the next process', async (t) => {
