@@ -4,7 +4,7 @@ import { cpus, tmpdir } from 'node:os'
 import { basename, dirname, join, resolve } from 'node:path'
 import yargs from 'yargs'
 import { packageFile } from '../src/system/package.js'
-import { timeCommands } from './bench/commands.js'
+import { timeCommands, timeHopHooks } from './bench/commands.js'
 import { Figures, type Plan } from './bench/figures.js'
 import {
   backgroundWork,
@@ -36,6 +36,7 @@ const PARTS: Record<string, Part> = {
   landings: timeLandingsAtOnce,
   commands: (workload, figures, plan) =>
     timeCommands(workload, figures, plan, ['CLI', 'SDK', 'MCP']),
+  hooks: timeHopHooks,
   memory: measureServerMemory,
   'large-file': measureLargeFile,
   records: timeWithManyRecords,

@@ -1,42 +1,17 @@
 // Every other command, through each interface that offers it. A command that fails stops the run.
 import { strict as assert } from 'node:assert'
-import { Client } from '@modelcontextprotocol/sdk/client/index.js'
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
-import type { HyperionWorkspace } from '../../src/index.js'
+import { worktreeHooks } from '../../src/agents/hook-commands.js'
+import { packageFile } from '../../src/system/package.js'
 import { shellQuoted as quote } from '../../src/system/shell-word.js'
-import { type Figures, type Plan, timed } from './figures.js'
+import { cli, type Data, mcp, sdk, type Tool, type Values } from './drivers.js'
+import type { Figures, Plan } from './figures.js'
 import { backgroundWork } from './hop.js'
-import { command, hopSdk, hyperionSdk } from './product.js'
+import { command } from './product.js'
+import type { Ran } from './shell.js'
 import type { Workload } from './workload.js'
 
 export type Face = 'CLI' | 'SDK' | 'MCP'
-type Tool = 'hop' | 'hyperion'
-type Values = Record<string, string | string[]>
-// eslint-disable-next-line @typescript-eslint/no-explicit-any -- each command has its own shape
-type Data = any
 type Call = (tool: Tool, name: string, values?: Values) => Promise<Data>
-
-const AS_OPTIONS = ['summary']
-
-const HYPERION_METHODS: Record<
-  string,
-  (workspace: HyperionWorkspace, id?: string) => Promise<unknown>
-> = {
-  checkpoint: async (workspace) => ({ checkpointId: await workspace.snapshot() }),
-  status: (workspace, id) => workspace.status(id),
-  diff: (workspace, id) => workspace.diff(id),
-  patch: (workspace, id) => workspace.exportPatch(id),
-  list: (workspace) => workspace.list(),
-  rollback: (workspace, id) => workspace.rollback(id),
-  redo: (workspace) => workspace.redo(),
-  promote: (workspace, id) => workspace.promote(id),
-  discard: (workspace, id) => workspace.discard(id!),
-  run: (workspace) => workspace.runAttempt(() => {}),
-  rehydrate: (workspace, id) => workspace.rehydrateAttempt(id!),
-  recover: (workspace) => workspace.recoverAttempts(),
-  doctor: (workspace) => workspace.doctor(),
-  gc: (workspace) => workspace.gc(),
-}
 
 /** Those whose job is to go through everything on record. Once is enough to see their cost. */
 export const THOROUGH = {
@@ -67,6 +42,13 @@ export async function timeCommands(
       await hyperionRound(workload, timing(record))
       await hopRound(workload, timing(record))
     })
+    if (offers('hop', 'push')) {
+      await withRemote(workload, () =>
+        figures.repeat(Math.min(rounds, 7), 1, (record) =>
+          publishingRound(workload, timing(record)),
+        ),
+      )
+    }
     for (const tool of ['hyperion', 'hop'] as const) {
       for (const name of THOROUGH[tool])
         await timing((label, ms) => figures.add(label, ms))(tool, name)
@@ -100,6 +82,7 @@ async function hopRound(workload: Workload, call: Call): Promise<void> {
   const checkpoint = (await call('hop', 'checkpoint', { state })).state.id
   await workload.attempt(workspace)
   await call('hop', 'restore', { checkpoint })
+  await call('hop', 'prompt', { from: state, prompt: 'more' })
   await call('hop', 'check', { state, command: ['true'] })
   const proposal = (await call('hop', 'propose', { state, summary: 'edit' })).proposal.id
   for (const name of ['state', 'diff']) await call('hop', name, { state: proposal })
@@ -112,67 +95,69 @@ async function hopRound(workload: Workload, call: Call): Promise<void> {
   await call('hop', 'refresh', { state: rival })
   await call('hop', 'complete', { state, summary: 'done' })
   await call('hop', 'cancel', { state: rival })
-  for (const name of ['undo', 'sync', 'sync-git', 'status']) await call('hop', name)
+  for (const name of ['undo', 'sync-git', 'status', 'init']) await call('hop', name)
   await workload.assertClean()
 }
 
-interface Driver {
-  offers(tool: Tool, name: string): boolean
-  call(tool: Tool, name: string, values: Values): Promise<{ ms: number; data: Data }>
-  close(): Promise<unknown>
+async function publishingRound(workload: Workload, call: Call): Promise<void> {
+  const { shell, root } = workload
+  const { workspace, attempt } = await call('hop', 'begin', { prompt: 'task' })
+  await backgroundWork(workload)
+  const state = attempt.id
+  const made = await workload.attempt(workspace)
+  await call('hop', 'propose', { state, summary: 'edit' })
+  await call('hop', 'branch', { name: `bench/${state}`, state })
+  await call('hop', 'accept', { proposal: state })
+  assert.equal((await call('hop', 'sync')).status, 'synced')
+  await call('hop', 'complete', { state, summary: 'done' })
+  await call('hop', 'push')
+  await shell.run(root, 'git reset -q --hard HEAD^')
+  assert.equal((await call('hop', 'pull')).how, 'fast_forward')
+  workload.assertApplied(made)
+  await workload.attempt()
+  assert.equal((await call('hop', 'capture')).paths.length, 12)
+  await shell.run(root, 'git push -q bench main')
+  const { attempts } = await call('hop', 'run', { prompt: 'task', command: ['true'] })
+  await call('hop', 'cancel', { state: attempts[0].attempt.id })
+  await backgroundWork(workload)
+  await workload.assertClean()
 }
 
-async function cli(workload: Workload): Promise<Driver> {
-  return {
-    offers: () => true,
-    call: (tool, name, values) => {
-      const words = Object.entries(values).flatMap(([key, value]) => [
-        ...(key === 'command' ? ['--'] : AS_OPTIONS.includes(key) ? [`--${key}`] : []),
-        ...[value].flat().map(quote),
-      ])
-      return command(workload, `git ${tool} ${name} ${words.join(' ')}`)
-    },
-    close: () => workload.shell.run(workload.root, 'git hop server stop'),
-  }
+/** The remote is on this disk, so that what is timed is ours. */
+async function withRemote({ shell, root }: Workload, action: () => Promise<void>): Promise<void> {
+  const remote = quote(`${root}.remote`)
+  await shell.run(
+    root,
+    `git clone -q --bare . ${remote} && git remote add bench ${remote} && git fetch -q bench main && git branch -u bench/main && git config hop.autoPush false`,
+  )
+  await action()
+  await shell.run(root, `git remote remove bench && rm -rf ${remote}`)
 }
 
-async function sdk(workload: Workload): Promise<Driver> {
-  const [hyperion, hop] = [hyperionSdk(workload), hopSdk(workload)]
-  const methods = hop as unknown as Record<string, (values: Partial<Values>) => Promise<unknown>>
-  return {
-    offers: () => true,
-    call: async (tool, name, values) => {
-      const method = name.replace(/-(.)/, (_, letter: string) => letter.toUpperCase())
-      const { ms, value } = await timed(() =>
-        tool === 'hop'
-          ? methods[method]!({ state: values.proposal, states: values.attempt, ...values })
-          : HYPERION_METHODS[name]!(hyperion, values.id as string),
-      )
-      return { ms, data: value }
-    },
-    close: () => Promise.all([hyperion.dispose(), hop.close()]),
-  }
-}
-
-async function mcp({ root, shell }: Workload): Promise<Driver> {
-  const connect = async (tool: Tool): Promise<{ client: Client; names: string[] }> => {
-    const client = new Client({ name: 'bench', version: '1' })
-    await client.connect(
-      new StdioClientTransport({ command: 'git', args: [tool, 'mcp'], cwd: root, env: shell.env }),
+/** The hooks that call `git hop`. Hyperion's is timed with its other commands. */
+export async function timeHopHooks(
+  workload: Workload,
+  figures: Figures,
+  { rounds }: Plan,
+): Promise<void> {
+  const { shell, root } = workload
+  const hook = (payload: object): Promise<Ran> =>
+    shell.run(
+      root,
+      `${worktreeHooks().command} <<<${quote(JSON.stringify({ cwd: root, ...payload }))}`,
     )
-    return { client, names: (await client.listTools()).tools.map(({ name }) => name) }
-  }
-  const servers = { hop: await connect('hop'), hyperion: await connect('hyperion') }
-  return {
-    offers: (tool, name) => servers[tool].names.includes(name),
-    call: async (tool, name, values) => {
-      const { ms, value } = await timed(() =>
-        servers[tool].client.callTool({ name, arguments: values }, undefined, { timeout: 600_000 }),
-      )
-      const { text } = (value.content as { text: string }[])[0]!
-      assert(!value.isError, text)
-      return { ms, data: (JSON.parse(text) as { data: Data }).data }
-    },
-    close: () => Promise.all(Object.values(servers).map(({ client }) => client.close())),
-  }
+  await figures.repeat(Math.min(rounds, 7), 2, async (record) => {
+    const { ms, stdout } = await hook({ hook_event_name: 'WorktreeCreate', name: 'task' })
+    record('hook: WorktreeCreate', ms)
+    await backgroundWork(workload)
+    record(
+      'hook: WorktreeRemove',
+      (await hook({ hook_event_name: 'WorktreeRemove', worktree_path: stdout })).ms,
+    )
+    assert.deepEqual((await command<Data>(workload, 'git hop board')).data.attempts, [])
+    record(
+      'hook: post-checkout',
+      (await shell.run(root, `sh ${quote(packageFile('hooks', 'post-checkout'))} HEAD HEAD 1`)).ms,
+    )
+  })
 }

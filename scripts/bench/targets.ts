@@ -85,14 +85,16 @@ export function targetTable(small: Figures, large: Figures): string[] {
       ),
     ),
     within('Eight landings at once, against one', 'eight landings at once', 'one landing', 8),
-    ...slowestWithManyRecords(large).map((name) =>
-      within(
-        `10,000 records against ten, at worst (\`${name}\`)`,
-        `10,000 records: CLI: ${name}`,
-        `ten records: CLI: ${name}`,
-        1.5,
+    ...[false, true]
+      .flatMap((isThorough) => slowestWithManyRecords(large, isThorough))
+      .map((name) =>
+        within(
+          `10,000 records against ten, at worst (\`${name}\`)`,
+          `10,000 records: CLI: ${name}`,
+          `ten records: CLI: ${name}`,
+          1.5,
+        ),
       ),
-    ),
     limit('Server memory with one tree, MB', 'server MB, one tree', 200),
     limit('Each further workspace, MB', 'server MB, each further workspace', 25),
     within(
@@ -133,7 +135,8 @@ function cellsOf({ what, ours, peer, kind, goal }: Row): string[] {
   return [what, figure(ours), figure(peer), ...shown, isMet ? 'yes' : '**no**']
 }
 
-function slowestWithManyRecords(figures: Figures): string[] {
+/** Among the commands whose job is to go through the record, or among the others. */
+function slowestWithManyRecords(figures: Figures, isThorough: boolean): string[] {
   const thorough = Object.entries(THOROUGH).flatMap(([tool, names]) =>
     names.map((name) => `${tool} ${name}`),
   )
@@ -142,7 +145,7 @@ function slowestWithManyRecords(figures: Figures): string[] {
   return figures
     .names()
     .flatMap((name) => /^10,000 records: CLI: (.*)/.exec(name)?.[1] ?? [])
-    .filter((name) => !thorough.includes(name))
+    .filter((name) => thorough.includes(name) === isThorough)
     .sort((a, b) => growthOf(b) - growthOf(a))
     .slice(0, 1)
 }
