@@ -1,8 +1,8 @@
 // Reads refs straight from their files: the hot paths cannot afford a process or a library load.
-import { existsSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { errorCode } from '../system/errors.js'
-import { readIfPresent, stampOf } from '../system/stamp.js'
+import { errorCode, isAbsence } from '../system/errors.js'
+import { readIfPresent, readText, stampOf } from '../system/stamp.js'
 import type { Location } from './discovery.js'
 
 export interface Head {
@@ -29,7 +29,7 @@ const SYMBOLIC = 'ref: '
 const MOST_SYMBOLIC_HOPS = 5
 
 export function readHead(location: Location): Head {
-  const head = readLoose(join(location.gitDir, 'HEAD')) ?? ''
+  const head = readText(`${location.gitDir}/HEAD`)?.trim() ?? ''
   if (!head.startsWith(SYMBOLIC)) return { ref: null, commit: head || null }
   const ref = head.slice(SYMBOLIC.length)
   return { ref, commit: readRef(location, ref) }
@@ -38,7 +38,7 @@ export function readHead(location: Location): Head {
 /** The object that a full ref name points to, or null. */
 export function readRef({ commonDir }: Location, name: string): string | null {
   for (let hops = 0; hops < MOST_SYMBOLIC_HOPS; hops++) {
-    const value = readLoose(join(commonDir, name)) ?? readPacked(commonDir, name)
+    const value = readLoose(`${commonDir}/${name}`) ?? readPacked(commonDir, name)
     if (!value?.startsWith(SYMBOLIC)) return value || null
     name = value.slice(SYMBOLIC.length)
   }
@@ -58,9 +58,10 @@ export function commitBeingApplied(location: Location, operation: Operation | nu
 
 function readLoose(file: string): string | undefined {
   try {
-    return readIfPresent(file)?.toString().trim()
+    // A packed ref has no file, and asking first spares the cost of an exception.
+    return statSync(file, { throwIfNoEntry: false }) && readText(file)?.trim()
   } catch (error) {
-    if (errorCode(error) === 'EISDIR') return undefined
+    if (isAbsence(error) || errorCode(error) === 'EISDIR') return undefined
     throw error
   }
 }

@@ -1,7 +1,6 @@
 import { statSync } from 'node:fs'
-import { join } from 'node:path'
 import { CommandError } from '../system/errors.js'
-import { readIfPresent } from '../system/stamp.js'
+import { readText } from '../system/stamp.js'
 import { type Environment, type Location, locateRepository } from './discovery.js'
 
 /** Who is asking, and from where. */
@@ -55,7 +54,7 @@ export function openRepository({ cwd, env, resident = false }: Caller): Reposito
       next: "change to a repository's working tree, or run 'git init'",
     })
   }
-  const config = readIfPresent(join(location.commonDir, 'config'))?.toString() ?? ''
+  const config = configText(location)
   for (const [setting, name, next] of UNSUPPORTED) {
     if (!setting.test(config)) continue
     const message = `the repository at '${location.root}' uses ${name}, which is not supported`
@@ -68,15 +67,19 @@ export function openRepository({ cwd, env, resident = false }: Caller): Reposito
     })
   }
   const cleaned = { ...env }
-  for (const name of SELECTS_A_REPOSITORY) delete cleaned[name]
+  for (const name of SELECTS_A_REPOSITORY) if (name in cleaned) cleaned[name] = undefined
   return { ...location, env: cleaned, resident }
 }
 
-export function usesSha256({ commonDir }: Location): boolean {
-  return SHA_256.test(readIfPresent(join(commonDir, 'config'))?.toString() ?? '')
+export function usesSha256(location: Location): boolean {
+  return SHA_256.test(configText(location))
 }
 
 /** Whether another user owns the repository, in which case Git decides whether to trust it. */
 export function isForeign({ root, gitDir }: Location): boolean {
   return [root, gitDir].some((path) => statSync(path).uid !== process.geteuid?.())
+}
+
+function configText({ commonDir }: Location): string {
+  return readText(`${commonDir}/config`) ?? ''
 }

@@ -12,3 +12,8 @@ export function readIfPresent(file: string | Buffer): Buffer | undefined {
   // Asking first spares the cost of an exception, and absence is the usual case.
   return unlessAbsent(() => statSync(file, { throwIfNoEntry: false }) && readFileSync(file))
 }
+
+/** As `readIfPresent`, for UTF-8 in a file that is usually there. Node reads that in one step. */
+export function readText(file: string): string | undefined {
+  return unlessAbsent(() => readFileSync(file, 'utf8'))
+}

@@ -1,7 +1,7 @@
 // `checkpoints/<id>/journal.json`: a checkpoint's public record. It holds no file contents.
 import { LowSync, type SyncAdapter } from 'lowdb'
 import { requireFormat } from '../../system/errors.js'
-import { readIfPresent } from '../../system/stamp.js'
+import { readText } from '../../system/stamp.js'
 import { lostFile } from './damage.js'
 import type { Store } from './store.js'
 
@@ -43,8 +43,8 @@ function adapterFor(store: Store, id: string, isNew: boolean): SyncAdapter<Journ
   const file = `${store.folderOf(id)}/journal.json`
   return {
     read: () => {
-      const bytes = readIfPresent(file)
-      const journal = bytes && parse(bytes)
+      const text = readText(file)
+      const journal = text === undefined ? undefined : parse(text)
       if (typeof journal?.version === 'number')
         requireFormat(journal.version, JOURNAL_VERSION, file)
       const isWhole =
@@ -54,16 +54,16 @@ function adapterFor(store: Store, id: string, isNew: boolean): SyncAdapter<Journ
           (text) => typeof text === 'string',
         ) &&
         typeof journal.dirty?.created === 'number'
-      if (!isWhole) throw lostFile('journal', file, bytes)
+      if (!isWhole) throw lostFile('journal', file, text)
       return journal as Journal
     },
     write: (journal) => store.log.writeFile(file, `${JSON.stringify(journal, null, 2)}\n`, isNew),
   }
 }
 
-function parse(bytes: Buffer): Partial<Journal> | undefined {
+function parse(text: string): Partial<Journal> | undefined {
   try {
-    return (JSON.parse(new TextDecoder().decode(bytes)) as Partial<Journal> | null) ?? undefined
+    return (JSON.parse(text.replace(/^\ufeff/, '')) as Partial<Journal> | null) ?? undefined
   } catch {
     return undefined
   }

@@ -38,11 +38,11 @@ export class Layer {
 
   /** Undefined if this layer says nothing of the path. */
   get(path: TreePath): Entry | null | undefined {
-    for (let [low, high] = [0, this.count]; low < high;) {
+    for (let low = 0, high = this.count; low < high;) {
       const middle = (low + high) >>> 1
-      const found = this.pathAt(middle)
-      if (found === path) return this.entryAt(middle)
-      if (found < path) low = middle + 1
+      const order = this.compareAt(middle, path)
+      if (order === 0) return this.entryAt(middle)
+      if (order < 0) low = middle + 1
       else high = middle
     }
     return undefined
@@ -60,6 +60,17 @@ export class Layer {
 
   private start(position: number): number {
     return this.bytes.readUInt32BE(4 * (position + 1))
+  }
+
+  /** Negative if the path at `position` comes first. Making a string of it would cost far more. */
+  private compareAt(position: number, path: TreePath): number {
+    const start = this.start(position) + At.path
+    const length = this.start(position + 1) - start
+    for (let at = 0; at < length && at < path.length; at++) {
+      const order = this.bytes[start + at]! - path.charCodeAt(at)
+      if (order !== 0) return order
+    }
+    return length - path.length
   }
 
   private pathAt(position: number): TreePath {
