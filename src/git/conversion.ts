@@ -39,6 +39,13 @@ export class ConversionRules {
     return this.inDirectory(parentOf(path))
   }
 
+  /** What holds at the top, and beside each attribute file that is tracked. */
+  inWholeTree(): Conversion[] {
+    return [ROOT, ...readIndex(this.repository.gitDir).pathsEndingIn(ATTRIBUTES_FILE)].map((path) =>
+      this.at(path),
+    )
+  }
+
   /** The attribute files above `paths` that a sparse checkout may hold only in the index. */
   indexedAttributes(paths: readonly TreePath[]): [TreePath, GitEntry][] {
     return [...new Set([ROOT, ...paths.flatMap(ancestorsOf)])].flatMap((directory) => {

@@ -97,6 +97,18 @@ export class IndexFile implements PlainIndex {
     return Array.from({ length: this.count }, (_, position) => this.pathAt(position))
   }
 
+  /** The paths that end in `ending`. It searches the bytes, and makes no string of other paths. */
+  pathsEndingIn(ending: string): TreePath[] {
+    const { bytes, offsets } = this
+    const found = new Set<TreePath>()
+    let position = 0
+    for (let at = 0; (at = bytes.indexOf(`${ending}\0`, at + 1)) > 0 && at < offsets.at(-1)!;) {
+      while (offsets[position + 1]! <= at) position++
+      found.add(this.pathAt(position))
+    }
+    return [...found].filter((path) => path.endsWith(ending))
+  }
+
   /** The positions of a path's entries, one for each stage; or, empty, where they would go. */
   rangeOf(path: string): [start: number, end: number] {
     let [start, end] = [0, this.count]

@@ -5,6 +5,8 @@ import { syncTogether } from '../system/durable.js'
 import { Recent } from '../system/recent.js'
 import { stampOf } from '../system/stamp.js'
 import type { TreePath } from '../system/tree-path.js'
+import { isPartialClone, readConfig } from './config.js'
+import { ConversionRules } from './conversion.js'
 import { sameGitEntry } from './entry.js'
 import { extensionsOf } from './index-format.js'
 import { indexFile, parseIndex, readIndex } from './index-reader.js'
@@ -28,6 +30,10 @@ export async function stagedPaths(repository: Repository, tree: string): Promise
   return answers.set(key, answers.peek(key) ?? (await gitRecords(repository, args)))
 }
 
+interface Draft extends Pick<GitOptions, 'starts'> {
+  file: string
+}
+
 export interface IndexEdits {
   edits: readonly TreeEdit[]
   skipWorktree: readonly TreePath[]
@@ -45,14 +51,20 @@ export async function draftIndex(
 ): Promise<string> {
   const file = indexFile(repository)
   const stamp = stampOf(file)
-  const copy = (): string => {
+  // Git looks into other files too, where their stat data is too new to prove anything.
+  const config = await readConfig(repository)
+  const rules = new ConversionRules(repository, config)
+  const conversions = [...rules.inWholeTree(), ...wanted.edits.map(({ path }) => rules.at(path))]
+  const starts =
+    isPartialClone(config) || conversions.some(({ filters }) => filters) ? 'filters' : undefined
+  const copy = (): Draft => {
     const draft = startDraft(file, owner)
-    if (!stamp) return draft
+    if (!stamp) return { file: draft, starts }
     // Git tells racy entries by the index's own time, so the copy must not look newer.
     const written = Math.floor(statSync(file).mtimeMs - 1) / 1000
     copyFileSync(file, draft)
     utimesSync(draft, written, written)
-    return draft
+    return { file: draft, starts }
   }
   const isDone = isPlain(repository, wanted) && (await editFromDisk(repository, copy(), wanted))
   if (!isDone) await editByIds(repository, copy(), wanted)
@@ -71,14 +83,14 @@ function isPlain({ gitDir }: Repository, wanted: IndexEdits): boolean {
  */
 async function editFromDisk(
   repository: Repository,
-  draft: string,
+  draft: Draft,
   { edits }: IndexEdits,
 ): Promise<boolean> {
   const paths = new Set(edits.map(({ path }) => path))
   const args = ['update-index', '--add', '--remove', '--replace', '--info-only', '-z', '--stdin']
   const options = { ...onDraft(draft, [...paths]), expect: [128] }
-  if ((await git(repository, args, options)).exitCode !== 0 || !existsSync(draft)) return false
-  const made = parseIndex(draft)
+  if ((await git(repository, args, options)).exitCode !== 0 || !existsSync(draft.file)) return false
+  const made = parseIndex(draft.file)
   return (
     edits.every(({ path, after }) => sameGitEntry(made.find(path), after)) &&
     made.pathsDifferingFrom(readIndex(repository.gitDir)).every((path) => paths.has(path))
@@ -87,7 +99,7 @@ async function editFromDisk(
 
 async function editByIds(
   repository: Repository,
-  draft: string,
+  draft: Draft,
   { edits, skipWorktree, assumeUnchanged }: IndexEdits,
 ): Promise<void> {
   const run = async (
@@ -117,7 +129,7 @@ async function editByIds(
   await run([...updateIndex, '--assume-unchanged', '--stdin'], assumeUnchanged)
 }
 
-function onDraft(draft: string, records: readonly string[]): GitOptions {
-  const env = { GIT_INDEX_FILE: draft, GIT_LITERAL_PATHSPECS: '1' }
-  return { input: nulTerminated(records), env, starts: 'filters' }
+function onDraft({ file, starts }: Draft, records: readonly string[]): GitOptions {
+  const env = { GIT_INDEX_FILE: file, GIT_LITERAL_PATHSPECS: '1' }
+  return { input: nulTerminated(records), env, starts }
 }

@@ -2,6 +2,7 @@
 import { CommandError } from '../system/errors.js'
 import { byPath, pathFromBytes, ROOT, type TreePath } from '../system/tree-path.js'
 import { writePrivateCommit } from './commits.js'
+import { type Config, isPartialClone, readConfig } from './config.js'
 import type { Repository } from './repository.js'
 import { git } from './run.js'
 
@@ -63,7 +64,7 @@ export async function mergeCommits(
   const args = ['merge-tree', '--write-tree', '-z', '--name-only', ours, theirs]
   const { exitCode, stdout, stderr } = await git(repository, args, {
     expect: [1],
-    starts: 'filters',
+    starts: mergeStartsPrograms(await readConfig(repository)) ? 'filters' : undefined,
   })
   const [tree, ...records] = pathFromBytes(stdout).split('\0') as TreePath[]
   if (!tree) {
@@ -72,6 +73,17 @@ export async function mergeCommits(
     })
   }
   return { tree, conflicts: exitCode === 0 ? [] : parseConflicts(records) }
+}
+
+export function hasMergeDrivers(config: Config): boolean {
+  return config.keys().some((key) => /^merge\..+\.driver$/.test(key))
+}
+
+/** A driver, a filter, or the fetch of a missing blob. */
+export function mergeStartsPrograms(config: Config): boolean {
+  return (
+    hasMergeDrivers(config) || config.flag('merge.renormalize', false) || isPartialClone(config)
+  )
 }
 
 /** Unmerged paths, an empty record, then messages: a count, that many paths, a type, a text. */

@@ -29,7 +29,9 @@ export async function remoteTip(repository: Repository, from: Upstream): Promise
 export async function fetchTip(repository: Repository, from: Upstream): Promise<string | null> {
   const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-maintenance']
   const refspec = `+${from.ref}:${from.tracking}`
-  const answer = await talk(repository, ['fetch', ...options, '--', from.remote, refspec])
+  // Otherwise Git reads the commit of every state to check what came. An older Git does anyway.
+  const fetch = ['-c', 'fetch.hideRefs=refs/hop/states', 'fetch', ...options]
+  const answer = await talk(repository, [...fetch, '--', from.remote, refspec])
   if (answer.exitCode === 0) return readRef(repository, from.tracking)
   if ((await remoteTip(repository, from)) === null) return null
   throw unreachable(from, answer)

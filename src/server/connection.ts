@@ -31,7 +31,9 @@ export function ask({ stem }: Address, request: Request, onOutput?: OnOutput): P
     })
     socket.on('close', () => resolve({ outcome: unanswered }))
     socket.connect(`${stem}.sock`)
-    socket.write(encodeFrame(Frame.request, JSON.stringify({ build, ...request })))
+    socket.write(
+      encodeFrame(Frame.request, JSON.stringify({ build, umask: process.umask(), ...request })),
+    )
   })
 }
 

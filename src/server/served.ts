@@ -25,6 +25,7 @@ const SERVED: Record<ToolName, Record<string, Service>> = {
     'post-checkout': 'repeatable',
     checkpoint: 'repeatable',
     propose: 'repeatable',
+    land: 'repeatable',
     complete: 'repeatable',
     cancel: 'repeatable',
     state: 'repeatable',

@@ -77,7 +77,7 @@ class Server {
   }
 
   private async answer(socket: Socket, payload: Buffer): Promise<void> {
-    const request = JSON.parse(payload.toString()) as Request & { build: unknown }
+    const request = JSON.parse(payload.toString()) as Request & { build: unknown; umask: unknown }
     const reply = (result: unknown): void =>
       void socket.end(encodeFrame(Frame.result, JSON.stringify(result)))
     if (request.kind === 'status') return reply(this.status())
@@ -90,6 +90,9 @@ class Server {
     if (request.build !== build || this.leaving) {
       void this.exit()
       return void socket.end(encodeFrame(Frame.leaving))
+    }
+    if (request.kind === 'command' && request.umask !== process.umask()) {
+      throw new Error("new files would not get the caller's modes")
     }
     const work = this.work(socket, request).then(reply)
     this.working.add(work)

@@ -78,3 +78,8 @@ t.test('an index that is cut short is refused', async (t) => {
     t.throws(() => readIndex(repo.path('.git')), { code: 'index_unreadable' })
   }
 })
+
+t.test('paths are found by their ending, wherever else those bytes are', async (t) => {
+  const repo = new Sandbox(t).repo({ '.x': '', 'a/.x': '', 'a/.xy': '', 'b.x/c': '', 'z.x': '' })
+  t.same(readIndex(repo.path('.git')).pathsEndingIn('.x'), ['.x', 'a/.x', 'z.x'])
+})

@@ -120,3 +120,35 @@ t.test("Hop's short commands answer the same from the server", async (t) => {
   t.strictSame(on, off)
   t.match(on[4], 'edited')
 })
+
+t.test('the server makes only a landing that starts nothing, with the same result', async (t) => {
+  const sandbox = new Sandbox(t, { server: true })
+  const repo = sandbox.repo(FILES)
+  // Each git notes who started it.
+  const git = repo.sh('command -v git')
+  repo.write({ '../shim/git': `#!/bin/sh\necho "$PPID $*" >>~/calls\nexec ${git} "$@"\n` })
+  repo.sh('chmod +x ../shim/git')
+  let count = 0
+  const isServed = (before: string, land = 'land') => {
+    const workspace = repo.cd(repo.hop('begin', 'task').workspace).write({ [`new${++count}`]: '' })
+    workspace.sh(
+      `${before}; PATH=${sandbox.dir}/shim:$PATH git-hop ${land.replace('land', '$& --summary S')}`,
+    )
+    t.equal(repo.git('status', '--porcelain') + repo.git('ls-files', `new${count}`), `new${count}`)
+    const lander = repo.sh('grep commit-tree ~/calls | tail -n 1').split(' ')[0]
+    return Number(lander) === serverOf(repo).pid
+  }
+  t.ok(isServed(':'), 'no check')
+  t.ok(isServed('git hop check -- true', 'land -- true'), 'a check that has passed')
+  t.notOk(isServed(':', 'land -- true'), 'a check to run')
+  t.notOk(isServed('umask 077'), 'another umask')
+  t.equal(fs.statSync(repo.path(`new${count}`)).mode & 0o777, 0o600)
+  repo.git('config', 'filter.x.clean', 'cat')
+  t.ok(isServed(':'), 'a filter that no file has')
+  t.notOk(isServed('echo "c filter=x" >src/.gitattributes'), 'a filter that it brings')
+  t.notOk(isServed('rm src/.gitattributes'), 'a filter that is in use')
+  repo.write({ '.git/hooks/pre-commit': '#!/bin/sh\n' }).sh('chmod +x .git/hooks/pre-commit')
+  t.notOk(isServed(':'), 'a hook')
+  repo.sh('rm .git/hooks/pre-commit; git init -q --bare ../remote; git push -qu ../remote main')
+  t.notOk(isServed(':'), 'an upstream')
+})

@@ -98,7 +98,10 @@ t.test('the server outlives any nonsense on its socket', async (t) => {
     terminal: { stdout: false, stderr: false },
   }
   const request = (more) =>
-    encodeFrame(Frame.request, JSON.stringify({ build, ...fields, ...more }))
+    encodeFrame(
+      Frame.request,
+      JSON.stringify({ build, umask: process.umask(), ...fields, ...more }),
+    )
   const send = (bytes: Uint8Array) =>
     new Promise((resolve) =>
       connect(socket).on('error', resolve).on('close', resolve).resume().end(bytes),

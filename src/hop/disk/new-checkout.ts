@@ -1,6 +1,4 @@
-import { ATTRIBUTES_FILE, ConversionRules } from '../../git/conversion.js'
-import { gitRecords } from '../../git/run.js'
-import { ROOT } from '../../system/tree-path.js'
+import { ConversionRules } from '../../git/conversion.js'
 import { recordCheckout } from '../../worktree/checkout-record.js'
 import { ConversionCache } from './conversion-cache.js'
 import { configOf, type DiskSite, surveySite } from './site.js'
@@ -9,13 +7,9 @@ import { configOf, type DiskSite, surveySite } from './site.js'
 export async function learnCheckout(site: DiskSite, tree: string): Promise<void> {
   const config = await configOf(site)
   const rules = new ConversionRules(site.repository, config)
-  const args = ['ls-files', '-z', '--', `:(glob)**/${ATTRIBUTES_FILE}`]
-  const env = { GIT_LITERAL_PATHSPECS: undefined }
-  const conversions = [ROOT, ...(await gitRecords(site.repository, args, { env }))].map((path) =>
-    rules.at(path),
-  )
   const isVerbatim =
-    config.flag('core.symlinks', true) && !conversions.some((each) => each.filters || each.addsCr)
+    config.flag('core.symlinks', true) &&
+    !rules.inWholeTree().some((each) => each.filters || each.addsCr)
   if (isVerbatim) return recordCheckout(site.repository, tree)
   // Nobody else has been told of these files, so each stands for the blob that it was made from.
   const cache = new ConversionCache(site, rules)

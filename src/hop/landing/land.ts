@@ -1,5 +1,5 @@
 import { openObjects } from '../../git/objects.js'
-import { RefusedError } from '../../system/errors.js'
+import { CallerNeeded, RefusedError } from '../../system/errors.js'
 import { withLock } from '../../system/lock.js'
 import { type Accepted, acceptInput, type Request } from '../acceptance/accept-input.js'
 import type { Gates } from '../acceptance/gates.js'
@@ -18,6 +18,7 @@ import { getState, landingOf, lastLandedProposal } from '../states/read.js'
 import type { State } from '../states/state.js'
 import { type Captured, captureImplicitly } from './capture.js'
 import { remarksOn } from './fate.js'
+import { landInServer } from './in-server.js'
 
 export interface LandOptions extends Omit<Gates, 'check'> {
   /** A proposal, or any state of its attempt. By default, that of the caller's workspace. */
@@ -48,6 +49,7 @@ export async function land(
   options: LandOptions = {},
 ): Promise<Landed & Published> {
   const asBranch = project.config.choice('hop.land', ['root', 'branch']) === 'branch'
+  if (asBranch && project.repository.resident) throw new CallerNeeded()
   const chosen = await choose(project, options)
   // A reconciliation settles something on the accepted line, such as a pull.
   if (!asBranch || settlementOf(project, chosen.proposal.attemptId)) {
@@ -89,14 +91,12 @@ async function choose(project: Project, { state, summary, onto }: LandOptions): 
 
 async function acceptProposal(
   project: Project,
-  { proposal, branch, named, capturesEdits }: Chosen,
+  chosen: Chosen,
   options: LandOptions,
   intoRoot: boolean,
 ): Promise<Landed> {
-  // Loading it takes a while, which those who wait behind this landing need not share.
-  await openObjects(project.repository)
-  // Landings wait their turn, so that none spends a check on a head that is about to move.
-  return withLock(lockFile(project, 'landing'), async () => {
+  const { proposal, branch, named, capturesEdits } = chosen
+  const inTurn = async (): Promise<Landed> => {
     const earlier = landingOf(project, proposal.id, named)
     if (earlier) {
       const sync = intoRoot ? (await catchUp(project, earlier.branch!)).sync : undefined
@@ -107,7 +107,12 @@ async function acceptProposal(
     const captured =
       intoRoot && capturesEdits ? await captureImplicitly(project, request) : undefined
     return { ...(await acceptInput(project, request)), proposal, alreadyLanded: false, captured }
-  })
+  }
+  if (project.repository.resident) return landInServer(project, chosen, options, inTurn)
+  // Loading it takes a while, which those who wait behind this landing need not share.
+  await openObjects(project.repository)
+  // Landings wait their turn, so that none spends a check on a head that is about to move.
+  return withLock(lockFile(project, 'landing'), inTurn)
 }
 
 /** A proposal as an input, with the gates that it must pass. */

@@ -2,7 +2,13 @@
 import { readCommit } from '../../git/commits.js'
 import { GitMode } from '../../git/entry.js'
 import { mergeInProcess } from '../../git/merge-in-process.js'
-import { type Merged, type MergeSides, mergeTrees, trivialMerge } from '../../git/merge.js'
+import {
+  hasMergeDrivers,
+  type Merged,
+  type MergeSides,
+  mergeTrees,
+  trivialMerge,
+} from '../../git/merge.js'
 import type { Repository } from '../../git/repository.js'
 import { entryAt, treeChanges } from '../../git/trees.js'
 import { ancestorsOf, parentOf, type TreePath } from '../../system/tree-path.js'
@@ -67,7 +73,7 @@ export function mayConflict(one: Footprint, other: Footprint): boolean {
 /** libgit2 knows neither merge drivers nor directory renames, and judges renames in its own way. */
 async function needsGit({ config, repository }: Project, sides: MergeSides): Promise<boolean> {
   if (trivialMerge(sides)) return false
-  if (config.keys().some((key) => /^merge\..+\.driver$/.test(key))) return true
+  if (hasMergeDrivers(config)) return true
   const ours = await footprintOf(repository, sides.base, sides.ours)
   const theirs = await footprintOf(repository, sides.base, sides.theirs)
   const mayRename = ({ removesDirectory, deleted }: Footprint, other: Footprint): boolean =>
