@@ -136,7 +136,11 @@ async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Res
         store.db.run('UPDATE checkpoints SET undo = NULL WHERE id = ?', target.id)
       return { kind, target: target.id, saved: saved.id, intent, indexPaths }
     })
-    draft.finish(saved)
+    store.remember(saved)
+    // The tree is about to be the target again, so the next comparison is likeliest with that.
+    hyperion
+      .tree()
+      .ledger.matches(target.id, new Map(all.map(({ path, before }) => [path, before])))
   })
   await restoreIndex(hyperion, target, saved, indexPaths)
   store.log.markFinished()

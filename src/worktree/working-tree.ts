@@ -180,8 +180,9 @@ export class WorkingTree {
     const old = this.rules
     const isSaved = wanted instanceof Coverage
     const settings = isSaved ? wanted.settings : wanted
+    if (isSaved && wanted.id === old?.id) return
     const sameSettings = old && JSON.stringify(old.settings) === JSON.stringify(settings)
-    if (sameSettings && (!isSaved || wanted.id === old.id)) return
+    if (sameSettings && !isSaved) return
     const next = (this.rules = new Coverage(isSaved ? wanted : { ...old, settings }))
     this.tracked.forget()
     if (!sameSettings) this.doubt(ROOT, Doubt.coverage)
