@@ -2,7 +2,7 @@
 import { strict as assert } from 'node:assert'
 import { createHash } from 'node:crypto'
 import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from 'node:fs'
-import { dirname } from 'node:path'
+import { dirname, join } from 'node:path'
 import { shellQuoted as quote } from '../../src/system/shell-word.js'
 import type { Shell } from './shell.js'
 
@@ -87,7 +87,7 @@ export class Workload {
     const attempt = {
       edited,
       deleted,
-      created: `${dirname(edited[0]!)}/new${number}.ts`,
+      created: join(dirname(edited[0]!), `new${number}.ts`),
       mark: `// attempt ${number}`,
     }
     const writes = [...edited, attempt.created].map(
