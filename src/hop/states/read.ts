@@ -67,6 +67,13 @@ export function statesThat(project: Project, type: EdgeType, target: string): St
   return selectStates(project, clauses, target, type)
 }
 
+/** The proposal that a state was made from. A reconciliation also lands those that conflicted. */
+export function proposalBehind(project: Project, { id, attemptId }: State): State | undefined {
+  const clauses = `JOIN edges ON edges.target_id = states.id
+    WHERE edges.state_id = ? AND edges.type = 'lands' AND +states.attempt_id = ?`
+  return selectStates(project, clauses, id, attemptId)[0]
+}
+
 /** The accepted state that landed this proposal, on `branch` if one is named. */
 export function landingOf(
   project: Project,

@@ -1,6 +1,6 @@
 import { type Evidence, selectEvidence } from '../checks/evidence.js'
 import type { Project } from '../project.js'
-import { edgesOf, getState } from '../states/read.js'
+import { getState, proposalBehind } from '../states/read.js'
 import type { State } from '../states/state.js'
 
 const MOST_RUNS = 20
@@ -18,8 +18,7 @@ export interface Check extends Evidence {
 /** The checks that speak for a state, newest first. */
 export function evidenceOf(project: Project, state: State): Check[] {
   if (!['checkpoint', 'proposal', 'accepted'].includes(state.kind)) return []
-  const landed = state.origin && edgesOf(project, state.id).find(({ type }) => type === 'lands')
-  const proposed = landed ? getState(project, landed.target).tree : state.tree
+  const proposed = (proposalBehind(project, state) ?? state).tree
   // The plus keeps SQLite from walking the whole table in order.
   const clauses = `WHERE tree IN (?, ?) OR state_id = ? ORDER BY +seq DESC LIMIT ${MOST_RUNS}`
   return selectEvidence(project, clauses, state.tree, proposed, state.id).map((run) => ({

@@ -1,5 +1,5 @@
 import type { Project } from '../project.js'
-import { edgesOf, getState } from '../states/read.js'
+import { edgesOf, getState, proposalBehind } from '../states/read.js'
 import type { State } from '../states/state.js'
 
 const LONGEST_LINE = 200
@@ -16,9 +16,9 @@ export interface Prompt {
  * what was asked of the work that it carries over.
  */
 export function promptsBehind(project: Project, state: State): Prompt[] {
-  const edges = edgesOf(project, state.id)
-  const source = edges.find(({ type }) => type === 'replays') ?? edges.find(isLanding)
-  if (source) return promptsBehind(project, getState(project, source.target))
+  const replayed = edgesOf(project, state.id).find(({ type }) => type === 'replays')
+  const source = replayed ? getState(project, replayed.target) : proposalBehind(project, state)
+  if (source) return promptsBehind(project, source)
 
   const own = project.database.all<Prompt>(
     `SELECT id, text, agent, created_at AS createdAt FROM states JOIN prompts ON state_id = id
@@ -47,8 +47,4 @@ export function firstLine(text: string): string {
 export function answerOf({ database }: Project, attemptId: string | null): string | null {
   const sql = 'SELECT answer FROM attempts WHERE id = ?'
   return database.get<{ answer: string | null }>(sql, attemptId)?.answer ?? null
-}
-
-function isLanding({ type }: { type: string }): boolean {
-  return type === 'lands'
 }

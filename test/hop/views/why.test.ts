@@ -61,12 +61,19 @@ t.test('a line leads to its prompt, agent and evidence', async (t) => {
 })
 
 t.test('a reconciled line leads to what was first asked', async (t) => {
-  const { repo } = setUp(t)
-  const { id } = propose(repo, 'echo mine >b')
-  landed(repo, 'echo theirs >b')
-  const workspace = repo.cd(repo.json('hop', 'land', id).data.reconciliation.workspace)
-  workspace.write({ b: 'both\n' }).hop('land', '--summary', 'Both', '--', 'true')
-  t.match(reason(repo, 'b:1').prompts, [{ text: 'a prompt' }, { text: /^Reconcile/ }])
+  // The landing names two proposals, and their ids come in either order.
+  const orders = new Set()
+  while (orders.size < 2) {
+    const { repo } = setUp(t)
+    const { id } = propose(repo, 'echo mine >b')
+    landed(repo, 'echo theirs >b')
+    const workspace = repo.cd(repo.json('hop', 'land', id).data.reconciliation.workspace)
+    const { proposal } = workspace
+      .write({ b: 'both\n' })
+      .hop('land', '--summary', 'Both', '--', 'true')
+    t.match(reason(repo, 'b:1').prompts, [{ text: 'a prompt' }, { text: /^Reconcile/ }])
+    orders.add(proposal.id < id)
+  }
 })
 
 t.test(
