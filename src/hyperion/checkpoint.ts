@@ -59,7 +59,8 @@ export async function checkpoint(
     foundation.changes.length + foundation.indexPaths.length === 0
   if (!isRepeat) {
     store.log.append(() => void (snapshot = draft.write({ origin, label, agent, session })))
-    draft.finish(snapshot)
+    store.remember(snapshot)
+    hyperion.tree().ledger.matches(snapshot.id, new Map(draft.overtaken))
     await expireIfDue(hyperion, settings.retention)
   }
   return { checkpointId: snapshot.id, unprotected: snapshot.manifest.oversize.map(pathText) }

@@ -66,7 +66,7 @@ export class Draft {
     return (this.previous?.seq ?? 0) + 1
   }
 
-  /** Call inside `Log.append`, and `finish` with the result once that has returned. */
+  /** Call inside `Log.append`. */
   write(description: Description): Snapshot {
     const { store, repository, tree } = this.hyperion
     const { id, seq, foundation } = this
@@ -118,11 +118,6 @@ export class Draft {
       },
     )
     return new Snapshot(store, base, manifest)
-  }
-
-  finish(snapshot: Snapshot): void {
-    this.hyperion.store.remember(snapshot)
-    this.hyperion.tree().ledger.matches(snapshot.id, new Map(this.overtaken))
   }
 
   private saveContents(mayStayInMemory: boolean): Change[] {

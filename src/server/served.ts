@@ -21,7 +21,6 @@ const SERVED: Record<ToolName, Record<string, Service>> = {
   hop: {
     begin: 'once',
     prompt: 'once',
-
     'post-checkout': 'repeatable',
     checkpoint: 'repeatable',
     propose: 'repeatable',
