@@ -5,6 +5,7 @@ import { CommandError } from '../system/errors.js'
 import { lazy, loadNative } from '../system/package.js'
 import { stampOf } from '../system/stamp.js'
 import type { Location } from './discovery.js'
+import { BINDING, type ObjectReader, openReader } from './object-reader.js'
 
 export type Callback<T> = (error: Error | null, value: T) => void
 
@@ -12,14 +13,7 @@ export interface NativeOid {
   tostrS(): string
 }
 
-export interface NativeObject {
-  size(): number
-  type(): number
-  data(): { toBuffer(size: number): Buffer }
-}
-
 export interface NativeOdb {
-  read(oid: string, done: Callback<NativeObject>): void
   write(data: string, size: number, type: number, done: Callback<NativeOid>): void
 }
 
@@ -35,6 +29,7 @@ interface Binding {
 export interface OpenLibrary {
   repository: NativeRepository
   odb: NativeOdb
+  reader: ObjectReader
 }
 
 // By default libgit2 maps 8 GiB of packs, and a server would keep them.
@@ -50,7 +45,7 @@ const binding = lazy(() => {
   const { SSL_CERT_FILE } = process.env
   process.env.SSL_CERT_FILE = '/dev/null'
   try {
-    const loaded = loadNative<Binding>('nodegit/build/Release/nodegit.node')
+    const loaded = loadNative<Binding>(BINDING)
     for (const [option, bytes] of MEMORY_LIMITS) loaded.Libgit2.opts(option, bytes)
     return loaded
   } finally {
@@ -88,7 +83,8 @@ async function open(commonDir: string): Promise<OpenLibrary> {
     const repository = await native<NativeRepository>((done) =>
       Repository.openBare(commonDir, done),
     )
-    return { repository, odb: await native<NativeOdb>((done) => repository.odb(done)) }
+    const odb = await native<NativeOdb>((done) => repository.odb(done))
+    return { repository, odb, reader: openReader(commonDir) }
   } catch (cause) {
     opened.delete(commonDir)
     const message = `libgit2 cannot open '${commonDir}': ${(cause as Error).message}`
@@ -96,17 +92,5 @@ async function open(commonDir: string): Promise<OpenLibrary> {
       next: 'use a clone without that feature',
       cause,
     })
-  }
-}
-
-/** An object's bytes. The binding copies them with `new Buffer`, which would print a warning. */
-export function bytesOf(object: NativeObject): Buffer {
-  const quiet = process as { noDeprecation?: boolean }
-  if (quiet.noDeprecation) return object.data().toBuffer(object.size())
-  quiet.noDeprecation = true
-  try {
-    return object.data().toBuffer(object.size())
-  } finally {
-    quiet.noDeprecation = false
   }
 }

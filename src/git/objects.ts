@@ -2,20 +2,18 @@ import { existsSync } from 'node:fs'
 import { syncFileSystem, syncTogether } from '../system/durable.js'
 import type { Location } from './discovery.js'
 import {
-  bytesOf,
   type Callback,
   native,
   type NativeRepository,
   nodegit,
-  type NativeObject,
   type NativeOid,
   openLibrary,
 } from './nodegit.js'
+import { readingWith } from './object-reader.js'
 import type { Repository } from './repository.js'
 import { git } from './run.js'
 
 const TYPES = { commit: 1, tree: 2, blob: 3 } as const
-const NOT_FOUND = -3
 const MOST_SINGLE_SYNCS = 200
 
 interface Binding {
@@ -37,17 +35,9 @@ export interface ObjectDatabase {
 }
 
 export async function openObjects(location: Location): Promise<ObjectDatabase> {
-  const { repository, odb } = await openLibrary(location)
+  const { repository, odb, reader } = await openLibrary(location)
   return {
-    read: (oid) =>
-      new Promise((resolve, reject) =>
-        odb.read(oid, (error: (Error & { errno?: number }) | null, object: NativeObject | null) => {
-          // The binding reports an absent object as null, with no error.
-          if (!error) resolve(object ? bytesOf(object) : undefined)
-          else if (error.errno === NOT_FOUND) resolve(undefined)
-          else reject(error)
-        }),
-      ),
+    read: async (oid) => readingWith(reader)(oid),
     write: async (type, bytes) => {
       const oid = await native<NativeOid>((done) =>
         type === 'blob'

@@ -9,7 +9,11 @@ export function packageFile(...parts: string[]): string {
 
 /** Loads a native library at the moment it is needed, without a turn of the event loop. */
 export function loadNative<T>(name: string): T {
-  return createRequire(packageFile('package.json'))(name) as T
+  return packageRequire()(name) as T
+}
+
+export function resolveNative(name: string): string {
+  return packageRequire().resolve(name)
 }
 
 /** Calls `make` on first use and keeps the result. */
@@ -20,4 +24,8 @@ export function lazy<T>(make: () => T): () => T {
 
 export function packageVersion(): string {
   return JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version
+}
+
+function packageRequire(): NodeJS.Require {
+  return createRequire(packageFile('package.json'))
 }
