@@ -5,10 +5,11 @@ import { lazy } from '../system/package.js'
 import { type Change, type Entry, hasContent } from '../worktree/entry.js'
 import type { Site } from '../worktree/rewrite.js'
 import type { Hyperion } from './session.js'
-import { type Content, LARGEST_INLINE } from './store/contents.js'
+import type { Content } from './store/contents.js'
+import type { Snapshot } from './store/snapshot.js'
+import { unlessDamaged } from './store/store.js'
 
 const LARGEST_READ_WHOLE = 8 * 2 ** 20
-const MOST_READ_EARLY = 32
 
 /** Its answers are unverified. With `spillFolder`, a large blob is streamed to a file there. */
 export function backupReader(
@@ -28,20 +29,21 @@ export function backupReader(
   }
 }
 
-/** libgit2's threads start on the first of `steps` at once, while this one checks the plan. */
-export function siteOf(hyperion: Hyperion, steps: Change[] = []): Site {
+export function siteOf(hyperion: Hyperion): Site {
   const { folder } = hyperion.store
-  const read = backupReader(hyperion, `${folder}/rewrite`)
-  const early = new Map<Entry, ReturnType<typeof read>>()
-  for (const { after } of steps.slice(0, MOST_READ_EARLY)) {
-    if (hasContent(after) && after.size <= LARGEST_INLINE) early.set(after, read(after))
-  }
-  // A rewrite that is refused never asks for them.
-  void Promise.allSettled(early.values())
   return {
     repository: hyperion.repository,
     staging: folder,
     aside: `${folder}/aside`,
-    content: (entry) => early.get(entry) ?? read(entry),
+    content: backupReader(hyperion, `${folder}/rewrite`),
   }
+}
+
+/** The steps that restore a blob of the checkpoint's pinned commit, small enough to read whole. */
+export function restoringBlobs({ base }: Snapshot, steps: Change[]): Change[] {
+  const isBlob = ({ path, after }: Change): boolean =>
+    hasContent(after) &&
+    after.size <= LARGEST_READ_WHOLE &&
+    base.layer().get(path)?.oid === after.oid
+  return unlessDamaged(() => steps.filter(isBlob)) ?? []
 }

@@ -17,20 +17,20 @@ export async function release(
   const { store, options } = hyperion
   // The log must not outlive a backup that replaying it would need.
   store.log.settle()
-  const unneeded = store.db.transaction(() =>
-    rows.flatMap((row) => {
-      const files = row.manifest ? releaseContents(store, row) : []
-      const change = forget
-        ? 'DELETE FROM checkpoints'
-        : 'UPDATE checkpoints SET manifest = NULL, base = NULL, undo = NULL, offered = 0, size = 0'
-      store.db.run(`${change} WHERE seq = ?`, row.seq)
-      return [...files, forget ? store.folderOf(row.id) : `${store.folderOf(row.id)}/manifest.json`]
-    }),
-  )
+  const unneeded = store.db.transaction(() => rows.flatMap((row) => releaseRow(store, row, forget)))
   for (const { id } of rows) options.buffer?.release(id)
   for (const path of unneeded) rmSync(path, { recursive: true, force: true })
   await releaseBases(hyperion, true)
   shrink(store)
+}
+
+/** Takes back the restoration under way, which has touched nothing, and the checkpoint that it saved. */
+export function withdraw(store: Store, saved: string): void {
+  const unneeded = store.db.transaction(() => {
+    store.log.dropUnfinished()
+    return releaseRow(store, store.row('WHERE id = ?', saved)!, true)
+  })
+  for (const path of unneeded) rmSync(path, { recursive: true, force: true })
 }
 
 /** `keepNewest` spares the next checkpoint the making of a base. */
@@ -57,7 +57,16 @@ export function shrink({ db }: Store): void {
   db.exec('PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)')
 }
 
-/** Returns the files to delete after the commit. */
+/** Returns the paths to delete after the commit. */
+function releaseRow(store: Store, row: CheckpointRow, forget: boolean): string[] {
+  const files = row.manifest ? releaseContents(store, row) : []
+  const change = forget
+    ? 'DELETE FROM checkpoints'
+    : 'UPDATE checkpoints SET manifest = NULL, base = NULL, undo = NULL, offered = 0, size = 0'
+  store.db.run(`${change} WHERE seq = ?`, row.seq)
+  return [...files, forget ? store.folderOf(row.id) : `${store.folderOf(row.id)}/manifest.json`]
+}
+
 function releaseContents(store: Store, row: CheckpointRow): string[] {
   const next = store.row('WHERE seq > ? AND manifest IS NOT NULL ORDER BY seq', row.seq)
   const owned = store.db.all<{ oid: string; shared: number }>(

@@ -4,11 +4,12 @@ import { errorCode, RaceError } from '../system/errors.js'
 import { pathText, type TreePath } from '../system/tree-path.js'
 import { quoteList } from '../system/wording.js'
 import { type Change, isDotGit } from '../worktree/entry.js'
-import { checkPlan, type Move, rewrite } from '../worktree/rewrite.js'
+import { checkPlan, type Intent, type Move, rewrite } from '../worktree/rewrite.js'
 import { watchedTrees } from '../worktree/tree-pool.js'
-import { siteOf } from './backups.js'
+import { restoringBlobs, siteOf } from './backups.js'
 import { Draft } from './draft.js'
 import { refuseIfHistoryMoved } from './history-moved.js'
+import { withdraw } from './release.js'
 import { awaitFreeIndex, restoreIndex } from './restore-index.js'
 import {
   lostHistories,
@@ -93,7 +94,7 @@ async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Res
   if (!filesOnly) await refuseIfHistoryMoved(hyperion, request, [...paths, ...indexPaths])
   scope?.check?.(changes)
 
-  const site = siteOf(hyperion, request.dryRun ? [] : plan.steps)
+  const site = siteOf(hyperion)
   const restored: Restored = {
     checkpointId: target.id,
     savedAs: null,
@@ -117,10 +118,10 @@ async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Res
     await awaitFreeIndex(hyperion)
     await restoreStagedBlobs(hyperion, target.index, indexPaths)
   }
-  const draft = await Draft.prepare(hyperion, justRead)
   const undo: Undo = { paths, indexPaths, moves: reverseMoves(plan.moves) }
   let saved!: Snapshot
-  const { skipped } = await rewrite(site, plan, (intent) => {
+  const record = async (intent: Intent): Promise<void> => {
+    const draft = await Draft.prepare(hyperion, justRead)
     store.log.append(() => {
       const label = kind === 'redo' ? 'before redo' : `before rollback to ${target.id}`
       saved = draft.write({
@@ -141,6 +142,11 @@ async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Res
     hyperion
       .tree()
       .ledger.matches(target.id, new Map(all.map(({ path, before }) => [path, before])))
+  }
+  const { skipped } = await rewrite(site, plan, record, {
+    // What a redo brings back is seldom in a commit.
+    blobs: kind === 'rollback' ? restoringBlobs(target, plan.steps) : [],
+    withdraw: () => withdraw(store, saved.id),
   })
   await restoreIndex(hyperion, target, saved, indexPaths)
   store.log.markFinished()

@@ -17,13 +17,14 @@ import { quoteList } from '../system/wording.js'
 import { type Change, type Entry, sameEntry } from './entry.js'
 import { readEntry, type Seen, statPath, stillAsSeen } from './look.js'
 import { isSafePath } from './safe-path.js'
+import type { Content } from './staged-file.js'
 
 export interface Site {
   repository: Repository
   /** A private folder on the tree's file system. One rewrite at a time may use it. */
   staging: string
-  /** An entry's raw bytes, or a file that holds them. They are verified against its id. */
-  content(entry: Entry, path: TreePath): Promise<Buffer | { file: string | Buffer } | undefined>
+  /** It is verified against the entry's id. */
+  content(entry: Entry, path: TreePath): Promise<Content | undefined>
   /** As Git does: emptied parents go, and a directory of deleted files may become a file. */
   prunesDirectories?: boolean
   /** The folder that moves lead to and from. */

@@ -3,7 +3,8 @@
 // Order: check the whole plan; stage and verify all content; let the caller record the intent
 // durably; then replace each path atomically. Until the intent is recorded, a failure has touched
 // nothing. After it, `resumeRewrite` finishes the work. The caller holds a lock, has saved whatever
-// the steps replace, and keeps the intent until `syncRewritten` has returned.
+// the steps replace, and keeps the intent until `syncRewritten` has returned. With an `Overlap`, the
+// staging may end after the intent is recorded, but still before the first write.
 import { readHead } from '../git/head.js'
 import { syncFileSystem, syncPath } from '../system/durable.js'
 import { errorCode, isAbsence, RefusedError } from '../system/errors.js'
@@ -14,12 +15,13 @@ import { apply } from './rewrite-apply.js'
 import {
   checkPlan,
   examinePlan,
+  type Pending,
   type Plan,
   realDirectories,
   type Site,
   stepsForLockedDirectories,
 } from './rewrite-plan.js'
-import { clearStaging, stage } from './rewrite-staging.js'
+import { Staging } from './rewrite-staging.js'
 
 export { checkPlan, type Move, type Plan, type Site } from './rewrite-plan.js'
 
@@ -34,31 +36,43 @@ export interface Rewritten {
   skipped: TreePath[]
 }
 
+/** Lets another thread stage Git's blobs while the plan is checked and the intent recorded. */
+interface Overlap {
+  /** The steps whose contents are blobs of the repository, small enough to read whole. */
+  blobs: Change[]
+  /** Takes the recorded intent back, since its content could not be staged. Nothing was touched. */
+  withdraw(): void
+}
+
 const MOST_SYNCED_SINGLY = 100
 
 export async function rewrite(
   site: Site,
   { steps, moves = [] }: Plan,
-  record: (intent: Intent) => Promise<void> | void,
+  record?: (intent: Intent) => Promise<void> | void,
+  overlap?: Overlap,
 ): Promise<Rewritten> {
   const { repository } = site
-  const directories = realDirectories(repository.root)
-  const checked = checkPlan(site, { steps, moves }, directories)
-  const locked = stepsForLockedDirectories(repository.root, steps, directories)
-  const pending = locked.length > 0 ? [...checked, ...checkPlan(site, { steps: locked })] : checked
-  const staged = await stage(site, pending)
-  const bareSteps = [...steps, ...locked].map(({ path, before, after }) => ({
-    path,
-    before: bareEntry(before),
-    after: bareEntry(after),
-  }))
+  const staging = new Staging(site)
+  let pending: Pending[]
+  let isRecorded = false
   try {
-    await record({ head: readHead(repository).commit, steps: bareSteps, moves })
+    if (overlap) await staging.handOver(overlap.blobs)
+    const directories = realDirectories(repository.root)
+    pending = checkPlan(site, { steps, moves }, directories)
+    const locked = stepsForLockedDirectories(repository.root, steps, directories)
+    if (locked.length > 0) pending = pending.concat(checkPlan(site, { steps: locked }))
+    await staging.write(pending)
+    const bareSteps = steps.concat(locked).map(bareChange)
+    await record?.({ head: readHead(repository).commit, steps: bareSteps, moves })
+    isRecorded = true
+    await staging.finish()
   } catch (error) {
-    clearStaging(site)
+    await staging.clear()
+    if (isRecorded) overlap?.withdraw()
     throw error
   }
-  return { skipped: apply(site, pending, moves, staged) }
+  return { skipped: apply(site, pending, moves, staging.files) }
 }
 
 /** Writes the paths that are still in their before state, and names the rest. */
@@ -76,7 +90,12 @@ export async function resumeRewrite(site: Site, intent: Intent): Promise<Rewritt
       },
     )
   }
-  const skipped = apply(site, pending, intent.moves ?? [], await stage(site, pending), intent.steps)
+  const staging = new Staging(site)
+  await staging.write(pending).catch(async (error: unknown) => {
+    await staging.clear()
+    throw error
+  })
+  const skipped = apply(site, pending, intent.moves ?? [], staging.files, intent.steps)
   return { skipped: [...new Set([...blocked, ...skipped])].sort() }
 }
 
@@ -93,4 +112,8 @@ export function syncRewritten(root: string, steps: readonly Pick<Change, 'path'>
       if (!isAbsence(error)) throw error
     }
   }
+}
+
+function bareChange({ path, before, after }: Change): Change {
+  return { path, before: bareEntry(before), after: bareEntry(after) }
 }

@@ -20,16 +20,13 @@ export async function onEveryCore<Job extends Work, Share>(
   job: Omit<Job, 'nextBatch'>,
   doShare: (work: Job) => Share,
 ): Promise<Share[]> {
-  const [threads, os] = await Promise.all([import('node:worker_threads'), import('node:os')])
+  const cores = Math.min((await import('node:os')).availableParallelism(), MOST_THREADS)
   const fromStart = (): Job =>
     ({ ...job, nextBatch: new Int32Array(new SharedArrayBuffer(4)) }) as Job
   const work = fromStart()
   const workers: Worker[] = []
   try {
-    while (workers.length < Math.min(os.availableParallelism(), MOST_THREADS) - 1) {
-      const file = packageFile('dist', 'lib', 'worker.cjs')
-      workers.push(new threads.Worker(file, { workerData: work, execArgv: [] }))
-    }
+    while (workers.length < cores - 1) workers.push(await startWorker(work))
     return await Promise.all([
       ...workers.map(async (worker) => (await once(worker, 'message'))[0] as Share),
       Promise.resolve(work).then(doShare),
@@ -40,6 +37,12 @@ export async function onEveryCore<Job extends Work, Share>(
   } finally {
     for (const worker of workers) void worker.on('error', () => {}).terminate()
   }
+}
+
+export async function startWorker(work?: Work): Promise<Worker> {
+  const threads = await import('node:worker_threads')
+  const file = packageFile('dist', 'lib', 'worker.cjs')
+  return new threads.Worker(file, { workerData: work, execArgv: [] })
 }
 
 /** Visits the paths that no other thread has taken. */

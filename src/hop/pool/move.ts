@@ -107,7 +107,7 @@ async function writeFiles(
   const checkout = await planCheckout(open, changes, tree)
   try {
     // No intent is stored: repeating the move is how it is finished.
-    const { skipped } = await rewrite(checkout.site, checkout.plan, () => {})
+    const { skipped } = await rewrite(checkout.site, checkout.plan)
     if (skipped.length > 0) throw changedMeanwhile(skipped)
   } finally {
     checkout.finish()

@@ -86,7 +86,7 @@ async function withdraw(project: Project, changes: GitChange[]): Promise<void> {
   const from = await editTree(repository, to, written)
   await withMove(project, { from, to }, async ({ site, plan }) => {
     // What led here stays on record until this is done, and a second try finds less to take back.
-    await rewrite(site, plan, () => undefined)
+    await rewrite(site, plan)
     syncRewritten(repository.root, plan.steps)
   })
   clearPending(project, 'rewrite')

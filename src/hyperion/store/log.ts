@@ -96,6 +96,10 @@ export class Log {
     )
   }
 
+  dropUnfinished(): void {
+    this.db.run('DELETE FROM log WHERE finishedAt IS NULL')
+  }
+
   rewriteFiles({ files }: LogRow): void {
     for (const [path, text] of Object.entries(files)) {
       if (!/^checkpoints\/\w+\/\w+\.json$/.test(path)) continue
