@@ -68,7 +68,8 @@ export function openRepository({ cwd, env, resident = false }: Caller): Reposito
   }
   const cleaned = { ...env }
   for (const name of SELECTS_A_REPOSITORY) if (name in cleaned) cleaned[name] = undefined
-  return { ...location, env: cleaned, resident }
+  const { root, gitDir, commonDir } = location
+  return { root, gitDir, commonDir, env: cleaned, resident }
 }
 
 export function usesSha256(location: Location): boolean {

@@ -51,8 +51,8 @@ export async function finishInterrupted(hyperion: Hyperion): Promise<Restoration
 /** Writes again whatever the log holds from before this boot, in case it never reached the disk. */
 export async function replayAfterPowerCut(hyperion: Hyperion): Promise<void> {
   const { log } = hyperion.store
-  const { length, oldest } = log.summary()
-  if (length === 0 || (oldest !== null && oldest > Date.now() - 1000 * uptime())) return
+  const oldest = log.finishedAt('min')
+  if (oldest === undefined || (oldest !== null && oldest > Date.now() - 1000 * uptime())) return
   const rows = log.rows()
   for (const row of rows) log.rewriteFiles(row)
   for (const { restoration, finishedAt } of rows) {

@@ -101,7 +101,7 @@ function enter<T>(
         return await action(hyperion)
       } finally {
         if (!options.watch && !wasOpen) close(folder)
-        else if (store.log.summary().length >= LONGEST_LOG) settle(store)
+        else if (store.log.length() >= LONGEST_LOG) settle(store)
       }
     }),
   )

@@ -94,6 +94,7 @@ export function examinePlan(
       return (isRemoved || site.prunesDirectories) && wouldBeEmpty(path)
     })
   const hasRoomAbove = (path: TreePath): boolean => {
+    if (isRealDirectory(parentOf(path))) return true
     const first = ancestorsOf(path).find((above) => !isRealDirectory(above))
     if (first === undefined || hasLeft(first)) return true
     const step = planned.get(first)

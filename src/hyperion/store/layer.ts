@@ -10,10 +10,12 @@ const At = { kind: 0, mode: 1, size: 3, oid: 11, path: 31 } as const
 
 export class Layer {
   readonly count: number
+  private readonly view: DataView
 
   /** A count, where each record starts and where the last ends, then the records. */
   constructor(readonly bytes: Buffer) {
-    this.count = bytes.readUInt32BE(0)
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
+    this.count = this.view.getUint32(0)
   }
 
   static of(entries: Entries): Layer {
@@ -59,7 +61,7 @@ export class Layer {
   }
 
   private start(position: number): number {
-    return this.bytes.readUInt32BE(4 * (position + 1))
+    return this.view.getUint32(4 * (position + 1))
   }
 
   /** Negative if the path at `position` comes first. Making a string of it would cost far more. */

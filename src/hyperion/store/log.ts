@@ -58,19 +58,15 @@ export class Log {
     })
   }
 
-  /** How many rows there are, when the oldest finished, and whether one is under way. */
-  summary(): { length: number; oldest: number | null; isUnfinished: boolean } {
-    const first = this.db.get<Omit<LogRow, 'files'>>(
-      'SELECT seq, finishedAt FROM log ORDER BY seq LIMIT 1',
-    )
-    const last =
-      first &&
-      this.db.get<typeof first>('SELECT seq, finishedAt FROM log ORDER BY seq DESC LIMIT 1')
-    return {
-      length: first && last ? last.seq - first.seq + 1 : 0,
-      oldest: first?.finishedAt ?? null,
-      isUnfinished: last?.finishedAt === null,
-    }
+  length(): number {
+    const sql = 'SELECT (SELECT max(seq) FROM log) - (SELECT min(seq) FROM log) + 1 AS length'
+    return this.db.get<{ length: number | null }>(sql)!.length ?? 0
+  }
+
+  /** When the row at one end finished. Null if it is under way, and undefined if there is none. */
+  finishedAt(end: 'min' | 'max'): number | null | undefined {
+    const sql = `SELECT finishedAt FROM log WHERE seq = (SELECT ${end}(seq) FROM log)`
+    return this.db.get<Pick<LogRow, 'finishedAt'>>(sql)?.finishedAt
   }
 
   rows(): LogRow[] {
@@ -83,7 +79,7 @@ export class Log {
 
   /** Nothing is appended while a restoration is under way, so it is always the last row. */
   unfinished(): Restoration | undefined {
-    return this.summary().isUnfinished ? this.rows().at(-1)?.restoration : undefined
+    return this.finishedAt('max') === null ? this.rows().at(-1)?.restoration : undefined
   }
 
   /** If a power cut takes this back, the restoration is merely found to be complete. */
