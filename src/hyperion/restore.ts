@@ -122,22 +122,7 @@ async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Res
   let saved!: Snapshot
   const record = async (intent: Intent): Promise<void> => {
     const draft = await Draft.prepare(hyperion, justRead)
-    store.log.append(() => {
-      const label = kind === 'redo' ? 'before redo' : `before rollback to ${target.id}`
-      saved = draft.write({
-        origin: 'redo',
-        label,
-        restores: target.id,
-        undo: kind === 'redo' ? undefined : JSON.stringify(undo),
-      })
-      const overtaken = paths.filter((path) => draft.overtaken.has(path))
-      if (overtaken.length > 0)
-        throw changedMeanwhile('file_busy', overtaken, 'nothing was restored')
-      if (kind === 'redo')
-        store.db.run('UPDATE checkpoints SET undo = NULL WHERE id = ?', target.id)
-      return { kind, target: target.id, saved: saved.id, intent, indexPaths }
-    })
-    store.remember(saved)
+    saved = recordRestoration(hyperion, request, draft, undo, intent)
     // The tree is about to be the target again, so the next comparison is likeliest with that.
     hyperion
       .tree()
@@ -154,6 +139,30 @@ async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Res
   if (skipped.length > 0)
     throw changedMeanwhile('changed_meanwhile', skipped, 'all else was restored')
   return { ...restored, savedAs: saved.id }
+}
+
+/** Saves what is to be replaced and logs the intent, in one durable commit. */
+function recordRestoration(
+  { store }: Hyperion,
+  { kind, target }: RestoreRequest,
+  draft: Draft,
+  undo: Undo,
+  intent: Intent,
+): Snapshot {
+  let saved!: Snapshot
+  store.log.append(() => {
+    saved = draft.write({
+      origin: 'redo',
+      label: kind === 'redo' ? 'before redo' : `before rollback to ${target.id}`,
+      restores: target.id,
+      undo: kind === 'redo' ? undefined : JSON.stringify(undo),
+    })
+    const overtaken = undo.paths.filter((path) => draft.overtaken.has(path))
+    if (overtaken.length > 0) throw changedMeanwhile('file_busy', overtaken, 'nothing was restored')
+    if (kind === 'redo') store.db.run('UPDATE checkpoints SET undo = NULL WHERE id = ?', target.id)
+    return { kind, target: target.id, saved: saved.id, intent, indexPaths: undo.indexPaths }
+  })
+  return store.remember(saved)
 }
 
 function changedMeanwhile(code: string, paths: TreePath[], outcome: string): RaceError {
