@@ -39,7 +39,10 @@ export function openReader(commonDir: string): ObjectReader {
 }
 
 /** The function gives undefined for an object that is absent, and throws for one that is corrupt. */
-export function readingWith(reader: ObjectReader): (oid: string) => Buffer | undefined {
+export function readingWith(
+  reader: ObjectReader,
+  allocate: (size: number) => Buffer = Buffer.allocUnsafe,
+): (oid: string) => Buffer | undefined {
   const { read, dataOf, sizeOf, copy, free, failure } = libgit2()
   return (oid) => {
     const id = Buffer.from(oid, 'hex')
@@ -49,7 +52,7 @@ export function readingWith(reader: ObjectReader): (oid: string) => Buffer | und
     if (status === NOT_FOUND) return undefined
     if (status < 0) throw failure()
     try {
-      const bytes = Buffer.allocUnsafe(sizeOf(object[0]))
+      const bytes = allocate(sizeOf(object[0]))
       copy(bytes, dataOf(object[0]), bytes.length)
       return bytes
     } finally {

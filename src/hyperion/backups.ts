@@ -39,11 +39,9 @@ export function siteOf(hyperion: Hyperion): Site {
   }
 }
 
-/** The steps that restore a blob of the checkpoint's pinned commit, small enough to read whole. */
+/** The steps that restore a blob of the checkpoint's pinned commit. */
 export function restoringBlobs({ base }: Snapshot, steps: Change[]): Change[] {
   const isBlob = ({ path, after }: Change): boolean =>
-    hasContent(after) &&
-    after.size <= LARGEST_READ_WHOLE &&
-    base.layer().get(path)?.oid === after.oid
+    hasContent(after) && base.layer().get(path)?.oid === after.oid
   return unlessDamaged(() => steps.filter(isBlob)) ?? []
 }

@@ -119,9 +119,9 @@ async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Res
     await restoreStagedBlobs(hyperion, target.index, indexPaths)
   }
   const undo: Undo = { paths, indexPaths, moves: reverseMoves(plan.moves) }
+  let draft: Draft
   let saved!: Snapshot
-  const record = async (intent: Intent): Promise<void> => {
-    const draft = await Draft.prepare(hyperion, justRead)
+  const record = (intent: Intent): void => {
     saved = recordRestoration(hyperion, request, draft, undo, intent)
     // The tree is about to be the target again, so the next comparison is likeliest with that.
     hyperion
@@ -131,6 +131,7 @@ async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Res
   const { skipped } = await rewrite(site, plan, record, {
     // What a redo brings back is seldom in a commit.
     blobs: kind === 'rollback' ? restoringBlobs(target, plan.steps) : [],
+    prepare: async () => void (draft = await Draft.prepare(hyperion, justRead)),
     withdraw: () => withdraw(store, saved.id),
   })
   await restoreIndex(hyperion, target, saved, indexPaths)

@@ -10,7 +10,7 @@ import { pathText, type TreePath } from '../system/tree-path.js'
 import { quoteList } from '../system/wording.js'
 import { type Change, hasContent } from './entry.js'
 import type { Site } from './rewrite-plan.js'
-import { writeStaged } from './staged-file.js'
+import { LARGEST_BLOB_IN_JOB, writeStaged } from './staged-file.js'
 import { writeBlobsAside } from './staging-thread.js'
 
 const IN_FLIGHT = 8
@@ -31,7 +31,8 @@ export class Staging {
   }
 
   /** Gives the staging thread, if it is ready, steps whose contents are blobs. Call `finish` later. */
-  async handOver(steps: Change[]): Promise<void> {
+  async handOver(blobs: Change[]): Promise<void> {
+    const steps = blobs.filter(({ after }) => after!.size <= LARGEST_BLOB_IN_JOB)
     if (steps.length === 0) return
     const { reader } = await openLibrary(this.site.repository)
     const files = steps.map(({ after }) => ({ name: this.newName(), entry: after! }))

@@ -7,7 +7,7 @@
 // staging may end after the intent is recorded, but still before the first write.
 import { readHead } from '../git/head.js'
 import { syncFileSystem, syncPath } from '../system/durable.js'
-import { errorCode, isAbsence, RefusedError } from '../system/errors.js'
+import { CommandError, errorCode, isAbsence, RefusedError } from '../system/errors.js'
 import { ancestorsOf, onDisk, ROOT, type TreePath } from '../system/tree-path.js'
 import { bareEntry, type Change } from './entry.js'
 import { statPath } from './look.js'
@@ -38,13 +38,16 @@ export interface Rewritten {
 
 /** Lets another thread stage Git's blobs while the plan is checked and the intent recorded. */
 interface Overlap {
-  /** The steps whose contents are blobs of the repository, small enough to read whole. */
+  /** The steps whose contents are blobs of the repository. */
   blobs: Change[]
+  /** Work that `record` needs. It may be slow, so it comes before the check of the plan. */
+  prepare(): Promise<void>
   /** Takes the recorded intent back, since its content could not be staged. Nothing was touched. */
   withdraw(): void
 }
 
 const MOST_SYNCED_SINGLY = 100
+const GIVE_UP = "run 'doctor --repair' to keep the files as they are now"
 
 export async function rewrite(
   site: Site,
@@ -57,7 +60,7 @@ export async function rewrite(
   let pending: Pending[]
   let isRecorded = false
   try {
-    if (overlap) await staging.handOver(overlap.blobs)
+    if (overlap) await staging.handOver(overlap.blobs).then(overlap.prepare)
     const directories = realDirectories(repository.root)
     pending = checkPlan(site, { steps, moves }, directories)
     const locked = stepsForLockedDirectories(repository.root, steps, directories)
@@ -85,15 +88,18 @@ export async function resumeRewrite(site: Site, intent: Intent): Promise<Rewritt
     throw new RefusedError(
       'head_moved',
       'an interrupted rewrite cannot be finished, since HEAD has moved',
-      {
-        next: "run 'doctor --repair' to keep the files as they are now",
-      },
+      { next: GIVE_UP },
     )
   }
   const staging = new Staging(site)
   await staging.write(pending).catch(async (error: unknown) => {
     await staging.clear()
-    throw error
+    if (errorCode(error) !== 'backup_damaged') throw error
+    const { code, message, data } = error as CommandError
+    throw new CommandError(code, `an interrupted rewrite cannot be finished: ${message}`, {
+      next: GIVE_UP,
+      data,
+    })
   })
   const skipped = apply(site, pending, intent.moves ?? [], staging.files, intent.steps)
   return { skipped: [...new Set([...blocked, ...skipped])].sort() }

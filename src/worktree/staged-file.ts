@@ -2,6 +2,7 @@
 import fs from 'node:fs'
 import { blobId } from '../git/blob-id.js'
 import { type ObjectReader, readingWith } from '../git/object-reader.js'
+import { lazy } from '../system/package.js'
 import type { TreePath } from '../system/tree-path.js'
 import type { Entry } from './entry.js'
 import { lookAt } from './look.js'
@@ -16,9 +17,13 @@ export interface BlobJob {
   files: { name: string; entry: Entry }[]
 }
 
+export const LARGEST_BLOB_IN_JOB = 2 ** 20
+// An idle thread collects no garbage, so it makes none.
+const scratch = lazy(() => Buffer.allocUnsafe(LARGEST_BLOB_IN_JOB))
+
 /** Stops at the first that fails, and returns how many it has written. */
 export function writeBlobs({ reader, folder, files }: BlobJob): number {
-  const read = readingWith(reader)
+  const read = readingWith(reader, (size) => scratch().subarray(0, size))
   const fails = ({ name, entry }: BlobJob['files'][number]): boolean => {
     try {
       const bytes = read(entry.oid)

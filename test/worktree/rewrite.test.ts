@@ -29,3 +29,20 @@ t.test('a write that no watcher saw is saved before it is replaced', async (t) =
   await workspace.redo()
   t.equal(repo.read('a'), 'unseen\n')
 })
+
+t.test('an edit while a new base is being made is saved, and rolled back too', async (t) => {
+  const { sandbox, repo } = setUp(t)
+  const before = repo.picture()
+  repo.sh(
+    'git hyperion checkpoint; echo edited > a; touch {1..300}; git add -A; git commit -qm more',
+  )
+  sandbox.at(sandbox.dir).write({
+    'slow/git': `#!/bin/sh
+      case "$*" in *ls-tree*) echo late > '${repo.path('a')}' ;; esac
+      exec '${repo.sh('command -v git')}' "$@"`,
+  })
+  repo.sh('chmod +x ../slow/git; PATH=$PWD/../slow:$PATH git-hyperion rollback --files-only')
+  t.strictSame(repo.picture(), before)
+  repo.hyperion('redo', '--files-only')
+  t.equal(repo.read('a'), 'late\n')
+})

@@ -46,8 +46,8 @@ t.test('the second rollback starts the thread', async (t) => {
   thread.on('message', (count) => written.push(count))
 })
 
-t.test('it writes the committed files, of every kind, and only those', async (t) => {
-  const { repo, workspace } = setUp(t, { ...FILES, empty: '', large: Buffer.alloc(9e6, 'x') })
+t.test('it writes the small committed files, of every kind, and only those', async (t) => {
+  const { repo, workspace } = setUp(t, { ...FILES, empty: '', large: Buffer.alloc(2e6, 'x') })
   repo.sh(`ln -s a link; echo odd > $'\\xff'; chmod 750 a; git add -A; git commit -qm more`)
   repo.sh('git repack -qad; echo uncommitted > b')
   await assertUndone(t, repo, workspace, `rm -r src link $'\\xff'; echo x | tee a b empty large`)
@@ -58,7 +58,7 @@ for (const [name, damage] of Object.entries({
   missing: (file) => fs.rmSync(file),
   corrupt: (file) => (fs.rmSync(file), fs.writeFileSync(file, 'not an object')),
 })) {
-  t.test(`a ${name} blob leaves no trace of the rollback`, async (t) => {
+  t.test(`a ${name} blob leaves the tree and the checkpoints as they were`, async (t) => {
     const { repo, workspace } = setUp(t)
     await workspace.snapshot()
     repo.write({ earlier: 'earlier' })
@@ -91,29 +91,44 @@ t.test('a refused plan leaves nothing staged', async (t) => {
 })
 
 t.test('a write that fails in the thread is reported, and taken back', async (t) => {
-  const { repo } = setUp(t, { ...FILES, big: Buffer.alloc(3e6, 'x') })
+  const { repo } = setUp(t, { ...FILES, big: Buffer.alloc(1e6, 'x') })
   const program = withThread(`
     process.on('SIGXFSZ', () => {})
     for (const name of ['a', 'big']) fs.writeFileSync(name, 'edited')
     await workspace.rollback().catch((error) => console.log(error.message))`)
-  t.match(repo.ok('bash', ['-c', 'ulimit -f 2000; exec node -e "$0"', program]), /^EFBIG/)
+  t.match(repo.ok('bash', ['-c', 'ulimit -f 900; exec node -e "$0"', program]), /^EFBIG/)
   t.equal(repo.run('git', ['hyperion', 'checkpoint']).stderr, '', 'nothing is left to finish')
   t.strictSame([repo.read('a'), repo.read('big')], ['edited', 'edited'])
 })
 
+const killedWaiting = withThread(`
+  thread.postMessage = () => setImmediate(() => process.kill(process.pid, 'SIGKILL'))
+  for (const name of ['b', 'new']) fs.writeFileSync(name, 'edited')
+  await workspace.rollback()`)
+
 t.test('killed while it waits for the thread, a rollback is finished later', async (t) => {
   const { repo } = setUp(t)
   const before = stateOf(repo)
-  const program = withThread(`
-    thread.postMessage = () => setImmediate(() => process.kill(process.pid, 'SIGKILL'))
-    for (const name of ['a', 'new']) fs.writeFileSync(name, 'edited')
-    await workspace.rollback()`)
-  t.equal(repo.run('node', ['-e', program]).status, null)
-  t.equal(repo.read('a'), 'edited')
+  t.equal(repo.run('node', ['-e', killedWaiting]).status, null)
+  t.equal(repo.read('b'), 'edited')
   t.match(repo.run('git', ['hyperion', 'checkpoint']).stderr, /interrupted, and is now finished/)
   t.strictSame(stateOf(repo), before)
   repo.hyperion('redo')
-  t.strictSame([repo.read('a'), repo.read('new')], ['edited', 'edited'])
+  t.strictSame([repo.read('b'), repo.read('new')], ['edited', 'edited'])
+})
+
+t.test('if its blob is missing too, the next command names the way out', async (t) => {
+  const { repo } = setUp(t)
+  fs.rmSync(looseFile(repo, 'b'))
+  t.equal(repo.run('node', ['-e', killedWaiting]).status, null)
+  t.match(repo.json('hyperion', 'checkpoint').error, {
+    code: 'backup_damaged',
+    message: /cannot be finished.*'b'/,
+    next: /doctor --repair/,
+  })
+  repo.json('hyperion', 'doctor', '--repair')
+  repo.hyperion('checkpoint')
+  t.strictSame([repo.read('b'), repo.read('new')], ['edited', 'edited'])
 })
 
 t.test('a process lasts as long as the thread works, and no longer', async (t) => {
