@@ -25,8 +25,9 @@ const SERVED: Record<ToolName, Record<string, Service>> = {
     checkpoint: 'repeatable',
     propose: 'repeatable',
     land: 'repeatable',
-    complete: 'repeatable',
-    cancel: 'repeatable',
+    // Their workspace is then free, or already another attempt's.
+    complete: 'once',
+    cancel: 'once',
     state: 'repeatable',
     diff: 'repeatable',
     compare: 'repeatable',

@@ -1,8 +1,10 @@
 import fs from 'node:fs'
+import { connect, createServer } from 'node:net'
 import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import t from 'tap'
 import { ask } from '../../src/server/connection.js'
+import { encodeFrame, Frame, frameReader } from '../../src/server/protocol.js'
 import { FILES, open, stateOf } from '../support/hyperion.js'
 import { type Place, Sandbox } from '../support/sandbox.js'
 
@@ -152,3 +154,24 @@ t.test('the server makes only a landing that starts nothing, with the same resul
   repo.sh('rm .git/hooks/pre-commit; git init -q --bare ../remote; git push -qu ../remote main')
   t.notOk(isServed(':'), 'an upstream')
 })
+
+for (const [status, command] of Object.entries({
+  completed: ['complete', '--summary', 'done'],
+  cancelled: ['cancel'],
+})) {
+  t.test(`${command[0]} is not run again when the server's answer is lost`, async (t) => {
+    const { repo, server } = served(t)
+    const { workspace, attempt } = repo.hop('begin', 'work')
+    fs.renameSync(server.socket, `${server.socket}2`)
+    const withoutAnswers = createServer((client) => {
+      const read = frameReader((type) => type === Frame.started && client.write(encodeFrame(type)))
+      const real = client.pipe(connect(`${server.socket}2`))
+      real.on('data', read).on('close', () => client.end())
+    }).listen(server.socket)
+    const { stdout } = await repo.cd(workspace).start('git-hop', ['--json', ...command]).done
+    withoutAnswers.close()
+    t.equal(JSON.parse(stdout).error.code, 'server_lost')
+    const again = repo.withEnv({ HOP_SERVER: 'off' }).hop(...command, attempt.id)
+    t.equal(again.attempt.status, status)
+  })
+}

@@ -65,7 +65,8 @@ class Race {
     while (this.begun < this.trial.most) {
       const work = `work-${this.begun++}`
       const begin = ['begin', '--onto', 'main', '--session', work, work]
-      const workspace = this.repo.cd((await this.insist(this.repo, 'hop', ...begin)).workspace)
+      const begun = await this.insist(this.repo, 'hop', ...begin)
+      const workspace = this.repo.cd(begun.workspace)
       const shared = workspace.read('shared').replace(RegExp(`${agent}:.*`), `${agent}: ${work}`)
       workspace.write({ shared, [work]: work })
       await this.insist(workspace, 'hop', 'check', '--', 'test', '-f', work)
@@ -78,7 +79,8 @@ class Race {
       this.landed.push(work)
       this.newest.set(agent, work)
       this.trial.tally.count('racing landings')
-      await this.insist(workspace, 'hop', 'complete', '--summary', work)
+      // By its id, since a second try may find the workspace freed.
+      await this.insist(workspace, 'hop', 'complete', '--summary', work, begun.attempt.id)
     }
   }
 
