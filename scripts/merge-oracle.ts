@@ -1,8 +1,8 @@
 // What `git merge` itself makes of two commits, beside what Hop makes of them.
 import { execFileSync, spawnSync } from 'node:child_process'
-import { mergeInProcess } from '../src/git/merge-in-process.js'
-import { mergeTrees } from '../src/git/merge.js'
-import type { Repository } from '../src/git/repository.js'
+import { mergeInProcess } from '../src/git/diff/merge-in-process.js'
+import { mergeTrees } from '../src/git/diff/merge.js'
+import type { Repository } from '../src/git/repository/repository.js'
 
 /** A tree, or the paths in conflict. */
 export type Outcome = { tree: string } | { conflicts: string[] }

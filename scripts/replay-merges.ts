@@ -7,8 +7,8 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
-import { openRepository } from '../src/git/repository.js'
-import { gitText } from '../src/git/run.js'
+import { openRepository } from '../src/git/repository/repository.js'
+import { gitText } from '../src/git/repository/run.js'
 import { compareMerge } from './merge-oracle.js'
 
 const [source, most = 'Infinity'] = process.argv.slice(2)

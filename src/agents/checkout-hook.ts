@@ -6,8 +6,8 @@
 // hooks find their parts by all three.
 import * as fs from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
-import { readConfig } from '../git/config.js'
-import type { Repository } from '../git/repository.js'
+import { readConfig } from '../git/repository/config.js'
+import type { Repository } from '../git/repository/repository.js'
 import { syncPath, writeDurably } from '../system/durable.js'
 import { CommandError, RefusedError, unlessAbsent } from '../system/errors.js'
 import { packageFile } from '../system/package.js'

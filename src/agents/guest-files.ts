@@ -9,9 +9,9 @@ import {
   statSync,
 } from 'node:fs'
 import { basename, dirname, join, relative, resolve } from 'node:path'
-import { exclude, unexclude } from '../git/exclude.js'
-import type { Repository } from '../git/repository.js'
-import { git, gitText } from '../git/run.js'
+import { exclude, unexclude } from '../git/repository/exclude.js'
+import type { Repository } from '../git/repository/repository.js'
+import { git, gitText } from '../git/repository/run.js'
 import { listWorktrees } from '../git/worktrees.js'
 import { writeDurably } from '../system/durable.js'
 import { RefusedError, unlessAbsent } from '../system/errors.js'

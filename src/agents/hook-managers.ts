@@ -1,7 +1,7 @@
 // Hooks that belong to someone else: a manager writes them anew, or the repository tracks them.
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import type { Repository } from '../git/repository.js'
+import type { Repository } from '../git/repository/repository.js'
 import { readIfPresent } from '../system/stamp.js'
 
 export interface HookManager {

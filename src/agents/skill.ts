@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { type Caller, openRepository } from '../git/repository.js'
+import { type Caller, openRepository } from '../git/repository/repository.js'
 import { digest } from '../system/digest.js'
 import { RefusedError } from '../system/errors.js'
 import { packageFile } from '../system/package.js'

@@ -1,7 +1,7 @@
 // The checkpoints at the start and the end of an agent's turn.
 import { resolve } from 'node:path'
-import type { Caller } from '../git/repository.js'
-import { checkpoint } from '../hyperion/checkpoint.js'
+import type { Caller } from '../git/repository/repository.js'
+import { checkpoint } from '../hyperion/commands/checkpoint.js'
 import { withHyperion } from '../hyperion/session.js'
 import { CallerNeeded, toCommandError } from '../system/errors.js'
 import { quoteList } from '../system/wording.js'

@@ -4,11 +4,11 @@
 // tree lists the attempts for which Claude Code was given its path, and a removal closes an attempt
 // only if it can mean no other.
 import { join } from 'node:path'
-import { repositoryAt } from '../git/discovery.js'
-import { isUnfinished, workspacePath } from '../hop/attempts/attempt.js'
-import { begin, type Begun } from '../hop/attempts/begin.js'
-import { checkpoint } from '../hop/attempts/checkpoint.js'
-import { cancel, complete } from '../hop/attempts/finish.js'
+import { repositoryAt } from '../git/repository/discovery.js'
+import { isUnfinished, workspacePath } from '../hop/store/attempts.js'
+import { begin, type Begun } from '../hop/commands/begin.js'
+import { checkpoint } from '../hop/commands/checkpoint.js'
+import { cancel, complete } from '../hop/attempts/close.js'
 import { isAllLanded, landedProposal } from '../hop/attempts/landed.js'
 import { selectAttempt } from '../hop/attempts/select.js'
 import { type Host, openProject } from '../hop/project.js'

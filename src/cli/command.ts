@@ -1,7 +1,7 @@
 import type { InferredOptionTypes, Options } from 'yargs'
-import type { Caller } from '../git/repository.js'
-import type { Attempted, AttemptStep } from '../hyperion/attempt.js'
-import type { Surveyor } from '../worktree/survey.js'
+import type { Caller } from '../git/repository/repository.js'
+import type { Attempted, AttemptStep } from '../hyperion/commands/run.js'
+import type { StatusReader } from '../worktree/status/status.js'
 
 export type ToolName = 'hop' | 'hyperion'
 
@@ -14,7 +14,7 @@ export interface Context extends Caller {
   /** All of standard input. More than `limit` bytes is refused at once. */
   stdin(limit: number): Promise<Buffer>
   /** Answers "what changed?", from the resident server when there is one. */
-  surveyor: Surveyor
+  statusReader: StatusReader
   /** True where watchers outlive the command, so that setting them up pays. */
   longLived: boolean
   server: ServerControl

@@ -1,6 +1,6 @@
-import { readConfig } from '../git/config.js'
-import { openRepository } from '../git/repository.js'
-import { gitText } from '../git/run.js'
+import { readConfig } from '../git/repository/config.js'
+import { openRepository } from '../git/repository/repository.js'
+import { gitText } from '../git/repository/run.js'
 import { CallerNeeded } from '../system/errors.js'
 import type { Context, ToolName } from './command.js'
 

@@ -1,4 +1,4 @@
-import { openRepository } from '../git/repository.js'
+import { openRepository } from '../git/repository/repository.js'
 import { defineCommand, type Command, type ToolName } from './command.js'
 
 export function serverCommand(tool: ToolName): Command {

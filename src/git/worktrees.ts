@@ -4,10 +4,10 @@ import { basename, dirname, join, resolve } from 'node:path'
 import { syncTogether, writeDurably } from '../system/durable.js'
 import { unlessAbsent } from '../system/errors.js'
 import { readIfPresent } from '../system/stamp.js'
-import { type Location, repositoryAt } from './discovery.js'
-import { type Repository } from './repository.js'
-import { git, gitText } from './run.js'
-import { WHOLE_INDEX } from './scratch-index.js'
+import { type Location, repositoryAt } from './repository/discovery.js'
+import { type Repository } from './repository/repository.js'
+import { git, gitText } from './repository/run.js'
+import { WHOLE_INDEX } from './index/scratch-index.js'
 
 /** What a new worktree takes over from the one that it is made from. */
 export const INHERITED = ['info/sparse-checkout', 'config.worktree']

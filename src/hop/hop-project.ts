@@ -1,34 +1,34 @@
 import { resolve } from 'node:path'
-import type { Environment } from '../git/discovery.js'
-import { LocalSurveyor } from '../worktree/local-surveyor.js'
+import type { Environment } from '../git/repository/discovery.js'
+import { LocalStatusReader } from '../worktree/status/local-status.js'
 import {
   begin,
   type BeginOptions,
   type Begun,
   type FollowUpOptions,
   prompt,
-} from './attempts/begin.js'
-import { type AttemptOptions, checkpoint, restore, type Restored } from './attempts/checkpoint.js'
-import { env } from './attempts/env.js'
-import { cancel, complete, type CompleteOptions, type Finished } from './attempts/finish.js'
-import { propose, type ProposeOptions } from './attempts/propose.js'
-import { refresh, type Refreshed } from './attempts/refresh.js'
-import { type Ran, type RunOptions, runRivals } from './attempts/run-rivals.js'
+} from './commands/begin.js'
+import { type AttemptOptions, checkpoint, restore, type Restored } from './commands/checkpoint.js'
+import { env } from './commands/env.js'
+import { cancel, complete, type CompleteOptions, type Finished } from './attempts/close.js'
+import { propose, type ProposeOptions } from './commands/propose.js'
+import { refresh, type Refreshed } from './commands/refresh.js'
+import { type Ran, type RunOptions, runRivals } from './commands/run.js'
 import type { Started } from './attempts/start.js'
-import { check, type Checked, type CheckOptions } from './checks/check.js'
-import { type Diagnosis, doctor } from './doctor/doctor.js'
-import { type Collected, gc } from './gc.js'
-import { init, type Initialized } from './init.js'
-import { capture, type Captured, type CaptureOptions } from './landing/capture.js'
-import { accept, land, type Landed, type LandOptions } from './landing/land.js'
-import { undo, type Undone, type UndoOptions } from './landing/undo.js'
+import { check, type Checked, type CheckOptions } from './commands/check.js'
+import { type Diagnosis, doctor } from './commands/doctor/doctor.js'
+import { type Collected, gc } from './commands/gc.js'
+import { init, type Initialized } from './commands/init.js'
+import { capture, type Captured, type CaptureOptions } from './commands/capture.js'
+import { accept, land, type Landed, type LandOptions } from './commands/land.js'
+import { undo, type Undone, type UndoOptions } from './commands/undo.js'
 import { type Host, openProject, type Project } from './project.js'
-import { branch, type Branched, type BranchOptions } from './publication/branch.js'
+import { branch, type Branched, type BranchOptions } from './commands/branch.js'
 import { type Published, push } from './publication/publish.js'
-import { pull, type Pulled, type PullOptions } from './publication/pull.js'
-import { sync, type Synced, syncGit } from './root/sync.js'
-import type { State } from './states/state.js'
-import { type Status, status } from './status.js'
+import { pull, type Pulled, type PullOptions } from './commands/pull.js'
+import { sync, type Synced, syncGit } from './commands/sync.js'
+import type { State } from './store/state.js'
+import { type Status, status } from './commands/status.js'
 import { type Board, board } from './views/board.js'
 import { compare, type CompareOptions, type Comparison } from './views/compare.js'
 import { type Diff, diff, type DiffOptions } from './views/diff.js'
@@ -55,12 +55,16 @@ export interface HopProjectOptions {
  * alive.
  */
 export class HopProject {
-  private readonly host: Host & { surveyor: LocalSurveyor }
+  private readonly host: Host & { statusReader: LocalStatusReader }
 
   constructor(options: string | HopProjectOptions = {}) {
     const given: HopProjectOptions = typeof options === 'string' ? { cwd: options } : options
     const { cwd = '.', env = process.env, watch = true } = given
-    this.host = { cwd: resolve(cwd), env: { ...env }, surveyor: new LocalSurveyor({ watch }) }
+    this.host = {
+      cwd: resolve(cwd),
+      env: { ...env },
+      statusReader: new LocalStatusReader({ watch }),
+    }
   }
 
   init(): Promise<Initialized> {
@@ -197,7 +201,7 @@ export class HopProject {
 
   /** Lets go of the watchers. Any method may still be called afterwards. */
   close(): Promise<void> {
-    return this.host.surveyor.forget()
+    return this.host.statusReader.forget()
   }
 
   private open(): Promise<Project> {

@@ -1,20 +1,20 @@
 // What every engine function of Hop is given. Opening it again in one process starts no program.
 import { accessSync, constants, existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { type Config, readConfig } from '../git/config.js'
-import { type Location, locateRepository, repositoryAt } from '../git/discovery.js'
-import { type Caller, openRepository, type Repository } from '../git/repository.js'
+import { type Config, readConfig } from '../git/repository/config.js'
+import { type Location, locateRepository, repositoryAt } from '../git/repository/discovery.js'
+import { type Caller, openRepository, type Repository } from '../git/repository/repository.js'
 import { CommandError, isAbsence } from '../system/errors.js'
 import type { Database } from '../system/sqlite.js'
 import { readIfPresent } from '../system/stamp.js'
 import { quoteList } from '../system/wording.js'
 import { ensureStateFolder, findStateFolder } from '../worktree/state-folder.js'
-import type { Surveyor } from '../worktree/survey.js'
-import { openHopDatabase } from './database/open.js'
+import type { StatusReader } from '../worktree/status/status.js'
+import { openHopDatabase } from './store/open.js'
 
 /** A CLI Context will do. */
 export interface Host extends Caller {
-  surveyor: Surveyor
+  statusReader: StatusReader
 }
 
 export interface Project {
@@ -24,7 +24,7 @@ export interface Project {
   folder: string
   database: Database
   config: Config
-  surveyor: Surveyor
+  statusReader: StatusReader
   /** Where the command was run, and with what. */
   caller: Caller
 }
@@ -92,7 +92,7 @@ async function assemble(host: Host, repository: Repository, folder: string): Pro
     openHopDatabase(join(folder, 'hop.db')),
   ])
   const caller = { cwd: host.cwd, env: host.env, resident: host.resident }
-  return { repository, folder, database, config, surveyor: host.surveyor, caller }
+  return { repository, folder, database, config, statusReader: host.statusReader, caller }
 }
 
 function candidateRoots({ cwd, env }: Caller, here: Location | undefined): string[] {

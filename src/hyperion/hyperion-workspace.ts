@@ -1,21 +1,21 @@
 // The SDK's face of Hyperion. Each method is one call of the engine.
 import { resolve } from 'node:path'
-import { locateRepository } from '../git/discovery.js'
-import type { Caller } from '../git/repository.js'
+import { locateRepository } from '../git/repository/discovery.js'
+import type { Caller } from '../git/repository/repository.js'
 import { toCommandError, UsageError } from '../system/errors.js'
-import { watchedTrees } from '../worktree/tree-pool.js'
-import { guard, takeStep } from './attempt.js'
-import { checkpoint } from './checkpoint.js'
-import { type Diagnosis, doctor } from './doctor.js'
-import { type Collected, gc } from './gc.js'
-import { HotBuffer, type HotBufferMode, type HotBufferOptions } from './hot-buffer.js'
-import { list, type Listed, type ListOptions } from './list.js'
+import { watchedTrees } from '../worktree/status/tree-pool.js'
+import { guard, takeStep } from './commands/run.js'
+import { checkpoint } from './commands/checkpoint.js'
+import { type Diagnosis, doctor } from './commands/doctor.js'
+import { type Collected, gc } from './commands/gc.js'
+import { HotBuffer, type HotBufferMode, type HotBufferOptions } from './store/hot-buffer.js'
+import { list, type Listed, type ListOptions } from './commands/list.js'
 import type { PathDiff } from './patch/diff.js'
-import { discard, promote } from './promote.js'
-import { recoverAttempts, type Recovered, rehydrate } from './recover.js'
-import { nothingToRedo, redo, type RedoOptions } from './redo.js'
-import type { Restored } from './restore.js'
-import { rollback, type RollbackOptions } from './rollback.js'
+import { discard, promote } from './commands/promote.js'
+import { recoverAttempts, type Recovered, rehydrate } from './commands/recover.js'
+import { nothingToRedo, redo, type RedoOptions } from './commands/redo.js'
+import type { Restored } from './restore/restore.js'
+import { rollback, type RollbackOptions } from './commands/rollback.js'
 import {
   closeStores,
   type Hyperion,
@@ -23,7 +23,7 @@ import {
   withCheckpoints,
   withHyperion,
 } from './session.js'
-import { type Changes, type Status, status } from './status.js'
+import { type Changes, type Status, status } from './commands/status.js'
 
 export interface HyperionWorkspaceOptions {
   /** The working tree, or any directory in it. Relative paths in calls start here. */

@@ -1,12 +1,12 @@
 // Opens a working tree's store and ledger for one operation, under the store's lock.
-import { type Caller, openRepository, type Repository } from '../git/repository.js'
+import { type Caller, openRepository, type Repository } from '../git/repository/repository.js'
 import { CommandError } from '../system/errors.js'
 import { tryLock, withLock } from '../system/lock.js'
 import { ensureStateFolder, findStateFolder } from '../worktree/state-folder.js'
-import { TreePool, watchedTrees } from '../worktree/tree-pool.js'
-import type { WorkingTree } from '../worktree/working-tree.js'
-import type { HotBuffer } from './hot-buffer.js'
-import { replayAfterPowerCut } from './interrupted.js'
+import { TreePool, watchedTrees } from '../worktree/status/tree-pool.js'
+import type { WorkingTree } from '../worktree/status/working-tree.js'
+import type { HotBuffer } from './store/hot-buffer.js'
+import { replayAfterPowerCut } from './restore/interrupted.js'
 import { Store } from './store/store.js'
 
 export interface SessionOptions {

@@ -1,7 +1,7 @@
-import { readConfig } from '../git/config.js'
+import { readConfig } from '../git/repository/config.js'
 import { UsageError } from '../system/errors.js'
-import type { CoverageSettings } from '../worktree/coverage.js'
-import { gitSettings } from '../worktree/live-rules.js'
+import type { CoverageSettings } from '../worktree/ignore/coverage.js'
+import { gitSettings } from '../worktree/status/live-rules.js'
 import type { Hyperion } from './session.js'
 
 export interface Settings {

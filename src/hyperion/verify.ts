@@ -1,10 +1,10 @@
 // Reads all that a checkpoint needs. What checkpoints share is read once.
-import { objectSizes } from '../git/blobs.js'
+import { objectSizes } from '../git/objects/blobs.js'
 import { pathText, type TreePath } from '../system/tree-path.js'
 import { quoteList } from '../system/wording.js'
-import { hasContent } from '../worktree/entry.js'
+import { hasContent } from '../worktree/files/entry.js'
 import type { Hyperion } from './session.js'
-import { blobEntries } from './staged-blobs.js'
+import { blobEntries } from './capture/staged-blobs.js'
 import { damaged } from './store/damage.js'
 import type { Entries } from './store/layer.js'
 import type { Snapshot } from './store/snapshot.js'

@@ -1,5 +1,5 @@
 import { lstatSync, mkdirSync, statSync } from 'node:fs'
-import { type Environment, locateRepository } from '../git/discovery.js'
+import { type Environment, locateRepository } from '../git/repository/discovery.js'
 
 export interface Address {
   /** With `.sock`, `.lock` or `.pid` added, the server's files. */

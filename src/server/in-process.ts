@@ -2,10 +2,10 @@
 import type { Context, ServerControl, ServerStatus } from '../cli/command.js'
 import { printError } from '../cli/output.js'
 import { runCommandLine } from '../cli/run.js'
-import type { Attempted } from '../hyperion/attempt.js'
+import type { Attempted } from '../hyperion/commands/run.js'
 import { CommandError, UsageError } from '../system/errors.js'
-import { lazy } from '../system/package.js'
-import type { Survey, Surveyor } from '../worktree/survey.js'
+import { lazy } from '../system/lazy.js'
+import type { WorktreeStatus, StatusReader } from '../worktree/status/status.js'
 import { type Address, serverAddress } from './address.js'
 import type { CommandRequest, Request } from './protocol.js'
 import { readStdin, writeAll } from './stdio.js'
@@ -16,7 +16,7 @@ export async function runHere(request: CommandRequest, wasCutShort: boolean): Pr
     ...callerOf(request),
     stdout: (text) => writeAll(1, text),
     stderr: (text) => writeAll(2, text),
-    surveyor: surveyorAt((root) => serverAddress(root, env)),
+    statusReader: statusReaderAt((root) => serverAddress(root, env)),
     longLived: false,
     server: controlFor(request),
   }
@@ -44,18 +44,19 @@ export function callerOf(
 }
 
 /** Whatever the server does not answer, failures included, is done again here. */
-function surveyorAt(addressOf: (root: string) => Address | undefined): Surveyor {
+function statusReaderAt(addressOf: (root: string) => Address | undefined): StatusReader {
   const local = lazy(
-    async () => new (await import('../worktree/local-surveyor.js')).LocalSurveyor({ watch: false }),
+    async () =>
+      new (await import('../worktree/status/local-status.js')).LocalStatusReader({ watch: false }),
   )
   return {
-    survey: async (request) => {
+    status: async (request) => {
       const asked = { ...request, repository: { ...request.repository, resident: true } }
       const answer = await send(addressOf(request.repository.root), {
         kind: 'survey',
         request: asked,
       })
-      return (answer as Survey | undefined) ?? (await local()).survey(request)
+      return (answer as WorktreeStatus | undefined) ?? (await local()).status(request)
     },
     forget: async (root) => {
       await Promise.all([

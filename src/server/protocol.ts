@@ -1,9 +1,9 @@
 // What the thin client and the server say to each other: one request on each connection, then
 // replies. A frame is a 32-bit length, a type byte and a payload.
 import type { ToolName } from '../cli/command.js'
-import type { Environment } from '../git/discovery.js'
-import type { AttemptStep } from '../hyperion/attempt.js'
-import type { SurveyRequest } from '../worktree/survey.js'
+import type { Environment } from '../git/repository/discovery.js'
+import type { AttemptStep } from '../hyperion/commands/run.js'
+import type { StatusRequest } from '../worktree/status/status.js'
 
 declare const BUILD_ID: string | undefined
 /** A server answers only clients of its own build. */
@@ -22,7 +22,7 @@ export interface CommandRequest {
 
 export type Request =
   | CommandRequest
-  | { kind: 'survey'; request: SurveyRequest }
+  | { kind: 'survey'; request: StatusRequest }
   | { kind: 'step'; cwd: string; env: Environment; step: AttemptStep }
   | { kind: 'forget'; root: string }
   | { kind: 'status' | 'stop' }

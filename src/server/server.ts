@@ -7,11 +7,11 @@ import { createServer, type Socket } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { ServerStatus } from '../cli/command.js'
 import { runCommandLine } from '../cli/run.js'
-import { takeStep } from '../hyperion/attempt.js'
+import { takeStep } from '../hyperion/commands/run.js'
 import { closeStores } from '../hyperion/session.js'
 import { type Lock, tryLock } from '../system/lock.js'
-import { LocalSurveyor } from '../worktree/local-surveyor.js'
-import { watchedTrees } from '../worktree/tree-pool.js'
+import { LocalStatusReader } from '../worktree/status/local-status.js'
+import { watchedTrees } from '../worktree/status/tree-pool.js'
 import type { Address } from './address.js'
 import { ask } from './connection.js'
 import { callerOf } from './in-process.js'
@@ -44,7 +44,7 @@ export async function serve(address: Address): Promise<void> {
 
 class Server {
   private readonly listener = createServer((socket) => this.accept(socket))
-  private readonly surveyor = new LocalSurveyor(watchedTrees)
+  private readonly statusReader = new LocalStatusReader(watchedTrees)
   private readonly working = new Set<Promise<void>>()
   private lastUsed = Date.now()
   private timesTended = 0
@@ -106,10 +106,10 @@ class Server {
   private async work(socket: Socket, request: Request): Promise<unknown> {
     if (request.kind === 'command' && serviceOf(request.tool, request.argv))
       return this.run(socket, request)
-    if (request.kind === 'survey') return this.surveyor.survey(request.request)
+    if (request.kind === 'survey') return this.statusReader.status(request.request)
     if (request.kind === 'step')
       return takeStep({ ...request, resident: true }, { watch: true }, request.step)
-    if (request.kind === 'forget') return this.surveyor.forget(request.root).then(() => true)
+    if (request.kind === 'forget') return this.statusReader.forget(request.root).then(() => true)
     throw new Error('not a request')
   }
 
@@ -122,7 +122,7 @@ class Server {
       resident: true,
       stdout: (text) => socket.write(encodeFrame(Frame.stdout, text)),
       stderr: (text) => socket.write(encodeFrame(Frame.stderr, text)),
-      surveyor: this.surveyor,
+      statusReader: this.statusReader,
       longLived: true,
       server: {
         status: async () => this.status(),

@@ -1,7 +1,8 @@
 // The system calls that Node does not offer.
 import { getSystemErrorMap } from 'node:util'
 import type Koffi from 'koffi'
-import { lazy, loadNative } from './package.js'
+import { lazy } from './lazy.js'
+import { loadNative } from './package.js'
 
 const koffi = lazy(() => loadNative<typeof Koffi>('koffi'))
 const libc = lazy(() => koffi().load(null))

@@ -16,12 +16,6 @@ export function resolveNative(name: string): string {
   return packageRequire().resolve(name)
 }
 
-/** Calls `make` on first use and keeps the result. */
-export function lazy<T>(make: () => T): () => T {
-  let made: { value: T } | undefined
-  return () => (made ??= { value: make() }).value
-}
-
 export function packageVersion(): string {
   return JSON.parse(readFileSync(packageFile('package.json'), 'utf8')).version
 }

@@ -2,13 +2,12 @@
 // `git stash -a`, which leave alone a folder that looks like a repository.
 import { chmodSync, existsSync, lstatSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
-import type { STATE_FOLDERS } from '../git/discovery.js'
-import { exclude } from '../git/exclude.js'
-import { readIndex } from '../git/index-reader.js'
-import type { Repository } from '../git/repository.js'
+import type { STATE_FOLDERS } from '../git/repository/discovery.js'
+import { exclude } from '../git/repository/exclude.js'
+import type { Repository } from '../git/repository/repository.js'
 import { syncPath, writeDurably } from '../system/durable.js'
 import { RefusedError } from '../system/errors.js'
-import type { TreePath } from '../system/tree-path.js'
+import { refuseIfTracked } from './ignored-folder.js'
 
 export type StateFolderName = (typeof STATE_FOLDERS)[number]
 
@@ -46,12 +45,4 @@ export function ensureStateFolder(repository: Repository, name: StateFolderName)
   syncPath(folder)
   syncPath(repository.root)
   return folder
-}
-
-/** A tracked state folder would let a checkout overwrite backups, and a push publish them. */
-export function refuseIfTracked(repository: Repository, name: StateFolderName): void {
-  if (!readIndex(repository.gitDir).holdsAtOrUnder(name as TreePath)) return
-  throw new RefusedError('state_folder_tracked', `the repository tracks '${name}'`, {
-    next: `run 'git rm -r --cached ${name}', move that folder away, and commit`,
-  })
 }

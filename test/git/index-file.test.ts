@@ -1,8 +1,8 @@
 import fs from 'node:fs'
 import { dirname } from 'node:path'
 import t from 'tap'
-import { readIndex } from '../../src/git/index-reader.js'
-import { spliceIndex } from '../../src/git/index-splice.js'
+import { readIndex } from '../../src/git/index/index-reader.js'
+import { spliceIndex } from '../../src/git/index/index-splice.js'
 import { pathText } from '../../src/system/tree-path.js'
 import { type Place, Sandbox } from '../support/sandbox.js'
 

@@ -1,7 +1,7 @@
 import t from 'tap'
-import { draftIndex } from '../../src/git/index-update.js'
-import { openRepository } from '../../src/git/repository.js'
-import { diffTrees } from '../../src/git/tree-listing.js'
+import { draftIndex } from '../../src/git/index/index-update.js'
+import { openRepository } from '../../src/git/repository/repository.js'
+import { diffTrees } from '../../src/git/diff/tree-listing.js'
 import { Sandbox } from '../support/sandbox.js'
 
 // What may have happened to the files between the writing of a landing and its projection.

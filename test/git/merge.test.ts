@@ -2,9 +2,9 @@ import fs from 'node:fs'
 import fc from 'fast-check'
 import t from 'tap'
 import { compareMerge } from '../../scripts/merge-oracle.js'
-import { mergeInProcess } from '../../src/git/merge-in-process.js'
-import { CONFLICT_MARKER, mergeTrees } from '../../src/git/merge.js'
-import { openRepository } from '../../src/git/repository.js'
+import { mergeInProcess } from '../../src/git/diff/merge-in-process.js'
+import { CONFLICT_MARKER, mergeTrees } from '../../src/git/diff/merge.js'
+import { openRepository } from '../../src/git/repository/repository.js'
 import { Sandbox } from '../support/sandbox.js'
 
 const lines = (name) => Array.from({ length: 12 }, (_, n) => `${name} line ${n}\n`).join('')

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import t from 'tap'
-import { openObjects } from '../../src/git/objects.js'
-import { openRepository } from '../../src/git/repository.js'
+import { openObjects } from '../../src/git/objects/objects.js'
+import { openRepository } from '../../src/git/repository/repository.js'
 import { Sandbox } from '../support/sandbox.js'
 
 const objectsOf = (repo) => openObjects(openRepository({ cwd: repo.root, env: repo.env }))

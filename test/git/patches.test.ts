@@ -1,6 +1,6 @@
 import t from 'tap'
-import { fileChanges, filePatches } from '../../src/git/patches.js'
-import { openRepository } from '../../src/git/repository.js'
+import { fileChanges, filePatches } from '../../src/git/diff/patches.js'
+import { openRepository } from '../../src/git/repository/repository.js'
 import { LINES, setUp } from '../support/landing.js'
 
 t.test('one process tells apart the files of many pairs, whatever they hold', async (t) => {

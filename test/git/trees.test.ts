@@ -1,9 +1,9 @@
 import fc from 'fast-check'
 import t from 'tap'
-import { EMPTY_TREE } from '../../src/git/entry.js'
-import { openRepository } from '../../src/git/repository.js'
-import { diffTrees, listTree } from '../../src/git/tree-listing.js'
-import { editTree, entryAt, leafAt, treeChanges } from '../../src/git/trees.js'
+import { EMPTY_TREE } from '../../src/git/objects/entry.js'
+import { openRepository } from '../../src/git/repository/repository.js'
+import { diffTrees, listTree } from '../../src/git/diff/tree-listing.js'
+import { editTree, entryAt, leafAt, treeChanges } from '../../src/git/objects/trees.js'
 import { Sandbox } from '../support/sandbox.js'
 
 t.test('edited trees are the ones that Git writes, and compare as Git compares them', async (t) => {

@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import Sqlite from 'better-sqlite3'
 import t from 'tap'
 import { HopProject } from '../../src/index.js'
-import { digestOf } from '../../src/hop/states/state.js'
+import { digestOf } from '../../src/hop/store/state.js'
 import {
   assertRefused,
   assertSettled,

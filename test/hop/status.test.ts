@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import t from 'tap'
-import { status } from '../../src/hop/status.js'
+import { status } from '../../src/hop/commands/status.js'
 import { landed, projectOf, propose, setUp, snapshot } from '../support/landing.js'
 
 t.test('status shows root, branch, edits and upstream, also from a workspace', async (t) => {
@@ -38,5 +38,5 @@ t.test('asked again in one process, status runs no git', async (t) => {
   const answer = await status(first)
   const again = await projectOf(repo.withEnv({ PATH: '/nowhere' }))
   t.equal(again.database, first.database)
-  t.same(await status({ ...again, surveyor: first.surveyor }), answer)
+  t.same(await status({ ...again, statusReader: first.statusReader }), answer)
 })

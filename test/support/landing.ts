@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { openProject } from '../../src/hop/project.js'
-import { LocalSurveyor } from '../../src/worktree/local-surveyor.js'
+import { LocalStatusReader } from '../../src/worktree/status/local-status.js'
 import { type Place, Sandbox } from './sandbox.js'
 
 /** Twenty numbered lines, so that distant edits merge. */
@@ -104,7 +104,7 @@ export function projectOf(repo: Place) {
   return openProject({
     cwd: repo.root,
     env: repo.env,
-    surveyor: new LocalSurveyor({ watch: false }),
+    statusReader: new LocalStatusReader({ watch: false }),
   })
 }
 

@@ -1,7 +1,7 @@
 // A long record, written straight into hop.db: four agents at work at once, each task a prompt, a
 // checked checkpoint, a proposal and a landing. Its trees are real; no branch has its landings.
-import { openObjects } from '../../src/git/objects.js'
-import { editTree } from '../../src/git/trees.js'
+import { openObjects } from '../../src/git/objects/objects.js'
+import { editTree } from '../../src/git/objects/trees.js'
 import { newId } from '../../src/system/ids.js'
 import type { TreePath } from '../../src/system/tree-path.js'
 import { projectOf } from './landing.js'

@@ -1,7 +1,7 @@
 // Stored paths that lead out of the tree, and text past its limit.
 import fs from 'node:fs'
 import t from 'tap'
-import { blobId } from '../../src/git/blob-id.js'
+import { blobId } from '../../src/git/objects/blob-id.js'
 import { propose } from '../support/landing.js'
 import { withRemote } from '../support/remotes.js'
 import { type Place, Sandbox } from '../support/sandbox.js'

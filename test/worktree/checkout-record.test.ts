@@ -1,9 +1,9 @@
 import fs from 'node:fs'
 import t from 'tap'
-import { repositoryAt } from '../../src/git/discovery.js'
-import { enterCheckout } from '../../src/worktree/checkout-record.js'
-import { Ledger } from '../../src/worktree/ledger.js'
-import { statPath, stillAsSeen } from '../../src/worktree/look.js'
+import { repositoryAt } from '../../src/git/repository/discovery.js'
+import { enterCheckout } from '../../src/worktree/status/checkout-record.js'
+import { StatCache } from '../../src/worktree/status/stat-cache.js'
+import { statPath, stillAsSeen } from '../../src/worktree/files/read-entry.js'
 import { begin, treeByGit } from '../support/attempts.js'
 import { setUp } from '../support/landing.js'
 
@@ -23,10 +23,10 @@ function newWorkspace(t, files: Record<string, string> = FILES) {
 
 t.test("the record proves a new workspace's files without reading them", async (t) => {
   const { ws, location } = newWorkspace(t)
-  const ledger = new Ledger()
-  enterCheckout(ledger, location)
+  const statCache = new StatCache()
+  enterCheckout(statCache, location)
   const proven: string[] = []
-  ledger.forEach((path, seen) => {
+  statCache.forEach((path, seen) => {
     if (stillAsSeen(seen, statPath(ws.root, path)!)) proven.push(`${seen.oid} ${path}`)
   })
   const tracked = ws.git('ls-files', '--format=%(objectname) %(path)').split('\n')

@@ -2,10 +2,10 @@
 import fs from 'node:fs'
 import fc from 'fast-check'
 import t from 'tap'
-import { repositoryAt } from '../../src/git/discovery.js'
+import { repositoryAt } from '../../src/git/repository/discovery.js'
 import { pathFromText, ROOT } from '../../src/system/tree-path.js'
-import { Coverage } from '../../src/worktree/coverage.js'
-import { learnDirectory } from '../../src/worktree/live-rules.js'
+import { Coverage } from '../../src/worktree/ignore/coverage.js'
+import { learnDirectory } from '../../src/worktree/status/live-rules.js'
 import { runs } from '../support/random-edits.js'
 import { Sandbox } from '../support/sandbox.js'
 

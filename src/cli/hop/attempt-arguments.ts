@@ -1,8 +1,8 @@
 // What the commands of an attempt have in common.
-import type { Finished } from '../../hop/attempts/finish.js'
+import type { Finished } from '../../hop/attempts/close.js'
 import { LIMITS } from '../../hop/attempts/limits.js'
 import type { Started } from '../../hop/attempts/start.js'
-import type { OutputListener } from '../../hop/checks/captured-run.js'
+import type { OutputListener } from '../../hop/workspaces/provision/captured-run.js'
 import { UsageError } from '../../system/errors.js'
 import { decodeText } from '../../system/text-encoding.js'
 import type { Context, Outcome } from '../command.js'

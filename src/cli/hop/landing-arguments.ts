@@ -1,7 +1,7 @@
 // What `land` and `accept` have in common.
-import { branchName } from '../../git/branch-name.js'
-import type { Landed, LandOptions } from '../../hop/landing/land.js'
-import type { Branched } from '../../hop/publication/branch.js'
+import { branchName } from '../../git/refs/branch-name.js'
+import type { Landed, LandOptions } from '../../hop/commands/land.js'
+import type { Branched } from '../../hop/commands/branch.js'
 import type { Published } from '../../hop/publication/publish.js'
 import { quoteList } from '../../system/wording.js'
 import type { Arguments, Context, Outcome } from '../command.js'

@@ -1,6 +1,6 @@
 import type { Published } from '../../hop/publication/publish.js'
-import type { Sync } from '../../hop/root/obstacles.js'
-import type { Synced } from '../../hop/root/sync.js'
+import type { Sync } from '../../hop/checkout/obstacles.js'
+import type { Synced } from '../../hop/commands/sync.js'
 import type { Outcome } from '../command.js'
 import { publicationNotes } from './publication-notes.js'
 

@@ -1,4 +1,4 @@
-import { checkpoint } from '../../hyperion/checkpoint.js'
+import { checkpoint } from '../../hyperion/commands/checkpoint.js'
 import { withHyperion } from '../../hyperion/session.js'
 import { defineCommand } from '../command.js'
 import { scanOption } from './arguments.js'

@@ -1,4 +1,4 @@
-import { discard } from '../../hyperion/promote.js'
+import { discard } from '../../hyperion/commands/promote.js'
 import { defineCommand } from '../command.js'
 import { sessionOption } from './arguments.js'
 import { onCheckpoints } from './session.js'

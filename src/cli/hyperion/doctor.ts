@@ -1,4 +1,4 @@
-import { doctor } from '../../hyperion/doctor.js'
+import { doctor } from '../../hyperion/commands/doctor.js'
 import { closeStores } from '../../hyperion/session.js'
 import { CommandError } from '../../system/errors.js'
 import { plural } from '../../system/wording.js'

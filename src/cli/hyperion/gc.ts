@@ -1,4 +1,4 @@
-import { type Collected, gc } from '../../hyperion/gc.js'
+import { type Collected, gc } from '../../hyperion/commands/gc.js'
 import { plural } from '../../system/wording.js'
 import { defineCommand, type Outcome } from '../command.js'
 import { byteSize } from './outcomes.js'

@@ -1,7 +1,7 @@
 import { AGENT_NAMES, AGENTS } from '../../agents/agents.js'
 import { turnHooks } from '../../agents/hook-commands.js'
 import type { AgentHooks, Scope } from '../../agents/hook-settings.js'
-import { locateRepository } from '../../git/discovery.js'
+import { locateRepository } from '../../git/repository/discovery.js'
 import { UsageError } from '../../system/errors.js'
 import { ACTION, actOnAgent, agentLine, GLOBAL } from '../agent-hooks.js'
 import { defineCommand } from '../command.js'

@@ -1,4 +1,4 @@
-import { list, type Listed } from '../../hyperion/list.js'
+import { list, type Listed } from '../../hyperion/commands/list.js'
 import { plural } from '../../system/wording.js'
 import { defineCommand, type Outcome } from '../command.js'
 import { table } from '../table.js'

@@ -1,7 +1,7 @@
 // How Hyperion's commands put their results.
 import { existsSync } from 'node:fs'
-import type { Restored } from '../../hyperion/restore.js'
-import type { Changes } from '../../hyperion/status.js'
+import type { Restored } from '../../hyperion/restore/restore.js'
+import type { Changes } from '../../hyperion/commands/status.js'
 import { plural, quoteList } from '../../system/wording.js'
 import { type Context, type Outcome } from '../command.js'
 import { coloursFor, safe } from '../text.js'

@@ -1,4 +1,4 @@
-import { promote } from '../../hyperion/promote.js'
+import { promote } from '../../hyperion/commands/promote.js'
 import { CallerNeeded, CommandError } from '../../system/errors.js'
 import { defineCommand } from '../command.js'
 import { binaryOption, idArgument, sessionOption } from './arguments.js'

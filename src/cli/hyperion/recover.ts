@@ -1,4 +1,4 @@
-import { recoverAttempts } from '../../hyperion/recover.js'
+import { recoverAttempts } from '../../hyperion/commands/recover.js'
 import { defineCommand } from '../command.js'
 import { safe } from '../text.js'
 import { onCheckpoints } from './session.js'

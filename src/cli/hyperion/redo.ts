@@ -1,4 +1,4 @@
-import { nothingToRedo, redo } from '../../hyperion/redo.js'
+import { nothingToRedo, redo } from '../../hyperion/commands/redo.js'
 import { defineCommand } from '../command.js'
 import { restoreOptions } from './arguments.js'
 import { restoredOutcome } from './outcomes.js'

@@ -1,4 +1,4 @@
-import { rehydrate } from '../../hyperion/recover.js'
+import { rehydrate } from '../../hyperion/commands/recover.js'
 import { defineCommand } from '../command.js'
 import { onCheckpoints } from './session.js'
 

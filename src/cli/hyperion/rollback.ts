@@ -1,4 +1,4 @@
-import { rollback } from '../../hyperion/rollback.js'
+import { rollback } from '../../hyperion/commands/rollback.js'
 import { defineCommand } from '../command.js'
 import { idArgument, restoreOptions, sessionOption } from './arguments.js'
 import { restoredOutcome } from './outcomes.js'

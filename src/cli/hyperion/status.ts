@@ -1,4 +1,4 @@
-import { status } from '../../hyperion/status.js'
+import { status } from '../../hyperion/commands/status.js'
 import { defineCommand } from '../command.js'
 import { idArgument, scanOption, sessionOption } from './arguments.js'
 import { changeLines, unprotectedNotes } from './outcomes.js'

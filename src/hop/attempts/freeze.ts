@@ -1,23 +1,23 @@
 // From a workspace to a state: what `git add -A` would stage there.
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { GitMode, isGitlink } from '../../git/entry.js'
-import { readHead } from '../../git/head.js'
-import { readIndex } from '../../git/index-reader.js'
-import { diffIndex } from '../../git/tree-listing.js'
-import { editTree, type TreeEdit } from '../../git/trees.js'
+import { GitMode, isGitlink } from '../../git/objects/entry.js'
+import { readHead } from '../../git/refs/read.js'
+import { readIndex } from '../../git/index/index-reader.js'
+import { diffIndex } from '../../git/diff/tree-listing.js'
+import { editTree, type TreeEdit } from '../../git/objects/trees.js'
 import { onDisk, type TreePath } from '../../system/tree-path.js'
-import type { Survey } from '../../worktree/survey.js'
-import { sparseChooser } from '../disk/path-rules.js'
-import { configOf, surveySite } from '../disk/site.js'
-import { toGitChanges } from '../disk/to-git.js'
-import { updateTree } from '../pool/pooled-tree.js'
+import type { WorktreeStatus } from '../../worktree/status/status.js'
+import { sparseChooser } from '../checkout/files/path-rules.js'
+import { configOf, statusOf } from '../checkout/files/worktree.js'
+import { toGitChanges } from '../checkout/files/to-git.js'
+import { updateTree } from '../workspaces/pool/pooled-tree.js'
 import type { Project } from '../project.js'
-import { createState, type NewState } from '../states/create.js'
-import { getState } from '../states/read.js'
-import type { State } from '../states/state.js'
-import { type Attempt, updateAttempt } from './attempt.js'
-import { historyWithoutBrought, withoutBrought } from './brought.js'
+import { createState, type NewState } from '../proof/create-state.js'
+import { getState } from '../store/states.js'
+import type { State } from '../store/state.js'
+import { type Attempt, updateAttempt } from '../store/attempts.js'
+import { historyWithoutBrought, withoutBrought } from './copied-files.js'
 import type { Workspace } from './workspace.js'
 
 /** A workspace at one moment. */
@@ -25,7 +25,7 @@ export interface Frozen {
   tree: string
   /** Its HEAD, which may be a commit of the agent's. */
   commit: string
-  survey: Survey
+  status: WorktreeStatus
 }
 
 export async function freeze(
@@ -37,12 +37,12 @@ export async function freeze(
   const head = readHead(open.repository).commit ?? attempt.commit
   const commit = await historyWithoutBrought(project, workspace, head)
   const last = getState(project, attempt.headId).tree
-  const survey = await surveySite(open, last, { scan })
-  const differences = await withoutBrought(project, workspace, survey.differences)
+  const status = await statusOf(open, last, { scan })
+  const differences = await withoutBrought(project, workspace, status.differences)
   const changes = await toGitChanges(open, differences, { store: true })
   const onDisk = await editTree(project.repository, last, changes)
   const tree = await editTree(project.repository, onDisk, await onlyInIndex(workspace, onDisk))
-  return { tree, commit, survey }
+  return { tree, commit, status }
 }
 
 /** The attempt's newest state if it holds all that the workspace does, else a new checkpoint. */

@@ -1,7 +1,7 @@
 import type { Project } from '../project.js'
-import { getState, landingOf, lastLandedProposal, selectStates } from '../states/read.js'
-import type { State } from '../states/state.js'
-import type { Attempt } from './attempt.js'
+import { getState, landingOf, lastLandedProposal, selectStates } from '../store/states.js'
+import type { State } from '../store/state.js'
+import type { Attempt } from '../store/attempts.js'
 
 /** The attempt's newest proposal that has landed, as it is or through a reconciliation. */
 export function landedProposal(project: Project, attemptId: string): State | undefined {

@@ -1,21 +1,21 @@
 // A parked attempt has no workspace. Its files, commits and index are pinned, and its ignored files
 // wait in the trash. The tree is deleted, never reused, so that it can come back at its path.
 import { lstatSync } from 'node:fs'
-import { writePrivateCommit } from '../../git/commits.js'
-import { operationUnderWay } from '../../git/head.js'
-import { stagedTree } from '../../git/staging.js'
+import { stagedTree } from '../../git/index/staging.js'
+import { writePrivateCommit } from '../../git/objects/commits.js'
+import { operationUnderWay } from '../../git/repository/operation.js'
 import { RefusedError } from '../../system/errors.js'
 import { withLock } from '../../system/lock.js'
 import { onDisk } from '../../system/tree-path.js'
-import { audit } from '../database/audit.js'
 import { lockFileOf } from '../locks.js'
-import { pathOf, updateTree } from '../pool/pooled-tree.js'
-import { deleteTree, retireTree } from '../pool/retire.js'
-import { type UserFinder, whyBusy } from '../pool/take.js'
-import { parkedLabel, setAside, trashWhole, unkept } from '../pool/trash.js'
 import type { Project } from '../project.js'
-import { type Attempt, isUnfinished, updateAttempt, workspaceRow } from './attempt.js'
-import { treeWithoutBrought } from './brought.js'
+import { type Attempt, isUnfinished, updateAttempt, workspaceRow } from '../store/attempts.js'
+import { audit } from '../store/audit.js'
+import { pathOf, updateTree } from '../workspaces/pool/pooled-tree.js'
+import { deleteTree, retireTree } from '../workspaces/pool/retire.js'
+import { type UserFinder, whyBusy } from '../workspaces/pool/take.js'
+import { parkedLabel, setAside, trashWhole, unkept } from '../workspaces/pool/trash.js'
+import { treeWithoutBrought } from './copied-files.js'
 import { appendState, freeze, type Frozen, saveWork } from './freeze.js'
 import { unsharedSubmodule } from './submodule-work.js'
 import { finishMove, workingTreeOf, type Workspace } from './workspace.js'
@@ -64,7 +64,7 @@ export async function park(
   const message = `The index of ${attempt.id}`
   const index = await writePrivateCommit(project.repository, { tree: staged, parents: [], message })
   await appendState(project, workspace, { kind: 'checkpoint', tree, commit, keeps: [index] })
-  const ignored = await unkept(project, open.row, frozen.survey.ignored)
+  const ignored = await unkept(project, open.row, frozen.status.ignored)
   setAside(project, open.row, ignored, parkedLabel(attempt.id))
   await withLock(lockFileOf(project, open.row.name), () => {
     project.database.transaction(() => {
@@ -78,8 +78,8 @@ export async function park(
   return undefined
 }
 
-function editedSince({ open }: Workspace, { survey }: Frozen, time: number): boolean {
-  return survey.differences.some(({ path, onDisk: entry }) => {
+function editedSince({ open }: Workspace, { status }: Frozen, time: number): boolean {
+  return status.differences.some(({ path, onDisk: entry }) => {
     const stats = entry && lstatSync(onDisk(open.repository.root, path), { throwIfNoEntry: false })
     return (stats?.mtimeMs ?? 0) > time
   })

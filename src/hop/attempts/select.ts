@@ -1,12 +1,12 @@
 // Which attempt or state a command means.
 import { sep } from 'node:path'
-import { locateRepository } from '../../git/discovery.js'
+import { locateRepository } from '../../git/repository/discovery.js'
 import { CommandError, UsageError } from '../../system/errors.js'
-import { pathOf, selectTrees } from '../pool/pooled-tree.js'
+import { pathOf, selectTrees } from '../workspaces/pool/pooled-tree.js'
 import type { Project } from '../project.js'
-import { ambiguousId, resolveState, selectStates } from '../states/read.js'
-import type { State } from '../states/state.js'
-import { type Attempt, getAttempt, selectAttempts } from './attempt.js'
+import { ambiguousId, resolveState, selectStates } from '../store/states.js'
+import type { State } from '../store/state.js'
+import { type Attempt, getAttempt, selectAttempts } from '../store/attempts.js'
 
 export const ATTEMPT_PREFIX = 'AT_'
 

@@ -3,7 +3,7 @@ import { withLock } from '../../system/lock.js'
 import { storableName } from '../../system/secrets.js'
 import { lockFileOf } from '../locks.js'
 import type { Project } from '../project.js'
-import { type Attempt, selectAttempts } from './attempt.js'
+import { type Attempt, selectAttempts } from '../store/attempts.js'
 import { cleanText } from './limits.js'
 
 export function sessionKey(typed: string): Promise<string> {

@@ -1,16 +1,22 @@
 // The two things that a prompt can do: open an attempt, or go on with one.
 import { CallerNeeded, toCommandError } from '../../system/errors.js'
 import { newId } from '../../system/ids.js'
-import type { OutputListener } from '../checks/captured-run.js'
-import { updateTree } from '../pool/pooled-tree.js'
-import { takeTree } from '../pool/take.js'
+import type { OutputListener } from '../workspaces/provision/captured-run.js'
+import { updateTree } from '../workspaces/pool/pooled-tree.js'
+import { takeTree } from '../workspaces/pool/take.js'
 import type { Project } from '../project.js'
-import type { Glance } from '../provision/glance.js'
-import { withFittedTree } from '../provision/provision.js'
-import { setupCommand } from '../provision/setup.js'
-import { createState } from '../states/create.js'
-import type { Edge, State } from '../states/state.js'
-import { type Attempt, freePort, getAttempt, insertAttempt, updateAttempt } from './attempt.js'
+import type { Glance } from '../workspaces/provision/root-status.js'
+import { withFittedTree } from '../workspaces/provision/provision.js'
+import { setupCommand } from '../workspaces/provision/setup.js'
+import { createState } from '../proof/create-state.js'
+import type { Edge, State } from '../store/state.js'
+import {
+  type Attempt,
+  freePort,
+  getAttempt,
+  insertAttempt,
+  updateAttempt,
+} from '../store/attempts.js'
 import { appendState, saveWork } from './freeze.js'
 import { ATTEMPT_PREFIX } from './select.js'
 import { setUp, type Workspace } from './workspace.js'

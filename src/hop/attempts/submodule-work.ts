@@ -1,20 +1,20 @@
 // A state holds only the commit id of a submodule. Its files and commits live in the workspace.
 import { holdsUnsharedWork } from '../../git/worktrees.js'
 import { pathText } from '../../system/tree-path.js'
-import { checkoutAt, isRepository } from '../disk/submodules.js'
+import { checkoutAt, isRepository } from '../checkout/files/submodules.js'
 import type { Frozen } from './freeze.js'
 import type { Workspace } from './workspace.js'
 
-export function hasSubmoduleCheckout({ survey }: Frozen): boolean {
-  return survey.differences.some(({ onDisk }) => isRepository(onDisk))
+export function hasSubmoduleCheckout({ status }: Frozen): boolean {
+  return status.differences.some(({ onDisk }) => isRepository(onDisk))
 }
 
 /** Names a submodule whose work would go with the workspace. */
 export async function unsharedSubmodule(
   { open }: Workspace,
-  { survey }: Frozen,
+  { status }: Frozen,
 ): Promise<string | undefined> {
-  for (const { path, onDisk } of survey.differences) {
+  for (const { path, onDisk } of status.differences) {
     if (!isRepository(onDisk)) continue
     const checkout = checkoutAt(open.repository, path)
     if (checkout && !(await holdsUnsharedWork(checkout))) continue

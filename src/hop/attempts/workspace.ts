@@ -1,20 +1,26 @@
 // Reaching an attempt's workspace: under its lock, in working order, and back from parking.
 import { existsSync } from 'node:fs'
-import { indexFile } from '../../git/index-reader.js'
-import { stageTree } from '../../git/staging.js'
+import { indexFile } from '../../git/index/index-reader.js'
+import { stageTree } from '../../git/index/staging.js'
 import { CallerNeeded, CommandError } from '../../system/errors.js'
-import type { OutputListener } from '../checks/captured-run.js'
-import { audit } from '../database/audit.js'
-import { moveTree } from '../pool/move.js'
-import { openTree, type OpenTree, pathOf, updateTree } from '../pool/pooled-tree.js'
-import { retakeWorkspace } from '../pool/take.js'
-import { bringBack } from '../pool/trash.js'
+import type { OutputListener } from '../workspaces/provision/captured-run.js'
+import { audit } from '../store/audit.js'
+import { moveTree } from '../workspaces/pool/move.js'
+import { openTree, type OpenTree, pathOf, updateTree } from '../workspaces/pool/pooled-tree.js'
+import { retakeWorkspace } from '../workspaces/pool/take.js'
+import { bringBack } from '../workspaces/pool/trash.js'
 import type { Project } from '../project.js'
-import { environmentFor, hopVariables } from '../provision/environment.js'
-import { withFittedTree } from '../provision/provision.js'
-import { runSetupIfDue } from '../provision/setup.js'
-import { getState } from '../states/read.js'
-import { type Attempt, isUnfinished, updateAttempt, withAttempt, workspaceRow } from './attempt.js'
+import { environmentFor, hopVariables } from '../workspaces/provision/environment.js'
+import { withFittedTree } from '../workspaces/provision/provision.js'
+import { runSetupIfDue } from '../workspaces/provision/setup.js'
+import { getState } from '../store/states.js'
+import {
+  type Attempt,
+  isUnfinished,
+  updateAttempt,
+  withAttempt,
+  workspaceRow,
+} from '../store/attempts.js'
 
 /** An attempt whose lock is held, and its tree. */
 export interface Workspace {

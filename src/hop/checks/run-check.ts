@@ -1,12 +1,12 @@
 import { CheckFailedError } from '../../system/errors.js'
 import { pathText } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
-import { editsIn } from '../pool/move.js'
+import { editsIn } from '../workspaces/pool/move.js'
 import type { Project } from '../project.js'
-import { refuseIfImportsReachRoot } from '../provision/isolation.js'
+import { refuseIfImportsReachRoot } from './isolation.js'
 import type { Borrowed } from './borrow.js'
-import { type OutputListener, runCaptured } from './captured-run.js'
-import { type Evidence, storeEvidence } from './evidence.js'
+import { type OutputListener, runCaptured } from '../workspaces/provision/captured-run.js'
+import { type Evidence, storeEvidence } from '../store/evidence.js'
 
 export interface CheckRun {
   stateId: string | null

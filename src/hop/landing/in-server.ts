@@ -1,18 +1,18 @@
 // The server may make a landing that waits for nothing and starts none of the user's programs. Any
 // other is handed back here, before it has cost much or accepted anything.
-import { ConversionRules } from '../../git/conversion.js'
-import { mergeStartsPrograms } from '../../git/merge.js'
-import { upstreamOf } from '../../git/upstream.js'
+import { ConversionRules } from '../../git/index/conversion.js'
+import { mergeStartsPrograms } from '../../git/diff/merge.js'
+import { upstreamOf } from '../../git/remotes/upstream.js'
 import { CallerNeeded } from '../../system/errors.js'
 import { tryLock } from '../../system/lock.js'
-import { installedHooks } from '../acceptance/commit-hooks.js'
-import { findPassingEvidence } from '../checks/evidence.js'
+import { installedHooks } from './commit-hooks.js'
+import { findPassingEvidence } from '../store/evidence.js'
 import { checkCommand } from '../checks/run-check.js'
 import { lockFile } from '../locks.js'
 import type { Project } from '../project.js'
-import { readLineage } from '../states/lineage.js'
-import type { State } from '../states/state.js'
-import type { LandOptions } from './land.js'
+import { readLineage } from '../store/lineage.js'
+import type { State } from '../store/state.js'
+import type { LandOptions } from '../commands/land.js'
 
 /** As `withLock` on the landing lock. In the server, Ctrl-C could not end the wait for it. */
 export async function landInServer<T>(

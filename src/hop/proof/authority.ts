@@ -1,8 +1,8 @@
 // Whether an input is what it says it is, by hop.db and Git's objects.
-import { readCommit } from '../../git/commits.js'
+import { readCommit } from '../../git/objects/commits.js'
 import type { Project } from '../project.js'
-import { digestHolds, getState, landingOf, proofOf, selectStates } from '../states/read.js'
-import type { State, StateKind } from '../states/state.js'
+import { digestHolds, getState, landingOf, proofOf, selectStates } from '../store/states.js'
+import type { State, StateKind } from '../store/state.js'
 import { disproved, type Input } from './proof.js'
 
 export async function requireAuthority(

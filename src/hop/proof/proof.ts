@@ -1,5 +1,5 @@
 // The authorization proof: what a state changed, and on whose authority.
-import { type GitChange, type GitEntry } from '../../git/entry.js'
+import { type GitChange, type GitEntry } from '../../git/objects/entry.js'
 import { ProofError } from '../../system/errors.js'
 import { pathText } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'

@@ -1,14 +1,14 @@
 // The independent verifier. Candidates are built with git/trees.ts and libgit2's merge; this module
 // uses neither, and learns what differs, and what a merge gives, from Git's plumbing alone.
-import { readCommit } from '../../git/commits.js'
-import type { GitChange } from '../../git/entry.js'
-import { mergeCommits, type Merged, mergeTrees } from '../../git/merge.js'
-import { diffManyTrees, diffTrees } from '../../git/tree-listing.js'
+import { readCommit } from '../../git/objects/commits.js'
+import type { GitChange } from '../../git/objects/entry.js'
+import { mergeCommits, type Merged, mergeTrees } from '../../git/diff/merge.js'
+import { diffManyTrees, diffTrees } from '../../git/diff/tree-listing.js'
 import { pathText } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
-import { proofOf } from '../states/read.js'
-import type { State } from '../states/state.js'
-import { UNBORN } from '../states/unborn.js'
+import { proofOf } from '../store/states.js'
+import type { State } from '../store/state.js'
+import { UNBORN } from '../store/unborn.js'
 import { requireAuthority } from './authority.js'
 import { disproved, type Input, manifestOf, type Proof, PROOF_VERSION } from './proof.js'
 

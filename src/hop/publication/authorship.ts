@@ -1,7 +1,7 @@
 // Who put a commit on the branch.
 import type { Project } from '../project.js'
-import { edgesOf, getState, proofOf, selectStates } from '../states/read.js'
-import type { State } from '../states/state.js'
+import { edgesOf, getState, proofOf, selectStates } from '../store/states.js'
+import type { State } from '../store/state.js'
 
 /** `landed`: Hop made it from a proposal, an undo or a pull. */
 export type Authorship = 'landed' | 'captured' | 'own'

@@ -1,15 +1,15 @@
 // A task's branch is made once, and after that only added to.
-import { branchName } from '../../git/branch-name.js'
-import { isAncestor } from '../../git/commits.js'
-import { readRef } from '../../git/head.js'
-import { hasObject } from '../../git/objects.js'
-import { moveRef } from '../../git/refs.js'
+import { branchName } from '../../git/refs/branch-name.js'
+import { isAncestor } from '../../git/objects/commits.js'
+import { readRef } from '../../git/refs/read.js'
+import { hasObject } from '../../git/objects/objects.js'
+import { moveRef } from '../../git/refs/write.js'
 import { listWorktrees } from '../../git/worktrees.js'
 import { CommandError, RefusedError } from '../../system/errors.js'
-import type { Gates, Passed } from '../acceptance/gates.js'
+import type { Gates, Passed } from '../landing/gates.js'
 import type { Project } from '../project.js'
-import type { State } from '../states/state.js'
-import { recordReplayed, type Replayed, replayedOn } from './branched.js'
+import type { State } from '../store/state.js'
+import { recordReplayed, type Replayed, replayedOn } from '../store/branched.js'
 import { replay, statesOfTask } from './replay.js'
 
 export interface Extended extends Omit<Passed, 'message'> {

@@ -1,7 +1,7 @@
 // What keeps the automatic push from going out. The user's own `push` is the way past all of them.
-import { branchName } from '../../git/branch-name.js'
-import { commitsBeyond } from '../../git/ranges.js'
-import { pushRemoteOf } from '../../git/upstream.js'
+import { branchName } from '../../git/refs/branch-name.js'
+import { commitsBeyond } from '../../git/diff/ranges.js'
+import { pushRemoteOf } from '../../git/remotes/upstream.js'
 import { quoteList } from '../../system/wording.js'
 import type { Project } from '../project.js'
 import { type Authorship, authorshipOf } from './authorship.js'

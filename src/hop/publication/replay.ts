@@ -1,12 +1,12 @@
 // Replays a task's changes, and nothing else of the accepted line, on another commit. Git itself
 // merges, so there is no second merge for the verifier to repeat.
-import { readCommit, writeUserCommit } from '../../git/commits.js'
-import { type Conflict, mergeTrees } from '../../git/merge.js'
+import { readCommit, writeUserCommit } from '../../git/objects/commits.js'
+import { type Conflict, mergeTrees } from '../../git/diff/merge.js'
 import { ConflictError } from '../../system/errors.js'
 import { pathText } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
-import { commitMessage } from '../acceptance/candidate.js'
-import { type Gates, type Passed, passGates } from '../acceptance/gates.js'
+import { commitMessage } from '../landing/candidate.js'
+import { type Gates, type Passed, passGates } from '../landing/gates.js'
 import { landedProposal } from '../attempts/landed.js'
 import type { Project } from '../project.js'
 import { disproved } from '../proof/proof.js'
@@ -16,9 +16,9 @@ import {
   landingOf,
   lastLandedProposal,
   selectStates,
-} from '../states/read.js'
-import type { State } from '../states/state.js'
-import type { Replayed } from './branched.js'
+} from '../store/states.js'
+import type { State } from '../store/state.js'
+import type { Replayed } from '../store/branched.js'
 
 /** The task's landings, oldest first, and then `named` if it is a proposal that has not landed. */
 export function statesOfTask(project: Project, named: State): State[] {

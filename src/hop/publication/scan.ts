@@ -1,11 +1,11 @@
 // Looks for credentials in commits that would be pushed. Each is looked at by itself, since a push
 // also publishes what a later commit removed, and each only once.
-import { readCommit } from '../../git/commits.js'
-import { EMPTY_TREE } from '../../git/entry.js'
-import { treeChanges } from '../../git/trees.js'
+import { readCommit } from '../../git/objects/commits.js'
+import { EMPTY_TREE } from '../../git/objects/entry.js'
+import { treeChanges } from '../../git/objects/trees.js'
 import { findSecrets } from '../../system/secrets.js'
 import { pathText } from '../../system/tree-path.js'
-import { pathsGainingSecrets } from '../gained-secrets.js'
+import { pathsGainingSecrets } from '../landing/gained-secrets.js'
 import type { Project } from '../project.js'
 
 /** Scans those that have not been scanned. Returns whether that found anything. */

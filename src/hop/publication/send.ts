@@ -1,10 +1,10 @@
 // Takes a commit to a remote's branch, never with force. Whatever happens is a verdict and not an
 // error, since the work that it follows is done and stays done.
-import { readRef } from '../../git/head.js'
-import { hasObject } from '../../git/objects.js'
-import { divergence } from '../../git/ranges.js'
-import { mirrorRef } from '../../git/refs.js'
-import { pushCommit, remoteTip } from '../../git/remote.js'
+import { readRef } from '../../git/refs/read.js'
+import { hasObject } from '../../git/objects/objects.js'
+import { divergence } from '../../git/diff/ranges.js'
+import { mirrorRef } from '../../git/refs/write.js'
+import { pushCommit, remoteTip } from '../../git/remotes/remote.js'
 import { withLock } from '../../system/lock.js'
 import { lockFile } from '../locks.js'
 import type { Project } from '../project.js'

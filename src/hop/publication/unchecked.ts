@@ -1,8 +1,8 @@
 // A replay is a merge that no check has seen: the commands that make one may not wait for a check.
-import { hasPassed } from '../checks/evidence.js'
+import { hasPassed } from '../store/evidence.js'
 import type { Project } from '../project.js'
-import { edgesOf, getState, selectStates } from '../states/read.js'
-import type { State } from '../states/state.js'
+import { edgesOf, getState, selectStates } from '../store/states.js'
+import type { State } from '../store/state.js'
 
 /** Among `commits`, newest first: a replay of a checked landing, with no pass at or after it. */
 export function uncheckedReplay(project: Project, commits: readonly string[]): State | undefined {

@@ -1,5 +1,5 @@
 // What can be said of a commit that is on its way to a remote, each with its way out.
-import type { Upstream } from '../../git/upstream.js'
+import type { Upstream } from '../../git/remotes/upstream.js'
 import { CallerNeeded, CommandError, RefusedError, toCommandError } from '../../system/errors.js'
 
 export interface Verdict {

@@ -1,8 +1,8 @@
 import { pathText } from '../../system/tree-path.js'
-import { isUnfinished, selectAttempts, UNFINISHED } from '../attempts/attempt.js'
+import { isUnfinished, selectAttempts, UNFINISHED } from '../store/attempts.js'
 import type { Project } from '../project.js'
 import { type Footprint, footprintOf, forecastMerge, mayConflict } from './forecast.js'
-import { type Standing, standingOf } from './standing.js'
+import { type Standing, standingOf } from './attempt-summary.js'
 
 export interface Overlap {
   attemptId: string

@@ -1,10 +1,10 @@
-import { type FileChange, fileChanges, type TreePair } from '../../git/patches.js'
+import { type FileChange, fileChanges, type TreePair } from '../../git/diff/patches.js'
 import { CommandError } from '../../system/errors.js'
-import { type Attempt, selectAttempts } from '../attempts/attempt.js'
+import { type Attempt, selectAttempts } from '../store/attempts.js'
 import { selectAttempt } from '../attempts/select.js'
 import type { Project } from '../project.js'
 import { answerOf } from './prompts.js'
-import { type Standing, standingOf } from './standing.js'
+import { type Standing, standingOf } from './attempt-summary.js'
 import { currentAttempt } from './subject.js'
 
 export interface CompareOptions {

@@ -1,10 +1,10 @@
-import { type FileChange, fileChanges, wholePatch } from '../../git/patches.js'
+import { type FileChange, fileChanges, wholePatch } from '../../git/diff/patches.js'
 import { CommandError } from '../../system/errors.js'
 import { treePathOf } from '../../system/path-argument.js'
 import { pathText } from '../../system/tree-path.js'
 import { isAttemptId, selectAttempt } from '../attempts/select.js'
 import type { Project } from '../project.js'
-import { getState, resolveState } from '../states/read.js'
+import { getState, resolveState } from '../store/states.js'
 import { liveTree } from './live.js'
 import { baseTreeOf, callersTree } from './subject.js'
 

@@ -1,8 +1,8 @@
 // States as lists show them. Every query here follows an index, so the record's size does not count.
 import { UsageError } from '../../system/errors.js'
 import type { Project } from '../project.js'
-import { edgesOf, selectStates } from '../states/read.js'
-import type { Edge, State } from '../states/state.js'
+import { edgesOf, selectStates } from '../store/states.js'
+import type { Edge, State } from '../store/state.js'
 import { evidenceOf, type Verdict, verdictOf } from './evidence.js'
 import { firstLine, promptLine } from './prompts.js'
 

@@ -1,7 +1,7 @@
-import { type Evidence, selectEvidence } from '../checks/evidence.js'
+import { type Evidence, selectEvidence } from '../store/evidence.js'
 import type { Project } from '../project.js'
-import { getState, proposalBehind } from '../states/read.js'
-import type { State } from '../states/state.js'
+import { getState, proposalBehind } from '../store/states.js'
+import type { State } from '../store/state.js'
 
 const MOST_RUNS = 20
 

@@ -1,9 +1,9 @@
-import { type Attempt, selectAttempts } from '../attempts/attempt.js'
-import { type Evidence, selectEvidence } from '../checks/evidence.js'
+import { type Attempt, selectAttempts } from '../store/attempts.js'
+import { type Evidence, selectEvidence } from '../store/evidence.js'
 import type { Project } from '../project.js'
 import type { Proof } from '../proof/proof.js'
-import { edgesOf, proofOf, selectStates } from '../states/read.js'
-import type { Edge, State } from '../states/state.js'
+import { edgesOf, proofOf, selectStates } from '../store/states.js'
+import type { Edge, State } from '../store/state.js'
 import { answerOf } from './prompts.js'
 import { taskMeant } from './subject.js'
 

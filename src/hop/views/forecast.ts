@@ -1,20 +1,20 @@
 // What a merge would do, if it were made now.
-import { readCommit } from '../../git/commits.js'
-import { GitMode } from '../../git/entry.js'
-import { mergeInProcess } from '../../git/merge-in-process.js'
+import { readCommit } from '../../git/objects/commits.js'
+import { GitMode } from '../../git/objects/entry.js'
+import { mergeInProcess } from '../../git/diff/merge-in-process.js'
 import {
   hasMergeDrivers,
   type Merged,
   type MergeSides,
   mergeTrees,
   trivialMerge,
-} from '../../git/merge.js'
-import type { Repository } from '../../git/repository.js'
-import { entryAt, treeChanges } from '../../git/trees.js'
+} from '../../git/diff/merge.js'
+import type { Repository } from '../../git/repository/repository.js'
+import { entryAt, treeChanges } from '../../git/objects/trees.js'
 import { ancestorsOf, parentOf, type TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
-import { readLineage } from '../states/lineage.js'
-import { branchTip, UNBORN } from '../states/unborn.js'
+import { readLineage } from '../store/lineage.js'
+import { branchTip, UNBORN } from '../store/unborn.js'
 
 /** What one side of a merge touches. */
 export interface Footprint {

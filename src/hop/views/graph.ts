@@ -1,6 +1,6 @@
-import { readHead } from '../../git/head.js'
+import { readHead } from '../../git/refs/read.js'
 import type { Project } from '../project.js'
-import type { EdgeType } from '../states/state.js'
+import type { EdgeType } from '../store/state.js'
 import { type Entry, newestEntries } from './entries.js'
 import { type Lanes, layOut } from './lanes.js'
 import { taskMeant } from './subject.js'

@@ -1,5 +1,5 @@
 import type { Project } from '../project.js'
-import { targetBranch } from '../states/lineage.js'
+import { targetBranch } from '../store/lineage.js'
 import { newestEntries, type Page } from './entries.js'
 import { taskMeant } from './subject.js'
 

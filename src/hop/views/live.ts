@@ -1,11 +1,11 @@
 // A workspace as it is this moment, seen without its lock and without making a state. The blobs and
 // trees that this writes are named by nothing, so Git prunes them in time.
 import { CallerNeeded, toCommandError } from '../../system/errors.js'
-import { type Attempt, workspaceRow } from '../attempts/attempt.js'
+import { type Attempt, workspaceRow } from '../store/attempts.js'
 import { freeze } from '../attempts/freeze.js'
 import { workingTreeOf } from '../attempts/workspace.js'
 import type { Project } from '../project.js'
-import { getState } from '../states/read.js'
+import { getState } from '../store/states.js'
 
 export interface Live {
   tree: string

@@ -1,6 +1,6 @@
 import type { Project } from '../project.js'
-import { edgesOf, getState, proposalBehind } from '../states/read.js'
-import type { State } from '../states/state.js'
+import { edgesOf, getState, proposalBehind } from '../store/states.js'
+import type { State } from '../store/state.js'
 
 const LONGEST_LINE = 200
 

@@ -1,6 +1,6 @@
 // The diffs that a report carries: hundreds from each Git process, and a bounded size.
-import { type FileChange, fileChanges, filePatches, type TreePair } from '../../git/patches.js'
-import type { Repository } from '../../git/repository.js'
+import { type FileChange, fileChanges, filePatches, type TreePair } from '../../git/diff/patches.js'
+import type { Repository } from '../../git/repository/repository.js'
 import { redact } from '../../system/secrets.js'
 import { type Total, totalOf } from './total.js'
 

@@ -1,12 +1,12 @@
 // What the user means to look at.
-import { locateRepository, type Location } from '../../git/discovery.js'
+import { locateRepository, type Location } from '../../git/repository/discovery.js'
 import { CommandError, errorCode } from '../../system/errors.js'
-import type { Attempt } from '../attempts/attempt.js'
+import type { Attempt } from '../store/attempts.js'
 import { isAttemptId, selectAttempt } from '../attempts/select.js'
 import type { Project } from '../project.js'
-import { readLineage, targetBranch } from '../states/lineage.js'
-import { getState, resolveState } from '../states/read.js'
-import type { State } from '../states/state.js'
+import { readLineage, targetBranch } from '../store/lineage.js'
+import { getState, resolveState } from '../store/states.js'
+import type { State } from '../store/state.js'
 
 /** The attempt of the caller's workspace or of HOP_STATE_ID, if there is one. */
 export function currentAttempt(project: Project): Attempt | undefined {

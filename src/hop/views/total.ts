@@ -1,4 +1,4 @@
-import type { FileChange } from '../../git/patches.js'
+import type { FileChange } from '../../git/diff/patches.js'
 
 export interface Total {
   files: number

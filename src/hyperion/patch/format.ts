@@ -2,9 +2,9 @@
 import { isUtf8 } from 'node:buffer'
 import { deflateSync } from 'node:zlib'
 import { structuredPatch } from 'diff'
-import { NO_OBJECT } from '../../git/entry.js'
+import { NO_OBJECT } from '../../git/objects/entry.js'
 import type { TreePath } from '../../system/tree-path.js'
-import type { Entry } from '../../worktree/entry.js'
+import type { Entry } from '../../worktree/files/entry.js'
 
 /** An entry with its bytes. */
 export interface Side extends Entry {

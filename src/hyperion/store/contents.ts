@@ -1,10 +1,10 @@
 // The private backup store: each content once, named by its Git blob id.
 import fs from 'node:fs'
-import { blobId } from '../../git/blob-id.js'
+import { blobId } from '../../git/objects/blob-id.js'
 import { syncPath, TEMPORARY_SUFFIX } from '../../system/durable.js'
 import type { Database } from '../../system/sqlite.js'
 import type { TreePath } from '../../system/tree-path.js'
-import { lookAt, type Seen } from '../../worktree/look.js'
+import { lookAt, type Seen } from '../../worktree/files/read-entry.js'
 import { damaged } from './damage.js'
 
 export type Content = Buffer | { file: string }

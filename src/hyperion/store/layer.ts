@@ -1,6 +1,6 @@
 // An immutable, sorted list of paths and their entries, searched where it lies in its bytes.
 import type { TreePath } from '../../system/tree-path.js'
-import { type Entry, KINDS } from '../../worktree/entry.js'
+import { type Entry, KINDS } from '../../worktree/files/entry.js'
 
 /** Null says that the path is absent, whatever the layers below hold. */
 export type Entries = Map<TreePath, Entry | null>

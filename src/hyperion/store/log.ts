@@ -3,12 +3,12 @@
 // describes has been synced; until then it can be replayed after a power cut.
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { basename, dirname } from 'node:path'
-import { blobId } from '../../git/blob-id.js'
+import { blobId } from '../../git/objects/blob-id.js'
 import { writeDurably } from '../../system/durable.js'
 import { CommandError } from '../../system/errors.js'
 import type { Database } from '../../system/sqlite.js'
 import { pathFromText, type TreePath } from '../../system/tree-path.js'
-import { type Intent, syncRewritten } from '../../worktree/rewrite.js'
+import { type Intent, syncRewritten } from '../../worktree/rewrite/rewrite.js'
 
 /** A rollback or a redo, with all that another process needs to finish it. */
 export interface Restoration {
@@ -90,10 +90,6 @@ export class Log {
         Date.now(),
       ),
     )
-  }
-
-  dropUnfinished(): void {
-    this.db.run('DELETE FROM log WHERE finishedAt IS NULL')
   }
 
   rewriteFiles({ files }: LogRow): void {

@@ -1,7 +1,7 @@
 // A checkpoint's index: the entries in which it differs from its base's.
-import { emptyIndex, IndexFile } from '../../git/index-file.js'
-import { decodeIndex } from '../../git/index-format.js'
-import { spliceIndex } from '../../git/index-splice.js'
+import { emptyIndex, IndexFile } from '../../git/index/index-file.js'
+import { decodeIndex } from '../../git/index/index-format.js'
+import { spliceIndex } from '../../git/index/index-splice.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Base } from './base.js'
 

@@ -1,11 +1,12 @@
 // A whole tree, as a stack: a base, shared layers, and a few entries in the manifest itself.
 // When those outgrow the manifest they become a layer, merged with any below that are not much
 // larger. The stack thus stays shallow, and no checkpoint depends on another's files.
-import type { Head, Operation } from '../../git/head.js'
-import type { IndexFile } from '../../git/index-file.js'
-import { lazy } from '../../system/package.js'
+import type { IndexFile } from '../../git/index/index-file.js'
+import type { Head } from '../../git/refs/read.js'
+import type { Operation } from '../../git/repository/operation.js'
+import { lazy } from '../../system/lazy.js'
 import { byPath, type TreePath } from '../../system/tree-path.js'
-import { type Change, type Entry, type Kind, sameEntry } from '../../worktree/entry.js'
+import { type Change, type Entry, type Kind, sameEntry } from '../../worktree/files/entry.js'
 import type { Base } from './base.js'
 import { type Entries, Layer } from './layer.js'
 import type { SavedIndex } from './saved-index.js'

@@ -1,4 +1,4 @@
-import type { Repository } from '../../git/repository.js'
+import type { Repository } from '../../git/repository/repository.js'
 import { UsageError } from '../../system/errors.js'
 import { FsmonitorSource } from './fsmonitor.js'
 import { InotifySource } from './inotify.js'

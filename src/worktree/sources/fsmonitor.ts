@@ -1,5 +1,5 @@
-import { askMonitor, NO_TOKEN, startMonitor } from '../../git/fsmonitor.js'
-import type { Repository } from '../../git/repository.js'
+import { askMonitor, NO_TOKEN, startMonitor } from '../../git/repository/fsmonitor.js'
+import type { Repository } from '../../git/repository/repository.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { ChangeSource } from './source.js'
 

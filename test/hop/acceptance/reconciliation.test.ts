@@ -1,5 +1,5 @@
 import t from 'tap'
-import { acceptInput } from '../../../src/hop/acceptance/accept-input.js'
+import { acceptInput } from '../../../src/hop/landing/accept-input.js'
 import {
   assertRefused,
   assertSettled,

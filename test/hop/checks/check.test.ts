@@ -1,7 +1,10 @@
 import fs from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import t from 'tap'
-import { CappedOutput, KEPT_AT_EACH_END } from '../../../src/hop/checks/capped-output.js'
+import {
+  CappedOutput,
+  KEPT_AT_EACH_END,
+} from '../../../src/hop/workspaces/provision/capped-output.js'
 import { begin, sql, TOKEN, treeByGit } from '../../support/attempts.js'
 import { assertRefused, landed, setUp, snapshot } from '../../support/landing.js'
 

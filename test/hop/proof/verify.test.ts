@@ -1,10 +1,10 @@
 import t from 'tap'
-import { writePrivateCommit } from '../../../src/git/commits.js'
-import { editTree, treeChanges } from '../../../src/git/trees.js'
+import { writePrivateCommit } from '../../../src/git/objects/commits.js'
+import { editTree, treeChanges } from '../../../src/git/objects/trees.js'
 import { makeProof } from '../../../src/hop/proof/proof.js'
 import { verify, verifyCommit } from '../../../src/hop/proof/verify.js'
-import { edgesOf, getState, proofOf } from '../../../src/hop/states/read.js'
-import { digestOf } from '../../../src/hop/states/state.js'
+import { edgesOf, getState, proofOf } from '../../../src/hop/store/states.js'
+import { digestOf } from '../../../src/hop/store/state.js'
 import {
   assertRefused,
   assertSettled,

@@ -1,8 +1,8 @@
 // Each of the projection's conditions, broken beforehand and broken between its two proofs.
 import fs from 'node:fs'
 import t from 'tap'
-import { projectHead } from '../../../src/hop/root/projection.js'
-import { readLineage } from '../../../src/hop/states/lineage.js'
+import { projectHead } from '../../../src/hop/checkout/projection.js'
+import { readLineage } from '../../../src/hop/store/lineage.js'
 import {
   assertRefused,
   assertSettled,

@@ -1,6 +1,6 @@
 // Stores that a kill left with an intent on record and no file written yet.
 import { createRequire } from 'node:module'
-import { blobId } from '../../../src/git/blob-id.js'
+import { blobId } from '../../../src/git/objects/blob-id.js'
 import type { Place } from '../../support/sandbox.js'
 import { supervise } from './supervise.js'
 

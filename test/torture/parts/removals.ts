@@ -10,12 +10,12 @@ const ORDER = 'test/torture/quick.test.ts'
 
 export const REMOVALS = {
   'second-proof': {
-    file: 'src/hop/root/projection.ts',
+    file: 'src/hop/checkout/projection.ts',
     edit: ['onceLocked: () => prove(true),', ''],
     test: ['test/hop/root/projection.test.ts', 'staged_changes, between|head_moved, between'],
   },
   'look-before-replacing': {
-    file: 'src/worktree/rewrite-apply.ts',
+    file: 'src/worktree/rewrite/apply.ts',
     edit: [/private isStill\([^{]*\{/, '$& return true;'],
     test: ['test/torture/interference.test.ts', 'saved at the last moment'],
   },
@@ -25,12 +25,12 @@ export const REMOVALS = {
     test: [ORDER, '^rollback'],
   },
   'sync-of-objects': {
-    file: 'src/hop/states/create.ts',
+    file: 'src/hop/proof/create-state.ts',
     edit: [/await syncObjects\(.*/, ''],
     test: [ORDER, '^propose'],
   },
   'sync-of-files': {
-    file: 'src/worktree/rewrite.ts',
+    file: 'src/worktree/rewrite/rewrite.ts',
     edit: [/export function syncRewritten\(.*\{/, '$& return;'],
     test: [ORDER, '^sync'],
   },

@@ -8,7 +8,7 @@ import {
   commandLine,
   short,
   stageOf,
-} from '../../views/words.js'
+} from '../../state-words.js'
 import { agentTag, type Child, counts, h, linkTo, mark } from './dom.js'
 
 export type Attempt = Report['attempts'][number]

@@ -1,5 +1,5 @@
 // The panel that tells of one state or attempt.
-import { branchName } from '../../../git/branch-name.js'
+import { branchName } from '../../../git/refs/branch-name.js'
 import type { Report, Story } from '../../../hop/views/report.js'
 import { plural } from '../../../system/wording.js'
 import {
@@ -10,7 +10,7 @@ import {
   PASSIVE,
   short,
   stageOf,
-} from '../../views/words.js'
+} from '../../state-words.js'
 import { type Attempt, remarkList } from './board.js'
 import { agentTag, type Child, counts, h, linkTo, mark, verdictMark } from './dom.js'
 import { symbol } from './drawing.js'

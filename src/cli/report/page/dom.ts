@@ -2,7 +2,7 @@
 import type { Verdict } from '../../../hop/views/evidence.js'
 import type { Total } from '../../../hop/views/total.js'
 import { safeBlock } from '../../text.js'
-import type { Remark } from '../../views/words.js'
+import type { Remark } from '../../state-words.js'
 
 export type Child = Node | string | false | null | undefined | readonly Child[]
 

@@ -1,5 +1,5 @@
 // One row's slice of the graph. Lines meet the row's edges upright, so that the slices join.
-import type { StateKind } from '../../../hop/states/state.js'
+import type { StateKind } from '../../../hop/store/state.js'
 import type { GraphNode } from '../../../hop/views/graph.js'
 import { hueOf, svg } from './dom.js'
 

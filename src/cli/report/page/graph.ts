@@ -1,7 +1,7 @@
-import type { StateKind } from '../../../hop/states/state.js'
+import type { StateKind } from '../../../hop/store/state.js'
 import type { Report } from '../../../hop/views/report.js'
 import { plural } from '../../../system/wording.js'
-import { ago, kindOf, short } from '../../views/words.js'
+import { ago, kindOf, short } from '../../state-words.js'
 import { agentTag, fill, h, linkTo, verdictMark, withAttributes } from './dom.js'
 import { slices, symbol } from './drawing.js'
 

@@ -1,0 +1,15 @@
+/**
+ * In each of these folders, a part may import only from the rows below its own.
+ * @type {Record<string, string[][]>}
+ */
+export const LAYERS = {
+  src: [
+    ['index.ts', 'server'],
+    ['cli'],
+    ['agents'],
+    ['hyperion', 'hop'],
+    ['worktree'],
+    ['git'],
+    ['system'],
+  ],
+}

@@ -1,0 +1,18 @@
+import { cancel } from '../../../hop/attempts/close.js'
+import { openProject } from '../../../hop/project.js'
+import { defineCommand } from '../../command.js'
+import { finishedOutcome, statePositional } from '../attempt-arguments.js'
+
+export const cancelCommand = defineCommand({
+  name: 'cancel',
+  summary: 'Give an attempt up',
+  description:
+    'Its work stays on record as a cancelled state. A workspace with work that has not landed ' +
+    "stays until 'git hop gc' finds it idle.",
+  positionals: statePositional,
+  examples: [['git hop cancel P_3f9a', 'Give up the attempt of that prompt']],
+  async run({ state }, context) {
+    const data = await cancel(await openProject(context), { state })
+    return { ...finishedOutcome(data), lines: [data.state.id] }
+  },
+})

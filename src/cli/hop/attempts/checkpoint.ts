@@ -1,0 +1,16 @@
+import { checkpoint } from '../../../hop/commands/checkpoint.js'
+import { openProject } from '../../../hop/project.js'
+import { defineCommand } from '../../command.js'
+import { statePositional } from '../attempt-arguments.js'
+
+export const checkpointCommand = defineCommand({
+  name: 'checkpoint',
+  summary: 'Freeze what a workspace holds now',
+  description: "Holds what 'git add -A' would stage there, and keeps the commits made there.",
+  positionals: statePositional,
+  examples: [['id=$(git hop checkpoint)', "Freeze this workspace, for a later 'git hop restore'"]],
+  async run({ state }, context) {
+    const data = await checkpoint(await openProject(context), { state })
+    return { data, lines: [data.state.id] }
+  },
+})

@@ -1,0 +1,35 @@
+import { prompt } from '../../../hop/commands/begin.js'
+import { openProject } from '../../../hop/project.js'
+import { defineCommand } from '../../command.js'
+import {
+  outputTo,
+  promptOptions,
+  promptPositional,
+  promptText,
+  startedOutcome,
+} from '../attempt-arguments.js'
+
+export const promptCommand = defineCommand({
+  name: 'prompt',
+  summary: 'Follow up on an attempt, or start a rival from one of its states',
+  description:
+    "A follow-up checkpoints the attempt's workspace and goes on there. With --new-attempt, or " +
+    'if the attempt has ended, a new attempt at the same task gets a workspace of its own.',
+  positionals: promptPositional,
+  options: {
+    from: { type: 'string', describe: "The state to go on from; by default, this workspace's" },
+    'new-attempt': { type: 'boolean', describe: 'Start a rival attempt from exactly that state' },
+    ...promptOptions,
+  },
+  examples: [
+    ["git hop prompt --from P_3f9a 'also retry on 503'", 'A follow-up'],
+    ["git hop prompt --from C_77b0 --new-attempt 'try a queue'", 'A rival from a checkpoint'],
+  ],
+  async run(given, context) {
+    const { from, agent, session, json } = given
+    const text = await promptText(given, context)
+    const options = { from, agent, session, prompt: text, newAttempt: given['new-attempt'] }
+    const project = await openProject(context)
+    return startedOutcome(await prompt(project, { ...options, onOutput: outputTo(context, json) }))
+  },
+})

@@ -1,0 +1,18 @@
+import { accept } from '../../../hop/commands/land.js'
+import { openProject } from '../../../hop/project.js'
+import { defineCommand } from '../../command.js'
+import { landingArguments, landingOutcome, landOptions } from '../landing-arguments.js'
+
+export const acceptCommand = defineCommand({
+  name: 'accept',
+  summary: 'Accept a proposal, leaving your checkout alone',
+  description:
+    "As 'land', but no file, branch or index is touched, so it works while you have staged " +
+    "changes or are on another branch. The root catches up at the next 'sync', 'begin' or " +
+    'checkout that finds it free.',
+  ...landingArguments,
+  examples: [['git hop accept -- npm test', 'Accept the proposal if the merged tree passes']],
+  async run(given, context) {
+    return landingOutcome(await accept(await openProject(context), landOptions(given, context)))
+  },
+})

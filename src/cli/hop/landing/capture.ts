@@ -1,0 +1,31 @@
+import { capture } from '../../../hop/commands/capture.js'
+import { openProject } from '../../../hop/project.js'
+import { defineCommand } from '../../command.js'
+import { safe } from '../../text.js'
+import { verifyOption } from '../landing-arguments.js'
+import { publicationNotes } from '../publication-notes.js'
+import { syncNotes } from '../sync-notes.js'
+
+export const captureCommand = defineCommand({
+  name: 'capture',
+  summary: 'Accept the edits in your checkout as a state of their own',
+  description:
+    "It takes what 'git add -A' would, or only the given paths, and refuses a detected " +
+    'credential. Captured edits are never pushed automatically.',
+  options: { summary: { type: 'string', describe: "The commit's message" }, ...verifyOption },
+  rest: 'PATH…',
+  examples: [
+    ['git hop capture', 'Accept every edit'],
+    ['git hop capture -- src/client.ts', 'Accept the edit that a landing ran into'],
+  ],
+  async run({ summary, verify, rest }, context) {
+    const project = await openProject(context)
+    const data = await capture(project, { paths: rest, summary, noVerify: !verify })
+    const notes = [
+      ...data.paths.map((path) => `captured ${safe(path)}`),
+      ...syncNotes(data.sync),
+      ...publicationNotes(data.publication),
+    ]
+    return { data, lines: [data.state.id], notes }
+  },
+})

@@ -1,0 +1,24 @@
+import { land } from '../../../hop/commands/land.js'
+import { openProject } from '../../../hop/project.js'
+import { defineCommand } from '../../command.js'
+import { landingArguments, landingOutcome, landOptions } from '../landing-arguments.js'
+
+export const landCommand = defineCommand({
+  name: 'land',
+  summary: 'Merge, check and prove a proposal, put it in your checkout, and push',
+  description:
+    'Merges the proposal onto the accepted head, runs the commit hooks and COMMAND (or hop.check) ' +
+    'on exactly the merged tree, writes the changed files into the root (your own checkout), and ' +
+    'moves the branch and the index. A conflict is exit 20, with a workspace to resolve it in; a ' +
+    'failed check is 22; something of yours in the way is 23.\n\n' +
+    'If the branch has an upstream, the commit is pushed there, unless that would also publish ' +
+    "your own work or a credential. 'git config hop.autoPush false' turns the push off.",
+  ...landingArguments,
+  examples: [
+    ['git hop land -- npm test', "Land this workspace's proposal if the merged tree passes"],
+    ['git hop land --summary "Retry failed requests"', 'Propose and land in one step'],
+  ],
+  async run(given, context) {
+    return landingOutcome(await land(await openProject(context), landOptions(given, context)))
+  },
+})

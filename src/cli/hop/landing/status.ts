@@ -1,0 +1,52 @@
+import { openProject } from '../../../hop/project.js'
+import { type Status, status } from '../../../hop/commands/status.js'
+import { plural, quoteList } from '../../../system/wording.js'
+import { defineCommand } from '../../command.js'
+import { safe } from '../../text.js'
+
+export const statusCommand = defineCommand({
+  name: 'status',
+  summary: 'Show how your checkout, its branch and its upstream stand',
+  description: 'It takes no lock and changes nothing.',
+  examples: [['git hop status', 'Is anything accepted that my checkout lacks?']],
+  async run(_, context) {
+    const data = await status(await openProject(context))
+    const lines = rowsOf(data).flatMap(([label, text]) =>
+      text ? label.padEnd(13) + safe(text) : [],
+    )
+    return { data, lines }
+  },
+})
+
+function rowsOf(status: Status): [label: string, text: string | false | null | undefined][] {
+  const { accepted, sync, edits, upstream, operation, publication } = status
+  const branch = [
+    status.branch ?? '(detached)',
+    status.commit && `at ${status.commit.slice(0, 12)}`,
+    operation && `(${operation} under way)`,
+    status.branchMoved && '(moved; the next command adopts it)',
+  ]
+  return [
+    ['root', status.root],
+    ['branch', branch.filter(Boolean).join(' ')],
+    ['accepted', accepted && `${accepted.id} ${accepted.summary?.split('\n')[0] ?? ''}`.trim()],
+    ['sync', describe(sync)],
+    ['', sync.next],
+    [
+      'waiting',
+      status.othersBehind.length > 0 && `accepted work for ${quoteList(status.othersBehind)}`,
+    ],
+    ['edits', edits.length ? `${plural(edits.length, 'path')}: ${quoteList(edits, 5)}` : 'none'],
+    [
+      'upstream',
+      upstream && `${upstream.name}, ${upstream.ahead} ahead, ${upstream.behind} behind`,
+    ],
+    ['publication', publication && describe(publication)],
+    ['', publication?.upstream && publication.next !== sync.next && publication.next],
+  ]
+}
+
+/** What Git and its hooks said is in `--json`. */
+function describe({ status, message }: { status: string; message?: string }): string {
+  return message ? `${status}: ${message.split('\n')[0]}` : status
+}

@@ -1,0 +1,32 @@
+import { undo } from '../../../hop/commands/undo.js'
+import { openProject } from '../../../hop/project.js'
+import { firstLine } from '../../../hop/views/prompts.js'
+import { defineCommand } from '../../command.js'
+import { verifyOption } from '../landing-arguments.js'
+import { publicationNotes } from '../publication-notes.js'
+import { syncNotes } from '../sync-notes.js'
+
+export const undoCommand = defineCommand({
+  name: 'undo',
+  summary: 'Revert a landing as a new accepted state',
+  description:
+    'Later work stays, and the revert is pushed as a landing is. Run again, it reverts the ' +
+    'landing before that one.',
+  positionals: { accepted: { describe: 'The landing; by default, the last' } },
+  options: verifyOption,
+  examples: [
+    ['git hop undo', 'Revert the last landing'],
+    ['git hop undo A_3f9c', 'Revert an earlier one'],
+  ],
+  async run({ accepted, verify }, context) {
+    const data = await undo(await openProject(context), { state: accepted, noVerify: !verify })
+    const { id, summary } = data.undone
+    const named = summary ? `${id} ('${firstLine(summary)}')` : id
+    const note = `${named} ${data.reverted ? 'is reverted' : 'is not on the branch'}`
+    return {
+      data,
+      lines: [data.state.id],
+      notes: [note, ...syncNotes(data.sync), ...publicationNotes(data.publication)],
+    }
+  },
+})

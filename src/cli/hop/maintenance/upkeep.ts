@@ -1,0 +1,25 @@
+import { constants, setPriority } from 'node:os'
+import { upkeep } from '../../../hop/commands/upkeep.js'
+import { openProject } from '../../../hop/project.js'
+import { defineCommand } from '../../command.js'
+
+export const upkeepCommand = defineCommand({
+  name: 'upkeep',
+  summary: "Make the spare workspace, and run gc if it is due; 'begin' starts this",
+  hidden: true,
+  examples: [['git hop upkeep', 'Do it now, and wait for it']],
+  async run(_given, context) {
+    setPriority(constants.priority.PRIORITY_LOW)
+    await upkeep(await openProject(context), endWithChildren)
+    return { data: null }
+  },
+})
+
+/** Started by `begin`, this process leads a group of its own, with its Git commands and filters. */
+function endWithChildren(): void {
+  try {
+    process.kill(-process.pid, 'SIGKILL')
+  } finally {
+    process.exit(1)
+  }
+}

@@ -1,0 +1,35 @@
+import { openProject } from '../../../hop/project.js'
+import { pull } from '../../../hop/commands/pull.js'
+import { defineCommand } from '../../command.js'
+import { outputTo } from '../attempt-arguments.js'
+import { verifyOption } from '../landing-arguments.js'
+import { publicationNotes } from '../publication-notes.js'
+import { syncNotes } from '../sync-notes.js'
+
+const TOLD = { up_to_date: 'nothing is new on', fast_forward: 'fast-forwarded to', merge: 'merged' }
+
+export const pullCommand = defineCommand({
+  name: 'pull',
+  summary: "Merge the upstream's new commits into the accepted line and your checkout",
+  description:
+    'It fetches, then fast-forwards or merges. A merge is checked with COMMAND (or hop.check), ' +
+    'proven, written and published as a landing is. A conflict is exit 20, with a workspace to ' +
+    'resolve it in.',
+  options: verifyOption,
+  rest: 'COMMAND…',
+  examples: [
+    ['git hop pull -- npm test', "Take in another machine's landings if the merge passes"],
+  ],
+  async run({ verify, rest, json }, context) {
+    const options = { command: rest, noVerify: !verify, onOutput: outputTo(context, json) }
+    const data = await pull(await openProject(context), options)
+    const { state, how, upstream, sync, publication } = data
+    const isNews = how === 'merge' || publication.status !== 'current'
+    const notes = [...syncNotes(sync), ...(isNews ? publicationNotes(publication) : [])]
+    return {
+      data,
+      lines: [state.id],
+      notes: [...(data.notes ?? []), `${TOLD[how]} '${upstream}'`, ...notes],
+    }
+  },
+})

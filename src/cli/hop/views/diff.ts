@@ -1,0 +1,53 @@
+import { openProject } from '../../../hop/project.js'
+import { asText, exactDiff } from '../../../hop/views/diff.js'
+import { defineCommand } from '../../command.js'
+import { type Colours, coloursFor, safeBlock } from '../../text.js'
+import { fileLines } from './layout.js'
+
+export const diffCommand = defineCommand({
+  name: 'diff',
+  summary: 'Show what a state or a workspace changes, or how two differ',
+  description:
+    'One state is compared with the accepted state that it builds on. An attempt (AT_…) stands ' +
+    'for its workspace as it is now, new files included. Into a pipe or a file goes an exact ' +
+    "patch for 'git apply'.",
+  positionals: {
+    state: { describe: 'A state or an attempt; by default, this workspace' },
+    to: { describe: 'A second one, to compare the first with' },
+  },
+  options: { stat: { type: 'boolean', describe: 'List the files and line counts only' } },
+  rest: 'PATH…',
+  examples: [
+    ['git hop diff', 'All that this workspace would propose'],
+    ['git hop diff A_3f9c --stat', 'The files of a landing'],
+    ['git hop diff AT_71c0 AT_9be2 -- src', 'How two rivals differ under src/'],
+  ],
+  async run({ state, to, stat, rest, json }, context) {
+    const isRead = context.terminal.stdout && !json
+    const exact = await exactDiff(await openProject(context), {
+      state,
+      to,
+      stat,
+      paths: rest,
+      binary: !isRead,
+    })
+    const data = asText(exact)
+    const c = coloursFor(context)
+    if (stat) return { data, lines: fileLines(c, data.files), paged: true }
+    return isRead
+      ? { data, lines: patchLines(c, data.patch), paged: true }
+      : { data, raw: exact.patch }
+  },
+})
+
+function patchLines(c: Colours, patch: string): string[] {
+  let inHunk = false
+  return safeBlock(patch)
+    .split('\n')
+    .slice(0, -1)
+    .map((line) => {
+      inHunk = line.startsWith('@@') || (inHunk && !line.startsWith('diff '))
+      if (!inHunk) return c.bold(line)
+      return ({ '@': c.cyan, '+': c.green, '-': c.red }[line[0]!] ?? String)(line)
+    })
+}

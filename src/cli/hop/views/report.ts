@@ -1,0 +1,54 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { join } from 'node:path'
+import { openProject } from '../../../hop/project.js'
+import { report } from '../../../hop/views/report.js'
+import { writeDurably } from '../../../system/durable.js'
+import { CommandError } from '../../../system/errors.js'
+import { type Context, defineCommand } from '../../command.js'
+import { reportDocument } from '../../report/document.js'
+import { safe } from '../../text.js'
+import { limitOption, moreNotes } from './layout.js'
+
+export const reportCommand = defineCommand({
+  name: 'report',
+  summary: 'Make one HTML page of the board, the graph, and every prompt, diff and check',
+  description:
+    'The page is self-contained and loads nothing. It goes to standard output; with --open, or ' +
+    'on a terminal, to .hop/report.html, which only you can read. It holds prompts and code.',
+  options: {
+    open: { type: 'boolean', describe: 'Show it in $BROWSER, or else the default browser' },
+    ...limitOption(1000),
+  },
+  examples: [
+    ['git hop report --open', 'Look at it now'],
+    ['git hop report --limit 100 >~/report.html', 'Keep a page of the newest states'],
+  ],
+  async run({ open, limit, json }, context) {
+    const project = await openProject(context)
+    const data = await report(project, { limit })
+    const notes = moreNotes(data.more)
+    if (json && !open) return { data }
+    if (!open && !context.terminal.stdout) return { data, raw: reportDocument(data), notes }
+    const file = join(project.folder, 'report.html')
+    writeDurably(file, reportDocument(data), { sync: false })
+    if (open) await browse(file, context)
+    return { data: { ...data, file }, lines: [safe(file)], notes }
+  },
+})
+
+/** Does not wait: a browser that was not running yet stays for as long as its window. */
+async function browse(file: string, { env }: Context): Promise<void> {
+  const browser =
+    env.BROWSER?.split(':')[0] || (process.platform === 'darwin' ? 'open' : 'xdg-open')
+  // Not in the caller's folder: a workspace that is some process's cwd is never reused.
+  const child = spawn(browser, [file], { cwd: '/', env, detached: true, stdio: 'ignore' })
+  child.unref()
+  await once(child, 'spawn').catch((cause: unknown) => {
+    throw new CommandError('no_browser', `cannot start '${browser}'`, {
+      next: `open '${file}' yourself, or set BROWSER to a browser's program`,
+      data: { file },
+      cause,
+    })
+  })
+}

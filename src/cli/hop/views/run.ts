@@ -1,0 +1,103 @@
+import { MOST_RIVALS, type Ran, runRivals } from '../../../hop/commands/run.js'
+import { CommandError } from '../../../system/errors.js'
+import { type Context, defineCommand } from '../../command.js'
+import { promptOptions, promptPositional, promptText } from '../attempt-arguments.js'
+import { coloursFor, remark, safeBlock } from '../../text.js'
+import { nextSteps, sideBySide } from './side-by-side.js'
+import { short } from '../../state-words.js'
+
+const LONGEST_LINE = 4096
+
+export const runCommand = defineCommand({
+  name: 'run',
+  summary: 'Give one prompt to an agent in rival attempts, check each, and compare them',
+  description:
+    'The agents run at once, each in its own workspace. One gets the prompt in place of the word ' +
+    '{prompt}, or else on standard input. Nothing is landed. If every agent fails, the exit code ' +
+    'is 1; if every check does, 22.',
+  positionals: promptPositional,
+  options: {
+    count: {
+      type: 'number',
+      alias: 'n',
+      default: 1,
+      describe: `How many attempts, up to ${MOST_RIVALS}`,
+    },
+    check: {
+      type: 'string',
+      describe: 'A shell command to check each result; by default, hop.check',
+    },
+    agent: {
+      type: 'string',
+      describe: "The agent's name, for the record; by default, its program's",
+    },
+    onto: { type: 'string', describe: "The branch to land on; by default, the root's" },
+    stdin: promptOptions.stdin,
+  },
+  rest: 'AGENT…',
+  examples: [
+    [
+      "git hop run -n 3 --check 'npm test' 'fix the flaky test' -- claude -p --permission-mode acceptEdits",
+      'Three tries',
+    ],
+    [
+      "git hop run 'add retries' -- codex exec --sandbox workspace-write {prompt}",
+      'An agent that takes an argument',
+    ],
+  ],
+  async run(given, context) {
+    const { count, check, agent, onto, rest: command, json } = given
+    const prompt = await promptText(given, context)
+    const output = labelledOutput(context)
+    const onOutput = json ? undefined : output.add
+    const c = coloursFor(context)
+    try {
+      const data = await runRivals(context, {
+        prompt,
+        command,
+        count,
+        check,
+        agent,
+        onto,
+        onOutput,
+      }).finally(output.flush)
+      return {
+        data,
+        lines: sideBySide(c, data.attempts),
+        notes: [...notesOf(data), ...nextSteps(data.attempts)],
+      }
+    } catch (error) {
+      const ran =
+        error instanceof CommandError ? (error.data as Partial<Ran> | undefined) : undefined
+      if (ran?.attempts && !json) {
+        context.stdout(`${sideBySide(c, ran.attempts).join('\n')}\n`)
+        for (const note of notesOf(ran as Ran)) context.stderr(remark(note))
+      }
+      throw error
+    }
+  },
+})
+
+function notesOf({ attempts, notes }: Ran): string[] {
+  return [
+    ...notes,
+    ...attempts.flatMap(({ attempt, error }) => (error ? `${short(attempt.id)}: ${error}` : [])),
+  ]
+}
+
+/** Whole lines, each behind its attempt's number, so that agents do not write into each other's. */
+function labelledOutput({ stderr }: Context): {
+  add(text: string, at: number): void
+  flush(): void
+} {
+  const unfinished: string[] = []
+  const print = (line: string, at: number): void => stderr(`${at + 1} │ ${safeBlock(line)}\n`)
+  return {
+    add(text, at) {
+      const lines = ((unfinished[at] ?? '') + text).split(/\r?\n|\r(?=.)/)
+      unfinished[at] = lines.at(-1)!.length < LONGEST_LINE ? lines.pop()! : ''
+      for (const line of lines) print(line, at)
+    },
+    flush: () => unfinished.forEach((line, at) => line && print(line, at)),
+  }
+}

@@ -1,0 +1,87 @@
+import { branchName } from '../../../git/refs/branch-name.js'
+import { openProject } from '../../../hop/project.js'
+import { type StateDetail, stateDetail } from '../../../hop/views/state-detail.js'
+import { plural } from '../../../system/wording.js'
+import { defineCommand } from '../../command.js'
+import { table } from '../../table.js'
+import { type Colours, coloursFor, safe } from '../../text.js'
+import {
+  byKind,
+  checkLine,
+  fileLines,
+  indented,
+  paragraphs,
+  promptLines,
+  quoted,
+} from './layout.js'
+import { ago, kindOf, PASSIVE } from '../../state-words.js'
+
+const LAST_LINES = 20
+
+export const stateCommand = defineCommand({
+  name: 'state',
+  summary: 'Show one state: its prompts, files, evidence and proof',
+  description: 'Of a failed check and of the answer, the last lines are shown; --json has all.',
+  positionals: {
+    state: {
+      describe:
+        "A state, or an attempt for its newest; by default this workspace's, or the accepted head",
+    },
+  },
+  examples: [
+    ['git hop state', 'In the root: the last thing that was accepted'],
+    ['git hop state R_5d21', 'Look at a proposal before landing it'],
+  ],
+  async run({ state }, context) {
+    const data = await stateDetail(await openProject(context), { state })
+    return { data, lines: describe(coloursFor(context), data), paged: true }
+  },
+})
+
+function describe(c: Colours, detail: StateDetail): string[] {
+  const { state, prompts, answer, files, evidence } = detail
+  const section = (name: string, lines: string[]): string[] =>
+    lines.length ? [c.bold(name), ...indented(lines)] : []
+  const ending = (text: string): string[] => quoted(c, text).slice(-LAST_LINES)
+  const checks = evidence.flatMap((check) => [
+    `${checkLine(c, check)}  ${c.dim(check.id)}`,
+    ...(check.exitCode !== 0 && check.output ? indented(ending(check.output)) : []),
+  ])
+  return paragraphs(
+    [
+      `${c.bold(byKind(c, state.kind, state.id))}  ${c.bold(safe(state.title))}`,
+      ...indented(facts(c, detail)),
+    ],
+    section(
+      'Summary',
+      state.summary && state.summary !== state.title ? quoted(c, state.summary) : [],
+    ),
+    section('Prompts', promptLines(c, prompts)),
+    section('Changes', fileLines(c, files)),
+    section('Evidence', checks),
+    section('Answer', answer ? ending(answer) : []),
+  )
+}
+
+function facts(c: Colours, { state, later, proof }: StateDetail): string[] {
+  const rows = [
+    ['kind', kindOf(state)],
+    [
+      'made',
+      `${new Date(state.createdAt).toISOString().replace(/\.\d+/, '')}, ${ago(state.createdAt)}`,
+    ],
+    ['agent', state.agent],
+    ['branch', state.branch && branchName(state.branch)],
+    ['attempt', state.attemptId && `${state.attemptId} of the task ${state.taskId}`],
+    ['builds on', state.baseId],
+    ...state.edges.map(({ type, target }) => [type, target]),
+    ...later.map(({ type, id }) => [PASSIVE[type], id]),
+    ['commit', state.commit],
+    ['tree', state.tree],
+    [
+      'proof',
+      proof && `${plural(proof.manifest.length, 'path')}, from a ${proof.inputs[0]?.kind} input`,
+    ],
+  ]
+  return table(rows.flatMap(([label, value]) => (value ? [[c.dim(label), safe(value)]] : [])))
+}

@@ -1,0 +1,105 @@
+// Git's own three-way merge, on whole trees, with the user's drivers and rename settings.
+import { CommandError } from '../../system/errors.js'
+import { byPath, pathFromBytes, ROOT, type TreePath } from '../../system/tree-path.js'
+import { writePrivateCommit } from '../objects/commits.js'
+import { type Config, isPartialClone, readConfig } from '../repository/config.js'
+import type { Repository } from '../repository/repository.js'
+import { git } from '../repository/run.js'
+
+/** Three trees. */
+export interface MergeSides {
+  base: string
+  ours: string
+  theirs: string
+}
+
+export interface Conflict {
+  path: TreePath
+  /** Git's word for it, such as `contents` or `modify/delete`. Not every kind leaves markers. */
+  kind: string
+}
+
+export interface Merged {
+  /** Holds markers where there are conflicts. */
+  tree: string
+  conflicts: Conflict[]
+}
+
+/** The first or last line of a conflict that these functions left: Git labels it with a commit. */
+export const CONFLICT_MARKER = /^(<{7,}|>{7,}) [0-9a-f]{40}/m
+
+/** The result where one side has nothing to add; else undefined. */
+export function trivialMerge({ base, ours, theirs }: MergeSides): string | undefined {
+  if (ours === base) return theirs
+  return theirs === base || theirs === ours ? ours : undefined
+}
+
+/** `labels` are single words that name our side and theirs in the markers. */
+export async function mergeTrees(
+  repository: Repository,
+  sides: MergeSides,
+  labels: [ours: string, theirs: string] = ['ours', 'theirs'],
+): Promise<Merged> {
+  const tree = trivialMerge(sides)
+  if (tree) return { tree, conflicts: [] }
+  // Git 2.39 cannot be told the base, so it gets commits whose only common ancestor is that.
+  const commit = (tree: string, message: string, ...parents: string[]): Promise<string> =>
+    writePrivateCommit(repository, { tree, parents, message }, 0)
+  const base = await commit(sides.base, 'base')
+  // Git labels a side as it was spelled, and `^{/word}` is a spelling that can hold a word.
+  const side = async (tree: string, label: string): Promise<string> =>
+    `${await commit(tree, label, base)}^{/${label}}`
+  return mergeCommits(
+    repository,
+    await side(sides.ours, labels[0]),
+    await side(sides.theirs, labels[1]),
+  )
+}
+
+export async function mergeCommits(
+  repository: Repository,
+  ours: string,
+  theirs: string,
+): Promise<Merged> {
+  const args = ['merge-tree', '--write-tree', '-z', '--name-only', ours, theirs]
+  const { exitCode, stdout, stderr } = await git(repository, args, {
+    expect: [1],
+    starts: mergeStartsPrograms(await readConfig(repository)) ? 'filters' : undefined,
+  })
+  const [tree, ...records] = pathFromBytes(stdout).split('\0') as TreePath[]
+  if (!tree) {
+    throw new CommandError('git_failed', `'git merge-tree' failed: ${stderr}`, {
+      next: 'fix what Git reports, then run the command again',
+    })
+  }
+  return { tree, conflicts: exitCode === 0 ? [] : parseConflicts(records) }
+}
+
+export function hasMergeDrivers(config: Config): boolean {
+  return config.keys().some((key) => /^merge\..+\.driver$/.test(key))
+}
+
+/** A driver, a filter, or the fetch of a missing blob. */
+export function mergeStartsPrograms(config: Config): boolean {
+  return (
+    hasMergeDrivers(config) || config.flag('merge.renormalize', false) || isPartialClone(config)
+  )
+}
+
+/** Unmerged paths, an empty record, then messages: a count, that many paths, a type, a text. */
+function parseConflicts(records: TreePath[]): Conflict[] {
+  const end = records.indexOf('' as TreePath)
+  const kinds = new Map<TreePath, string>()
+  for (let index = end + 1; index + 1 < records.length;) {
+    const count = Number(records[index])
+    // Advice about submodules follows the messages, in no fixed form.
+    if (!Number.isInteger(count)) break
+    const paths = records.slice(index + 1, index + 1 + count)
+    const kind = /^CONFLICT ?\((.*)\)/.exec(records[index + 1 + count] ?? '')?.[1]
+    for (const path of kind ? paths : []) if (kinds.get(path) !== 'binary') kinds.set(path, kind!)
+    index += count + 3
+  }
+  // A directory that was split by renames conflicts without leaving any path unmerged.
+  const paths = [records.slice(0, end), [...kinds.keys()]].find((list) => list.length > 0) ?? [ROOT]
+  return paths.map((path) => ({ path, kind: kinds.get(path) ?? 'unmerged' })).sort(byPath)
+}

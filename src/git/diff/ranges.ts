@@ -1,0 +1,50 @@
+// Questions about two histories. Commits never change, so each answer is kept.
+import { Recent } from '../../system/recent.js'
+import { stampOf } from '../../system/stamp.js'
+import type { Repository } from '../repository/repository.js'
+import { gitText } from '../repository/run.js'
+
+export interface Divergence {
+  /** The commits that only ours has, and that only theirs has. */
+  ahead: number
+  behind: number
+}
+
+const answers = new Recent<string>(64)
+
+export async function divergence(
+  repository: Repository,
+  ours: string,
+  theirs: string,
+): Promise<Divergence> {
+  if (ours === theirs) return { ahead: 0, behind: 0 }
+  const text = await revList(repository, ['--left-right', '--count', `${ours}...${theirs}`])
+  const [ahead = 0, behind = 0] = text.split('\t').map(Number)
+  return { ahead, behind }
+}
+
+/** The history of `commit` without that of `others`, newest first. */
+export async function commitsBeyond(
+  repository: Repository,
+  commit: string,
+  others: readonly string[],
+): Promise<string[]> {
+  const text = await revList(repository, [commit, '--not', ...others])
+  return text ? text.split('\n') : []
+}
+
+/** Undefined if the two share no history. */
+export async function mergeBase(
+  repository: Repository,
+  ours: string,
+  theirs: string,
+): Promise<string | undefined> {
+  return (await gitText(repository, ['merge-base', ours, theirs], { expect: [1] })) || undefined
+}
+
+async function revList(repository: Repository, args: string[]): Promise<string> {
+  // A shallow clone can be deepened.
+  const key = [repository.commonDir, stampOf(`${repository.commonDir}/shallow`), ...args].join(' ')
+  const text = answers.peek(key) ?? (await gitText(repository, ['rev-list', ...args, '--']))
+  return answers.set(key, text)
+}

@@ -1,0 +1,121 @@
+// Whether Git may convert a file on its way in or out. This only reads which words the attribute
+// files use, not which paths they match: a "yes" sends the file through Git, which knows.
+import { lstatSync, readFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import { digest } from '../../system/digest.js'
+import { unlessAbsent } from '../../system/errors.js'
+import { readIfPresent } from '../../system/stamp.js'
+import {
+  ancestorsOf,
+  childOf,
+  onDisk,
+  parentOf,
+  ROOT,
+  type TreePath,
+} from '../../system/tree-path.js'
+import { type Config, userGitFile } from '../repository/config.js'
+import type { GitEntry } from '../objects/entry.js'
+import { readIndex } from './index-reader.js'
+import type { Repository } from '../repository/repository.js'
+
+export const ATTRIBUTES_FILE = '.gitattributes'
+
+export interface Conversion {
+  /** A filter, `ident` or an encoding may change any byte, in both directions. */
+  filters: boolean
+  /** CRLF may become LF on the way in. */
+  stripsCr: boolean
+  /** LF may become CRLF on the way out. */
+  addsCr: boolean
+  /** Changes whenever the settings or attributes do. */
+  signature: string
+}
+
+export class ConversionRules {
+  private readonly byDirectory = new Map<TreePath, Conversion>()
+  private readonly sparse: boolean
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly config: Config,
+  ) {
+    this.sparse = config.flag('core.sparseCheckout', false)
+  }
+
+  at(path: TreePath): Conversion {
+    return this.inDirectory(parentOf(path))
+  }
+
+  /** What holds at the top, and beside each attribute file that is tracked. */
+  inWholeTree(): Conversion[] {
+    return [ROOT, ...readIndex(this.repository.gitDir).pathsEndingIn(ATTRIBUTES_FILE)].map((path) =>
+      this.at(path),
+    )
+  }
+
+  /** The attribute files above `paths` that a sparse checkout may hold only in the index. */
+  indexedAttributes(paths: readonly TreePath[]): [TreePath, GitEntry][] {
+    return [...new Set([ROOT, ...paths.flatMap(ancestorsOf)])].flatMap((directory) => {
+      const file = childOf(directory, ATTRIBUTES_FILE)
+      const entry = this.indexed(file)
+      return entry ? [[file, entry] as [TreePath, GitEntry]] : []
+    })
+  }
+
+  private inDirectory(directory: TreePath): Conversion {
+    let conversion = this.byDirectory.get(directory)
+    if (!conversion) {
+      const outer = directory ? this.inDirectory(parentOf(directory)) : this.everywhere()
+      conversion = withAttributes(outer, this.attributes(childOf(directory, ATTRIBUTES_FILE)))
+      this.byDirectory.set(directory, conversion)
+    }
+    return conversion
+  }
+
+  private attributes(path: TreePath): string {
+    const file = onDisk(this.repository.root, path)
+    const stats = unlessAbsent(() => lstatSync(file, { throwIfNoEntry: false }))
+    if (stats?.isFile()) return readFileSync(file, 'latin1')
+    const unread = this.indexed(path)
+    return unread ? `* filter=${unread.oid}` : ''
+  }
+
+  private indexed(path: TreePath): GitEntry | undefined {
+    return this.sparse ? readIndex(this.repository.gitDir).find(path) : undefined
+  }
+
+  private everywhere(): Conversion {
+    const { repository, config } = this
+    const input = config.text('core.autocrlf')?.toLowerCase() === 'input'
+    const autocrlf = !input && config.flag('core.autocrlf', false)
+    const shaping = config.keys().filter((key) => /^(filter\.|core\.(autocrlf|eol)$)/.test(key))
+    const settings = {
+      filters: false,
+      stripsCr: input || autocrlf,
+      addsCr: autocrlf || config.text('core.eol')?.toLowerCase() === 'crlf',
+      signature: signatureOf(JSON.stringify(shaping.map((key) => [key, config.text(key)]))),
+    }
+    return [
+      '/etc/gitattributes',
+      config.path('core.attributesFile') || userGitFile(repository, 'attributes'),
+      join(repository.commonDir, 'info', 'attributes'),
+    ]
+      .map((file) => readIfPresent(resolve(repository.root, file))?.toString('latin1') ?? '')
+      .reduce(withAttributes, settings)
+  }
+}
+
+function withAttributes(outer: Conversion, text: string): Conversion {
+  if (!text) return outer
+  return {
+    filters: outer.filters || /[\s"](filter=|ident\b|working-tree-encoding=)/.test(text),
+    stripsCr: outer.stripsCr || /[\s"](text|eol|crlf)\b/.test(text),
+    addsCr: outer.addsCr || text.includes('eol=crlf'),
+    signature: signatureOf(outer.signature + text),
+  }
+}
+
+/** Short, since it is stored for each converted file. */
+function signatureOf(text: string): string {
+  return digest(text).slice(0, 12)
+}

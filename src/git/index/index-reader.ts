@@ -1,0 +1,45 @@
+// Index files on disk.
+import { readFileSync, statSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { CommandError, errorCode } from '../../system/errors.js'
+import { Recent } from '../../system/recent.js'
+import { stampOf } from '../../system/stamp.js'
+import type { Location } from '../repository/discovery.js'
+import { emptyIndex, IndexFile } from './index-file.js'
+import { decodeIndex } from './index-format.js'
+
+const cache = new Recent<{ stamp: string; index: IndexFile }>(16)
+
+export function indexFile({ gitDir }: Pick<Location, 'gitDir'>): string {
+  return join(gitDir, 'index')
+}
+
+/** A worktree's real index; empty if there is none yet. The same object until the file changes. */
+export function readIndex(gitDir: string): IndexFile {
+  const file = indexFile({ gitDir })
+  const stamp = stampOf(file)
+  let known = cache.peek(file)
+  if (known?.stamp !== stamp) known = { stamp, index: stamp ? parseIndex(file) : emptyIndex() }
+  return cache.set(file, known).index
+}
+
+/** Any index file in a Git folder, such as a draft. */
+export function parseIndex(file: string): IndexFile {
+  try {
+    // The time is taken first: too old a time only makes Git more careful.
+    const { mtimeMs } = statSync(file)
+    const readShared = (id: string): Buffer =>
+      readFileSync(join(dirname(file), `sharedindex.${id}`))
+    return new IndexFile(decodeIndex(readFileSync(file), readShared), mtimeMs)
+  } catch (cause) {
+    if (errorCode(cause) === 'EACCES') throw cause
+    throw new CommandError(
+      'index_unreadable',
+      `cannot read '${file}': ${(cause as Error).message}`,
+      {
+        next: "move it away, then run 'git reset' or roll back to make it anew",
+        cause,
+      },
+    )
+  }
+}

@@ -1,0 +1,47 @@
+import { ancestorsOf, type TreePath } from '../../system/tree-path.js'
+import { IndexFile } from './index-file.js'
+import { decodeIndex, encodeIndex, extensionsOf, Field } from './index-format.js'
+
+const TIMES_LENGTH = 16
+
+/**
+ * `index` with the entries of `paths`, which are in order, as `source` has them. Caches such as
+ * the cache-tree are dropped, since they may name objects that are gone.
+ */
+export function spliceIndex(index: IndexFile, source: IndexFile, paths: TreePath[]): IndexFile {
+  const run = ({ bytes, offsets }: IndexFile, start: number, end: number): Buffer =>
+    bytes.subarray(offsets[start], offsets[end])
+  const parts: Buffer[] = []
+  let [copied, count] = [0, index.count]
+  for (const path of paths) {
+    const [start, end] = index.rangeOf(path)
+    const [first, last] = source.rangeOf(path)
+    parts.push(run(index, copied, start))
+    // Without its times, Git compares the file's content instead of trusting old stat data.
+    for (let at = first; at < last; at++) {
+      parts.push(Buffer.from(run(source, at, at + 1)).fill(0, Field.ctime, TIMES_LENGTH))
+    }
+    count += last - first - (end - start)
+    copied = end
+  }
+  parts.push(run(index, copied, index.count))
+  const sparse = extensionsOf(source).get('sdir') ?? extensionsOf(index).get('sdir')
+  return new IndexFile(
+    decodeIndex(encodeIndex(count, sparse ? [...parts, sparse] : parts)),
+    index.mtimeMs,
+  )
+}
+
+/** Whether one of `paths` is held both as a file and as a directory, which Git forbids. */
+export function hasClash(index: IndexFile, paths: TreePath[]): boolean {
+  const merged = (path: string): boolean => index.find(path as TreePath)?.stage === 0
+  return paths
+    .filter(merged)
+    .some(
+      (path) =>
+        index.holdsUnder(path) ||
+        ancestorsOf(path).some(
+          (above) => merged(above) || (`${above}/` !== path && merged(`${above}/`)),
+        ),
+    )
+}

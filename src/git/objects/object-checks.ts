@@ -1,0 +1,41 @@
+// Whether objects are there and whole, asked of many at once.
+import { objectSizes } from './blobs.js'
+import { openObjects } from './objects.js'
+import type { Repository } from '../repository/repository.js'
+import { gitText } from '../repository/run.js'
+
+/** Those of these objects that Git cannot find. */
+export async function absentObjects(
+  repository: Repository,
+  oids: readonly string[],
+): Promise<Set<string>> {
+  const sizes = await objectSizes(repository, [...new Set(oids)])
+  return new Set(oids.filter((oid) => !sizes.has(oid)))
+}
+
+/** The trees and blobs that these trees hold, and the repository lacks. Fetches nothing. */
+export async function missingBelow(
+  repository: Repository,
+  trees: readonly string[],
+): Promise<Set<string>> {
+  const args = ['rev-list', '--objects', '--missing=print', '--quiet', '--stdin']
+  const answers = await gitText(repository, args, {
+    input: [...new Set(trees)].map((tree) => `${tree}\n`).join(''),
+  })
+  return new Set(answers.match(/(?<=^\?)\w+/gm))
+}
+
+/** Whether an object can be read. libgit2 refuses content that does not match its id. */
+export type SoundnessTest = (oid: string) => Promise<boolean>
+
+/** It reads each object once. */
+export function soundnessTest(repository: Repository): SoundnessTest {
+  const verdicts = new Map<string, boolean>()
+  return async (oid) => {
+    if (!verdicts.has(oid)) {
+      const bytes = await (await openObjects(repository)).read(oid).catch(() => undefined)
+      verdicts.set(oid, bytes !== undefined)
+    }
+    return verdicts.get(oid)!
+  }
+}

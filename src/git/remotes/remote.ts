@@ -1,0 +1,75 @@
+// Everything that uses the network. Git does it, with the user's credentials, hooks and LFS.
+import { CommandError } from '../../system/errors.js'
+import { whileMayPrompt } from '../../system/prompting.js'
+import { redact } from '../../system/secrets.js'
+import { repositoryAt } from '../repository/discovery.js'
+import { readRef } from '../refs/read.js'
+import type { Repository } from '../repository/repository.js'
+import { git, type GitOptions } from '../repository/run.js'
+import type { Upstream } from './upstream.js'
+
+interface Answer {
+  exitCode: number
+  stdout: string
+  /** What Git, its hooks and the remote said, redacted. */
+  said: string
+}
+
+const MOST_SAID = 4000
+
+/** Where the branch is now. Null if the remote lacks it. Changes nothing here. */
+export async function remoteTip(repository: Repository, from: Upstream): Promise<string | null> {
+  const answer = await talk(repository, ['ls-remote', '--', from.remote, from.ref])
+  if (answer.exitCode !== 0) throw unreachable(from, answer)
+  const line = answer.stdout.split('\n').find((line) => line.endsWith(`\t${from.ref}`))
+  return line?.slice(0, line.indexOf('\t')) ?? null
+}
+
+/** Fetches that one branch, and returns its tip. Null if the remote lacks it. */
+export async function fetchTip(repository: Repository, from: Upstream): Promise<string | null> {
+  const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-maintenance']
+  const refspec = `+${from.ref}:${from.tracking}`
+  // Otherwise Git reads the commit of every state to check what came. An older Git does anyway.
+  const fetch = ['-c', 'fetch.hideRefs=refs/hop/states', 'fetch', ...options]
+  const answer = await talk(repository, [...fetch, '--', from.remote, refspec])
+  if (answer.exitCode === 0) return readRef(repository, from.tracking)
+  if ((await remoteTip(repository, from)) === null) return null
+  throw unreachable(from, answer)
+}
+
+/** Pushes exactly this commit, and only as a fast-forward. `refused`: by the remote's end. */
+export async function pushCommit(
+  repository: Repository,
+  { remote, ref }: Upstream,
+  commit: string,
+): Promise<{ outcome: 'pushed' | 'refused' | 'failed'; said: string }> {
+  const args = ['push', '--porcelain', '--no-follow-tags', '--', remote, `${commit}:${ref}`]
+  // Our own settings would reach the pre-push hook, and every Git command that it runs.
+  const { exitCode, stdout, said } = await talk(repository, args, { verbatim: true })
+  if (exitCode === 0) return { outcome: 'pushed', said }
+  return { outcome: stdout.includes(`!\t${commit}:${ref}\t`) ? 'refused' : 'failed', said }
+}
+
+/** Whether this process was started by a hook of such a push or fetch. */
+export function isInsidePush({ env, root }: Repository): boolean {
+  return env.HOP_PUBLISHING === root
+}
+
+async function talk(repository: Repository, args: string[], more?: GitOptions): Promise<Answer> {
+  // A hook whose tests make repositories must not inherit the name of this one.
+  const isFound = repositoryAt(repository.root)?.gitDir === repository.gitDir
+  const unnamed = isFound ? { GIT_DIR: undefined, GIT_WORK_TREE: undefined } : {}
+  const env = { ...unnamed, HOP_PUBLISHING: repository.root }
+  const result = await whileMayPrompt(() =>
+    git(repository, args, { ...more, env, starts: 'hooks', expect: [1, 128] }),
+  )
+  const stdout = result.stdout.toString()
+  const said = await redact(`${stdout}${result.stderr}`.trim())
+  return { exitCode: result.exitCode, stdout, said: said.slice(-MOST_SAID) }
+}
+
+function unreachable({ name }: Upstream, { said }: Answer): CommandError {
+  return new CommandError('remote_unreachable', `cannot reach '${name}'\n${said}`, {
+    next: 'check the network and your credentials, then run the command again',
+  })
+}

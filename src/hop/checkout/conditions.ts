@@ -1,0 +1,81 @@
+// The eight conditions under which the branch and the index may follow an accepted state.
+import { branchName } from '../../git/refs/branch-name.js'
+import { isAncestor, readCommit } from '../../git/objects/commits.js'
+import { EMPTY_TREE, type GitChange } from '../../git/objects/entry.js'
+import { hasObject } from '../../git/objects/objects.js'
+import type { TreePath } from '../../system/tree-path.js'
+import type { Project } from '../project.js'
+import { type Lineage, readLineage, readMarker } from '../store/lineage.js'
+import { digestHolds } from '../store/states.js'
+import type { State } from '../store/state.js'
+import { branchTip, UNBORN } from '../store/unborn.js'
+import {
+  Blocked,
+  blockedAt,
+  heldLock,
+  locked,
+  requireNoOperation,
+  requireNothingStaged,
+  requireOnBranch,
+} from './obstacles.js'
+import { lookForChanges } from './visible.js'
+
+const RUN_SYNC = "run 'git hop sync'"
+
+/**
+ * Proves that the branch may go from `lineage.received` to `lineage.head`, or throws Blocked. The
+ * order is that in which one cause does not hide behind its effects: a rebase also detaches HEAD.
+ * Returns the changed paths that the sparse checkout leaves off the disk.
+ */
+export async function proveProjection(
+  project: Project,
+  lineage: Lineage,
+  changes: readonly GitChange[],
+  { ownsIndex = false } = {},
+): Promise<TreePath[]> {
+  const { branch, head, received } = lineage
+  if (!(await isIntact(project, head))) {
+    const message = `the objects of '${head.id}' are missing, or do not match hop.db`
+    throw new Blocked('accepted_damaged', message, `${RUN_SYNC}, which makes the commit anew`)
+  }
+  if (readLineage(project, branch)?.head.id !== head.id) {
+    throw new Blocked('head_moved', `'${head.id}' is no longer the accepted head`, RUN_SYNC)
+  }
+  requireNoOperation(project)
+  const lock = heldLock(project, branch, ownsIndex)
+  if (lock) throw locked(lock)
+  requireOnBranch(project, branch)
+  if (!(await isFastForward(project, lineage))) {
+    const message = `'${branchName(branch)}' has moved, so '${head.id}' is not a fast-forward`
+    throw new Blocked('not_fast_forward', message, RUN_SYNC)
+  }
+  if (readMarker(project)?.id !== head.id) {
+    throw new Blocked('not_materialized', `the root's files do not hold '${head.id}' yet`, RUN_SYNC)
+  }
+  await requireNothingStaged(project, [received, head])
+  const { missing, sparse } = await lookForChanges(project, changes)
+  if (missing.length === 0) return sparse
+  throw blockedAt(
+    'root_differs',
+    missing,
+    (list) => `the root does not hold the accepted version of ${list}`,
+    "run 'git hop sync' if that is an older version, or 'git hop capture' if you meant it",
+  )
+}
+
+export async function isIntact(project: Project, state: State): Promise<boolean> {
+  const { repository } = project
+  const objects = [state.commit, state.tree].filter((oid) => oid !== EMPTY_TREE)
+  const present = await Promise.all(objects.map((oid) => hasObject(repository, oid)))
+  if (present.includes(false) || !digestHolds(project, state)) return false
+  return (await readCommit(repository, state.commit)).tree === state.tree
+}
+
+async function isFastForward(
+  { repository }: Project,
+  { branch, head, received }: Lineage,
+): Promise<boolean> {
+  const tip = branchTip(repository, branch)
+  if (tip !== received.commit) return false
+  return tip === UNBORN || isAncestor(repository, tip, head.commit)
+}

@@ -1,0 +1,61 @@
+// The user's uncommitted edits in the root.
+import { type GitChange, sameGitEntry } from '../../git/objects/entry.js'
+import { leafAt } from '../../git/objects/trees.js'
+import { treeOfHead } from '../../git/refs/head-tree.js'
+import { readHead } from '../../git/refs/read.js'
+import { pathText } from '../../system/tree-path.js'
+import { hasContent } from '../../worktree/files/entry.js'
+import { lookAt } from '../../worktree/files/read-entry.js'
+import type { Difference } from '../../worktree/status/status.js'
+import type { Project } from '../project.js'
+import { readLineage, readMarker } from '../store/lineage.js'
+import { readPending } from '../store/pending.js'
+import { getState } from '../store/states.js'
+import { UNBORN } from '../store/unborn.js'
+import { sparseTest } from './files/from-git.js'
+import { toGitChanges } from './files/to-git.js'
+import { statusOf } from './files/worktree.js'
+import { rootWorktree } from './root-worktree.js'
+
+/** The paths at which the root holds something of the user's. Changes nothing. */
+export async function rootEdits(project: Project): Promise<string[]> {
+  const differences = await rootDifferences(project, await treeInRoot(project))
+  const changes = await toGitChanges(rootWorktree(project), differences, { store: false })
+  return (await withoutHalfWritten(project, changes)).map(({ path }) => pathText(path))
+}
+
+/** Where the root's files differ from `tree`. */
+export async function rootDifferences(project: Project, tree: string): Promise<Difference[]> {
+  const { repository } = project
+  const worktree = rootWorktree(project)
+  const { differences } = await statusOf(worktree, tree)
+  const isLeftOut = sparseTest(worktree, project.config)
+  let head: Promise<string> | undefined
+  // Until the index has it, a landed file that is ignored or sparse would pass for deleted.
+  const corrected = async (seen: Difference): Promise<Difference[]> => {
+    const { path, inTree, onDisk } = seen
+    if (onDisk || (await leafAt(repository, await (head ??= treeOfHead(repository)), path)))
+      return [seen]
+    const entry = lookAt(repository.root, path)
+    if (hasContent(entry)) return [{ ...seen, onDisk: entry }]
+    return isLeftOut({ path, before: undefined, after: inTree }) ? [] : [seen]
+  }
+  return (await Promise.all(differences.map(corrected))).flat()
+}
+
+/** The marker's tree, unless Git has moved the root since Hop last looked. */
+export async function treeInRoot(project: Project): Promise<string> {
+  const marker = readMarker(project)
+  const { ref, commit } = readHead(project.repository)
+  const received = ref ? readLineage(project, ref)?.received : undefined
+  const stands = marker?.branch === ref && received?.commit === (commit ?? UNBORN)
+  return marker && stands ? marker.tree : treeOfHead(project.repository)
+}
+
+async function withoutHalfWritten(project: Project, changes: GitChange[]): Promise<GitChange[]> {
+  const pending = readPending(project, 'rewrite')
+  if (!pending) return changes
+  const { tree } = getState(project, pending.to)
+  const meant = await Promise.all(changes.map(({ path }) => leafAt(project.repository, tree, path)))
+  return changes.filter(({ after }, index) => !sameGitEntry(after, meant[index]))
+}

@@ -1,0 +1,36 @@
+import { join } from 'node:path'
+import { repositoryAt } from '../../../git/repository/discovery.js'
+import { type GitEntry, GitMode, isGitlink, NO_OBJECT } from '../../../git/objects/entry.js'
+import { readHead } from '../../../git/refs/read.js'
+import type { Repository } from '../../../git/repository/repository.js'
+import { readIfPresent } from '../../../system/stamp.js'
+import { pathText, type TreePath } from '../../../system/tree-path.js'
+import type { Entry } from '../../../worktree/files/entry.js'
+import type { Difference } from '../../../worktree/status/status.js'
+
+export function isRepository(entry: Entry | undefined): boolean {
+  return entry?.kind === 'gitdir' || entry?.kind === 'gitfile'
+}
+
+/** Whether the tree, or else `.gitmodules`, says that a repository belongs at this path. */
+export function isSubmodule({ root }: Repository, { path, inTree }: Difference): boolean {
+  if (isGitlink(inTree)) return true
+  const declared = readIfPresent(join(root, '.gitmodules'))?.toString('latin1') ?? ''
+  return [...declared.matchAll(/^\s*path\s*=\s*"?(.*?)"?\s*$/gim)].some((line) => line[1] === path)
+}
+
+export function checkoutAt(outer: Repository, path: TreePath): Repository | undefined {
+  const location = repositoryAt(join(outer.root, pathText(path)))
+  return location && { ...outer, ...location }
+}
+
+/** The commit that is checked out at `path`. One that cannot be read counts as unchanged. */
+export function gitlinkOf(
+  outer: Repository,
+  path: TreePath,
+  inTree: GitEntry | undefined,
+): GitEntry {
+  const checkout = checkoutAt(outer, path)
+  const commit = checkout && readHead(checkout).commit
+  return { mode: GitMode.gitlink, oid: commit ?? inTree?.oid ?? NO_OBJECT }
+}

@@ -1,0 +1,57 @@
+import { lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { type Config, readConfig } from '../../../git/repository/config.js'
+import type { Repository } from '../../../git/repository/repository.js'
+import { DAY_MS } from '../../../system/time.js'
+import type {
+  WorktreeStatus,
+  StatusRequest,
+  StatusReader,
+} from '../../../worktree/status/status.js'
+
+/** A working tree, the root or one of Hop's own, with the means to read and write it. */
+export interface Worktree {
+  repository: Repository
+  statusReader: StatusReader
+  /** Private, and on the working tree's file system. Holds only caches and temporary files. */
+  folder: string
+  /** Saves asking Git, where it is known already. */
+  config?: Config
+}
+
+export async function configOf({ config, repository }: Worktree): Promise<Config> {
+  return config ?? readConfig(repository)
+}
+
+export function maxFileSize(config: Config): number {
+  return config.number('hop.maxFileSize', 100 * 2 ** 20)
+}
+
+export function statCacheFileOf({ folder }: Worktree): string {
+  return join(folder, 'ledger')
+}
+
+export async function statusOf(
+  worktree: Worktree,
+  tree: string,
+  options: Pick<StatusRequest, 'scan'> = {},
+): Promise<WorktreeStatus> {
+  return worktree.statusReader.status({
+    repository: worktree.repository,
+    tree,
+    statCacheFile: statCacheFileOf(worktree),
+    maxFileSize: maxFileSize(await configOf(worktree)),
+    ...options,
+  })
+}
+
+/** A new temporary folder. Those that killed commands left behind go after a day. */
+export function makeScratchFolder({ folder }: Worktree): string {
+  const parent = join(folder, 'scratch')
+  mkdirSync(parent, { recursive: true })
+  for (const name of readdirSync(parent)) {
+    const changed = lstatSync(join(parent, name), { throwIfNoEntry: false })?.mtimeMs ?? Infinity
+    if (changed < Date.now() - DAY_MS) rmSync(join(parent, name), { recursive: true, force: true })
+  }
+  return mkdtempSync(`${parent}/`)
+}

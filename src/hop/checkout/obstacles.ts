@@ -1,0 +1,122 @@
+// What can keep accepted states out of the root, each with its way out.
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { indexFile } from '../../git/index/index-reader.js'
+import { stagedPaths } from '../../git/index/index-update.js'
+import { branchName } from '../../git/refs/branch-name.js'
+import { readHead } from '../../git/refs/read.js'
+import { operationUnderWay } from '../../git/repository/operation.js'
+import { RefusedError, toCommandError } from '../../system/errors.js'
+import { pathText, type TreePath } from '../../system/tree-path.js'
+import { quoteList } from '../../system/wording.js'
+import type { Project } from '../project.js'
+import type { State } from '../store/state.js'
+
+/** How far the root has caught up with the accepted head. */
+export interface Sync {
+  /** `current`: there was nothing to do. */
+  status: 'current' | 'synced' | 'blocked'
+  reason?: string
+  message?: string
+  next?: string
+  paths?: string[]
+}
+
+/** A refusal that concerns only the root. Its `data` is a Sync. */
+export class Blocked extends RefusedError {
+  declare readonly data: Required<Sync>
+
+  constructor(reason: string, message: string, next: string, paths: readonly string[] = []) {
+    super(reason, message, { next, data: { status: 'blocked', reason, message, next, paths } })
+  }
+}
+
+/** For a command whose own job is done: an obstacle is an answer and not a failure. */
+export async function reportingObstacles(action: () => Promise<Sync> | Sync): Promise<Sync> {
+  try {
+    return await action()
+  } catch (error) {
+    if (error instanceof Blocked) return error.data
+    throw error
+  }
+}
+
+/** A root that cannot be written, for want of access or space, must not stop work elsewhere. */
+export function asObstacle(error: unknown): Blocked {
+  if (error instanceof Blocked) return error
+  const { code, message, next, data } = toCommandError(error)
+  if (code === 'unexpected') throw error
+  return new Blocked(code, message, next, (data as { paths?: string[] } | undefined)?.paths)
+}
+
+/** `describe` is given the paths, quoted. */
+export function blockedAt(
+  reason: string,
+  paths: readonly TreePath[],
+  describe: (list: string) => string,
+  next: string,
+): Blocked {
+  const names = paths.map(pathText)
+  return new Blocked(reason, describe(quoteList(names)), next, names)
+}
+
+export function requireNoOperation({ repository }: Project): void {
+  const operation = operationUnderWay(repository)
+  if (!operation) return
+  const stop = operation === 'bisect' ? 'git bisect reset' : `git ${operation} --abort`
+  throw new Blocked(
+    'operation_under_way',
+    `'git ${operation}' is under way in the root`,
+    `finish it or run '${stop}', then run 'git hop sync'`,
+  )
+}
+
+export function requireOnBranch({ repository }: Project, branch: string): void {
+  const { ref } = readHead(repository)
+  if (ref === branch) return
+  const name = branchName(branch)
+  throw new Blocked(
+    ref ? 'other_branch' : 'detached_head',
+    `the root is ${ref ? `on '${branchName(ref)}'` : 'detached'}, and not on '${name}'`,
+    `run 'git switch ${name}', then 'git hop sync'`,
+  )
+}
+
+/** The index must hold the tree of one of `states`, the first being the branch's tip. */
+export async function requireNothingStaged(
+  { repository }: Project,
+  states: readonly State[],
+): Promise<void> {
+  let staged: TreePath[] | undefined
+  for (const tree of new Set(states.map(({ tree }) => tree))) {
+    const paths = await stagedPaths(repository, tree)
+    if (paths.length === 0) return
+    staged ??= paths
+  }
+  throw blockedAt(
+    'staged_changes',
+    staged ?? [],
+    (list) => `the root has staged changes to ${list}`,
+    "commit them, or unstage them with 'git reset', then run 'git hop sync'",
+  )
+}
+
+/** The first of Git's locks that is held and that the projection would need. */
+export function heldLock(
+  { repository }: Project,
+  branch: string,
+  ownsIndex = false,
+): string | undefined {
+  const { gitDir, commonDir } = repository
+  const files = [join(gitDir, 'HEAD'), join(commonDir, branch), join(commonDir, 'packed-refs')]
+  if (!ownsIndex) files.unshift(indexFile(repository))
+  return files.map((file) => `${file}.lock`).find((lock) => existsSync(lock))
+}
+
+export function locked(lock: string): Blocked {
+  return new Blocked(
+    'git_locked',
+    `another Git command holds '${lock}'`,
+    "wait for it to end (if none is running, remove that file), then run 'git hop sync'",
+  )
+}

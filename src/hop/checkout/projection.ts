@@ -1,0 +1,113 @@
+// Moves the user's branch and index to the accepted head. It writes no visible file, forces no ref
+// and resets nothing; if it stops, whatever changed meanwhile stays. Needs the acceptance lock.
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { GitChange } from '../../git/objects/entry.js'
+import { indexFile, readIndex } from '../../git/index/index-reader.js'
+import { draftIndex, type IndexEdits } from '../../git/index/index-update.js'
+import { clearOwnLock, lockWithDraft } from '../../git/index/lock-file.js'
+import { moveRef } from '../../git/refs/write.js'
+import { treeChanges } from '../../git/objects/trees.js'
+import { syncTogether } from '../../system/durable.js'
+import { stampOf } from '../../system/stamp.js'
+import type { TreePath } from '../../system/tree-path.js'
+import { audit } from '../store/audit.js'
+import type { Project } from '../project.js'
+import { type Lineage, setReceived } from '../store/lineage.js'
+import type { State } from '../store/state.js'
+import { branchTip, UNBORN } from '../store/unborn.js'
+import { proveProjection } from './conditions.js'
+import { Blocked, heldLock, locked } from './obstacles.js'
+import { clearPending, recordPending } from '../store/pending.js'
+
+const MOST_TRIES = 3
+// An editor's `git status` holds the index for a moment. That is worth waiting out.
+const LOCK_PATIENCE_MS = 250
+
+/** Throws Blocked. */
+export async function projectHead(project: Project, lineage: Lineage): Promise<void> {
+  const { repository } = project
+  const { branch, head, received } = lineage
+  if (head.commit === received.commit) return markProjected(project, head)
+  const changes = await treeChanges(repository, received.tree, head.tree)
+  const prove = (ownsIndex: boolean): Promise<TreePath[]> =>
+    proveProjection(project, lineage, changes, { ownsIndex })
+
+  const moveBranch = async (): Promise<void> => {
+    recordPending(project, 'projection', { from: received.id, to: head.id })
+    const from = received.commit === UNBORN ? null : received.commit
+    try {
+      await moveRef(repository, { ref: branch, from, to: head.commit, reason: `hop: ${head.id}` })
+    } catch (error) {
+      if (branchTip(repository, branch) === head.commit) throw error
+      clearPending(project, 'projection')
+      await prove(true)
+      throw error
+    }
+  }
+
+  await waitForLocks(project, branch)
+  await replaceIndex(project, {
+    prepare: async () => editsFor(project, changes, await prove(false)),
+    onceLocked: () => prove(true),
+    lastly: moveBranch,
+  })
+  markProjected(project, head)
+}
+
+export function markProjected(project: Project, state: State): void {
+  project.database.unsyncedTransaction(() => {
+    setReceived(project, state)
+    clearPending(project, 'projection')
+    audit(project, 'root.projected', state.id, { commit: state.commit })
+  })
+}
+
+interface IndexReplacement {
+  prepare(): Promise<IndexEdits>
+  onceLocked?(): Promise<unknown>
+  /** Runs when nothing else can stop the new index from taking its place. */
+  lastly?(): Promise<void>
+}
+
+/** Drafts the index in private, locks the real one, and swaps them unless it changed meanwhile. */
+export async function replaceIndex(project: Project, steps: IndexReplacement): Promise<void> {
+  const { repository } = project
+  const file = indexFile(repository)
+  for (let tries = 0; tries < MOST_TRIES; tries++) {
+    try {
+      const stamp = await draftIndex(repository, 'hop', await steps.prepare())
+      const lock = lockWithDraft(file, 'hop')
+      if (!lock) throw locked(`${file}.lock`)
+      await steps.onceLocked?.()
+      if (stampOf(file) !== stamp) continue
+      await steps.lastly?.()
+      lock.commit()
+      return await syncTogether([repository.gitDir])
+    } finally {
+      clearOwnLock(file, 'hop')
+    }
+  }
+  throw new Blocked('index_busy', 'the index keeps changing', "run 'git hop sync' again")
+}
+
+/** A new entry has no flags, so each is given those of the entry that it replaces. */
+export function editsFor(
+  { repository }: Project,
+  changes: readonly GitChange[],
+  sparse: readonly TreePath[],
+): IndexEdits {
+  const index = readIndex(repository.gitDir)
+  const kept = changes.filter(({ after }) => after).map(({ path }) => path)
+  return {
+    edits: changes,
+    skipWorktree: [
+      ...new Set([...sparse, ...kept.filter((path) => index.find(path)?.skipWorktree)]),
+    ],
+    assumeUnchanged: kept.filter((path) => index.find(path)?.assumeUnchanged),
+  }
+}
+
+async function waitForLocks(project: Project, branch: string): Promise<void> {
+  const deadline = Date.now() + LOCK_PATIENCE_MS
+  while (heldLock(project, branch) && Date.now() < deadline) await sleep(10)
+}

@@ -1,0 +1,122 @@
+// Writes accepted states into the root's files. A file is replaced only if it holds a version that
+// Git has, so nothing is overwritten that exists nowhere else.
+import { type GitChange, sameGitEntry } from '../../git/objects/entry.js'
+import { leafAt, treeChanges } from '../../git/objects/trees.js'
+import { RefusedError } from '../../system/errors.js'
+import type { TreePath } from '../../system/tree-path.js'
+import type { Change } from '../../worktree/files/entry.js'
+import { checkPlan, rewrite, syncRewritten } from '../../worktree/rewrite/rewrite.js'
+import { audit } from '../store/audit.js'
+import { type Checkout, planCheckout } from './files/from-git.js'
+import type { Project } from '../project.js'
+import { setMarker } from '../store/lineage.js'
+import { getState } from '../store/states.js'
+import type { State } from '../store/state.js'
+import { asObstacle, blockedAt } from './obstacles.js'
+import { clearPending, recordPending } from '../store/pending.js'
+import { rootWorktree } from './root-worktree.js'
+import { surprises } from './visible.js'
+
+export interface RootMove {
+  /** The tree that the files are taken to hold. */
+  from: string
+  to: string
+  /** Other trees whose versions of a file may be replaced, and whose paths are looked at. */
+  older?: readonly string[]
+}
+
+const WAYS_FORWARD =
+  "commit your changes there, or accept them with 'git hop capture' (move an ignored file away), " +
+  'then run the command again'
+
+/** Plans the move, refuses it if anything of the user's is in the way, and hands the plan to `use`. */
+export async function withMove<T>(
+  project: Project,
+  move: RootMove,
+  use: (checkout: Checkout) => Promise<T> | T,
+): Promise<T> {
+  const changes = await changesOf(project, move)
+  const checkout = await planCheckout(rootWorktree(project), changes, move.to)
+  try {
+    await refuseEdits(project, checkout, changes, move.older ?? [])
+    checkPlan(checkout.site, checkout.plan)
+    return await use(checkout)
+  } catch (error) {
+    throw error instanceof RefusedError ? asObstacle(error) : error
+  } finally {
+    checkout.finish()
+  }
+}
+
+/** Carries out a plan from `withMove`, and records the marker. Needs the acceptance lock. */
+export async function writeMove(
+  project: Project,
+  checkout: Checkout,
+  from: string,
+  state: State,
+): Promise<void> {
+  try {
+    if (checkout.plan.steps.length > 0) {
+      await rewrite(checkout.site, checkout.plan, (intent) =>
+        recordPending(project, 'rewrite', { from, to: state.id, intent }),
+      )
+    }
+    markWritten(project, checkout.plan.steps, state)
+  } catch (error) {
+    throw error instanceof RefusedError ? asObstacle(error) : error
+  }
+}
+
+/** A path that changed under the rewrite is the user's edit, which the projection will find. */
+export function markWritten(project: Project, steps: readonly Change[], state: State): void {
+  syncRewritten(project.repository.root, steps)
+  // If a power cut undoes this, the next command finds every file written, and records it again.
+  project.database.unsyncedTransaction(() => {
+    setMarker(project, state)
+    clearPending(project, 'rewrite')
+    audit(project, 'root.written', state.id, { paths: steps.length })
+  })
+}
+
+async function changesOf({ repository }: Project, move: RootMove): Promise<GitChange[]> {
+  const changes = new Map<TreePath, GitChange>()
+  for (const tree of new Set([move.from, ...(move.older ?? [])])) {
+    for (const change of await treeChanges(repository, tree, move.to)) {
+      if (!changes.has(change.path)) changes.set(change.path, change)
+    }
+  }
+  return [...changes.keys()].sort().map((path) => changes.get(path)!)
+}
+
+/** Judges the very entries that the rewrite will look for, so no edit can slip in between. */
+async function refuseEdits(
+  project: Project,
+  { plan }: Checkout,
+  changes: readonly GitChange[],
+  older: readonly string[],
+): Promise<void> {
+  const changeAt = new Map(changes.map((change) => [change.path, change]))
+  const sightings = plan.steps.map(({ path, before }) => ({
+    path,
+    expected: changeAt.get(path)?.before,
+    onDisk: before,
+  }))
+  const edited: TreePath[] = []
+  for (const { path, after: seen } of await surprises(project, sightings)) {
+    const trees = [...older, ...writtenButUnprojected(project)]
+    const versions = await Promise.all(trees.map((tree) => leafAt(project.repository, tree, path)))
+    const known = [changeAt.get(path)?.after, ...versions]
+    if (!known.some((version) => sameGitEntry(version, seen))) edited.push(path)
+  }
+  if (edited.length === 0) return
+  const describe = (list: string): string => `this would overwrite your changes to ${list}`
+  throw blockedAt('path_in_the_way', edited, describe, WAYS_FORWARD)
+}
+
+/** The tree of files that Hop wrote last, if a commit of the user's got in before their projection. */
+function writtenButUnprojected(project: Project): string[] {
+  const last = project.database.get<{ event: string; subject: string }>(
+    "SELECT event, subject FROM audit WHERE event IN ('root.written', 'root.projected') ORDER BY seq DESC",
+  )
+  return last?.event === 'root.written' ? [getState(project, last.subject).tree] : []
+}

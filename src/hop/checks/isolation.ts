@@ -1,0 +1,100 @@
+// A check must test its tree. This refuses one whose imports would still reach the root's sources.
+import { type Dirent, existsSync, readdirSync, realpathSync } from 'node:fs'
+import { basename, dirname, isAbsolute, join } from 'node:path'
+import type { Environment } from '../../git/repository/discovery.js'
+import { RefusedError } from '../../system/errors.js'
+import { readIfPresent } from '../../system/stamp.js'
+import type { Project } from '../project.js'
+
+const EDITABLE_INSTALL = /\.pth$|\.egg-link$|^__editable__.*\.py$/
+
+export function refuseIfImportsReachRoot(
+  project: Project,
+  tree: string,
+  env: Environment,
+  [program = '']: readonly string[],
+): void {
+  const { root } = project.repository
+  const link = tree.startsWith(`${root}/`) ? unshadowedLink(root, tree) : undefined
+  if (link) {
+    const next = 'git config hop.workspaceRoot ~/.cache/hop'
+    throw refusal(`Node would find '${link}', which this tree lacks`, link, next)
+  }
+  // With `hop.workspaceRoot`, the attempt's own workspace lies outside the root.
+  const checkouts = [root, dirname(dirname(tree))]
+  const install = pythonPrefixes(root, tree, env, program)
+    .flatMap(sitePackages)
+    .flatMap((folder) => namesIn(folder).map((name) => join(folder, name)))
+    .find(
+      (file) =>
+        EDITABLE_INSTALL.test(basename(file)) &&
+        checkouts.some((top) => leadsInto(file, top, tree)),
+    )
+  if (install) {
+    const next = "git config hop.setup 'python3 -m venv .venv && .venv/bin/pip install -e .'"
+    throw refusal(`'${install}' is an editable install of another checkout`, install, next)
+  }
+}
+
+/** A workspace package that the root links, and that the tree has renamed, moved or not linked. */
+function unshadowedLink(root: string, tree: string): string | undefined {
+  const modules = join(root, 'node_modules')
+  const linksIn = (scope: string): string[] =>
+    entriesOf(join(modules, scope)).flatMap((entry) => {
+      if (entry.isSymbolicLink()) return [join(scope, entry.name)]
+      return !scope && entry.name.startsWith('@') ? linksIn(entry.name) : []
+    })
+  const name = linksIn('').find((each) => {
+    if (existsSync(join(tree, 'node_modules', each, 'package.json'))) return false
+    if (!existsSync(join(modules, each, 'package.json'))) return false
+    const target = `${realpathSync(join(modules, each))}/`
+    return target.startsWith(`${root}/`) && !target.slice(root.length).includes('/node_modules/')
+  })
+  return name && join(modules, name)
+}
+
+/** The Python environments that the command may use. */
+function pythonPrefixes(root: string, tree: string, env: Environment, program: string): string[] {
+  const named = isAbsolute(program) ? [dirname(dirname(program))] : []
+  if (existsSync(join(tree, '.venv'))) return [join(tree, '.venv'), ...named]
+  const onPath = (env.PATH ?? '').split(':').find((bin) => existsSync(join(bin, 'python3')))
+  const prefixes = [env.VIRTUAL_ENV, env.CONDA_PREFIX, onPath && dirname(onPath), '/usr/local']
+  const own = [join(root, '.venv'), join(root, 'venv'), env.HOME && join(env.HOME, '.local')]
+  return [...new Set([...named, ...prefixes, ...own])].filter((each): each is string => !!each)
+}
+
+function sitePackages(prefix: string): string[] {
+  return namesIn(join(prefix, 'lib'))
+    .filter((name) => /^(python|pypy)\d/.test(name))
+    .flatMap((name) =>
+      ['site', 'dist'].map((kind) => join(prefix, 'lib', name, `${kind}-packages`)),
+    )
+}
+
+function leadsInto(file: string, root: string, tree: string): boolean {
+  const text = (readIfPresent(file)?.toString() ?? '').replaceAll(tree, '')
+  return text
+    .split(root)
+    .slice(1)
+    .some((rest) => /^($|[\s/'"])/.test(rest))
+}
+
+function namesIn(folder: string): string[] {
+  return entriesOf(folder).map(({ name }) => name)
+}
+
+/** What the check could not read, it cannot import either. */
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : []
+  } catch {
+    return []
+  }
+}
+
+function refusal(why: string, path: string, setting: string): RefusedError {
+  return new RefusedError('imports_reach_root', `the check would test the root's sources: ${why}`, {
+    next: `run: ${setting}`,
+    data: { path },
+  })
+}

@@ -1,0 +1,48 @@
+import { CallerNeeded, UsageError } from '../../system/errors.js'
+import { saveWork } from '../attempts/freeze.js'
+import { frozenStateNamed, selectAttempt } from '../attempts/select.js'
+import { withWorkspace } from '../attempts/workspace.js'
+import type { Project } from '../project.js'
+import type { State } from '../store/state.js'
+import { withBorrowedTree } from '../checks/borrow.js'
+import type { OutputListener } from '../workspaces/provision/captured-run.js'
+import type { Evidence } from '../store/evidence.js'
+import { checkCommand, checkFailed, runCheck } from '../checks/run-check.js'
+
+export interface CheckOptions {
+  /** A checkpoint or proposal is checked as it is. Anything else stands for its workspace now. */
+  state?: string
+  /** The program and its arguments. By default, `hop.check`. */
+  command?: readonly string[]
+  onOutput?: OutputListener
+}
+
+export interface Checked {
+  evidence: Evidence
+  state: State
+  notes: string[]
+}
+
+/** Runs a command on a frozen copy. Throws CheckFailedError, with the evidence, if it fails. */
+export async function check(project: Project, options: CheckOptions = {}): Promise<Checked> {
+  if (project.repository.resident) throw new CallerNeeded()
+  const argv = checkCommand(project, options.command)
+  if (!argv) {
+    throw new UsageError('no_check', 'there is no command to run', {
+      next: "give one, as in 'git hop check -- npm test', or set 'hop.check'",
+    })
+  }
+  const state =
+    frozenStateNamed(project, options.state) ??
+    (await withWorkspace(project, selectAttempt(project, options.state), (workspace) =>
+      saveWork(project, workspace),
+    ))
+  const { id: stateId, tree, commit: head, attemptId } = state
+  const { onOutput } = options
+  const wanted = { kind: 'check' as const, tree, head, attemptId, stateId, onOutput }
+  return withBorrowedTree(project, wanted, async (borrowed) => {
+    const evidence = await runCheck(project, borrowed, { stateId, argv, onOutput })
+    if (evidence.exitCode !== 0) throw checkFailed(evidence)
+    return { evidence, state, notes: borrowed.notes }
+  })
+}

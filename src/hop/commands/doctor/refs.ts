@@ -1,0 +1,68 @@
+// The refs under refs/hop/, which hop.db can always rebuild.
+import { readRef } from '../../../git/refs/read.js'
+import { absentObjects } from '../../../git/objects/object-checks.js'
+import { deleteRefs, listRefs, setRef } from '../../../git/refs/write.js'
+import { withLock } from '../../../system/lock.js'
+import { plural } from '../../../system/wording.js'
+import { lockFile } from '../../locks.js'
+import type { Project } from '../../project.js'
+import { mirrorHead } from '../../landing/catch-up.js'
+import { ACCEPTED_REF, readLineage, readMarker, withAcceptanceLock } from '../../store/lineage.js'
+import { selectStates } from '../../store/states.js'
+import { PREFIXES, stateRef } from '../../store/state.js'
+import { note, problem, type Treatable } from './finding.js'
+
+export async function examinePins(project: Project): Promise<Treatable[]> {
+  const { repository } = project
+  // A state is pinned before it is stored, so in this order one that is being made is no fault.
+  const states = selectStates(project, 'ORDER BY seq')
+  const pins = await listRefs(repository, stateRef(''))
+  const absent = await absentObjects(
+    repository,
+    states.map(({ commit }) => commit),
+  )
+  const found: Treatable[] = []
+  for (const { id, commit } of states) {
+    const ref = stateRef(id)
+    const pinned = pins.get(ref)
+    pins.delete(ref)
+    if (absent.has(commit)) {
+      const message = `'${ref}' names a commit that is gone, which stops 'git gc' and 'git fetch'`
+      if (pinned === commit)
+        found.push(problem('ref_dangling', message, () => deleteRefs(repository, [ref])))
+    } else if (pinned !== commit) {
+      const message = `'${ref}' ${pinned ? 'names another commit than hop.db does' : 'is missing'}`
+      found.push(problem('ref_wrong', message, () => setRef(repository, ref, commit)))
+    }
+  }
+  if (pins.size > 0) {
+    const message = `hop.db has no state for ${plural(pins.size, 'ref')} under '${stateRef('')}'`
+    const next = "they are another worktree's or a killed command's, and are left as they are"
+    found.push(note('refs_unknown', message, next))
+  }
+  return found
+}
+
+export function examineMirror(project: Project): Promise<Treatable[]> {
+  const { repository } = project
+  return withLock(lockFile(project, 'accept'), async () => {
+    const branch = readMarker(project)?.branch
+    const head = branch ? readLineage(project, branch)?.head : undefined
+    const mirrored = readRef(repository, ACCEPTED_REF)
+    if (!head || mirrored === head.commit) return []
+    if (await isOfAnotherWorktree(project, mirrored)) return []
+    const message = `'${ACCEPTED_REF}' is not at the accepted head '${head.id}'`
+    const repair = (): Promise<void> => withAcceptanceLock(project, () => mirrorHead(project))
+    return [problem('ref_wrong', message, repair)]
+  })
+}
+
+/** All worktrees share the one mirror, and the last to use Hop has it. */
+async function isOfAnotherWorktree(project: Project, commit: string | null): Promise<boolean> {
+  const pins = await listRefs(project.repository, stateRef(''))
+  return [...pins].some(([ref, pinned]) => {
+    const id = ref.slice(stateRef('').length)
+    const isAccepted = pinned === commit && id.startsWith(PREFIXES.accepted)
+    return isAccepted && selectStates(project, 'WHERE id = ?', id).length === 0
+  })
+}

@@ -1,0 +1,172 @@
+// Every state: its digest, its objects, and its proof.
+import { isPartialClone } from '../../../git/repository/config.js'
+import { readCommit } from '../../../git/objects/commits.js'
+import { type GitChange, GitMode } from '../../../git/objects/entry.js'
+import { trivialMerge } from '../../../git/diff/merge.js'
+import {
+  absentObjects,
+  missingBelow,
+  type SoundnessTest,
+  soundnessTest,
+} from '../../../git/objects/object-checks.js'
+import { diffManyTrees } from '../../../git/diff/tree-listing.js'
+import { ProofError } from '../../../system/errors.js'
+import { quoteList } from '../../../system/wording.js'
+import { selectAttempts, UNFINISHED } from '../../store/attempts.js'
+import type { Project } from '../../project.js'
+import { requireAuthority } from '../../proof/authority.js'
+import type { Proof } from '../../proof/proof.js'
+import { manifestErrors, rulingOn } from '../../proof/verify.js'
+import { branchesBehind, readLineage, unreceived } from '../../store/lineage.js'
+import { digestHolds, getState, proofOf, selectStates } from '../../store/states.js'
+import type { State } from '../../store/state.js'
+import { note, problem, type Treatable } from './finding.js'
+
+/** Bounds the memory that proofs take, and the number of times that Git is started. */
+const BATCH = 500
+
+const DISTRUST =
+  'do not land or undo it; restore hop.db from a backup, or move it away to start anew'
+
+export async function examineStates(project: Project): Promise<Treatable[]> {
+  const states = selectStates(project, 'ORDER BY seq')
+  const found: Treatable[] = []
+  const isSound = soundnessTest(project.repository)
+  for (let start = 0; start < states.length; start += BATCH) {
+    found.push(...(await examineBatch(project, states.slice(start, start + BATCH), isSound)))
+  }
+  return found
+}
+
+async function examineBatch(
+  project: Project,
+  states: State[],
+  isSound: SoundnessTest,
+): Promise<Treatable[]> {
+  const { repository } = project
+  const found: Treatable[] = []
+  const absent = await absentObjects(
+    repository,
+    states.flatMap(({ commit, tree }) => [commit, tree]),
+  )
+  const isHere = ({ commit, tree }: State): boolean => !absent.has(commit) && !absent.has(tree)
+  const missing = await missingBelow(
+    repository,
+    states.filter(isHere).map(({ tree }) => tree),
+  )
+
+  const proven: [State, Proof][] = []
+  for (const state of states) {
+    const proof = proofOf(project, state.id)
+    if (!digestHolds(project, state, proof)) {
+      found.push(problem('digest_mismatch', `'${state.id}' is not as it was stored`, DISTRUST))
+    } else if (!isHere(state)) {
+      found.push(lost(project, state, 'its commit or tree'))
+    } else if ((await readCommit(repository, state.commit)).tree !== state.tree) {
+      found.push(disproven(state, 'its commit holds another tree'))
+    } else if (proof) {
+      proven.push([state, proof])
+    } else if (state.kind !== 'prompt' && state.origin !== 'initial') {
+      found.push(disproven(state, 'there is none'))
+    }
+  }
+
+  const diffs = await diffManyTrees(
+    repository,
+    proven.map(([, { baseTree, tree }]) => [baseTree, tree]),
+  )
+  for (const [index, [state, proof]] of proven.entries()) {
+    const changes = diffs[index]
+    const finding = changes
+      ? ((await examineContent(project, state, changes, missing, isSound)) ??
+        (await examineProof(project, state, proof, changes)))
+      : lost(project, state, 'a tree that its proof needs')
+    if (finding) found.push(finding)
+  }
+  if (missing.size > 0 && !isPartialClone(project.config)) {
+    const message = `Git lacks ${quoteList([...missing], 3)}, which states build on`
+    found.push(
+      problem('objects_missing', message, "run 'git fsck', and fetch them from another clone"),
+    )
+  }
+  return found
+}
+
+/** Reads the files that Hop itself stored for the state, and takes them out of `missing`. */
+async function examineContent(
+  project: Project,
+  state: State,
+  changes: GitChange[],
+  missing: Set<string>,
+  isSound: SoundnessTest,
+): Promise<Treatable | undefined> {
+  if (state.origin === 'commit' || state.origin === 'remote') return undefined
+  const bad: string[] = []
+  for (const { after } of changes) {
+    if (!after || after.mode === GitMode.gitlink) continue
+    if (missing.has(after.oid) && isPartialClone(project.config)) continue
+    missing.delete(after.oid)
+    if (!(await isSound(after.oid))) bad.push(after.oid)
+  }
+  return bad.length > 0 ? lost(project, state, quoteList(bad, 3)) : undefined
+}
+
+async function examineProof(
+  project: Project,
+  state: State,
+  proof: Proof,
+  changes: GitChange[],
+): Promise<Treatable | undefined> {
+  const base = state.baseId ? getState(project, state.baseId) : undefined
+  if (proof.tree !== state.tree || proof.baseTree !== (base ?? state).tree) {
+    return disproven(state, 'it is about other trees')
+  }
+  const wrong = manifestErrors(proof, changes)
+  if (wrong.length > 0) return disproven(state, `its manifest is wrong at ${quoteList(wrong)}`)
+  if (state.kind !== 'accepted') return undefined
+
+  const [input] = proof.inputs
+  if (!input) return disproven(state, 'it names no input')
+  const sides = { base: input.baseTree, ours: proof.baseTree, theirs: input.tree }
+  const isCertain = input.kind === 'commit' || (input.kind !== 'remote' && !!trivialMerge(sides))
+  try {
+    await requireAuthority(project, state.branch!, input)
+    if ((await rulingOn(project, base, input)).tree === state.tree) return undefined
+  } catch (error) {
+    if (error instanceof ProofError) return disproven(state, 'its input is not what it claims')
+    if (isCertain) throw error
+  }
+  if (isCertain) return disproven(state, 'no input accounts for what it holds')
+  // What a merge gives depends on Git's version, drivers and settings, and on unpinned objects.
+  const message = `Git no longer repeats the merge that made '${state.id}'`
+  return note(
+    'merge_differs',
+    message,
+    `unless merge settings have changed since, review 'git hop diff ${state.id}'`,
+  )
+}
+
+function disproven({ id }: State, why: string): Treatable {
+  return problem('proof_invalid', `the proof of '${id}' does not hold: ${why}`, DISTRUST)
+}
+
+function lost(project: Project, state: State, what: string): Treatable {
+  const message = `'${state.id}' has lost objects: ${what}`
+  const next = wayOnFrom(project, state)
+  return next
+    ? problem('objects_missing', message, `copy them from a backup; or else ${next}`)
+    : note('objects_missing', message, 'nothing builds on it; only its own content cannot be shown')
+}
+
+/** Undefined if no unfinished work depends on the state. */
+function wayOnFrom(project: Project, { id }: State): string | undefined {
+  const waiting = branchesBehind(project).flatMap((branch) =>
+    unreceived(project, readLineage(project, branch)!),
+  )
+  if (waiting.some((state) => state.id === id))
+    return "run 'git hop sync', which makes its commit anew"
+  const [attempt] = selectAttempts(project, `WHERE head_id = ? AND ${UNFINISHED}`, id)
+  if (attempt) return `save the workspace's files, and run 'git hop cancel ${attempt.id}'`
+  const isHead = project.database.get('SELECT 1 FROM lineages WHERE head_id = ?', id)
+  return isHead ? "run 'git fsck', and mend the branch" : undefined
+}

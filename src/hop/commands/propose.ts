@@ -1,0 +1,42 @@
+import { CommandError } from '../../system/errors.js'
+import { refuseMarkers, settlementOf } from '../landing/reconciliation.js'
+import type { Project } from '../project.js'
+import { getState } from '../store/states.js'
+import type { State } from '../store/state.js'
+import type { AttemptOptions } from './checkpoint.js'
+import { appendState, freeze } from '../attempts/freeze.js'
+import { landedProposal } from '../attempts/landed.js'
+import { storableText } from '../attempts/limits.js'
+import { selectAttempt } from '../attempts/select.js'
+import { withWorkspace } from '../attempts/workspace.js'
+
+export interface ProposeOptions extends AttemptOptions {
+  /** The message of the commit that it will become. */
+  summary: string
+}
+
+/** Freezes the workspace as a proposal. The same content and summary again give the same one. */
+export async function propose(
+  project: Project,
+  options: ProposeOptions,
+): Promise<{ proposal: State }> {
+  const summary = await storableText('summary', options.summary)
+  return withWorkspace(project, selectAttempt(project, options.state), async (workspace) => {
+    const { attempt, open } = workspace
+    const { tree, commit } = await freeze(project, workspace)
+    const last = getState(project, attempt.headId)
+    if (last.kind === 'proposal' && last.tree === tree && last.summary === summary) {
+      return { proposal: last }
+    }
+    const base = getState(project, attempt.baseId)
+    if (settlementOf(project, attempt.id)) {
+      await refuseMarkers(project, base, tree)
+    } else if (tree === base.tree && !landedProposal(project, attempt.id)) {
+      throw new CommandError('nothing_to_propose', 'the workspace holds no change', {
+        next: `make the change in '${open.repository.root}', or end with 'git hop complete'`,
+      })
+    }
+    const wanted = { kind: 'proposal' as const, tree, commit, summary }
+    return { proposal: await appendState(project, workspace, wanted) }
+  })
+}

@@ -1,0 +1,98 @@
+// Merges the upstream's new commits into the accepted line, as one more input.
+import { branchName } from '../../git/refs/branch-name.js'
+import { isAncestor, readCommit } from '../../git/objects/commits.js'
+import { mergeBase } from '../../git/diff/ranges.js'
+import { fetchTip } from '../../git/remotes/remote.js'
+import { type Upstream, upstreamOf } from '../../git/remotes/upstream.js'
+import { CommandError, RefusedError } from '../../system/errors.js'
+import { withLock } from '../../system/lock.js'
+import { type Accepted, acceptInput } from '../landing/accept-input.js'
+import type { Gates } from '../landing/gates.js'
+import { checkCommand } from '../checks/run-check.js'
+import { lockFile } from '../locks.js'
+import { type Project, requireWriteAccess } from '../project.js'
+import { catchUp } from '../landing/catch-up.js'
+import { targetBranch } from '../store/lineage.js'
+import { UNBORN } from '../store/unborn.js'
+import { type Published, published } from '../publication/publish.js'
+import { withNetworkLock } from '../publication/send.js'
+import { notConfigured } from '../publication/state.js'
+
+export interface PullOptions extends Omit<Gates, 'check'> {
+  /** The check. By default, `hop.check` for a merge, and none for a fast-forward. */
+  command?: string[]
+}
+
+export interface Pulled extends Accepted {
+  upstream: string
+  how: 'up_to_date' | 'fast_forward' | 'merge'
+}
+
+export async function pull(
+  project: Project,
+  options: PullOptions = {},
+): Promise<Pulled & Published> {
+  requireWriteAccess(project.repository)
+  const branch = targetBranch(project)
+  const upstream = await requireUpstream(project, branch)
+  const commit = await fetchUpstream(project, upstream)
+  const pulled = await withLock(lockFile(project, 'landing'), () =>
+    takeCommit(project, { branch, upstream, commit }, options),
+  )
+  return published(project, pulled)
+}
+
+export async function requireUpstream(project: Project, branch: string): Promise<Upstream> {
+  const upstream = await upstreamOf(project.repository, project.config, branch)
+  if (upstream) return upstream
+  const { reason, message, next } = notConfigured(branch)
+  throw new CommandError(reason!, message!, { next: next! })
+}
+
+/** Returns its tip. */
+export async function fetchUpstream(project: Project, upstream: Upstream): Promise<string> {
+  const tip = await withNetworkLock(project, () => fetchTip(project.repository, upstream))
+  if (tip) return tip
+  throw new CommandError('upstream_gone', `the remote has no branch '${upstream.name}'`, {
+    next: "make it with 'git hop push', or follow another with 'git branch -u REMOTE/BRANCH'",
+  })
+}
+
+async function takeCommit(
+  project: Project,
+  { branch, upstream, commit }: { branch: string; upstream: Upstream; commit: string },
+  { command = [], ...gates }: PullOptions,
+): Promise<Pulled> {
+  const { repository } = project
+  const { head, sync } = await catchUp(project, branch)
+  if (await isAncestor(repository, commit, head.commit)) {
+    return { state: head, sync, evidenceReused: false, upstream: upstream.name, how: 'up_to_date' }
+  }
+  const base = head.commit === UNBORN ? UNBORN : await mergeBase(repository, head.commit, commit)
+  if (!base) throw unrelated(branch, upstream)
+  const [theirs, common] = [
+    await readCommit(repository, commit),
+    await readCommit(repository, base),
+  ]
+  // A fast-forward makes no commit for a hook to gate, and no tree that is new to the world.
+  const isMerge = base !== head.commit
+  const argv = isMerge || command.length > 0 ? checkCommand(project, command) : undefined
+  const accepted = await acceptInput(project, {
+    ...gates,
+    branch,
+    intoRoot: true,
+    input: { kind: 'remote', commit, tree: theirs.tree, baseTree: common.tree },
+    labels: { summary: `Merge '${upstream.name}' into ${branchName(branch)}` },
+    check: argv && { argv, stateId: head.id },
+    noVerify: gates.noVerify || !isMerge,
+  })
+  const how = accepted.state.commit === commit ? 'fast_forward' : 'merge'
+  return { ...accepted, upstream: upstream.name, how }
+}
+
+function unrelated(branch: string, { name }: Upstream): RefusedError {
+  const message = `'${name}' shares no history with '${branchName(branch)}'`
+  return new RefusedError('unrelated_histories', message, {
+    next: "in a shallow clone, run 'git fetch --unshallow' and pull again; to join them anyway, run 'git pull --no-rebase --allow-unrelated-histories'",
+  })
+}

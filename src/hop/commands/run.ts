@@ -1,0 +1,145 @@
+// `git hop run`: one prompt, several attempts at once, each checked. Nothing is proposed, since a
+// summary becomes a commit message, and a prompt must never reach one.
+import { CheckFailedError, CommandError, toCommandError, UsageError } from '../../system/errors.js'
+import { runCaptured } from '../workspaces/provision/captured-run.js'
+import { check } from './check.js'
+import { checkCommand } from '../checks/run-check.js'
+import { type Host, openProject, type Project } from '../project.js'
+import { environmentFor, hopVariables } from '../workspaces/provision/environment.js'
+import { compare, type Contender } from '../views/compare.js'
+import { getAttempt, isUnfinished, withAttempt } from '../store/attempts.js'
+import { begin, prompt } from './begin.js'
+import { checkpoint } from './checkpoint.js'
+import { closeAttempt } from '../attempts/close.js'
+import type { Started } from '../attempts/start.js'
+
+export const MOST_RIVALS = 8
+const PROMPT_WORD = '{prompt}'
+
+export interface RunOptions {
+  prompt: string
+  /** The agent. It gets the prompt in place of a word `{prompt}`, or else on standard input. */
+  command: readonly string[]
+  /** How many attempts. Default: 1. */
+  count?: number
+  /** A shell command. By default, `hop.check`. */
+  check?: string
+  /** The agent's name, for the record. By default, that of its program. */
+  agent?: string
+  onto?: string
+  /** Hears the agents and their checks. Attempts count from 0. */
+  onOutput?: (text: string, attempt: number) => void
+}
+
+interface Result {
+  /** The agent's. */
+  exitCode: number
+  durationMs: number
+  /** Why its work could not be saved or checked. */
+  error: string | null
+}
+
+export interface Ran {
+  attempts: (Contender & Result)[]
+  notes: string[]
+}
+
+/** Throws, with the same data, unless some agent has succeeded and passed its check. */
+export async function runRivals(host: Host, options: RunOptions): Promise<Ran> {
+  const { count = 1, command, onto, onOutput } = options
+  refuseBadOptions(count, options)
+  const asked = { prompt: options.prompt, agent: options.agent ?? command[0]!.split('/').at(-1) }
+  const first = await begin(host, { ...asked, onto, onOutput: (text) => onOutput?.(text, 0) })
+  const project = await openProject(host)
+  const started: Started[] = [first]
+  while (started.length < count) {
+    const rival = { ...asked, from: first.prompt.id, newAttempt: true }
+    started.push(
+      await prompt(project, { ...rival, onOutput: (text) => onOutput?.(text, started.length) }),
+    )
+  }
+
+  // Even after Ctrl-C, every agent has ended before this returns.
+  const settled = await Promise.allSettled(
+    started.map((each, index) => runOne(project, each, options, (text) => onOutput?.(text, index))),
+  )
+  const results = settled.map((each) => {
+    if (each.status === 'rejected') throw each.reason
+    return each.value
+  })
+  const { attempts } = await compare(project, { states: started.map(({ attempt }) => attempt.id) })
+  const ran = {
+    attempts: results.map((result, index) => ({ ...attempts[index]!, ...result })),
+    notes: [...new Set(started.flatMap(({ notes }) => notes))],
+  }
+  refuseAllFailed(ran)
+  return ran
+}
+
+async function runOne(
+  project: Project,
+  { attempt, workspace }: Started,
+  options: RunOptions,
+  onOutput: (text: string) => void,
+): Promise<Result> {
+  const { command, prompt } = options
+  onOutput(`${attempt.id} starts in '${workspace}'\n`)
+  const { exitCode, durationMs, output } = await runCaptured(project, workspace, {
+    argv: command.map((word) => (word === PROMPT_WORD ? prompt : word)),
+    input: command.includes(PROMPT_WORD) ? undefined : prompt,
+    env: environmentFor(project, workspace, hopVariables(project, workspace, attempt)),
+    timeoutMs: undefined,
+    onOutput,
+  })
+  const answer = 'UPDATE attempts SET answer = ? WHERE id = ? AND answer IS NULL'
+  project.database.run(answer, output.trim() || null, attempt.id)
+  try {
+    if (exitCode === 0) await saveAndCheck(project, attempt.id, options, onOutput)
+    else {
+      const failure = { status: 'failed', summary: `The agent exited with ${exitCode}` } as const
+      await withAttempt(project, attempt, async (now) => {
+        if (isUnfinished(now)) await closeAttempt(project, now, failure)
+      })
+    }
+  } catch (error) {
+    const { code, message } = toCommandError(error)
+    if (code === 'interrupted') throw error
+    if (code !== 'check_failed') return { exitCode, durationMs, error: message }
+  }
+  return { exitCode, durationMs, error: null }
+}
+
+async function saveAndCheck(
+  project: Project,
+  id: string,
+  options: RunOptions,
+  onOutput: (text: string) => void,
+): Promise<void> {
+  // An agent that knows Hop may have completed the attempt itself.
+  const attempt = getAttempt(project, id)
+  const state = isUnfinished(attempt)
+    ? (await checkpoint(project, { state: id })).state.id
+    : attempt.headId
+  const command = checkCommand(project, options.check ? ['sh', '-c', options.check] : [])
+  if (command) await check(project, { state, command, onOutput })
+}
+
+function refuseBadOptions(count: number, { command, check }: RunOptions): void {
+  const refuse = (message: string, next: string): never => {
+    throw new UsageError('usage', message, { next })
+  }
+  if (!command[0]) refuse('the agent is missing', "name it last, as in '-- claude -p'")
+  if (check?.trim() === '') refuse('the check is empty', "give a command, as in --check 'npm test'")
+  if (!Number.isInteger(count) || count < 1 || count > MOST_RIVALS) {
+    refuse(`cannot run '${count}' attempts`, `ask for 1 to ${MOST_RIVALS}`)
+  }
+}
+
+function refuseAllFailed(data: Ran): void {
+  const finished = data.attempts.filter(({ exitCode, error }) => exitCode === 0 && !error)
+  if (finished.some(({ verdict }) => verdict !== 'failed')) return
+  const next = `see what happened with 'git hop state ${(finished[0] ?? data.attempts[0])!.attempt.id}'`
+  throw finished.length > 0
+    ? new CheckFailedError('check_failed', 'no attempt passed its check', { next, data })
+    : new CommandError('agent_failed', 'every attempt failed', { next, data })
+}

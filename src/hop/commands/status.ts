@@ -1,0 +1,104 @@
+// Looks, and changes nothing: it takes no lock, and reports interrupted work without finishing it.
+import { branchName } from '../../git/refs/branch-name.js'
+import { readHead } from '../../git/refs/read.js'
+import { type Standing, standingOf } from '../../git/remotes/upstream.js'
+import { type Operation, operationUnderWay } from '../../git/repository/operation.js'
+import { rootEdits } from '../checkout/edits.js'
+import { heldLock, locked, reportingObstacles, type Sync } from '../checkout/obstacles.js'
+import { requireFreeRoot, requireNothingOwed } from '../landing/catch-up.js'
+import type { Project } from '../project.js'
+import { publicationOf } from '../publication/state.js'
+import type { Publication } from '../publication/verdict.js'
+import {
+  branchesBehind,
+  type Lineage,
+  readLineage,
+  readMarker,
+  unreceived,
+} from '../store/lineage.js'
+import { isPending } from '../store/pending.js'
+import { owedTo } from '../store/pending-replays.js'
+import type { State } from '../store/state.js'
+import { branchTip } from '../store/unborn.js'
+
+export interface Status {
+  root: string
+  /** Null if HEAD is detached. */
+  branch: string | null
+  /** What HEAD points to; null before the first commit. */
+  commit: string | null
+  operation: Operation | null
+  /** The accepted head; null on a branch that Hop has not seen yet. */
+  accepted: State | null
+  /** The id of the accepted state that is physically in the root. */
+  materialized: string | null
+  /** The ids of the accepted states that the branch has yet to receive, oldest first. */
+  unreceived: string[]
+  /** Other branches that have yet to receive accepted states. */
+  othersBehind: string[]
+  /** The branch has moved since Hop last looked. The next command adopts its tip. */
+  branchMoved: boolean
+  sync: Omit<Sync, 'status'> & { status: 'current' | 'behind' | 'interrupted' | 'blocked' }
+  /** The user's uncommitted edits. */
+  edits: string[]
+  upstream: Standing | null
+  /** Of the accepted head; null if there is no branch. */
+  publication: Publication | null
+}
+
+export async function status(project: Project): Promise<Status> {
+  const { repository, config } = project
+  const { ref, commit } = readHead(repository)
+  const marker = readMarker(project)
+  const branch = ref ?? marker?.branch
+  const lineage = branch ? readLineage(project, branch) : undefined
+  const waiting = lineage
+    ? [...unreceived(project, lineage), ...owedTo(project, lineage.branch)]
+    : []
+  const branchMoved = !!lineage && branchTip(repository, lineage.branch) !== lineage.received.commit
+  const [sync, edits, upstream] = await Promise.all([
+    standing(project, lineage, branchMoved),
+    rootEdits(project),
+    ref ? standingOf(repository, config, ref) : undefined,
+  ])
+  return {
+    root: repository.root,
+    branch: ref && branchName(ref),
+    commit,
+    operation: operationUnderWay(repository),
+    accepted: lineage?.head ?? null,
+    materialized: marker?.id ?? null,
+    unreceived: waiting.map(({ id }) => id),
+    othersBehind: branchesBehind(project)
+      .filter((other) => other !== branch)
+      .map(branchName),
+    branchMoved,
+    sync,
+    edits,
+    upstream: upstream ?? null,
+    publication: branch ? await publicationOf(project, branch) : null,
+  }
+}
+
+async function standing(
+  project: Project,
+  lineage: Lineage | undefined,
+  branchMoved: boolean,
+): Promise<Status['sync']> {
+  const next = "run 'git hop sync'"
+  if (isPending(project)) {
+    return { status: 'interrupted', message: 'a landing is under way, or was interrupted', next }
+  }
+  if (!lineage) return { status: 'current' }
+  const behind = lineage.head.id !== lineage.received.id
+  const sync = await reportingObstacles(async () => {
+    if (behind && !branchMoved) await requireFreeRoot(project, lineage)
+    const lock = behind && heldLock(project, lineage.branch)
+    if (lock) throw locked(lock)
+    requireNothingOwed(project, lineage.branch)
+    return { status: 'current' }
+  })
+  if (sync.status === 'blocked') return { ...sync, status: 'blocked' }
+  if (!behind) return { status: 'current' }
+  return { status: 'behind', message: 'the branch has yet to receive accepted work', next }
+}

@@ -1,0 +1,103 @@
+// Work that nobody should wait for: reading the root for the first time, making the spare
+// workspace, and `gc`. `git hop upkeep` does it in a detached process, which may be killed at will.
+import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { countIndexEntries } from '../../git/index/status.js'
+import { startInBackground } from '../../system/background.js'
+import { unlessAbsent } from '../../system/errors.js'
+import { tryLock } from '../../system/lock.js'
+import { packageFile } from '../../system/package.js'
+import { DAY_MS } from '../../system/time.js'
+import { LocalStatusReader } from '../../worktree/status/local-status.js'
+import { treeInRoot } from '../checkout/edits.js'
+import { statCacheFileOf, statusOf } from '../checkout/files/worktree.js'
+import { rootWorktree } from '../checkout/root-worktree.js'
+import { lockFile } from '../locks.js'
+import type { Project } from '../project.js'
+import { readLineage, targetBranch } from '../store/lineage.js'
+import { openTree, selectTrees } from '../workspaces/pool/pooled-tree.js'
+import { createTree, freeTrees } from '../workspaces/pool/take.js'
+import { withFittedTree } from '../workspaces/provision/provision.js'
+import { rootIsUnread } from '../workspaces/provision/root-status.js'
+import { gc } from './gc.js'
+
+// Below these, a new worktree costs no more than a second process.
+const FEWEST_FILES_FOR_A_SPARE = 500
+const FEWEST_PACKAGES_FOR_A_SPARE = 20
+const GC_EVERY_MS = DAY_MS / 4
+const LOOK_FOR_REPOSITORY_MS = 50
+
+/** Starts the background process if it has anything to do, and is not at it already. */
+export function startUpkeep(project: Project): void {
+  if (!gcIsDue(project) && !needsSpare(project) && !rootIsUnread(project)) return
+  const lock = tryLock(lockFile(project, 'upkeep'))
+  if (!lock) return
+  lock.release()
+  const { root, env } = project.repository
+  startInBackground({
+    argv: [process.execPath, packageFile('bin', 'git-hop'), 'upkeep'],
+    cwd: root,
+    env,
+  })
+}
+
+/** `onOrphaned` is called if the project is deleted meanwhile. */
+export async function upkeep(project: Project, onOrphaned: () => void): Promise<void> {
+  const lock = tryLock(lockFile(project, 'upkeep'))
+  if (!lock) return
+  const watch = setInterval(() => {
+    if (!existsSync(project.database.file) || !existsSync(project.repository.gitDir)) onOrphaned()
+  }, LOOK_FOR_REPOSITORY_MS)
+  try {
+    // The root's files are read here, so that the server stays free and then only has to watch.
+    const alone = { ...project, statusReader: new LocalStatusReader({ watch: false }) }
+    await watchNewWorkspaces(project)
+    if (needsSpare(project)) await makeSpare(alone)
+    if (rootIsUnread(project)) {
+      for (const each of [alone, project])
+        await statusOf(rootWorktree(each), await treeInRoot(each))
+    }
+    await watchNewWorkspaces(project)
+    if (!gcIsDue(project)) return
+    writeFileSync(gcStamp(project), '')
+    await gc(project)
+  } finally {
+    clearInterval(watch)
+    lock.release()
+  }
+}
+
+/** So that an agent's first command finds its workspace watched. */
+async function watchNewWorkspaces(project: Project): Promise<void> {
+  for (const row of selectTrees(project, "WHERE kind = 'workspace' AND tree IS NOT NULL")) {
+    const open = openTree(project, row)
+    // It may be parked at this very moment.
+    if (open && !existsSync(statCacheFileOf(open))) await statusOf(open, row.tree!).catch(() => {})
+  }
+}
+
+async function makeSpare(project: Project): Promise<void> {
+  const head = readLineage(project, targetBranch(project))?.head
+  if (!head) return
+  const making = createTree(project, 'workspace', { tree: head.tree, head: head.commit })
+  await withFittedTree(project, making, { onlyDependencies: true }, async () => {})
+}
+
+function needsSpare(project: Project): boolean {
+  if (freeTrees(project, 'workspace').length > 0) return false
+  const packages = unlessAbsent(() => readdirSync(join(project.repository.root, 'node_modules')))
+  const pays =
+    countIndexEntries(project.repository) >= FEWEST_FILES_FOR_A_SPARE ||
+    (packages?.length ?? 0) >= FEWEST_PACKAGES_FOR_A_SPARE
+  return project.config.flag('hop.spare', pays)
+}
+
+function gcIsDue(project: Project): boolean {
+  const stamp = statSync(gcStamp(project), { throwIfNoEntry: false })
+  if (!stamp) writeFileSync(gcStamp(project), '')
+  return stamp !== undefined && stamp.mtimeMs < Date.now() - GC_EVERY_MS
+}
+
+function gcStamp({ folder }: Project): string {
+  return join(folder, 'last-gc')
+}

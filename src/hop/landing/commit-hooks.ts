@@ -1,0 +1,117 @@
+// The repository's `pre-commit` and `commit-msg` hooks, run on a candidate in its integration tree.
+//
+// A hook's file is run directly. In a linked worktree Git would give it GIT_DIR, which it does not
+// get in the user's checkout, and then a `git init` in its tests would rewrite the real repository.
+import { accessSync, constants, existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { isAbsolute, join, posix, resolve } from 'node:path'
+import type { Config } from '../../git/repository/config.js'
+import { stagedPaths } from '../../git/index/index-update.js'
+import { leafAt } from '../../git/objects/trees.js'
+import { CheckFailedError } from '../../system/errors.js'
+import { pathFromText, pathText } from '../../system/tree-path.js'
+import { quoteList } from '../../system/wording.js'
+import type { Borrowed } from '../checks/borrow.js'
+import { runCaptured } from '../workspaces/provision/captured-run.js'
+import { type Evidence, storeEvidence } from '../store/evidence.js'
+import { editsIn } from '../workspaces/pool/move.js'
+import { setAside } from '../workspaces/pool/trash.js'
+import type { Project } from '../project.js'
+
+const COMMIT_HOOKS = ['pre-commit', 'commit-msg'] as const
+const MOST_OUTPUT_SHOWN = 8000
+
+export interface Hook {
+  name: (typeof COMMIT_HOOKS)[number]
+  /** A relative one is taken from the top of the integration tree, so the candidate's counts. */
+  file: string
+}
+
+/** The hooks that a commit of `tree` on top of `parentTree` would run. */
+export async function installedHooks(
+  { repository, config }: Project,
+  parentTree: string,
+  tree: string,
+): Promise<Hook[]> {
+  const folder = config.path('core.hooksPath') ?? join(repository.commonDir, 'hooks')
+  const hooks: Hook[] = []
+  for (const name of COMMIT_HOOKS) {
+    const file = posix.join(folder, name)
+    const isIn = async (oid: string): Promise<boolean> =>
+      !isAbsolute(file) && !!(await leafAt(repository, oid, pathFromText(file)))
+    const inRoot = isExecutable(resolve(repository.root, file)) && !(await isIn(parentTree))
+    if (inRoot || isConfigured(config, name) || (await isIn(tree))) hooks.push({ name, file })
+  }
+  return hooks
+}
+
+/** Returns the message as the hooks left it, and the tree as they found it. */
+export async function runHooks(
+  project: Project,
+  { open, tree, env }: Borrowed,
+  hooks: readonly Hook[],
+  { message, stateId }: { message: string; stateId: string | null },
+): Promise<string> {
+  const { repository } = open
+  const messageFile = join(repository.gitDir, 'COMMIT_EDITMSG')
+  writeFileSync(messageFile, message)
+  const provided = new Set((await editsIn(open, tree)).map(({ path }) => path))
+  for (const hook of hooks) {
+    const command = commandFor(project, repository.root, hook)
+    if (!command) continue
+    const argv = [...command, ...(hook.name === 'commit-msg' ? [messageFile] : [])]
+    const run = await runCaptured(project, repository.root, {
+      argv,
+      env: { ...env, GIT_EDITOR: ':' },
+    })
+    if (run.exitCode === 0) continue
+    throw hookFailed(await storeEvidence(project, { ...run, stateId, tree, argv: [hook.name] }))
+  }
+
+  const [edits, staged] = await Promise.all([editsIn(open, tree), stagedPaths(repository, tree)])
+  const rewritten = edits.filter(({ before }) => before).map(({ path }) => path)
+  const paths = [...new Set([...rewritten, ...staged])].map(pathText)
+  if (paths.length > 0) {
+    throw new CheckFailedError('hook_rewrote_files', `a commit hook rewrote ${quoteList(paths)}`, {
+      next: 'make the same changes yourself and try again, or skip the hooks with --no-verify',
+      data: { paths },
+    })
+  }
+  // These will not land, so the check must not find them.
+  const litter = edits.map(({ path }) => path).filter((path) => !provided.has(path))
+  setAside(project, open.row, litter)
+  return readFileSync(messageFile, 'utf8')
+}
+
+function commandFor(project: Project, tree: string, { name, file }: Hook): string[] | undefined {
+  // Only Git knows the order of those, and whether this version has them at all.
+  if (isConfigured(project.config, name))
+    return ['git', 'hook', 'run', '--ignore-missing', name, '--']
+  // No tree has `.git/hooks`, `../hooks` or a folder that is neither tracked nor ignored.
+  const found = [tree, project.repository.root].map((top) => resolve(top, file)).find(existsSync)
+  // As with Git, a file without a `#!` line is a shell script.
+  return found && isExecutable(found) ? ['sh', '-c', '"$0" "$@"', found] : undefined
+}
+
+function isConfigured(config: Config, name: Hook['name']): boolean {
+  return config
+    .keys()
+    .some((key) => /^hook\..*\.event$/.test(key) && config.all(key)!.includes(name))
+}
+
+function hookFailed(evidence: Evidence): CheckFailedError {
+  const { command, exitCode } = evidence
+  const [hook, output] = [command[0], evidence.output.trim().slice(-MOST_OUTPUT_SHOWN)]
+  return new CheckFailedError('hook_failed', `the '${hook}' hook failed\n${output}`.trimEnd(), {
+    next: 'fix what it reports and try again, or skip the hooks with --no-verify',
+    data: { hook, exitCode, output, evidence },
+  })
+}
+
+function isExecutable(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK)
+    return true
+  } catch {
+    return false
+  }
+}

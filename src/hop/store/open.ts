@@ -1,0 +1,38 @@
+import { chmodSync, statSync } from 'node:fs'
+import { Database } from '../../system/sqlite.js'
+import { ATTEMPT_SCHEMA } from './schema/attempt-schema.js'
+import { STATE_SCHEMA } from './schema/state-schema.js'
+
+export const SCHEMA = STATE_SCHEMA + ATTEMPT_SCHEMA
+
+const MIGRATIONS = [SCHEMA]
+const WRITABLE = 0o200
+
+const opened = new Map<string, { identity: string; database: Promise<Database> }>()
+
+/** hop.db, opened once in each process for as long as it is the same file. */
+export function openHopDatabase(file: string): Promise<Database> {
+  const known = opened.get(file)
+  if (known?.identity === identityOf(file)) return known.database
+  unprotectSideFiles(file)
+  const database = Database.open(file, MIGRATIONS)
+  opened.set(file, { identity: identityOf(file), database })
+  database.catch(() => opened.delete(file))
+  return database
+}
+
+/** An open file's inode cannot be given to another. */
+function identityOf(file: string): string {
+  const stats = statSync(file, { throwIfNoEntry: false })
+  return `${stats?.ino}:${stats?.mode}`
+}
+
+/** Opened while it was read-only, the database left these behind with that mode. */
+function unprotectSideFiles(file: string): void {
+  const modeOf = (path: string): number | undefined =>
+    statSync(path, { throwIfNoEntry: false })?.mode
+  const mode = modeOf(file) ?? 0
+  for (const side of mode & WRITABLE ? [`${file}-wal`, `${file}-shm`] : []) {
+    if (!((modeOf(side) ?? mode) & WRITABLE)) chmodSync(side, mode)
+  }
+}

@@ -1,0 +1,88 @@
+// How one attempt stands, counting what is in its workspace and not yet in a state.
+import { treeChanges } from '../../git/objects/trees.js'
+import { pathText } from '../../system/tree-path.js'
+import { markedPaths, settlementOf } from '../landing/reconciliation.js'
+import { type Attempt, workspacePath } from '../store/attempts.js'
+import { landedProposal } from '../attempts/landed.js'
+import type { Project } from '../project.js'
+import { getState, lastLandedProposal, selectStates } from '../store/states.js'
+import { type Check, evidenceOfAttempt, type Verdict, verdictOf } from './evidence.js'
+import { forecastMerge, treeToLandOn } from './forecast.js'
+import { liveTree } from './live.js'
+import { promptLine } from './prompts.js'
+
+export interface Standing {
+  attempt: Attempt
+  /** The first line of its first prompt. */
+  title: string
+  branch: string
+  workspace: string | null
+  /** `proposed` and `landed` speak of all that it holds now. */
+  stage: 'empty' | 'working' | 'proposed' | 'landed'
+  /** The proposal that holds exactly its content. */
+  proposalId: string | null
+  /** Its content now, and the tree that its own work is counted from. */
+  tree: string
+  baseTree: string
+  /** The paths that its work changes, and those that differ from its newest state. */
+  paths: string[]
+  unsaved: string[]
+  /** Why the workspace could not be read. */
+  problem: string | null
+  evidence: Check[]
+  verdict: Verdict | null
+  /** Where landing it now would conflict. The kind `markers` is a reconciliation's own. */
+  conflicts: { path: string; kind: string }[]
+  /** What it would be merged onto, and the result unless that conflicts or it has landed. */
+  ontoTree: string
+  mergedTree: string | null
+}
+
+export async function standingOf(project: Project, attempt: Attempt): Promise<Standing> {
+  const { id, baseId } = attempt
+  const head = getState(project, attempt.headId)
+  const branch = head.branch!
+  const [{ tree, problem }, ontoTree] = await Promise.all([
+    liveTree(project, attempt),
+    treeToLandOn(project, branch),
+  ])
+  const hasLanded = landedProposal(project, id)?.tree === tree
+  const landedPart = hasLanded ? undefined : lastLandedProposal(project, id, baseId)
+  const baseTree = (landedPart ?? getState(project, baseId)).tree
+  const sides = { base: baseTree, ours: ontoTree, theirs: tree }
+  const merged = hasLanded ? undefined : await forecastMerge(project, sides)
+  const marked =
+    merged && settlementOf(project, id)
+      ? await markedPaths(project, getState(project, baseId), tree)
+      : []
+  const conflicts = [
+    ...(merged?.conflicts ?? []).map(({ path, kind }) => ({ path: pathText(path), kind })),
+    ...marked.map((path) => ({ path, kind: 'markers' })),
+  ]
+
+  const ofKind = 'WHERE attempt_id = ? AND kind = ? ORDER BY seq'
+  const [prompt] = selectStates(project, `${ofKind} LIMIT 1`, id, 'prompt')
+  const [proposal] = selectStates(project, `${ofKind} DESC LIMIT 1`, id, 'proposal')
+  const proposalId = proposal?.tree === tree ? proposal.id : null
+  const evidence = evidenceOfAttempt(project, id, tree)
+  const changedSince = async (from: string): Promise<string[]> =>
+    (await treeChanges(project.repository, from, tree)).map(({ path }) => pathText(path))
+  return {
+    attempt,
+    title: promptLine(project, prompt!.id),
+    branch,
+    workspace: workspacePath(project, id),
+    stage: hasLanded ? 'landed' : proposalId ? 'proposed' : tree === baseTree ? 'empty' : 'working',
+    proposalId,
+    tree,
+    baseTree,
+    problem,
+    evidence,
+    ontoTree,
+    paths: await changedSince(baseTree),
+    unsaved: await changedSince(head.tree),
+    verdict: verdictOf(evidence),
+    conflicts,
+    mergedTree: merged && conflicts.length === 0 ? merged.tree : null,
+  }
+}

@@ -1,0 +1,160 @@
+// Takes a pooled tree from one Git tree to another, at the cost of what differs. What is on disk
+// and is not the old tree's is set aside first, so a move that is cut short can simply be repeated.
+import { ATTRIBUTES_FILE } from '../../../git/index/conversion.js'
+import { type GitChange, isGitlink } from '../../../git/objects/entry.js'
+import { leafAt, treeChanges } from '../../../git/objects/trees.js'
+import { detachHead } from '../../../git/worktrees.js'
+import { RaceError } from '../../../system/errors.js'
+import { ancestorsOf, nameOf, pathText, type TreePath } from '../../../system/tree-path.js'
+import { quoteList } from '../../../system/wording.js'
+import { statPath } from '../../../worktree/files/read-entry.js'
+import { rewrite, syncRewritten } from '../../../worktree/rewrite/rewrite.js'
+import { pruneEmpty } from '../../checkout/files/folders.js'
+import { planCheckout } from '../../checkout/files/from-git.js'
+import { statusOf } from '../../checkout/files/worktree.js'
+import { toGitChanges } from '../../checkout/files/to-git.js'
+import type { Project } from '../../project.js'
+import { isLockFile } from '../provision/lock-files.js'
+import { noteTree, type OpenTree } from './pooled-tree.js'
+import { setAside, unkept } from './trash.js'
+import { moveIndex, restageIndex } from './tree-index.js'
+
+/** What a tree is to hold: `tree` in its files and index, and `head` as its HEAD. */
+export interface Position {
+  tree: string
+  head: string
+}
+
+/** For a new user: afterwards the tree holds nothing but `to` and what `hop.keep` covers. */
+export async function resetTree(project: Project, open: OpenTree, to: Position): Promise<void> {
+  const from = open.row.tree!
+  const [strays, changes] = await Promise.all([
+    sweep(project, open, from),
+    treeChanges(project.repository, from, to.tree),
+  ])
+  const wanted = new Map<TreePath, GitChange>()
+  for (const { path, before } of strays)
+    wanted.set(path, { path, before: undefined, after: before })
+  for (const change of changes) wanted.set(change.path, change)
+  const { written } = await writeFiles(project, open, [...wanted.values()], to.tree)
+  arrive(project, open, to, [...wanted.values(), ...(await moveIndex(open, to.tree, written))])
+  // Under other rules, what was kept as ignored may not be ignored any more.
+  if ([...wanted.keys()].some((path) => nameOf(path) === '.gitignore')) {
+    await sweep(project, open, to.tree)
+  }
+}
+
+/** For its present user: only the paths at which `from` and `to` differ are touched. */
+export async function moveTree(
+  project: Project,
+  open: OpenTree,
+  from: string,
+  to: Position,
+): Promise<void> {
+  const [edits, changes] = await Promise.all([
+    editsIn(open, from),
+    treeChanges(project.repository, from, to.tree),
+  ])
+  const { written, sparse } = await writeFiles(project, open, changes, to.tree, edits)
+  await restageIndex(open, to.tree, written, sparse)
+  arrive(project, open, to, changes)
+}
+
+/** Undoes edits to the files of `to`, and leaves other files alone. */
+export async function undoEdits(project: Project, open: OpenTree, to: Position): Promise<void> {
+  const edits = (await editsIn(open, to.tree)).filter(({ before }) => before && !isGitlink(before))
+  const back = edits.map(({ path, before }) => ({ path, before: undefined, after: before }))
+  if (back.length === 0) return
+  await moveIndex(open, to.tree, (await writeFiles(project, open, back, to.tree)).written)
+}
+
+export async function editsIn(open: OpenTree, tree: string): Promise<GitChange[]> {
+  return toGitChanges(open, (await statusOf(open, tree)).differences, { store: false })
+}
+
+/** Sets aside all that is not `tree`'s or kept, and returns the changes that it found. */
+export async function sweep(
+  project: Project,
+  open: OpenTree,
+  tree: string,
+  { scan = false } = {},
+): Promise<GitChange[]> {
+  const { differences, ignored, emptyDirectories } = await statusOf(open, tree, { scan })
+  const found = await toGitChanges(open, differences, { store: false })
+  const strays = found.filter(({ before, after }) => !(isGitlink(before) && isGitlink(after)))
+  const paths = strays.filter(({ after }) => after).map(({ path }) => path)
+  setAside(project, open.row, [...paths, ...(await unkept(project, open.row, ignored))])
+  for (const directory of emptyDirectories) {
+    const isSubmodule = await leafAt(project.repository, tree, directory)
+    if (!isSubmodule) pruneEmpty(open.repository.root, directory)
+  }
+  return strays
+}
+
+/** Files that stay would have been checked out differently under the new attributes. */
+export function changesAttributes(changes: readonly GitChange[]): boolean {
+  return changes.some(({ path }) => nameOf(path) === ATTRIBUTES_FILE)
+}
+
+async function writeFiles(
+  project: Project,
+  open: OpenTree,
+  changes: GitChange[],
+  tree: string,
+  edits: GitChange[] = [],
+): Promise<{ written: TreePath[]; sparse: TreePath[] }> {
+  setAside(project, open.row, inTheWay(open.repository.root, changes, edits))
+  const checkout = await planCheckout(open, changes, tree)
+  try {
+    // No intent is stored: repeating the move is how it is finished.
+    const { skipped } = await rewrite(checkout.site, checkout.plan)
+    if (skipped.length > 0) throw changedMeanwhile(skipped)
+  } finally {
+    checkout.finish()
+  }
+  // Otherwise a power cut could make the old files pass for the agent's edits.
+  if (open.row.kind === 'workspace') syncRewritten(open.repository.root, checkout.plan.steps)
+  const files = checkout.plan.steps.filter(({ after }) => after && after.kind !== 'directory')
+  return {
+    written: files.map(({ path }) => path),
+    sparse: checkout.sparse,
+  }
+}
+
+function arrive(project: Project, open: OpenTree, to: Position, changes: GitChange[]): void {
+  detachHead(open.repository, to.head)
+  const outdated = changes.some(({ path, after }) => isLockFile(path) || isGitlink(after))
+  noteTree(project, open.row, { tree: to.tree, setup: outdated ? null : open.row.setup })
+}
+
+/** The edited, untracked and ignored paths that `changes` would overwrite. */
+function inTheWay(root: string, changes: GitChange[], edits: GitChange[]): TreePath[] {
+  const edited = new Map(edits.map(({ path, after }) => [path, after?.oid]))
+  const changing = new Set(changes.map(({ path }) => path))
+  const found = new Set<TreePath>()
+  for (const { path, before, after } of changes) {
+    for (const part of [...ancestorsOf(path), path]) {
+      const stats = statPath(root, part)
+      if (!stats) break
+      if (part !== path && stats.isDirectory()) continue
+      const blocks =
+        part !== path
+          ? after && !changing.has(part)
+          : stats.isDirectory()
+            ? after && !isGitlink(after)
+            : edited.has(path)
+              ? edited.get(path) !== after?.oid
+              : !before
+      if (blocks) found.add(part)
+      break
+    }
+  }
+  return [...found]
+}
+
+function changedMeanwhile(paths: TreePath[]): RaceError {
+  const message = `${quoteList(paths.map(pathText))} changed while the workspace was being written`
+  return new RaceError('workspace_changed', message, {
+    next: 'stop what is writing there, then run the command again',
+  })
+}

@@ -1,0 +1,116 @@
+// The index of a pooled tree. Git replaces an index and never edits it, so a hard link keeps the
+// one that we last wrote. Starting from that one, whose tree is known, the cost follows what
+// changed, and no flag or conflict of the last user's is left.
+import { existsSync, linkSync, readdirSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { ConversionRules } from '../../../git/index/conversion.js'
+import { type GitChange, isGitlink } from '../../../git/objects/entry.js'
+import { indexFile } from '../../../git/index/index-reader.js'
+import { clearOwnLock, lockWithDraft, startDraft } from '../../../git/index/lock-file.js'
+import { ScratchIndex } from '../../../git/index/scratch-index.js'
+import { indexLocked, stageTree } from '../../../git/index/staging.js'
+import { treeChanges } from '../../../git/objects/trees.js'
+import { ancestorsOf, onDisk, type TreePath } from '../../../system/tree-path.js'
+import { sparseChooser } from '../../checkout/files/path-rules.js'
+import { configOf, type Worktree } from '../../checkout/files/worktree.js'
+
+const SAVED = 'hop-index-'
+
+/** Keeps the present index, which Git has just made from `tree`. */
+export function saveIndex({ repository: { gitDir } }: Worktree, tree: string): void {
+  linkSync(indexFile({ gitDir }), join(gitDir, SAVED + tree))
+}
+
+/** The tree of the saved index. */
+export function savedIndexTree({ repository: { gitDir } }: Worktree): string | undefined {
+  return readdirSync(gitDir)
+    .find((name) => name.startsWith(SAVED))
+    ?.slice(SAVED.length)
+}
+
+/**
+ * Makes the index hold `tree`, which the files already do. `rewritten` are paths whose stat data is
+ * new. Returns the changes since the saved index.
+ */
+export async function moveIndex(
+  worktree: Worktree,
+  tree: string,
+  rewritten: readonly TreePath[],
+): Promise<GitChange[]> {
+  const { repository } = worktree
+  const file = indexFile(repository)
+
+  const from = savedIndexTree(worktree)!
+  const changes = await treeChanges(repository, from, tree)
+  const saved = (oid: string): string => join(repository.gitDir, SAVED + oid)
+
+  const draft = startDraft(file, 'hop')
+  linkSync(saved(from), draft)
+  try {
+    await edit(worktree, draft, changes, rewritten)
+    const lock = lockWithDraft(file, 'hop')
+    if (!lock) throw indexLocked(file)
+    // A kill in between leaves no saved index, and the tree is then replaced.
+    rmSync(saved(from))
+    linkSync(draft, saved(tree))
+    lock.commit()
+  } finally {
+    clearOwnLock(file, 'hop')
+  }
+  return changes
+}
+
+/**
+ * As `moveIndex`, for a workspace that stays with its user, whose flags must stay too. `sparse` are
+ * paths that were left off the disk.
+ */
+export async function restageIndex(
+  { repository }: Worktree,
+  tree: string,
+  rewritten: readonly TreePath[],
+  sparse: readonly TreePath[],
+): Promise<void> {
+  await stageTree(repository, tree, async (draft) => {
+    const index = new ScratchIndex(repository, draft, 'filters')
+    await index.skipWorktree(sparse)
+    await index.add(rewritten, { store: true })
+  })
+}
+
+async function edit(
+  worktree: Worktree,
+  file: string,
+  changes: GitChange[],
+  rewritten: readonly TreePath[],
+): Promise<void> {
+  const config = await configOf(worktree)
+  const rules = new ConversionRules(worktree.repository, config)
+  const sparse = sparseChooser(worktree.repository, config)
+  const isInside = sparse ?? (() => true)
+  const present = changes.filter(({ after }) => after).map(({ path }) => path)
+  const gitlinks = new Set(changes.filter((c) => isGitlink(c.after)).map(({ path }) => path))
+  const files = [...new Set([...present, ...rewritten])].filter(
+    (path) => isInside(path) && !gitlinks.has(path),
+  )
+  const filters = files.some((path) => rules.at(path).filters)
+  const index = new ScratchIndex(worktree.repository, file, filters ? 'filters' : undefined)
+
+  // As a rule the disk says it all, and one process gets both the entries and their stat data.
+  const added = new Set(present)
+  const diskSuffices =
+    !sparse &&
+    config.flag('core.fileMode', true) &&
+    config.flag('core.symlinks', true) &&
+    changes.every(
+      ({ path, before, after }) =>
+        !isGitlink(before) &&
+        !isGitlink(after) &&
+        (after || !existsSync(onDisk(worktree.repository.root, path))) &&
+        !ancestorsOf(path).some((directory) => added.has(directory)),
+    )
+  const removed = changes.filter(({ after }) => !after).map(({ path }) => path)
+  if (diskSuffices) return index.add([...removed, ...files], { store: true })
+  await index.set(changes.map(({ path, after }) => [path, after]))
+  await index.skipWorktree(present.filter((path) => !isInside(path)))
+  await index.add(files, { store: true })
+}

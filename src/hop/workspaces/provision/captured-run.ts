@@ -1,0 +1,53 @@
+import { StringDecoder } from 'node:string_decoder'
+import { CallerNeeded, CommandError } from '../../../system/errors.js'
+import { type CommandToRun, runCommand } from '../../../system/run-command.js'
+import type { Project } from '../../project.js'
+import { CappedOutput, withoutColour } from './capped-output.js'
+
+/** Hears a command's output as it comes, before any redaction. */
+export type OutputListener = (text: string) => void
+
+export interface Captured {
+  /** As a shell gives it: 128 and the signal's number if one ended the command. */
+  exitCode: number
+  timedOut: boolean
+  /** Both streams, capped and redacted. */
+  output: string
+  durationMs: number
+}
+
+interface CommandToCapture extends Pick<CommandToRun, 'argv' | 'env' | 'input' | 'timeoutMs'> {
+  onOutput?: OutputListener
+}
+
+/** Runs one of the user's commands in a tree, by default for at most `hop.checkTimeout` seconds. */
+export async function runCaptured(
+  project: Project,
+  cwd: string,
+  { onOutput, ...command }: CommandToCapture,
+): Promise<Captured> {
+  if (project.repository.resident) throw new CallerNeeded()
+  const output = new CappedOutput()
+  const decoders: Record<string, StringDecoder> = {}
+  const started = Date.now()
+  const { exitCode, timedOut, interrupted } = await runCommand({
+    cwd,
+    stdin: 'ignore',
+    timeoutMs: project.config.number('hop.checkTimeout', 3600) * 1000 || undefined,
+    ...command,
+    onOutput(chunk, stream) {
+      const text = withoutColour((decoders[stream] ??= new StringDecoder()).write(chunk))
+      output.add(text)
+      onOutput?.(text)
+    },
+  })
+  if (interrupted) {
+    throw new CommandError('interrupted', 'the command was interrupted', { next: 'run it again' })
+  }
+  return {
+    exitCode,
+    timedOut,
+    output: await output.redacted(),
+    durationMs: Date.now() - started,
+  }
+}

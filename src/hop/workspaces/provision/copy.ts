@@ -1,0 +1,68 @@
+// Copies ignored files from one checkout to another, never through a link and never as a hard link.
+import {
+  constants,
+  copyFileSync,
+  type Dirent,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  type Stats,
+  symlinkSync,
+} from 'node:fs'
+import { dirname, isAbsolute, resolve } from 'node:path'
+import {
+  ancestorsOf,
+  childOf,
+  onDisk,
+  pathFromText,
+  type TreePath,
+} from '../../../system/tree-path.js'
+
+export interface Checkouts {
+  from: string
+  to: string
+  /** Where the copy is written, if it will be moved to `to` afterwards. */
+  via?: string
+}
+
+/** Copies a file, link or directory to the same path. Its parent must exist there. */
+export function copyPath(
+  checkouts: Checkouts,
+  path: TreePath,
+  kind: Dirent | Stats = lstatSync(onDisk(checkouts.from, path)),
+): void {
+  const source = onDisk(checkouts.from, path)
+  const copy = onDisk(checkouts.via ?? checkouts.to, path)
+  if (kind.isFile()) {
+    copyFileSync(source, copy, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL)
+  } else if (kind.isSymbolicLink()) {
+    const target = repointed(checkouts, path, readlinkSync(source, 'latin1'))
+    symlinkSync(Buffer.from(target, 'latin1'), copy)
+  } else if (kind.isDirectory()) {
+    mkdirSync(copy)
+    for (const child of readdirSync(source, { encoding: 'latin1', withFileTypes: true })) {
+      copyPath(checkouts, childOf(path, child.name), child)
+    }
+  }
+}
+
+/** Makes the directories above `path`. False if something else is in their place. */
+export function makeParents(root: string, path: TreePath): boolean {
+  return ancestorsOf(path).every((directory) => {
+    const stats = lstatSync(onDisk(root, directory), { throwIfNoEntry: false })
+    if (!stats) mkdirSync(onDisk(root, directory))
+    return stats?.isDirectory() ?? true
+  })
+}
+
+/** A link into its own checkout leads into the other; any other leads where it did. */
+function repointed(checkouts: Checkouts, path: TreePath, target: string): string {
+  const from = pathFromText(checkouts.from)
+  const place = resolve(from, dirname(path), target)
+  if (!`${place}/`.startsWith(`${from}/`)) return place
+  const leavesOnTheWay = resolve('/x', dirname(path), target) !== `/x${place.slice(from.length)}`
+  return isAbsolute(target) || leavesOnTheWay
+    ? pathFromText(checkouts.to) + place.slice(from.length)
+    : target
+}

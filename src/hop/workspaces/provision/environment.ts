@@ -1,0 +1,55 @@
+// The environment of a command that Hop runs in one of its trees.
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Environment } from '../../../git/repository/discovery.js'
+import type { Attempt } from '../../store/attempts.js'
+import type { Project } from '../../project.js'
+
+const SEARCH_PATHS = ['PYTHONPATH', 'NODE_PATH']
+
+export function hopVariables(
+  project: Project,
+  workspace: string,
+  attempt: Attempt | undefined,
+  stateId = attempt?.headId,
+): Record<string, string> {
+  return {
+    HOP_ROOT: project.repository.root,
+    HOP_WORKSPACE: workspace,
+    HOP_STATE_ID: stateId ?? '',
+    HOP_TASK_ID: attempt?.taskId ?? '',
+    HOP_ATTEMPT_ID: attempt?.id ?? '',
+    HOP_AGENT: attempt?.agent ?? '',
+    HOP_PORT: String(attempt?.port ?? firstPort(project)),
+  }
+}
+
+/** The first ten ports serve checks that belong to no attempt. */
+export function firstPort({ config }: Project): number {
+  return config.number('hop.portBase', 20_000)
+}
+
+/**
+ * The caller's environment with Hop's variables. Search paths that lead into the root or into the
+ * caller's workspace lead into `tree` instead, and the tree's own `.venv` is the active one.
+ */
+export function environmentFor(
+  project: Project,
+  tree: string,
+  variables: Record<string, string>,
+  workspace?: string,
+): Environment {
+  const env: Environment = { ...project.repository.env, ...variables, PWD: tree }
+  const checkouts = [tree, ...(workspace ? [workspace] : []), project.repository.root]
+  const repoint = (entry: string): string => {
+    const checkout = checkouts.find((each) => `${entry}/`.startsWith(`${each}/`))
+    return checkout ? tree + entry.slice(checkout.length) : entry
+  }
+  for (const name of SEARCH_PATHS) env[name] &&= env[name].split(':').map(repoint).join(':')
+  env.PATH &&= env.PATH.split(':')
+    .map((entry) => (entry.endsWith('/node_modules/.bin') ? repoint(entry) : entry))
+    .join(':')
+  const venv = join(tree, '.venv')
+  if (!existsSync(join(venv, 'pyvenv.cfg'))) return env
+  return { ...env, VIRTUAL_ENV: venv, PATH: `${venv}/bin:${env.PATH ?? ''}` }
+}

@@ -1,0 +1,141 @@
+// Each tree gets its own `node_modules`. Otherwise Node would find the root's in a parent folder,
+// and with it the root's copy of a sibling package.
+import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync } from 'node:fs'
+import { digest } from '../../../system/digest.js'
+import { CallerNeeded, unlessAbsent } from '../../../system/errors.js'
+import { readIfPresent } from '../../../system/stamp.js'
+import {
+  ancestorsOf,
+  childOf,
+  nameOf,
+  onDisk,
+  parentOf,
+  pathText,
+  ROOT,
+  type TreePath,
+} from '../../../system/tree-path.js'
+import { statPath } from '../../../worktree/files/read-entry.js'
+import { removeAll } from '../../checkout/files/folders.js'
+import { makeScratchFolder } from '../../checkout/files/worktree.js'
+import type { OpenTree } from '../pool/pooled-tree.js'
+import { copyPath } from './copy.js'
+import { NODE_LOCK_FILES } from './lock-files.js'
+
+/** A checkout to copy from. */
+export interface Source {
+  root: string
+  ignored: readonly TreePath[]
+}
+
+// What each package manager writes to say what it installed.
+const INSTALL_RECORDS = [
+  '.package-lock.json',
+  '.modules.yaml',
+  '.yarn-integrity',
+  '.yarn-state.yml',
+]
+
+export function moduleFolders({ ignored }: Source): TreePath[] {
+  return ignored.filter((path) => nameOf(path) === 'node_modules')
+}
+
+/** Takes each folder from a source with the tree's lock file. Returns remarks. */
+export function copyNodeModules(open: OpenTree, sources: readonly Source[]): string[] {
+  const { root } = open.repository
+  const lockOf = lockReader()
+  const notes: string[] = []
+  for (const folder of new Set(sources.flatMap(moduleFolders))) {
+    const parent = unlessAbsent(() => lstatSync(onDisk(root, parentOf(folder))))
+    if (!parent?.isDirectory()) continue
+    const having = sources.filter((source) => source.ignored.includes(folder))
+    const matching = bestMatch(
+      having,
+      folder,
+      (source) => lockOf(source.root, folder) === lockOf(root, folder),
+    )
+    const source = matching ?? having[0]!
+    if (!matching) {
+      notes.push(
+        `'${pathText(folder)}' was installed for another lock file; ` +
+          "to install in each tree, run: git config hop.setup 'npm ci'",
+      )
+    }
+    if (installed(source.root, folder) !== installed(root, folder)) replace(open, source, folder)
+  }
+  return notes
+}
+
+/** Removes the folders that no source has, such as those that another attempt installed. */
+export function dropNodeModules(
+  open: OpenTree,
+  folders: readonly TreePath[],
+  sources: readonly Source[],
+): void {
+  const wanted = new Set(sources.flatMap(moduleFolders))
+  for (const folder of folders) {
+    if (nameOf(folder) === 'node_modules' && !wanted.has(folder)) {
+      removeAll(onDisk(open.repository.root, folder))
+    }
+  }
+}
+
+/** A lock file does not prove an installation: it may have been edited or landed since. */
+function bestMatch(
+  having: Source[],
+  folder: TreePath,
+  hasSameLock: (source: Source) => boolean,
+): Source | undefined {
+  const [first, second] = having
+  if (!second) return having.find(hasSameLock)
+  // The workspace's folder began as a copy of the root's. If they differ, one was installed in.
+  if (installed(first!.root, folder) === installed(second.root, folder)) {
+    return hasSameLock(first!) ? first : undefined
+  }
+  const installedAt = ({ root }: Source): number =>
+    Math.max(...INSTALL_RECORDS.map((name) => statPath(root, childOf(folder, name))?.mtimeMs ?? 0))
+  return having.filter(hasSameLock).sort((a, b) => installedAt(b) - installedAt(a))[0]
+}
+
+/** The copy appears whole or not at all. */
+function replace(open: OpenTree, source: Source, folder: TreePath): void {
+  if (open.repository.resident) throw new CallerNeeded()
+  const { root } = open.repository
+  const scratch = makeScratchFolder(open)
+  try {
+    const via = `${scratch}/new`
+    mkdirSync(onDisk(via, parentOf(folder)), { recursive: true })
+    copyPath({ from: source.root, to: root, via }, folder)
+    unlessAbsent(() => renameSync(onDisk(root, folder), `${scratch}/old`))
+    renameSync(onDisk(via, folder), onDisk(root, folder))
+  } finally {
+    removeAll(scratch)
+  }
+}
+
+/** The same for a folder and its copy, until something is installed in either. */
+function installed(root: string, folder: TreePath): string | undefined {
+  if (!existsSync(onDisk(root, folder))) return undefined
+  const names = readdirSync(onDisk(root, folder), 'latin1').filter((name) => name[0] !== '.')
+  return digest(names.sort().join('/'), ...contents(root, folder, INSTALL_RECORDS))
+}
+
+/** Gives a digest of the lock files nearest above a folder. */
+function lockReader(): (root: string, folder: TreePath) => string {
+  const known = new Map<string, string>()
+  const inDirectory = (root: string, directory: TreePath): string => {
+    const key = `${root}/${directory}`
+    if (!known.has(key)) {
+      const found = contents(root, directory, NODE_LOCK_FILES)
+      known.set(key, found.length > 0 ? digest(...found) : '')
+    }
+    return known.get(key)!
+  }
+  return (root, folder) =>
+    [ROOT, ...ancestorsOf(folder)]
+      .map((directory) => inDirectory(root, directory))
+      .findLast(Boolean) ?? ''
+}
+
+function contents(root: string, directory: TreePath, names: string[]): Buffer[] {
+  return names.flatMap((name) => readIfPresent(onDisk(root, childOf(directory, name))) ?? [])
+}

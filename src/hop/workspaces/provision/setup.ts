@@ -1,0 +1,36 @@
+import type { Environment } from '../../../git/repository/discovery.js'
+import { CommandError } from '../../../system/errors.js'
+import { type OutputListener, runCaptured } from './captured-run.js'
+import { commandDigest } from '../../store/evidence.js'
+import { type OpenTree, updateTree } from '../pool/pooled-tree.js'
+import type { Project } from '../../project.js'
+
+export function setupCommand({ config }: Project): string | undefined {
+  return config.text('hop.setup') || undefined
+}
+
+/** Runs `hop.setup` if the tree is new, or the command or a lock file has changed. */
+export async function runSetupIfDue(
+  project: Project,
+  open: OpenTree,
+  env: Environment,
+  onOutput?: OutputListener,
+): Promise<boolean> {
+  const command = setupCommand(project)
+  // The command may hold a credential.
+  const digest = command && commandDigest([command])
+  if (!command || open.row.setup === digest) return false
+  const { exitCode, output } = await runCaptured(project, open.repository.root, {
+    argv: ['sh', '-c', command],
+    env,
+    onOutput,
+  })
+  if (exitCode !== 0) {
+    throw new CommandError('setup_failed', `'hop.setup' failed with exit code ${exitCode}`, {
+      next: "fix the cause, or change the command with 'git config hop.setup COMMAND'",
+      data: { exitCode, output },
+    })
+  }
+  updateTree(project, open.row, { setup: digest })
+  return true
+}

@@ -1,0 +1,212 @@
+// Records the tree, as the ledger has it, as a checkpoint. All that has to wait happens in
+// `prepare`; `write` then runs inside one transaction.
+import { mkdirSync } from 'node:fs'
+import type { IndexFile } from '../../git/index/index-file.js'
+import { readIndex } from '../../git/index/index-reader.js'
+import { blobId } from '../../git/objects/blob-id.js'
+import { type Head, readHead } from '../../git/refs/read.js'
+import { commitBeingApplied, operationUnderWay } from '../../git/repository/operation.js'
+import { newId } from '../../system/ids.js'
+import type { TreePath } from '../../system/tree-path.js'
+import {
+  type Change,
+  type Entry,
+  hasContent,
+  isFile,
+  sameEntry,
+} from '../../worktree/files/entry.js'
+import { readContent } from '../../worktree/files/read-entry.js'
+import { ID_PREFIX } from '../select.js'
+import type { Hyperion } from '../session.js'
+import { LARGEST_INLINE } from '../store/contents.js'
+import { createJournal, JOURNAL_VERSION, type Origin } from '../store/journal.js'
+import { SavedIndex } from '../store/saved-index.js'
+import { type Manifest, MANIFEST_VERSION, Snapshot } from '../store/snapshot.js'
+import type { CheckpointRow } from '../store/store.js'
+import { chooseParent, type ParentSnapshot } from './parent-snapshot.js'
+import type { JustRead } from './refresh.js'
+import { saveStagedBlobs } from './staged-blobs.js'
+
+export interface Description {
+  origin: Origin
+  label?: string
+  agent?: string
+  session?: string
+  /** For what a rollback saves: the checkpoint that it restores, and how to take it back. */
+  restores?: string
+  undo?: string
+}
+
+export class CheckpointBuilder {
+  readonly id = newId(ID_PREFIX)
+  /** What was saved of files that changed between the refresh and `write`. */
+  readonly overtaken = new Map<TreePath, Entry | undefined>()
+  private readonly memoryOnly: TreePath[] = []
+  private size = 0
+
+  private constructor(
+    private readonly hyperion: Hyperion,
+    private readonly justRead: JustRead,
+    readonly parent: ParentSnapshot,
+    private readonly index: IndexFile,
+    readonly head: Head,
+    readonly previous: CheckpointRow | undefined,
+  ) {}
+
+  static async prepare(hyperion: Hyperion, justRead: JustRead): Promise<CheckpointBuilder> {
+    const { repository, store } = hyperion
+    const [index, head] = [readIndex(repository.gitDir), readHead(repository)]
+    const parent = await chooseParent(hyperion, index, head.commit)
+    const builder = new CheckpointBuilder(
+      hyperion,
+      justRead,
+      parent,
+      index,
+      head,
+      store.row('ORDER BY seq DESC'),
+    )
+    await saveStagedBlobs(hyperion, parent, index, builder.seq)
+    return builder
+  }
+
+  private get seq(): number {
+    return (this.previous?.seq ?? 0) + 1
+  }
+
+  /** Call inside `Log.append`. */
+  write(description: Description): Snapshot {
+    const { store, repository, tree } = this.hyperion
+    const { id, seq, parent } = this
+    const { base } = parent.snapshot
+    const changes = this.saveContents(description.origin !== 'redo')
+    const manifest = this.manifestWith(changes)
+    const text = JSON.stringify(manifest)
+    const { origin, label = null, agent = null, session = null } = description
+    const common = { createdAt: new Date().toISOString(), origin, label, agent, session }
+
+    mkdirSync(store.folderOf(id), { mode: 0o700 })
+    store.log.writeFile(`${store.folderOf(id)}/manifest.json`, text, true)
+    createJournal(store, {
+      version: JOURNAL_VERSION,
+      checkpointId: id,
+      ...common,
+      strategy: 'pure-manifest',
+      status: 'active',
+      workspaceRoot: repository.root,
+      gitHead: this.head.commit,
+      parent: this.previous?.position ?? null,
+      ignoredPatterns: tree().coverage.settings.skip,
+      baseline: { files: manifest.files, gitTracked: this.index.count },
+      dirty: { created: 0, modified: 0, deleted: 0 },
+    })
+    if (parent.snapshot.id === base.record.id) {
+      const { id, pin } = base.record
+      store.db.run(
+        'INSERT INTO bases VALUES (?, ?, ?) ON CONFLICT DO NOTHING',
+        id,
+        pin,
+        JSON.stringify(base.record),
+      )
+    }
+    store.db.run(
+      `INSERT INTO checkpoints VALUES (@seq, @id, @createdAt, @origin, @label, @agent, @session,
+         @offered, @position, @filesChanged, @size, @manifest, @base, @undo)`,
+      {
+        ...common,
+        seq,
+        id,
+        offered: Number(origin !== 'redo' && origin !== 'turn-end'),
+        position: description.restores ?? id,
+        filesChanged: changes.filter(({ before, after }) => isFile(before) || isFile(after)).length,
+        size: this.size + text.length,
+        manifest: blobId(Buffer.from(text)),
+        base: base.record.id,
+        undo: description.undo ?? null,
+      },
+    )
+    return new Snapshot(store, base, manifest)
+  }
+
+  private saveContents(mayStayInMemory: boolean): Change[] {
+    const { snapshot, changes } = this.parent
+    const changed = new Set(changes.map(({ path }) => path))
+    // Backups that the checkpoint before kept in memory cannot be inherited.
+    const unsaved = snapshot.manifest.memoryOnly
+      .filter((path) => !changed.has(path))
+      .map((path) => ({ path, before: snapshot.get(path), after: snapshot.get(path) }))
+    return [...changes, ...unsaved]
+      .map(({ path, before, after }) => {
+        const needsCopy = hasContent(after) && !this.parent.isPinned(after.oid, path)
+        return { path, before, after: needsCopy ? this.save(path, after, mayStayInMemory) : after }
+      })
+      .filter(({ before, after }) => !sameEntry(before, after))
+  }
+
+  /** Returns the entry that was saved, which is another if the file has changed meanwhile. */
+  private save(path: TreePath, entry: Entry, mayStayInMemory: boolean): Entry | undefined {
+    const { store, repository, options } = this.hyperion
+    const bytes =
+      this.justRead.get(entry.oid) ?? options.buffer?.get(entry.oid) ?? this.readSmall(path, entry)
+    if (bytes && mayStayInMemory && options.buffer?.hold(this.id, entry.oid, bytes)) {
+      this.memoryOnly.push(path)
+      return entry
+    }
+    if (!bytes && store.contents.retainLarge(entry)) return entry
+    this.size += entry.size
+    if (bytes) {
+      store.contents.put(entry.oid, bytes, this.seq)
+      options.buffer?.offer(entry.oid, bytes)
+      return entry
+    }
+    const found = store.contents.putFile(repository.root, path, this.seq)
+    const saved = hasContent(found) ? found : undefined
+    if (!sameEntry(saved, entry)) this.overtaken.set(path, saved)
+    return saved
+  }
+
+  private readSmall(path: TreePath, { oid, size }: Entry): Buffer | undefined {
+    return size <= LARGEST_INLINE
+      ? readContent(this.hyperion.repository.root, path, oid)
+      : undefined
+  }
+
+  private manifestWith(changes: Change[]): Manifest {
+    const { snapshot, indexPaths } = this.parent
+    const { manifest: old, base } = snapshot
+    const rules = this.hyperion.tree().coverage
+    const delta = indexPaths.length > 0 ? SavedIndex.deltaOf(this.index, base) : undefined
+    const operation = operationUnderWay(this.hyperion.repository)
+    const oversize = new Set(old.oversize)
+    for (const { path, after } of changes) {
+      if (after?.kind === 'oversize') oversize.add(path)
+      else oversize.delete(path)
+    }
+    return {
+      version: MANIFEST_VERSION,
+      checkpointId: this.id,
+      base: old.base,
+      ...snapshot.stackWith(changes, (layer) => this.savePart(layer.bytes)),
+      rules: rules.id === old.rules ? old.rules : this.savePart(rules.encode()),
+      index: {
+        checksum: this.index.checksum,
+        delta: indexPaths.length === 0 ? old.index.delta : delta ? this.savePart(delta) : null,
+      },
+      head: this.head,
+      operation,
+      applying: commitBeingApplied(this.hyperion.repository, operation),
+      files: changes.reduce(
+        (sum, { before, after }) => sum + Number(isFile(after)) - Number(isFile(before)),
+        old.files,
+      ),
+      oversize: [...oversize].sort(),
+      memoryOnly: this.memoryOnly,
+    }
+  }
+
+  private savePart(bytes: Buffer): string {
+    const oid = blobId(bytes)
+    this.hyperion.store.contents.put(oid, bytes, this.seq)
+    this.size += bytes.length
+    return oid
+  }
+}

@@ -1,0 +1,123 @@
+// Chooses what a new checkpoint is built on: the one before, or a new base.
+import { unfetchedIn } from '../../git/objects/blobs.js'
+import { GitMode } from '../../git/objects/entry.js'
+import { readRef } from '../../git/refs/read.js'
+import type { IndexFile } from '../../git/index/index-file.js'
+import { setRef } from '../../git/refs/write.js'
+import { listTree } from '../../git/diff/tree-listing.js'
+import { syncFileSystem } from '../../system/durable.js'
+import { newId } from '../../system/ids.js'
+import type { TreePath } from '../../system/tree-path.js'
+import { type Change, hasContent } from '../../worktree/files/entry.js'
+import type { Hyperion } from '../session.js'
+import { Base, pinsOf } from '../store/base.js'
+import { type Entries, Layer } from '../store/layer.js'
+import { Snapshot } from '../store/snapshot.js'
+import { unlessDamaged } from '../store/store.js'
+
+export interface ParentSnapshot {
+  /** Each of its contents is in the store or in its base's pinned commit. */
+  snapshot: Snapshot
+  /** From it to the tree. */
+  changes: Change[]
+  /** The paths at which the index differs from its own. */
+  indexPaths: TreePath[]
+  /** Whether the pinned commit is known to hold a content. */
+  isPinned(oid: string, path: TreePath): boolean
+}
+
+// Above these, listing the new commit costs less than copying what it holds.
+const MOST_FILES_COPIED = 256
+const MOST_BYTES_COPIED = 8 * 2 ** 20
+
+/** The ledger must be fresh. */
+export async function chooseParent(
+  hyperion: Hyperion,
+  index: IndexFile,
+  commit: string | null,
+): Promise<ParentSnapshot> {
+  const { store, tree } = hyperion
+  const snapshot = unlessDamaged(() => newestSnapshot(hyperion))
+  const indexPaths = snapshot && unlessDamaged(() => snapshot.indexChanges(index))
+  if (!snapshot || !indexPaths) return newBase(hyperion, index, commit)
+  const changes = await tree().statCache.changesFrom(store.baselineOf(snapshot))
+
+  const { base } = snapshot
+  if (base.record.commit !== commit) {
+    const bytes = changes.reduce((sum, { after }) => sum + (hasContent(after) ? after.size : 0), 0)
+    const isMuch =
+      Math.max(changes.length, indexPaths.length) > MOST_FILES_COPIED || bytes > MOST_BYTES_COPIED
+    // What a sparse checkout keeps off the disk can only be protected by a pin.
+    if (isMuch || indexPaths.some((path) => index.skips(path)))
+      return newBase(hyperion, index, commit)
+  }
+  // A file that has moved is still pinned.
+  const displaced = new Set(
+    changes.filter(({ after }) => !after).map(({ path }) => base.layer().get(path)?.oid),
+  )
+  const isPinned = (oid: string, path: TreePath): boolean =>
+    displaced.has(oid) || base.layer().get(path)?.oid === oid
+  return { snapshot, changes, indexPaths, isPinned }
+}
+
+/** Undefined if there is none that can be relied on. */
+function newestSnapshot({ store, repository }: Hyperion): Snapshot | undefined {
+  const row = store.row('WHERE manifest IS NOT NULL ORDER BY seq DESC')
+  const baseId =
+    row?.base ?? store.db.get<{ id: string }>('SELECT id FROM bases ORDER BY rowid DESC')?.id
+  if (!baseId) return undefined
+  const snapshot = row
+    ? store.snapshotOf(row)
+    : store.remember(Snapshot.ofBase(store, store.base(baseId)))
+  const { pin, commit } = snapshot.base.record
+  if (!snapshot.base.isOnDisk() || (pin && readRef(repository, pin) !== commit)) return undefined
+  // Loading these now lets damage to them lead to a new base, and not into the next checkpoint.
+  const { layers, rules, index } = snapshot.manifest
+  snapshot.base.layer()
+  snapshot.base.index()
+  for (const oid of layers) store.layer(oid)
+  if (rules) store.coverageOf(snapshot)
+  store.savedIndex(snapshot.base, index.delta)
+  return snapshot
+}
+
+async function newBase(
+  hyperion: Hyperion,
+  index: IndexFile,
+  commit: string | null,
+): Promise<ParentSnapshot> {
+  const { store, repository } = hyperion
+  const pin = commit && pinsOf(repository) + commit
+  const pinned = new Set<string>()
+  if (commit && pin) {
+    for (const { oid } of (await listTree(repository, commit)).values()) pinned.add(oid)
+    await setRef(repository, pin, commit)
+    // Git does not sync the loose objects of a commit, and from here on they are backups.
+    syncFileSystem(repository.commonDir)
+  }
+
+  const unfetched = commit ? await unfetchedIn(repository, commit) : new Set()
+  const isPinned = (oid: string): boolean => pinned.has(oid) && !unfetched.has(oid)
+
+  const held: Entries = new Map()
+  const changes: Change[] = []
+  let files = 0
+  hyperion.tree().statCache.forEach((path, after) => {
+    if (after.kind !== 'directory' && !isPinned(after.oid))
+      return changes.push({ path, before: undefined, after })
+    held.set(path, after)
+    if (after.kind !== 'directory') files++
+  })
+  const staged = new Set<TreePath>()
+  for (const { path, oid, mode } of index.entries()) {
+    if (!pinned.has(oid) && mode !== GitMode.gitlink && mode !== GitMode.tree) staged.add(path)
+  }
+  const record = { id: newId('base_'), commit, pin, files, staged: [...staged] }
+  const base = Base.write(store.folder, record, { layer: Layer.of(held).bytes, index: index.bytes })
+  return {
+    snapshot: Snapshot.ofBase(store, base),
+    changes,
+    indexPaths: [],
+    isPinned,
+  }
+}

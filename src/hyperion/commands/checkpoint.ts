@@ -1,0 +1,95 @@
+import { stopIfCancelled } from '../../system/cancellation.js'
+import { UsageError } from '../../system/errors.js'
+import { redact, storableName } from '../../system/secrets.js'
+import { pathText } from '../../system/tree-path.js'
+import { refuseIfTracked } from '../../worktree/ignored-folder.js'
+import { CheckpointBuilder } from '../capture/checkpoint-builder.js'
+import { refreshTree } from '../capture/refresh.js'
+import { finishInterrupted } from '../restore/interrupted.js'
+import { expireIfDue } from '../retention/expiry.js'
+import type { Hyperion } from '../session.js'
+import { readSettings } from '../settings.js'
+import type { Origin } from '../store/journal.js'
+import type { Snapshot } from '../store/snapshot.js'
+
+export interface CheckpointOptions {
+  /** Credentials in it are redacted. */
+  label?: string
+  agent?: string
+  session?: string
+  /** Marks an automatic checkpoint, at one end of an agent's turn. */
+  turn?: 'start' | 'end'
+}
+
+export interface Checkpointed {
+  checkpointId: string
+  /** Untracked files above the size limit, which have no backup. */
+  unprotected: string[]
+}
+
+const LONGEST_TEXT = 4096
+/** How much of a prompt labels its turn. */
+const PROMPT_START = 120
+
+export async function checkpoint(
+  hyperion: Hyperion,
+  options: CheckpointOptions = {},
+  origin?: Origin,
+): Promise<Checkpointed> {
+  const { store, repository } = hyperion
+  const { turn } = options
+  const label = await labelOf(options)
+  const agent = options.agent && (await redact(options.agent))
+  const session = options.session && (await storableName(options.session))
+  origin ??= turn ? `turn-${turn}` : 'asked'
+  refuseIfTracked(repository, '.hyperion')
+  await finishInterrupted(hyperion)
+  const settings = await readSettings(hyperion)
+  const builder = await CheckpointBuilder.prepare(
+    hyperion,
+    await refreshTree(hyperion, settings.coverage),
+  )
+
+  const { previous, parent } = builder
+  let snapshot: Snapshot = parent.snapshot
+  // An agent may fire one hook twice.
+  const isRepeat =
+    turn &&
+    previous?.id === snapshot.id &&
+    previous.origin === origin &&
+    previous.session === (session ?? null) &&
+    previous.label === (label ?? null) &&
+    snapshot.manifest.head.commit === builder.head.commit &&
+    parent.changes.length + parent.indexPaths.length === 0
+  if (!isRepeat) {
+    stopIfCancelled()
+    store.log.append(() => void (snapshot = builder.write({ origin, label, agent, session })))
+    store.remember(snapshot)
+    hyperion.tree().statCache.matches(snapshot.id, new Map(builder.overtaken))
+    await expireIfDue(hyperion, settings.retention)
+  }
+  return { checkpointId: snapshot.id, unprotected: snapshot.manifest.oversize.map(pathText) }
+}
+
+async function labelOf({
+  label,
+  agent,
+  session,
+  turn,
+}: CheckpointOptions): Promise<string | undefined> {
+  for (const [name, text] of Object.entries({ label: turn ? undefined : label, agent, session })) {
+    if (text === undefined || (typeof text === 'string' && text.length <= LONGEST_TEXT)) continue
+    throw new UsageError(
+      'input_too_large',
+      `the ${name} must be text of at most ${LONGEST_TEXT} characters`,
+      {
+        next: 'give a shorter one',
+      },
+    )
+  }
+  if (!label) return undefined
+  if (!turn) return redact(label)
+  // More is searched than is kept, so that a credential cut by the edge is still found.
+  const start = await redact(label.trimStart().slice(0, 4 * LONGEST_TEXT), 0, PROMPT_START)
+  return start.replace(/\s+/g, ' ').trim()
+}

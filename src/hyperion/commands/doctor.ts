@@ -1,0 +1,121 @@
+import { readdirSync } from 'node:fs'
+import { type Caller, openRepository } from '../../git/repository/repository.js'
+import { CommandError, errorCode, unlessAbsent } from '../../system/errors.js'
+import { diskUse } from '../store/disk-use.js'
+import { leftovers } from './gc.js'
+import { recoverAttempts } from './recover.js'
+import { lostPins, mend, setStoreAside } from './repair.js'
+import { type Hyperion, type SessionOptions, withCheckpoints } from '../session.js'
+import { readSettings } from '../settings.js'
+
+export interface Problem {
+  code: string
+  message: string
+  next: string
+}
+
+export interface Diagnosis {
+  healthy: boolean
+  problems: Problem[]
+  /** What `repair` did. */
+  repaired: string[]
+  /** What a process that stays running would use here. */
+  changeSource: string | null
+  checkpoints: number
+  diskBytes: number
+  /** Files that a crash left, which `gc` removes. */
+  leftovers: number
+  /** Repositories that rollbacks moved aside. They stay until their owner deletes them. */
+  aside: string[]
+}
+
+const REPAIR = "run 'git hyperion doctor --repair'"
+const UNUSED: Diagnosis = {
+  healthy: true,
+  problems: [],
+  repaired: [],
+  changeSource: null,
+  checkpoints: 0,
+  diskBytes: 0,
+  leftovers: 0,
+  aside: [],
+}
+
+/** Repair destroys nothing: what it cannot mend it sets aside, or leaves for `discard`. */
+export async function doctor(
+  caller: Caller,
+  repair = false,
+  options?: SessionOptions,
+): Promise<Diagnosis> {
+  const run = (): Promise<Diagnosis> =>
+    withCheckpoints(
+      caller,
+      { ...options, watch: true },
+      (hyperion) => diagnose(hyperion, repair),
+      () => UNUSED,
+    )
+  try {
+    return await run()
+  } catch (error) {
+    if (!['store_missing', 'database_damaged'].includes(errorCode(error)!)) throw error
+    const { code, message } = error as CommandError
+    if (!repair)
+      return {
+        ...UNUSED,
+        healthy: false,
+        problems: [{ code, message, next: `${REPAIR} to set it aside and start a new one` }],
+      }
+    const shelf = await setStoreAside(openRepository(caller).root)
+    return { ...(await run()), repaired: [`moved the damaged store to '${shelf}'`] }
+  }
+}
+
+async function diagnose(hyperion: Hyperion, repair: boolean): Promise<Diagnosis> {
+  const { store } = hyperion
+  const { result } = store.db.get<{ result: string }>(
+    'SELECT quick_check AS result FROM pragma_quick_check',
+  )!
+  if (result !== 'ok')
+    throw new CommandError('database_damaged', `'${store.db.file}' is damaged: ${result}`, {
+      next: REPAIR,
+    })
+  // Reading the log verifies it.
+  store.log.rows()
+  const repaired = repair ? await mend(hyperion) : []
+
+  const problems: Problem[] = lostPins(hyperion).map(({ pin }) => ({
+    code: 'pin_missing',
+    message: `the ref '${pin}' is missing`,
+    next: REPAIR,
+  }))
+  if (store.log.unfinished())
+    problems.push({
+      code: 'interrupted',
+      message: 'a rollback or redo was interrupted',
+      next: REPAIR,
+    })
+  const attempts = await recoverAttempts({ ...hyperion, warnings: [] })
+  for (const { checkpointId, reason, detail } of attempts) {
+    if (!reason || ['promoted', 'not_recorded', 'memory_only'].includes(reason)) continue
+    const discard = `'git hyperion discard ${checkpointId}'`
+    problems.push({
+      code: reason,
+      message: `${checkpointId}: ${detail}`,
+      next: repair ? `run ${discard}` : `${REPAIR}, or ${discard}`,
+    })
+  }
+  await hyperion.tree().refresh({ rules: (await readSettings(hyperion)).coverage })
+  const aside = `${store.folder}/aside`
+  return {
+    healthy: problems.length === 0,
+    problems,
+    repaired,
+    changeSource: hyperion.tree().source.name,
+    checkpoints: attempts.filter(({ canRehydrate }) => canRehydrate).length,
+    diskBytes: diskUse(store.folder),
+    leftovers: leftovers(store).length,
+    aside: (unlessAbsent(() => readdirSync(aside)) ?? [])
+      .map((name) => `${aside}/${name}`)
+      .filter((path) => diskUse(path) > 0),
+  }
+}

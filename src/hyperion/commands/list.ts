@@ -1,0 +1,47 @@
+import { reportInterrupted } from '../restore/interrupted.js'
+import { bySession } from '../select.js'
+import type { Hyperion } from '../session.js'
+import type { Origin } from '../store/journal.js'
+
+export interface ListOptions {
+  session?: string
+  /** 50 by default; 0 for all. */
+  limit?: number
+}
+
+export interface Listed {
+  checkpointId: string
+  /** Such as `@0`; null for one that is never the default. */
+  shorthand: string | null
+  createdAt: string
+  label: string | null
+  agent: string | null
+  session: string | null
+  origin: Origin
+  status: 'active' | 'promoted'
+  /** Since the checkpoint before it, or since the commit for the first. */
+  filesChanged: number
+  /** The bytes that it added to the store. */
+  size: number
+}
+
+/** Newest first. */
+export function list(hyperion: Hyperion, { session, limit = 50 }: ListOptions = {}): Listed[] {
+  reportInterrupted(hyperion)
+  const [narrowed, values] = bySession(session)
+  let back = 0
+  return hyperion.store
+    .rows(`WHERE TRUE ${narrowed} ORDER BY seq DESC LIMIT ?`, ...values, Math.floor(limit) || -1)
+    .map((row) => ({
+      checkpointId: row.id,
+      shorthand: row.offered ? `@${back++}` : null,
+      createdAt: row.createdAt,
+      label: row.label,
+      agent: row.agent,
+      session: row.session,
+      origin: row.origin,
+      status: row.manifest ? 'active' : 'promoted',
+      filesChanged: row.filesChanged,
+      size: row.size,
+    }))
+}

@@ -1,0 +1,47 @@
+import { stopIfCancelled } from '../../system/cancellation.js'
+import { finishInterrupted } from '../restore/interrupted.js'
+import { release } from '../retention/release.js'
+import { findCheckpoint, openCheckpoint, type Selector } from '../select.js'
+import type { Hyperion } from '../session.js'
+import { openJournal } from '../store/journal.js'
+
+export interface PromoteOptions extends Selector {
+  /** Exports the patch first. If that fails, nothing is promoted. */
+  exportPatch?: boolean
+  binary?: boolean
+  /** Writes the patch out, before anything is freed. */
+  deliver?(patch: string): void
+}
+
+/** Keeps the tree as it is. The checkpoint becomes an audit record. */
+export async function promote(
+  hyperion: Hyperion,
+  options: PromoteOptions = {},
+): Promise<{ checkpointId: string; patch: string | null }> {
+  const { store } = hyperion
+  await finishInterrupted(hyperion)
+  const { row } = openCheckpoint(hyperion, options)
+  const patch = options.exportPatch
+    ? await (
+        await import('../patch/export.js')
+      ).exportPatch(hyperion, { id: row.id, binary: options.binary })
+    : null
+  if (patch !== null) options.deliver?.(patch)
+  stopIfCancelled()
+  const journal = openJournal(store, row.id)
+  await release(hyperion, [row], false)
+  store.log.append(() => journal.update((data) => (data.status = 'promoted')))
+  return { checkpointId: row.id, patch }
+}
+
+/** Forgets a checkpoint, damaged or not. */
+export async function discard(
+  hyperion: Hyperion,
+  selector: Selector,
+): Promise<{ checkpointId: string }> {
+  await finishInterrupted(hyperion)
+  const row = findCheckpoint(hyperion, selector)
+  stopIfCancelled()
+  await release(hyperion, [row], true)
+  return { checkpointId: row.id }
+}

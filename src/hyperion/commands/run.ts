@@ -1,0 +1,50 @@
+// Checkpoint, do something, then keep the result or undo it. No lock is held meanwhile. The two
+// steps are plain data, so that the server can take them for the process that runs the command.
+import type { Caller } from '../../git/repository/repository.js'
+import { checkpoint, type Checkpointed } from './checkpoint.js'
+import { promote } from './promote.js'
+import type { Restored } from '../restore/restore.js'
+import { rollback } from './rollback.js'
+import { findCheckpoint } from '../select.js'
+import { type SessionOptions, withCheckpoints, withHyperion } from '../session.js'
+
+export type AttemptStep = { label: string | undefined } | { after: Attempted; succeeded: boolean }
+
+export interface Attempted extends Checkpointed {
+  /** Null if the attempt succeeded, and was promoted. */
+  rolledBack: Restored | null
+  warnings: string[]
+}
+
+/** `attempt` returns whether it succeeded. */
+export async function guard(
+  take: (step: AttemptStep) => Promise<Attempted>,
+  label: string | undefined,
+  attempt: (checkpointId: string) => Promise<boolean>,
+): Promise<Attempted> {
+  const after = await take({ label })
+  return take({ after, succeeded: await attempt(after.checkpointId) })
+}
+
+/** Taking a step twice does no harm. */
+export function takeStep(
+  caller: Caller,
+  options: SessionOptions,
+  step: AttemptStep,
+): Promise<Attempted> {
+  if (!('after' in step)) {
+    return withHyperion(caller, options, async (hyperion) => {
+      const taken = await checkpoint(hyperion, step, 'run')
+      return { ...taken, rolledBack: null, warnings: hyperion.warnings }
+    })
+  }
+  const { after, succeeded } = step
+  const id = after.checkpointId
+  return withCheckpoints(caller, options, async (hyperion) => {
+    if (succeeded && findCheckpoint(hyperion, { id }).manifest) await promote(hyperion, { id })
+    const rolledBack = succeeded ? null : await rollback(hyperion, { id })
+    // A later plain `rollback` means the user's own checkpoint, not this one.
+    if (rolledBack) hyperion.store.db.run('UPDATE checkpoints SET offered = 0 WHERE id = ?', id)
+    return { ...after, rolledBack, warnings: [...after.warnings, ...hyperion.warnings] }
+  })
+}

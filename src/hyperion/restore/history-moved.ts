@@ -1,0 +1,46 @@
+import { diffTrees } from '../../git/diff/tree-listing.js'
+import { EMPTY_TREE } from '../../git/objects/entry.js'
+import { readHead } from '../../git/refs/read.js'
+import { commitBeingApplied, operationUnderWay } from '../../git/repository/operation.js'
+import { RefusedError } from '../../system/errors.js'
+import { ancestorsOf, type TreePath } from '../../system/tree-path.js'
+import type { Hyperion } from '../session.js'
+import type { RestoreRequest } from './restore.js'
+
+/** Files restored under another commit would read as that commit, undone. */
+export async function refuseIfHistoryMoved(
+  { repository }: Hyperion,
+  { kind, target, scope }: RestoreRequest,
+  paths: TreePath[],
+): Promise<void> {
+  const [then, now] = [target.manifest.head.commit, readHead(repository).commit]
+  const [began, ended] = [operationUnderWay(repository), target.manifest.operation]
+  const filesOnly = `run 'git hyperion ${kind === 'redo' ? 'redo' : `rollback ${target.id}`} --files-only' to restore the files and leave HEAD and the index alone`
+  if (began !== ended || commitBeingApplied(repository, began) !== target.manifest.applying) {
+    const event = began ? `a ${began} has begun` : `a ${ended} has ended`
+    throw new RefusedError('operation_changed', `${event} since the checkpoint`, {
+      next: began ? `abort the ${began} first, or ${filesOnly}` : filesOnly,
+    })
+  }
+  if (then === now) return
+  if (scope) {
+    const committed = (await diffTrees(repository, then ?? EMPTY_TREE, now ?? EMPTY_TREE)).map(
+      ({ path }) => path,
+    )
+    const [files, directories] = [new Set(committed), new Set(committed.flatMap(ancestorsOf))]
+    const isTouched = (path: TreePath): boolean =>
+      directories.has(path) || [path, ...ancestorsOf(path)].some((at) => files.has(at))
+    if (!paths.some(isTouched)) return
+  }
+  const [from, to] = [then, now].map((commit) => commit?.slice(0, 12) ?? 'no commit')
+  throw new RefusedError(
+    'head_moved',
+    `HEAD has moved since the checkpoint, from ${from} to ${to}`,
+    {
+      next: then
+        ? `${filesOnly}, or first bring HEAD back, as with 'git reset --soft ${from}'`
+        : filesOnly,
+      data: { from: then, to: now },
+    },
+  )
+}

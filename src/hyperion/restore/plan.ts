@@ -1,0 +1,111 @@
+// From a checkpoint's differences to the steps that undo them.
+import { newId } from '../../system/ids.js'
+import {
+  ancestorsOf,
+  childOf,
+  isWithin,
+  parentOf,
+  ROOT,
+  type TreePath,
+} from '../../system/tree-path.js'
+import { type Change, type Entry, isDotGit } from '../../worktree/files/entry.js'
+import type { Move } from '../../worktree/rewrite/rewrite.js'
+import type { StatCache } from '../../worktree/status/stat-cache.js'
+import { isUnprotected } from '../commands/status.js'
+
+/** The chosen changes, and the others that stand in their way or that they need. */
+export function withNeighbours(changes: Change[], isChosen: (path: TreePath) => boolean): Change[] {
+  const chosen = changes.filter(({ path }) => isChosen(path))
+  const needed = new Set(
+    chosen.filter(({ before }) => before).flatMap(({ path }) => ancestorsOf(path)),
+  )
+  const becomeFiles = new Set(
+    chosen.filter(({ before }) => before && before.kind !== 'directory').map(({ path }) => path),
+  )
+  return changes.filter(
+    ({ path, after }) =>
+      isChosen(path) ||
+      (needed.has(path) && after?.kind !== 'directory') ||
+      ancestorsOf(path).some((above) => becomeFiles.has(above)),
+  )
+}
+
+/** Leaves out the new directories that must stay, since they hold something that is not covered. */
+export function withoutOccupied(changes: Change[], moves: Move[], statCache: StatCache): Change[] {
+  const created = changes.filter(({ before, after }) => !before && after?.kind === 'directory')
+  if (created.length === 0) return changes
+  const staying = [
+    ...created.map(({ path }) => path).filter((path) => statCache.partlyCovered.has(path)),
+    ...changes.filter(isUnprotected).map(({ path, after }) => (after ? parentOf(path) : ROOT)),
+  ].filter((directory) => !moves.some((move) => isWithin(directory, move.path)))
+  const occupied = new Set(staying.flatMap((directory) => [...ancestorsOf(directory), directory]))
+  return changes.filter(({ path, before }) => before || !occupied.has(path))
+}
+
+/** The steps that undo `changes`, which lead from the checkpoint to the tree, around the moves. */
+export function stepsFor(changes: Change[], moves: Move[]): Change[] {
+  const steps = changes.filter(isRestorable).map(({ path, before: wanted, after: found }) => {
+    const move = moves.find((each) => isWithin(path, each.path))
+    if (!move) return { path, before: found, after: wanted }
+    // A repository leaves before the steps, so all that was saved at its place is made anew.
+    if (move.direction === 'out') return { path, before: undefined, after: wanted }
+    // One that returns brings its own files. It needs only its place cleared.
+    const isInTheWay = path === move.path && found?.kind !== 'directory'
+    return { path, before: isInTheWay ? found : undefined, after: undefined }
+  })
+  return steps.filter(({ before, after }) => before ?? after)
+}
+
+export function reverseMoves(moves: Move[]): Move[] {
+  return moves.map((move) => ({ ...move, direction: move.direction === 'out' ? 'in' : 'out' }))
+}
+
+/**
+ * A repository that has appeared is moved aside whole, since its history has no backup. `given` are
+ * the moves that a redo takes back.
+ */
+export function movesFor(changes: Change[], given: Move[] = []): Move[] {
+  const repositories = changes.filter(({ path }) => isDotGit(path))
+  if (repositories.length === 0) return given
+  const appeared = new Set(
+    changes
+      .filter(({ before, after }) => after?.kind === 'directory' && before?.kind !== 'directory')
+      .map(({ path }) => path),
+  )
+  const moves = [...given]
+  const shelf = newId('') as TreePath
+  // Outer repositories first.
+  for (const { path, after } of repositories.toSorted((a, b) => a.path.length - b.path.length)) {
+    const directory = parentOf(path)
+    const isTaken = moves.some((move) => isWithin(path, move.path))
+    if (!after || !appeared.has(directory) || isTaken) continue
+    moves.push({ direction: 'out', path: directory, parked: childOf(shelf, directory) })
+    // One that was merely renamed gets its history back.
+    const origin = repositories.find((other) => isLostHistory(other) && isSame(other.before, after))
+    if (origin) moves.push({ direction: 'in', path: origin.path, parked: childOf(shelf, path) })
+  }
+  return moves
+}
+
+/** The nested repositories whose `.git` directory is gone, and that no move brings back. */
+export function lostHistories(changes: Change[], moves: Move[]): TreePath[] {
+  const returns = (path: TreePath): boolean =>
+    moves.some((move) => move.direction === 'in' && isWithin(path, move.path))
+  return changes
+    .filter((change) => isLostHistory(change) && !returns(change.path))
+    .map(({ path }) => parentOf(path))
+}
+
+function isLostHistory({ before, after }: Change): boolean {
+  return before?.kind === 'gitdir' && !after
+}
+
+function isSame(a: Entry | undefined, b: Entry): boolean {
+  return a?.kind === b.kind && a.size === b.size
+}
+
+/** Nothing of a repository's own is ever replaced. Only a submodule's lost `.git` file returns. */
+function isRestorable(change: Change): boolean {
+  if (isDotGit(change.path)) return change.before?.kind === 'gitfile' && !change.after
+  return !isUnprotected(change)
+}

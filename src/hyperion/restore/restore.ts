@@ -1,0 +1,171 @@
+// What rollback and redo share: save what will be replaced, then rewrite the files and the index.
+import { readIndex } from '../../git/index/index-reader.js'
+import { stopIfCancelled } from '../../system/cancellation.js'
+import { errorCode, RaceError } from '../../system/errors.js'
+import { pathText, type TreePath } from '../../system/tree-path.js'
+import { quoteList } from '../../system/wording.js'
+import { type Change, isDotGit } from '../../worktree/files/entry.js'
+import { checkPlan, type Intent, type Move, rewrite } from '../../worktree/rewrite/rewrite.js'
+import { watchedTrees } from '../../worktree/status/tree-pool.js'
+import { CheckpointBuilder } from '../capture/checkpoint-builder.js'
+import { restoreStagedBlobs } from '../capture/staged-blobs.js'
+import { type Changes, compareWithTree, summarize, unprotectedIn } from '../commands/status.js'
+import type { Hyperion } from '../session.js'
+import type { Snapshot } from '../store/snapshot.js'
+import { rewriteTargetOf } from './backups.js'
+import { refuseIfHistoryMoved } from './history-moved.js'
+import { awaitFreeIndex, restoreIndex } from './index-entries.js'
+import {
+  lostHistories,
+  movesFor,
+  reverseMoves,
+  stepsFor,
+  withNeighbours,
+  withoutOccupied,
+} from './plan.js'
+
+/** `created`, `modified` and `deleted` are the changes that were undone. */
+export interface Restored extends Changes {
+  checkpointId: string
+  /** The checkpoint that holds what was replaced. Null if nothing was, or in a dry run. */
+  savedAs: string | null
+  /** Paths whose index entries were put back. */
+  staged: string[]
+  /** Untracked files above the size limit that have changed, and were left as they are. */
+  unprotected: string[]
+  /** Repositories that had appeared, and where each now is. */
+  movedAside: { path: string; to: string }[]
+}
+
+/** The part of the tree to restore. */
+export interface Scope {
+  hasFile(path: TreePath): boolean
+  hasStaged(path: TreePath): boolean
+  /** May refuse the changes that were chosen. */
+  check?(chosen: Change[]): void
+}
+
+/** How to take a rollback back. */
+export interface Undo {
+  paths: TreePath[]
+  indexPaths: TreePath[]
+  moves: Move[]
+}
+
+export interface RestoreRequest {
+  kind: 'rollback' | 'redo'
+  target: Snapshot
+  /** Without it, everything. */
+  scope?: Scope
+  moves?: Move[]
+  filesOnly?: boolean
+  dryRun?: boolean
+}
+
+const TRIES = 3
+
+export async function restore(hyperion: Hyperion, request: RestoreRequest): Promise<Restored> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await attempt(hyperion, request)
+    } catch (error) {
+      // A file that changed after the tree was read is in the way only until it is read again.
+      const mayPass = errorCode(error) === 'path_in_the_way' || errorCode(error) === 'file_busy'
+      if (!mayPass || tries === TRIES) throw error
+      hyperion = {
+        ...hyperion,
+        options: { ...hyperion.options, scan: tries > 1 || hyperion.options.scan },
+      }
+    }
+  }
+}
+
+async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Restored> {
+  const { store, repository } = hyperion
+  const { kind, target, scope, filesOnly } = request
+  const { changes: all, justRead } = await compareWithTree(hyperion, target)
+  const chosen = scope ? withNeighbours(all, scope.hasFile) : all
+  const moves = movesFor(chosen, request.moves)
+  const changes = withoutOccupied(chosen, moves, hyperion.tree().statCache)
+  const plan = { steps: stepsFor(changes, moves), moves }
+  const restaged = filesOnly ? [] : target.indexChanges(readIndex(repository.gitDir))
+  const indexPaths = scope ? restaged.filter(scope.hasStaged) : restaged
+  const paths = plan.steps.map(({ path }) => path)
+  if (!filesOnly) await refuseIfHistoryMoved(hyperion, request, [...paths, ...indexPaths])
+  scope?.check?.(changes)
+
+  const site = rewriteTargetOf(hyperion)
+  const restored: Restored = {
+    checkpointId: target.id,
+    savedAs: null,
+    ...summarize(changes),
+    staged: indexPaths.map(pathText),
+    unprotected: unprotectedIn(changes),
+    movedAside: plan.moves
+      .filter(({ direction, path }) => direction === 'out' && !isDotGit(path))
+      .map(({ path, parked }) => ({
+        path: pathText(path),
+        to: `${site.aside}/${pathText(parked)}`,
+      })),
+  }
+  const lost = lostHistories(changes, moves).map(pathText)
+  if (lost.length > 0 && paths.length > 0)
+    hyperion.warnings.push(`the '.git' of ${quoteList(lost)} is gone; only files can be restored`)
+  if (request.dryRun) checkPlan(site, plan)
+  if (request.dryRun || paths.length + indexPaths.length + plan.moves.length === 0) return restored
+
+  if (indexPaths.length > 0) {
+    await awaitFreeIndex(hyperion)
+    await restoreStagedBlobs(hyperion, target.index, indexPaths)
+  }
+  const undo: Undo = { paths, indexPaths, moves: reverseMoves(plan.moves) }
+  const builder = await CheckpointBuilder.prepare(hyperion, justRead)
+  let saved!: Snapshot
+  const record = (intent: Intent): void => {
+    stopIfCancelled()
+    saved = recordRestoration(hyperion, request, builder, undo, intent)
+    // The tree is about to be the target again, so the next comparison is likeliest with that.
+    hyperion
+      .tree()
+      .statCache.matches(target.id, new Map(all.map(({ path, before }) => [path, before])))
+  }
+  const { skipped } = await rewrite(site, plan, record)
+  await restoreIndex(hyperion, target, saved, indexPaths)
+  store.log.markFinished()
+  watchedTrees.catchUpSoon(hyperion.tree())
+  if (skipped.length > 0)
+    throw changedMeanwhile('changed_meanwhile', skipped, 'all else was restored')
+  return { ...restored, savedAs: saved.id }
+}
+
+/** Saves what is to be replaced and logs the intent, in one durable commit. */
+function recordRestoration(
+  { store }: Hyperion,
+  { kind, target }: RestoreRequest,
+  builder: CheckpointBuilder,
+  undo: Undo,
+  intent: Intent,
+): Snapshot {
+  let saved!: Snapshot
+  store.log.append(() => {
+    saved = builder.write({
+      origin: 'redo',
+      label: kind === 'redo' ? 'before redo' : `before rollback to ${target.id}`,
+      restores: target.id,
+      undo: kind === 'redo' ? undefined : JSON.stringify(undo),
+    })
+    const overtaken = undo.paths.filter((path) => builder.overtaken.has(path))
+    if (overtaken.length > 0) throw changedMeanwhile('file_busy', overtaken, 'nothing was restored')
+    if (kind === 'redo') store.db.run('UPDATE checkpoints SET undo = NULL WHERE id = ?', target.id)
+    return { kind, target: target.id, saved: saved.id, intent, indexPaths: undo.indexPaths }
+  })
+  return store.remember(saved)
+}
+
+function changedMeanwhile(code: string, paths: TreePath[], outcome: string): RaceError {
+  const names = paths.map(pathText)
+  return new RaceError(code, `${quoteList(names)} changed during the restore; ${outcome}`, {
+    next: 'stop what is writing there, then run the command again',
+    data: { paths: names },
+  })
+}

@@ -1,0 +1,67 @@
+// The parts of a tree that a rollback can be narrowed to.
+import { readIndex } from '../../git/index/index-reader.js'
+import { CommandError, ConflictError } from '../../system/errors.js'
+import { treePathOf } from '../../system/path-argument.js'
+import { ancestorsOf, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
+import { quoteList } from '../../system/wording.js'
+import { sameEntry } from '../../worktree/files/entry.js'
+import type { Scope } from './restore.js'
+import type { Hyperion } from '../session.js'
+import type { Snapshot } from '../store/snapshot.js'
+
+export function namedPaths(hyperion: Hyperion, target: Snapshot, given: string[]): Scope {
+  const { root, gitDir } = hyperion.repository
+  const paths = new Set(given.map((typed) => treePathOf(root, hyperion.cwd, typed)))
+  const has = (path: TreePath): boolean =>
+    [ROOT, ...ancestorsOf(path), path].some((at) => paths.has(at))
+  const isKnown = (path: TreePath): boolean =>
+    path === ROOT ||
+    Boolean(
+      target.get(path) ??
+      hyperion.tree().statCache.get(path) ??
+      target.index.holderOf(path).find(path),
+    ) ||
+    readIndex(gitDir).holdsAtOrUnder(path)
+  const check = (): void => {
+    const unknown = [...paths].filter((path) => !isKnown(path)).map(pathText)
+    if (unknown.length === 0) return
+    throw new CommandError(
+      'unknown_path',
+      `${quoteList(unknown)} is not covered by the checkpoint`,
+      {
+        next: "see 'git hyperion status' for the paths that can be rolled back",
+        data: { paths: unknown },
+      },
+    )
+  }
+  return { hasFile: has, hasStaged: has, check }
+}
+
+export function changesUntil({ repository }: Hyperion, target: Snapshot, end: Snapshot): Scope {
+  const changed = new Set(target.changesTo(end).map(({ path }) => path))
+  const check: Scope['check'] = (chosen) => {
+    const editedAgain = chosen
+      .filter(({ path, after }) => !sameEntry(after, end.get(path)))
+      .map(({ path }) => pathText(path))
+    if (editedAgain.length === 0) return
+    throw new ConflictError(
+      'edited_since',
+      `${quoteList(editedAgain)} changed again after ${end.id}`,
+      {
+        next: `to undo those later edits too, run 'git hyperion rollback ${target.id} -- PATH…'`,
+        data: { paths: editedAgain },
+      },
+    )
+  }
+  const hasStaged = (path: TreePath): boolean =>
+    readIndex(repository.gitDir).agreesAt(path, end.index.holderOf(path))
+  return { hasFile: (path) => changed.has(path), hasStaged, check }
+}
+
+export function both(a: Scope, b: Scope): Scope {
+  return {
+    hasFile: (path) => a.hasFile(path) && b.hasFile(path),
+    hasStaged: (path) => a.hasStaged(path) && b.hasStaged(path),
+    check: (chosen) => [a, b].forEach((scope) => scope.check?.(chosen)),
+  }
+}

@@ -1,0 +1,70 @@
+import type { TreePath } from '../../system/tree-path.js'
+
+export type Kind =
+  | 'file'
+  | 'symlink'
+  | 'directory'
+  /** A nested repository's `.git` directory. It is never entered; `size` stands for its identity. */
+  | 'gitdir'
+  /** A nested repository's `.git` file, as a submodule has. */
+  | 'gitfile'
+  /** An untracked file above the size limit. It is never read; `oid` stands for its stat data. */
+  | 'oversize'
+  /** A FIFO, socket or device. It is never opened, and never covered. */
+  | 'special'
+
+/** Stored formats number the kinds in this order. */
+export const KINDS: readonly Kind[] = [
+  'file',
+  'symlink',
+  'directory',
+  'gitdir',
+  'gitfile',
+  'oversize',
+]
+
+/** What is at one path on disk. */
+export interface Entry {
+  readonly kind: Kind
+  /** Permission bits; 0 for a symlink. */
+  readonly mode: number
+  /** The Git blob id of the raw bytes or the link's target; empty where there is no content. */
+  readonly oid: string
+  readonly size: number
+}
+
+/** One path in two states. Undefined is absence. */
+export interface Change {
+  path: TreePath
+  before: Entry | undefined
+  after: Entry | undefined
+}
+
+export function hasContent(entry: Entry | undefined): entry is Entry {
+  return entry?.kind === 'file' || entry?.kind === 'symlink' || entry?.kind === 'gitfile'
+}
+
+/** What users call a file. */
+export function isFile(entry: Entry | undefined): boolean {
+  return entry?.kind === 'file' || entry?.kind === 'symlink'
+}
+
+/** Whether this is the `.git` of a nested repository. */
+export function isDotGit(path: TreePath): boolean {
+  return path.endsWith('/.git')
+}
+
+/** The entry, if it is what users call a file. */
+export function asFile(entry: Entry | undefined): Entry | undefined {
+  return isFile(entry) ? entry : undefined
+}
+
+export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
+  if (!a || !b) return a === b
+  return a.kind === b.kind && a.oid === b.oid && a.mode === b.mode && a.size === b.size
+}
+
+/** Without whatever else the object carries, such as stat data. */
+export function bareEntry(entry: Entry | undefined): Entry | undefined {
+  return entry && { kind: entry.kind, mode: entry.mode, oid: entry.oid, size: entry.size }
+}

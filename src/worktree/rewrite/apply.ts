@@ -1,0 +1,209 @@
+// The writes of a checked rewrite. Each path is looked at once more just before it is replaced.
+import fs from 'node:fs'
+import { TEMPORARY_SUFFIX } from '../../system/durable.js'
+import { errorCode, isAbsence } from '../../system/errors.js'
+import { swap } from '../../system/swap.js'
+import {
+  ancestorsOf,
+  byPath,
+  childOf,
+  onDisk,
+  parentOf,
+  type TreePath,
+} from '../../system/tree-path.js'
+import { type Change, sameEntry } from '../files/entry.js'
+import { readEntry, statPath, stillAsSeen } from '../files/read-entry.js'
+import {
+  type Directories,
+  type Move,
+  type Pending,
+  realDirectories,
+  type RewriteTarget,
+} from './plan.js'
+import { deleteDisplaced } from './staging.js'
+
+const OWNER_MAY_WRITE = 0o700
+
+/**
+ * Returns the paths that changed since they were checked, which are left as they are. `whole` also
+ * has the steps that an interrupted run did, whose emptied directories may still be there.
+ */
+export function apply(
+  target: RewriteTarget,
+  pending: Pending[],
+  moves: Move[],
+  staged: Map<TreePath, string>,
+  whole: Change[] = pending,
+): TreePath[] {
+  const writer = new Writer(target)
+  const steps = pending.toSorted(byPath)
+  for (const step of steps) writer.openUp(step)
+  for (const move of moves) if (move.direction === 'out') writer.move(move)
+  // Removing first, from the inside out, lets a file and a directory trade places.
+  for (const step of steps.toReversed()) writer.remove(step)
+  if (target.prunesDirectories) writer.prune(whole)
+  writer.forgetDirectories()
+  for (const step of steps) writer.create(step, staged.get(step.path))
+  for (const move of moves) if (move.direction === 'in') writer.move(move)
+  for (const step of steps.toReversed()) writer.setMode(step)
+  void deleteDisplaced(writer.displaced)
+  return [...writer.skipped].sort()
+}
+
+class Writer {
+  readonly skipped = new Set<TreePath>()
+  /** The replaced files, now in the staging folder. */
+  readonly displaced: string[] = []
+  private readonly root: string
+  private isRealDirectory: Directories
+  /** Root must not leave its own files in another user's tree. */
+  private readonly owner: fs.Stats | undefined
+
+  constructor(private readonly target: RewriteTarget) {
+    this.root = target.repository.root
+    this.isRealDirectory = realDirectories(this.root)
+    const top = process.geteuid?.() === 0 ? fs.statSync(this.root) : undefined
+    this.owner = top?.uid ? top : undefined
+  }
+
+  forgetDirectories(): void {
+    this.isRealDirectory = realDirectories(this.root)
+  }
+
+  openUp({ path, found }: Pending): void {
+    if (found?.kind !== 'directory' || (found.mode & OWNER_MAY_WRITE) === OWNER_MAY_WRITE) return
+    if (this.isRealDirectory(path)) fs.chmodSync(this.at(path), found.mode | OWNER_MAY_WRITE)
+  }
+
+  move({ direction, path, parked }: Move): void {
+    const aside = this.target.aside!
+    const [inTree, isParked] = [statPath(this.root, path), statPath(aside, parked)]
+    if (direction === 'out' && inTree && !isParked && this.isRealDirectory(parentOf(path))) {
+      fs.mkdirSync(onDisk(aside, parentOf(parked)), { recursive: true, mode: 0o700 })
+      fs.renameSync(this.at(path), onDisk(aside, parked))
+    } else if (direction === 'in' && isParked) {
+      if (inTree || !this.makeParents(path)) this.skipped.add(path)
+      else fs.renameSync(onDisk(aside, parked), this.at(path))
+    }
+    this.forgetDirectories()
+  }
+
+  remove({ path, found, after }: Pending): void {
+    if (!found || (after && (found.kind === 'directory') === (after.kind === 'directory'))) return
+    if (found.kind !== 'directory') {
+      if (this.isStill(path, found, this.stat(path))) fs.unlinkSync(this.at(path))
+      else if (statPath(this.root, path)) this.skipped.add(path)
+    } else if (
+      this.isRealDirectory(path) &&
+      !this.removeEmpty(path, this.target.prunesDirectories)
+    ) {
+      // It holds something that is not ours to delete.
+      fs.chmodSync(this.at(path), found.mode)
+    }
+  }
+
+  prune(steps: Change[]): void {
+    const above = (chosen: Change[]): TreePath[] =>
+      chosen.flatMap(({ path }) => [...ancestorsOf(path), path])
+    const needed = new Set(above(steps.filter(({ after }) => after)))
+    const emptied = new Set(
+      steps.filter(({ after }) => !after).flatMap(({ path }) => ancestorsOf(path)),
+    )
+    for (const directory of [...emptied].sort().reverse()) {
+      if (!needed.has(directory) && this.isRealDirectory(directory)) this.removeEmpty(directory)
+    }
+  }
+
+  create({ path, found, after }: Pending, file: string | undefined): void {
+    if (!after || this.skipped.has(path)) return
+    if (!this.makeParents(path)) return void this.skipped.add(path)
+    if (after.kind === 'directory') {
+      if (!this.makeDirectory(path, OWNER_MAY_WRITE)) this.skipped.add(path)
+    } else if (!this.replace(path, found?.kind === 'directory' ? undefined : found, file!)) {
+      this.skipped.add(path)
+    }
+  }
+
+  setMode({ path, after }: Pending): void {
+    if (after?.kind === 'directory' && this.isRealDirectory(path))
+      fs.chmodSync(this.at(path), after.mode)
+  }
+
+  private stat(path: TreePath): fs.Stats | undefined {
+    return this.isRealDirectory(parentOf(path)) ? statPath(this.root, path) : undefined
+  }
+
+  private isStill(path: TreePath, found: Pending['found'], stats: fs.Stats | undefined): boolean {
+    return (
+      (stats && stillAsSeen(found, stats)) || sameEntry(found, readEntry(this.root, path, stats))
+    )
+  }
+
+  /** Returns false, leaving the path as it is, unless it still holds what was found there. */
+  private replace(path: TreePath, found: Pending['found'], file: string): boolean {
+    if (this.owner) fs.lchownSync(file, this.owner.uid, this.owner.gid)
+    const stats = this.stat(path)
+    if (!this.isStill(path, found, stats)) return false
+    if (!stats || !swap(file, this.at(path))) {
+      this.install(file, path)
+      return true
+    }
+    // A swap keeps the old file, so even an edit made since that last look is noticed.
+    const { ino, size, mtimeMs } = fs.lstatSync(file)
+    const isSame = ino === stats.ino && size === stats.size && mtimeMs === stats.mtimeMs
+    if (!isSame) swap(file, this.at(path))
+    this.displaced.push(file)
+    return isSame
+  }
+
+  private install(file: string, path: TreePath): void {
+    try {
+      fs.renameSync(file, this.at(path))
+    } catch (error) {
+      if (errorCode(error) !== 'EXDEV') throw error
+      // Another file system is mounted inside the tree.
+      const beside = this.at(childOf(parentOf(path), `.${process.pid}${TEMPORARY_SUFFIX}`))
+      if (fs.lstatSync(file).isSymbolicLink())
+        fs.symlinkSync(fs.readlinkSync(file, 'buffer'), beside)
+      else fs.copyFileSync(file, beside, fs.constants.COPYFILE_EXCL)
+      fs.renameSync(beside, this.at(path))
+    }
+  }
+
+  private makeParents(path: TreePath): boolean {
+    return (
+      Boolean(this.isRealDirectory(parentOf(path))) ||
+      ancestorsOf(path).every((above) => this.makeDirectory(above))
+    )
+  }
+
+  private makeDirectory(path: TreePath, mode?: number): boolean {
+    if (this.isRealDirectory(path)) return true
+    if (!statPath(this.root, path)) {
+      fs.mkdirSync(this.at(path), { mode })
+      if (this.owner) fs.lchownSync(this.at(path), this.owner.uid, this.owner.gid)
+    }
+    this.forgetDirectories()
+    return Boolean(this.isRealDirectory(path))
+  }
+
+  /** Returns whether the directory is gone. */
+  private removeEmpty(path: TreePath, withEmptyChildren = false): boolean {
+    for (const name of withEmptyChildren ? fs.readdirSync(this.at(path), 'latin1') : []) {
+      const child = childOf(path, name)
+      if (statPath(this.root, child)?.isDirectory()) this.removeEmpty(child, true)
+    }
+    try {
+      fs.rmdirSync(this.at(path))
+      return true
+    } catch (error) {
+      if (['ENOTEMPTY', 'EEXIST', 'EBUSY'].includes(errorCode(error)!)) return false
+      if (isAbsence(error)) return true
+      throw error
+    }
+  }
+
+  private at(path: TreePath): string | Buffer {
+    return onDisk(this.root, path)
+  }
+}

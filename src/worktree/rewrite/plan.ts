@@ -1,0 +1,199 @@
+// What a rewrite is to do, and the check of the whole of it before the first write.
+import { accessSync, constants, readdirSync, type Stats } from 'node:fs'
+import type { Repository } from '../../git/repository/repository.js'
+import { RefusedError } from '../../system/errors.js'
+import { lazy } from '../../system/lazy.js'
+import {
+  ancestorsOf,
+  childOf,
+  isWithin,
+  onDisk,
+  parentOf,
+  pathText,
+  ROOT,
+  type TreePath,
+} from '../../system/tree-path.js'
+import { quoteList } from '../../system/wording.js'
+import { type Change, type Entry, sameEntry } from '../files/entry.js'
+import { readEntry, type Seen, statPath, stillAsSeen } from '../files/read-entry.js'
+import { isSafePath } from '../files/safe-path.js'
+import type { Content } from './staged-file.js'
+
+export interface RewriteTarget {
+  repository: Repository
+  /** A private folder on the tree's file system. One rewrite at a time may use it. */
+  staging: string
+  /** It is verified against the entry's id. */
+  content(entry: Entry, path: TreePath): Promise<Content | undefined>
+  /** As Git does: emptied parents go, and a directory of deleted files may become a file. */
+  prunesDirectories?: boolean
+  /** The folder that moves lead to and from. */
+  aside?: string
+}
+
+/** A directory that leaves the tree whole, before the steps; or returns to it, after them. */
+export interface Move {
+  direction: 'out' | 'in'
+  path: TreePath
+  /** Its place under `Site.aside`. */
+  parked: TreePath
+}
+
+export interface Plan {
+  steps: Change[]
+  moves?: Move[]
+}
+
+/** A step still to do, with what was at its path when it was checked. */
+export interface Pending extends Change {
+  found: Seen | undefined
+}
+
+export interface Examined {
+  pending: Pending[]
+  /** Paths that are in neither of their states, or that something unsaved stands in the way of. */
+  blocked: TreePath[]
+}
+
+/** Refuses a plan that would overwrite what it does not know, or write outside the tree. */
+export function checkPlan(target: RewriteTarget, plan: Plan, directories?: Directories): Pending[] {
+  const { pending, blocked } = examinePlan(target, plan, false, directories)
+  if (blocked.length === 0) return pending
+  const paths = blocked.map(pathText)
+  throw new RefusedError('path_in_the_way', `${quoteList(paths)} would be overwritten`, {
+    next: 'move what is there out of the way, then run the command again',
+    data: { paths },
+  })
+}
+
+/** With `resuming`, the states that an interrupted step leaves count as its before state. */
+export function examinePlan(
+  target: RewriteTarget,
+  plan: Plan,
+  resuming: boolean,
+  isRealDirectory = realDirectories(target.repository.root),
+): Examined {
+  const { root } = target.repository
+  const { steps, moves = [] } = plan
+  refuseUnsafePaths(target, plan)
+  const planned = new Map(steps.map((step) => [step.path, step]))
+  const leaving = moves
+    .filter(({ direction, parked }) => direction === 'out' && !statPath(target.aside!, parked))
+    .map(({ path }) => path)
+  const hasLeft = (path: TreePath): boolean => leaving.some((moved) => isWithin(path, moved))
+
+  const removedInodes = lazy(
+    () => new Set(steps.filter(({ after }) => !after).map(({ path }) => statPath(root, path)?.ino)),
+  )
+
+  const wouldBeEmpty = (directory: TreePath): boolean =>
+    readdirSync(onDisk(root, directory), 'latin1').every((name) => {
+      const path = childOf(directory, name)
+      const isRemoved = planned.has(path) && !planned.get(path)?.after
+      if (hasLeft(path) || !statPath(root, path)?.isDirectory()) return isRemoved || hasLeft(path)
+      return (isRemoved || target.prunesDirectories) && wouldBeEmpty(path)
+    })
+  const hasRoomAbove = (path: TreePath): boolean => {
+    if (isRealDirectory(parentOf(path))) return true
+    const first = ancestorsOf(path).find((above) => !isRealDirectory(above))
+    if (first === undefined || hasLeft(first)) return true
+    const step = planned.get(first)
+    return step ? (step.after?.kind ?? 'directory') === 'directory' : !statPath(root, first)
+  }
+
+  const examined: Examined = { pending: [], blocked: [] }
+  for (const step of steps) {
+    const { path, before, after } = step
+    const named = isRealDirectory(parentOf(path)) && !hasLeft(path) && statPath(root, path)
+    // Where case is folded, a name to be created may lead to the file that another step removes.
+    const stats = named && (before || !removedInodes().has(named.ino)) ? named : undefined
+    const found = stats && stillAsSeen(before, stats) ? before : readEntry(root, path, stats)
+    const isDirectory = found?.kind === 'directory'
+    if (sameEntry(found, after) && !isDirectory) continue
+    if (isDirectory && target.prunesDirectories && !after) continue
+    const isKnown =
+      sameEntry(found, before) ||
+      // A directory has no content to lose, and its mode is set last.
+      (isDirectory && (after?.kind === 'directory' || before?.kind === 'directory')) ||
+      (isDirectory && target.prunesDirectories && !before) ||
+      (resuming && isHalfway(step, found))
+    const hasRoom =
+      !after ||
+      (hasRoomAbove(path) && (!isDirectory || after.kind === 'directory' || wouldBeEmpty(path)))
+    if (isKnown && hasRoom) examined.pending.push({ path, before, after, found })
+    else examined.blocked.push(path)
+  }
+  for (const { direction, path, parked } of moves) {
+    const isFreed = hasLeft(path) || (planned.has(path) && !planned.get(path)?.after)
+    const isTaken = !hasRoomAbove(path) || (statPath(root, path) && !isFreed)
+    if (direction === 'in' && statPath(target.aside!, parked) && isTaken)
+      examined.blocked.push(path)
+  }
+  return examined
+}
+
+/** Steps that give read-only directories their mode back, since the rewrite must open them up. */
+export function stepsForLockedDirectories(
+  root: string,
+  steps: Change[],
+  directoryAt: Directories,
+): Change[] {
+  const parents = new Set(steps.map(({ path }) => parentOf(path)))
+  for (const { path } of steps) parents.delete(path)
+  parents.delete(ROOT)
+  const user = process.geteuid?.()
+  return [...parents].flatMap((path) => {
+    const stats = directoryAt(path)
+    if (stats && stats.uid !== user) accessSync(onDisk(root, path), constants.W_OK)
+    if (!stats || stats.mode & 0o200) return []
+    const entry = readEntry(root, path, stats)
+    return [{ path, before: entry, after: entry }]
+  })
+}
+
+/** Gives a path's stat data if it is a directory that is reached through no symlink. */
+export type Directories = (path: TreePath) => Stats | undefined
+
+/** It remembers its answers. */
+export function realDirectories(root: string): Directories {
+  const known = new Map<TreePath, Stats | undefined>()
+  const directoryAt: Directories = (path) => {
+    if (!known.has(path)) {
+      const stats = path === ROOT || directoryAt(parentOf(path)) ? statPath(root, path) : undefined
+      known.set(path, stats?.isDirectory() ? stats : undefined)
+    }
+    return known.get(path)
+  }
+  return directoryAt
+}
+
+/** Between removing a file and making a directory, or the reverse; or emptied by a power cut. */
+function isHalfway({ before, after }: Change, found: Seen | undefined): boolean {
+  if (found) return found.kind === 'file' && found.size === 0 && after?.kind === 'file'
+  return before?.kind === 'directory' || after?.kind === 'directory'
+}
+
+function refuseUnsafePaths(
+  { prunesDirectories }: RewriteTarget,
+  { steps, moves = [] }: Plan,
+): void {
+  const withoutGit = (path: TreePath): TreePath => path.replace(/\/\.git$/, '') as TreePath
+  const unsafe = [
+    ...steps
+      .filter(({ path, before, after }) => {
+        const isGitfile = (after ?? before)?.kind === 'gitfile'
+        const linksModules =
+          prunesDirectories && after?.kind === 'symlink' && /^\.gitmodules$/i.test(path)
+        return linksModules || !isSafePath(isGitfile ? withoutGit(path) : path)
+      })
+      .map(({ path }) => path),
+    ...moves
+      .flatMap(({ path, parked }) => [path, parked])
+      .filter((path) => !isSafePath(withoutGit(path))),
+  ].map(pathText)
+  if (unsafe.length === 0) return
+  throw new RefusedError('unsafe_path', `refusing to write the unsafe path ${quoteList(unsafe)}`, {
+    next: 'the stored state is damaged or hostile; choose another',
+    data: { paths: unsafe },
+  })
+}

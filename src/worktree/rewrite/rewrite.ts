@@ -1,0 +1,109 @@
+// The checked rewrite: moves a working tree from one known state to another.
+//
+// Order: check the whole plan; stage and verify all content; let the caller record the intent
+// durably; then replace each path atomically. Until the intent is recorded, a failure has touched
+// nothing. After it, `resumeRewrite` finishes the work. The caller holds a lock, has saved whatever
+// the steps replace, and keeps the intent until `syncRewritten` has returned.
+import { readHead } from '../../git/refs/read.js'
+import { syncFileSystem, syncPath } from '../../system/durable.js'
+import { CommandError, errorCode, isAbsence, RefusedError } from '../../system/errors.js'
+import { ancestorsOf, onDisk, ROOT, type TreePath } from '../../system/tree-path.js'
+import { bareEntry, type Change } from '../files/entry.js'
+import { statPath } from '../files/read-entry.js'
+import { apply } from './apply.js'
+import {
+  checkPlan,
+  examinePlan,
+  type Pending,
+  type Plan,
+  realDirectories,
+  type RewriteTarget,
+  stepsForLockedDirectories,
+} from './plan.js'
+import { Staging } from './staging.js'
+
+export { checkPlan, type Move, type Plan, type RewriteTarget } from './plan.js'
+
+/** Plain data, fit for JSON. */
+export interface Intent extends Plan {
+  /** The commit that HEAD was at. */
+  head: string | null
+}
+
+export interface Rewritten {
+  /** Paths that someone else changed meanwhile. They were left as they are. */
+  skipped: TreePath[]
+}
+
+const MOST_SYNCED_SINGLY = 100
+const GIVE_UP = "run 'doctor --repair' to keep the files as they are now"
+
+export async function rewrite(
+  target: RewriteTarget,
+  { steps, moves = [] }: Plan,
+  record?: (intent: Intent) => Promise<void> | void,
+): Promise<Rewritten> {
+  const { repository } = target
+  const staging = new Staging(target)
+  let pending: Pending[]
+
+  try {
+    const directories = realDirectories(repository.root)
+    pending = checkPlan(target, { steps, moves }, directories)
+    const locked = stepsForLockedDirectories(repository.root, steps, directories)
+    if (locked.length > 0) pending = pending.concat(checkPlan(target, { steps: locked }))
+    await staging.write(pending)
+    const bareSteps = steps.concat(locked).map(bareChange)
+    await record?.({ head: readHead(repository).commit, steps: bareSteps, moves })
+  } catch (error) {
+    staging.clear()
+    throw error
+  }
+  return { skipped: apply(target, pending, moves, staging.files) }
+}
+
+/** Writes the paths that are still in their before state, and names the rest. */
+export async function resumeRewrite(target: RewriteTarget, intent: Intent): Promise<Rewritten> {
+  const { pending, blocked } = examinePlan(target, intent, true)
+  const hasWork = pending.some(
+    ({ found, after }) => found?.kind !== 'directory' || after?.kind !== 'directory',
+  )
+  if (hasWork && readHead(target.repository).commit !== intent.head) {
+    throw new RefusedError(
+      'head_moved',
+      'an interrupted rewrite cannot be finished, since HEAD has moved',
+      { next: GIVE_UP },
+    )
+  }
+  const staging = new Staging(target)
+  await staging.write(pending).catch((error: unknown) => {
+    staging.clear()
+    if (errorCode(error) !== 'backup_damaged') throw error
+    const { code, message, data } = error as CommandError
+    throw new CommandError(code, `an interrupted rewrite cannot be finished: ${message}`, {
+      next: GIVE_UP,
+      data,
+    })
+  })
+  const skipped = apply(target, pending, intent.moves ?? [], staging.files, intent.steps)
+  return { skipped: [...new Set([...blocked, ...skipped])].sort() }
+}
+
+/** Makes the steps' results survive a power cut. */
+export function syncRewritten(root: string, steps: readonly Pick<Change, 'path'>[]): void {
+  if (steps.length > MOST_SYNCED_SINGLY) return syncFileSystem(root)
+  const paths = new Set(steps.flatMap(({ path }) => [path, ...ancestorsOf(path), ROOT]))
+  for (const path of paths) {
+    try {
+      const stats = statPath(root, path)
+      if (stats?.isFile() || stats?.isDirectory()) syncPath(onDisk(root, path))
+    } catch (error) {
+      if (errorCode(error) === 'EACCES') return syncFileSystem(root)
+      if (!isAbsence(error)) throw error
+    }
+  }
+}
+
+function bareChange({ path, before, after }: Change): Change {
+  return { path, before: bareEntry(before), after: bareEntry(after) }
+}

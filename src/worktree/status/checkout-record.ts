@@ -1,0 +1,70 @@
+// Git notes the stat data of each file that it checks out. Where it converted nothing, that index
+// proves a file's raw bytes for as long as its stat data holds, so the first survey reads no file.
+import { linkSync, readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Location } from '../../git/repository/discovery.js'
+import { isGitlink } from '../../git/objects/entry.js'
+import type { IndexFile } from '../../git/index/index-file.js'
+import { indexFile, parseIndex } from '../../git/index/index-reader.js'
+import { nameOf, parentOf, ROOT, type TreePath } from '../../system/tree-path.js'
+import type { Entry } from '../files/entry.js'
+import { asEntry } from './git-baseline.js'
+import type { StatCache, Listing } from './stat-cache.js'
+import type { Seen } from '../files/read-entry.js'
+
+const RECORD = 'hop-checkout-'
+const UNSEEN_DIRECTORY: Seen = {
+  kind: 'directory',
+  mode: 0,
+  oid: '',
+  size: 0,
+  ino: 0,
+  mtimeMs: 0,
+  ctimeMs: 0,
+  racy: true,
+}
+
+/** Git has just written this whole working tree from `tree`, converting nothing. */
+export function recordCheckout(location: Location, tree: string): void {
+  // Git replaces an index, and never edits it.
+  linkSync(indexFile(location), join(location.gitDir, RECORD + tree))
+}
+
+/** Fills an empty ledger from the record, if there is one. The next walk checks every entry. */
+export function enterCheckout(statCache: StatCache, { gitDir }: Location): void {
+  const name = readdirSync(gitDir).find((each) => each.startsWith(RECORD))
+  const index = name && readRecord(join(gitDir, name))
+  if (!index) return
+  const notWritten = new Map<TreePath, Entry>()
+  for (let position = 0; position < index.count; position++) {
+    const entry = index.entryAt(position)
+    const { path } = entry
+    if (entry.skipWorktree || isGitlink(entry)) {
+      notWritten.set(path, asEntry(entry))
+      continue
+    }
+    const { kind, mode, oid } = asEntry(entry)
+    const { size, ino, mtimeMs, ctimeMs } = index.statAt(position)
+    const seen = { kind, mode, oid, size, ino, mtimeMs, ctimeMs, racy: ctimeMs >= index.mtimeMs }
+    listWithParents(statCache, parentOf(path)).covered.set(nameOf(path), seen)
+  }
+  statCache.unsaved += index.count
+  statCache.matches(name.slice(RECORD.length), notWritten)
+}
+
+function listWithParents(statCache: StatCache, directory: TreePath): Listing {
+  if (directory !== ROOT && !statCache.directories.has(directory)) {
+    listWithParents(statCache, parentOf(directory)).covered.set(nameOf(directory), UNSEEN_DIRECTORY)
+  }
+  return statCache.listingOf(directory)
+}
+
+/** It is not synced, so a power cut may have cut it short. */
+function readRecord(file: string): IndexFile | undefined {
+  try {
+    const index = parseIndex(file)
+    return index.isIntact() ? index : undefined
+  } catch {
+    return undefined
+  }
+}

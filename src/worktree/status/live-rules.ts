@@ -1,0 +1,158 @@
+// Brings a Coverage up to date with the ignore files and indexes as they are now.
+import { readFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import { type Config, userGitFile } from '../../git/repository/config.js'
+import { type Location, repositoryAt } from '../../git/repository/discovery.js'
+import { GitMode } from '../../git/objects/entry.js'
+import { emptyIndex, type IndexEntry, type IndexFile } from '../../git/index/index-file.js'
+import { readIndex } from '../../git/index/index-reader.js'
+import { type Repository, usesSha256 } from '../../git/repository/repository.js'
+import { unlessAbsent } from '../../system/errors.js'
+import { readIfPresent } from '../../system/stamp.js'
+import {
+  ancestorsOf,
+  childOf,
+  onDisk,
+  pathText,
+  relativeTo,
+  ROOT,
+  type TreePath,
+} from '../../system/tree-path.js'
+import type { Coverage, CoverageSettings } from '../ignore/coverage.js'
+import type { StatCache } from './stat-cache.js'
+import { statPath } from '../files/read-entry.js'
+
+/** The part of the settings that is Git's own. */
+export function gitSettings(
+  repository: Repository,
+  config: Config,
+): Pick<CoverageSettings, 'ignoreCase' | 'globalExcludes'> {
+  const file = config.path('core.excludesFile') ?? userGitFile(repository, 'ignore')
+  return {
+    ignoreCase: config.flag('core.ignoreCase', false),
+    globalExcludes: file ? textOf(resolve(repository.root, file)) : '',
+  }
+}
+
+export function isRuleName(name: string): boolean {
+  return name === '.gitignore' || name === '.git'
+}
+
+/** Reads one directory's rules into `coverage`. Returns whether they changed. */
+export function learnDirectory(coverage: Coverage, top: Location, directory: TreePath): boolean {
+  const file = childOf(directory, '.gitignore')
+  // Git does not follow a symlink here.
+  const patterns = statPath(top.root, file)?.isFile()
+    ? unlessAbsent(() => readFileSync(onDisk(top.root, file), 'latin1'))
+    : undefined
+  const location = repositoryIn(coverage, top, directory)
+  const excludes = location && textOf(join(location.commonDir, 'info', 'exclude'))
+  return setRules(coverage, directory, patterns, excludes)
+}
+
+/** Sets one directory's rules, or with neither text, drops them. Returns whether they changed. */
+export function setRules(
+  coverage: Coverage,
+  directory: TreePath,
+  patterns?: string,
+  excludes?: string,
+): boolean {
+  const { ignoreFiles, repositories } = coverage
+  if (ignoreFiles.get(directory) === patterns && repositories.get(directory) === excludes)
+    return false
+  for (const [rules, text] of [
+    [ignoreFiles, patterns],
+    [repositories, excludes],
+  ] as const) {
+    if (text === undefined) rules.delete(directory)
+    else rules.set(directory, text)
+  }
+  coverage.changed()
+  return true
+}
+
+/** Keeps `Coverage.forced` right, looking only at index entries that changed since last time. */
+export class TrackedPaths {
+  /** For each repository, the index that `forced` was made from, or just its checksum. */
+  constructor(private known = new Map<TreePath, IndexFile | string>()) {}
+
+  checksums(): [TreePath, string][] {
+    return [...this.known].map(([at, index]) => [
+      at,
+      typeof index === 'string' ? index : index.checksum,
+    ])
+  }
+
+  /** After a change of rules, any tracked path may have become ignored. */
+  forget(): void {
+    this.known.clear()
+  }
+
+  /** Returns the paths that joined or left. `large` are files newly found above the size limit. */
+  update(coverage: Coverage, statCache: StatCache, top: Location, large: TreePath[]): TreePath[] {
+    const indexes = new Map<TreePath, IndexFile>()
+    const candidates = [large]
+    for (const directory of coverage.settings.entersRepositories
+      ? coverage.repositories.keys()
+      : [ROOT]) {
+      const location = repositoryIn(coverage, top, directory)
+      if (!location) continue
+      const [index, before] = [indexOf(location), this.known.get(directory)]
+      indexes.set(directory, index)
+      if (before === index || before === index.checksum) continue
+      const paths = typeof before === 'object' ? index.pathsDifferingFrom(before) : index.paths()
+      candidates.push(paths.map((path) => childOf(directory, path)))
+      if (typeof before !== 'object') candidates.push([...coverage.forced])
+    }
+    this.known = indexes
+
+    const { forced, settings } = coverage
+    const mustForce = (path: TreePath): boolean => {
+      const seen = statCache.get(path)
+      const isLarge = seen?.kind !== 'directory' && (seen?.size ?? 0) > settings.maxFileSize
+      if (seen && !isLarge && !forced.has(path)) return false
+      const repository = coverage.repositoryOf(path)
+      const entryIn = (at: TreePath): IndexEntry | undefined =>
+        indexes.get(at)?.find(relativeTo(path, at))
+      // A `git init` leaves files tracked from outside. The new repository's rules may not judge
+      // them: it may be covered only for their sake, and the two verdicts would undo each other.
+      if (repository !== ROOT && [ROOT, ...ancestorsOf(repository)].some(entryIn)) return true
+      const entry = entryIn(repository)
+      if (!entry || entry.mode === GitMode.tree) return false
+      return isLarge || coverage.excludes(path, entry.mode === GitMode.gitlink)
+    }
+    const moved = [
+      ...new Set(candidates.flat().filter((path) => mustForce(path) !== forced.has(path))),
+    ]
+    for (const path of moved) if (!forced.delete(path)) forced.add(path)
+    if (moved.length > 0) coverage.changed()
+    return moved
+  }
+}
+
+/** A nested SHA-256 repository's index cannot be read, so its ignore rules alone judge its files. */
+function indexOf(location: Location): IndexFile {
+  try {
+    return readIndex(location.gitDir)
+  } catch (error) {
+    if (usesSha256(location)) return emptyIndex()
+    throw error
+  }
+}
+
+function repositoryIn(
+  coverage: Coverage,
+  top: Location,
+  directory: TreePath,
+): Location | undefined {
+  if (directory === ROOT) return top
+  const nested = unlessAbsent(() => repositoryAt(join(top.root, pathText(directory))))
+  // To `git add`, a directory with tracked files in it is no repository of its own.
+  const isPlain =
+    nested && !coverage.settings.entersRepositories && readIndex(top.gitDir).holdsUnder(directory)
+  return isPlain ? undefined : nested
+}
+
+function textOf(file: string): string {
+  return readIfPresent(file)?.toString('latin1') ?? ''
+}

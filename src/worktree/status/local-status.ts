@@ -1,0 +1,71 @@
+import { readConfig } from '../../git/repository/config.js'
+import { GitMode } from '../../git/objects/entry.js'
+import { readIndex } from '../../git/index/index-reader.js'
+import { byPath, childOf, ROOT, type TreePath } from '../../system/tree-path.js'
+import { enterCheckout } from './checkout-record.js'
+import { bareEntry } from '../files/entry.js'
+import { asGitEntry, baselineOf } from './git-baseline.js'
+import { gitSettings } from './live-rules.js'
+import type { Difference, WorktreeStatus, StatusReader, StatusRequest } from './status.js'
+import { TreePool } from './tree-pool.js'
+import type { WorkingTree } from './working-tree.js'
+
+/** Surveys in this process. */
+export class LocalStatusReader implements StatusReader {
+  private readonly pool: TreePool
+
+  constructor(options: { watch: boolean } | TreePool) {
+    this.pool = options instanceof TreePool ? options : new TreePool(options.watch)
+  }
+
+  status(request: StatusRequest): Promise<WorktreeStatus> {
+    return this.pool.use(request.repository, request.statCacheFile, (tree) =>
+      status(tree(), request),
+    )
+  }
+
+  /** With no root, stops watching every tree. */
+  forget(root?: string): Promise<void> {
+    return this.pool.forget(root)
+  }
+}
+
+async function status(tree: WorkingTree, request: StatusRequest): Promise<WorktreeStatus> {
+  const { repository, maxFileSize, scan } = request
+  const baseline = baselineOf(repository, request.tree)
+  const config = await readConfig(repository)
+  const rules = {
+    track: [],
+    skip: [],
+    maxFileSize,
+    entersRepositories: false,
+    ...gitSettings(repository, config),
+  }
+  if (tree.statCache.directories.size === 0) enterCheckout(tree.statCache, repository)
+  await tree.refresh({ rules, scan })
+
+  const { statCache, coverage } = tree
+  const found = new Map<TreePath, Difference>()
+  for (const { path, before, after } of await statCache.changesFrom(baseline)) {
+    const inTree = asGitEntry(before)
+    const isDirectory = after?.kind === 'directory'
+    const isQuiet = isDirectory
+      ? inTree?.mode === GitMode.gitlink
+      : !after && readIndex(repository.gitDir).skips(path)
+    if (!isQuiet)
+      found.set(path, { path, inTree, onDisk: isDirectory ? undefined : bareEntry(after) })
+  }
+  for (const path of coverage.repositories.keys()) {
+    if (path === ROOT) continue
+    const onDisk = bareEntry(statCache.get(childOf(path, '.git')))
+    found.set(path, { path, inTree: asGitEntry(statCache.drift?.stored.get(path)), onDisk })
+  }
+  return {
+    differences: [...found.values()].sort(byPath),
+    ignored: statCache
+      .uncoveredPaths()
+      .filter((path) => !coverage.isOutOfBounds(path))
+      .sort(),
+    emptyDirectories: statCache.emptyDirectories(),
+  }
+}

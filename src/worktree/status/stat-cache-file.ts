@@ -1,0 +1,105 @@
+// The ledger on disk, in columns, so that a cold process only stats and does not read. It is a
+// cache: a file that is missing, damaged or of another format is simply not used.
+import { createHash } from 'node:crypto'
+import { deserialize, serialize } from 'node:v8'
+import { writeDurably } from '../../system/durable.js'
+import { readIfPresent } from '../../system/stamp.js'
+import type { TreePath } from '../../system/tree-path.js'
+import { Coverage } from '../ignore/coverage.js'
+import { KINDS } from '../files/entry.js'
+import { type Drift, StatCache } from './stat-cache.js'
+
+export interface SavedStatCache {
+  statCache: StatCache
+  coverage: Coverage
+  indexChecksums: [TreePath, string][]
+}
+
+interface Columns {
+  rules: Buffer
+  indexChecksums: [TreePath, string][]
+  drift: Drift | undefined
+  directories: [path: TreePath, count: number, listedAt: number, uncovered?: Set<string>][]
+  names: string
+  oids: string
+  numbers: Float64Array
+}
+
+const MAGIC = Buffer.from('ledger 1\n')
+const DIGEST = 20
+const NUMBERS = 5
+const RACY = 1 << 16
+
+export function saveStatCache(
+  file: string,
+  { statCache, coverage, indexChecksums }: SavedStatCache,
+): void {
+  const directories: Columns['directories'] = []
+  const [names, oids, numbers]: [string[], string[], number[]] = [[], [], []]
+  for (const [path, { covered, listedAt, uncovered }] of statCache.directories) {
+    directories.push([path, covered.size, listedAt, uncovered])
+    for (const [name, { kind, mode, oid, size, ino, mtimeMs, ctimeMs, racy }] of covered) {
+      names.push(name)
+      oids.push(oid)
+      numbers.push(
+        (racy ? RACY : 0) | (KINDS.indexOf(kind) << 12) | mode,
+        size,
+        ino,
+        mtimeMs,
+        ctimeMs,
+      )
+    }
+  }
+  const body = serialize({
+    rules: coverage.encode(),
+    indexChecksums,
+    drift: statCache.drift,
+    directories,
+    names: names.join('/'),
+    oids: oids.join('/'),
+    numbers: Float64Array.from(numbers),
+  } satisfies Columns)
+  writeDurably(file, Buffer.concat([MAGIC, digestOf(body), body]), { sync: false })
+  statCache.unsaved = 0
+}
+
+export function loadStatCache(file: string): SavedStatCache | undefined {
+  const bytes = readIfPresent(file)
+  if (!bytes) return undefined
+  const body = bytes.subarray(MAGIC.length + DIGEST)
+  const header = Buffer.concat([MAGIC, digestOf(body)])
+  if (!bytes.subarray(0, header.length).equals(header)) return undefined
+
+  const { rules, indexChecksums, drift, directories, numbers, ...text } = deserialize(
+    body,
+  ) as Columns
+  const [names, oids] = [text.names.split('/'), text.oids.split('/')]
+  const statCache = new StatCache()
+  let row = 0
+  for (const [path, count, listedAt, uncovered] of directories) {
+    const { covered } = Object.assign(statCache.listingOf(path), { listedAt, uncovered })
+    for (const end = row + count; row < end; row++) {
+      const at = row * NUMBERS
+      const bits = numbers[at]!
+      covered.set(names[row]!, {
+        kind: KINDS[(bits >> 12) & 0xf]!,
+        mode: bits & 0o7777,
+        oid: oids[row]!,
+        size: numbers[at + 1]!,
+        ino: numbers[at + 2]!,
+        mtimeMs: numbers[at + 3]!,
+        ctimeMs: numbers[at + 4]!,
+        racy: (bits & RACY) !== 0,
+      })
+    }
+
+    if (uncovered) statCache.partlyCovered.add(path)
+  }
+  statCache.drift = drift
+  return { statCache, coverage: Coverage.decode(rules), indexChecksums }
+}
+
+/** V8's version is in it, since an older Node cannot read what a newer one serialized. */
+function digestOf(body: Buffer): Buffer {
+  return createHash('sha1').update(process.versions.v8.split('.')[0]!).update(body).digest()
+}

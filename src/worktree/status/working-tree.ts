@@ -1,0 +1,245 @@
+// A working tree under observation: its ledger, the rules in force, and its change source.
+// One caller at a time; see `TreePool`.
+import { statSync, utimesSync } from 'node:fs'
+import { dirname } from 'node:path'
+import type { Repository } from '../../git/repository/repository.js'
+import { ancestorsOf, nameOf, parentOf, ROOT, type TreePath } from '../../system/tree-path.js'
+import { Coverage, type CoverageSettings } from '../ignore/coverage.js'
+
+import { loadStatCache, saveStatCache } from './stat-cache-file.js'
+import { StatCache } from './stat-cache.js'
+import { learnDirectory, setRules, TrackedPaths } from './live-rules.js'
+import { readEntry, type Seen } from '../files/read-entry.js'
+import { readMany } from './read-many.js'
+import type { ChangeSource } from '../sources/source.js'
+import { findUntouched, type Untouched } from './stat-many.js'
+import { Invalidation, Walk } from './walk.js'
+
+export interface RefreshOptions {
+  /** Saved rules to apply as they are, or the settings under which to read today's. */
+  rules: Coverage | CoverageSettings
+  scan?: boolean
+
+  /** Gets the bytes of small files that had to be read, sparing the caller a second read. */
+  onContent?(oid: string, bytes: Buffer): void
+}
+
+const WORTH_THREADS = 2000
+// Saving writes every entry, so it pays only for this many new ones, and for this share of all.
+const WORTH_SAVING = { entries: 250, share: 1 / 50 }
+const MOST_CONTENT_HANDED_OVER = 64 * 2 ** 20
+
+export class WorkingTree {
+  readonly statCache: StatCache
+  private rules: Coverage | undefined
+  private readonly tracked: TrackedPaths
+  private readonly linked = new Set<TreePath>()
+  /** Directories whose rules on disk may not be those in force. */
+  private readonly unlearned = new Set<TreePath>()
+  /** Paths to look at in the next pass, whatever the source says. */
+  private doubts = new Map<TreePath, Invalidation>([[ROOT, Invalidation.stat]])
+  private rootInode = 0
+  private largeFilesRead = 0
+
+  constructor(
+    private readonly repository: Repository,
+    private readonly statCacheFile: string,
+    readonly source: ChangeSource,
+  ) {
+    const saved = loadStatCache(statCacheFile)
+    this.statCache = saved?.statCache ?? new StatCache()
+    this.rules = saved?.coverage
+    this.tracked = new TrackedPaths(new Map(saved?.indexChecksums))
+    // Saved rules may speak of directories that are gone, and that no walk will come to.
+    for (const directory of this.rules?.ignoreFiles.keys() ?? []) {
+      if (!this.statCache.directories.has(directory)) this.unlearned.add(directory)
+    }
+  }
+
+  /** The rules of the last refresh. */
+  get coverage(): Coverage {
+    return this.rules!
+  }
+
+  /** Afterwards the ledger holds every change that had returned before the call. */
+  async refresh(options: RefreshOptions): Promise<void> {
+    const isLive = !(options.rules instanceof Coverage)
+    this.adopt(options.rules)
+    const events = await this.source.changes()
+    try {
+      const { ino } = statSync(this.repository.root)
+      if (!events || options.scan || ino !== this.rootInode) this.doubt(ROOT, Invalidation.stat)
+      this.rootInode = ino
+      for (const path of this.linked) this.doubt(path, Invalidation.stat)
+      for (const path of events ?? []) this.doubt(path, Invalidation.content)
+      if (isLive) this.learnAll()
+      // A watcher's first walk must see each file itself: after the watch, and with its links.
+      const mayLookFirst = this.source.name === 'scan' || events !== undefined
+      const isScan = mayLookFirst && this.doubts.get(ROOT) === Invalidation.stat
+      const untouched = isScan
+        ? await findUntouched(this.repository.root, this.statCache)
+        : undefined
+      await this.pass(options, isLive, untouched)
+      while (this.doubts.size > 0) await this.pass(options, isLive)
+    } catch (error) {
+      // The events are spent and the pass was cut short.
+      this.doubt(ROOT, Invalidation.coverage)
+      throw error
+    } finally {
+      this.coverage.rest()
+    }
+  }
+
+  /** Saves the ledger if that would spare the next cold process real work. */
+  save(): void {
+    const { statCache, rules } = this
+    if (!rules || this.doubts.size > 0) return
+    const { entries, share } = WORTH_SAVING
+    const isLittle = statCache.unsaved < entries || statCache.unsaved < share * statCache.size()
+    if (isLittle && this.largeFilesRead === 0) return
+    try {
+      saveStatCache(this.statCacheFile, {
+        statCache,
+        coverage: rules,
+        indexChecksums: this.tracked.checksums(),
+      })
+      this.largeFilesRead = 0
+    } catch {
+      // It is only a cache, and the disk may be full or read-only.
+    }
+  }
+
+  private async pass(
+    options: RefreshOptions,
+    isLive: boolean,
+    untouched?: Untouched,
+  ): Promise<void> {
+    const { statCache, coverage, source, linked, repository } = this
+    const clock = fileSystemTime(dirname(this.statCacheFile))
+    const noticeRules = (directory: TreePath): boolean =>
+      isLive ? this.learn(directory) : !this.unlearned.add(directory)
+    const walk = new Walk({
+      root: repository.root,
+      statCache,
+      coverage,
+      source,
+      clock,
+      linked,
+      untouched,
+      noticeRules,
+    })
+    const doubts = this.doubts
+    this.doubts = new Map()
+    // Parents come first, so that a path is never reached through what has become a symlink.
+    for (const path of [...doubts.keys()].sort()) {
+      const isMisspelt =
+        coverage.settings.ignoreCase && path && !walk.relist(parentOf(path)).includes(nameOf(path))
+      if (!isMisspelt) walk.examine(path, doubts.get(path)!)
+    }
+    await this.read(walk, clock, options)
+
+    if (walk.newlyLinked.size > 0) {
+      statCache.forEach((path, { ino }) => {
+        if (walk.newlyLinked.has(ino) && !linked.has(path)) this.doubt(path, Invalidation.stat)
+      })
+    }
+    if (!isLive) return
+    for (const path of this.tracked.update(coverage, statCache, repository, walk.oversize)) {
+      this.doubtForced(path)
+    }
+  }
+
+  private async read(walk: Walk, clock: number, { onContent }: RefreshOptions): Promise<void> {
+    const { root } = this.repository
+    const { unread } = walk
+    const enter = (path: TreePath, seen: Seen | undefined): void => {
+      // What became a directory while it was being read needs walking.
+      const isOdd = seen?.kind === 'directory' || seen?.kind === 'special'
+      if (isOdd) this.doubt(path, Invalidation.content)
+      if (seen && seen.size > MOST_CONTENT_HANDED_OVER / 16) this.largeFilesRead++
+      this.statCache.set(path, isOdd ? undefined : seen)
+    }
+
+    if (unread.size >= (onContent && this.statCache.drift ? 10 : 1) * WORTH_THREADS) {
+      const paths = [...unread.keys()]
+      for (const [at, seen] of await readMany(root, paths, clock)) enter(paths[at]!, seen)
+      return
+    }
+    let room = onContent ? MOST_CONTENT_HANDED_OVER : -1
+    for (const [path, stats] of unread) {
+      let whole: Buffer | undefined
+      const sink = (piece: Buffer, _: number, size: number): void => {
+        whole = piece.length === size ? piece : undefined
+      }
+      const seen = readEntry(root, path, stats, { clock, sink })
+      if (seen?.oid && whole && (room -= whole.length) >= 0) onContent?.(seen.oid, whole)
+      enter(path, seen)
+    }
+  }
+
+  /** Puts other rules in force, doubting only the part of the tree that they judge differently. */
+  private adopt(wanted: Coverage | CoverageSettings): void {
+    const old = this.rules
+    const isSaved = wanted instanceof Coverage
+    const settings = isSaved ? wanted.settings : wanted
+    if (isSaved && wanted.id === old?.id) return
+    const sameSettings = old && JSON.stringify(old.settings) === JSON.stringify(settings)
+    if (sameSettings && !isSaved) return
+    const next = (this.rules = new Coverage(isSaved ? wanted : { ...old, settings }))
+    this.tracked.forget()
+    if (!sameSettings) this.doubt(ROOT, Invalidation.coverage)
+    if (!old) return
+    for (const [a, b] of [
+      [old, next],
+      [next, old],
+    ] as const) {
+      for (const field of ['ignoreFiles', 'repositories'] as const) {
+        for (const [directory, text] of a[field]) {
+          if (b[field].get(directory) === text) continue
+          this.unlearned.add(directory)
+          this.doubt(directory, Invalidation.coverage)
+        }
+      }
+      for (const path of a.forced) if (!b.forced.has(path)) this.doubtForced(path)
+    }
+  }
+
+  /** No watcher sees a repository's `info/exclude`, so those are read each time. */
+  private learnAll(): void {
+    for (const directory of new Set([...this.unlearned, ...this.coverage.repositories.keys()])) {
+      if (this.learn(directory)) this.doubt(directory, Invalidation.coverage)
+    }
+  }
+
+  private learn(directory: TreePath): boolean {
+    this.unlearned.delete(directory)
+    const changed = this.statCache.directories.has(directory)
+      ? learnDirectory(this.coverage, this.repository, directory)
+      : setRules(this.coverage, directory)
+    if (changed) this.tracked.forget()
+    return changed
+  }
+
+  /** A tracked path that joins or leaves may take an ignored directory with it. */
+  private doubtForced(path: TreePath): void {
+    const outermost = ancestorsOf(path).find(
+      (above) => this.statCache.directories.has(above) !== this.coverage.covers(above, true),
+    )
+    this.doubt(outermost ?? path, Invalidation.coverage)
+  }
+
+  private doubt(path: TreePath, doubt: Invalidation): void {
+    this.doubts.set(path, Math.max(doubt, this.doubts.get(path) ?? doubt))
+  }
+}
+
+/** The file system's own clock, which is coarser than ours. Unknown makes every entry racy. */
+function fileSystemTime(folder: string): number {
+  try {
+    const now = new Date()
+    utimesSync(folder, now, now)
+    return statSync(folder).ctimeMs
+  } catch {
+    return 0
+  }
+}
