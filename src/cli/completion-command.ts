@@ -1,4 +1,4 @@
-// The shells' scripts know no commands. They ask `suggest`, so they stay true after an upgrade.
+// The completion scripts name no commands. They call `suggest`, so an upgrade never outdates them.
 import { type Command, defineCommand, type Tool, type ToolName } from './command.js'
 import { flagsOf, listed, optionsOf, type Row } from './help/outline.js'
 import { commandNamed } from './parse.js'
@@ -14,7 +14,7 @@ export function completionCommands(tool: Tool): Command[] {
       [`git ${tool.name} completion zsh >> ~/.zshrc`, 'Complete in zsh'],
     ],
     async run({ shell }) {
-      const script = gitsOwnScript(tool.name) + (shell === 'zsh' ? zshScript(tool.name) : '')
+      const script = bashScript(tool.name) + (shell === 'zsh' ? zshScript(tool.name) : '')
       return { data: { script }, raw: script }
     },
   })
@@ -27,14 +27,14 @@ export function completionCommands(tool: Tool): Command[] {
     async run({ rest }) {
       const partial = rest.at(-1) ?? ''
       const rows = candidates(tool, rest.slice(0, -1), partial)
-      const fitting = rows.filter(([word]) => word.startsWith(partial))
-      return { data: fitting, lines: fitting.map((row) => row.join(':')) }
+      const matching = rows.filter(([word]) => word.startsWith(partial))
+      return { data: matching, lines: matching.map((row) => row.join(':')) }
     },
   })
   return [completion, suggest]
 }
 
-/** With no candidates, the shell offers file names. */
+/** The words that may follow `before`. If there are none, the shell offers file names. */
 function candidates(tool: Tool, before: string[], partial: string): Row[] {
   if (before.includes('--')) return []
   const [name, ...words] = before.filter((word) => word !== '--json')
@@ -59,8 +59,8 @@ function candidates(tool: Tool, before: string[], partial: string): Row[] {
   return wanted?.choices?.map((choice) => [choice, wanted.describe]) ?? []
 }
 
-/** For the completion that Git ships, which is bash's and which some zsh set-ups wrap. */
-function gitsOwnScript(tool: ToolName): string {
+/** Plugs into Git's own completion for bash, which some zsh set-ups use too. */
+function bashScript(tool: ToolName): string {
   return `_git_${tool}() {
   local at=\${__git_cmd_idx:-1}
   __gitcomp_nl "$(git-${tool} suggest -- "\${words[@]:$((at + 1)):$((cword - at - 1))}" "$cur" \\

@@ -1,4 +1,5 @@
-// How the terminal and the report's page both put things. It runs in a browser too.
+// The wording of states, attempts and checks, shared by the terminal and the HTML report. This file
+// also runs in a browser, so it can use nothing of Node's.
 import { branchName } from '../git/refs/branch-name.js'
 import type { BoardRow, Overlap } from '../hop/views/board.js'
 import type { Entry } from '../hop/views/entries.js'
@@ -15,9 +16,9 @@ export interface Remark {
   text: string
 }
 
-type Forecast = Pick<Standing, 'stage' | 'conflicts' | 'branch'>
+type MergeOutlook = Pick<Standing, 'stage' | 'conflicts' | 'branch'>
 
-/** Each edge as seen from its target. */
+/** The label of each type of edge, as read from the state that it points to. */
 export const PASSIVE: Record<EdgeType, string> = {
   follows: 'followed by',
   forks: 'forked by',
@@ -36,7 +37,7 @@ const UNITS: [name: string, ms: number][] = [
   ['m', 60_000],
 ]
 
-/** Enough of an id to type. */
+/** An id, abbreviated to eight digits. */
 export function short(id: string): string {
   return id.slice(0, id.indexOf('_') + 9)
 }
@@ -54,13 +55,13 @@ export function duration(ms: number): string {
     : `${Math.floor(seconds / 60)}m ${seconds % 60}s`
 }
 
-/** As it would be typed. */
+/** A command as it would be typed in a shell. */
 export function commandLine(words: readonly string[]): string {
   if (words.length === 3 && words[0] === 'sh' && words[1] === '-c') return words[2]!
   return words.map(shellWord).join(' ')
 }
 
-/** Its kind, or for an accepted state that is no plain landing, where it came from. */
+/** A state's kind, or for an accepted state that is no plain landing, where it came from. */
 export function kindOf({ kind, origin }: Pick<Entry, 'kind' | 'origin'>): string {
   return origin && origin !== 'proposal' ? origin : kind
 }
@@ -79,8 +80,8 @@ export function checkRemark(check: Omit<Check, 'output'>): Remark {
   return { tone, text: `${how} in ${duration(durationMs)}${where}` }
 }
 
-/** Undefined if there is nothing to land. */
-export function forecastRemark({ stage, conflicts, branch }: Forecast): Remark | undefined {
+/** Says whether an attempt would merge cleanly. Undefined if it has nothing to land. */
+export function forecastRemark({ stage, conflicts, branch }: MergeOutlook): Remark | undefined {
   if (stage === 'empty' || stage === 'landed') return undefined
   const name = branchName(branch)
   if (conflicts.length === 0) return { tone: 'good', text: `merges cleanly into ${name}` }
@@ -112,7 +113,7 @@ export function boardSummary(rows: readonly Omit<BoardRow, 'evidence'>[]): strin
   return [plural(rows.length, 'attempt'), ...parts].join(', ')
 }
 
-/** One remark for all the attempts of which the same is true, warnings first. */
+/** Attempts that overlap in the same way share one remark. Warnings come first. */
 function overlapRemarks(overlaps: readonly Overlap[]): Remark[] {
   const sentence = ({ rival, paths, conflicts }: Overlap, others: string): string => {
     if (rival) return `same task as ${others}`

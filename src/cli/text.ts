@@ -1,11 +1,11 @@
-// Users' text stays text on a terminal.
+// Escapes control characters, so that users' text cannot move the cursor or forge output.
 import picocolors from 'picocolors'
 import type { Context } from './command.js'
 
 const UNSAFE = /[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]/gu
 const NAMED: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' }
 
-/** One line, with control characters and stray bytes spelled out. */
+/** The text as one line, with control characters and stray bytes spelled out. */
 export function safe(text: string): string {
   return text.replace(UNSAFE, (character) => {
     const code = character.charCodeAt(0)
@@ -22,12 +22,12 @@ export function safeBlock(text: string): string {
   return text.replace(/[^\n\t]+/g, safe)
 }
 
-/** For stderr. Later lines are indented, so that none of them can pass for a remark of its own. */
+/** A note for stderr. Its later lines are indented, so that none can pass for another note. */
 export function remark(text: string): string {
   return `${safeBlock(text).replace(/\n(?=\S)/g, '\n  ')}\n`
 }
 
-/** JSON that is as safe on a terminal: it escapes what `JSON.stringify` lets through. */
+/** JSON with even those control characters escaped that `JSON.stringify` lets through. */
 export function safeJson(value: unknown, indent?: number): string {
   const escape = (character: string): string =>
     character === '\n' ? character : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`

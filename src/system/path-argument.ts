@@ -3,7 +3,7 @@ import { relative, resolve } from 'node:path'
 import { UsageError } from './errors.js'
 import { pathFromText, type TreePath } from './tree-path.js'
 
-/** The path in the tree at `root` that a user in `cwd` means. It is taken literally. */
+/** The path in the tree at `root` that a user in `cwd` means. `typed` is never a glob. */
 export function treePathOf(root: string, cwd: string, typed: string): TreePath {
   const path = relative(root, resolve(realpathSync.native(cwd), typed))
   if (typed !== '' && !/^\.\.(\/|$)/.test(path)) return pathFromText(path)

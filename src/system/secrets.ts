@@ -1,4 +1,4 @@
-// Finds credentials in text, with secretlint's recommended rules and a few shapes that they miss.
+// Finds credentials in text, with secretlint's recommended rules and a few patterns that they miss.
 //
 // The rules are called directly. Secretlint's own runner keeps a profiler entry for every call for
 // as long as the process lives, and obeys `secretlint-disable` comments in the text.
@@ -11,7 +11,7 @@ export interface Secret {
   end: number
 }
 
-type Shape = [kind: string, pattern: RegExp]
+type SecretPattern = [kind: string, pattern: RegExp]
 
 const REDACTED = '[REDACTED]'
 
@@ -22,8 +22,8 @@ const SECRETLINT_HINT =
 // `gcp` reads files from disk, and `filter-comments` is what would turn the others off.
 const UNUSED_RULES = ['gcp', 'filter-comments']
 
-/** Unmistakable. Where a pattern has a group, that alone is the secret. */
-const CERTAIN: Shape[] = [
+/** Patterns that match only credentials. Where a pattern has a group, that alone is the secret. */
+const CERTAIN: SecretPattern[] = [
   ['aws', /\b(?:AKIA|ASIA)(?![A-Z0-9]{9}EXAMPLE)[A-Z0-9]{16}\b/dg],
   ['anthropic', /\bsk-ant-[a-z]{2,8}\d\d-[\w-]{40,}/dg],
   ['openai', /\bsk-(?:proj|svcacct|admin)-[\w-]{40,}/dg],
@@ -36,8 +36,8 @@ const CERTAIN: Shape[] = [
   ],
 ]
 
-/** Worth hiding in a prompt or a log, but too common in test code to stop a push. */
-const LIKELY: Shape[] = [
+/** Patterns worth hiding in a prompt or a log, but too common in test code to stop a push. */
+const LIKELY: SecretPattern[] = [
   ['password', /:\/\/[^\s/:@]{0,256}:([^\s/]{1,256})@/dg],
   ['token', /\b(?:gh[pousr]_|github_pat_|npm_(?=[a-zA-Z0-9]{30})|sk-(?=\w{32}))\w{20,}/dg],
   ['jwt', /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/dg],
@@ -50,7 +50,7 @@ const LIKELY: Shape[] = [
 
 /** The credentials in a file's content, in order. */
 export async function findSecrets(text: string): Promise<Secret[]> {
-  return merged([...matches(text, CERTAIN), ...(await askSecretlint(text))])
+  return mergeOverlapping([...matches(text, CERTAIN), ...(await askSecretlint(text))])
 }
 
 /**
@@ -59,7 +59,8 @@ export async function findSecrets(text: string): Promise<Secret[]> {
  */
 export async function redact(text: string, from = 0, to = text.length): Promise<string> {
   let redacted = ''
-  for (const { start, end } of merged([...(await findSecrets(text)), ...matches(text, LIKELY)])) {
+  const secrets = [...(await findSecrets(text)), ...matches(text, LIKELY)]
+  for (const { start, end } of mergeOverlapping(secrets)) {
     if (end <= from || start >= to) continue
     redacted += text.slice(from, start) + REDACTED
     from = end
@@ -67,8 +68,8 @@ export async function redact(text: string, from = 0, to = text.length): Promise<
   return redacted + text.slice(from, to)
 }
 
-function matches(text: string, shapes: Shape[]): Secret[] {
-  return shapes.flatMap(([kind, pattern]) =>
+function matches(text: string, patterns: SecretPattern[]): Secret[] {
+  return patterns.flatMap(([kind, pattern]) =>
     Array.from(text.matchAll(pattern), ({ indices }) => {
       const [start, end] = indices!.at(-1)!
       return { kind, start, end }
@@ -76,7 +77,7 @@ function matches(text: string, shapes: Shape[]): Secret[] {
   )
 }
 
-interface Report {
+interface SecretlintReport {
   /** The values that the rule would print. */
   message: Record<string, unknown>
   range: [number, number]
@@ -91,7 +92,7 @@ async function askSecretlint(content: string): Promise<Secret[]> {
     if (UNUSED_RULES.includes(kind)) continue
     const context = {
       createTranslator: () => (_id: string, values: unknown) => values ?? {},
-      report: ({ message, range: [start, end] }: Report) => {
+      report: ({ message, range: [start, end] }: SecretlintReport) => {
         // Some rules give a range that stops short of the value that they found.
         for (const value of Object.values(message).map(String)) {
           const at = content.slice(start, end + value.length).indexOf(value)
@@ -106,17 +107,17 @@ async function askSecretlint(content: string): Promise<Secret[]> {
   return found
 }
 
-function merged(secrets: Secret[]): Secret[] {
-  const apart: Secret[] = []
+function mergeOverlapping(secrets: Secret[]): Secret[] {
+  const merged: Secret[] = []
   for (const secret of secrets.sort((a, b) => a.start - b.start)) {
-    const last = apart.at(-1)
+    const last = merged.at(-1)
     if (last && secret.start <= last.end) last.end = Math.max(last.end, secret.end)
-    else apart.push(secret)
+    else merged.push(secret)
   }
-  return apart
+  return merged
 }
 
-/** A name that is looked up later, as it is stored: one that holds a credential, by its digest. */
+/** The name itself, or its digest if it holds a credential: either can be looked up later. */
 export async function storableName(name: string): Promise<string> {
   return (await redact(name)) === name ? name : digest(name)
 }

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs'
 import { unlessAbsent } from './errors.js'
 
-/** Changes whenever the file does; empty if there is none. For small files that Git replaces. */
+/** A cache key from the stat data of a file that Git replaces whole; empty if it is absent. */
 export function stampOf(file: string | Buffer): string {
   const stats = unlessAbsent(() => statSync(file, { throwIfNoEntry: false }))
   return stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : ''
@@ -9,11 +9,11 @@ export function stampOf(file: string | Buffer): string {
 
 /** The file's bytes, or undefined if it is absent. */
 export function readIfPresent(file: string | Buffer): Buffer | undefined {
-  // Asking first spares the cost of an exception, and absence is the usual case.
+  // A stat first spares the cost of an exception, and absence is the usual case.
   return unlessAbsent(() => statSync(file, { throwIfNoEntry: false }) && readFileSync(file))
 }
 
-/** As `readIfPresent`, for UTF-8 in a file that is usually there. Node reads that in one step. */
+/** The file's text, or undefined if it is absent. Faster for a file that is usually there. */
 export function readText(file: string): string | undefined {
   return unlessAbsent(() => readFileSync(file, 'utf8'))
 }

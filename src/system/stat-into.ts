@@ -1,5 +1,5 @@
-// Node's `lstat` makes an object and four dates for each file, and in a scan, collecting those keeps
-// every core busy. Linux's `statx` fills one buffer, laid out the same on every processor.
+// Node's `lstat` makes an object and four dates for each file, and in a scan their collection
+// keeps every core busy. Linux's `statx` fills one buffer, with one layout on every processor.
 import { cString, systemCall } from './libc.js'
 
 const statx = systemCall('int statx(int, const char *, int, unsigned int, void *)')
@@ -7,8 +7,8 @@ const statx = systemCall('int statx(int, const char *, int, unsigned int, void *
 const CURRENT_DIRECTORY = -100
 const NO_FOLLOW = 0x100
 const BASIC_STATS = 0x7ff
-/** In words of four bytes. */
-const At = { ino: 8, size: 10, ctime: 24, mtime: 28 } as const
+/** Where the fields of `struct statx` start, in words of four bytes. */
+const WordOffset = { ino: 8, size: 10, ctime: 24, mtime: 28 } as const
 
 const words = new Uint32Array(64)
 const buffer = Buffer.from(words.buffer)
@@ -18,10 +18,10 @@ export const STAT_NUMBERS = 4
 /** Writes a file's inode, size, mtime and ctime, as `lstat` would give them. Linux only. */
 export function statInto(file: string | Buffer, numbers: Float64Array, at: number): void {
   statx(CURRENT_DIRECTORY, cString(file), NO_FOLLOW, BASIC_STATS, buffer)
-  numbers[at] = longAt(At.ino)
-  numbers[at + 1] = longAt(At.size)
-  numbers[at + 2] = timeAt(At.mtime)
-  numbers[at + 3] = timeAt(At.ctime)
+  numbers[at] = longAt(WordOffset.ino)
+  numbers[at + 1] = longAt(WordOffset.size)
+  numbers[at + 2] = timeAt(WordOffset.mtime)
+  numbers[at + 3] = timeAt(WordOffset.ctime)
 }
 
 function longAt(at: number): number {

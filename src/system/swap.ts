@@ -6,7 +6,7 @@ const EXCHANGE = 2
 const renameLinux = systemCall('int renameat2(int, const char *, int, const char *, unsigned int)')
 const renameMac = systemCall('int renamex_np(const char *, const char *, unsigned int)')
 
-// No code at all means a C library that lacks the function.
+// An error without a code means that the C library lacks the function.
 const UNSUPPORTED = [undefined, 'EINVAL', 'ENOSYS', 'ENOTSUP', 'EXDEV']
 
 /** Makes two paths trade places atomically. Returns false, doing nothing, where they cannot. */

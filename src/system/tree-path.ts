@@ -46,7 +46,7 @@ export function pathText(path: TreePath): string {
     .join('/')
 }
 
-/** What to hand to `node:fs`. */
+/** The absolute path, in a form that `node:fs` takes without losing a byte. */
 export function onDisk(root: string, path: TreePath): string | Buffer {
   if (!NOT_ASCII.test(path)) return path ? `${root}/${path}` : root
   return Buffer.concat([Buffer.from(`${root}/`), pathBytes(path)])

@@ -2,7 +2,7 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`
 }
 
-/** `a, b and 3 more`. */
+/** Joins the first names and counts the others: `a, b and 3 more`. */
 export function listed(
   names: readonly string[],
   most = 3,

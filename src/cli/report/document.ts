@@ -1,5 +1,5 @@
-// The report as one file. Users' text is only ever in its JSON, from which the script makes text
-// nodes; and its policy lets nothing load or run but that script and that style.
+// The report as one HTML file. Users' text is only in its JSON, from which the script makes text
+// nodes. Its Content-Security-Policy lets nothing load or run but its own script and style.
 import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import type { Report } from '../../hop/views/report.js'
@@ -9,7 +9,7 @@ import { safeJson } from '../text.js'
 export function reportDocument(report: Report): string {
   const script = readFileSync(packageFile('dist', 'lib', 'report.js'), 'utf8')
   const style = readFileSync(packageFile('dist', 'lib', 'report.css'), 'utf8')
-  const policy = `default-src 'none'; script-src ${allowing(script)}; style-src ${allowing(style)}; base-uri 'none'; form-action 'none'`
+  const policy = `default-src 'none'; script-src ${policyHash(script)}; style-src ${policyHash(style)}; base-uri 'none'; form-action 'none'`
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -25,6 +25,6 @@ export function reportDocument(report: Report): string {
 `
 }
 
-function allowing(source: string): string {
+function policyHash(source: string): string {
   return `'sha256-${createHash('sha256').update(source).digest('base64')}'`
 }

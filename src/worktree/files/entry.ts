@@ -44,17 +44,17 @@ export function hasContent(entry: Entry | undefined): entry is Entry {
   return entry?.kind === 'file' || entry?.kind === 'symlink' || entry?.kind === 'gitfile'
 }
 
-/** What users call a file. */
+/** Whether the entry is what Git stores as a blob: a regular file or a symlink. */
 export function isFile(entry: Entry | undefined): boolean {
   return entry?.kind === 'file' || entry?.kind === 'symlink'
 }
 
-/** Whether this is the `.git` of a nested repository. */
+/** Whether the path is the `.git` of a nested repository. */
 export function isDotGit(path: TreePath): boolean {
   return path.endsWith('/.git')
 }
 
-/** The entry, if it is what users call a file. */
+/** The entry, if it is a regular file or a symlink. */
 export function asFile(entry: Entry | undefined): Entry | undefined {
   return isFile(entry) ? entry : undefined
 }
@@ -64,7 +64,7 @@ export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
   return a.kind === b.kind && a.oid === b.oid && a.mode === b.mode && a.size === b.size
 }
 
-/** Without whatever else the object carries, such as stat data. */
+/** A copy of the entry without any other fields that the object has, such as stat data. */
 export function bareEntry(entry: Entry | undefined): Entry | undefined {
   return entry && { kind: entry.kind, mode: entry.mode, oid: entry.oid, size: entry.size }
 }

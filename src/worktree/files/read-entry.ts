@@ -1,4 +1,4 @@
-// Looks at one path: what is there, and the hash of its raw bytes.
+// Reads one path on disk: its kind, its stat data and the hash of its raw bytes.
 import { createHash } from 'node:crypto'
 import { constants, fstatSync, lstatSync, readlinkSync, readSync, type Stats } from 'node:fs'
 import { blobHasher, blobId } from '../../git/objects/blob-id.js'
@@ -7,31 +7,31 @@ import { errorCode, isAbsence, RaceError } from '../../system/errors.js'
 import { ancestorsOf, onDisk, pathText, type TreePath } from '../../system/tree-path.js'
 import { type Entry, isDotGit, type Kind } from './entry.js'
 
-/** An entry, with the stat data that shows later whether it still holds. */
+/** An entry, with the stat data that shows later whether the file has changed. */
 export interface Seen extends Entry {
   readonly ino: number
   readonly mtimeMs: number
   readonly ctimeMs: number
-  /** It was so new when read that an edit could follow without changing its stat data. */
+  /** As in Git: the file was so new when read that an edit could leave its stat data the same. */
   readonly racy: boolean
 }
 
 type StatData = Pick<Seen, 'ino' | 'size' | 'mtimeMs' | 'ctimeMs'>
 
 export interface ReadOptions {
-  /** The file system's time from before the look. Without it, the entry is racy. */
+  /** The file system's time from before the read. Without it, the entry is racy. */
   clock?: number
-  /** Gets the content in pieces, from offset 0 again if a writer forces another try. */
-  sink?: (piece: Buffer, offset: number, size: number) => void
+  /** Gets the content in chunks, from offset 0 again if a writer forces another try. */
+  sink?: (chunk: Buffer, offset: number, size: number) => void
 }
 
-const PIECE = 4 * 2 ** 20
+const CHUNK_BYTES = 4 * 2 ** 20
 const TRIES = 4
 // Non-blocking, in case a FIFO has taken the file's place.
 const READ_ONLY = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK
 const MAY_BE_ABSENT = { throwIfNoEntry: false }
 
-/** Undefined if the path is absent, or if a parent is not a real directory. */
+/** Reads a path. Undefined if it is absent, or if a parent is a symlink or no directory. */
 export function lookAt(root: string, path: TreePath, options?: ReadOptions): Seen | undefined {
   if (!ancestorsOf(path).every((above) => statPath(root, above)?.isDirectory())) return undefined
   return readEntry(root, path, statPath(root, path), options)
@@ -40,11 +40,11 @@ export function lookAt(root: string, path: TreePath, options?: ReadOptions): See
 /** A path's raw bytes, if they are still those of `oid`. */
 export function readContent(root: string, path: TreePath, oid: string): Buffer | undefined {
   let whole: Buffer | undefined
-  const sink = (piece: Buffer, offset: number, size: number): void => {
-    if (offset === 0) whole = piece.length === size ? piece : Buffer.allocUnsafe(size)
-    if (whole !== piece) piece.copy(whole!, offset)
+  const sink = (chunk: Buffer, offset: number, size: number): void => {
+    if (offset === 0) whole = chunk.length === size ? chunk : Buffer.allocUnsafe(size)
+    if (whole !== chunk) chunk.copy(whole!, offset)
   }
-  // The id vouches for the bytes, wherever the path's parents lead.
+  // The parents need no check for symlinks here, since the id proves the bytes.
   return readEntry(root, path, statPath(root, path), { sink })?.oid === oid ? whole : undefined
 }
 
@@ -57,9 +57,9 @@ export function statPath(root: string, path: TreePath): Stats | undefined {
   }
 }
 
-/** Whether `stats` prove, without reading, that the path is as it was seen. */
-export function stillAsSeen(seen: Entry | Seen | undefined, stats: StatData): seen is Seen {
-  return seen !== undefined && 'racy' in seen && !seen.racy && sameStat(seen, stats)
+/** Whether `stats` prove, without reading, that a path still matches `entry`. */
+export function stillAsSeen(entry: Entry | Seen | undefined, stats: StatData): entry is Seen {
+  return entry !== undefined && 'racy' in entry && !entry.racy && sameStat(entry, stats)
 }
 
 function sameStat(a: StatData, b: StatData): boolean {
@@ -76,14 +76,14 @@ export function readEntry(
   for (let tries = 1; stats; tries++, stats = statPath(root, path)) {
     const kind = kindOf(path, stats)
     if (kind === 'directory' || kind === 'gitdir' || kind === 'special') {
-      return seenAs(kind, '', stats, options.clock)
+      return withStat(kind, '', stats, options.clock)
     }
     try {
       const read = kind === 'symlink' ? readLink : readFile
-      const { oid, steady } = read(onDisk(root, path), stats, options)
-      if (oid && steady) return seenAs(kind, oid, stats, options.clock)
-      // A file that never rests, such as a log, is taken as it was read.
-      if (oid && tries >= TRIES) return seenAs(kind, oid, stats)
+      const { oid, isStable } = read(onDisk(root, path), stats, options)
+      if (oid && isStable) return withStat(kind, oid, stats, options.clock)
+      // A file that is always being written, such as a log, is taken as it was read, and is racy.
+      if (oid && tries >= TRIES) return withStat(kind, oid, stats)
     } catch (error) {
       const replaced = isAbsence(error) || ['ELOOP', 'EINVAL', 'EISDIR'].includes(errorCode(error)!)
       if (!replaced) throw error
@@ -105,49 +105,49 @@ export function kindOf(path: TreePath, stats: Stats): Kind {
   return 'special'
 }
 
-export function seenAs(kind: Kind, oid: string, stats: Stats, clock = 0): Seen {
+export function withStat(kind: Kind, oid: string, stats: Stats, clock = 0): Seen {
   const { ino, mtimeMs, ctimeMs } = stats
   const mode = kind === 'symlink' ? 0 : stats.mode & 0o7777
-  const size = oid ? stats.size : kind === 'gitdir' ? identityOf(stats) : 0
+  const size = oid ? stats.size : kind === 'gitdir' ? directoryIdentity(stats) : 0
   return { kind, mode, oid, size, ino, mtimeMs, ctimeMs, racy: ctimeMs >= clock }
 }
 
-/** What a rename keeps. The inode alone will not do: the next directory made is likely to reuse it. */
-function identityOf({ ino, birthtimeMs }: Stats): number {
+/** A number that a renamed directory keeps. A new directory is likely to reuse a bare inode. */
+function directoryIdentity({ ino, birthtimeMs }: Stats): number {
   return ino + Math.floor(1000 * birthtimeMs)
 }
 
-export function seenAsOversize(stats: Stats, clock: number): Seen {
+export function oversizeEntry(stats: Stats, clock: number): Seen {
   const stamp = createHash('sha1').update(`${stats.size} ${stats.mtimeMs} ${stats.ino}`)
-  return seenAs('oversize', stamp.digest('hex'), stats, clock)
+  return withStat('oversize', stamp.digest('hex'), stats, clock)
 }
 
-interface Reading {
+interface HashResult {
   /** Undefined if the content was not of the size that `stats` gave. */
   oid?: string
-  steady?: boolean
+  isStable?: boolean
 }
 
-function readLink(file: string | Buffer, stats: Stats, { sink }: ReadOptions): Reading {
+function readLink(file: string | Buffer, stats: Stats, { sink }: ReadOptions): HashResult {
   const target = readlinkSync(file, 'buffer')
   sink?.(target, 0, target.length)
-  return { oid: blobId(target), steady: lstatSync(file).ino === stats.ino }
+  return { oid: blobId(target), isStable: lstatSync(file).ino === stats.ino }
 }
 
-function readFile(file: string | Buffer, stats: Stats, { sink }: ReadOptions): Reading {
+function readFile(file: string | Buffer, stats: Stats, { sink }: ReadOptions): HashResult {
   return withOpen(file, READ_ONLY, (fd) => {
     const { size } = stats
     const hasher = blobHasher(size)
-    const buffer = Buffer.allocUnsafe(Math.min(size, PIECE))
+    const buffer = Buffer.allocUnsafe(Math.min(size, CHUNK_BYTES))
     let offset = 0
     do {
       const wanted = Math.min(buffer.length, size - offset)
       if (wanted > 0 && readSync(fd, buffer, 0, wanted, offset) < wanted) return {}
-      const piece = wanted === buffer.length ? buffer : buffer.subarray(0, wanted)
-      hasher.update(piece)
-      sink?.(piece, offset, size)
+      const chunk = wanted === buffer.length ? buffer : buffer.subarray(0, wanted)
+      hasher.update(chunk)
+      sink?.(chunk, offset, size)
       offset += wanted
     } while (offset < size)
-    return { oid: hasher.digest('hex'), steady: sameStat(stats, fstatSync(fd)) }
+    return { oid: hasher.digest('hex'), isStable: sameStat(stats, fstatSync(fd)) }
   })
 }

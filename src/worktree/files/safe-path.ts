@@ -1,7 +1,7 @@
 import { STATE_FOLDERS } from '../../git/repository/discovery.js'
 import { pathText, type TreePath } from '../../system/tree-path.js'
 
-// What HFS+ skips when it compares names.
+// The characters that HFS+ skips when it compares names.
 const IGNORABLE = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g
 const GIT_ALIAS = /^(\.git|git~1)[. ]*(:.*)?$/is
 const MAY_BE_ALIAS = /^(\.g|\.\xe2|\.\xef|git~|\xe2|\xef)/i

@@ -1,5 +1,5 @@
-// Which paths of a tree count. The rules are plain data, so that those of a checkpoint can be
-// applied later, whatever the ignore files and the index say by then.
+// Which paths of a working tree are covered, that is, saved and restored. The rules are plain data,
+// so that a checkpoint's can be applied later, whatever the ignore files and index say by then.
 import picomatch from 'picomatch'
 import { blobId } from '../../git/objects/blob-id.js'
 import {
@@ -15,9 +15,9 @@ import { IgnoreFile } from './ignore-file.js'
 import { isGitAlias, isStateFolderName } from '../files/safe-path.js'
 
 export interface CoverageSettings {
-  /** Ignored files that count all the same. A pattern with no `/` matches a name at any depth. */
+  /** Ignored files to cover all the same. A pattern with no `/` matches a name at any depth. */
   track: string[]
-  /** Untracked paths that do not count. */
+  /** Untracked paths to leave uncovered. */
   skip: string[]
   maxFileSize: number
   ignoreCase: boolean
@@ -26,14 +26,14 @@ export interface CoverageSettings {
   globalExcludes: string
 }
 
-/** Text is one byte to a character, as in a TreePath. */
+/** The files' texts hold one byte in each character, as a TreePath does. */
 export interface Rules {
   settings: CoverageSettings
   /** Each directory's `.gitignore`. */
   ignoreFiles: ReadonlyMap<TreePath, string>
   /** The root and each nested repository, with its `info/exclude`. */
   repositories: ReadonlyMap<TreePath, string>
-  /** Paths that count only because they are tracked. */
+  /** Paths that are covered only because they are tracked, as after `git add --force`. */
   forced: ReadonlySet<TreePath>
 }
 
@@ -86,7 +86,7 @@ export class Coverage implements Rules {
     this.excludedDirectories.clear()
   }
 
-  /** Frees what was remembered during a walk. */
+  /** Frees the caches that a walk has filled. */
   rest(): void {
     this.excludedDirectories.clear()
     if (this.parsed.size > 2 * this.ignoreFiles.size + 16) this.parsed.clear()
@@ -104,7 +104,7 @@ export class Coverage implements Rules {
     )
   }
 
-  /** Whether the path is neither the user's to keep nor merely ignored. */
+  /** Whether the path is Git's, ours or a nested repository's, and so not even listed as ignored. */
   isOutOfBounds(path: TreePath): boolean {
     const [name, parent] = [nameOf(path), parentOf(path)]
     if (isGitAlias(name)) return true
@@ -118,13 +118,13 @@ export class Coverage implements Rules {
     return this.gitIgnores(path, isDirectory) && (isDirectory || !this.tracks(path))
   }
 
-  /** Git's verdict on this path alone, its parents aside. */
-  gitIgnores(path: TreePath, isDirectory: boolean): boolean {
+  /** Whether Git's patterns ignore this very path. Its parents are not tested. */
+  private gitIgnores(path: TreePath, isDirectory: boolean): boolean {
     for (let directory = parentOf(path); ; directory = parentOf(directory)) {
       const ask = (text: string | undefined): boolean | undefined =>
         text ? this.parse(text).decides(relativeTo(path, directory), isDirectory) : undefined
-      const verdict = ask(this.ignoreFiles.get(directory))
-      if (verdict !== undefined) return verdict
+      const isIgnored = ask(this.ignoreFiles.get(directory))
+      if (isIgnored !== undefined) return isIgnored
       if (directory === ROOT || this.repositories.has(directory)) {
         return ask(this.repositories.get(directory)) ?? ask(this.settings.globalExcludes) ?? false
       }

@@ -4,7 +4,7 @@ import type { TreePath } from '../../system/tree-path.js'
 import type { ChangeSource } from './source.js'
 
 // A directory ends in `/`, and the daemon on Linux may also name one as `directory/.`.
-const ODD_ENDING = /(^|\/)\.{0,2}(\/.*)?$/s
+const DIRECTORY_SUFFIX = /(^|\/)\.{0,2}(\/.*)?$/s
 
 /** Git's `fsmonitor--daemon`, which is the fast path on macOS. */
 export class FsmonitorSource implements ChangeSource {
@@ -25,11 +25,11 @@ export class FsmonitorSource implements ChangeSource {
       answer = await askMonitor(gitDir, this.token)
     }
     const isFirst = this.token === NO_TOKEN
-    // One start is tried for each daemon that is lost.
+    // A daemon that failed to start is not started again. One that answered and later dies is.
     this.mayStart = answer !== undefined
     this.token = answer?.token ?? NO_TOKEN
     if (isFirst || !answer?.paths) return undefined
-    return new Set(answer.paths.map((path) => path.replace(ODD_ENDING, '') as TreePath))
+    return new Set(answer.paths.map((path) => path.replace(DIRECTORY_SUFFIX, '') as TreePath))
   }
 
   /** The daemon is Git's, and others may use it. It leaves when its working tree is deleted. */

@@ -32,14 +32,14 @@ const EVENT_HEADER = 16
 const LARGEST_EVENT = EVENT_HEADER + 256
 
 // File systems that only this kernel writes: ext, XFS, Btrfs, tmpfs, overlay, ZFS, F2FS, bcachefs.
-const LOCAL = [
+const LOCAL_TYPES = [
   0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010, 0xca451a4e,
 ]
 
 const buffer = Buffer.allocUnsafe(2 ** 16)
 
 export class InotifySource implements ChangeSource {
-  /** Undefined once a watch has failed: one blind spot spoils the whole view. */
+  /** Undefined once any watch has failed, after which every answer is a scan. */
   private fd: number | undefined
   private readonly paths = new Map<number, TreePath>()
   private readonly watches = new Map<TreePath, number>()
@@ -59,7 +59,7 @@ export class InotifySource implements ChangeSource {
 
   changes(): Promise<Set<TreePath> | undefined> {
     const changed = new Set<TreePath>()
-    let known = this.watches.has(ROOT)
+    let isComplete = this.watches.has(ROOT)
     for (let length = buffer.length; length > buffer.length - LARGEST_EVENT;) {
       length = this.read()
       for (let at = 0; at < length;) {
@@ -67,7 +67,7 @@ export class InotifySource implements ChangeSource {
         const [start, end] = [at + EVENT_HEADER, at + EVENT_HEADER + buffer.readUInt32LE(at + 12)]
         const directory = this.paths.get(watch)
         if (mask & (In.overflow | In.unmount) || (mask & In.selfGone && directory === ROOT)) {
-          known = false
+          isComplete = false
         } else if (mask & In.watchRemoved) {
           this.drop(watch)
         } else if (directory !== undefined && end > start) {
@@ -78,14 +78,14 @@ export class InotifySource implements ChangeSource {
         at = end
       }
     }
-    return Promise.resolve(known ? changed : undefined)
+    return Promise.resolve(isComplete ? changed : undefined)
   }
 
   watch(directory: TreePath, device: number): boolean {
     if (this.fd === undefined) return true
     const path = onDisk(this.root, directory)
     try {
-      if (!this.localDevices.has(device) && !LOCAL.includes(statfsSync(path).type >>> 0)) {
+      if (!this.localDevices.has(device) && !LOCAL_TYPES.includes(statfsSync(path).type >>> 0)) {
         this.close()
         return true
       }

@@ -10,7 +10,7 @@ export interface ChangeSource {
   changes(): Promise<Set<TreePath> | undefined>
   /**
    * Called before a directory is read. Returns false if that very directory was watched already.
-   * Only sources that watch directories one by one have it.
+   * Only sources that watch directories one by one have this method.
    */
   watch?(directory: TreePath, device: number): boolean
   unwatch?(directory: TreePath): void

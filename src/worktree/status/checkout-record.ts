@@ -1,5 +1,5 @@
 // Git notes the stat data of each file that it checks out. Where it converted nothing, that index
-// proves a file's raw bytes for as long as its stat data holds, so the first survey reads no file.
+// proves a file's raw bytes for as long as its stat data holds, so the first status reads no file.
 import { linkSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Location } from '../../git/repository/discovery.js'
@@ -12,8 +12,8 @@ import { asEntry } from './git-baseline.js'
 import type { StatCache, Listing } from './stat-cache.js'
 import type { Seen } from '../files/read-entry.js'
 
-const RECORD = 'hop-checkout-'
-const UNSEEN_DIRECTORY: Seen = {
+const RECORD_PREFIX = 'hop-checkout-'
+const UNREAD_DIRECTORY: Seen = {
   kind: 'directory',
   mode: 0,
   oid: '',
@@ -24,15 +24,15 @@ const UNSEEN_DIRECTORY: Seen = {
   racy: true,
 }
 
-/** Git has just written this whole working tree from `tree`, converting nothing. */
+/** Call when Git has just written the whole working tree from `tree`, converting nothing. */
 export function recordCheckout(location: Location, tree: string): void {
-  // Git replaces an index, and never edits it.
-  linkSync(indexFile(location), join(location.gitDir, RECORD + tree))
+  // A hard link is as good as a copy: Git replaces an index, and never edits it.
+  linkSync(indexFile(location), join(location.gitDir, RECORD_PREFIX + tree))
 }
 
-/** Fills an empty ledger from the record, if there is one. The next walk checks every entry. */
+/** Fills an empty stat cache from the record, if there is one. The next walk checks every entry. */
 export function enterCheckout(statCache: StatCache, { gitDir }: Location): void {
-  const name = readdirSync(gitDir).find((each) => each.startsWith(RECORD))
+  const name = readdirSync(gitDir).find((each) => each.startsWith(RECORD_PREFIX))
   const index = name && readRecord(join(gitDir, name))
   if (!index) return
   const notWritten = new Map<TreePath, Entry>()
@@ -45,21 +45,21 @@ export function enterCheckout(statCache: StatCache, { gitDir }: Location): void 
     }
     const { kind, mode, oid } = asEntry(entry)
     const { size, ino, mtimeMs, ctimeMs } = index.statAt(position)
-    const seen = { kind, mode, oid, size, ino, mtimeMs, ctimeMs, racy: ctimeMs >= index.mtimeMs }
-    listWithParents(statCache, parentOf(path)).covered.set(nameOf(path), seen)
+    const cached = { kind, mode, oid, size, ino, mtimeMs, ctimeMs, racy: ctimeMs >= index.mtimeMs }
+    listWithParents(statCache, parentOf(path)).covered.set(nameOf(path), cached)
   }
   statCache.unsaved += index.count
-  statCache.matches(name.slice(RECORD.length), notWritten)
+  statCache.matches(name.slice(RECORD_PREFIX.length), notWritten)
 }
 
 function listWithParents(statCache: StatCache, directory: TreePath): Listing {
   if (directory !== ROOT && !statCache.directories.has(directory)) {
-    listWithParents(statCache, parentOf(directory)).covered.set(nameOf(directory), UNSEEN_DIRECTORY)
+    listWithParents(statCache, parentOf(directory)).covered.set(nameOf(directory), UNREAD_DIRECTORY)
   }
   return statCache.listingOf(directory)
 }
 
-/** It is not synced, so a power cut may have cut it short. */
+/** Undefined for a damaged record. It is not synced, so a power cut may truncate it. */
 function readRecord(file: string): IndexFile | undefined {
   try {
     const index = parseIndex(file)

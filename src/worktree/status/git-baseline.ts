@@ -1,4 +1,4 @@
-// A Git tree, as something that the ledger can be compared with.
+// A Git tree as a baseline for the stat cache.
 import { type GitEntry, GitMode, sameGitEntry } from '../../git/objects/entry.js'
 import type { Repository } from '../../git/repository/repository.js'
 import { listTree } from '../../git/diff/tree-listing.js'
@@ -10,7 +10,7 @@ import type { Baseline } from './stat-cache.js'
 export function baselineOf(repository: Repository, id: string): Baseline {
   return {
     id,
-    same: (stored, seen) => sameGitEntry(asGitEntry(stored), asGitEntry(seen)),
+    same: (stored, cached) => sameGitEntry(asGitEntry(stored), asGitEntry(cached)),
     entries: async () => {
       const entries = new Map<TreePath, Entry>()
       for (const [path, entry] of await listTree(repository, id)) entries.set(path, asEntry(entry))

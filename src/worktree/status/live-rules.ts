@@ -22,7 +22,7 @@ import type { Coverage, CoverageSettings } from '../ignore/coverage.js'
 import type { StatCache } from './stat-cache.js'
 import { statPath } from '../files/read-entry.js'
 
-/** The part of the settings that is Git's own. */
+/** The coverage settings that come from Git's own configuration. */
 export function gitSettings(
   repository: Repository,
   config: Config,
@@ -41,7 +41,7 @@ export function isRuleName(name: string): boolean {
 /** Reads one directory's rules into `coverage`. Returns whether they changed. */
 export function learnDirectory(coverage: Coverage, top: Location, directory: TreePath): boolean {
   const file = childOf(directory, '.gitignore')
-  // Git does not follow a symlink here.
+  // Git does not follow a `.gitignore` that is a symlink.
   const patterns = statPath(top.root, file)?.isFile()
     ? unlessAbsent(() => readFileSync(onDisk(top.root, file), 'latin1'))
     : undefined
@@ -83,12 +83,12 @@ export class TrackedPaths {
     ])
   }
 
-  /** After a change of rules, any tracked path may have become ignored. */
+  /** Has the next update check every tracked path, as a change of ignore rules requires. */
   forget(): void {
     this.known.clear()
   }
 
-  /** Returns the paths that joined or left. `large` are files newly found above the size limit. */
+  /** Returns the paths that joined or left `forced`. `large` are files newly over the limit. */
   update(coverage: Coverage, statCache: StatCache, top: Location, large: TreePath[]): TreePath[] {
     const indexes = new Map<TreePath, IndexFile>()
     const candidates = [large]
@@ -108,29 +108,29 @@ export class TrackedPaths {
 
     const { forced, settings } = coverage
     const mustForce = (path: TreePath): boolean => {
-      const seen = statCache.get(path)
-      const isLarge = seen?.kind !== 'directory' && (seen?.size ?? 0) > settings.maxFileSize
-      if (seen && !isLarge && !forced.has(path)) return false
+      const cached = statCache.get(path)
+      const isLarge = cached?.kind !== 'directory' && (cached?.size ?? 0) > settings.maxFileSize
+      if (cached && !isLarge && !forced.has(path)) return false
       const repository = coverage.repositoryOf(path)
       const entryIn = (at: TreePath): IndexEntry | undefined =>
         indexes.get(at)?.find(relativeTo(path, at))
-      // A `git init` leaves files tracked from outside. The new repository's rules may not judge
-      // them: it may be covered only for their sake, and the two verdicts would undo each other.
+      // A file that an outer repository tracks stays forced after a `git init` around it. The inner
+      // repository may be covered only for that file, so applying its rules would never settle.
       if (repository !== ROOT && [ROOT, ...ancestorsOf(repository)].some(entryIn)) return true
       const entry = entryIn(repository)
       if (!entry || entry.mode === GitMode.tree) return false
       return isLarge || coverage.excludes(path, entry.mode === GitMode.gitlink)
     }
-    const moved = [
+    const toggled = [
       ...new Set(candidates.flat().filter((path) => mustForce(path) !== forced.has(path))),
     ]
-    for (const path of moved) if (!forced.delete(path)) forced.add(path)
-    if (moved.length > 0) coverage.changed()
-    return moved
+    for (const path of toggled) if (!forced.delete(path)) forced.add(path)
+    if (toggled.length > 0) coverage.changed()
+    return toggled
   }
 }
 
-/** A nested SHA-256 repository's index cannot be read, so its ignore rules alone judge its files. */
+/** A nested SHA-256 repository's index cannot be read, so only its ignore rules apply. */
 function indexOf(location: Location): IndexFile {
   try {
     return readIndex(location.gitDir)
@@ -148,9 +148,9 @@ function repositoryIn(
   if (directory === ROOT) return top
   const nested = unlessAbsent(() => repositoryAt(join(top.root, pathText(directory))))
   // To `git add`, a directory with tracked files in it is no repository of its own.
-  const isPlain =
+  const isPlainDirectory =
     nested && !coverage.settings.entersRepositories && readIndex(top.gitDir).holdsUnder(directory)
-  return isPlain ? undefined : nested
+  return isPlainDirectory ? undefined : nested
 }
 
 function textOf(file: string): string {

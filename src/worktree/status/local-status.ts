@@ -10,7 +10,7 @@ import type { Difference, WorktreeStatus, StatusReader, StatusRequest } from './
 import { TreePool } from './tree-pool.js'
 import type { WorkingTree } from './working-tree.js'
 
-/** Surveys in this process. */
+/** Reads a working tree's status in this process, without asking the server. */
 export class LocalStatusReader implements StatusReader {
   private readonly pool: TreePool
 
@@ -49,10 +49,11 @@ async function status(tree: WorkingTree, request: StatusRequest): Promise<Worktr
   for (const { path, before, after } of await statCache.changesFrom(baseline)) {
     const inTree = asGitEntry(before)
     const isDirectory = after?.kind === 'directory'
-    const isQuiet = isDirectory
+    // As in `git status`: a submodule that is not checked out, or a path outside a sparse checkout.
+    const isHiddenByGit = isDirectory
       ? inTree?.mode === GitMode.gitlink
       : !after && readIndex(repository.gitDir).skips(path)
-    if (!isQuiet)
+    if (!isHiddenByGit)
       found.set(path, { path, inTree, onDisk: isDirectory ? undefined : bareEntry(after) })
   }
   for (const path of coverage.repositories.keys()) {

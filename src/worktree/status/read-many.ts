@@ -1,24 +1,26 @@
 // Hashes many files on every core.
 import type { TreePath } from '../../system/tree-path.js'
 import { readEntry, type Seen, statPath } from '../files/read-entry.js'
-import { forOwnPaths, onEveryCore, type Work } from './threads.js'
+import { forEachClaimedPath, onEveryCore, type ThreadJob } from './threads.js'
 
-export interface ReadWork extends Work {
+export interface ReadWork extends ThreadJob {
   job: 'read'
   clock: number
 }
 
-type Share = [position: number, seen: Seen | undefined][]
+type Results = [position: number, entry: Seen | undefined][]
 
-export async function readMany(root: string, paths: TreePath[], clock: number): Promise<Share> {
-  return (await onEveryCore<ReadWork, Share>({ job: 'read', root, paths, clock }, readShare)).flat()
+export async function readMany(root: string, paths: TreePath[], clock: number): Promise<Results> {
+  return (
+    await onEveryCore<ReadWork, Results>({ job: 'read', root, paths, clock }, readShare)
+  ).flat()
 }
 
-export function readShare(work: ReadWork): Share {
+export function readShare(work: ReadWork): Results {
   const { root, clock } = work
-  const share: Share = []
-  forOwnPaths(work, (path, position) => {
-    share.push([position, readEntry(root, path, statPath(root, path), { clock })])
+  const results: Results = []
+  forEachClaimedPath(work, (path, position) => {
+    results.push([position, readEntry(root, path, statPath(root, path), { clock })])
   })
-  return share
+  return results
 }

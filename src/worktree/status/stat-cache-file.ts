@@ -1,5 +1,5 @@
-// The ledger on disk, in columns, so that a cold process only stats and does not read. It is a
-// cache: a file that is missing, damaged or of another format is simply not used.
+// The stat cache on disk, in columns, so that a new process stats files and need not hash them. A
+// cache file that is missing, damaged or of another format is simply not used.
 import { createHash } from 'node:crypto'
 import { deserialize, serialize } from 'node:v8'
 import { writeDurably } from '../../system/durable.js'
@@ -7,7 +7,7 @@ import { readIfPresent } from '../../system/stamp.js'
 import type { TreePath } from '../../system/tree-path.js'
 import { Coverage } from '../ignore/coverage.js'
 import { KINDS } from '../files/entry.js'
-import { type Drift, StatCache } from './stat-cache.js'
+import { type BaselineDiff, StatCache } from './stat-cache.js'
 
 export interface SavedStatCache {
   statCache: StatCache
@@ -15,10 +15,10 @@ export interface SavedStatCache {
   indexChecksums: [TreePath, string][]
 }
 
-interface Columns {
+interface StoredColumns {
   rules: Buffer
   indexChecksums: [TreePath, string][]
-  drift: Drift | undefined
+  [BASELINE_DIFF_KEY]: BaselineDiff | undefined
   directories: [path: TreePath, count: number, listedAt: number, uncovered?: Set<string>][]
   names: string
   oids: string
@@ -26,15 +26,16 @@ interface Columns {
 }
 
 const MAGIC = Buffer.from('ledger 1\n')
-const DIGEST = 20
-const NUMBERS = 5
-const RACY = 1 << 16
+const BASELINE_DIFF_KEY = 'drift'
+const DIGEST_BYTES = 20
+const NUMBERS_PER_ENTRY = 5
+const RACY_BIT = 1 << 16
 
 export function saveStatCache(
   file: string,
   { statCache, coverage, indexChecksums }: SavedStatCache,
 ): void {
-  const directories: Columns['directories'] = []
+  const directories: StoredColumns['directories'] = []
   const [names, oids, numbers]: [string[], string[], number[]] = [[], [], []]
   for (const [path, { covered, listedAt, uncovered }] of statCache.directories) {
     directories.push([path, covered.size, listedAt, uncovered])
@@ -42,7 +43,7 @@ export function saveStatCache(
       names.push(name)
       oids.push(oid)
       numbers.push(
-        (racy ? RACY : 0) | (KINDS.indexOf(kind) << 12) | mode,
+        (racy ? RACY_BIT : 0) | (KINDS.indexOf(kind) << 12) | mode,
         size,
         ino,
         mtimeMs,
@@ -53,12 +54,12 @@ export function saveStatCache(
   const body = serialize({
     rules: coverage.encode(),
     indexChecksums,
-    drift: statCache.drift,
+    [BASELINE_DIFF_KEY]: statCache.drift,
     directories,
     names: names.join('/'),
     oids: oids.join('/'),
     numbers: Float64Array.from(numbers),
-  } satisfies Columns)
+  } satisfies StoredColumns)
   writeDurably(file, Buffer.concat([MAGIC, digestOf(body), body]), { sync: false })
   statCache.unsaved = 0
 }
@@ -66,20 +67,19 @@ export function saveStatCache(
 export function loadStatCache(file: string): SavedStatCache | undefined {
   const bytes = readIfPresent(file)
   if (!bytes) return undefined
-  const body = bytes.subarray(MAGIC.length + DIGEST)
+  const body = bytes.subarray(MAGIC.length + DIGEST_BYTES)
   const header = Buffer.concat([MAGIC, digestOf(body)])
   if (!bytes.subarray(0, header.length).equals(header)) return undefined
 
-  const { rules, indexChecksums, drift, directories, numbers, ...text } = deserialize(
-    body,
-  ) as Columns
-  const [names, oids] = [text.names.split('/'), text.oids.split('/')]
+  const stored = deserialize(body) as StoredColumns
+  const { rules, indexChecksums, directories, numbers } = stored
+  const [names, oids] = [stored.names.split('/'), stored.oids.split('/')]
   const statCache = new StatCache()
   let row = 0
   for (const [path, count, listedAt, uncovered] of directories) {
     const { covered } = Object.assign(statCache.listingOf(path), { listedAt, uncovered })
     for (const end = row + count; row < end; row++) {
-      const at = row * NUMBERS
+      const at = row * NUMBERS_PER_ENTRY
       const bits = numbers[at]!
       covered.set(names[row]!, {
         kind: KINDS[(bits >> 12) & 0xf]!,
@@ -89,17 +89,16 @@ export function loadStatCache(file: string): SavedStatCache | undefined {
         ino: numbers[at + 2]!,
         mtimeMs: numbers[at + 3]!,
         ctimeMs: numbers[at + 4]!,
-        racy: (bits & RACY) !== 0,
+        racy: (bits & RACY_BIT) !== 0,
       })
     }
-
     if (uncovered) statCache.partlyCovered.add(path)
   }
-  statCache.drift = drift
+  statCache.drift = stored[BASELINE_DIFF_KEY]
   return { statCache, coverage: Coverage.decode(rules), indexChecksums }
 }
 
-/** V8's version is in it, since an older Node cannot read what a newer one serialized. */
+/** The digest includes V8's version, since an older Node cannot read what a newer one serialized. */
 function digestOf(body: Buffer): Buffer {
   return createHash('sha1').update(process.versions.v8.split('.')[0]!).update(body).digest()
 }

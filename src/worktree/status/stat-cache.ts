@@ -1,8 +1,10 @@
-// What is known of each covered path of a tree, and how that differs from a baseline.
+// Like Git's index: each covered path's entry and stat data. It also tracks which paths may differ
+// from one baseline, so that comparing with that baseline costs only what changed.
 import { byPath, childOf, nameOf, parentOf, type TreePath } from '../../system/tree-path.js'
 import type { Change, Entry } from '../files/entry.js'
 import type { Seen } from '../files/read-entry.js'
 
+/** The names in one directory. */
 export interface Listing {
   readonly covered: Map<string, Seen>
   /** The other names in the directory. */
@@ -11,17 +13,17 @@ export interface Listing {
   listedAt: number
 }
 
-/** A stored state of the tree, to compare the ledger with. */
+/** A stored state of the tree, such as a checkpoint, to compare the stat cache with. */
 export interface Baseline {
   id: string
-  same(stored: Entry | undefined, seen: Entry | undefined): boolean
+  same(stored: Entry | undefined, cached: Entry | undefined): boolean
   entries(): Promise<Map<TreePath, Entry>>
-  /** Its entries wherever it may differ from the baseline `id`; undefined if it cannot tell. */
+  /** This baseline's entries where it may differ from the baseline `id`; undefined if unknown. */
   entriesDifferingFrom(id: string): Promise<Map<TreePath, Entry | undefined> | undefined>
 }
 
 /** For each path that may differ from the baseline, the baseline's entry. */
-export interface Drift {
+export interface BaselineDiff {
   baseline: string
   stored: Map<TreePath, Entry | undefined>
 }
@@ -30,23 +32,23 @@ export class StatCache {
   readonly directories = new Map<TreePath, Listing>()
   /** The directories that have uncovered names. */
   readonly partlyCovered = new Set<TreePath>()
-  /** Those that are new or have lost a name since `emptyDirectories` last looked. */
+  /** Directories that were empty at the last `emptyDirectories`, or may have become so since. */
   private readonly mayBeEmpty = new Set<TreePath>()
-  drift: Drift | undefined
-  /** Entries read, and directories judged anew, since the ledger was last saved. */
+  drift: BaselineDiff | undefined
+  /** How many entries and directories were updated since the stat cache was last saved. */
   unsaved = 0
 
   get(path: TreePath): Seen | undefined {
     return this.directories.get(parentOf(path))?.covered.get(nameOf(path))
   }
 
-  /** The path's directory must be listed. */
-  set(path: TreePath, seen: Seen | undefined): void {
+  /** Sets or removes a path's entry. Does nothing if its directory has no listing. */
+  set(path: TreePath, cached: Seen | undefined): void {
     const covered = this.directories.get(parentOf(path))?.covered
     if (!covered) return
     const name = nameOf(path)
     if (this.drift && !this.drift.stored.has(path)) this.drift.stored.set(path, covered.get(name))
-    if (seen) covered.set(name, seen)
+    if (cached) covered.set(name, cached)
     else if (covered.delete(name) && covered.size === 0) this.mayBeEmpty.add(parentOf(path))
     this.unsaved++
   }
@@ -68,7 +70,7 @@ export class StatCache {
     this.mayBeEmpty.delete(directory)
   }
 
-  doubtListing(directory: TreePath): void {
+  invalidateListing(directory: TreePath): void {
     const listing = this.directories.get(directory)
     if (listing) listing.listedAt = 0
   }
@@ -85,9 +87,9 @@ export class StatCache {
     }
   }
 
-  forEach(visit: (path: TreePath, seen: Seen) => void): void {
+  forEach(visit: (path: TreePath, cached: Seen) => void): void {
     for (const [directory, { covered }] of this.directories) {
-      for (const [name, seen] of covered) visit(childOf(directory, name), seen)
+      for (const [name, cached] of covered) visit(childOf(directory, name), cached)
     }
   }
 
@@ -113,9 +115,9 @@ export class StatCache {
     return [...this.mayBeEmpty]
   }
 
-  /** From the baseline to the tree, in path order. Only the first call looks at every path. */
+  /** The changes since `baseline`, in path order. Only the first call compares every path. */
   async changesFrom(baseline: Baseline): Promise<Change[]> {
-    const stored = await this.moveDriftTo(baseline)
+    const stored = await this.switchBaseline(baseline)
     const changes: Change[] = []
     for (const [path, before] of stored) {
       const after = this.get(path)
@@ -130,11 +132,11 @@ export class StatCache {
     this.drift = { baseline: id, stored: exceptions }
   }
 
-  private async moveDriftTo(baseline: Baseline): Promise<Drift['stored']> {
+  private async switchBaseline(baseline: Baseline): Promise<BaselineDiff['stored']> {
     const { drift } = this
     if (drift?.baseline === baseline.id) return drift.stored
     const differing = drift && (await baseline.entriesDifferingFrom(drift.baseline))
-    const stored: Drift['stored'] = differing ? drift.stored : await baseline.entries()
+    const stored: BaselineDiff['stored'] = differing ? drift.stored : await baseline.entries()
     if (differing) for (const [path, entry] of differing) stored.set(path, entry)
     else this.forEach((path) => stored.has(path) || stored.set(path, undefined))
     this.unsaved += differing?.size ?? stored.size

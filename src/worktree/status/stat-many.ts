@@ -1,27 +1,27 @@
-// The bulk of a scan, on every core: which of the ledger's files are no longer as they were seen?
+// The bulk of a scan, on every core: finds the files whose stat data still matches the stat cache.
 import { STAT_NUMBERS, statInto } from '../../system/stat-into.js'
 import { childOf, onDisk, type TreePath } from '../../system/tree-path.js'
 import type { StatCache } from './stat-cache.js'
 import { type Seen, stillAsSeen } from '../files/read-entry.js'
-import { forOwnPaths, onEveryCore, type Work } from './threads.js'
+import { forEachClaimedPath, onEveryCore, type ThreadJob } from './threads.js'
 
-/** Its paths are directories. Handing a thread the path of each file would cost what it saves. */
-export interface StatWork extends Work {
+/** Here `paths` are directories: copying each file's path to a thread would cost the time saved. */
+export interface StatWork extends ThreadJob {
   job: 'stat'
-  /** For each directory, its files' names between slashes, and the number of the first. */
+  /** For each directory, its files' names joined by `/`, and its first file's row in `found`. */
   names: string[]
   firsts: number[]
-  /** Shared. For each file its inode, size, mtime and ctime, or zeros. */
+  /** Memory that the threads share. For each file its inode, size, mtime and ctime, or zeros. */
   found: Float64Array
 }
 
-/** Whether a file is proven to be as the ledger has it. */
-export type Untouched = (seen: Seen) => boolean
+/** Whether a file is proven to be as the stat cache has it. */
+export type Untouched = (entry: Seen) => boolean
 
-// Below this, a scan is over before a thread is of any help.
+// With fewer files than this, a scan is over before a thread is of any help.
 const WORTH_THREADS = 20_000
 
-/** Undefined for a small tree. It says nothing of directories, nor of how a file is reached. */
+/** Undefined for a small tree. The walk must still check directories, which may now be symlinks. */
 export async function findUntouched(
   root: string,
   statCache: StatCache,
@@ -32,9 +32,9 @@ export async function findUntouched(
   statCache.directories.forEach(({ covered }, directory) => {
     const first = files.length
     const own: string[] = []
-    covered.forEach((seen, name) => {
-      if (!seen.oid) return
-      files.push(seen)
+    covered.forEach((entry, name) => {
+      if (!entry.oid) return
+      files.push(entry)
       own.push(name)
     })
     if (own.length === 0) return
@@ -45,28 +45,28 @@ export async function findUntouched(
   const bytes = files.length * STAT_NUMBERS * Float64Array.BYTES_PER_ELEMENT
   const found = new Float64Array(new SharedArrayBuffer(bytes))
   await onEveryCore<StatWork, void>({ job: 'stat', root, paths, names, firsts, found }, statShare)
-  const isTouched = (seen: Seen, number: number): boolean => {
+  const hasChanged = (entry: Seen, number: number): boolean => {
     const at = number * STAT_NUMBERS
-    return !stillAsSeen(seen, {
+    return !stillAsSeen(entry, {
       ino: found[at]!,
       size: found[at + 1]!,
       mtimeMs: found[at + 2]!,
       ctimeMs: found[at + 3]!,
     })
   }
-  const touched = new Set(files.filter(isTouched))
-  return (seen) => seen.oid !== '' && !touched.has(seen)
+  const changed = new Set(files.filter(hasChanged))
+  return (entry) => entry.oid !== '' && !changed.has(entry)
 }
 
 export function statShare(work: StatWork): void {
   const { root, names, firsts, found } = work
-  forOwnPaths(work, (directory, position) => {
+  forEachClaimedPath(work, (directory, position) => {
     let at = firsts[position]! * STAT_NUMBERS
     for (const name of names[position]!.split('/')) {
       try {
         statInto(onDisk(root, childOf(directory, name)), found, at)
       } catch {
-        // The walk then looks for itself, and reports whatever matters.
+        // The row stays zero, so the walk stats this file again and reports any error.
       }
       at += STAT_NUMBERS
     }

@@ -10,7 +10,7 @@ export interface StatusRequest {
   repository: Repository
   /** The Git tree to compare with. */
   tree: string
-  /** Where this working tree's ledger is cached between processes. Its folder must exist. */
+  /** Where this working tree's stat cache is kept between processes. The folder must exist. */
   statCacheFile: string
   /** An untracked file above this size is reported as `oversize`, unread. */
   maxFileSize: number
@@ -43,6 +43,6 @@ export interface WorktreeStatus {
 
 export interface StatusReader {
   status(request: StatusRequest): Promise<WorktreeStatus>
-  /** Stops watching a working tree. Its ledger file stays. */
+  /** Stops watching a working tree. Its stat cache file stays. */
   forget(root: string): Promise<void>
 }

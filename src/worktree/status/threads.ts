@@ -5,7 +5,7 @@ import { packageFile } from '../../system/package.js'
 import type { TreePath } from '../../system/tree-path.js'
 
 /** What each thread is given. `job` tells a worker which function to run on it. */
-export interface Work {
+export interface ThreadJob {
   job: 'read' | 'stat'
   root: string
   paths: TreePath[]
@@ -15,11 +15,11 @@ export interface Work {
 const BATCH = 64
 const MOST_THREADS = 8
 
-/** Runs `doShare` here, and the same in workers. Returns what each of them did. */
-export async function onEveryCore<Job extends Work, Share>(
+/** Calls `run` in this thread while workers do the same job. Returns each thread's result. */
+export async function onEveryCore<Job extends ThreadJob, Result>(
   job: Omit<Job, 'nextBatch'>,
-  doShare: (work: Job) => Share,
-): Promise<Share[]> {
+  run: (work: Job) => Result,
+): Promise<Result[]> {
   const cores = Math.min((await import('node:os')).availableParallelism(), MOST_THREADS)
   const fromStart = (): Job =>
     ({ ...job, nextBatch: new Int32Array(new SharedArrayBuffer(4)) }) as Job
@@ -28,26 +28,26 @@ export async function onEveryCore<Job extends Work, Share>(
   try {
     while (workers.length < cores - 1) workers.push(await startWorker(work))
     return await Promise.all([
-      ...workers.map(async (worker) => (await once(worker, 'message'))[0] as Share),
-      Promise.resolve(work).then(doShare),
+      ...workers.map(async (worker) => (await once(worker, 'message'))[0] as Result),
+      Promise.resolve(work).then(run),
     ])
   } catch {
-    // No thread starts once the current directory is deleted. A fault of the job's own comes again.
-    return [doShare(fromStart())]
+    // Workers cannot start in a deleted directory, so work alone. An error of the job's will recur.
+    return [run(fromStart())]
   } finally {
     for (const worker of workers) void worker.on('error', () => {}).terminate()
   }
 }
 
-async function startWorker(work: Work): Promise<Worker> {
+async function startWorker(work: ThreadJob): Promise<Worker> {
   const threads = await import('node:worker_threads')
   const file = packageFile('dist', 'lib', 'worker.cjs')
   return new threads.Worker(file, { workerData: work, execArgv: [] })
 }
 
 /** Visits the paths that no other thread has taken. */
-export function forOwnPaths(
-  { paths, nextBatch }: Work,
+export function forEachClaimedPath(
+  { paths, nextBatch }: ThreadJob,
   visit: (path: TreePath, position: number) => void,
 ): void {
   for (let start; (start = Atomics.add(nextBatch, 0, BATCH)) < paths.length;) {

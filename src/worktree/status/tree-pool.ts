@@ -1,26 +1,26 @@
-// The working trees that a process keeps under observation, each used by one caller at a time.
+// The working trees whose stat caches a process keeps in memory, each used by one caller at a time.
 import { existsSync } from 'node:fs'
 import type { Repository } from '../../git/repository/repository.js'
 import { chooseSource } from '../sources/choose.js'
 import { type ChangeSource, scanSource } from '../sources/source.js'
 import { WorkingTree } from './working-tree.js'
 
-interface Slot {
+interface PooledTree {
   root: string
   tree: WorkingTree | undefined
-  turn: Promise<unknown>
+  queue: Promise<unknown>
   usedAt: number
 }
 
-const WORTH_SAVING_SOON = 5000
-const SOON_MS = 300
+const UNSAVED_LIMIT = 5000
+const SAVE_DELAY_MS = 300
 const CATCH_UP_MS = 10
 const UNUSED_FOR_MS = 30 * 60_000
 
 export class TreePool {
-  private readonly slots = new Map<string, Slot>()
+  private readonly trees = new Map<string, PooledTree>()
 
-  /** Watching pays only in a process that will ask again. Such a process saves ledgers when idle. */
+  /** `watch` is for a long-lived process, which saves stat caches when idle, not after each use. */
   constructor(readonly watch: boolean) {}
 
   use<T>(
@@ -29,69 +29,70 @@ export class TreePool {
     action: (tree: () => WorkingTree) => Promise<T>,
   ): Promise<T> {
     const key = `${repository.root}\0${repository.gitDir}\0${statCacheFile}\0${repository.env.HOP_WATCHER}`
-    let slot = this.slots.get(key)
-    if (!slot) {
-      slot = { root: repository.root, tree: undefined, turn: Promise.resolve(), usedAt: 0 }
-      this.slots.set(key, slot)
+    let pooled = this.trees.get(key)
+    if (!pooled) {
+      pooled = { root: repository.root, tree: undefined, queue: Promise.resolve(), usedAt: 0 }
+      this.trees.set(key, pooled)
     }
-    slot.usedAt = Date.now()
-    return inTurn(slot, async () => {
+    pooled.usedAt = Date.now()
+    return enqueue(pooled, async () => {
       const source = (): ChangeSource => (this.watch ? chooseSource(repository) : scanSource)
       const result = await action(
-        () => (slot.tree ??= new WorkingTree(repository, statCacheFile, source())),
+        () => (pooled.tree ??= new WorkingTree(repository, statCacheFile, source())),
       )
-      if (!this.watch) slot.tree?.save()
-      else if ((slot.tree?.statCache.unsaved ?? 0) >= WORTH_SAVING_SOON) saveSoon(slot)
+      if (!this.watch) pooled.tree?.save()
+      else if ((pooled.tree?.statCache.unsaved ?? 0) >= UNSAVED_LIMIT) saveSoon(pooled)
       return result
     })
   }
 
-  /** Reads what a rewrite has just written once its caller has been answered, not in the next call. */
+  /** Hashes the files that a rewrite wrote once its command has ended, to spare the next command. */
   catchUpSoon(tree: WorkingTree): void {
-    const slot = [...this.slots.values()].find((each) => each.tree === tree)
-    if (!slot || tree.source.name !== 'inotify') return
-    const catchUp = (): unknown => slot.tree?.refresh({ rules: slot.tree.coverage }).catch(() => {})
-    setTimeout(() => void inTurn(slot, catchUp), CATCH_UP_MS).unref()
+    const pooled = [...this.trees.values()].find((each) => each.tree === tree)
+    if (!pooled || tree.source.name !== 'inotify') return
+    const catchUp = (): unknown =>
+      pooled.tree?.refresh({ rules: pooled.tree.coverage }).catch(() => {})
+    setTimeout(() => void enqueue(pooled, catchUp), CATCH_UP_MS).unref()
   }
 
-  /** For a quiet moment: finds what no watcher reports, saves ledgers, and frees unused trees. */
+  /** Idle work: scans for changes that no watcher reports, saves stat caches, frees unused trees. */
   async tend(): Promise<void> {
-    for (const slot of this.slots.values()) {
-      const isWanted = Date.now() - slot.usedAt < UNUSED_FOR_MS && existsSync(slot.root)
-      await inTurn(slot, async () => {
-        if (!isWanted) return release(slot)
-        // A failure leaves the tree in doubt, and the next command reports it.
-        await slot.tree?.refresh({ rules: slot.tree.coverage, scan: true }).catch(() => {})
-        slot.tree?.save()
+    for (const pooled of this.trees.values()) {
+      const isWanted = Date.now() - pooled.usedAt < UNUSED_FOR_MS && existsSync(pooled.root)
+      await enqueue(pooled, async () => {
+        if (!isWanted) return release(pooled)
+        // A failed refresh invalidates the whole tree, so the next command meets the same error.
+        await pooled.tree?.refresh({ rules: pooled.tree.coverage, scan: true }).catch(() => {})
+        pooled.tree?.save()
       })
     }
   }
 
   /** Stops watching one working tree, or all. */
   async forget(root?: string): Promise<void> {
-    const slots = [...this.slots.values()].filter(
-      (slot) => root === undefined || slot.root === root,
+    const trees = [...this.trees.values()].filter(
+      (pooled) => root === undefined || pooled.root === root,
     )
-    await Promise.all(slots.map((slot) => inTurn(slot, () => release(slot))))
+    await Promise.all(trees.map((pooled) => enqueue(pooled, () => release(pooled))))
   }
 }
 
 /** The trees that this process watches, shared so that each is watched once. */
 export const watchedTrees = new TreePool(true)
 
-function inTurn<T>(slot: Slot, action: () => Promise<T> | T): Promise<T> {
-  const result = slot.turn.then(action)
-  slot.turn = result.catch(() => {})
+function enqueue<T>(pooled: PooledTree, action: () => Promise<T> | T): Promise<T> {
+  const result = pooled.queue.then(action)
+  pooled.queue = result.catch(() => {})
   return result
 }
 
-/** So that another process need not hash a whole tree again, and nobody waits for the saving. */
-function saveSoon(slot: Slot): void {
-  setTimeout(() => void inTurn(slot, () => slot.tree?.save()), SOON_MS).unref()
+/** Saves the stat cache after the command has ended, so that other processes need not rehash. */
+function saveSoon(pooled: PooledTree): void {
+  setTimeout(() => void enqueue(pooled, () => pooled.tree?.save()), SAVE_DELAY_MS).unref()
 }
 
-function release(slot: Slot): void {
-  slot.tree?.save()
-  slot.tree?.source.close()
-  slot.tree = undefined
+function release(pooled: PooledTree): void {
+  pooled.tree?.save()
+  pooled.tree?.source.close()
+  pooled.tree = undefined
 }

@@ -1,4 +1,4 @@
-// One pass that brings the ledger up to date, at single paths or below whole directories.
+// One pass that brings the stat cache up to date, at single paths or below whole directories.
 import { readdirSync, type Stats } from 'node:fs'
 import { unlessAbsent } from '../../system/errors.js'
 import { childOf, nameOf, onDisk, parentOf, ROOT, type TreePath } from '../../system/tree-path.js'
@@ -6,7 +6,7 @@ import type { Coverage } from '../ignore/coverage.js'
 import { sameEntry } from '../files/entry.js'
 import type { StatCache, Listing } from './stat-cache.js'
 import { isRuleName } from './live-rules.js'
-import { kindOf, seenAs, seenAsOversize, statPath, stillAsSeen } from '../files/read-entry.js'
+import { kindOf, withStat, oversizeEntry, statPath, stillAsSeen } from '../files/read-entry.js'
 import type { ChangeSource } from '../sources/source.js'
 import type { Untouched } from './stat-many.js'
 
@@ -19,25 +19,24 @@ export interface WalkContext {
   clock: number
   /** Files with several hard links, which can change with no event. */
   linked: Set<TreePath>
-
-  /** What has been found already, and need not be looked at again. */
+  /** Tells which files a parallel scan has just found unchanged, and so need no second stat. */
   untouched?: Untouched
-  /** Told of a directory whose rules may have changed. Returns whether the coverage did. */
+  /** Called when a directory's ignore rules may have changed. Returns whether the coverage did. */
   noticeRules(directory: TreePath): boolean
 }
 
-/** How much of what the ledger says is in doubt. */
+/** How much of what the stat cache says of a path has to be checked again. */
 export enum Invalidation {
-  /** Stat data shows what changed. */
+  /** Compare the stat data, and read the path only if that differs. */
   stat,
   /** An event named the path: read it, whatever its stat data says. */
   content,
-  /** The rules changed: judge every name again. */
+  /** The ignore rules changed: decide again whether each name is covered. */
   coverage,
 }
 
 export class Walk {
-  /** Files whose content the caller must read and enter. */
+  /** Files that the caller must hash and put in the stat cache. */
   readonly unread = new Map<TreePath, Stats>()
   readonly oversize: TreePath[] = []
   /** Inodes that have gained a link. Their other names have had no event. */
@@ -46,15 +45,15 @@ export class Walk {
 
   constructor(private readonly context: WalkContext) {}
 
-  /** Looks at a path and all below it, unless this pass has been through its directory. */
-  examine(path: TreePath, doubt: Invalidation): void {
+  /** Updates a path and all below it. A directory that this pass has walked is not walked again. */
+  examine(path: TreePath, level: Invalidation): void {
     const { statCache, root } = this.context
-    if (path === ROOT) return this.enter(ROOT, statPath(root, ROOT)!, doubt)
+    if (path === ROOT) return this.examineDirectory(ROOT, statPath(root, ROOT)!, level)
     const parent = parentOf(path)
     const listing = statCache.directories.get(parent)
     if (!listing) return
     if (
-      doubt === Invalidation.content &&
+      level === Invalidation.content &&
       this.visited.has(parent) &&
       statCache.directories.has(path)
     )
@@ -62,10 +61,10 @@ export class Walk {
     if (isRuleName(nameOf(path)) && this.context.noticeRules(parent)) {
       return this.examine(parent, Invalidation.coverage)
     }
-    this.examineName(parent, listing, nameOf(path), doubt)
+    this.examineName(parent, listing, nameOf(path), level)
   }
 
-  /** Enters the names that have come and gone, where an event's spelling cannot be trusted. */
+  /** Returns a directory's names as the disk spells them, and drops cached names that are gone. */
   relist(directory: TreePath): string[] {
     const { statCache, root } = this.context
     const listing = statCache.directories.get(directory)
@@ -82,69 +81,68 @@ export class Walk {
     return names
   }
 
-  private examineName(parent: TreePath, listing: Listing, name: string, doubt: Invalidation): void {
+  private examineName(parent: TreePath, listing: Listing, name: string, level: Invalidation): void {
     const { statCache, coverage, root, clock, linked, untouched } = this.context
-    const known = listing.covered.get(name)
-    if (known && doubt === Invalidation.stat && untouched?.(known)) return
+    const cached = listing.covered.get(name)
+    if (cached && level === Invalidation.stat && untouched?.(cached)) return
     const path = childOf(parent, name)
     const stats = statPath(root, path)
     if (stats && stats.nlink > 1 && stats.isFile() && !linked.has(path)) {
-      if (known?.ino !== stats.ino) this.newlyLinked.add(stats.ino)
-      if (known) linked.add(path)
+      if (cached?.ino !== stats.ino) this.newlyLinked.add(stats.ino)
+      if (cached) linked.add(path)
     }
-    if (stats && doubt === Invalidation.stat && stillAsSeen(known, stats)) return
+    if (stats && level === Invalidation.stat && stillAsSeen(cached, stats)) return
 
     const kind = stats && kindOf(path, stats)
     const isDirectory = kind === 'directory'
-    const judged =
-      known && doubt !== Invalidation.coverage && isDirectory === (known.kind === 'directory')
-    if (!stats || !kind || kind === 'special' || !(judged || coverage.covers(path, isDirectory))) {
+    const wasCovered =
+      cached && level !== Invalidation.coverage && isDirectory === (cached.kind === 'directory')
+    const isCovered =
+      kind && kind !== 'special' && (wasCovered || coverage.covers(path, isDirectory))
+    if (!stats || !isCovered) {
       this.drop(path)
       return statCache.setUncovered(parent, name, stats !== undefined)
     }
     statCache.setUncovered(parent, name, false)
-    if (known?.kind === 'directory' && !isDirectory) this.drop(path)
+    if (cached?.kind === 'directory' && !isDirectory) this.drop(path)
 
     if (isDirectory || kind === 'gitdir') {
-      const seen = seenAs(kind, '', stats)
+      const entry = withStat(kind, '', stats)
       this.unread.delete(path)
-      // Directories made in one tick share a ctime, so one can pass for another that it replaced.
-      const isAnother = known?.ino !== seen.ino
-      if (isAnother) statCache.doubtListing(path)
-      if (isAnother || !sameEntry(known, seen)) statCache.set(path, seen)
-      if (isDirectory)
-        this.enter(path, stats, doubt === Invalidation.coverage ? doubt : Invalidation.stat)
+      // Directories made in one clock tick share a ctime, so only the inode shows a replacement.
+      const isReplaced = cached?.ino !== entry.ino
+      if (isReplaced) statCache.invalidateListing(path)
+      if (isReplaced || !sameEntry(cached, entry)) statCache.set(path, entry)
+      const below = level === Invalidation.coverage ? level : Invalidation.stat
+      if (isDirectory) this.examineDirectory(path, stats, below)
       return
     }
     if (stats.nlink > 1) linked.add(path)
     else linked.delete(path)
-    if (
-      kind === 'file' &&
-      stats.size > coverage.settings.maxFileSize &&
-      !coverage.forced.has(path)
-    ) {
+    const isLarge = kind === 'file' && stats.size > coverage.settings.maxFileSize
+    if (isLarge && !coverage.forced.has(path)) {
       this.oversize.push(path)
       this.unread.delete(path)
-      statCache.set(path, seenAsOversize(stats, clock))
+      statCache.set(path, oversizeEntry(stats, clock))
     } else if (
-      doubt === Invalidation.content ||
-      !stillAsSeen(known, stats) ||
-      known.kind !== kind
+      level === Invalidation.content ||
+      !stillAsSeen(cached, stats) ||
+      cached.kind !== kind
     ) {
       this.unread.set(path, stats)
     }
   }
 
-  private enter(directory: TreePath, stats: Stats, doubt: Invalidation): void {
+  private examineDirectory(directory: TreePath, stats: Stats, level: Invalidation): void {
     const { statCache, coverage, source, root, clock } = this.context
     this.visited.add(directory)
-    // Watch first, then look: nothing can fall between the two.
+    // Watch the directory before reading it, so that no change between the two is missed.
     const isNewlyWatched = source.watch?.(directory, stats.dev)
     const changedAt = (isNewlyWatched ? statPath(root, directory) : stats)?.ctimeMs ?? 0
 
     const listing = statCache.listingOf(directory)
     const hasSameNames =
-      doubt !== Invalidation.coverage && changedAt > 0 && listing.listedAt === changedAt
+      level !== Invalidation.coverage && changedAt > 0 && listing.listedAt === changedAt
     let names: Iterable<string> = hasSameNames ? listing.covered.keys() : this.relist(directory)
     const hasRules = hasSameNames
       ? ['.gitignore', '.git'].some(
@@ -153,11 +151,11 @@ export class Walk {
       : [...names].some(isRuleName)
     const hadRules = coverage.ignoreFiles.has(directory) || coverage.repositories.has(directory)
     if ((hasRules || hadRules || directory === ROOT) && this.context.noticeRules(directory)) {
-      doubt = Invalidation.coverage
+      level = Invalidation.coverage
       if (hasSameNames) names = this.relist(directory)
     }
-    if (doubt === Invalidation.coverage) statCache.unsaved++
-    for (const name of names) this.examineName(directory, listing, name, doubt)
+    if (level === Invalidation.coverage) statCache.unsaved++
+    for (const name of names) this.examineName(directory, listing, name, level)
     listing.listedAt = changedAt < clock ? changedAt : 0
   }
 

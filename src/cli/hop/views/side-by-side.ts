@@ -68,16 +68,16 @@ export function sideBySide(c: Colours, attempts: readonly Column[]): string[] {
   ]
 }
 
-/** How to go on with the first attempt that has nothing against it. */
+/** Says how to land the first open attempt whose checks have not failed, unless one has landed. */
 export function nextSteps(attempts: readonly Contender[]): string[] {
-  const sound = attempts.find(
+  const landable = attempts.find(
     ({ attempt, stage, verdict }) =>
       attempt.status === 'open' &&
       verdict !== 'failed' &&
       (stage === 'working' || stage === 'proposed'),
   )
-  if (!sound || attempts.some(({ stage }) => stage === 'landed')) return []
-  const id = short(sound.attempt.id)
+  if (!landable || attempts.some(({ stage }) => stage === 'landed')) return []
+  const id = short(landable.attempt.id)
   return [
     `read one with 'git hop diff ${id}', and land it with 'git hop land --summary TEXT ${id}'`,
   ]

@@ -29,7 +29,7 @@ export function boardSection(report: Report): HTMLElement {
   )
 }
 
-export function remarkList(row: Attempt): Child {
+export function boardRemarkList(row: Attempt): Child {
   return boardRemarks(row).map(({ tone, text }) => h(`li.${tone}`, mark(tone), h('span', text)))
 }
 
@@ -51,7 +51,7 @@ function card(report: Report, row: Attempt): HTMLElement {
       h(`span.pill.${stage}`, stageOf(row)),
     ),
     h('h3', title),
-    h('ul.remarks', checks, remarkList(row)),
+    h('ul.remarks', checks, boardRemarkList(row)),
     h(
       'div.line.quiet',
       total && [h('span', plural(total.files, 'file')), counts(total)],

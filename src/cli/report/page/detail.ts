@@ -1,4 +1,4 @@
-// The panel that tells of one state or attempt.
+// The panel with the details of one state or attempt.
 import { branchName } from '../../../git/refs/branch-name.js'
 import type { Report, Story } from '../../../hop/views/report.js'
 import { plural } from '../../../system/wording.js'
@@ -11,9 +11,9 @@ import {
   short,
   stageOf,
 } from '../../state-words.js'
-import { type Attempt, remarkList } from './board.js'
+import { type Attempt, boardRemarkList } from './board.js'
 import { agentTag, type Child, counts, h, linkTo, mark, verdictMark } from './dom.js'
-import { symbol } from './drawing.js'
+import { kindIcon } from './drawing.js'
 import type { State } from './graph.js'
 import { diffView } from './patch.js'
 
@@ -43,12 +43,12 @@ export function stateDetail(report: Report, state: State): Child {
     ),
     h('h2', title),
     summary?.startsWith(`${title}\n`) && h('p.text.quiet', summary.slice(title.length).trim()),
-    facts([
-      ...related.map(([label, other]): Fact => [label, other && reference(report, other)]),
+    definitionList([
+      ...related.map(([label, other]): Definition => [label, other && reference(report, other)]),
       ['branch', state.branch && h('code', branchName(state.branch))],
       ['commit', kind === 'accepted' && h('code', state.commit.slice(0, 10))],
     ]),
-    story(report, state, id, attemptId),
+    workSections(report, state, id, attemptId),
     taskSection(report, state.taskId, id),
   ]
 }
@@ -65,14 +65,14 @@ export function attemptDetail(report: Report, row: Attempt): Child {
       h('span.when.quiet', active),
     ),
     h('h2', title),
-    facts([
+    definitionList([
       ['builds on', reference(report, attempt.baseId)],
       ['newest state', reference(report, attempt.headId)],
       ['edited since', unsaved.length > 0 && plural(unsaved.length, 'file')],
       ['workspace', workspace && h('code', workspace)],
     ]),
-    h('ul.remarks', remarkList(row)),
-    story(report, row, attempt.id, attempt.id),
+    h('ul.remarks', boardRemarkList(row)),
+    workSections(report, row, attempt.id, attempt.id),
     taskSection(report, attempt.taskId, attempt.id),
   ]
 }
@@ -81,14 +81,14 @@ function section(name: string, heading: Child, ...body: Child[]): HTMLElement {
   return h(`section.${name}`, h('h3', heading), body)
 }
 
-/** From the first prompt to the landing, without the other tasks that the graph has in between. */
+/** Lists one task's states, from its first prompt to its landing. */
 function taskSection({ states }: Report, taskId: string | null, current: string): Child {
   const steps = states.filter((state) => taskId && state.taskId === taskId).reverse()
   const links = steps.map(({ id, kind, title, verdict }) =>
     linkTo(
       id,
       `row.${kind}${id === current ? '.current' : ''}`,
-      symbol(kind),
+      kindIcon(kind),
       h('span.title', title),
       verdictMark(verdict),
       h('span.id', short(id)),
@@ -97,23 +97,23 @@ function taskSection({ states }: Report, taskId: string | null, current: string)
   return steps.length > 1 && section('task', 'The whole task', h('div.box', links))
 }
 
-type Fact = [label: string, value: Child]
+type Definition = [label: string, value: Child]
 
-function facts(all: Fact[]): HTMLElement {
+function definitionList(all: Definition[]): HTMLElement {
   return h(
     'dl',
     all.map(([label, value]) => value && h('div', h('dt', label), h('dd', value))),
   )
 }
 
-/** A link, unless the state is older than the report reaches. */
+/** A link to a state, or its bare id if the report does not hold it. */
 function reference({ states }: Report, id: string): HTMLElement {
   return states.some((state) => state.id === id)
     ? linkTo(id, 'ref', short(id))
     : h('code', short(id))
 }
 
-function story(
+function workSections(
   report: Report,
   { promptIds, checks, diff }: Story,
   id: string,

@@ -54,14 +54,14 @@ export function linkTo(id: string, classes: string, ...children: Child[]): HTMLE
 const hues = new Map<string, number>()
 
 /** The class that gives an agent its colour, on its name and on its lines in the graph. */
-export function hueOf(agent: string | null): string {
+export function colourClassOf(agent: string | null): string {
   if (!agent) return 'plain'
   if (!hues.has(agent)) hues.set(agent, hues.size % AGENT_HUES)
   return `hue${hues.get(agent)}`
 }
 
 export function agentTag(agent: string | null): Child {
-  return agent && h(`span.agent.${hueOf(agent)}`, agent)
+  return agent && h(`span.agent.${colourClassOf(agent)}`, agent)
 }
 
 export function mark(tone: Remark['tone']): HTMLElement {

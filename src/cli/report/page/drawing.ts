@@ -1,7 +1,7 @@
-// One row's slice of the graph. Lines meet the row's edges upright, so that the slices join.
+// Draws the graph as one SVG for each row. Lines cross a row's edges upright, so that rows join.
 import type { StateKind } from '../../../hop/store/state.js'
 import type { GraphNode } from '../../../hop/views/graph.js'
-import { hueOf, svg } from './dom.js'
+import { colourClassOf, svg } from './dom.js'
 
 const ROW = 32
 const MIDDLE = ROW / 2
@@ -9,8 +9,8 @@ const MARGIN = 18
 const WIDEST_LANE = 16
 const WIDEST_GRAPH = 200
 
-/** A slice for each state. Many lanes are drawn closer together, so that titles keep their room. */
-export function slices(states: readonly GraphNode[]): SVGElement[] {
+/** A drawing for each state. Many lanes are drawn closer together, to leave room for titles. */
+export function graphRows(states: readonly GraphNode[]): SVGElement[] {
   const last = states.reduce((most, { lanes }) => Math.max(most, lanes.lane, ...lanes.below), 0)
   const step = Math.min(WIDEST_LANE, WIDEST_GRAPH / last)
   const x = (lane: number): number => MARGIN + lane * step
@@ -21,26 +21,26 @@ export function slices(states: readonly GraphNode[]): SVGElement[] {
   return states.map(({ kind, agent, lanes: { lane: own, above, below, through } }) => {
     const line = (hue: string | undefined, d: string): SVGElement =>
       svg('path', { d, class: `lane ${hue}` })
-    const arriving = above.map((lane) => line(hues[lane], bend(x(own), x(lane), 0)))
+    const arriving = above.map((lane) => line(hues[lane], curvePath(x(own), x(lane), 0)))
     const leaving = below.map((lane) => {
-      const hue = kind === 'accepted' && lane === own ? 'trunk' : hueOf(agent)
+      const hue = kind === 'accepted' && lane === own ? 'trunk' : colourClassOf(agent)
       if (!through.includes(lane)) hues[lane] = lane === 0 && hue !== 'trunk' ? 'plain' : hue
-      return line(hue, bend(x(own), x(lane), ROW))
+      return line(hue, curvePath(x(own), x(lane), ROW))
     })
     const passing = through.map((lane) => line(hues[lane], `M${x(lane)} 0V${ROW}`))
     return svg('svg', frame, ...arriving, ...leaving, ...passing, node(kind, x(own), MIDDLE))
   })
 }
 
-/** From a node, across to a lane, and up or down it to the edge. */
-function bend(from: number, to: number, edge: number): string {
+/** An SVG path from a node across to a lane, then along the lane to the row's top or bottom. */
+function curvePath(from: number, to: number, edge: number): string {
   const radius = Math.min(12, Math.abs(to - from))
   const across = to - Math.sign(to - from) * radius
   const along = MIDDLE + Math.sign(edge - MIDDLE) * radius
   return `M${from} ${MIDDLE}H${across}Q${to} ${MIDDLE} ${to} ${along}V${edge}`
 }
 
-export function symbol(kind: StateKind): SVGElement {
+export function kindIcon(kind: StateKind): SVGElement {
   return svg('svg', { width: 16, height: 16, 'aria-hidden': 'true' }, node(kind, 8, 8))
 }
 

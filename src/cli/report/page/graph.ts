@@ -3,7 +3,7 @@ import type { Report } from '../../../hop/views/report.js'
 import { plural } from '../../../system/wording.js'
 import { ago, kindOf, short } from '../../state-words.js'
 import { agentTag, fill, h, linkTo, verdictMark, withAttributes } from './dom.js'
-import { slices, symbol } from './drawing.js'
+import { graphRows, kindIcon } from './drawing.js'
 
 export type State = Report['states'][number]
 
@@ -11,8 +11,8 @@ const LEGEND: StateKind[] = ['prompt', 'checkpoint', 'proposal', 'accepted']
 
 export function graphSection(report: Report): HTMLElement {
   const { states, more } = report
-  const drawn = slices(states)
-  const rows = states.map((state, index) => row(state, drawn[index]!, report.createdAt))
+  const drawings = graphRows(states)
+  const rows = states.map((state, index) => row(state, drawings[index]!, report.createdAt))
   const list = h('div.rows', rows)
   const whole = `${more ? 'the newest ' : ''}${plural(states.length, 'state')}`
   const count = withAttributes(h('span.quiet', whole), { role: 'status' })
@@ -39,18 +39,18 @@ export function graphSection(report: Report): HTMLElement {
     list,
     h(
       'footer.quiet',
-      LEGEND.map((kind) => h('span', symbol(kind), kind)),
+      LEGEND.map((kind) => h('span', kindIcon(kind), kind)),
       h('span.when', '↑ ↓ to move, / to filter'),
     ),
   )
 }
 
-function row(state: State, slice: SVGElement, now: number): HTMLElement {
+function row(state: State, drawing: SVGElement, now: number): HTMLElement {
   const { id, kind, origin, title, verdict, agent, createdAt } = state
   return linkTo(
     id,
     `row.${kind}`,
-    slice,
+    drawing,
     h('span.title', title),
     origin && kindOf(state) !== kind && h('span.pill', origin),
     verdictMark(verdict),

@@ -5,26 +5,26 @@ import { type Child, counts, h, withAttributes } from './dom.js'
 // Files are open until this many lines are showing. The others are drawn when they are opened.
 const OPEN_LINES = 600
 
-/** `command` shows what the page has no room for. */
+/** The reader is referred to `command` for whatever is too long for the page. */
 export function diffView({ files, total }: ShownDiff, command: string): Child {
-  const elsewhere = (what: string): HTMLElement => h('p.note', `${what}; see `, h('code', command))
+  const seeCommand = (what: string): HTMLElement => h('p.note', `${what}; see `, h('code', command))
   let lines = 0
   return [
     files.map((file) => {
       const size = file.patch?.split('\n').length ?? 0
       const isOpen = lines + size <= OPEN_LINES
       if (isOpen) lines += size
-      return fileView(file, isOpen, elsewhere)
+      return fileView(file, isOpen, seeCommand)
     }),
     total.files > files.length &&
-      elsewhere(`And ${plural(total.files - files.length, 'more file')}`),
+      seeCommand(`And ${plural(total.files - files.length, 'more file')}`),
   ]
 }
 
 function fileView(
   file: ShownFile,
   isOpen: boolean,
-  elsewhere: (what: string) => Node,
+  seeCommand: (what: string) => Node,
 ): HTMLElement {
   const { path, from, status, added, removed, patch, cut } = file
   const folder = path.slice(0, path.lastIndexOf('/') + 1)
@@ -44,8 +44,8 @@ function fileView(
   const draw = (): void => {
     if (details.childElementCount > 1) return
     if (patch) details.append(h('div.patch', patchRows(patch)))
-    if (added === null) details.append(elsewhere('A binary or very large file'))
-    else if (patch === null || cut) details.append(elsewhere('Too long to show in full'))
+    if (added === null) details.append(seeCommand('A binary or very large file'))
+    else if (patch === null || cut) details.append(seeCommand('Too long to show in full'))
     else if (!patch) details.append(h('p.note', 'No lines differ'))
   }
   details.addEventListener('toggle', draw)
@@ -56,7 +56,7 @@ function fileView(
 
 function patchRows(patch: string): HTMLElement[] {
   let [before, after] = [0, 0]
-  // Numbers are drawn by the style, so that copying takes only the code.
+  // Line numbers are drawn by the style sheet, so that copying takes only the code.
   const number = (value: number | ''): HTMLElement =>
     withAttributes(h('span.number'), { 'data-n': value })
   return patch
