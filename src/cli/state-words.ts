@@ -4,7 +4,7 @@ import { branchName } from '../git/refs/branch-name.js'
 import type { BoardRow, Overlap } from '../hop/views/board.js'
 import type { Entry } from '../hop/views/entries.js'
 import type { Check } from '../hop/views/evidence.js'
-import type { Standing } from '../hop/views/attempt-summary.js'
+import type { AttemptSummary } from '../hop/views/attempt-summary.js'
 import type { EdgeType } from '../hop/store/state.js'
 import { shellWord } from '../system/shell-word.js'
 import { listed, plural } from '../system/wording.js'
@@ -16,7 +16,7 @@ export interface Remark {
   text: string
 }
 
-type MergeOutlook = Pick<Standing, 'stage' | 'conflicts' | 'branch'>
+type MergeOutlook = Pick<AttemptSummary, 'stage' | 'conflicts' | 'branch'>
 
 /** The label of each type of edge, as read from the state that it points to. */
 export const PASSIVE: Record<EdgeType, string> = {
@@ -66,7 +66,7 @@ export function kindOf({ kind, origin }: Pick<Entry, 'kind' | 'origin'>): string
   return origin && origin !== 'proposal' ? origin : kind
 }
 
-export function stageOf({ attempt, stage }: Pick<Standing, 'attempt' | 'stage'>): string {
+export function stageOf({ attempt, stage }: Pick<AttemptSummary, 'attempt' | 'stage'>): string {
   const word = stage === 'empty' ? 'no changes' : stage
   if (attempt.status === 'open') return word
   return stage === 'working' ? attempt.status : `${attempt.status}, ${word}`

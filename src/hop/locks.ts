@@ -1,7 +1,8 @@
 // The files that Hop's kernel locks are taken on.
 import { existsSync, mkdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { type Project } from './project.js'
+import { tryLock, withLock } from '../system/lock.js'
+import { type Project, requireWriteAccess } from './project.js'
 
 /** A lock for one job of the whole project, such as landing. */
 export function lockFile({ folder }: Project, name: string): string {
@@ -20,4 +21,16 @@ export function lockFileOf({ folder }: Project, name: string): string {
     }
   }
   return file
+}
+
+/** Held briefly: never during a check, a hook or a push. Not re-entrant. */
+export function withAcceptanceLock<T>(project: Project, action: () => Promise<T>): Promise<T> {
+  requireWriteAccess(project.repository)
+  return withLock(lockFile(project, 'accept'), action)
+}
+
+export function isLocked(file: string): boolean {
+  const lock = tryLock(file)
+  lock?.release()
+  return !lock
 }

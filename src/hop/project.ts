@@ -1,4 +1,4 @@
-// What every engine function of Hop is given. Opening it again in one process starts no program.
+// The Project, which every command of Hop is given. Opening it again starts no program.
 import { accessSync, constants, existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Config, readConfig } from '../git/repository/config.js'
@@ -12,7 +12,7 @@ import { ensureStateFolder, findStateFolder } from '../worktree/state-folder.js'
 import type { StatusReader } from '../worktree/status/status.js'
 import { openHopDatabase } from './store/open.js'
 
-/** A CLI Context will do. */
+/** The process that runs a command: where it is, and how it learns what changed. */
 export interface Host extends Caller {
   statusReader: StatusReader
 }

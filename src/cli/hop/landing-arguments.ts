@@ -1,8 +1,8 @@
 // What `land` and `accept` have in common.
 import { branchName } from '../../git/refs/branch-name.js'
 import type { Landed, LandOptions } from '../../hop/commands/land.js'
-import type { Branched } from '../../hop/commands/branch.js'
 import type { Published } from '../../hop/publication/publish.js'
+import type { Branched } from '../../hop/publication/task-branch.js'
 import { quoteList } from '../../system/wording.js'
 import type { Arguments, Context, Outcome } from '../command.js'
 import { safe } from '../text.js'

@@ -1,4 +1,4 @@
-import type { Publication } from '../../hop/publication/verdict.js'
+import type { Publication } from '../../hop/store/publications.js'
 
 /** The remarks of a command that did its own job, on how the push went. */
 export function publicationNotes(publication: Publication | undefined): string[] {

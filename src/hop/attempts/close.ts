@@ -1,35 +1,20 @@
 // The end of an attempt. Its last content is always saved as a state first.
 import { operationUnderWay } from '../../git/repository/operation.js'
 import { RefusedError } from '../../system/errors.js'
-import type { AttemptOptions } from '../commands/checkpoint.js'
 import type { Project } from '../project.js'
-import {
-  type Attempt,
-  getAttempt,
-  isUnfinished,
-  updateAttempt,
-  withAttempt,
-  workspacePath,
-} from '../store/attempts.js'
+import { type Attempt, isUnfinished, setAnswer, updateAttempt } from '../store/attempts.js'
 import { audit } from '../store/audit.js'
 import { isBranched } from '../store/branched.js'
 import type { State } from '../store/state.js'
-import { edgesOf, getState, selectStates } from '../store/states.js'
-import { updateTree } from '../workspaces/pool/pooled-tree.js'
+import { getState } from '../store/states.js'
+import { updateWorktree } from '../store/worktrees.js'
+import { workspacePath } from '../workspaces/pool/pooled-worktree.js'
 import { retireIfFree } from '../workspaces/pool/retire.js'
-import { setAside, unkept } from '../workspaces/pool/trash.js'
+import { disposableIgnored, setAside } from '../workspaces/pool/trash.js'
 import { appendState, freeze, type Frozen, saveWork } from './freeze.js'
-import { isAllLanded, landedProposal } from './landed.js'
-import { storableText } from './limits.js'
-import { selectAttempt } from './select.js'
+import { isAllLanded } from './landed.js'
 import { hasSubmoduleCheckout, unsharedSubmodule } from './submodule-work.js'
-import { finished, finishMove, workingTreeOf, type Workspace } from './workspace.js'
-
-export interface CompleteOptions extends AttemptOptions {
-  summary: string
-  /** The agent's final answer. */
-  answer?: string
-}
+import { finished, finishMove, type Workspace, worktreeOf } from './workspace.js'
 
 export interface Finished {
   attempt: Attempt
@@ -41,32 +26,13 @@ export interface Finished {
   kept: string | null
 }
 
-interface Outcome {
+export interface Outcome {
   status: 'completed' | 'cancelled' | 'failed'
   summary?: string | null
   answer?: string
 }
 
-/** Records the outcome and the answer, and frees the workspace if nothing in it is unlanded. */
-export async function complete(project: Project, options: CompleteOptions): Promise<Finished> {
-  const summary = await storableText('summary', options.summary)
-  const answer = options.answer?.trim() ? await storableText('answer', options.answer) : undefined
-  const selected = selectAttempt(project, options.state)
-  const outcome = { status: 'completed' as const, summary, answer }
-  const closed = await withAttempt(project, selected, (attempt) =>
-    closeAttempt(project, attempt, outcome),
-  )
-  if (landedProposal(project, selected.id)) await completeReconciled(project, selected, outcome)
-  return closed
-}
-
-export async function cancel(project: Project, { state }: AttemptOptions = {}): Promise<Finished> {
-  return withAttempt(project, selectAttempt(project, state), (attempt) =>
-    closeAttempt(project, attempt, { status: 'cancelled' }),
-  )
-}
-
-/** The caller holds the attempt's lock. Doing it twice does no harm. */
+/** Ends an attempt, whose lock the caller holds. Doing it twice does no harm. */
 export async function closeAttempt(
   project: Project,
   attempt: Attempt,
@@ -74,19 +40,19 @@ export async function closeAttempt(
 ): Promise<Finished> {
   const isOver = !isUnfinished(attempt) && !workspacePath(project, attempt.id)
   if (isOver && attempt.status !== status) throw finished(attempt)
-  const open = workingTreeOf(project, attempt)
+  const open = worktreeOf(project, attempt)
   const workspace = open && { attempt, open }
   const { frozen, kept } = workspace
-    ? await inspect(project, workspace)
+    ? await saveBeforeClosing(project, workspace)
     : { frozen: undefined, kept: workspacePath(project, attempt.id) && 'it is missing or broken' }
   const frees = workspace && frozen && !kept
-  if (frees) setAside(project, open.row, await unkept(project, open.row, frozen.status.ignored))
+  if (frees)
+    setAside(project, open.row, await disposableIgnored(project, open.row, frozen.status.ignored))
 
   const record = (): void => {
     updateAttempt(project, attempt, { status, summary })
-    if (answer)
-      project.database.run('UPDATE attempts SET answer = ? WHERE id = ?', answer, attempt.id)
-    if (frees) updateTree(project, open.row, { attemptId: null })
+    if (answer) setAnswer(project, attempt.id, answer)
+    if (frees) updateWorktree(project, open.row, { attemptId: null })
     audit(project, `attempt.${status}`, attempt.id, { freed: !!frees })
   }
   if (status !== 'completed' && attempt.status !== status) {
@@ -107,7 +73,7 @@ export async function closeAttempt(
 }
 
 /** Saves the workspace, looking at every file, and says why it must stay, if it must. */
-async function inspect(
+async function saveBeforeClosing(
   project: Project,
   workspace: Workspace,
 ): Promise<{ frozen?: Frozen; kept: string | null }> {
@@ -119,7 +85,7 @@ async function inspect(
     if (!isAllLanded(project, attempt, tree) && !isBranched(project, attempt.id, tree)) {
       return { frozen, kept: `it holds work that has not landed, which is saved as ${id}` }
     }
-    // Its commits are known to no ref but the workspace's own.
+    // The commits of an unfinished rebase or merge are reachable only from the workspace.
     const operation = operationUnderWay(workspace.open.repository)
     if (operation) return { frozen, kept: `a ${operation} is under way in it` }
     return { frozen, kept: (await unsharedSubmodule(workspace, frozen)) ?? null }
@@ -127,21 +93,4 @@ async function inspect(
     if (error instanceof RefusedError) return { kept: error.message }
     throw error
   }
-}
-
-/** A reconciliation that has landed completes the attempt whose conflict it resolved. */
-async function completeReconciled(
-  project: Project,
-  { id }: Attempt,
-  outcome: Outcome,
-): Promise<void> {
-  const [first] = selectStates(project, 'WHERE attempt_id = ? ORDER BY seq LIMIT 1', id)
-  const edge = edgesOf(project, first!.id).find(({ type }) => type === 'reconciles')
-  const source = edge && getState(project, edge.target)
-  if (source?.kind !== 'proposal') return
-  const origin = getAttempt(project, source.attemptId!)
-  await withAttempt(project, origin, async (attempt) => {
-    if (isUnfinished(attempt)) await closeAttempt(project, attempt, outcome)
-  })
-  await completeReconciled(project, origin, outcome)
 }

@@ -1,23 +1,23 @@
 // From a workspace to a state: what `git add -A` would stage there.
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { GitMode, isGitlink } from '../../git/objects/entry.js'
-import { readHead } from '../../git/refs/read.js'
-import { readIndex } from '../../git/index/index-reader.js'
 import { diffIndex } from '../../git/diff/tree-listing.js'
+import { readIndex } from '../../git/index/index-reader.js'
+import { GitMode, isGitlink } from '../../git/objects/entry.js'
 import { editTree, type TreeEdit } from '../../git/objects/trees.js'
+import { readHead } from '../../git/refs/read.js'
 import { onDisk, type TreePath } from '../../system/tree-path.js'
 import type { WorktreeStatus } from '../../worktree/status/status.js'
 import { sparseChooser } from '../checkout/files/path-rules.js'
-import { configOf, statusOf } from '../checkout/files/worktree.js'
 import { toGitChanges } from '../checkout/files/to-git.js'
-import { updateTree } from '../workspaces/pool/pooled-tree.js'
+import { configOf, statusOf } from '../checkout/files/worktree.js'
 import type { Project } from '../project.js'
 import { createState, type NewState } from '../proof/create-state.js'
-import { getState } from '../store/states.js'
-import type { State } from '../store/state.js'
 import { type Attempt, updateAttempt } from '../store/attempts.js'
-import { historyWithoutBrought, withoutBrought } from './copied-files.js'
+import type { State } from '../store/state.js'
+import { getState } from '../store/states.js'
+import { updateWorktree } from '../store/worktrees.js'
+import { historyWithoutCopiedFiles, withoutCopiedFiles } from './copied-files.js'
 import type { Workspace } from './workspace.js'
 
 /** A workspace at one moment. */
@@ -35,10 +35,10 @@ export async function freeze(
 ): Promise<Frozen> {
   const { attempt, open } = workspace
   const head = readHead(open.repository).commit ?? attempt.commit
-  const commit = await historyWithoutBrought(project, workspace, head)
+  const commit = await historyWithoutCopiedFiles(project, workspace, head)
   const last = getState(project, attempt.headId).tree
   const status = await statusOf(open, last, { scan })
-  const differences = await withoutBrought(project, workspace, status.differences)
+  const differences = await withoutCopiedFiles(project, workspace, status.differences)
   const changes = await toGitChanges(open, differences, { store: true })
   const onDisk = await editTree(project.repository, last, changes)
   const tree = await editTree(project.repository, onDisk, await onlyInIndex(workspace, onDisk))
@@ -65,12 +65,12 @@ export interface NextState extends Partial<NewState> {
   commit: string
 }
 
-/** Makes the attempt's next state. `alongside` runs in the same transaction. */
+/** Makes the attempt's next state. `inTransaction` runs in the same transaction. */
 export function appendState(
   project: Project,
   { attempt, open }: { attempt: Attempt; open?: Workspace['open'] },
   { commit, edges = [], keeps = [], ...wanted }: NextState,
-  alongside?: (state: State) => void,
+  inTransaction?: (state: State) => void,
 ): Promise<State> {
   const base = wanted.base ?? getState(project, attempt.baseId)
   const next = {
@@ -84,8 +84,8 @@ export function appendState(
   }
   return createState(project, next, (state) => {
     updateAttempt(project, attempt, { headId: state.id, baseId: base.id, commit })
-    if (open) updateTree(project, open.row, { tree: state.tree })
-    alongside?.(state)
+    if (open) updateWorktree(project, open.row, { tree: state.tree })
+    inTransaction?.(state)
   })
 }
 

@@ -1,12 +1,11 @@
 import type { Project } from '../project.js'
-import { getState, landingOf, lastLandedProposal, selectStates } from '../store/states.js'
-import type { State } from '../store/state.js'
 import type { Attempt } from '../store/attempts.js'
+import type { State } from '../store/state.js'
+import { getState, landingOf, lastLandedProposal, proposalsOf } from '../store/states.js'
 
 /** The attempt's newest proposal that has landed, as it is or through a reconciliation. */
 export function landedProposal(project: Project, attemptId: string): State | undefined {
-  const clauses = "WHERE attempt_id = ? AND kind = 'proposal' ORDER BY seq DESC"
-  return selectStates(project, clauses, attemptId).find(({ id }) => landingOf(project, id))
+  return proposalsOf(project, attemptId).find(({ id }) => landingOf(project, id))
 }
 
 /** What the attempt's unlanded work starts from: its base, or what has landed on that base. */
@@ -14,7 +13,7 @@ export function landedTree(project: Project, { id, baseId }: Attempt, branch?: s
   return (lastLandedProposal(project, id, baseId, branch) ?? getState(project, baseId)).tree
 }
 
-/** Whether `tree`, as the attempt's content, holds nothing that the accepted line has not had. */
+/** Whether all of the attempt's work has landed, given that its content is now `tree`. */
 export function isAllLanded(project: Project, attempt: Attempt, tree: string): boolean {
   return tree === landedTree(project, attempt) || tree === landedProposal(project, attempt.id)?.tree
 }

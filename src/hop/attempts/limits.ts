@@ -28,7 +28,7 @@ export function cleanText(kind: TextKind, text: string): string {
   if (text.includes('\0')) refuse('not_text', 'holds a NUL byte', 'give it as UTF-8 text')
   const cleaned = text.replace(/\r\n?/g, '\n').trim()
   if (!cleaned) refuse('empty_text', 'is empty', `give the ${kind} some text`)
-  // It becomes one line of a commit message.
+  // An agent's name becomes one line of a commit message.
   if (kind === 'agent' && /\p{Cc}/u.test(cleaned)) {
     refuse('not_text', 'holds a control character', "name it in one line, such as 'claude'")
   }

@@ -9,16 +9,17 @@ import { withLock } from '../../system/lock.js'
 import { onDisk } from '../../system/tree-path.js'
 import { lockFileOf } from '../locks.js'
 import type { Project } from '../project.js'
-import { type Attempt, isUnfinished, updateAttempt, workspaceRow } from '../store/attempts.js'
+import { type Attempt, isUnfinished, updateAttempt } from '../store/attempts.js'
 import { audit } from '../store/audit.js'
-import { pathOf, updateTree } from '../workspaces/pool/pooled-tree.js'
-import { deleteTree, retireTree } from '../workspaces/pool/retire.js'
+import { updateWorktree, workspaceRow } from '../store/worktrees.js'
+import { pathOf } from '../workspaces/pool/pooled-worktree.js'
+import { deleteWorktree, retireWorktree } from '../workspaces/pool/retire.js'
 import { type UserFinder, whyBusy } from '../workspaces/pool/take.js'
-import { parkedLabel, setAside, trashWhole, unkept } from '../workspaces/pool/trash.js'
-import { treeWithoutBrought } from './copied-files.js'
+import { disposableIgnored, parkedLabel, setAside, trashWhole } from '../workspaces/pool/trash.js'
+import { treeWithoutCopiedFiles } from './copied-files.js'
 import { appendState, freeze, type Frozen, saveWork } from './freeze.js'
 import { unsharedSubmodule } from './submodule-work.js'
-import { finishMove, workingTreeOf, type Workspace } from './workspace.js'
+import { finishMove, type Workspace, worktreeOf } from './workspace.js'
 
 /**
  * Parks an attempt, whose lock the caller holds, unless its files changed after `idleSince`.
@@ -34,11 +35,11 @@ export async function park(
   if (!row) return undefined
   const busy = whyBusy(project, row, userOf)
   if (busy) return busy
-  const open = workingTreeOf(project, attempt)
+  const open = worktreeOf(project, attempt)
   if (!open) {
     if (isUnfinished(attempt)) return `'${pathOf(project, row)}' is missing or broken`
     trashWhole(project, row)
-    return deleteTree(project, row).then(() => undefined)
+    return deleteWorktree(project, row).then(() => undefined)
   }
   const operation = operationUnderWay(open.repository)
   if (operation) return `a ${operation} is under way in it`
@@ -58,22 +59,22 @@ export async function park(
   if (unshared) return unshared
   const indexed = await stagedTree(open.repository)
   if (!indexed) return 'its index has conflicts, or is locked'
-  const staged = await treeWithoutBrought(project, workspace, indexed)
+  const staged = await treeWithoutCopiedFiles(project, workspace, indexed)
 
   const { tree, commit } = frozen
   const message = `The index of ${attempt.id}`
   const index = await writePrivateCommit(project.repository, { tree: staged, parents: [], message })
   await appendState(project, workspace, { kind: 'checkpoint', tree, commit, keeps: [index] })
-  const ignored = await unkept(project, open.row, frozen.status.ignored)
+  const ignored = await disposableIgnored(project, open.row, frozen.status.ignored)
   setAside(project, open.row, ignored, parkedLabel(attempt.id))
   await withLock(lockFileOf(project, open.row.name), () => {
     project.database.transaction(() => {
       const status = isUnfinished(attempt) ? 'parked' : attempt.status
       updateAttempt(project, attempt, { status, stagedTree: staged, parkedFrom: row.name })
-      updateTree(project, open.row, { attemptId: null })
+      updateWorktree(project, open.row, { attemptId: null })
       audit(project, 'attempt.parked', attempt.id)
     })
-    return retireTree(project, open.row)
+    return retireWorktree(project, open.row)
   })
   return undefined
 }

@@ -1,9 +1,8 @@
 import { redact } from '../../system/secrets.js'
 import type { Project } from '../project.js'
-import { selectStates } from '../store/states.js'
+import { getAttempt } from '../store/attempts.js'
+import { findOpenPrompt, moveSessions } from '../store/prompts.js'
 import type { State } from '../store/state.js'
-import { getAttempt, UNFINISHED } from '../store/attempts.js'
-import { moveSessions } from './sessions.js'
 import { openAttempt, started, type Started } from './start.js'
 import { withWorkspace } from './workspace.js'
 
@@ -16,7 +15,7 @@ export interface NamedConflict {
 export interface Reconciling {
   /** The proposal or accepted state that conflicts, if it is a state. */
   source: State | undefined
-  /** Names it in the prompt. */
+  /** How the reconciliation's prompt names what conflicts. */
   what: string
   /** The accepted head that it conflicts with. */
   onto: State
@@ -24,7 +23,7 @@ export interface Reconciling {
   tree: string
   conflicts: NamedConflict[]
   /** Runs in the transaction that opens the attempt. */
-  alongside?: (attemptId: string) => void
+  inTransaction?: (attemptId: string) => void
 }
 
 export type Reconciliation = Started & { conflicts: NamedConflict[] }
@@ -32,15 +31,13 @@ export type Reconciliation = Started & { conflicts: NamedConflict[] }
 /** A new attempt whose workspace holds the conflict. The same conflict gives the same attempt. */
 export async function openReconciliation(
   project: Project,
-  { source, what, onto, tree, conflicts, alongside }: Reconciling,
+  { source, what, onto, tree, conflicts, inTransaction }: Reconciling,
 ): Promise<Reconciliation> {
   const list = conflicts.map(({ path, kind }) => `- ${path} (${kind})`)
   const text = await redact(
     [`Reconcile ${what} with '${onto.id}'. The conflicts:`, ...list].join('\n'),
   )
-  const clauses = `JOIN prompts ON prompts.state_id = states.id WHERE text = ? AND base_id = ?
-    AND attempt_id IN (SELECT id FROM attempts WHERE ${UNFINISHED})`
-  const [prompt] = selectStates(project, clauses, text, onto.id)
+  const prompt = findOpenPrompt(project, text, onto.id)
   if (prompt) {
     return withWorkspace(project, getAttempt(project, prompt.attemptId!), async (workspace) => ({
       ...started(workspace, prompt, []),
@@ -55,11 +52,11 @@ export async function openReconciliation(
     taskId: own?.taskId,
     agent: own?.agent,
     edges: source ? [{ type: 'reconciles', target: source.id }] : [],
-    // The conflict may be in the very lock file that it installs from.
+    // The conflict may be in the very lock file that `hop.setup` installs from.
     setupMayFail: true,
-    alongside({ attemptId }) {
+    inTransaction({ attemptId }) {
       if (own?.attemptId) moveSessions(project, own.attemptId, attemptId!)
-      alongside?.(attemptId!)
+      inTransaction?.(attemptId!)
     },
   })
   return { ...opened, conflicts }

@@ -17,14 +17,14 @@ interface Destination {
 }
 
 /**
- * Gives a workspace, whose work is saved, other content. The new checkpoint is stored first,
- * with the tree that the files come from, so the next command finishes what a kill cuts short.
+ * Replaces the content of a workspace whose work is saved. The new checkpoint is stored first, with
+ * the tree that the files hold now, so that the next command can finish after a kill.
  */
 export async function rewriteWorkspace(
   project: Project,
   workspace: Workspace,
   { tree, base, edge }: Destination,
-  alongside?: (state: State) => void,
+  inTransaction?: (state: State) => void,
 ): Promise<State> {
   if (project.repository.resident) throw new CallerNeeded()
   const { attempt, open } = workspace
@@ -42,7 +42,7 @@ export async function rewriteWorkspace(
   const wanted = { kind: 'checkpoint' as const, tree, base, commit, edges: [edge] }
   const state = await appendState(project, workspace, wanted, (state) => {
     updateAttempt(project, attempt, { movingFrom })
-    alongside?.(state)
+    inTransaction?.(state)
   })
   await finishMove(project, workspace)
   return state

@@ -2,13 +2,17 @@
 import { sep } from 'node:path'
 import { locateRepository } from '../../git/repository/discovery.js'
 import { CommandError, UsageError } from '../../system/errors.js'
-import { pathOf, selectTrees } from '../workspaces/pool/pooled-tree.js'
 import type { Project } from '../project.js'
-import { ambiguousId, resolveState, selectStates } from '../store/states.js'
+import {
+  type Attempt,
+  ATTEMPT_PREFIX,
+  attemptsStartingWith,
+  getAttempt,
+} from '../store/attempts.js'
 import type { State } from '../store/state.js'
-import { type Attempt, getAttempt, selectAttempts } from '../store/attempts.js'
-
-export const ATTEMPT_PREFIX = 'AT_'
+import { ambiguousId, proposalsOf, resolveState } from '../store/states.js'
+import { findWorktree } from '../store/worktrees.js'
+import { pathOf } from '../workspaces/pool/pooled-worktree.js'
 
 /** The attempt that `typed` names or is a state of; else that of the cwd; else of HOP_STATE_ID. */
 export function selectAttempt(project: Project, typed?: string): Attempt {
@@ -33,15 +37,14 @@ export function selectProposal(project: Project, typed?: string): State {
   const named = frozenStateNamed(project, typed)
   if (named?.kind === 'proposal') return named
   const { id } = selectAttempt(project, typed)
-  const clauses = "WHERE attempt_id = ? AND kind = 'proposal' ORDER BY seq DESC LIMIT 1"
-  const [proposal] = selectStates(project, clauses, id)
+  const [proposal] = proposalsOf(project, id)
   if (proposal) return proposal
   throw new CommandError('no_proposal', `the attempt '${id}' has no proposal`, {
     next: `run 'git hop propose --summary TEXT ${id}', or land with --summary`,
   })
 }
 
-/** The state that `typed` names, unless it is a prompt, which stands for a living workspace. */
+/** The state that `typed` names. Undefined for a prompt or an attempt, which mean the workspace. */
 export function frozenStateNamed(project: Project, typed: string | undefined): State | undefined {
   if (typed === undefined || isAttemptId(typed)) return undefined
   const state = resolveState(project, typed)
@@ -54,7 +57,7 @@ export function isAttemptId(typed: string): boolean {
 
 function resolveAttempt(project: Project, typed: string): Attempt {
   const start = ATTEMPT_PREFIX + typed.slice(ATTEMPT_PREFIX.length).toLowerCase()
-  const matches = selectAttempts(project, 'WHERE id >= ? AND id < ? LIMIT 5', start, `${start}~`)
+  const matches = attemptsStartingWith(project, start)
   if (matches.length === 1) return matches[0]!
   if (matches.length === 0) {
     throw new CommandError('unknown_attempt', `there is no attempt '${typed}'`, {
@@ -64,16 +67,23 @@ function resolveAttempt(project: Project, typed: string): Attempt {
   throw ambiguousId(typed, matches)
 }
 
-/** By path, so that a workspace whose link to Git is broken is still recognized. */
+/**
+ * The attempt whose workspace the caller is in. It goes by path, so a broken `.git` does no harm.
+ */
 function attemptHere(project: Project): Attempt | undefined {
   const { cwd, env } = project.caller
   for (const place of [locateRepository(cwd, env)?.root ?? cwd, cwd]) {
     for (const name of place.split(sep).filter((part) => part.startsWith('hop-'))) {
-      const [row] = selectTrees(project, 'WHERE name = ? AND attempt_id IS NOT NULL', name)
-      if (row && `${place}/`.startsWith(`${pathOf(project, row)}/`)) {
-        return getAttempt(project, row.attemptId!)
+      const row = findWorktree(project, name)
+      if (row?.attemptId && `${place}/`.startsWith(`${pathOf(project, row)}/`)) {
+        return getAttempt(project, row.attemptId)
       }
     }
   }
   return undefined
+}
+
+export interface AttemptOptions {
+  /** An attempt, or any of its states. By default, that of the cwd or of HOP_STATE_ID. */
+  state?: string
 }

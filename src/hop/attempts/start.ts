@@ -1,37 +1,40 @@
 // The two things that a prompt can do: open an attempt, or go on with one.
 import { CallerNeeded, toCommandError } from '../../system/errors.js'
 import { newId } from '../../system/ids.js'
-import type { OutputListener } from '../workspaces/provision/captured-run.js'
-import { updateTree } from '../workspaces/pool/pooled-tree.js'
-import { takeTree } from '../workspaces/pool/take.js'
 import type { Project } from '../project.js'
-import type { Glance } from '../workspaces/provision/root-status.js'
-import { withFittedTree } from '../workspaces/provision/provision.js'
-import { setupCommand } from '../workspaces/provision/setup.js'
 import { createState } from '../proof/create-state.js'
-import type { Edge, State } from '../store/state.js'
 import {
   type Attempt,
-  freePort,
+  ATTEMPT_PREFIX,
   getAttempt,
   insertAttempt,
   updateAttempt,
 } from '../store/attempts.js'
+import { storePrompt } from '../store/prompts.js'
+import type { Edge, State } from '../store/state.js'
+import { updateWorktree } from '../store/worktrees.js'
+import { takeWorktree } from '../workspaces/pool/take.js'
+import { freePort } from '../workspaces/ports.js'
+import type { OutputListener } from '../workspaces/provision/captured-run.js'
+import { withProvisionedWorktree } from '../workspaces/provision/provision.js'
+import type { RootStatus } from '../workspaces/provision/root-status.js'
+import { setupCommand } from '../workspaces/provision/setup.js'
 import { appendState, saveWork } from './freeze.js'
-import { ATTEMPT_PREFIX } from './select.js'
+import { storableText } from './limits.js'
+import { sessionKey } from './sessions.js'
 import { setUp, type Workspace } from './workspace.js'
 
-export interface Prompting {
+export interface CheckedPrompt {
   /** Redacted already. */
   text: string
   agent?: string | null
   /** The key of the session that is to follow this attempt. */
   session?: string
-  /** Hears `hop.setup`. */
+  /** Receives the output of `hop.setup`. */
   onOutput?: OutputListener
 }
 
-export interface Opening extends Prompting {
+export interface NewAttempt extends CheckedPrompt {
   /** The accepted state to build on. */
   base: State
   /** By default, that of `base`. */
@@ -39,11 +42,11 @@ export interface Opening extends Prompting {
   /** By default, a new task. */
   taskId?: string | null
   edges?: Edge[]
-  glance?: Promise<Glance>
-  /** A failure of `hop.setup` is then a remark. */
+  rootStatus?: Promise<RootStatus>
+  /** Turns a failure of `hop.setup` into a note. */
   setupMayFail?: boolean
   /** Runs in the transaction that stores the prompt. */
-  alongside?: (prompt: State) => void
+  inTransaction?: (prompt: State) => void
 }
 
 export interface Started {
@@ -55,37 +58,40 @@ export interface Started {
 }
 
 /** Nothing is stored until the workspace is whole, so a failed checkout leaves nothing to propose. */
-export async function openAttempt(project: Project, opening: Opening): Promise<Started> {
+export async function openAttempt(project: Project, opening: NewAttempt): Promise<Started> {
   refuseSetupInServer(project)
   const { base, tree = base.tree, agent = null, edges } = opening
   const id = newId(ATTEMPT_PREFIX)
   const taskId = opening.taskId ?? newId('T_')
-  const taking = takeTree(project, 'workspace', { tree, head: base.commit })
-  return withFittedTree(project, taking, opening, async (open, notes) => {
+  const taking = takeWorktree(project, 'workspace', { tree, head: base.commit })
+  return withProvisionedWorktree(project, taking, opening, async (open, notes) => {
     const wanted = { kind: 'prompt' as const, tree, base, taskId, attemptId: id, agent, edges }
     const prompt = await createState(project, wanted, (state) => {
       const { createdAt } = state
-      const sql = 'INSERT OR IGNORE INTO tasks (id, branch, created_at) VALUES (?, ?, ?)'
-      project.database.run(sql, taskId, base.branch, createdAt)
-      insertAttempt(project, {
-        id,
-        taskId,
-        agent,
-        status: 'open',
-        baseId: base.id,
-        headId: state.id,
-        commit: base.commit,
-        stagedTree: null,
-        parkedFrom: null,
-        movingFrom: null,
-        summary: null,
-        port: freePort(project),
-        createdAt,
-        activeAt: createdAt,
-      })
-      updateTree(project, open.row, { attemptId: id })
-      storePrompt(project, state, opening)
-      opening.alongside?.(state)
+
+      insertAttempt(
+        project,
+        {
+          id,
+          taskId,
+          agent,
+          status: 'open',
+          baseId: base.id,
+          headId: state.id,
+          commit: base.commit,
+          stagedTree: null,
+          parkedFrom: null,
+          movingFrom: null,
+          summary: null,
+          port: freePort(project),
+          createdAt,
+          activeAt: createdAt,
+        },
+        base.branch!,
+      )
+      updateWorktree(project, open.row, { attemptId: id })
+      storePrompt(project, state, opening.text, opening.session)
+      opening.inTransaction?.(state)
     })
     const workspace = { attempt: getAttempt(project, id), open }
     await setUp(project, workspace, opening.onOutput).catch(async (error: unknown) => {
@@ -101,25 +107,19 @@ export async function openAttempt(project: Project, opening: Opening): Promise<S
 export async function followUp(
   project: Project,
   workspace: Workspace,
-  prompting: Prompting,
+  asked: CheckedPrompt,
 ): Promise<Started> {
   refuseSetupInServer(project)
   const { tree } = await saveWork(project, workspace)
   const { attempt } = workspace
-  await setUp(project, workspace, prompting.onOutput)
-  const agent = prompting.agent ?? attempt.agent
+  await setUp(project, workspace, asked.onOutput)
+  const agent = asked.agent ?? attempt.agent
   const wanted = { kind: 'prompt' as const, tree, commit: attempt.commit, agent }
   const prompt = await appendState(project, workspace, wanted, (state) => {
     updateAttempt(project, attempt, { status: 'open' })
-    storePrompt(project, state, prompting)
+    storePrompt(project, state, asked.text, asked.session)
   })
   return started(workspace, prompt, [])
-}
-
-function storePrompt({ database }: Project, state: State, { text, session }: Prompting): void {
-  database.run('INSERT INTO prompts (state_id, text) VALUES (?, ?)', state.id, text)
-  if (session)
-    database.run('INSERT OR REPLACE INTO sessions VALUES (?, ?)', session, state.attemptId)
 }
 
 async function fail(project: Project, workspace: Workspace, { tree }: State): Promise<void> {
@@ -131,7 +131,7 @@ async function fail(project: Project, workspace: Workspace, { tree }: State): Pr
     { kind: 'failed', tree, commit: attempt.commit, summary },
     () => {
       updateAttempt(project, attempt, { status: 'failed', summary })
-      updateTree(project, open.row, { attemptId: null })
+      updateWorktree(project, open.row, { attemptId: null })
     },
   )
 }
@@ -142,5 +142,29 @@ export function started({ attempt, open }: Workspace, prompt: State, notes: stri
 
 /** It would run after the prompt is stored, when the command can no longer start over. */
 function refuseSetupInServer(project: Project): void {
-  if (project.repository.resident && setupCommand(project)) throw new CallerNeeded()
+  if (project.repository.resident && setupCommand(project.config)) throw new CallerNeeded()
+}
+
+export interface PromptOptions {
+  prompt: string
+  agent?: string
+  /** Later prompts with the same session go on with the same attempt. */
+  session?: string
+  /** Receives the output of `hop.setup`. */
+  onOutput?: OutputListener
+}
+
+/** Checks and redacts what the user gave. */
+export async function checkPrompt({
+  prompt,
+  agent,
+  session,
+  onOutput,
+}: PromptOptions): Promise<CheckedPrompt> {
+  return {
+    text: await storableText('prompt', prompt),
+    ...(agent === undefined ? {} : { agent: await storableText('agent', agent) }),
+    session: session === undefined ? undefined : await sessionKey(session),
+    onOutput,
+  }
 }

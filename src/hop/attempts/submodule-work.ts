@@ -9,7 +9,7 @@ export function hasSubmoduleCheckout({ status }: Frozen): boolean {
   return status.differences.some(({ onDisk }) => isRepository(onDisk))
 }
 
-/** Names a submodule whose work would go with the workspace. */
+/** Says which submodule has work that would be lost with the workspace, if any has. */
 export async function unsharedSubmodule(
   { open }: Workspace,
   { status }: Frozen,

@@ -1,31 +1,28 @@
-// Reaching an attempt's workspace: under its lock, in working order, and back from parking.
+// Opens an attempt's workspace: takes its lock, checks it, and brings it back if it is parked.
 import { existsSync } from 'node:fs'
 import { indexFile } from '../../git/index/index-reader.js'
 import { stageTree } from '../../git/index/staging.js'
 import { CallerNeeded, CommandError } from '../../system/errors.js'
-import type { OutputListener } from '../workspaces/provision/captured-run.js'
+import { withLock } from '../../system/lock.js'
+import { lockFileOf } from '../locks.js'
+import { type Project, requireWriteAccess } from '../project.js'
+import { type Attempt, getAttempt, isUnfinished, updateAttempt } from '../store/attempts.js'
 import { audit } from '../store/audit.js'
-import { moveTree } from '../workspaces/pool/move.js'
-import { openTree, type OpenTree, pathOf, updateTree } from '../workspaces/pool/pooled-tree.js'
-import { retakeWorkspace } from '../workspaces/pool/take.js'
-import { bringBack } from '../workspaces/pool/trash.js'
-import type { Project } from '../project.js'
-import { environmentFor, hopVariables } from '../workspaces/provision/environment.js'
-import { withFittedTree } from '../workspaces/provision/provision.js'
-import { runSetupIfDue } from '../workspaces/provision/setup.js'
 import { getState } from '../store/states.js'
-import {
-  type Attempt,
-  isUnfinished,
-  updateAttempt,
-  withAttempt,
-  workspaceRow,
-} from '../store/attempts.js'
+import { updateWorktree, workspaceRow } from '../store/worktrees.js'
+import { moveWorktree } from '../workspaces/pool/move.js'
+import { openWorktree, type OpenWorktree, pathOf } from '../workspaces/pool/pooled-worktree.js'
+import { retakeWorkspace } from '../workspaces/pool/take.js'
+import { restoreFromTrash } from '../workspaces/pool/trash.js'
+import type { OutputListener } from '../workspaces/provision/captured-run.js'
+import { environmentFor, hopVariables } from '../workspaces/provision/environment.js'
+import { withProvisionedWorktree } from '../workspaces/provision/provision.js'
+import { runSetupIfDue } from '../workspaces/provision/setup.js'
 
-/** An attempt whose lock is held, and its tree. */
+/** An attempt whose lock is held, and its worktree. */
 export interface Workspace {
   attempt: Attempt
-  open: OpenTree
+  open: OpenWorktree
 }
 
 export function withWorkspace<T>(
@@ -33,19 +30,19 @@ export function withWorkspace<T>(
   selected: Attempt,
   action: (workspace: Workspace) => Promise<T>,
 ): Promise<T> {
-  return withAttempt(project, selected, async (attempt) =>
-    action(await reachWorkspace(project, attempt)),
+  return withAttemptLock(project, selected, async (attempt) =>
+    action(await openWorkspace(project, attempt)),
   )
 }
 
-/** The caller holds the attempt's lock. */
-export async function reachWorkspace(project: Project, attempt: Attempt): Promise<Workspace> {
+/** Opens the workspace of an attempt whose lock the caller holds. */
+export async function openWorkspace(project: Project, attempt: Attempt): Promise<Workspace> {
   const row = workspaceRow(project, attempt.id)
   if (!row) {
     if (!isUnfinished(attempt)) throw finished(attempt)
     return unpark(project, attempt)
   }
-  const open = workingTreeOf(project, attempt)
+  const open = worktreeOf(project, attempt)
   if (!open) {
     const path = pathOf(project, row)
     throw new CommandError('workspace_broken', `the workspace '${path}' is missing or broken`, {
@@ -60,18 +57,18 @@ export async function reachWorkspace(project: Project, attempt: Attempt): Promis
 }
 
 /** Undefined if the attempt has no workspace, or it is broken. */
-export function workingTreeOf(project: Project, attempt: Attempt): OpenTree | undefined {
+export function worktreeOf(project: Project, attempt: Attempt): OpenWorktree | undefined {
   const row = workspaceRow(project, attempt.id)
-  const open = row && openTree(project, row)
+  const open = row && openWorktree(project, row)
   return open && existsSync(indexFile(open.repository)) ? open : undefined
 }
 
-/** Brings the files to the attempt's newest state, if `restore` or `refresh` has yet to. */
+/** Finishes a `restore` or `refresh`: brings the files to the attempt's newest state. */
 export async function finishMove(project: Project, { attempt, open }: Workspace): Promise<void> {
   if (!attempt.movingFrom) return
   if (project.repository.resident) throw new CallerNeeded()
   const to = { tree: getState(project, attempt.headId).tree, head: attempt.commit }
-  await moveTree(project, open, attempt.movingFrom, to)
+  await moveWorktree(project, open, attempt.movingFrom, to)
   updateAttempt(project, attempt, { movingFrom: null })
 }
 
@@ -95,15 +92,26 @@ async function unpark(project: Project, attempt: Attempt): Promise<Workspace> {
   if (project.repository.resident) throw new CallerNeeded()
   const { tree } = getState(project, attempt.headId)
   const taking = retakeWorkspace(project, attempt.parkedFrom, { tree, head: attempt.commit })
-  return withFittedTree(project, taking, {}, async (open) => {
+  return withProvisionedWorktree(project, taking, {}, async (open) => {
     const staged = attempt.stagedTree ?? tree
     if (staged !== tree) await stageTree(open.repository, staged)
     project.database.transaction(() => {
-      updateTree(project, open.row, { attemptId: attempt.id })
+      updateWorktree(project, open.row, { attemptId: attempt.id })
       updateAttempt(project, attempt, { status: 'open', stagedTree: null, movingFrom: null })
       audit(project, 'attempt.unparked', attempt.id)
     })
-    bringBack(project, open.row, attempt.id)
+    restoreFromTrash(project, open.row, attempt.id)
     return { attempt, open }
   })
+}
+
+/** Runs `action` on the attempt as it is once its lock is held. Not re-entrant. */
+export function withAttemptLock<T>(
+  project: Project,
+  { id }: Attempt,
+  action: (attempt: Attempt) => Promise<T>,
+): Promise<T> {
+  requireWriteAccess(project.repository)
+
+  return withLock(lockFileOf(project, id), () => action(getAttempt(project, id)))
 }

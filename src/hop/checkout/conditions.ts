@@ -1,14 +1,16 @@
 // The eight conditions under which the branch and the index may follow an accepted state.
-import { branchName } from '../../git/refs/branch-name.js'
 import { isAncestor, readCommit } from '../../git/objects/commits.js'
 import { EMPTY_TREE, type GitChange } from '../../git/objects/entry.js'
 import { hasObject } from '../../git/objects/objects.js'
+import { branchName } from '../../git/refs/branch-name.js'
+import type { Repository } from '../../git/repository/repository.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
-import { type Lineage, readLineage, readMarker } from '../store/lineage.js'
-import { digestHolds } from '../store/states.js'
+import { type Lineage, readCheckedOut, readLineage } from '../store/lineage.js'
 import type { State } from '../store/state.js'
+import { digestHolds } from '../store/states.js'
 import { branchTip, UNBORN } from '../store/unborn.js'
+import { lookForChanges } from './compare-files.js'
 import {
   Blocked,
   blockedAt,
@@ -18,14 +20,13 @@ import {
   requireNothingStaged,
   requireOnBranch,
 } from './obstacles.js'
-import { lookForChanges } from './visible.js'
 
 const RUN_SYNC = "run 'git hop sync'"
 
 /**
- * Proves that the branch may go from `lineage.received` to `lineage.head`, or throws Blocked. The
- * order is that in which one cause does not hide behind its effects: a rebase also detaches HEAD.
- * Returns the changed paths that the sparse checkout leaves off the disk.
+ * Proves that the branch may go from `lineage.onBranch` to `lineage.head`, or throws Blocked.
+ * Causes are tested before their effects: a rebase is named, not the detached HEAD that comes with
+ * it. Returns the changed paths that the sparse checkout leaves off the disk.
  */
 export async function proveProjection(
   project: Project,
@@ -33,7 +34,7 @@ export async function proveProjection(
   changes: readonly GitChange[],
   { ownsIndex = false } = {},
 ): Promise<TreePath[]> {
-  const { branch, head, received } = lineage
+  const { branch, head, onBranch } = lineage
   if (!(await isIntact(project, head))) {
     const message = `the objects of '${head.id}' are missing, or do not match hop.db`
     throw new Blocked('accepted_damaged', message, `${RUN_SYNC}, which makes the commit anew`)
@@ -41,18 +42,18 @@ export async function proveProjection(
   if (readLineage(project, branch)?.head.id !== head.id) {
     throw new Blocked('head_moved', `'${head.id}' is no longer the accepted head`, RUN_SYNC)
   }
-  requireNoOperation(project)
-  const lock = heldLock(project, branch, ownsIndex)
+  requireNoOperation(project.repository)
+  const lock = heldLock(project.repository, branch, ownsIndex)
   if (lock) throw locked(lock)
-  requireOnBranch(project, branch)
-  if (!(await isFastForward(project, lineage))) {
+  requireOnBranch(project.repository, branch)
+  if (!(await isFastForward(project.repository, lineage))) {
     const message = `'${branchName(branch)}' has moved, so '${head.id}' is not a fast-forward`
     throw new Blocked('not_fast_forward', message, RUN_SYNC)
   }
-  if (readMarker(project)?.id !== head.id) {
+  if (readCheckedOut(project)?.id !== head.id) {
     throw new Blocked('not_materialized', `the root's files do not hold '${head.id}' yet`, RUN_SYNC)
   }
-  await requireNothingStaged(project, [received, head])
+  await requireNothingStaged(project.repository, [onBranch, head])
   const { missing, sparse } = await lookForChanges(project, changes)
   if (missing.length === 0) return sparse
   throw blockedAt(
@@ -72,10 +73,10 @@ export async function isIntact(project: Project, state: State): Promise<boolean>
 }
 
 async function isFastForward(
-  { repository }: Project,
-  { branch, head, received }: Lineage,
+  repository: Repository,
+  { branch, head, onBranch }: Lineage,
 ): Promise<boolean> {
   const tip = branchTip(repository, branch)
-  if (tip !== received.commit) return false
+  if (tip !== onBranch.commit) return false
   return tip === UNBORN || isAncestor(repository, tip, head.commit)
 }

@@ -8,7 +8,7 @@ import { hasContent } from '../../worktree/files/entry.js'
 import { lookAt } from '../../worktree/files/read-entry.js'
 import type { Difference } from '../../worktree/status/status.js'
 import type { Project } from '../project.js'
-import { readLineage, readMarker } from '../store/lineage.js'
+import { readLineage, readCheckedOut } from '../store/lineage.js'
 import { readPending } from '../store/pending.js'
 import { getState } from '../store/states.js'
 import { UNBORN } from '../store/unborn.js'
@@ -43,13 +43,16 @@ export async function rootDifferences(project: Project, tree: string): Promise<D
   return (await Promise.all(differences.map(corrected))).flat()
 }
 
-/** The marker's tree, unless Git has moved the root since Hop last looked. */
+/**
+ * The tree that the root's files are based on: the checked-out state's, or HEAD's if Git has moved
+ * it.
+ */
 export async function treeInRoot(project: Project): Promise<string> {
-  const marker = readMarker(project)
+  const checkedOut = readCheckedOut(project)
   const { ref, commit } = readHead(project.repository)
-  const received = ref ? readLineage(project, ref)?.received : undefined
-  const stands = marker?.branch === ref && received?.commit === (commit ?? UNBORN)
-  return marker && stands ? marker.tree : treeOfHead(project.repository)
+  const onBranch = ref ? readLineage(project, ref)?.onBranch : undefined
+  const stands = checkedOut?.branch === ref && onBranch?.commit === (commit ?? UNBORN)
+  return checkedOut && stands ? checkedOut.tree : treeOfHead(project.repository)
 }
 
 async function withoutHalfWritten(project: Project, changes: GitChange[]): Promise<GitChange[]> {

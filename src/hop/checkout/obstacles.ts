@@ -6,10 +6,10 @@ import { stagedPaths } from '../../git/index/index-update.js'
 import { branchName } from '../../git/refs/branch-name.js'
 import { readHead } from '../../git/refs/read.js'
 import { operationUnderWay } from '../../git/repository/operation.js'
+import type { Repository } from '../../git/repository/repository.js'
 import { RefusedError, toCommandError } from '../../system/errors.js'
 import { pathText, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
-import type { Project } from '../project.js'
 import type { State } from '../store/state.js'
 
 /** How far the root has caught up with the accepted head. */
@@ -31,7 +31,19 @@ export class Blocked extends RefusedError {
   }
 }
 
-/** For a command whose own job is done: an obstacle is an answer and not a failure. */
+/** The root is in use for something else. `remedy` frees it. */
+export class RootBusy extends Blocked {
+  constructor(
+    reason: string,
+    message: string,
+    readonly remedy: string,
+    paths?: readonly string[],
+  ) {
+    super(reason, message, `${remedy}, then run 'git hop sync'`, paths)
+  }
+}
+
+/** Runs `action`, and returns an obstacle as a result, for a command whose main job is done. */
 export async function reportingObstacles(action: () => Promise<Sync> | Sync): Promise<Sync> {
   try {
     return await action()
@@ -41,7 +53,7 @@ export async function reportingObstacles(action: () => Promise<Sync> | Sync): Pr
   }
 }
 
-/** A root that cannot be written, for want of access or space, must not stop work elsewhere. */
+/** Makes an obstacle of an error such as a full disk, so that work outside the root can go on. */
 export function asObstacle(error: unknown): Blocked {
   if (error instanceof Blocked) return error
   const { code, message, next, data } = toCommandError(error)
@@ -60,31 +72,31 @@ export function blockedAt(
   return new Blocked(reason, describe(quoteList(names)), next, names)
 }
 
-export function requireNoOperation({ repository }: Project): void {
+export function requireNoOperation(repository: Repository): void {
   const operation = operationUnderWay(repository)
   if (!operation) return
   const stop = operation === 'bisect' ? 'git bisect reset' : `git ${operation} --abort`
-  throw new Blocked(
+  throw new RootBusy(
     'operation_under_way',
     `'git ${operation}' is under way in the root`,
-    `finish it or run '${stop}', then run 'git hop sync'`,
+    `finish it or run '${stop}'`,
   )
 }
 
-export function requireOnBranch({ repository }: Project, branch: string): void {
+export function requireOnBranch(repository: Repository, branch: string): void {
   const { ref } = readHead(repository)
   if (ref === branch) return
   const name = branchName(branch)
-  throw new Blocked(
+  throw new RootBusy(
     ref ? 'other_branch' : 'detached_head',
     `the root is ${ref ? `on '${branchName(ref)}'` : 'detached'}, and not on '${name}'`,
-    `run 'git switch ${name}', then 'git hop sync'`,
+    `run 'git switch ${name}'`,
   )
 }
 
 /** The index must hold the tree of one of `states`, the first being the branch's tip. */
 export async function requireNothingStaged(
-  { repository }: Project,
+  repository: Repository,
   states: readonly State[],
 ): Promise<void> {
   let staged: TreePath[] | undefined
@@ -93,17 +105,19 @@ export async function requireNothingStaged(
     if (paths.length === 0) return
     staged ??= paths
   }
-  throw blockedAt(
+  const paths = (staged ?? []).map(pathText)
+  const message = `the root has staged changes to ${quoteList(paths)}`
+  throw new RootBusy(
     'staged_changes',
-    staged ?? [],
-    (list) => `the root has staged changes to ${list}`,
-    "commit them, or unstage them with 'git reset', then run 'git hop sync'",
+    message,
+    "commit them, or unstage them with 'git reset'",
+    paths,
   )
 }
 
 /** The first of Git's locks that is held and that the projection would need. */
 export function heldLock(
-  { repository }: Project,
+  repository: Repository,
   branch: string,
   ownsIndex = false,
 ): string | undefined {

@@ -1,23 +1,25 @@
-// Moves the user's branch and index to the accepted head. It writes no visible file, forces no ref
-// and resets nothing; if it stops, whatever changed meanwhile stays. Needs the acceptance lock.
+// The projection: moves the user's branch and index to the accepted head. It writes no visible
+// file, forces no ref and resets nothing; if it stops, whatever changed meanwhile stays. Needs the
+// acceptance lock.
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { GitChange } from '../../git/objects/entry.js'
 import { indexFile, readIndex } from '../../git/index/index-reader.js'
 import { draftIndex, type IndexEdits } from '../../git/index/index-update.js'
 import { clearOwnLock, lockWithDraft } from '../../git/index/lock-file.js'
-import { moveRef } from '../../git/refs/write.js'
+import type { GitChange } from '../../git/objects/entry.js'
 import { treeChanges } from '../../git/objects/trees.js'
+import { moveRef } from '../../git/refs/write.js'
+import type { Repository } from '../../git/repository/repository.js'
 import { syncTogether } from '../../system/durable.js'
 import { stampOf } from '../../system/stamp.js'
 import type { TreePath } from '../../system/tree-path.js'
-import { audit } from '../store/audit.js'
 import type { Project } from '../project.js'
-import { type Lineage, setReceived } from '../store/lineage.js'
+import { audit } from '../store/audit.js'
+import { type Lineage, setOnBranch, setUnprojected } from '../store/lineage.js'
+import { clearPending, recordPending } from '../store/pending.js'
 import type { State } from '../store/state.js'
 import { branchTip, UNBORN } from '../store/unborn.js'
 import { proveProjection } from './conditions.js'
 import { Blocked, heldLock, locked } from './obstacles.js'
-import { clearPending, recordPending } from '../store/pending.js'
 
 const MOST_TRIES = 3
 // An editor's `git status` holds the index for a moment. That is worth waiting out.
@@ -26,15 +28,15 @@ const LOCK_PATIENCE_MS = 250
 /** Throws Blocked. */
 export async function projectHead(project: Project, lineage: Lineage): Promise<void> {
   const { repository } = project
-  const { branch, head, received } = lineage
-  if (head.commit === received.commit) return markProjected(project, head)
-  const changes = await treeChanges(repository, received.tree, head.tree)
+  const { branch, head, onBranch } = lineage
+  if (head.commit === onBranch.commit) return markProjected(project, head)
+  const changes = await treeChanges(repository, onBranch.tree, head.tree)
   const prove = (ownsIndex: boolean): Promise<TreePath[]> =>
     proveProjection(project, lineage, changes, { ownsIndex })
 
   const moveBranch = async (): Promise<void> => {
-    recordPending(project, 'projection', { from: received.id, to: head.id })
-    const from = received.commit === UNBORN ? null : received.commit
+    recordPending(project, 'projection', { from: onBranch.id, to: head.id })
+    const from = onBranch.commit === UNBORN ? null : onBranch.commit
     try {
       await moveRef(repository, { ref: branch, from, to: head.commit, reason: `hop: ${head.id}` })
     } catch (error) {
@@ -47,7 +49,7 @@ export async function projectHead(project: Project, lineage: Lineage): Promise<v
 
   await waitForLocks(project, branch)
   await replaceIndex(project, {
-    prepare: async () => editsFor(project, changes, await prove(false)),
+    prepare: async () => editsFor(repository, changes, await prove(false)),
     onceLocked: () => prove(true),
     lastly: moveBranch,
   })
@@ -56,7 +58,8 @@ export async function projectHead(project: Project, lineage: Lineage): Promise<v
 
 export function markProjected(project: Project, state: State): void {
   project.database.unsyncedTransaction(() => {
-    setReceived(project, state)
+    setOnBranch(project, state)
+    setUnprojected(project, null)
     clearPending(project, 'projection')
     audit(project, 'root.projected', state.id, { commit: state.commit })
   })
@@ -90,9 +93,9 @@ export async function replaceIndex(project: Project, steps: IndexReplacement): P
   throw new Blocked('index_busy', 'the index keeps changing', "run 'git hop sync' again")
 }
 
-/** A new entry has no flags, so each is given those of the entry that it replaces. */
+/** The edits to the index. Each new entry keeps the flags of the entry that it replaces. */
 export function editsFor(
-  { repository }: Project,
+  repository: Repository,
   changes: readonly GitChange[],
   sparse: readonly TreePath[],
 ): IndexEdits {
@@ -109,5 +112,5 @@ export function editsFor(
 
 async function waitForLocks(project: Project, branch: string): Promise<void> {
   const deadline = Date.now() + LOCK_PATIENCE_MS
-  while (heldLock(project, branch) && Date.now() < deadline) await sleep(10)
+  while (heldLock(project.repository, branch) && Date.now() < deadline) await sleep(10)
 }

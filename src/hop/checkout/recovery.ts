@@ -10,27 +10,28 @@ import { editTree, leafAt, treeChanges } from '../../git/objects/trees.js'
 import { treeOfHead } from '../../git/refs/head-tree.js'
 import { readHead } from '../../git/refs/read.js'
 import { clearOwnRefLocks } from '../../git/refs/ref-locks.js'
+import type { Repository } from '../../git/repository/repository.js'
 import { errorCode } from '../../system/errors.js'
 import { readIfPresent } from '../../system/stamp.js'
 import { resumeRewrite, rewrite, syncRewritten } from '../../worktree/rewrite/rewrite.js'
 import type { Project } from '../project.js'
-import { readLineage, readMarker, unreceived } from '../store/lineage.js'
+import { notOnBranch, readCheckedOut, readLineage } from '../store/lineage.js'
 import { clearPending, readPending } from '../store/pending.js'
 import type { State } from '../store/state.js'
 import { getState } from '../store/states.js'
 import { branchTip } from '../store/unborn.js'
+import { lookForChanges } from './compare-files.js'
 import { planCheckout } from './files/from-git.js'
 import { blockedAt, requireNoOperation } from './obstacles.js'
 import { editsFor, markProjected, replaceIndex } from './projection.js'
 import { rootWorktree } from './root-worktree.js'
-import { lookForChanges } from './visible.js'
-import { markWritten, withMove } from './write.js'
+import { markWritten, withCheckoutPlan } from './write.js'
 
 /** Writes the rest of a half-written root. Throws Blocked if that must wait. */
 export async function finishRewrite(project: Project): Promise<void> {
   const pending = readPending(project, 'rewrite')
   if (!pending) return
-  requireNoOperation(project)
+  requireNoOperation(project.repository)
   const state = getState(project, pending.to)
   const { from, intent } = pending
   const changes = await Promise.all(
@@ -40,60 +41,64 @@ export async function finishRewrite(project: Project): Promise<void> {
       after: await leafAt(project.repository, state.tree, path),
     })),
   )
-  if (readHead(project.repository).ref !== state.branch) return withdraw(project, changes)
+  if (readHead(project.repository).ref !== state.branch) return revertWrittenFiles(project, changes)
   const checkout = await planCheckout(rootWorktree(project), changes, state.tree)
   try {
-    // A filter need not give the same bytes twice.
+    // A filter may give other bytes than it did before the kill, so the new ones are expected.
     const fresh = new Map(checkout.plan.steps.map(({ path, after }) => [path, after]))
     const steps = intent.steps.map((step) => ({
       ...step,
       after: step.after && (fresh.get(step.path) ?? step.after),
     }))
-    await resumeRewrite(checkout.site, { ...intent, steps })
+    await resumeRewrite(checkout.target, { ...intent, steps })
     markWritten(project, steps, state)
   } catch (error) {
     if (errorCode(error) !== 'head_moved') throw error
-    await withdraw(project, changes)
+    await revertWrittenFiles(project, changes)
   } finally {
     checkout.finish()
   }
 }
 
-/** Takes back the files of landings that their branch never received, once the root has left it. */
-export async function withdrawUnprojected(project: Project): Promise<void> {
+/**
+ * If the user switched away before a landing reached its branch, takes its files out of the root.
+ */
+export async function revertUnprojectedFiles(project: Project): Promise<void> {
   const { repository } = project
   const { ref } = readHead(repository)
-  const marker = readMarker(project)
-  if (!ref || !marker || marker.branch === ref) return
-  const lineage = readLineage(project, marker.branch!)!
-  const { branch, received } = lineage
-  if (marker.id === received.id || branchTip(repository, branch) !== received.commit) return
+  const checkedOut = readCheckedOut(project)
+  if (!ref || !checkedOut || checkedOut.branch === ref) return
+  const lineage = readLineage(project, checkedOut.branch!)!
+  const { branch, onBranch } = lineage
+  if (checkedOut.id === onBranch.id || branchTip(repository, branch) !== onBranch.commit) return
   // Captured edits were the user's own, and go along as Git would carry them.
-  if (unreceived(project, lineage).some(({ origin }) => origin === 'capture')) return
-  requireNoOperation(project)
-  await withdraw(project, await treeChanges(repository, received.tree, marker.tree))
+  if (notOnBranch(project, lineage).some(({ origin }) => origin === 'capture')) return
+  requireNoOperation(repository)
+  await revertWrittenFiles(project, await treeChanges(repository, onBranch.tree, checkedOut.tree))
 }
 
 /**
  * HEAD moved over a half-landed root. The files that Hop wrote go back to what HEAD holds, so that
  * they never pass for the user's edits. The state stays accepted, and is written again in its turn.
  */
-async function withdraw(project: Project, changes: GitChange[]): Promise<void> {
+async function revertWrittenFiles(project: Project, changes: GitChange[]): Promise<void> {
   const { repository } = project
   const to = await treeOfHead(repository)
   const { missing } = await lookForChanges(project, changes)
   const notOurs = new Set([...missing, ...(await stagedPaths(repository, to))])
   const written = changes.filter(({ path }) => !notOurs.has(path))
   const from = await editTree(repository, to, written)
-  await withMove(project, { from, to }, async ({ site, plan }) => {
-    // What led here stays on record until this is done, and a second try finds less to take back.
-    await rewrite(site, plan)
+  await withCheckoutPlan(project, { from, to }, async ({ target, plan }) => {
+    // This needs no intent of its own: after a kill, the next command gets here again.
+    await rewrite(target, plan)
     syncRewritten(repository.root, plan.steps)
   })
   clearPending(project, 'rewrite')
 }
 
-/** Puts the index in place if only the branch had moved. Throws Blocked if that must wait. */
+/**
+ * Updates the index if a kill came just after the branch moved. Throws Blocked if that must wait.
+ */
 export async function finishProjection(project: Project): Promise<void> {
   const { repository } = project
   clearOwnLock(indexFile(repository), 'hop')
@@ -101,39 +106,39 @@ export async function finishProjection(project: Project): Promise<void> {
   const pending = readPending(project, 'projection')
   if (!pending) return
   const [from, to] = [getState(project, pending.from), getState(project, pending.to)]
-  if (!reachedBranch(project, to)) return clearPending(project, 'projection')
+  if (!reachedBranch(repository, to)) return clearPending(project, 'projection')
   const changes = await treeChanges(repository, from.tree, to.tree)
   await refuseReversal(project, changes, to)
 
   // Only entries that lag behind HEAD are replaced: what the user has staged since then stays.
-  const landed = await whereTreeHolds(project, await treeOfHead(repository), changes, 'after')
+  const landed = await whereTreeHolds(repository, await treeOfHead(repository), changes, 'after')
   const lagging = async (): Promise<GitChange[]> => {
     const replaced = new Set(await stagedPaths(repository, from.tree))
     return landed.filter(({ path }) => !replaced.has(path))
   }
   const prepare = async (): Promise<IndexEdits> => {
     const edits = await lagging()
-    return editsFor(project, edits, (await lookForChanges(project, edits)).sparse)
+    return editsFor(repository, edits, (await lookForChanges(project, edits)).sparse)
   }
   if ((await lagging()).length > 0) await replaceIndex(project, { prepare })
-  // A switch from the old index takes the landed files along, as if they were edits.
+  // If the user switched branch since, Git carried the landed files along as if they were edits.
   const { ref } = readHead(repository)
-  if (ref && ref !== to.branch) await withdraw(project, changes)
+  if (ref && ref !== to.branch) await revertWrittenFiles(project, changes)
   markProjected(project, to)
 }
 
-function reachedBranch({ repository }: Project, { branch, commit }: State): boolean {
+function reachedBranch(repository: Repository, { branch, commit }: State): boolean {
   if (branchTip(repository, branch!) === commit) return true
   return !!readIfPresent(join(repository.commonDir, 'logs', branch!))?.includes(`${commit} `)
 }
 
-/** The old index shows the landing staged in reverse, and a commit made from it takes that in. */
+/** Refuses a commit made from the old index, which reverts the landing by accident. */
 async function refuseReversal(project: Project, changes: GitChange[], to: State): Promise<void> {
   const { repository } = project
   const tip = branchTip(repository, to.branch!)
   if (!tip || (await isAncestor(repository, tip, to.commit))) return
   const { tree } = await readCommit(repository, tip)
-  const reversed = await whereTreeHolds(project, tree, changes, 'before')
+  const reversed = await whereTreeHolds(repository, tree, changes, 'before')
   if (reversed.length === 0) return
   throw blockedAt(
     'stale_index_commit',
@@ -145,7 +150,7 @@ async function refuseReversal(project: Project, changes: GitChange[], to: State)
 }
 
 async function whereTreeHolds(
-  { repository }: Project,
+  repository: Repository,
   tree: string,
   changes: readonly GitChange[],
   side: 'before' | 'after',

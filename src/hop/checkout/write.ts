@@ -2,20 +2,20 @@
 // Git has, so nothing is overwritten that exists nowhere else.
 import { type GitChange, sameGitEntry } from '../../git/objects/entry.js'
 import { leafAt, treeChanges } from '../../git/objects/trees.js'
+import type { Repository } from '../../git/repository/repository.js'
 import { RefusedError } from '../../system/errors.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Change } from '../../worktree/files/entry.js'
 import { checkPlan, rewrite, syncRewritten } from '../../worktree/rewrite/rewrite.js'
-import { audit } from '../store/audit.js'
-import { type Checkout, planCheckout } from './files/from-git.js'
 import type { Project } from '../project.js'
-import { setMarker } from '../store/lineage.js'
-import { getState } from '../store/states.js'
-import type { State } from '../store/state.js'
-import { asObstacle, blockedAt } from './obstacles.js'
+import { audit } from '../store/audit.js'
+import { readUnprojected, setCheckedOut, setUnprojected } from '../store/lineage.js'
 import { clearPending, recordPending } from '../store/pending.js'
+import type { State } from '../store/state.js'
+import { mismatches } from './compare-files.js'
+import { type Checkout, planCheckout } from './files/from-git.js'
+import { asObstacle, blockedAt } from './obstacles.js'
 import { rootWorktree } from './root-worktree.js'
-import { surprises } from './visible.js'
 
 export interface RootMove {
   /** The tree that the files are taken to hold. */
@@ -30,16 +30,16 @@ const WAYS_FORWARD =
   'then run the command again'
 
 /** Plans the move, refuses it if anything of the user's is in the way, and hands the plan to `use`. */
-export async function withMove<T>(
+export async function withCheckoutPlan<T>(
   project: Project,
   move: RootMove,
   use: (checkout: Checkout) => Promise<T> | T,
 ): Promise<T> {
-  const changes = await changesOf(project, move)
+  const changes = await changesOf(project.repository, move)
   const checkout = await planCheckout(rootWorktree(project), changes, move.to)
   try {
     await refuseEdits(project, checkout, changes, move.older ?? [])
-    checkPlan(checkout.site, checkout.plan)
+    checkPlan(checkout.target, checkout.plan)
     return await use(checkout)
   } catch (error) {
     throw error instanceof RefusedError ? asObstacle(error) : error
@@ -48,8 +48,8 @@ export async function withMove<T>(
   }
 }
 
-/** Carries out a plan from `withMove`, and records the marker. Needs the acceptance lock. */
-export async function writeMove(
+/** Carries out a plan from `withCheckoutPlan`. Needs the acceptance lock. */
+export async function writeCheckout(
   project: Project,
   checkout: Checkout,
   from: string,
@@ -57,7 +57,7 @@ export async function writeMove(
 ): Promise<void> {
   try {
     if (checkout.plan.steps.length > 0) {
-      await rewrite(checkout.site, checkout.plan, (intent) =>
+      await rewrite(checkout.target, checkout.plan, (intent) =>
         recordPending(project, 'rewrite', { from, to: state.id, intent }),
       )
     }
@@ -67,18 +67,21 @@ export async function writeMove(
   }
 }
 
-/** A path that changed under the rewrite is the user's edit, which the projection will find. */
+/**
+ * Records that `state` is checked out. A path that the user edited meanwhile stops the projection.
+ */
 export function markWritten(project: Project, steps: readonly Change[], state: State): void {
   syncRewritten(project.repository.root, steps)
   // If a power cut undoes this, the next command finds every file written, and records it again.
   project.database.unsyncedTransaction(() => {
-    setMarker(project, state)
+    setCheckedOut(project, state)
+    setUnprojected(project, state.id)
     clearPending(project, 'rewrite')
     audit(project, 'root.written', state.id, { paths: steps.length })
   })
 }
 
-async function changesOf({ repository }: Project, move: RootMove): Promise<GitChange[]> {
+async function changesOf(repository: Repository, move: RootMove): Promise<GitChange[]> {
   const changes = new Map<TreePath, GitChange>()
   for (const tree of new Set([move.from, ...(move.older ?? [])])) {
     for (const change of await treeChanges(repository, tree, move.to)) {
@@ -88,7 +91,10 @@ async function changesOf({ repository }: Project, move: RootMove): Promise<GitCh
   return [...changes.keys()].sort().map((path) => changes.get(path)!)
 }
 
-/** Judges the very entries that the rewrite will look for, so no edit can slip in between. */
+/**
+ * Refuses to replace a user's edit. It judges the entries in the plan, which the rewrite checks
+ * again, so no edit can slip in between.
+ */
 async function refuseEdits(
   project: Project,
   { plan }: Checkout,
@@ -96,14 +102,16 @@ async function refuseEdits(
   older: readonly string[],
 ): Promise<void> {
   const changeAt = new Map(changes.map((change) => [change.path, change]))
-  const sightings = plan.steps.map(({ path, before }) => ({
+  const observations = plan.steps.map(({ path, before }) => ({
     path,
     expected: changeAt.get(path)?.before,
     onDisk: before,
   }))
   const edited: TreePath[] = []
-  for (const { path, after: seen } of await surprises(project, sightings)) {
-    const trees = [...older, ...writtenButUnprojected(project)]
+  for (const { path, after: seen } of await mismatches(project, observations)) {
+    // If a commit of the user's overtook a projection, the files are still as Hop wrote them.
+    const unprojected = readUnprojected(project)
+    const trees = unprojected ? [...older, unprojected.tree] : older
     const versions = await Promise.all(trees.map((tree) => leafAt(project.repository, tree, path)))
     const known = [changeAt.get(path)?.after, ...versions]
     if (!known.some((version) => sameGitEntry(version, seen))) edited.push(path)
@@ -111,12 +119,4 @@ async function refuseEdits(
   if (edited.length === 0) return
   const describe = (list: string): string => `this would overwrite your changes to ${list}`
   throw blockedAt('path_in_the_way', edited, describe, WAYS_FORWARD)
-}
-
-/** The tree of files that Hop wrote last, if a commit of the user's got in before their projection. */
-function writtenButUnprojected(project: Project): string[] {
-  const last = project.database.get<{ event: string; subject: string }>(
-    "SELECT event, subject FROM audit WHERE event IN ('root.written', 'root.projected') ORDER BY seq DESC",
-  )
-  return last?.event === 'root.written' ? [getState(project, last.subject).tree] : []
 }

@@ -1,4 +1,4 @@
-// A check must test its tree. This refuses one whose imports would still reach the root's sources.
+// Refuses a check whose imports would reach the root's sources, and not those that it is to test.
 import { type Dirent, existsSync, readdirSync, realpathSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join } from 'node:path'
 import type { Environment } from '../../git/repository/discovery.js'
@@ -83,7 +83,7 @@ function namesIn(folder: string): string[] {
   return entriesOf(folder).map(({ name }) => name)
 }
 
-/** What the check could not read, it cannot import either. */
+/** An unreadable folder counts as empty: the check could not import from it either. */
 function entriesOf(folder: string): Dirent[] {
   try {
     return existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : []

@@ -1,12 +1,13 @@
+import { Config } from '../../git/repository/config.js'
 import { CheckFailedError } from '../../system/errors.js'
 import { pathText } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
-import { editsIn } from '../workspaces/pool/move.js'
 import type { Project } from '../project.js'
-import { refuseIfImportsReachRoot } from './isolation.js'
-import type { Borrowed } from './borrow.js'
-import { type OutputListener, runCaptured } from '../workspaces/provision/captured-run.js'
 import { type Evidence, storeEvidence } from '../store/evidence.js'
+import { editsIn } from '../workspaces/pool/move.js'
+import { type OutputListener, runCaptured } from '../workspaces/provision/captured-run.js'
+import type { Borrowed } from './borrow.js'
+import { refuseIfImportsReachRoot } from './isolation.js'
 
 export interface CheckRun {
   stateId: string | null
@@ -15,10 +16,7 @@ export interface CheckRun {
 }
 
 /** The words that were given, or else `hop.check`. */
-export function checkCommand(
-  { config }: Project,
-  given: readonly string[] = [],
-): string[] | undefined {
+export function checkCommand(config: Config, given: readonly string[] = []): string[] | undefined {
   if (given.length > 0) return [...given]
   const setting = config.text('hop.check')
   return setting ? ['sh', '-c', setting] : undefined

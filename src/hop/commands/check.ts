@@ -2,15 +2,18 @@ import { CallerNeeded, UsageError } from '../../system/errors.js'
 import { saveWork } from '../attempts/freeze.js'
 import { frozenStateNamed, selectAttempt } from '../attempts/select.js'
 import { withWorkspace } from '../attempts/workspace.js'
-import type { Project } from '../project.js'
-import type { State } from '../store/state.js'
-import { withBorrowedTree } from '../checks/borrow.js'
-import type { OutputListener } from '../workspaces/provision/captured-run.js'
-import type { Evidence } from '../store/evidence.js'
+import { withBorrowedWorktree } from '../checks/borrow.js'
 import { checkCommand, checkFailed, runCheck } from '../checks/run-check.js'
+import { finishInterruptedLanding } from '../landing/interrupted.js'
+import type { Project } from '../project.js'
+import type { Evidence } from '../store/evidence.js'
+import type { State } from '../store/state.js'
+import type { OutputListener } from '../workspaces/provision/captured-run.js'
 
 export interface CheckOptions {
-  /** A checkpoint or proposal is checked as it is. Anything else stands for its workspace now. */
+  /**
+   * A checkpoint or proposal is checked as it is. Any other state means the attempt's workspace.
+   */
   state?: string
   /** The program and its arguments. By default, `hop.check`. */
   command?: readonly string[]
@@ -26,12 +29,13 @@ export interface Checked {
 /** Runs a command on a frozen copy. Throws CheckFailedError, with the evidence, if it fails. */
 export async function check(project: Project, options: CheckOptions = {}): Promise<Checked> {
   if (project.repository.resident) throw new CallerNeeded()
-  const argv = checkCommand(project, options.command)
+  const argv = checkCommand(project.config, options.command)
   if (!argv) {
     throw new UsageError('no_check', 'there is no command to run', {
       next: "give one, as in 'git hop check -- npm test', or set 'hop.check'",
     })
   }
+  await finishInterruptedLanding(project)
   const state =
     frozenStateNamed(project, options.state) ??
     (await withWorkspace(project, selectAttempt(project, options.state), (workspace) =>
@@ -40,7 +44,7 @@ export async function check(project: Project, options: CheckOptions = {}): Promi
   const { id: stateId, tree, commit: head, attemptId } = state
   const { onOutput } = options
   const wanted = { kind: 'check' as const, tree, head, attemptId, stateId, onOutput }
-  return withBorrowedTree(project, wanted, async (borrowed) => {
+  return withBorrowedWorktree(project, wanted, async (borrowed) => {
     const evidence = await runCheck(project, borrowed, { stateId, argv, onOutput })
     if (evidence.exitCode !== 0) throw checkFailed(evidence)
     return { evidence, state, notes: borrowed.notes }

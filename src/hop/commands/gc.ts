@@ -3,21 +3,16 @@ import { join } from 'node:path'
 import { CallerNeeded, unlessAbsent } from '../../system/errors.js'
 import { findUsers } from '../../system/processes.js'
 import { DAY_MS } from '../../system/time.js'
-import {
-  type Attempt,
-  selectAttempts,
-  UNFINISHED,
-  withAttempt,
-  workspacePath,
-} from '../store/attempts.js'
 import { park } from '../attempts/park.js'
-import { ATTEMPT_PREFIX } from '../attempts/select.js'
-import { currentHome, pathOf, selectTrees } from '../workspaces/pool/pooled-tree.js'
+import { withAttemptLock } from '../attempts/workspace.js'
+import { finishInterruptedLanding } from '../landing/interrupted.js'
+import type { Project } from '../project.js'
+import { ATTEMPT_PREFIX, attemptsWithWorkspace, unfinishedAttempts } from '../store/attempts.js'
+import { allWorktrees } from '../store/worktrees.js'
+import { currentHome, pathOf, workspacePath } from '../workspaces/pool/pooled-worktree.js'
 import { retireIfFree } from '../workspaces/pool/retire.js'
 import { whyBusy } from '../workspaces/pool/take.js'
 import { emptyOldTrash } from '../workspaces/pool/trash.js'
-import { type Project, requireWriteAccess } from '../project.js'
-import { finishInterrupted } from '../landing/interrupted.js'
 
 export interface Collected {
   /** The attempts that were checkpointed and gave up their workspaces. */
@@ -29,22 +24,18 @@ export interface Collected {
 
 const FREE_TREES_OF_A_KIND = 2
 
-/** The attempts that hold a workspace and have had no command since `time`. */
-function idleAttempts(project: Project, time: number): Attempt[] {
-  const clauses = 'WHERE id IN (SELECT attempt_id FROM trees) AND active_at <= ?'
-  return selectAttempts(project, clauses, time)
-}
-
 /** Parks idle attempts and trims the pool. With `all`: every attempt, and every free tree. */
 export async function gc(project: Project, { all = false } = {}): Promise<Collected> {
   if (project.repository.resident) throw new CallerNeeded()
-  requireWriteAccess(project.repository)
-  await finishInterrupted(project)
+
+  await finishInterruptedLanding(project)
   const collected: Collected = { parked: [], removed: [], kept: [] }
   const idleSince = all ? Number.MAX_SAFE_INTEGER : Date.now() - DAY_MS
 
-  for (const idle of idleAttempts(project, idleSince)) {
-    await withAttempt(project, idle, async (attempt) => {
+  for (const idle of attemptsWithWorkspace(project).filter(
+    ({ activeAt }) => activeAt <= idleSince,
+  )) {
+    await withAttemptLock(project, idle, async (attempt) => {
       const path = workspacePath(project, attempt.id)
       if (!path || attempt.activeAt > idleSince) return
       const reason = await park(project, attempt, idleSince, await findUsers())
@@ -54,7 +45,7 @@ export async function gc(project: Project, { all = false } = {}): Promise<Collec
   }
 
   const home = currentHome(project)
-  const free = selectTrees(project, 'WHERE attempt_id IS NULL ORDER BY used_at DESC')
+  const free = allWorktrees(project).filter(({ attemptId }) => !attemptId)
   const usable = free.filter(
     (row) => row.home === home && row.tree && existsSync(pathOf(project, row)),
   )
@@ -67,7 +58,9 @@ export async function gc(project: Project, { all = false } = {}): Promise<Collec
     else collected.kept.push({ path, attemptId: null, reason: busy ?? 'in use by another command' })
   }
 
-  const parked = selectAttempts(project, "WHERE status = 'parked'").map(({ id }) => id)
+  const parked = unfinishedAttempts(project)
+    .filter(({ status }) => status === 'parked')
+    .map(({ id }) => id)
   for (const each of new Set([null, home])) {
     collected.removed.push(...emptyOldTrash(project, each, parked))
   }
@@ -77,9 +70,13 @@ export async function gc(project: Project, { all = false } = {}): Promise<Collec
 
 function removeSpentLocks(project: Project): void {
   const folder = join(project.folder, 'locks')
-  const clauses = `WHERE ${UNFINISHED} OR id IN (SELECT attempt_id FROM trees)`
+
   const names = unlessAbsent(() => readdirSync(folder)) ?? []
-  const needed = new Set(selectAttempts(project, clauses).map(({ id }) => `${id}.lock`))
+  const needed = new Set(
+    [...unfinishedAttempts(project), ...attemptsWithWorkspace(project)].map(
+      ({ id }) => `${id}.lock`,
+    ),
+  )
   for (const name of names) {
     if (name.startsWith(ATTEMPT_PREFIX) && !needed.has(name))
       rmSync(join(folder, name), { force: true })

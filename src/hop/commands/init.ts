@@ -1,16 +1,11 @@
 import { readHead } from '../../git/refs/read.js'
 import { listRefs } from '../../git/refs/write.js'
-import { ensureProject, findProject, findRoot, type Host } from '../project.js'
-import { followBranch } from '../landing/adopt.js'
+import { detachedHead, targetBranch } from '../checkout/target-branch.js'
 import { mirrorHead } from '../landing/catch-up.js'
-import {
-  detachedHead,
-  readLineage,
-  readMarker,
-  setMarker,
-  targetBranch,
-  withAcceptanceLock,
-} from '../store/lineage.js'
+import { followBranch } from '../landing/user-commits.js'
+import { withAcceptanceLock } from '../locks.js'
+import { ensureProject, findProject, findRoot, type Host } from '../project.js'
+import { readCheckedOut, readLineage, setCheckedOut } from '../store/lineage.js'
 import type { State } from '../store/state.js'
 
 export interface Initialized {
@@ -26,11 +21,11 @@ export async function init(host: Host): Promise<Initialized> {
   const branch = await firstBranch(host)
   const project = await ensureProject(host)
   return withAcceptanceLock(project, async () => {
-    const marker = readMarker(project)
-    const { head, received } = readLineage(project, branch) ?? (await followBranch(project, branch))
-    if (!marker) setMarker(project, received)
+    const checkedOut = readCheckedOut(project)
+    const { head, onBranch } = readLineage(project, branch) ?? (await followBranch(project, branch))
+    if (!checkedOut) setCheckedOut(project, onBranch)
     await mirrorHead(project)
-    return { root: project.repository.root, state: head, created: !marker }
+    return { root: project.repository.root, state: head, created: !checkedOut }
   })
 }
 
@@ -40,7 +35,7 @@ async function firstBranch(host: Host): Promise<string> {
   const { ref, commit } = readHead(repository)
   if (ref) return ref
   const project = await findProject(host)
-  if (project && readMarker(project)) return targetBranch(project)
+  if (project && readCheckedOut(project)) return targetBranch(project)
   const here = [...(await listRefs(repository, 'refs/heads/'))].filter(([, tip]) => tip === commit)
   if (here.length !== 1) throw detachedHead()
   return here[0]![0]

@@ -1,24 +1,29 @@
 import { openObjects } from '../../git/objects/objects.js'
+import { upstreamOf } from '../../git/remotes/upstream.js'
 import { CallerNeeded, RefusedError } from '../../system/errors.js'
 import { withLock } from '../../system/lock.js'
-import { type Accepted, acceptInput, type Request } from '../landing/accept-input.js'
-import type { Gates } from '../landing/gates.js'
-import { refuseMarkers, settlementOf } from '../landing/reconciliation.js'
-import { propose } from './propose.js'
-import { selectProposal } from '../attempts/select.js'
-import { hasPassed } from '../store/evidence.js'
+import { refuseMarkers } from '../attempts/conflict-markers.js'
+import { selectAttempt, selectProposal } from '../attempts/select.js'
+import { targetBranch } from '../checkout/target-branch.js'
 import { checkCommand } from '../checks/run-check.js'
-import { lockFile } from '../locks.js'
-import { type Project, requireWriteAccess } from '../project.js'
-import { landOnBranch, type TaskBranch } from './branch.js'
-import { type Published, published, unpublished } from '../publication/publish.js'
+import { type Accepted, acceptInput, type Request } from '../landing/accept-input.js'
 import { catchUp } from '../landing/catch-up.js'
-import { readLineage, targetBranch } from '../store/lineage.js'
-import { getState, landingOf, lastLandedProposal } from '../store/states.js'
+import { installedHooks } from '../landing/commit-hooks.js'
+import type { Gates } from '../landing/gates.js'
+import { finishInterruptedLanding } from '../landing/interrupted.js'
+import { notesOnLanding } from '../landing/undone-or-replayed.js'
+import { isLocked, lockFile } from '../locks.js'
+import { type Host, openProject, type Project, requireWriteAccess } from '../project.js'
+import { type Published, withAutomaticPush, withPublicationStatus } from '../publication/publish.js'
+import { landOnBranch, type TaskBranch } from '../publication/task-branch.js'
+import { findPassingEvidence, hasPassed } from '../store/evidence.js'
+import { readLineage } from '../store/lineage.js'
+import { conflictResolvedBy } from '../store/reconciliations.js'
 import type { State } from '../store/state.js'
+import { getState, landingOf, lastLandedProposal } from '../store/states.js'
+import { liveTree } from '../views/live-tree.js'
 import { type Captured, captureImplicitly } from './capture.js'
-import { remarksOn } from '../landing/undone-or-replayed.js'
-import { landInServer } from '../landing/in-server.js'
+import { propose } from './propose.js'
 
 export interface LandOptions extends Omit<Gates, 'check'> {
   /** A proposal, or any state of its attempt. By default, that of the caller's workspace. */
@@ -49,14 +54,15 @@ export async function land(
   options: LandOptions = {},
 ): Promise<Landed & Published> {
   const asBranch = project.config.choice('hop.land', ['root', 'branch']) === 'branch'
-  if (asBranch && project.repository.resident) throw new CallerNeeded()
+
   const chosen = await choose(project, options)
-  // A reconciliation settles something on the accepted line, such as a pull.
-  if (!asBranch || settlementOf(project, chosen.proposal.attemptId)) {
-    return published(project, await acceptProposal(project, chosen, options, true))
+  // A reconciliation always lands on the accepted line, since that is where its conflict is.
+  if (!asBranch || conflictResolvedBy(project, chosen.proposal.attemptId)) {
+    return withAutomaticPush(project, await acceptProposal(project, chosen, options, true))
   }
   const { proposal, branch } = chosen
   const gates = await requestFor(project, proposal, branch, options)
+  await finishInterruptedLanding(project)
   const branched = await landOnBranch(project, proposal, branch, gates)
   return { ...branched, proposal, alreadyLanded: branched.branch.commitsAdded === 0 }
 }
@@ -67,7 +73,34 @@ export async function accept(
   options: LandOptions = {},
 ): Promise<Landed & Published> {
   const chosen = await choose(project, options)
-  return unpublished(project, await acceptProposal(project, chosen, options, false))
+  return withPublicationStatus(project, await acceptProposal(project, chosen, options, false))
+}
+
+/** Whether `land` would, as things stand, wait for no check, hook, signer, network or other landing. */
+export async function isQuickLanding(host: Host, options: LandOptions): Promise<boolean> {
+  return isQuick(await openProject(host), options)
+}
+
+async function isQuick(project: Project, options: LandOptions): Promise<boolean> {
+  const { repository, config } = project
+  const attempt = selectAttempt(project, options.state)
+  const { tree, branch, baseId } = getState(project, attempt.headId)
+  const argv = checkCommand(config, options.command)
+  const needsCheck =
+    argv &&
+    (options.recheck ||
+      readLineage(project, branch!)?.head.id !== baseId ||
+      (await liveTree(project, attempt)).tree !== tree ||
+      !findPassingEvidence(project, tree, argv))
+  const isSlow =
+    needsCheck ||
+    options.onto !== undefined ||
+    config.text('hop.land') === 'branch' ||
+    config.flag('commit.gpgSign', false) ||
+    isLocked(lockFile(project, 'landing')) ||
+    (await installedHooks(project, tree, tree)).length > 0 ||
+    (await upstreamOf(repository, config, branch!))
+  return !isSlow
 }
 
 interface Chosen {
@@ -100,7 +133,11 @@ async function acceptProposal(
     const earlier = landingOf(project, proposal.id, named)
     if (earlier) {
       const sync = intoRoot ? (await catchUp(project, earlier.branch!)).sync : undefined
-      const notes = await remarksOn(project, earlier, readLineage(project, earlier.branch!)!.head)
+      const notes = await notesOnLanding(
+        project,
+        earlier,
+        readLineage(project, earlier.branch!)!.head,
+      )
       return { state: earlier, sync, evidenceReused: false, notes, proposal, alreadyLanded: true }
     }
     const request = { ...(await requestFor(project, proposal, branch, options)), intoRoot }
@@ -108,14 +145,15 @@ async function acceptProposal(
       intoRoot && capturesEdits ? await captureImplicitly(project, request) : undefined
     return { ...(await acceptInput(project, request)), proposal, alreadyLanded: false, captured }
   }
-  if (project.repository.resident) return landInServer(project, chosen, options, inTurn)
-  // Loading it takes a while, which those who wait behind this landing need not share.
+  // The server may not wait behind another landing.
+  if (project.repository.resident && !(await isQuick(project, options))) throw new CallerNeeded()
+  // Loading nodegit takes a while, so it is done before others have to wait for this landing.
   await openObjects(project.repository)
   // Landings wait their turn, so that none spends a check on a head that is about to move.
   return withLock(lockFile(project, 'landing'), inTurn)
 }
 
-/** A proposal as an input, with the gates that it must pass. */
+/** The request to accept a proposal, with the gates that it must pass. */
 async function requestFor(
   project: Project,
   proposal: State,
@@ -126,19 +164,19 @@ async function requestFor(
   const base = getState(project, baseId!)
   const landed = lastLandedProposal(project, attemptId, baseId, branch)
   if (landed && landed.createdAt > proposal.createdAt) throw superseded(proposal, landed)
-  const argv = checkCommand(project, command)
-  const settlement = settlementOf(project, attemptId)
-  if (settlement) {
+  const argv = checkCommand(project.config, command)
+  const conflict = conflictResolvedBy(project, attemptId)
+  if (conflict) {
     await refuseMarkers(project, base, tree)
     if (!argv) requirePassedCheck(project, proposal)
   }
-  const kind = settlement ? 'reconciliation' : 'proposal'
-  // What an earlier landing of this attempt settled is not settled again.
-  const settles = landed ? undefined : settlement
-  const edges = [{ type: 'lands', target: id } as const, ...(settles?.edges ?? [])]
+  const kind = conflict ? 'reconciliation' : 'proposal'
+  // If this attempt has landed before, that landing resolved its conflict.
+  const unresolved = landed ? undefined : conflict
+  const edges = [{ type: 'lands', target: id } as const, ...(unresolved?.edges ?? [])]
   return {
     branch,
-    input: { kind, baseTree: (landed ?? base).tree, tree, state: id, commit: settles?.commit },
+    input: { kind, baseTree: (landed ?? base).tree, tree, state: id, commit: unresolved?.commit },
     labels: { taskId, attemptId, agent, summary, edges },
     check: argv && { argv, stateId: id },
     recheck,

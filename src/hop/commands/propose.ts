@@ -1,14 +1,15 @@
 import { CommandError } from '../../system/errors.js'
-import { refuseMarkers, settlementOf } from '../landing/reconciliation.js'
-import type { Project } from '../project.js'
-import { getState } from '../store/states.js'
-import type { State } from '../store/state.js'
-import type { AttemptOptions } from './checkpoint.js'
+import { refuseMarkers } from '../attempts/conflict-markers.js'
 import { appendState, freeze } from '../attempts/freeze.js'
 import { landedProposal } from '../attempts/landed.js'
 import { storableText } from '../attempts/limits.js'
-import { selectAttempt } from '../attempts/select.js'
+import { type AttemptOptions, selectAttempt } from '../attempts/select.js'
 import { withWorkspace } from '../attempts/workspace.js'
+import { finishInterruptedLanding } from '../landing/interrupted.js'
+import type { Project } from '../project.js'
+import { conflictResolvedBy } from '../store/reconciliations.js'
+import type { State } from '../store/state.js'
+import { getState } from '../store/states.js'
 
 export interface ProposeOptions extends AttemptOptions {
   /** The message of the commit that it will become. */
@@ -21,7 +22,9 @@ export async function propose(
   options: ProposeOptions,
 ): Promise<{ proposal: State }> {
   const summary = await storableText('summary', options.summary)
-  return withWorkspace(project, selectAttempt(project, options.state), async (workspace) => {
+  const selected = selectAttempt(project, options.state)
+  await finishInterruptedLanding(project)
+  return withWorkspace(project, selected, async (workspace) => {
     const { attempt, open } = workspace
     const { tree, commit } = await freeze(project, workspace)
     const last = getState(project, attempt.headId)
@@ -29,7 +32,7 @@ export async function propose(
       return { proposal: last }
     }
     const base = getState(project, attempt.baseId)
-    if (settlementOf(project, attempt.id)) {
+    if (conflictResolvedBy(project, attempt.id)) {
       await refuseMarkers(project, base, tree)
     } else if (tree === base.tree && !landedProposal(project, attempt.id)) {
       throw new CommandError('nothing_to_propose', 'the workspace holds no change', {

@@ -1,22 +1,20 @@
 // Merges the upstream's new commits into the accepted line, as one more input.
-import { branchName } from '../../git/refs/branch-name.js'
-import { isAncestor, readCommit } from '../../git/objects/commits.js'
 import { mergeBase } from '../../git/diff/ranges.js'
-import { fetchTip } from '../../git/remotes/remote.js'
-import { type Upstream, upstreamOf } from '../../git/remotes/upstream.js'
-import { CommandError, RefusedError } from '../../system/errors.js'
+import { isAncestor, readCommit } from '../../git/objects/commits.js'
+import { branchName } from '../../git/refs/branch-name.js'
+import type { Upstream } from '../../git/remotes/upstream.js'
+import { RefusedError } from '../../system/errors.js'
 import { withLock } from '../../system/lock.js'
-import { type Accepted, acceptInput } from '../landing/accept-input.js'
-import type { Gates } from '../landing/gates.js'
+import { targetBranch } from '../checkout/target-branch.js'
 import { checkCommand } from '../checks/run-check.js'
+import { type Accepted, acceptInput } from '../landing/accept-input.js'
+import { catchUp } from '../landing/catch-up.js'
+import type { Gates } from '../landing/gates.js'
 import { lockFile } from '../locks.js'
 import { type Project, requireWriteAccess } from '../project.js'
-import { catchUp } from '../landing/catch-up.js'
-import { targetBranch } from '../store/lineage.js'
+import { type Published, withAutomaticPush } from '../publication/publish.js'
+import { fetchUpstream, requireUpstream } from '../publication/upstream.js'
 import { UNBORN } from '../store/unborn.js'
-import { type Published, published } from '../publication/publish.js'
-import { withNetworkLock } from '../publication/send.js'
-import { notConfigured } from '../publication/state.js'
 
 export interface PullOptions extends Omit<Gates, 'check'> {
   /** The check. By default, `hop.check` for a merge, and none for a fast-forward. */
@@ -39,23 +37,7 @@ export async function pull(
   const pulled = await withLock(lockFile(project, 'landing'), () =>
     takeCommit(project, { branch, upstream, commit }, options),
   )
-  return published(project, pulled)
-}
-
-export async function requireUpstream(project: Project, branch: string): Promise<Upstream> {
-  const upstream = await upstreamOf(project.repository, project.config, branch)
-  if (upstream) return upstream
-  const { reason, message, next } = notConfigured(branch)
-  throw new CommandError(reason!, message!, { next: next! })
-}
-
-/** Returns its tip. */
-export async function fetchUpstream(project: Project, upstream: Upstream): Promise<string> {
-  const tip = await withNetworkLock(project, () => fetchTip(project.repository, upstream))
-  if (tip) return tip
-  throw new CommandError('upstream_gone', `the remote has no branch '${upstream.name}'`, {
-    next: "make it with 'git hop push', or follow another with 'git branch -u REMOTE/BRANCH'",
-  })
+  return withAutomaticPush(project, pulled)
 }
 
 async function takeCommit(
@@ -74,9 +56,9 @@ async function takeCommit(
     await readCommit(repository, commit),
     await readCommit(repository, base),
   ]
-  // A fast-forward makes no commit for a hook to gate, and no tree that is new to the world.
+  // Commit hooks and `hop.check` apply only to a merge: a fast-forward makes no new commit.
   const isMerge = base !== head.commit
-  const argv = isMerge || command.length > 0 ? checkCommand(project, command) : undefined
+  const argv = isMerge || command.length > 0 ? checkCommand(project.config, command) : undefined
   const accepted = await acceptInput(project, {
     ...gates,
     branch,

@@ -1,17 +1,19 @@
 // `git hop run`: one prompt, several attempts at once, each checked. Nothing is proposed, since a
 // summary becomes a commit message, and a prompt must never reach one.
 import { CheckFailedError, CommandError, toCommandError, UsageError } from '../../system/errors.js'
-import { runCaptured } from '../workspaces/provision/captured-run.js'
-import { check } from './check.js'
-import { checkCommand } from '../checks/run-check.js'
-import { type Host, openProject, type Project } from '../project.js'
-import { environmentFor, hopVariables } from '../workspaces/provision/environment.js'
-import { compare, type Contender } from '../views/compare.js'
-import { getAttempt, isUnfinished, withAttempt } from '../store/attempts.js'
-import { begin, prompt } from './begin.js'
-import { checkpoint } from './checkpoint.js'
 import { closeAttempt } from '../attempts/close.js'
 import type { Started } from '../attempts/start.js'
+import { withAttemptLock } from '../attempts/workspace.js'
+import { checkCommand } from '../checks/run-check.js'
+import { type Host, openProject, type Project } from '../project.js'
+import { answerOf, getAttempt, isUnfinished, setAnswer } from '../store/attempts.js'
+import { compare, type ComparedAttempt } from '../views/compare.js'
+import { runCaptured } from '../workspaces/provision/captured-run.js'
+import { environmentFor, hopVariables } from '../workspaces/provision/environment.js'
+import { begin } from './begin.js'
+import { check } from './check.js'
+import { checkpoint } from './checkpoint.js'
+import { prompt } from './prompt.js'
 
 export const MOST_RIVALS = 8
 const PROMPT_WORD = '{prompt}'
@@ -27,12 +29,12 @@ export interface RunOptions {
   /** The agent's name, for the record. By default, that of its program. */
   agent?: string
   onto?: string
-  /** Hears the agents and their checks. Attempts count from 0. */
+  /** Receives the output of the agents and their checks. Attempts count from 0. */
   onOutput?: (text: string, attempt: number) => void
 }
 
 interface Result {
-  /** The agent's. */
+  /** The agent's exit code. */
   exitCode: number
   durationMs: number
   /** Why its work could not be saved or checked. */
@@ -40,11 +42,11 @@ interface Result {
 }
 
 export interface Ran {
-  attempts: (Contender & Result)[]
+  attempts: (ComparedAttempt & Result)[]
   notes: string[]
 }
 
-/** Throws, with the same data, unless some agent has succeeded and passed its check. */
+/** Runs the agents. Unless one succeeds and passes its check, throws with the result as `data`. */
 export async function runRivals(host: Host, options: RunOptions): Promise<Ran> {
   const { count = 1, command, onto, onOutput } = options
   refuseBadOptions(count, options)
@@ -91,13 +93,13 @@ async function runOne(
     timeoutMs: undefined,
     onOutput,
   })
-  const answer = 'UPDATE attempts SET answer = ? WHERE id = ? AND answer IS NULL'
-  project.database.run(answer, output.trim() || null, attempt.id)
+  // An agent that knows Hop may have given its answer to `complete`.
+  if (output.trim() && !answerOf(project, attempt.id)) setAnswer(project, attempt.id, output.trim())
   try {
     if (exitCode === 0) await saveAndCheck(project, attempt.id, options, onOutput)
     else {
       const failure = { status: 'failed', summary: `The agent exited with ${exitCode}` } as const
-      await withAttempt(project, attempt, async (now) => {
+      await withAttemptLock(project, attempt, async (now) => {
         if (isUnfinished(now)) await closeAttempt(project, now, failure)
       })
     }
@@ -120,7 +122,7 @@ async function saveAndCheck(
   const state = isUnfinished(attempt)
     ? (await checkpoint(project, { state: id })).state.id
     : attempt.headId
-  const command = checkCommand(project, options.check ? ['sh', '-c', options.check] : [])
+  const command = checkCommand(project.config, options.check ? ['sh', '-c', options.check] : [])
   if (command) await check(project, { state, command, onOutput })
 }
 

@@ -5,19 +5,19 @@ import { type Standing, standingOf } from '../../git/remotes/upstream.js'
 import { type Operation, operationUnderWay } from '../../git/repository/operation.js'
 import { rootEdits } from '../checkout/edits.js'
 import { heldLock, locked, reportingObstacles, type Sync } from '../checkout/obstacles.js'
-import { requireFreeRoot, requireNothingOwed } from '../landing/catch-up.js'
+import { requireFreeRoot, requireNoPendingReplay } from '../landing/catch-up.js'
 import type { Project } from '../project.js'
-import { publicationOf } from '../publication/state.js'
-import type { Publication } from '../publication/verdict.js'
+import { publicationOf } from '../publication/status.js'
 import {
   branchesBehind,
   type Lineage,
+  notOnBranch,
+  readCheckedOut,
   readLineage,
-  readMarker,
-  unreceived,
 } from '../store/lineage.js'
 import { isPending } from '../store/pending.js'
-import { owedTo } from '../store/pending-replays.js'
+import { pendingReplays } from '../store/pending-replays.js'
+import type { Publication } from '../store/publications.js'
 import type { State } from '../store/state.js'
 import { branchTip } from '../store/unborn.js'
 
@@ -42,22 +42,22 @@ export interface Status {
   /** The user's uncommitted edits. */
   edits: string[]
   upstream: Standing | null
-  /** Of the accepted head; null if there is no branch. */
+  /** How far the accepted head is published; null if there is no branch. */
   publication: Publication | null
 }
 
 export async function status(project: Project): Promise<Status> {
   const { repository, config } = project
   const { ref, commit } = readHead(repository)
-  const marker = readMarker(project)
-  const branch = ref ?? marker?.branch
+  const checkedOut = readCheckedOut(project)
+  const branch = ref ?? checkedOut?.branch
   const lineage = branch ? readLineage(project, branch) : undefined
   const waiting = lineage
-    ? [...unreceived(project, lineage), ...owedTo(project, lineage.branch)]
+    ? [...notOnBranch(project, lineage), ...pendingReplays(project, lineage.branch)]
     : []
-  const branchMoved = !!lineage && branchTip(repository, lineage.branch) !== lineage.received.commit
+  const branchMoved = !!lineage && branchTip(repository, lineage.branch) !== lineage.onBranch.commit
   const [sync, edits, upstream] = await Promise.all([
-    standing(project, lineage, branchMoved),
+    syncStatus(project, lineage, branchMoved),
     rootEdits(project),
     ref ? standingOf(repository, config, ref) : undefined,
   ])
@@ -67,7 +67,7 @@ export async function status(project: Project): Promise<Status> {
     commit,
     operation: operationUnderWay(repository),
     accepted: lineage?.head ?? null,
-    materialized: marker?.id ?? null,
+    materialized: checkedOut?.id ?? null,
     unreceived: waiting.map(({ id }) => id),
     othersBehind: branchesBehind(project)
       .filter((other) => other !== branch)
@@ -80,7 +80,7 @@ export async function status(project: Project): Promise<Status> {
   }
 }
 
-async function standing(
+async function syncStatus(
   project: Project,
   lineage: Lineage | undefined,
   branchMoved: boolean,
@@ -90,12 +90,12 @@ async function standing(
     return { status: 'interrupted', message: 'a landing is under way, or was interrupted', next }
   }
   if (!lineage) return { status: 'current' }
-  const behind = lineage.head.id !== lineage.received.id
+  const behind = lineage.head.id !== lineage.onBranch.id
   const sync = await reportingObstacles(async () => {
     if (behind && !branchMoved) await requireFreeRoot(project, lineage)
-    const lock = behind && heldLock(project, lineage.branch)
+    const lock = behind && heldLock(project.repository, lineage.branch)
     if (lock) throw locked(lock)
-    requireNothingOwed(project, lineage.branch)
+    requireNoPendingReplay(project, lineage.branch)
     return { status: 'current' }
   })
   if (sync.status === 'blocked') return { ...sync, status: 'blocked' }

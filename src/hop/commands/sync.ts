@@ -1,19 +1,21 @@
-// The two commands whose only job is the root. For them an obstacle is a failure.
-import { replayOf, rebuildUnreceived } from '../landing/adopt.js'
-import { conflictOf } from '../landing/reconciliation.js'
-import type { Project } from '../project.js'
-import { rulingOn } from '../proof/verify.js'
-import { type Published, publishedIfDue } from '../publication/publish.js'
-import { readLineage, readMarker, targetBranch, withAcceptanceLock } from '../store/lineage.js'
-import { owedTo } from '../store/pending-replays.js'
-import type { State } from '../store/state.js'
-import { branchTip } from '../store/unborn.js'
-import { advanceRoot, fetchAhead, takeIn } from '../landing/catch-up.js'
+// `sync` and `sync-git`, whose only job is to update the root. For them an obstacle is a failure.
 import { isIntact } from '../checkout/conditions.js'
 import { Blocked, type Sync } from '../checkout/obstacles.js'
-import { isPending, readPending } from '../store/pending.js'
 import { projectHead } from '../checkout/projection.js'
 import { finishProjection } from '../checkout/recovery.js'
+import { targetBranch } from '../checkout/target-branch.js'
+import { advanceRoot, fetchAhead, importUserCommits } from '../landing/catch-up.js'
+import { conflictOf } from '../landing/reconciliation.js'
+import { rebuildUnreceived, replayOf } from '../landing/user-commits.js'
+import { withAcceptanceLock } from '../locks.js'
+import type { Project } from '../project.js'
+import { mergeByGit } from '../proof/verify.js'
+import { type Published, withPushIfDue } from '../publication/publish.js'
+import { readCheckedOut, readLineage } from '../store/lineage.js'
+import { isPending, readPending } from '../store/pending.js'
+import { pendingReplays } from '../store/pending-replays.js'
+import type { State } from '../store/state.js'
+import { branchTip } from '../store/unborn.js'
 
 export interface Synced extends Sync {
   /** The accepted head. */
@@ -22,12 +24,12 @@ export interface Synced extends Sync {
 
 /** Brings the root up to the accepted head, also where a file holds an older accepted version. */
 export async function sync(project: Project): Promise<Synced & Published> {
-  return publishedIfDue(project, await syncRoot(project))
+  return withPushIfDue(project, await syncRoot(project))
 }
 
 /** The projection alone. It never writes a visible file. */
 export async function syncGit(project: Project): Promise<Synced & Published> {
-  return publishedIfDue(project, await syncBranch(project))
+  return withPushIfDue(project, await syncBranch(project))
 }
 
 async function syncRoot(project: Project): Promise<Synced> {
@@ -39,12 +41,12 @@ async function syncRoot(project: Project): Promise<Synced> {
       const before = readLineage(project, branch)
       if (
         before &&
-        before.head.id !== before.received.id &&
+        before.head.id !== before.onBranch.id &&
         !(await isIntact(project, before.head))
       ) {
         await rebuildUnreceived(project, before)
       }
-      const { lineage, obstacle } = await takeIn(project, branch)
+      const { lineage, obstacle } = await importUserCommits(project, branch)
       if (obstacle) throw obstacle
       const { status } = await advanceRoot(project, lineage, { rewritesOlder: true })
       return { status: interrupted ? 'synced' : status, state: lineage.head }
@@ -52,8 +54,13 @@ async function syncRoot(project: Project): Promise<Synced> {
   } catch (error) {
     if (!(error instanceof Blocked && error.code === 'accepted_conflicts')) throw error
     const { head } = readLineage(project, branch)!
-    const replay = replayOf(project, owedTo(project, branch)[0]!)
-    throw await conflictOf(project, head, replay, await rulingOn(project, head, replay.input))
+    const replay = replayOf(project, pendingReplays(project, branch)[0]!)
+    throw await conflictOf(
+      project,
+      head,
+      replay,
+      await mergeByGit(project.repository, head, replay.input),
+    )
   }
 }
 
@@ -61,14 +68,14 @@ function syncBranch(project: Project): Promise<Synced> {
   return withAcceptanceLock(project, async () => {
     const interrupted = isPending(project)
     await finishProjection(project)
-    let lineage = readLineage(project, readMarker(project)?.branch ?? targetBranch(project))
+    let lineage = readLineage(project, readCheckedOut(project)?.branch ?? targetBranch(project))
     const nothingToMove =
-      lineage?.head.id === lineage?.received.id ||
+      lineage?.head.id === lineage?.onBranch.id ||
       lineage?.head.commit === branchTip(project.repository, lineage!.branch)
     if (!lineage || (nothingToMove && !readPending(project, 'rewrite'))) {
-      lineage = (await takeIn(project, targetBranch(project))).lineage
+      lineage = (await importUserCommits(project, targetBranch(project))).lineage
     }
-    const behind = lineage.head.id !== lineage.received.id
+    const behind = lineage.head.id !== lineage.onBranch.id
     if (behind) await projectHead(project, lineage)
     return { status: behind || interrupted ? 'synced' : 'current', state: lineage.head }
   })

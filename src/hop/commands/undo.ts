@@ -1,18 +1,19 @@
 // Reverts a landing as a new accepted state. Later work stays.
-import { branchName } from '../../git/refs/branch-name.js'
-import { isAncestor } from '../../git/objects/commits.js'
 import { mergeTrees } from '../../git/diff/merge.js'
+import { isAncestor } from '../../git/objects/commits.js'
+import { branchName } from '../../git/refs/branch-name.js'
 import { CommandError, UsageError } from '../../system/errors.js'
+import { targetBranch } from '../checkout/target-branch.js'
 import { type Accepted, acceptInput } from '../landing/accept-input.js'
-import { audit } from '../store/audit.js'
+import { catchUp, importUserCommits } from '../landing/catch-up.js'
+import { latestReplay, undoOf } from '../landing/undone-or-replayed.js'
+import { withAcceptanceLock } from '../locks.js'
 import type { Project } from '../project.js'
-import { type Published, published } from '../publication/publish.js'
-import { catchUp, takeIn } from '../landing/catch-up.js'
-import { targetBranch, withAcceptanceLock } from '../store/lineage.js'
-import { isOwed, payOwed } from '../store/pending-replays.js'
-import { getState, landingOf, resolveState } from '../store/states.js'
+import { type Published, withAutomaticPush } from '../publication/publish.js'
+import { audit } from '../store/audit.js'
+import { awaitsReplay, clearPendingReplays } from '../store/pending-replays.js'
 import type { State } from '../store/state.js'
-import { newestForm, undoOf } from '../landing/undone-or-replayed.js'
+import { getState, landingOf, resolveState } from '../store/states.js'
 
 export interface UndoOptions {
   /** An accepted state, or the proposal that it landed. By default, the last landing. */
@@ -30,19 +31,19 @@ export async function undo(
   project: Project,
   options: UndoOptions = {},
 ): Promise<Undone & Published> {
-  return published(project, await revert(project, options))
+  return withAutomaticPush(project, await revert(project, options))
 }
 
 async function revert(project: Project, options: UndoOptions): Promise<Undone> {
   const named = options.state === undefined ? undefined : landingNamed(project, options.state)
   const branch = named?.branch ?? targetBranch(project)
-  const { undone, wasOwed } = await withAcceptanceLock(project, async () => {
-    const { lineage } = await takeIn(project, branch)
-    const undone = named ? newestForm(project, named) : await lastLanding(project, lineage.head)
-    return { undone, wasOwed: forgive(project, undone) }
+  const { undone, wasPending } = await withAcceptanceLock(project, async () => {
+    const { lineage } = await importUserCommits(project, branch)
+    const undone = named ? latestReplay(project, named) : await lastLanding(project, lineage.head)
+    return { undone, wasPending: dropPendingReplay(project, undone) }
   })
   const earlier = undoOf(project, undone)
-  if (wasOwed || earlier) {
+  if (wasPending || earlier) {
     const { head, sync } = await catchUp(project, branch)
     return { state: earlier ?? head, sync, evidenceReused: false, undone, reverted: false }
   }
@@ -70,14 +71,14 @@ function landingNamed(project: Project, typed: string): State {
   })
 }
 
-/** The newest landing that still counts. Undoing again and again walks back through them. */
+/** The newest landing that is still in effect, so that repeated undos walk backwards. */
 async function lastLanding(project: Project, head: State): Promise<State> {
   const since: State[] = []
   for (let state = head; state.baseId; state = getState(project, state.baseId)) {
     since.unshift(state)
     if (!isLanding(state) || state.origin === 'undo' || undoOf(project, state)) continue
     if (state.tree === getState(project, state.baseId).tree) continue
-    if (newestForm(project, state) === state && (await stillCounts(project, state, since)))
+    if (latestReplay(project, state) === state && (await isStillInEffect(project, state, since)))
       return state
   }
   const message = `there is no landing to undo on '${branchName(head.branch!)}'`
@@ -85,12 +86,15 @@ async function lastLanding(project: Project, head: State): Promise<State> {
 }
 
 /**
- * False if the user dropped it. An amend or a rebase changes its commit, and keeps its change. That
- * is judged at the user's last commit, since later undos may have changed the same lines.
+ * Whether the branch still has a landing's change, which an amend or a rebase keeps under another
+ * commit. This is judged at the user's last commit, since later undos may touch the same lines.
  */
-async function stillCounts(project: Project, state: State, since: State[]): Promise<boolean> {
+async function isStillInEffect(project: Project, state: State, since: State[]): Promise<boolean> {
   const { repository } = project
-  if (isOwed(project, state) || (await isAncestor(repository, state.commit, since.at(-1)!.commit)))
+  if (
+    awaitsReplay(project, state) ||
+    (await isAncestor(repository, state.commit, since.at(-1)!.commit))
+  )
     return true
   const ours = (since.findLast(({ origin }) => origin === 'commit') ?? since.at(-1)!).tree
   const sides = { base: state.tree, ours, theirs: getState(project, state.baseId!).tree }
@@ -102,11 +106,11 @@ function isLanding({ origin }: State): boolean {
   return !!origin && origin !== 'initial' && origin !== 'commit'
 }
 
-/** A state that is owed never reached the branch, so undoing it is giving it up. */
-function forgive(project: Project, state: State): boolean {
-  if (!isOwed(project, state)) return false
+/** Undoes a state that never reached the branch, by dropping it. Returns whether it was one. */
+function dropPendingReplay(project: Project, state: State): boolean {
+  if (!awaitsReplay(project, state)) return false
   project.database.transaction(() => {
-    payOwed(project, [{ type: 'undoes', target: state.id }])
+    clearPendingReplays(project, [{ type: 'undoes', target: state.id }])
     audit(project, 'owed.dropped', state.id)
   })
   return true

@@ -12,16 +12,18 @@ import { LocalStatusReader } from '../../worktree/status/local-status.js'
 import { treeInRoot } from '../checkout/edits.js'
 import { statCacheFileOf, statusOf } from '../checkout/files/worktree.js'
 import { rootWorktree } from '../checkout/root-worktree.js'
-import { lockFile } from '../locks.js'
+import { targetBranch } from '../checkout/target-branch.js'
+import { isLocked, lockFile } from '../locks.js'
 import type { Project } from '../project.js'
-import { readLineage, targetBranch } from '../store/lineage.js'
-import { openTree, selectTrees } from '../workspaces/pool/pooled-tree.js'
-import { createTree, freeTrees } from '../workspaces/pool/take.js'
-import { withFittedTree } from '../workspaces/provision/provision.js'
-import { rootIsUnread } from '../workspaces/provision/root-status.js'
+import { readLineage } from '../store/lineage.js'
+import { allWorktrees } from '../store/worktrees.js'
+import { openWorktree } from '../workspaces/pool/pooled-worktree.js'
+import { createWorktree, freeWorktrees } from '../workspaces/pool/take.js'
+import { withProvisionedWorktree } from '../workspaces/provision/provision.js'
+import { rootNeedsFirstScan } from '../workspaces/provision/root-status.js'
 import { gc } from './gc.js'
 
-// Below these, a new worktree costs no more than a second process.
+// In a smaller project, making a worktree is as quick as starting the process that makes a spare.
 const FEWEST_FILES_FOR_A_SPARE = 500
 const FEWEST_PACKAGES_FOR_A_SPARE = 20
 const GC_EVERY_MS = DAY_MS / 4
@@ -29,10 +31,8 @@ const LOOK_FOR_REPOSITORY_MS = 50
 
 /** Starts the background process if it has anything to do, and is not at it already. */
 export function startUpkeep(project: Project): void {
-  if (!gcIsDue(project) && !needsSpare(project) && !rootIsUnread(project)) return
-  const lock = tryLock(lockFile(project, 'upkeep'))
-  if (!lock) return
-  lock.release()
+  if (!gcIsDue(project) && !needsSpare(project) && !rootNeedsFirstScan(project)) return
+  if (isLocked(lockFile(project, 'upkeep'))) return
   const { root, env } = project.repository
   startInBackground({
     argv: [process.execPath, packageFile('bin', 'git-hop'), 'upkeep'],
@@ -53,7 +53,7 @@ export async function upkeep(project: Project, onOrphaned: () => void): Promise<
     const alone = { ...project, statusReader: new LocalStatusReader({ watch: false }) }
     await watchNewWorkspaces(project)
     if (needsSpare(project)) await makeSpare(alone)
-    if (rootIsUnread(project)) {
+    if (rootNeedsFirstScan(project)) {
       for (const each of [alone, project])
         await statusOf(rootWorktree(each), await treeInRoot(each))
     }
@@ -67,11 +67,13 @@ export async function upkeep(project: Project, onOrphaned: () => void): Promise<
   }
 }
 
-/** So that an agent's first command finds its workspace watched. */
+/** Has the server watch new workspaces, so that an agent's first command need not wait for that. */
 async function watchNewWorkspaces(project: Project): Promise<void> {
-  for (const row of selectTrees(project, "WHERE kind = 'workspace' AND tree IS NOT NULL")) {
-    const open = openTree(project, row)
-    // It may be parked at this very moment.
+  for (const row of allWorktrees(project).filter(
+    ({ kind, tree }) => kind === 'workspace' && tree,
+  )) {
+    const open = openWorktree(project, row)
+    // A failure is ignored, since another command may be parking the workspace right now.
     if (open && !existsSync(statCacheFileOf(open))) await statusOf(open, row.tree!).catch(() => {})
   }
 }
@@ -79,12 +81,12 @@ async function watchNewWorkspaces(project: Project): Promise<void> {
 async function makeSpare(project: Project): Promise<void> {
   const head = readLineage(project, targetBranch(project))?.head
   if (!head) return
-  const making = createTree(project, 'workspace', { tree: head.tree, head: head.commit })
-  await withFittedTree(project, making, { onlyDependencies: true }, async () => {})
+  const making = createWorktree(project, 'workspace', { tree: head.tree, head: head.commit })
+  await withProvisionedWorktree(project, making, { onlyDependencies: true }, async () => {})
 }
 
 function needsSpare(project: Project): boolean {
-  if (freeTrees(project, 'workspace').length > 0) return false
+  if (freeWorktrees(project, 'workspace').length > 0) return false
   const packages = unlessAbsent(() => readdirSync(join(project.repository.root, 'node_modules')))
   const pays =
     countIndexEntries(project.repository) >= FEWEST_FILES_FOR_A_SPARE ||

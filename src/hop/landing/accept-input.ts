@@ -1,22 +1,30 @@
 // The one way in which a proposal, an undo, a capture or a pull becomes an accepted state.
 //
-// The slow part of a round (merge, hooks, check, signing) holds no lock. Only then is the
-// acceptance lock taken, everything looked at again, and the head swapped.
+// The slow part (merge, hooks, check, signing) runs without the acceptance lock. Then the lock is
+// taken, the root is checked again, and the head is swapped. If it has moved, all is repeated.
+import { stopIfCancelled } from '../../system/cancellation.js'
 import { RaceError } from '../../system/errors.js'
-import type { Evidence } from '../store/evidence.js'
-import { audit } from '../store/audit.js'
-import type { Project } from '../project.js'
-import type { Input } from '../proof/proof.js'
-import { mirrorHead, requireNothingOwed } from './catch-up.js'
 import { reportingObstacles, type Sync } from '../checkout/obstacles.js'
 import { projectHead } from '../checkout/projection.js'
-import { withMove, writeMove } from '../checkout/write.js'
-import { type Draft, newStateId } from '../proof/create-state.js'
-import { readLineage, readMarker, withAcceptanceLock } from '../store/lineage.js'
-import type { State } from '../store/state.js'
-import { admit, buildCandidate, commitMessage, draftAccepted, type Labels } from './candidate.js'
+import { withCheckoutPlan, writeCheckout } from '../checkout/write.js'
+import { withAcceptanceLock } from '../locks.js'
+import type { Project } from '../project.js'
+import { newStateId } from '../proof/create-state.js'
+import { audit } from '../store/audit.js'
+import type { Evidence } from '../store/evidence.js'
+import { readCheckedOut, readLineage } from '../store/lineage.js'
+import type { Input } from '../store/proof-format.js'
+import type { State, UnsavedState } from '../store/state.js'
+import {
+  acceptState,
+  buildAcceptedState,
+  buildCandidate,
+  commitMessage,
+  type Labels,
+} from './candidate.js'
+import { mirrorHead, requireNoPendingReplay } from './catch-up.js'
 import { type Gates, passGates } from './gates.js'
-import { prepare } from './prepare.js'
+import { prepareRoot } from './prepare-root.js'
 import { conflictOf } from './reconciliation.js'
 
 const MOST_ROUNDS = 3
@@ -43,20 +51,20 @@ export interface Accepted {
 export async function acceptInput(project: Project, request: Request): Promise<Accepted> {
   const { input, labels } = request
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    const { head } = await withAcceptanceLock(project, () => prepare(project, request))
+    const { head } = await withAcceptanceLock(project, () => prepareRoot(project, request))
     const built = await buildCandidate(project, head, input)
     if ('conflicted' in built) throw await conflictOf(project, head, request, built.conflicted)
     const { proof } = built
     const { tree } = proof
-    if (request.intoRoot) await rehearse(project, request, head, tree)
+    if (request.intoRoot) await dryRunCheckout(project, request, head, tree)
 
     const id = newStateId('accepted')
     const owners = { attemptId: labels.attemptId, stateId: input.state }
     const proposed = { head, tree, message: commitMessage(id, labels), ...owners }
     const { message, ...checked } = await passGates(project, request, proposed)
-    const draft = await draftAccepted(project, { id, head, proof, message, labels })
+    const unsaved = await buildAcceptedState(project, { id, head, proof, message, labels })
     const swapped = await withAcceptanceLock(project, () =>
-      swap(project, request, draft, checked.evidence),
+      swapHead(project, request, unsaved, checked.evidence),
     )
     if (swapped) return { ...swapped, ...checked }
   }
@@ -66,7 +74,7 @@ export async function acceptInput(project: Project, request: Request): Promise<A
 }
 
 /** Finds what is in the way before time is spent on a check. */
-async function rehearse(
+async function dryRunCheckout(
   project: Project,
   request: Request,
   head: State,
@@ -74,23 +82,30 @@ async function rehearse(
 ): Promise<void> {
   const look = async (): Promise<void> => {
     if (readLineage(project, request.branch)?.head.id !== head.id) return
-    await withMove(project, { from: treeToMoveFrom(project, request), to: tree }, () => undefined)
+    await withCheckoutPlan(
+      project,
+      { from: treeToMoveFrom(project, request), to: tree },
+      () => undefined,
+    )
   }
-  // Unlocked, since a filter may download here. But another command's writing can mislead it.
+  // The first try takes no lock, since a filter may download. A landing under way can make it fail.
   await look().catch(() => withAcceptanceLock(project, look))
 }
 
-/** Undefined if the head has moved. */
-async function swap(
+/**
+ * Makes the state the accepted head, and writes it into the root. Undefined if the head has moved.
+ */
+async function swapHead(
   project: Project,
   request: Request,
-  draft: Draft,
+  unsaved: UnsavedState,
   evidence: Evidence | undefined,
 ): Promise<Pick<Accepted, 'state' | 'sync'> | undefined> {
-  const { head, received } = await prepare(project, request)
-  if (head.id !== draft.state.baseId) return undefined
+  const { head, onBranch } = await prepareRoot(project, request)
+  if (head.id !== unsaved.state.baseId) return undefined
   const accept = async (): Promise<State> => {
-    const state = await admit(project, draft, ({ id }) => {
+    stopIfCancelled()
+    const state = await acceptState(project, unsaved, ({ id }) => {
       if (evidence) audit(project, 'landing.checked', id, { evidence: evidence.id })
     })
     await mirrorHead(project)
@@ -99,12 +114,12 @@ async function swap(
   if (!request.intoRoot) return { state: await accept() }
 
   const from = treeToMoveFrom(project, request)
-  return withMove(project, { from, to: draft.state.tree }, async (checkout) => {
+  return withCheckoutPlan(project, { from, to: unsaved.state.tree }, async (checkout) => {
     const state = await accept()
     const sync = await reportingObstacles(async () => {
-      await writeMove(project, checkout, from, state)
-      await projectHead(project, { branch: request.branch, head: state, received })
-      requireNothingOwed(project, request.branch)
+      await writeCheckout(project, checkout, from, state)
+      await projectHead(project, { branch: request.branch, head: state, onBranch })
+      requireNoPendingReplay(project, request.branch)
       return { status: 'synced' }
     })
     return { state, sync }
@@ -113,5 +128,5 @@ async function swap(
 
 /** Captured edits are in the root already. */
 function treeToMoveFrom(project: Project, { input }: Request): string {
-  return input.kind === 'capture' ? input.tree : readMarker(project)!.tree
+  return input.kind === 'capture' ? input.tree : readCheckedOut(project)!.tree
 }

@@ -1,19 +1,20 @@
 // From an input to an accepted state: merge, verify, commit, and swap the head.
-import { isAncestor, writeUserCommit } from '../../git/objects/commits.js'
-import { mergeInProcess } from '../../git/diff/merge-in-process.js'
 import type { Merged } from '../../git/diff/merge.js'
+import { mergeInProcess } from '../../git/diff/merge-in-process.js'
+import { isAncestor, writeUserCommit } from '../../git/objects/commits.js'
 import { treeChanges } from '../../git/objects/trees.js'
 import { ProofError } from '../../system/errors.js'
 import type { Project } from '../project.js'
-import { type Input, makeProof } from '../proof/proof.js'
-import { rulingOn, type Verified, verify, verifyCommit } from '../proof/verify.js'
-import { type Draft, draftState, type NewState, storeState } from '../proof/create-state.js'
+import { buildState, type NewState, storeState } from '../proof/create-state.js'
+import { makeProof } from '../proof/proof.js'
+import { mergeByGit, type Verified, verify, verifyCommit } from '../proof/verify.js'
 import { advanceHead } from '../store/lineage.js'
-import { payOwed } from '../store/pending-replays.js'
-import type { Origin, State } from '../store/state.js'
+import { clearPendingReplays } from '../store/pending-replays.js'
+import type { Input } from '../store/proof-format.js'
+import type { Origin, State, UnsavedState } from '../store/state.js'
 import { UNBORN } from '../store/unborn.js'
 
-/** What an accepted state says of itself. */
+/** The parts of an accepted state that describe it: whose work it is, its summary and its edges. */
 export type Labels = Pick<NewState, 'taskId' | 'attemptId' | 'agent' | 'summary' | 'edges'>
 
 /** Merges `input` onto `head`, and has the result verified. */
@@ -35,8 +36,8 @@ export async function buildCandidate(
     if (!(error instanceof ProofError && error.code === 'unauthorized_change')) throw error
   }
   // libgit2 could not merge, or merged otherwise than Git does. Git's outcome stands.
-  const ruling = await rulingOn(project, head, input)
-  return ruling.conflicts.length > 0 ? { conflicted: ruling } : prove(ruling.tree)
+  const gitsMerge = await mergeByGit(project.repository, head, input)
+  return gitsMerge.conflicts.length > 0 ? { conflicted: gitsMerge } : prove(gitsMerge.tree)
 }
 
 export interface Candidate {
@@ -47,13 +48,16 @@ export interface Candidate {
   labels: Labels
 }
 
-/** Writes the user's commit for a candidate, and drafts its state. */
-export async function draftAccepted(project: Project, candidate: Candidate): Promise<Draft> {
+/** Writes the user's commit for a candidate, and builds its state. */
+export async function buildAcceptedState(
+  project: Project,
+  candidate: Candidate,
+): Promise<UnsavedState> {
   const { id, head, proof, labels } = candidate
   const commit = await commitFor(project, candidate)
-  await verifyCommit(project, head, commit, proof)
+  await verifyCommit(project.repository, head, commit, proof)
   const accepted = { id, commit, proof, origin: proof.inputs[0]!.kind as Origin }
-  return draftState(project, {
+  return buildState(project.repository, {
     ...labels,
     kind: 'accepted',
     tree: proof.tree,
@@ -62,16 +66,16 @@ export async function draftAccepted(project: Project, candidate: Candidate): Pro
   })
 }
 
-/** Makes a draft the head of its lineage. Needs the acceptance lock. */
-export function admit(
+/** Stores a state as the head of its lineage. Needs the acceptance lock. */
+export function acceptState(
   project: Project,
-  draft: Draft,
-  alongside?: (state: State) => void,
+  unsaved: UnsavedState,
+  inTransaction?: (state: State) => void,
 ): Promise<State> {
-  return storeState(project, draft, (state) => {
+  return storeState(project, unsaved, (state) => {
     advanceHead(project, state)
-    payOwed(project, draft.edges)
-    alongside?.(state)
+    clearPendingReplays(project, unsaved.edges)
+    inTransaction?.(state)
   })
 }
 
@@ -97,7 +101,7 @@ async function commitFor(
     if (mayFastForward && (await follows())) return other
     parents.push(other)
   } else if (tree === head.tree) {
-    // The branch has all of it already, and gets no empty commit.
+    // The input changes nothing, and the branch gets no empty commit.
     return head.commit
   }
   const sign = config.flag('commit.gpgSign', false)

@@ -1,19 +1,6 @@
-// Takes in what the user did in the root, and brings the root up to the accepted head.
+// Imports what the user did in the root, and brings the root up to the accepted head.
 import { readHead } from '../../git/refs/read.js'
 import { mirrorRef } from '../../git/refs/write.js'
-import { followBranch } from './adopt.js'
-import type { Project } from '../project.js'
-import {
-  ACCEPTED_REF,
-  type Lineage,
-  readLineage,
-  readMarker,
-  setMarker,
-  unreceived,
-  withAcceptanceLock,
-} from '../store/lineage.js'
-import { owedTo } from '../store/pending-replays.js'
-import type { State } from '../store/state.js'
 import {
   asObstacle,
   Blocked,
@@ -23,8 +10,21 @@ import {
   type Sync,
 } from '../checkout/obstacles.js'
 import { projectHead } from '../checkout/projection.js'
-import { finishProjection, finishRewrite, withdrawUnprojected } from '../checkout/recovery.js'
-import { withMove, writeMove } from '../checkout/write.js'
+import { finishProjection, finishRewrite, revertUnprojectedFiles } from '../checkout/recovery.js'
+import { withCheckoutPlan, writeCheckout } from '../checkout/write.js'
+import { withAcceptanceLock } from '../locks.js'
+import type { Project } from '../project.js'
+import {
+  ACCEPTED_REF,
+  type Lineage,
+  notOnBranch,
+  readCheckedOut,
+  readLineage,
+  setCheckedOut,
+} from '../store/lineage.js'
+import { pendingReplays } from '../store/pending-replays.js'
+import type { State } from '../store/state.js'
+import { followBranch } from './user-commits.js'
 
 export interface CaughtUp {
   /** The accepted head of the branch that was asked for. */
@@ -33,12 +33,12 @@ export interface CaughtUp {
   sync: Sync
 }
 
-/** For a command that has a job of its own: a root that is not free is reported, not thrown. */
+/** Updates the root if it can. An obstacle is returned in `sync`, and is not thrown. */
 export async function catchUp(project: Project, branch: string): Promise<CaughtUp> {
   await fetchAhead(project)
   return withAcceptanceLock(project, async () => {
-    const { lineage, obstacle } = await takeIn(project, branch)
-    const ofRoot = readLineage(project, readMarker(project)?.branch ?? branch)!
+    const { lineage, obstacle } = await importUserCommits(project, branch)
+    const ofRoot = readLineage(project, readCheckedOut(project)?.branch ?? branch)!
     const report = (error: unknown): Sync => asObstacle(error).data
     const sync = obstacle?.data ?? (await advanceRoot(project, ofRoot).catch(report))
     return { head: lineage.head, sync }
@@ -50,28 +50,33 @@ export async function catchUp(project: Project, branch: string): Promise<CaughtU
  * clone downloads. Whatever fails here is met again under the lock.
  */
 export async function fetchAhead(project: Project): Promise<void> {
-  const marker = readMarker(project)
-  if (!marker) return
+  const checkedOut = readCheckedOut(project)
+  if (!checkedOut) return
   const { ref } = readHead(project.repository)
   const lineage = ref ? readLineage(project, ref) : undefined
-  if (!lineage || lineage.head.id === lineage.received.id) return
-  const from = marker.branch === ref ? marker : lineage.received
-  await withMove(project, { from: from.tree, to: lineage.head.tree }, () => {}).catch(() => {})
+  if (!lineage || lineage.head.id === lineage.onBranch.id) return
+  const from = checkedOut.branch === ref ? checkedOut : lineage.onBranch
+  await withCheckoutPlan(project, { from: from.tree, to: lineage.head.tree }, () => {}).catch(
+    () => {},
+  )
 }
 
-export interface TakenIn {
+export interface Imported {
   lineage: Lineage
   /** Why interrupted work could not be finished. The root must then be left alone. */
   obstacle?: Blocked
 }
 
-/** Finishes interrupted work, adopts commits and corrects the marker. Needs the acceptance lock. */
-export async function takeIn(project: Project, branch: string): Promise<TakenIn> {
+/**
+ * Finishes interrupted work, then makes accepted states of the commits that the user has made.
+ * Needs the acceptance lock.
+ */
+export async function importUserCommits(project: Project, branch: string): Promise<Imported> {
   let obstacle: Blocked | undefined
   try {
     await finishRewrite(project)
     await finishProjection(project)
-    await withdrawUnprojected(project)
+    await revertUnprojectedFiles(project)
   } catch (error) {
     obstacle = asObstacle(error)
   }
@@ -80,8 +85,8 @@ export async function takeIn(project: Project, branch: string): Promise<TakenIn>
 
   const { ref } = readHead(project.repository)
   const current = ref ? await follow(ref) : undefined
-  if (current && !obstacle && readMarker(project)?.branch !== ref) {
-    setMarker(project, current.received)
+  if (current && !obstacle && readCheckedOut(project)?.branch !== ref) {
+    setCheckedOut(project, current.onBranch)
   }
   const lineage = current && ref === branch ? current : await follow(branch)
   await mirrorHead(project)
@@ -90,46 +95,48 @@ export async function takeIn(project: Project, branch: string): Promise<TakenIn>
 
 /** Points refs/hop/accepted at the head of the root's lineage. */
 export async function mirrorHead(project: Project): Promise<void> {
-  const branch = readMarker(project)?.branch
+  const branch = readCheckedOut(project)?.branch
   const lineage = branch ? readLineage(project, branch) : undefined
   if (lineage) await mirrorRef(project.repository, ACCEPTED_REF, lineage.head.commit)
 }
 
-/** Writes the head's files if they are not there, and projects. Throws Blocked. */
+/** Writes the accepted head's files, then moves the branch and the index. Throws Blocked. */
 export async function advanceRoot(
   project: Project,
   lineage: Lineage,
   { rewritesOlder = false } = {},
 ): Promise<Sync> {
-  const { branch, head, received } = lineage
-  if (head.id !== received.id) {
-    const marker = await requireFreeRoot(project, lineage)
-    if (marker.id !== head.id || rewritesOlder) {
-      const states = rewritesOlder ? [received, ...unreceived(project, lineage)] : []
-      const move = { from: marker.tree, to: head.tree, older: states.map(({ tree }) => tree) }
-      await withMove(project, move, (checkout) => writeMove(project, checkout, marker.tree, head))
+  const { branch, head, onBranch } = lineage
+  if (head.id !== onBranch.id) {
+    const checkedOut = await requireFreeRoot(project, lineage)
+    if (checkedOut.id !== head.id || rewritesOlder) {
+      const states = rewritesOlder ? [onBranch, ...notOnBranch(project, lineage)] : []
+      const move = { from: checkedOut.tree, to: head.tree, older: states.map(({ tree }) => tree) }
+      await withCheckoutPlan(project, move, (checkout) =>
+        writeCheckout(project, checkout, checkedOut.tree, head),
+      )
     }
     await projectHead(project, lineage)
   }
-  requireNothingOwed(project, branch)
-  return { status: head.id === received.id ? 'current' : 'synced' }
+  requireNoPendingReplay(project, branch)
+  return { status: head.id === onBranch.id ? 'current' : 'synced' }
 }
 
-/** Whether files may be written into the root now. Returns the marker. Throws Blocked. */
+/** Throws Blocked unless files may be written into the root now. Returns the checked-out state. */
 export async function requireFreeRoot(project: Project, lineage: Lineage): Promise<State> {
-  requireNoOperation(project)
-  requireOnBranch(project, lineage.branch)
-  const marker = readMarker(project) ?? lineage.received
-  await requireNothingStaged(project, [lineage.received, marker])
-  return marker
+  requireNoOperation(project.repository)
+  requireOnBranch(project.repository, lineage.branch)
+  const checkedOut = readCheckedOut(project) ?? lineage.onBranch
+  await requireNothingStaged(project.repository, [lineage.onBranch, checkedOut])
+  return checkedOut
 }
 
-export function requireNothingOwed(project: Project, branch: string): void {
-  const [owed] = owedTo(project, branch)
-  if (!owed) return
+export function requireNoPendingReplay(project: Project, branch: string): void {
+  const [pending] = pendingReplays(project, branch)
+  if (!pending) return
   throw new Blocked(
     'accepted_conflicts',
-    `'${owed.id}' was accepted, but conflicts with what was committed since`,
-    `run 'git hop sync' for a workspace to reconcile it in, or drop it with 'git hop undo ${owed.id}'`,
+    `'${pending.id}' was accepted, but conflicts with what was committed since`,
+    `run 'git hop sync' for a workspace to reconcile it in, or drop it with 'git hop undo ${pending.id}'`,
   )
 }

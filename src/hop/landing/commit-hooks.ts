@@ -22,7 +22,9 @@ const MOST_OUTPUT_SHOWN = 8000
 
 export interface Hook {
   name: (typeof COMMIT_HOOKS)[number]
-  /** A relative one is taken from the top of the integration tree, so the candidate's counts. */
+  /**
+   * A relative path starts at the top of the integration worktree, so the candidate's hook runs.
+   */
   file: string
 }
 
@@ -44,7 +46,7 @@ export async function installedHooks(
   return hooks
 }
 
-/** Returns the message as the hooks left it, and the tree as they found it. */
+/** Runs the hooks, and returns the message as they left it. Files that they make are removed. */
 export async function runHooks(
   project: Project,
   { open, tree, env }: Borrowed,
@@ -76,17 +78,17 @@ export async function runHooks(
       data: { paths },
     })
   }
-  // These will not land, so the check must not find them.
-  const litter = edits.map(({ path }) => path).filter((path) => !provided.has(path))
-  setAside(project, open.row, litter)
+  // Files that the hooks made will not land, so the check must not find them.
+  const generated = edits.map(({ path }) => path).filter((path) => !provided.has(path))
+  setAside(project, open.row, generated)
   return readFileSync(messageFile, 'utf8')
 }
 
 function commandFor(project: Project, tree: string, { name, file }: Hook): string[] | undefined {
-  // Only Git knows the order of those, and whether this version has them at all.
+  // Hooks that are set in the config are left to Git, which alone knows their order.
   if (isConfigured(project.config, name))
     return ['git', 'hook', 'run', '--ignore-missing', name, '--']
-  // No tree has `.git/hooks`, `../hooks` or a folder that is neither tracked nor ignored.
+  // An untracked hook, as in `.git/hooks` or `../hooks`, exists only relative to the root.
   const found = [tree, project.repository.root].map((top) => resolve(top, file)).find(existsSync)
   // As with Git, a file without a `#!` line is a shell script.
   return found && isExecutable(found) ? ['sh', '-c', '"$0" "$@"', found] : undefined

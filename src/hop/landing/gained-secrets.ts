@@ -1,4 +1,4 @@
-// Which credentials a change adds. One that its file held before is no news.
+// Finds the credentials that a change adds. One that its file held before does not count.
 import { readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { type GitChange, type GitEntry, GitMode } from '../../git/objects/entry.js'

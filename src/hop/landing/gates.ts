@@ -1,6 +1,6 @@
 // What a candidate must pass: the repository's commit hooks, then the check. Both run in an
 // integration tree that holds exactly the candidate, staged on top of the accepted head.
-import { withBorrowedTree } from '../checks/borrow.js'
+import { withBorrowedWorktree } from '../checks/borrow.js'
 import { type Evidence, findPassingEvidence } from '../store/evidence.js'
 import { checkFailed, runCheck } from '../checks/run-check.js'
 import type { Project } from '../project.js'
@@ -22,7 +22,7 @@ export interface Passed {
   message: string
   evidence?: Evidence
   evidenceReused: boolean
-  /** Remarks on the tree that the gates ran in. */
+  /** Notes on the worktree that the gates ran in. */
   notes?: string[]
 }
 
@@ -46,7 +46,7 @@ export async function passGates(
   if (hooks.length === 0 && (!check || reused)) return passed
 
   const wanted = { head: head.commit, tree, attemptId: attemptId ?? undefined }
-  return withBorrowedTree(project, { kind: 'integration', ...wanted }, async (borrowed) => {
+  return withBorrowedWorktree(project, { kind: 'integration', ...wanted }, async (borrowed) => {
     passed.notes = borrowed.notes
     if (hooks.length > 0)
       passed.message = await runHooks(project, borrowed, hooks, { message, stateId })

@@ -1,14 +1,14 @@
-// For commands that have no business of their own in the root. They still finish what a kill left
-// there, so that it does not stay half written until the next landing.
+// Lets any command finish a landing that a kill interrupted, so that the root does not stay half
+// written until the next one.
 import { existsSync } from 'node:fs'
 import { indexFile } from '../../git/index/index-reader.js'
 import { draftOf } from '../../git/index/lock-file.js'
 import { tryLock } from '../../system/lock.js'
+import { targetBranch } from '../checkout/target-branch.js'
 import { lockFile } from '../locks.js'
-import type { Project } from '../project.js'
-import { targetBranch } from '../store/lineage.js'
-import { catchUp, mirrorHead } from './catch-up.js'
+import { type Project, requireWriteAccess } from '../project.js'
 import { readPending } from '../store/pending.js'
+import { catchUp, mirrorHead } from './catch-up.js'
 
 /** Says what was interrupted. Without the acceptance lock, it may merely be under way. */
 export function interruption(project: Project): string | undefined {
@@ -21,7 +21,8 @@ export function interruption(project: Project): string | undefined {
   return 'a killed command left its draft of the index, and perhaps its lock'
 }
 
-export async function finishInterrupted(project: Project): Promise<void> {
+export async function finishInterruptedLanding(project: Project): Promise<void> {
+  requireWriteAccess(project.repository)
   // Whoever holds the lock is alive, and finishes such work before any other.
   const lock = tryLock(lockFile(project, 'accept'))
   if (!lock) return

@@ -4,22 +4,26 @@ import type { Project } from '../project.js'
 import { getState, statesThat } from '../store/states.js'
 import type { State } from '../store/state.js'
 
-/** A state that was replayed over the user's commit lives on as its replay. */
-export function newestForm(project: Project, state: State): State {
+/** The state itself, or its newest replay if it was replayed over commits of the user's. */
+export function latestReplay(project: Project, state: State): State {
   const replay = statesThat(project, 'replays', state.id).at(-1)
   const changedSomething = replay && replay.tree !== getState(project, replay.baseId!).tree
-  return changedSomething ? newestForm(project, replay) : state
+  return changedSomething ? latestReplay(project, replay) : state
 }
 
 /** The undo of `state`, unless that was undone in its turn. */
 export function undoOf(project: Project, state: State): State | undefined {
   const last = statesThat(project, 'undoes', state.id).at(-1)
-  return last && !undoOf(project, newestForm(project, last)) ? last : undefined
+  return last && !undoOf(project, latestReplay(project, last)) ? last : undefined
 }
 
 /** Says why `head` may lack what the landing brought. Nothing, if it is in the history of `head`. */
-export async function remarksOn(project: Project, landing: State, head: State): Promise<string[]> {
-  const newest = newestForm(project, landing)
+export async function notesOnLanding(
+  project: Project,
+  landing: State,
+  head: State,
+): Promise<string[]> {
+  const newest = latestReplay(project, landing)
   const undo = undoOf(project, newest)
   if (undo) return [`${newest.id} has been undone; 'git hop undo ${undo.id}' brings it back`]
   if (await isAncestor(project.repository, newest.commit, head.commit)) return []

@@ -1,9 +1,17 @@
 // Whether an input is what it says it is, by hop.db and Git's objects.
 import { readCommit } from '../../git/objects/commits.js'
 import type { Project } from '../project.js'
-import { digestHolds, getState, landingOf, proofOf, selectStates } from '../store/states.js'
+import type { Input } from '../store/proof-format.js'
 import type { State, StateKind } from '../store/state.js'
-import { disproved, type Input } from './proof.js'
+import {
+  digestHolds,
+  findState,
+  getState,
+  landingOf,
+  proofOf,
+  proposalsOf,
+} from '../store/states.js'
+import { disproved } from './proof.js'
 
 export async function requireAuthority(
   project: Project,
@@ -43,14 +51,14 @@ async function isAuthorized(project: Project, branch: string, input: Input): Pro
 
 /** The state, if it is of this kind and is as it was stored. */
 function soundState(project: Project, id: string | undefined, kind: StateKind): State | undefined {
-  const [state] = selectStates(project, 'WHERE id = ? AND kind = ?', id ?? null, kind)
-  return state && digestHolds(project, state) ? state : undefined
+  const state = findState(project, id)
+  return state?.kind === kind && digestHolds(project, state) ? state : undefined
 }
 
 /** A proposal's own base, and the earlier proposals of its attempt that have landed. */
 function basesOf(project: Project, { attemptId, baseId }: State, branch: string): string[] {
-  const clauses = "WHERE attempt_id = ? AND kind = 'proposal' AND base_id = ?"
-  const siblings = selectStates(project, clauses, attemptId, baseId)
-  const landed = siblings.filter(({ id }) => landingOf(project, id, branch))
+  const landed = proposalsOf(project, attemptId).filter(
+    (each) => each.baseId === baseId && landingOf(project, each.id, branch),
+  )
   return [getState(project, baseId!), ...landed].map(({ tree }) => tree)
 }

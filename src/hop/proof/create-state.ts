@@ -2,13 +2,12 @@
 // pinned, and only then does hop.db name them. At worst a pin is left that names no state.
 import { writePrivateCommit } from '../../git/objects/commits.js'
 import { syncObjects } from '../../git/objects/objects.js'
-import { pinRef } from '../../git/refs/write.js'
 import { compareTrees } from '../../git/objects/trees.js'
+import { pinRef } from '../../git/refs/write.js'
+import type { Repository } from '../../git/repository/repository.js'
+import { stopIfCancelled } from '../../system/cancellation.js'
 import { newId } from '../../system/ids.js'
-import { audit } from '../store/audit.js'
 import { type Project, requireWriteAccess } from '../project.js'
-import { makeProof, type Proof } from './proof.js'
-import type { Verified } from './verify.js'
 import {
   digestOf,
   type Edge,
@@ -17,7 +16,11 @@ import {
   type State,
   type StateKind,
   stateRef,
+  type UnsavedState,
 } from '../store/state.js'
+import { insertState } from '../store/states.js'
+import { makeProof } from './proof.js'
+import type { Verified } from './verify.js'
 
 export interface NewState {
   kind: StateKind
@@ -33,31 +36,26 @@ export interface NewState {
   edges?: readonly Edge[]
   /** Commits to keep alive with it, such as those that an agent made in its workspace. */
   keeps?: readonly string[]
-  /** Only an accepted state has these; others get a private commit and a workspace's proof. */
+  /** An accepted state brings its own commit and proof. Others get a private commit. */
   accepted?: { id: string; commit: string; origin: Origin; proof: Verified | undefined }
 }
 
-/** A state whose commit is written, and which nothing names yet. */
-export interface Draft {
-  state: State
-  edges: readonly Edge[]
-  proof: Proof | undefined
-}
-
-/** Makes and stores a state. `alongside` runs in the transaction that inserts it. */
+/** Makes and stores a state. `inTransaction` runs in the transaction that inserts it. */
 export async function createState(
   project: Project,
   wanted: NewState,
-  alongside?: (state: State) => void,
+  inTransaction?: (state: State) => void,
 ): Promise<State> {
-  return storeState(project, await draftState(project, wanted), alongside)
+  const unsaved = await buildState(project.repository, wanted)
+  stopIfCancelled()
+  return storeState(project, unsaved, inTransaction)
 }
 
 export function newStateId(kind: StateKind): string {
   return newId(PREFIXES[kind])
 }
 
-export async function draftState({ repository }: Project, wanted: NewState): Promise<Draft> {
+export async function buildState(repository: Repository, wanted: NewState): Promise<UnsavedState> {
   requireWriteAccess(repository)
   const { kind, tree, base, accepted, edges = [], keeps = [] } = wanted
   const id = accepted?.id ?? newStateId(kind)
@@ -92,25 +90,15 @@ export async function draftState({ repository }: Project, wanted: NewState): Pro
 
 export async function storeState(
   project: Project,
-  { state, edges, proof }: Draft,
-  alongside?: (state: State) => void,
+  unsaved: UnsavedState,
+  inTransaction?: (state: State) => void,
 ): Promise<State> {
   const { database, repository } = project
+  const { state } = unsaved
   await pinRef(repository, stateRef(state.id), state.commit)
   database.transaction(() => {
-    if (proof) database.run('INSERT INTO proofs VALUES (?, ?)', state.id, JSON.stringify(proof))
-    for (const { type, target } of edges) {
-      database.run('INSERT INTO edges VALUES (?, ?, ?)', state.id, type, target)
-    }
-    database.run(
-      `INSERT INTO states (id, kind, tree, commit_id, base_id, task_id, attempt_id, agent, summary,
-         branch, origin, created_at, digest)
-       VALUES (:id, :kind, :tree, :commit, :baseId, :taskId, :attemptId, :agent, :summary,
-         :branch, :origin, :createdAt, :digest)`,
-      { ...state },
-    )
-    audit(project, `state.${state.kind}`, state.id, { digest: state.digest })
-    alongside?.(state)
+    insertState(project, unsaved)
+    inTransaction?.(state)
   })
   return state
 }

@@ -1,18 +1,20 @@
-// The independent verifier. Candidates are built with git/trees.ts and libgit2's merge; this module
-// uses neither, and learns what differs, and what a merge gives, from Git's plumbing alone.
-import { readCommit } from '../../git/objects/commits.js'
-import type { GitChange } from '../../git/objects/entry.js'
+// The independent verifier. Candidates are built in-process, with our tree code and libgit2's
+// merge. This module uses neither: it asks Git's plumbing what differs, and what a merge gives.
 import { mergeCommits, type Merged, mergeTrees } from '../../git/diff/merge.js'
 import { diffManyTrees, diffTrees } from '../../git/diff/tree-listing.js'
+import { readCommit } from '../../git/objects/commits.js'
+import type { GitChange } from '../../git/objects/entry.js'
+import type { Repository } from '../../git/repository/repository.js'
 import { pathText } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
-import { proofOf } from '../store/states.js'
+import { type Input, type Proof, PROOF_VERSION } from '../store/proof-format.js'
 import type { State } from '../store/state.js'
+import { proofOf } from '../store/states.js'
 import { UNBORN } from '../store/unborn.js'
 import { requireAuthority } from './authority.js'
-import { disproved, type Input, manifestOf, type Proof, PROOF_VERSION } from './proof.js'
+import { disproved, manifestOf } from './proof.js'
 
-/** Only the verifier makes these, and an accepted state cannot be drafted without one. */
+/** Only the verifier makes these, and an accepted state cannot be built without one. */
 export type Verified = Proof & { readonly verified: unique symbol }
 
 /**
@@ -32,16 +34,16 @@ export async function verify(
   if (proof.baseTree !== (head?.tree ?? proof.tree)) {
     throw disproved('proof_malformed', 'it is not built on the accepted head')
   }
-  const [ruling] = await Promise.all([
-    rulingOn(project, head, input),
+  const [gitsMerge] = await Promise.all([
+    mergeByGit(project.repository, head, input),
     requireAuthority(project, branch, input),
-    verifyManifests(project, [proof, ...proposalProof(project, input)]),
+    verifyManifests(project.repository, [proof, ...proposalProof(project, input)]),
   ])
   const strays = [
-    ...ruling.conflicts,
-    ...(await diffTrees(project.repository, ruling.tree, proof.tree)),
+    ...gitsMerge.conflicts,
+    ...(await diffTrees(project.repository, gitsMerge.tree, proof.tree)),
   ]
-  if (strays.length > 0 || ruling.tree !== proof.tree) {
+  if (strays.length > 0 || gitsMerge.tree !== proof.tree) {
     const paths = [...new Set(strays.map(({ path }) => pathText(path)))]
     throw disproved('unauthorized_change', 'no input accounts for what it holds', paths)
   }
@@ -49,7 +51,7 @@ export async function verify(
 }
 
 /** Recomputes the manifests from Git's objects. */
-async function verifyManifests({ repository }: Project, proofs: Proof[]): Promise<void> {
+async function verifyManifests(repository: Repository, proofs: Proof[]): Promise<void> {
   const pairs = proofs.map(({ baseTree, tree }) => [baseTree, tree] as const)
   const diffs = await diffManyTrees(
     repository,
@@ -83,7 +85,7 @@ export function manifestErrors(proof: Proof, changes: readonly GitChange[]): str
 
 /** Proves that `commit` holds the verified tree, and brings in no history but its input's. */
 export async function verifyCommit(
-  { repository }: Project,
+  repository: Repository,
   head: State,
   commit: string,
   proof: Verified,
@@ -96,9 +98,9 @@ export async function verifyCommit(
   }
 }
 
-/** What Git says that `input` makes of `head`. */
-export async function rulingOn(
-  { repository }: Project,
+/** Git's own merge of `input` into `head`. */
+export async function mergeByGit(
+  repository: Repository,
   head: State | undefined,
   input: Input,
 ): Promise<Merged> {

@@ -1,15 +1,17 @@
 // A task's branch is made once, and after that only added to.
-import { branchName } from '../../git/refs/branch-name.js'
 import { isAncestor } from '../../git/objects/commits.js'
-import { readRef } from '../../git/refs/read.js'
 import { hasObject } from '../../git/objects/objects.js'
+import { branchName } from '../../git/refs/branch-name.js'
+import { readRef } from '../../git/refs/read.js'
 import { moveRef } from '../../git/refs/write.js'
+import type { Repository } from '../../git/repository/repository.js'
 import { listWorktrees } from '../../git/worktrees.js'
+import { stopIfCancelled } from '../../system/cancellation.js'
 import { CommandError, RefusedError } from '../../system/errors.js'
 import type { Gates, Passed } from '../landing/gates.js'
 import type { Project } from '../project.js'
-import type { State } from '../store/state.js'
 import { recordReplayed, type Replayed, replayedOn } from '../store/branched.js'
+import type { State } from '../store/state.js'
 import { replay, statesOfTask } from './replay.js'
 
 export interface Extended extends Omit<Passed, 'message'> {
@@ -44,7 +46,8 @@ export async function extendBranch(
     })
   }
   if (added.length > 0) {
-    await refuseCheckedOut(project, ref)
+    await refuseCheckedOut(repository, ref)
+    stopIfCancelled()
     recordReplayed(project, ref, added)
     await moveRef(repository, { ref, from, to: commit, reason: `hop: ${named.id}` })
   }
@@ -75,7 +78,7 @@ async function heldBy(
   })
 }
 
-async function refuseCheckedOut({ repository }: Project, ref: string): Promise<void> {
+async function refuseCheckedOut(repository: Repository, ref: string): Promise<void> {
   const path = (await listWorktrees(repository)).find((each) => each.ref === ref)?.root
   if (!path) return
   throw new RefusedError('branch_checked_out', `'${branchName(ref)}' is checked out in '${path}'`, {

@@ -1,44 +1,46 @@
-// What keeps the automatic push from going out. The user's own `push` is the way past all of them.
-import { branchName } from '../../git/refs/branch-name.js'
+// Holds: the reasons not to push automatically. The user's own `git hop push` overrides them all.
 import { commitsBeyond } from '../../git/diff/ranges.js'
+import { branchName } from '../../git/refs/branch-name.js'
 import { pushRemoteOf } from '../../git/remotes/upstream.js'
+import { Config } from '../../git/repository/config.js'
 import { quoteList } from '../../system/wording.js'
 import type { Project } from '../project.js'
+import type { Verdict } from '../store/publications.js'
+import { findingsIn } from '../store/secret-scans.js'
 import { type Authorship, authorshipOf } from './authorship.js'
-import { findingsIn } from './scan.js'
 import { uncheckedReplay } from './unchecked.js'
-import type { Outgoing, Verdict } from './verdict.js'
+import type { Outgoing } from './verdict.js'
 
 export type Hold = [reason: string, message: string]
 
 /** The commits that a push would add to a remote branch that is at `tip`, by authorship. */
-export async function cargoOf(
+export async function outgoingCommits(
   project: Project,
   { commit, start }: Outgoing,
   tip: string | null,
 ): Promise<Record<Authorship, string[]>> {
-  const cargo: Record<Authorship, string[]> = { landed: [], captured: [], own: [] }
+  const commitsBy: Record<Authorship, string[]> = { landed: [], captured: [], own: [] }
   const known = [tip, start].flatMap((each) => each ?? [])
   for (const each of await commitsBeyond(project.repository, commit, known)) {
-    cargo[authorshipOf(project, each)].push(each)
+    commitsBy[authorshipOf(project, each)].push(each)
   }
-  return cargo
+  return commitsBy
 }
 
-/** Those that lie in what would be pushed. Of secrets, it knows what `scanCommits` has found. */
-export function cargoHolds(project: Project, cargo: Record<Authorship, string[]>): Hold[] {
+/** The holds that the outgoing commits give rise to. `scanCommits` must have looked at them. */
+export function commitHolds(project: Project, commitsBy: Record<Authorship, string[]>): Hold[] {
   const list = (commits: string[]): string =>
     quoteList(
       commits.map((commit) => commit.slice(0, 12)),
       3,
     )
-  const { captured, own } = cargo
-  const holds = secretHolds(project, [...cargo.landed, ...captured])
+  const { captured, own } = commitsBy
+  const holds = secretHolds(project, [...commitsBy.landed, ...captured])
   if (captured.length > 0) {
     holds.push(['captured_edits', `it would publish your captured edits in ${list(captured)}`])
   }
   if (own.length > 0) holds.push(['own_commits', `it would publish your commits ${list(own)}`])
-  const unchecked = uncheckedReplay(project, cargo.landed)
+  const unchecked = uncheckedReplay(project, commitsBy.landed)
   if (unchecked) {
     const message = `'${unchecked.id}' was replayed on newer commits, and has had no check there`
     holds.push(['unchecked_replay', message])
@@ -52,8 +54,8 @@ export function secretHolds(project: Project, commits: readonly string[]): Hold[
   return [['secret_detected', `a credential seems to be in ${quoteList(places)}`]]
 }
 
-/** Those that lie in the settings. */
-export function settingHolds({ config }: Project, { branch, upstream, start }: Outgoing): Hold[] {
+/** The holds that the user's settings give rise to. */
+export function settingHolds(config: Config, { branch, upstream, start }: Outgoing): Hold[] {
   const holds: Hold[] = []
   if (upstream.ref !== branch) {
     const message = `'${branchName(branch)}' would go to '${upstream.name}', a branch of another name`
@@ -69,7 +71,7 @@ export function settingHolds({ config }: Project, { branch, upstream, start }: O
   return holds
 }
 
-/** Tells of every hold, since one push releases them all. The first gives the reason. */
+/** The verdict for these holds. Its message names all of them, since one push releases them all. */
 export function held({ push, upstream }: Outgoing, holds: Hold[]): Verdict | undefined {
   const reason = holds[0]?.[0]
   if (!reason) return undefined

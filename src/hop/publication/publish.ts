@@ -1,40 +1,26 @@
 // The push of a branch's accepted head: by itself after a landing, or at the user's word.
 import { isInsidePush } from '../../git/remotes/remote.js'
 import type { Project } from '../project.js'
-import { catchUp } from '../landing/catch-up.js'
-import { Blocked } from '../checkout/obstacles.js'
-import { targetBranch } from '../store/lineage.js'
+import type { Publication } from '../store/publications.js'
 import type { State } from '../store/state.js'
 import { send, withNetworkLock } from './send.js'
-import { isOnBranch, outgoingOf, publicationOf, storePublication } from './state.js'
-import { type Publication, publicationFor, requirePublished } from './verdict.js'
+import { isOnBranch, outgoingOf, publicationOf, storePublication } from './status.js'
+import { publicationFor } from './verdict.js'
 
 export interface Published {
   publication: Publication
 }
 
-/** Publishes the accepted head, with whatever the automatic push was held for. */
-export async function push(project: Project): Promise<Published & { state: State }> {
-  const branch = targetBranch(project)
-  const { head, sync } = await catchUp(project, branch)
-  const pushed = { state: head, publication: await publish(project, branch, 'user') }
-  if (pushed.publication.reason === 'not_projected' && sync.status === 'blocked') {
-    throw new Blocked(sync.reason!, sync.message!, sync.next!, sync.paths)
-  }
-  requirePublished(pushed)
-  return pushed
-}
-
 /** Adds the automatic push to a command's result. Call it with no lock held. */
-export async function published<Result extends { state: State }>(
+export async function withAutomaticPush<Result extends { state: State }>(
   project: Project,
   result: Result,
 ): Promise<Result & Published> {
   return { ...result, publication: await publish(project, result.state.branch!, 'automatic') }
 }
 
-/** As `published`, for a command that has nothing to push, and so must not wait for the network. */
-export async function unpublished<Result extends { state: State }>(
+/** As `withAutomaticPush`, for a command that has nothing to push, and so must not wait for the network. */
+export async function withPublicationStatus<Result extends { state: State }>(
   project: Project,
   result: Result,
 ): Promise<Result & Published> {
@@ -44,33 +30,34 @@ export async function unpublished<Result extends { state: State }>(
 }
 
 /** Pushes if the command moved the branch, or if an earlier one was stopped before its push. */
-export async function publishedIfDue<Result extends { state: State; status: string }>(
+export async function withPushIfDue<Result extends { state: State; status: string }>(
   project: Project,
   result: Result,
 ): Promise<Result & Published> {
-  const looked = await unpublished(project, result)
+  const looked = await withPublicationStatus(project, result)
   const isDue = result.status === 'synced' || looked.publication.reason === 'not_pushed'
-  return isDue ? published(project, result) : looked
+  return isDue ? withAutomaticPush(project, result) : looked
 }
 
-async function publish(
+export async function publish(
   project: Project,
   branch: string,
-  wish: 'automatic' | 'user',
+  initiator: 'automatic' | 'user',
 ): Promise<Publication> {
-  // Called from our own pre-push hook, it would wait for ever for the push that waits for it.
+  // Inside our own pre-push hook, waiting for the network lock would be a deadlock.
   if (isInsidePush(project.repository)) return publicationOf(project, branch)
   const first = await outgoingOf(project, branch)
   if ('status' in first) return storePublication(project, branch, first)
   return withNetworkLock(project, async () => {
-    // Of the landings that waited here, the first pushes for all.
+    // The head may have moved during the wait. One push then serves all the landings that waited.
     const newest = await outgoingOf(project, branch)
-    // If a later landing is half way, this one goes alone, unless the user has dropped it.
+    // If a later landing has not reached the branch yet, ours is pushed alone, if it is still
+    // there.
     const outgoing = 'status' in newest ? first : newest
-    if ('status' in newest && !(await isOnBranch(project, first))) {
+    if ('status' in newest && !(await isOnBranch(project.repository, first))) {
       return storePublication(project, branch, newest)
     }
-    const publication = publicationFor(outgoing, await send(project, outgoing, wish))
+    const publication = publicationFor(outgoing, await send(project, outgoing, initiator))
     return storePublication(project, branch, publication, outgoing)
   })
 }

@@ -1,45 +1,43 @@
 // Replays a task's changes, and nothing else of the accepted line, on another commit. Git itself
 // merges, so there is no second merge for the verifier to repeat.
-import { readCommit, writeUserCommit } from '../../git/objects/commits.js'
 import { type Conflict, mergeTrees } from '../../git/diff/merge.js'
+import { readCommit, writeUserCommit } from '../../git/objects/commits.js'
 import { ConflictError } from '../../system/errors.js'
 import { pathText } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
+import { landedProposal } from '../attempts/landed.js'
 import { commitMessage } from '../landing/candidate.js'
 import { type Gates, type Passed, passGates } from '../landing/gates.js'
-import { landedProposal } from '../attempts/landed.js'
 import type { Project } from '../project.js'
 import { disproved } from '../proof/proof.js'
+import type { Replayed } from '../store/branched.js'
+import type { State } from '../store/state.js'
 import {
   digestHolds,
   getState,
   landingOf,
+  landingsOfTask,
   lastLandedProposal,
-  selectStates,
 } from '../store/states.js'
-import type { State } from '../store/state.js'
-import type { Replayed } from '../store/branched.js'
 
 /** The task's landings, oldest first, and then `named` if it is a proposal that has not landed. */
 export function statesOfTask(project: Project, named: State): State[] {
   if (!named.taskId) return [named]
-  const clauses = "WHERE task_id = ? AND origin IN ('proposal', 'reconciliation')"
+
   const hasLanded =
     named.kind === 'accepted' ||
     landingOf(project, named.id) ||
     landedProposal(project, named.attemptId!)?.id === named.id
-  if (hasLanded) return selectStates(project, `${clauses} ORDER BY seq`, named.taskId)
+  if (hasLanded) return landingsOfTask(project, named.taskId)
   // A rival's landing is no part of this proposal, unless the proposal builds on it.
-  const earlier = `${clauses} AND (attempt_id = ? OR seq <= (SELECT seq FROM states WHERE id = ?))`
-  const { taskId, attemptId, baseId } = named
-  return [...selectStates(project, `${earlier} ORDER BY seq`, taskId, attemptId, baseId), named]
+  return [...landingsOfTask(project, named.taskId, named), named]
 }
 
 export interface Replay {
   onto: string
   /** What `onto` holds of this task already. */
   earlier: readonly Replayed[]
-  /** For a proposal. A landing has passed them. */
+  /** What a proposal must pass. An accepted state has passed its gates already. */
   gates: Gates
 }
 
@@ -73,7 +71,7 @@ export async function replay(
   return { ...passed, commit: await writeUserCommit(repository, wanted, { sign }) }
 }
 
-/** The tree from which the state's new part is counted. */
+/** The merge base for a replay: the tree from which the state's new changes are counted. */
 async function baseOf(
   project: Project,
   state: State,

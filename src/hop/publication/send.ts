@@ -1,41 +1,45 @@
-// Takes a commit to a remote's branch, never with force. Whatever happens is a verdict and not an
-// error, since the work that it follows is done and stays done.
-import { readRef } from '../../git/refs/read.js'
-import { hasObject } from '../../git/objects/objects.js'
+// Pushes a commit to a remote branch, never with force. A failure is returned as a verdict and not
+// thrown, since it cannot undo the landing that came before it.
 import { divergence } from '../../git/diff/ranges.js'
+import { hasObject } from '../../git/objects/objects.js'
+import { readRef } from '../../git/refs/read.js'
 import { mirrorRef } from '../../git/refs/write.js'
 import { pushCommit, remoteTip } from '../../git/remotes/remote.js'
+import type { Repository } from '../../git/repository/repository.js'
+import { stopIfCancelled } from '../../system/cancellation.js'
 import { withLock } from '../../system/lock.js'
 import { lockFile } from '../locks.js'
 import type { Project } from '../project.js'
-import { cargoHolds, cargoOf, held, secretHolds, settingHolds } from './holds.js'
-import { scanCommits } from './scan.js'
-import { CURRENT, diverged, failed, type Outgoing, type Verdict } from './verdict.js'
+import type { Verdict } from '../store/publications.js'
+import { commitHolds, held, outgoingCommits, secretHolds, settingHolds } from './holds.js'
+import { scanCommits } from './secret-scan.js'
+import { CURRENT, diverged, failed, type Outgoing } from './verdict.js'
 
 /** Who wants the push. `looking` only asks what Hop would do, and writes nothing. */
-export type Wish = 'automatic' | 'user' | 'looking'
+export type Initiator = 'automatic' | 'user' | 'looking'
 
 /** Held during a push or a fetch, and by nothing else. */
 export function withNetworkLock<T>(project: Project, action: () => Promise<T>): Promise<T> {
   return withLock(lockFile(project, 'network'), action)
 }
 
-/** Needs the network lock. */
+/** Pushes unless something holds the commit back. Needs the network lock. */
 export async function send(
   project: Project,
   outgoing: Outgoing,
-  wish: 'automatic' | 'user',
+  initiator: 'automatic' | 'user',
 ): Promise<Verdict> {
   const { repository } = project
   const { upstream, commit } = outgoing
   try {
-    const offline = wish === 'automatic' && (await judgeOffline(project, outgoing, wish))
+    const offline = initiator === 'automatic' && (await judgeOffline(project, outgoing, initiator))
     if (offline) return offline
     // The remote may have lost commits since the last fetch, and a push would bring them back.
     const tip = await remoteTip(repository, upstream)
-    const verdict = await judge(project, outgoing, tip, wish)
+    const verdict = await judge(project, outgoing, tip, initiator)
     if (verdict) return verdict
 
+    stopIfCancelled()
     const { outcome, said } = await pushCommit(repository, upstream, commit)
     if (outcome === 'pushed') {
       if (upstream.tracking.startsWith('refs/hop/'))
@@ -43,22 +47,22 @@ export async function send(
       return CURRENT
     }
     const now = outcome === 'refused' ? await remoteTip(repository, upstream) : tip
-    const overtaken = now && now !== tip && (await compare(project, outgoing, now))
+    const overtaken = now && now !== tip && (await compare(repository, outgoing, now))
     return overtaken || notPushed(outgoing, outcome, said)
   } catch (error) {
     return failed(outgoing, error)
   }
 }
 
-/** By what is known of the remote here. Undefined if only the remote can say more. */
+/** Judges a push by the remote-tracking ref. Undefined if only the remote can say more. */
 export async function judgeOffline(
   project: Project,
   outgoing: Outgoing,
-  wish: Wish,
+  initiator: Initiator,
 ): Promise<Verdict | undefined> {
   const known = readRef(project.repository, outgoing.upstream.tracking)
-  if (known || outgoing.start) return judge(project, outgoing, known, wish)
-  return held(outgoing, settingHolds(project, outgoing))
+  if (known || outgoing.start) return judge(project, outgoing, known, initiator)
+  return held(outgoing, settingHolds(project.config, outgoing))
 }
 
 /** Undefined if the commit may be pushed to a branch that is at `tip`. */
@@ -66,25 +70,25 @@ async function judge(
   project: Project,
   outgoing: Outgoing,
   tip: string | null,
-  wish: Wish,
+  initiator: Initiator,
 ): Promise<Verdict | undefined> {
-  const standing = tip ? await compare(project, outgoing, tip) : undefined
-  if (standing === CURRENT) return standing
-  const settings = wish === 'user' ? [] : settingHolds(project, outgoing)
-  // A topic branch is behind the branch that it was started from all day long.
-  if (standing) return settings[0]?.[0] === 'other_name' ? held(outgoing, settings) : standing
+  const settled = tip ? await compare(project.repository, outgoing, tip) : undefined
+  if (settled === CURRENT) return settled
+  const settings = initiator === 'user' ? [] : settingHolds(project.config, outgoing)
+  // A topic branch that follows `origin/main` is often behind it, which is no divergence to report.
+  if (settled) return settings[0]?.[0] === 'other_name' ? held(outgoing, settings) : settled
 
-  const cargo = await cargoOf(project, outgoing, tip)
-  const byHop = [...cargo.landed, ...cargo.captured]
-  const isNews = wish !== 'looking' && (await scanCommits(project, byHop))
-  if (wish !== 'user') return held(outgoing, [...cargoHolds(project, cargo), ...settings])
-  // The user's push releases only what they have been told of.
-  return isNews ? held(outgoing, secretHolds(project, byHop)) : undefined
+  const commitsBy = await outgoingCommits(project, outgoing, tip)
+  const byHop = [...commitsBy.landed, ...commitsBy.captured]
+  const foundNewSecret = initiator !== 'looking' && (await scanCommits(project, byHop))
+  if (initiator !== 'user') return held(outgoing, [...commitHolds(project, commitsBy), ...settings])
+  // The user's push overrides the holds that they were shown, but not a credential found just now.
+  return foundNewSecret ? held(outgoing, secretHolds(project, byHop)) : undefined
 }
 
 /** Undefined if the commit is a fast-forward of `tip`. */
 async function compare(
-  { repository }: Project,
+  repository: Repository,
   outgoing: Outgoing,
   tip: string,
 ): Promise<Verdict | undefined> {

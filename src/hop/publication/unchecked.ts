@@ -1,13 +1,14 @@
-// A replay is a merge that no check has seen: the commands that make one may not wait for a check.
-import { hasPassed } from '../store/evidence.js'
+// Finds a landing that was replayed over the user's commit, and has had no check since. Replays run
+// none, since the commands that make them must not wait.
 import type { Project } from '../project.js'
-import { edgesOf, getState, selectStates } from '../store/states.js'
+import { hasPassed } from '../store/evidence.js'
 import type { State } from '../store/state.js'
+import { edgesOf, firstStateWithCommit, getState } from '../store/states.js'
 
 /** Among `commits`, newest first: a replay of a checked landing, with no pass at or after it. */
 export function uncheckedReplay(project: Project, commits: readonly string[]): State | undefined {
   for (const commit of commits) {
-    const [state] = selectStates(project, 'WHERE commit_id = ? ORDER BY seq LIMIT 1', commit)
+    const state = firstStateWithCommit(project, commit)
     if (!state) continue
     if (hasPassed(project, state.tree)) break
     if (state.origin === 'replay' && wasChecked(project, state)) return state

@@ -1,20 +1,7 @@
-// What can be said of a commit that is on its way to a remote, each with its way out.
+// The outcomes of a push, each with its next step.
 import type { Upstream } from '../../git/remotes/upstream.js'
 import { CallerNeeded, CommandError, RefusedError, toCommandError } from '../../system/errors.js'
-
-export interface Verdict {
-  status: 'not_configured' | 'pending' | 'held' | 'current' | 'diverged' | 'failed'
-  reason?: string
-  message?: string
-  next?: string
-}
-
-export interface Publication extends Verdict {
-  /** Such as `origin/main`. */
-  upstream: string | null
-  /** What is, or is to be, published. */
-  commit: string | null
-}
+import type { Publication, Verdict } from '../store/publications.js'
 
 /** A commit, and where it is to go. */
 export interface Outgoing {
@@ -24,7 +11,7 @@ export interface Outgoing {
   upstream: Upstream
   /** For a task's branch, the public commit that it starts from. */
   start?: string
-  /** The commands that push it, and that take in what the remote has gained. */
+  /** The commands to suggest for pushing it, and for merging what the remote has gained. */
   push: string
   pull: string
 }
@@ -43,8 +30,12 @@ export function diverged({ upstream, push, pull }: Outgoing): Verdict {
 export function failed({ push }: Outgoing, error: unknown): Verdict {
   if (error instanceof CallerNeeded) throw error
   const { code, message, next } = toCommandError(error)
-  const retry = next.replace(/(, then run the command again)?$/, () => `, then run '${push}'`)
-  return { status: 'failed', reason: code, message, next: retry }
+  return {
+    status: 'failed',
+    reason: code,
+    message,
+    next: `${next}; '${push}' retries the push alone`,
+  }
 }
 
 export function publicationFor({ upstream, commit }: Outgoing, verdict: Verdict): Publication {

@@ -1,11 +1,5 @@
 // The rows of `attempts`. Each is changed only under its own lock.
-import { CommandError } from '../../system/errors.js'
-import { withLock } from '../../system/lock.js'
-import { lockFileOf } from '../locks.js'
-import { pathOf, type PooledTree, selectTrees } from '../workspaces/pool/pooled-tree.js'
-import { type Project, requireWriteAccess } from '../project.js'
-import { firstPort } from '../workspaces/provision/environment.js'
-import { finishInterrupted } from '../landing/interrupted.js'
+import type { HopStore } from './open.js'
 
 export type AttemptStatus = 'open' | 'parked' | 'completed' | 'cancelled' | 'failed'
 
@@ -22,7 +16,7 @@ export interface Attempt {
   commit: string
   /** While it is parked, the tree that its index held. */
   stagedTree: string | null
-  /** The name of the tree that it had when it was last parked. */
+  /** The name of the worktree that it had when it was last parked. */
   parkedFrom: string | null
   /** While its workspace is being rewritten, the tree that it held before. */
   movingFrom: string | null
@@ -33,15 +27,10 @@ export interface Attempt {
   activeAt: number
 }
 
-const PORTS_EACH = 10
-const LAST_PORT = 65_535
+const UNFINISHED = "status IN ('open', 'parked')"
 
-/** A condition for `selectAttempts`. */
-export const UNFINISHED = "status IN ('open', 'parked')"
-
-/** `clauses` is what follows `FROM attempts`. */
-export function selectAttempts(
-  { database }: Project,
+function selectAttempts(
+  { database }: HopStore,
   clauses: string,
   ...parameters: (string | number)[]
 ): Attempt[] {
@@ -51,15 +40,56 @@ export function selectAttempts(
   return database.all<Attempt>(`SELECT ${columns} FROM attempts ${clauses}`, ...parameters)
 }
 
-export function getAttempt(project: Project, id: string): Attempt {
-  return selectAttempts(project, 'WHERE id = ?', id)[0]!
+export function getAttempt(store: HopStore, id: string): Attempt {
+  return selectAttempts(store, 'WHERE id = ?', id)[0]!
+}
+
+/** Every attempt, or those at one task, oldest first. */
+export function allAttempts(store: HopStore, taskId?: string): Attempt[] {
+  if (taskId === undefined) return selectAttempts(store, 'ORDER BY rowid')
+  return selectAttempts(store, 'WHERE task_id = ? ORDER BY rowid', taskId)
+}
+
+export function newestAttempt(store: HopStore): Attempt | undefined {
+  return selectAttempts(store, 'ORDER BY rowid DESC LIMIT 1')[0]
+}
+
+/** The open and parked attempts. */
+export function unfinishedAttempts(store: HopStore): Attempt[] {
+  return selectAttempts(store, `WHERE ${UNFINISHED}`)
+}
+
+/** These include finished attempts whose workspace holds work that has not landed. */
+export function attemptsWithWorkspace(store: HopStore): Attempt[] {
+  return selectAttempts(store, 'WHERE id IN (SELECT attempt_id FROM trees)')
+}
+
+/** The first few attempts whose ids begin with `start`. */
+export function attemptsStartingWith(store: HopStore, start: string): Attempt[] {
+  return selectAttempts(store, 'WHERE id >= ? AND id < ? LIMIT 5', start, `${start}~`)
+}
+
+/** The attempt that an agent's session was last in. */
+export function attemptOfSession(store: HopStore, session: string): Attempt | undefined {
+  return selectAttempts(
+    store,
+    'WHERE id = (SELECT attempt_id FROM sessions WHERE name = ?)',
+    session,
+  )[0]
 }
 
 export function isUnfinished({ status }: Attempt): boolean {
   return status === 'open' || status === 'parked'
 }
 
-export function insertAttempt({ database }: Project, attempt: Attempt): void {
+/** Inserts the attempt's task too, on `branch`, if that is new. */
+export function insertAttempt({ database }: HopStore, attempt: Attempt, branch: string): void {
+  database.run(
+    'INSERT OR IGNORE INTO tasks VALUES (?, ?, ?)',
+    attempt.taskId,
+    branch,
+    attempt.createdAt,
+  )
   database.run(
     `INSERT INTO attempts (id, task_id, agent, status, base_id, head_id, commit_id, staged_tree,
        moving_from, port, summary, created_at, active_at)
@@ -70,7 +100,11 @@ export function insertAttempt({ database }: Project, attempt: Attempt): void {
 }
 
 /** Changes the attempt here and in hop.db. Any change counts as activity. */
-export function updateAttempt({ database }: Project, attempt: Attempt, to: Partial<Attempt>): void {
+export function updateAttempt(
+  { database }: HopStore,
+  attempt: Attempt,
+  to: Partial<Attempt>,
+): void {
   database.run(
     `UPDATE attempts SET status = :status, base_id = :baseId, head_id = :headId,
        commit_id = :commit, staged_tree = :stagedTree, moving_from = :movingFrom,
@@ -80,36 +114,14 @@ export function updateAttempt({ database }: Project, attempt: Attempt, to: Parti
   )
 }
 
-/** Runs `action` on the attempt as it is once its lock is held. Not re-entrant. */
-export async function withAttempt<T>(
-  project: Project,
-  { id }: Attempt,
-  action: (attempt: Attempt) => Promise<T>,
-): Promise<T> {
-  requireWriteAccess(project.repository)
-  await finishInterrupted(project)
-  return withLock(lockFileOf(project, id), () => action(getAttempt(project, id)))
+export const ATTEMPT_PREFIX = 'AT_'
+
+/** The agent's final answer, if it gave one. */
+export function answerOf({ database }: HopStore, attemptId: string | null): string | null {
+  const sql = 'SELECT answer FROM attempts WHERE id = ?'
+  return database.get<{ answer: string | null }>(sql, attemptId)?.answer ?? null
 }
 
-export function workspaceRow(project: Project, attemptId: string): PooledTree | undefined {
-  return selectTrees(project, 'WHERE attempt_id = ?', attemptId)[0]
-}
-
-/** Null once the attempt is parked, or has given its workspace back. */
-export function workspacePath(project: Project, attemptId: string): string | null {
-  const row = workspaceRow(project, attemptId)
-  return row ? pathOf(project, row) : null
-}
-
-/** Call it in the transaction that inserts the attempt. */
-export function freePort(project: Project): number {
-  const taken = selectAttempts(project, `WHERE ${UNFINISHED} ORDER BY port`)
-  let port = firstPort(project) + PORTS_EACH
-  for (const other of taken) {
-    if (Math.abs(other.port - port) < PORTS_EACH) port = other.port + PORTS_EACH
-  }
-  if (port + PORTS_EACH - 1 <= LAST_PORT) return port
-  throw new CommandError('no_ports', 'there are no ports left for another attempt', {
-    next: "finish some attempts with 'git hop cancel', or lower 'hop.portBase'",
-  })
+export function setAnswer({ database }: HopStore, attemptId: string, answer: string): void {
+  database.run('UPDATE attempts SET answer = ? WHERE id = ?', answer, attemptId)
 }

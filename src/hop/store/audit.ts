@@ -1,8 +1,8 @@
-import type { Project } from '../project.js'
+import type { HopStore } from './open.js'
 
 /** Adds an audit event. Call it in the transaction that does the deed; `detail` holds no prompt. */
 export function audit(
-  { database }: Project,
+  { database }: HopStore,
   event: string,
   subject: string | null,
   detail: object = {},
@@ -14,4 +14,22 @@ export function audit(
     subject,
     JSON.stringify(detail),
   )
+}
+
+export interface AuditEvent {
+  at: number
+  event: string
+  subject: string | null
+  detail: unknown
+}
+
+/** Every event, or those about one task's states, attempts and evidence. Oldest first. */
+export function auditEvents({ database }: HopStore, taskId?: string): AuditEvent[] {
+  const ofTask = `WHERE subject IN (SELECT id FROM states WHERE task_id = :taskId
+    UNION SELECT id FROM attempts WHERE task_id = :taskId
+    UNION SELECT id FROM evidence WHERE attempt_id IN (SELECT id FROM attempts WHERE task_id = :taskId))`
+  const sql = `SELECT at, event, subject, detail FROM audit ${taskId ? ofTask : ''} ORDER BY +seq`
+  return database
+    .all<AuditEvent & { detail: string }>(sql, taskId ? { taskId } : {})
+    .map((event) => ({ ...event, detail: JSON.parse(event.detail) as unknown }))
 }

@@ -2,11 +2,21 @@ import { digest } from '../../system/digest.js'
 import { newId } from '../../system/ids.js'
 import { redact } from '../../system/secrets.js'
 import { audit } from './audit.js'
-import type { Project } from '../project.js'
-import type { Captured } from '../workspaces/provision/captured-run.js'
+import type { HopStore } from './open.js'
+import type { State } from './state.js'
+
+/** How one run of a user's command went. */
+export interface CommandRun {
+  /** As a shell gives it: 128 and the signal's number if one ended the command. */
+  exitCode: number
+  timedOut: boolean
+  /** Both streams, capped and redacted. */
+  output: string
+  durationMs: number
+}
 
 /** What a command did on exactly one tree. */
-export interface Evidence extends Captured {
+export interface Evidence extends CommandRun {
   id: string
   stateId: string | null
   attemptId: string | null
@@ -15,19 +25,20 @@ export interface Evidence extends Captured {
   createdAt: number
 }
 
-export interface NewEvidence extends Captured {
+export interface NewEvidence extends CommandRun {
   stateId: string | null
   tree: string
   argv: readonly string[]
-  /** Why the run may not stand for another of its command. It is then never reused. */
+  /** Why the run may not have tested exactly that tree. With any, it is never reused. */
   doubts?: readonly string[]
 }
 
+const MOST_RUNS = 20
+
 type Row = Omit<Evidence, 'command' | 'timedOut'> & { command: string; timedOut: number }
 
-/** `clauses` is what follows `FROM evidence`. `seq` is the order of creation. */
-export function selectEvidence(
-  { database }: Project,
+function selectEvidence(
+  { database }: HopStore,
   clauses: string,
   ...parameters: (string | number)[]
 ): Evidence[] {
@@ -39,31 +50,54 @@ export function selectEvidence(
     .map((row) => ({ ...row, command: JSON.parse(row.command), timedOut: !!row.timedOut }))
 }
 
+/** Every run, or those of one task, oldest first. */
+export function allEvidence(store: HopStore, taskId?: string): Evidence[] {
+  if (taskId === undefined) return selectEvidence(store, 'ORDER BY seq')
+  const clauses = 'WHERE attempt_id IN (SELECT id FROM attempts WHERE task_id = ?) ORDER BY +seq'
+  return selectEvidence(store, clauses, taskId)
+}
+
+/** The last runs that were made for a state, on its tree, or on `otherTree`. Newest first. */
+export function lastRunsFor(store: HopStore, { id, tree }: State, otherTree: string): Evidence[] {
+  // The plus keeps SQLite from walking the whole table in order.
+  const clauses = `WHERE tree IN (?, ?) OR state_id = ? ORDER BY +seq DESC LIMIT ${MOST_RUNS}`
+  return selectEvidence(store, clauses, tree, otherTree, id)
+}
+
+/** Newest first. */
+export function lastRunsOfAttempt(store: HopStore, attemptId: string): Evidence[] {
+  return selectEvidence(
+    store,
+    `WHERE attempt_id = ? ORDER BY seq DESC LIMIT ${MOST_RUNS}`,
+    attemptId,
+  )
+}
+
 /** The last run of this command on this tree, if it passed. */
 export function findPassingEvidence(
-  project: Project,
+  store: HopStore,
   tree: string,
   argv: readonly string[],
 ): Evidence | undefined {
   const clauses = 'WHERE tree = ? AND command_digest = ? ORDER BY seq DESC LIMIT 1'
-  const [last] = selectEvidence(project, clauses, tree, commandDigest(argv))
+  const [last] = selectEvidence(store, clauses, tree, commandDigest(argv))
   return last?.exitCode === 0 ? last : undefined
 }
 
 /** Whether some command has passed on this tree, and has not failed on it since. */
-export function hasPassed({ database }: Project, tree: string): boolean {
+export function hasPassed({ database }: HopStore, tree: string): boolean {
   const sql = `SELECT 1 FROM evidence WHERE exit_code = 0
     AND seq IN (SELECT max(seq) FROM evidence WHERE tree = ? GROUP BY command_digest)`
   return database.get(sql, tree) !== undefined
 }
 
 /** `output` must be capped and redacted already. */
-export async function storeEvidence(project: Project, run: NewEvidence): Promise<Evidence> {
+export async function storeEvidence(store: HopStore, run: NewEvidence): Promise<Evidence> {
   const { stateId, tree, argv, doubts = [], exitCode, timedOut, output, durationMs } = run
   const id = newId('E_')
   const command = JSON.stringify(await Promise.all(argv.map((word) => redact(word))))
-  project.database.transaction(() => {
-    project.database.run(
+  store.database.transaction(() => {
+    store.database.run(
       `INSERT INTO evidence (id, state_id, attempt_id, tree, command, command_digest, exit_code,
          timed_out, output, duration_ms, created_at)
        VALUES (:id, :stateId, (SELECT attempt_id FROM states WHERE id = :stateId), :tree, :command,
@@ -81,9 +115,9 @@ export async function storeEvidence(project: Project, run: NewEvidence): Promise
         now: Date.now(),
       },
     )
-    audit(project, 'evidence', id, { stateId, tree, exitCode })
+    audit(store, 'evidence', id, { stateId, tree, exitCode })
   })
-  return selectEvidence(project, 'WHERE id = ?', id)[0]!
+  return selectEvidence(store, 'WHERE id = ?', id)[0]!
 }
 
 export function commandDigest(argv: readonly string[]): string {

@@ -1,13 +1,9 @@
-// Each branch's accepted line, and the marker. Changes to them need the acceptance lock.
-import { branchName } from '../../git/refs/branch-name.js'
-import { readHead, readRef } from '../../git/refs/read.js'
-import { CommandError, RaceError, RefusedError } from '../../system/errors.js'
-import { withLock } from '../../system/lock.js'
-import { shellWord } from '../../system/shell-word.js'
-import { lockFile } from '../locks.js'
-import { type Project, requireWriteAccess } from '../project.js'
-import { getState, selectStates } from './states.js'
+// Each branch's line of accepted states, and which of them is checked out in the root. Changes to
+// these need the acceptance lock.
+import { RaceError } from '../../system/errors.js'
+import type { HopStore } from './open.js'
 import type { State } from './state.js'
+import { getState, selectStates } from './states.js'
 
 export const ACCEPTED_REF = 'refs/hop/accepted'
 
@@ -16,42 +12,36 @@ export interface Lineage {
   branch: string
   head: State
   /** The newest state of the line that the branch is known to hold. */
-  received: State
+  onBranch: State
 }
 
-/** Held briefly: never during a check, a hook or a push. Not re-entrant. */
-export function withAcceptanceLock<T>(project: Project, action: () => Promise<T>): Promise<T> {
-  requireWriteAccess(project.repository)
-  return withLock(lockFile(project, 'accept'), action)
-}
-
-export function readLineage(project: Project, branch: string): Lineage | undefined {
-  const row = project.database.get<{ head: string; received: string }>(
-    'SELECT head_id AS head, received_id AS received FROM lineages WHERE branch = ?',
+export function readLineage(store: HopStore, branch: string): Lineage | undefined {
+  const row = store.database.get<{ head: string; onBranch: string }>(
+    'SELECT head_id AS head, received_id AS onBranch FROM lineages WHERE branch = ?',
     branch,
   )
   if (!row) return undefined
-  return { branch, head: getState(project, row.head), received: getState(project, row.received) }
+  return { branch, head: getState(store, row.head), onBranch: getState(store, row.onBranch) }
 }
 
-/** The accepted states that the branch has yet to receive, oldest first. */
-export function unreceived(project: Project, { head, received }: Lineage): State[] {
+/** The accepted states that the branch does not hold yet, oldest first. */
+export function notOnBranch(store: HopStore, { head, onBranch }: Lineage): State[] {
   const states: State[] = []
-  for (let state = head; state.id !== received.id; state = getState(project, state.baseId!)) {
+  for (let state = head; state.id !== onBranch.id; state = getState(store, state.baseId!)) {
     states.push(state)
   }
   return states.reverse()
 }
 
 /** The branches that have yet to receive something that was accepted for them. */
-export function branchesBehind({ database }: Project): string[] {
+export function branchesBehind({ database }: HopStore): string[] {
   const sql =
     'SELECT branch FROM lineages WHERE head_id != received_id UNION SELECT branch FROM owed'
   return database.all<{ branch: string }>(sql).map(({ branch }) => branch)
 }
 
 /** Compare-and-swap: makes `state` the head, which must still be its base. */
-export function advanceHead({ database }: Project, state: State): void {
+export function advanceHead({ database }: HopStore, state: State): void {
   const { id, branch, baseId } = state
   const changed = baseId
     ? database.run(
@@ -65,41 +55,31 @@ export function advanceHead({ database }: Project, state: State): void {
   throw new RaceError('head_moved', 'the accepted head moved', { next: 'run the command again' })
 }
 
-export function setReceived({ database }: Project, { id, branch }: State): void {
+export function setOnBranch({ database }: HopStore, { id, branch }: State): void {
   database.run('UPDATE lineages SET received_id = ? WHERE branch = ?', id, branch)
 }
 
-/** The accepted state that is physically in the root. */
-export function readMarker(project: Project): State | undefined {
-  return selectStates(project, 'WHERE id = (SELECT state_id FROM marker)')[0]
+/** The accepted state whose files are in the root. */
+export function readCheckedOut(store: HopStore): State | undefined {
+  return selectStates(store, 'WHERE id = (SELECT state_id FROM marker)')[0]
 }
 
-export function setMarker({ database }: Project, { id }: State): void {
-  database.run('INSERT OR REPLACE INTO marker VALUES (1, ?)', id)
+export function setCheckedOut({ database }: HopStore, { id }: State): void {
+  database.run(
+    'INSERT INTO marker (only, state_id) VALUES (1, ?) ON CONFLICT DO UPDATE SET state_id = excluded.state_id',
+    id,
+  )
 }
 
-/** The full name of the branch `onto`, or else of the one that the root is, or was last, on. */
-export function targetBranch(project: Project, onto?: string): string {
-  const { ref } = readHead(project.repository)
-  if (onto === undefined) {
-    const branch = ref ?? readMarker(project)?.branch
-    if (branch) return branch
-    throw detachedHead()
-  }
-  const branch = `refs/heads/${branchName(onto)}`
-  if (branch === ref || (!onto.includes('..') && readRef(project.repository, branch))) return branch
-  throw unknownBranch(branch)
+/** The state whose files Hop last wrote into the root, if the branch has not followed since. */
+export function readUnprojected(store: HopStore): State | undefined {
+  return selectStates(store, 'WHERE id = (SELECT unprojected_id FROM marker)')[0]
 }
 
-export function unknownBranch(branch: string): CommandError {
-  const name = branchName(branch)
-  return new CommandError('unknown_branch', `there is no branch '${name}'`, {
-    next: `create it with 'git branch ${shellWord(name)}', or name another with --onto`,
-  })
+export function setUnprojected({ database }: HopStore, id: string | null): void {
+  database.run('UPDATE marker SET unprojected_id = ?', id)
 }
 
-export function detachedHead(): RefusedError {
-  return new RefusedError('detached_head', 'HEAD is detached, so there is no branch to land on', {
-    next: "switch to a branch, or make one here with 'git switch -c NAME'",
-  })
+export function isAcceptedHead({ database }: HopStore, id: string): boolean {
+  return database.get('SELECT 1 FROM lineages WHERE head_id = ?', id) !== undefined
 }

@@ -1,11 +1,18 @@
 import { chmodSync, statSync } from 'node:fs'
 import { Database } from '../../system/sqlite.js'
 import { ATTEMPT_SCHEMA } from './schema/attempt-schema.js'
+import { FORMAT_2 } from './schema/format-2.js'
 import { STATE_SCHEMA } from './schema/state-schema.js'
+
+/** What the store's queries need. A Project will do. */
+export interface HopStore {
+  database: Database
+}
 
 export const SCHEMA = STATE_SCHEMA + ATTEMPT_SCHEMA
 
-const MIGRATIONS = [SCHEMA]
+/** Each entry takes hop.db one format further. A released one is never edited. */
+const MIGRATIONS = [SCHEMA, FORMAT_2]
 const WRITABLE = 0o200
 
 const opened = new Map<string, { identity: string; database: Promise<Database> }>()
@@ -21,13 +28,13 @@ export function openHopDatabase(file: string): Promise<Database> {
   return database
 }
 
-/** An open file's inode cannot be given to another. */
+/** Tells a file from one that replaced it. While it is open, its inode cannot be reused. */
 function identityOf(file: string): string {
   const stats = statSync(file, { throwIfNoEntry: false })
   return `${stats?.ino}:${stats?.mode}`
 }
 
-/** Opened while it was read-only, the database left these behind with that mode. */
+/** If the database was once opened read-only, SQLite left its `-wal` and `-shm` files read-only. */
 function unprotectSideFiles(file: string): void {
   const modeOf = (path: string): number | undefined =>
     statSync(path, { throwIfNoEntry: false })?.mode

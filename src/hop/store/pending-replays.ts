@@ -1,24 +1,24 @@
-// When the user moves a branch that has yet to receive some accepted states, those are owed to it
-// until they are replayed on its new tip, reconciled, or undone.
-import type { Project } from '../project.js'
-import { selectStates } from './states.js'
+// When the user commits to a branch that does not hold every accepted state yet, those states must
+// be replayed on its new tip. They wait in the table `owed` until that is done, or they are undone.
+import type { HopStore } from './open.js'
 import type { Edge, State } from './state.js'
+import { selectStates } from './states.js'
 
 /** Oldest first. */
-export function owedTo(project: Project, branch: string): State[] {
+export function pendingReplays(store: HopStore, branch: string): State[] {
   const clauses = 'JOIN owed ON owed.state_id = states.id WHERE owed.branch = ? ORDER BY owed.rowid'
-  return selectStates(project, clauses, branch)
+  return selectStates(store, clauses, branch)
 }
 
-/** `states` were accepted after any that are owed already could not be, so they go first. */
-export function addOwed(project: Project, branch: string, states: readonly State[]): void {
-  const all = [...states, ...owedTo(project, branch)]
-  project.database.run('DELETE FROM owed WHERE branch = ?', branch)
-  for (const { id } of all) project.database.run('INSERT INTO owed VALUES (?, ?)', id, branch)
+/** Puts `states` at the front of the queue, ahead of the replays that are stuck on a conflict. */
+export function addPendingReplays(store: HopStore, branch: string, states: readonly State[]): void {
+  const all = [...states, ...pendingReplays(store, branch)]
+  store.database.run('DELETE FROM owed WHERE branch = ?', branch)
+  for (const { id } of all) store.database.run('INSERT INTO owed VALUES (?, ?)', id, branch)
 }
 
-/** Called with a new accepted state's edges: what it replays or undoes is owed no longer. */
-export function payOwed({ database }: Project, edges: readonly Edge[]): void {
+/** Given a new accepted state's edges, takes what it replays or undoes out of the queue. */
+export function clearPendingReplays({ database }: HopStore, edges: readonly Edge[]): void {
   for (const { type, target } of edges) {
     if (type === 'replays' || type === 'undoes') {
       database.run('DELETE FROM owed WHERE state_id = ?', target)
@@ -26,6 +26,6 @@ export function payOwed({ database }: Project, edges: readonly Edge[]): void {
   }
 }
 
-export function isOwed({ database }: Project, { id }: State): boolean {
+export function awaitsReplay({ database }: HopStore, { id }: State): boolean {
   return database.get('SELECT 1 FROM owed WHERE state_id = ?', id) !== undefined
 }

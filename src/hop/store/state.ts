@@ -1,5 +1,5 @@
 import { digest } from '../../system/digest.js'
-import type { InputKind, Proof } from '../proof/proof.js'
+import type { InputKind, Proof } from './proof-format.js'
 
 export const PREFIXES = {
   prompt: 'P_',
@@ -71,4 +71,11 @@ export function digestOf(
     proof ?? null,
   ]
   return digest(JSON.stringify(covered))
+}
+
+/** A state whose commit is written, and which hop.db does not name yet. */
+export interface UnsavedState {
+  state: State
+  edges: readonly Edge[]
+  proof: Proof | undefined
 }

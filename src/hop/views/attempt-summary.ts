@@ -1,23 +1,26 @@
 // How one attempt stands, counting what is in its workspace and not yet in a state.
 import { treeChanges } from '../../git/objects/trees.js'
 import { pathText } from '../../system/tree-path.js'
-import { markedPaths, settlementOf } from '../landing/reconciliation.js'
-import { type Attempt, workspacePath } from '../store/attempts.js'
+import { markedPaths } from '../attempts/conflict-markers.js'
 import { landedProposal } from '../attempts/landed.js'
 import type { Project } from '../project.js'
-import { getState, lastLandedProposal, selectStates } from '../store/states.js'
+import type { Attempt } from '../store/attempts.js'
+import { firstPromptOf } from '../store/prompts.js'
+import { conflictResolvedBy } from '../store/reconciliations.js'
+import { getState, lastLandedProposal, proposalsOf } from '../store/states.js'
+import { workspacePath } from '../workspaces/pool/pooled-worktree.js'
 import { type Check, evidenceOfAttempt, type Verdict, verdictOf } from './evidence.js'
 import { forecastMerge, treeToLandOn } from './forecast.js'
-import { liveTree } from './live.js'
+import { liveTree } from './live-tree.js'
 import { promptLine } from './prompts.js'
 
-export interface Standing {
+export interface AttemptSummary {
   attempt: Attempt
   /** The first line of its first prompt. */
   title: string
   branch: string
   workspace: string | null
-  /** `proposed` and `landed` speak of all that it holds now. */
+  /** `proposed` and `landed` are true of all that the attempt holds now, unsaved edits included. */
   stage: 'empty' | 'working' | 'proposed' | 'landed'
   /** The proposal that holds exactly its content. */
   proposalId: string | null
@@ -38,7 +41,10 @@ export interface Standing {
   mergedTree: string | null
 }
 
-export async function standingOf(project: Project, attempt: Attempt): Promise<Standing> {
+export async function summarizeAttempt(
+  project: Project,
+  attempt: Attempt,
+): Promise<AttemptSummary> {
   const { id, baseId } = attempt
   const head = getState(project, attempt.headId)
   const branch = head.branch!
@@ -52,7 +58,7 @@ export async function standingOf(project: Project, attempt: Attempt): Promise<St
   const sides = { base: baseTree, ours: ontoTree, theirs: tree }
   const merged = hasLanded ? undefined : await forecastMerge(project, sides)
   const marked =
-    merged && settlementOf(project, id)
+    merged && conflictResolvedBy(project, id)
       ? await markedPaths(project, getState(project, baseId), tree)
       : []
   const conflicts = [
@@ -60,16 +66,14 @@ export async function standingOf(project: Project, attempt: Attempt): Promise<St
     ...marked.map((path) => ({ path, kind: 'markers' })),
   ]
 
-  const ofKind = 'WHERE attempt_id = ? AND kind = ? ORDER BY seq'
-  const [prompt] = selectStates(project, `${ofKind} LIMIT 1`, id, 'prompt')
-  const [proposal] = selectStates(project, `${ofKind} DESC LIMIT 1`, id, 'proposal')
+  const [proposal] = proposalsOf(project, id)
   const proposalId = proposal?.tree === tree ? proposal.id : null
   const evidence = evidenceOfAttempt(project, id, tree)
   const changedSince = async (from: string): Promise<string[]> =>
     (await treeChanges(project.repository, from, tree)).map(({ path }) => pathText(path))
   return {
     attempt,
-    title: promptLine(project, prompt!.id),
+    title: promptLine(project, firstPromptOf(project, id).id),
     branch,
     workspace: workspacePath(project, id),
     stage: hasLanded ? 'landed' : proposalId ? 'proposed' : tree === baseTree ? 'empty' : 'working',

@@ -1,8 +1,8 @@
 import { pathText } from '../../system/tree-path.js'
-import { isUnfinished, selectAttempts, UNFINISHED } from '../store/attempts.js'
 import type { Project } from '../project.js'
+import { attemptsWithWorkspace, isUnfinished, unfinishedAttempts } from '../store/attempts.js'
+import { type AttemptSummary, summarizeAttempt } from './attempt-summary.js'
 import { type Footprint, footprintOf, forecastMerge, mayConflict } from './forecast.js'
-import { type Standing, standingOf } from './attempt-summary.js'
 
 export interface Overlap {
   attemptId: string
@@ -17,7 +17,7 @@ export interface Overlap {
   conflicts: string[] | null
 }
 
-export interface BoardRow extends Standing {
+export interface BoardRow extends AttemptSummary {
   overlaps: Overlap[]
 }
 
@@ -26,7 +26,7 @@ export interface Board {
   attempts: BoardRow[]
 }
 
-/** What landing an attempt now would change; null if it would conflict. */
+/** An attempt, and what landing it now would change. The footprint is null if it would conflict. */
 interface Landing {
   row: BoardRow
   footprint: Footprint | null
@@ -35,15 +35,15 @@ interface Landing {
 /** The open and parked attempts, and those that ended with work in their workspace. */
 export async function board(project: Project): Promise<Board> {
   const attempts = [
-    ...selectAttempts(project, `WHERE ${UNFINISHED}`),
-    ...selectAttempts(project, 'WHERE id IN (SELECT attempt_id FROM trees)').filter(
+    ...unfinishedAttempts(project),
+    ...attemptsWithWorkspace(project).filter(
       ({ status }) => status === 'completed' || status === 'failed',
     ),
   ].sort((a, b) => a.createdAt - b.createdAt)
-  const standings = await Promise.all(attempts.map((attempt) => standingOf(project, attempt)))
-  const rows = standings
-    .filter((standing) => isUnfinished(standing.attempt) || hasWorkToLand(standing))
-    .map((standing): BoardRow => ({ ...standing, overlaps: [] }))
+  const summaries = await Promise.all(attempts.map((attempt) => summarizeAttempt(project, attempt)))
+  const rows = summaries
+    .filter((summary) => isUnfinished(summary.attempt) || hasWorkToLand(summary))
+    .map((summary): BoardRow => ({ ...summary, overlaps: [] }))
 
   const landings = await Promise.all(
     rows.filter(hasWorkToLand).map(async (row) => ({
@@ -65,7 +65,7 @@ export async function board(project: Project): Promise<Board> {
   return { attempts: rows }
 }
 
-function hasWorkToLand({ stage }: Standing): boolean {
+function hasWorkToLand({ stage }: AttemptSummary): boolean {
   return stage === 'working' || stage === 'proposed'
 }
 

@@ -5,8 +5,8 @@ import { pathText } from '../../system/tree-path.js'
 import { isAttemptId, selectAttempt } from '../attempts/select.js'
 import type { Project } from '../project.js'
 import { getState, resolveState } from '../store/states.js'
-import { liveTree } from './live.js'
-import { baseTreeOf, callersTree } from './subject.js'
+import { liveTree } from './live-tree.js'
+import { baseTreeOf, callersWorktree } from './select.js'
 
 export interface DiffOptions {
   /** A state, or an attempt for its workspace as it is now. By default, the current attempt. */
@@ -43,7 +43,7 @@ export async function exactDiff(
   const { repository, caller } = project
   const { state, to, stat, binary = true } = options
   const paths = (options.paths ?? []).map(
-    (typed) => pathText(treePathOf(callersTree(project).root, caller.cwd, typed)) || '.',
+    (typed) => pathText(treePathOf(callersWorktree(project).root, caller.cwd, typed)) || '.',
   )
   const first = await sideOf(project, state)
   const [fromTree, toTree] =

@@ -1,8 +1,8 @@
-// States as lists show them. Every query here follows an index, so the record's size does not count.
+// States as lists show them.
 import { UsageError } from '../../system/errors.js'
 import type { Project } from '../project.js'
-import { edgesOf, selectStates } from '../store/states.js'
 import type { Edge, State } from '../store/state.js'
+import { edgesOf, manifestSummary, newestStates, type StateFilter } from '../store/states.js'
 import { evidenceOf, type Verdict, verdictOf } from './evidence.js'
 import { firstLine, promptLine } from './prompts.js'
 
@@ -21,20 +21,14 @@ export interface Page {
   more: boolean
 }
 
-/** The newest `limit` states that meet `condition`; all of them if it is 0. */
-export function newestEntries(
-  project: Project,
-  limit: number,
-  condition = 'TRUE',
-  ...parameters: string[]
-): Page {
+/** The newest `limit` states that pass the filter; all of them if `limit` is 0. */
+export function newestEntries(project: Project, limit: number, filter: StateFilter = {}): Page {
   if (!Number.isSafeInteger(limit) || limit < 0) {
     throw new UsageError('usage', `the limit '${limit}' is not a count`, {
       next: 'give a whole number, or 0 for no limit',
     })
   }
-  const clauses = `WHERE ${condition} ORDER BY seq DESC LIMIT ?`
-  const states = selectStates(project, clauses, ...parameters, limit ? limit + 1 : -1)
+  const states = newestStates(project, limit ? limit + 1 : -1, filter)
   const shown = limit ? states.slice(0, limit) : states
   return {
     states: shown.map((state) => entryOf(project, state)),
@@ -60,11 +54,7 @@ function titleOf(project: Project, state: State, edges: Edge[]): string {
     : `The attempt ${state.kind === 'failed' ? 'failed' : 'was cancelled'}`
 }
 
-function pathsChanged({ database }: Project, { id }: State): string {
-  const { count, first } = database.get<{ count: number; first: string }>(
-    `SELECT json_array_length(body, '$.manifest') AS count, body ->> '$.manifest[0].path' AS first
-     FROM proofs WHERE state_id = ?`,
-    id,
-  )!
+function pathsChanged(project: Project, { id }: State): string {
+  const { count, first } = manifestSummary(project, id)
   return count === 0 ? 'No changes' : first + (count > 1 ? ` and ${count - 1} more` : '')
 }

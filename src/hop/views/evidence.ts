@@ -1,9 +1,7 @@
-import { type Evidence, selectEvidence } from '../store/evidence.js'
 import type { Project } from '../project.js'
-import { getState, proposalBehind } from '../store/states.js'
+import { type Evidence, lastRunsFor, lastRunsOfAttempt } from '../store/evidence.js'
 import type { State } from '../store/state.js'
-
-const MOST_RUNS = 20
+import { getState, proposalBehind } from '../store/states.js'
 
 export type Verdict = 'passed' | 'failed'
 
@@ -15,13 +13,11 @@ export interface Check extends Evidence {
   on: 'this' | 'merged' | 'earlier'
 }
 
-/** The checks that speak for a state, newest first. */
+/** The checks that ran on a state's content, or on its proposal's. Newest first. */
 export function evidenceOf(project: Project, state: State): Check[] {
   if (!['checkpoint', 'proposal', 'accepted'].includes(state.kind)) return []
   const proposed = (proposalBehind(project, state) ?? state).tree
-  // The plus keeps SQLite from walking the whole table in order.
-  const clauses = `WHERE tree IN (?, ?) OR state_id = ? ORDER BY +seq DESC LIMIT ${MOST_RUNS}`
-  return selectEvidence(project, clauses, state.tree, proposed, state.id).map((run) => ({
+  return lastRunsFor(project, state, proposed).map((run) => ({
     ...run,
     on: run.tree === state.tree ? 'this' : run.stateId === state.id ? 'merged' : 'earlier',
   }))
@@ -29,8 +25,7 @@ export function evidenceOf(project: Project, state: State): Check[] {
 
 /** The last run of each command in an attempt whose content is now `tree`, newest first. */
 export function evidenceOfAttempt(project: Project, attemptId: string, tree: string): Check[] {
-  const clauses = `WHERE attempt_id = ? ORDER BY seq DESC LIMIT ${MOST_RUNS}`
-  return lastOfEach(selectEvidence(project, clauses, attemptId)).map((run) => {
+  return lastOfEach(lastRunsOfAttempt(project, attemptId)).map((run) => {
     const isMerged = run.stateId && getState(project, run.stateId).tree === tree
     return { ...run, on: run.tree === tree ? 'this' : isMerged ? 'merged' : 'earlier' }
   })

@@ -20,7 +20,7 @@ import { branchTip, UNBORN } from '../store/unborn.js'
 export interface Footprint {
   paths: Set<TreePath>
   deleted: TreePath[]
-  /** Git may take that for a directory's rename, and move the other side's new files along. */
+  /** Whether a directory is gone. Git may see a rename in that, and move the other side's files. */
   removesDirectory: boolean
 }
 
@@ -33,13 +33,13 @@ export async function forecastMerge(project: Project, sides: MergeSides): Promis
 
 /** What a landing would merge onto: the accepted head, or the commit that it would first adopt. */
 export async function treeToLandOn(project: Project, branch: string): Promise<string> {
-  const { head, received } = readLineage(project, branch)!
+  const { head, onBranch } = readLineage(project, branch)!
   const tip = branchTip(project.repository, branch)
-  if (!tip || [UNBORN, received.commit, head.commit].includes(tip)) return head.tree
+  if (!tip || [UNBORN, onBranch.commit, head.commit].includes(tip)) return head.tree
   const { tree } = await readCommit(project.repository, tip)
   // What the branch had yet to receive is replayed over the user's commit.
   const replayed = await forecastMerge(project, {
-    base: received.tree,
+    base: onBranch.tree,
     ours: tree,
     theirs: head.tree,
   })

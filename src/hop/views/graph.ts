@@ -3,7 +3,7 @@ import type { Project } from '../project.js'
 import type { EdgeType } from '../store/state.js'
 import { type Entry, newestEntries } from './entries.js'
 import { type Lanes, layOut } from './lanes.js'
-import { taskMeant } from './subject.js'
+import { selectTask } from './select.js'
 
 export interface GraphOptions {
   /** A state or an attempt: draws only its task. */
@@ -31,9 +31,9 @@ export function graph(project: Project, { state, limit = 40 }: GraphOptions = {}
   const { states, more } =
     state === undefined
       ? newestEntries(project, limit)
-      : newestEntries(project, limit, 'task_id = ?', taskMeant(project, state))
+      : newestEntries(project, limit, { taskId: selectTask(project, state) })
   const shown = new Set(states.map(({ id }) => id))
-  // A line runs off the end only towards what the limit has cut off.
+  // A line to a state that is not shown is drawn only if the limit is what hides that state.
   const isDrawn = (id: string): boolean => shown.has(id) || (more && state === undefined)
   const nodes = states.map((entry) => ({ ...entry, parents: parentsOf(entry) }))
   const { ref } = readHead(project.repository)

@@ -1,7 +1,7 @@
+import { targetBranch } from '../checkout/target-branch.js'
 import type { Project } from '../project.js'
-import { targetBranch } from '../store/lineage.js'
 import { newestEntries, type Page } from './entries.js'
-import { taskMeant } from './subject.js'
+import { selectTask } from './select.js'
 
 export interface HistoryOptions {
   /** A state or an attempt: lists the states of its task. */
@@ -17,9 +17,8 @@ export interface HistoryOptions {
 export function history(project: Project, options: HistoryOptions = {}): Page {
   const { state, all, branch, limit = 20 } = options
   if (state !== undefined) {
-    return newestEntries(project, limit, 'task_id = ?', taskMeant(project, state))
+    return newestEntries(project, limit, { taskId: selectTask(project, state) })
   }
   if (all) return newestEntries(project, limit)
-  const accepted = "kind = 'accepted' AND branch = ?"
-  return newestEntries(project, limit, accepted, targetBranch(project, branch))
+  return newestEntries(project, limit, { acceptedOn: targetBranch(project, branch) })
 }

@@ -1,18 +1,20 @@
 // All that the report's page shows. What several states share is held once and named by a key.
 import { basename, relative } from 'node:path'
+import type { TreePair } from '../../git/diff/patches.js'
 import { branchName } from '../../git/refs/branch-name.js'
 import { readHead } from '../../git/refs/read.js'
-import type { TreePair } from '../../git/diff/patches.js'
-import type { Evidence } from '../store/evidence.js'
 import type { Project } from '../project.js'
-import { getState } from '../store/states.js'
+import { answerOf } from '../store/attempts.js'
+import type { Evidence } from '../store/evidence.js'
+import type { Prompt } from '../store/prompts.js'
 import type { State } from '../store/state.js'
+import { getState } from '../store/states.js'
 import { board, type BoardRow } from './board.js'
 import { type Check, evidenceOf } from './evidence.js'
 import { graph, type GraphNode } from './graph.js'
-import { answerOf, type Prompt, promptsBehind } from './prompts.js'
+import { promptsBehind } from './prompts.js'
 import { type ShownDiff, shownDiffs } from './report-diffs.js'
-import { baseTreeOf } from './subject.js'
+import { baseTreeOf } from './select.js'
 
 const REPORT_VERSION = 1
 const LONGEST_TEXT = { prompt: 16_000, answer: 8000, output: 8000 }
@@ -59,7 +61,7 @@ export async function report(
   }
   const pairs = new Map<string, { pair: TreePair; position: number }>()
 
-  function storyOf(state: State, checks: Check[], pair: TreePair): Story {
+  function detailsOf(state: State, checks: Check[], pair: TreePair): Story {
     const prompts = promptsBehind(project, state)
     for (const prompt of prompts) {
       shared.prompts[prompt.id] ??= { ...prompt, text: shortened(prompt.text, 'prompt') }
@@ -87,11 +89,11 @@ export async function report(
     attempts: attempts.map(({ evidence, ...row }) => ({
       ...row,
       workspace: row.workspace && relative(root, row.workspace),
-      ...storyOf(getState(project, row.attempt.headId), evidence, [row.baseTree, row.tree]),
+      ...detailsOf(getState(project, row.attempt.headId), evidence, [row.baseTree, row.tree]),
     })),
     states: states.map((node) => ({
       ...node,
-      ...storyOf(node, evidenceOf(project, node), [baseTreeOf(project, node), node.tree]),
+      ...detailsOf(node, evidenceOf(project, node), [baseTreeOf(project, node), node.tree]),
     })),
     more,
     ...shared,

@@ -1,12 +1,14 @@
 import { type FileChange, fileChanges } from '../../git/diff/patches.js'
 import type { Project } from '../project.js'
-import type { Proof } from '../proof/proof.js'
-import { proofOf } from '../store/states.js'
+import { answerOf } from '../store/attempts.js'
+import type { Prompt } from '../store/prompts.js'
+import type { Proof } from '../store/proof-format.js'
 import type { EdgeType } from '../store/state.js'
+import { edgesTo, proofOf } from '../store/states.js'
 import { type Entry, entryOf } from './entries.js'
 import { type Check, evidenceOf } from './evidence.js'
-import { answerOf, type Prompt, promptsBehind } from './prompts.js'
-import { baseTreeOf, stateMeant } from './subject.js'
+import { promptsBehind } from './prompts.js'
+import { baseTreeOf, selectState } from './select.js'
 
 export interface StateDetail {
   state: Entry
@@ -24,12 +26,12 @@ export async function stateDetail(
   project: Project,
   options: { state?: string } = {},
 ): Promise<StateDetail> {
-  const state = stateMeant(project, options.state)
+  const state = selectState(project, options.state)
   const [files] = await fileChanges(project.repository, [[baseTreeOf(project, state), state.tree]])
-  const later = 'SELECT type, state_id AS id FROM edges WHERE target_id = ?'
+
   return {
     state: entryOf(project, state),
-    later: project.database.all(later, state.id),
+    later: edgesTo(project, state.id),
     prompts: promptsBehind(project, state),
     answer: answerOf(project, state.attemptId),
     files: files!,

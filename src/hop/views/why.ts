@@ -3,27 +3,28 @@ import { lstatSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { blame, type Blamed, type LineRange } from '../../git/diff/blame.js'
 import { isAncestor, readCommit } from '../../git/objects/commits.js'
+import { leafAt } from '../../git/objects/trees.js'
 import { readHead } from '../../git/refs/read.js'
 import type { Repository } from '../../git/repository/repository.js'
-import { leafAt } from '../../git/objects/trees.js'
 import { CommandError, unlessAbsent, UsageError } from '../../system/errors.js'
 import { treePathOf } from '../../system/path-argument.js'
 import { pathFromText, pathText } from '../../system/tree-path.js'
-import type { Attempt } from '../store/attempts.js'
-import type { Project } from '../project.js'
 import { rootEdits } from '../checkout/edits.js'
-import { readLineage, readMarker } from '../store/lineage.js'
-import { getState, selectStates } from '../store/states.js'
+import type { Project } from '../project.js'
+import type { Attempt } from '../store/attempts.js'
+import { readCheckedOut, readLineage } from '../store/lineage.js'
+import type { Prompt } from '../store/prompts.js'
 import type { State } from '../store/state.js'
+import { findState, getState } from '../store/states.js'
 import { type Entry, entryOf } from './entries.js'
 import { type Check, evidenceOf } from './evidence.js'
-import { type Prompt, promptsBehind } from './prompts.js'
-import { callersTree, currentAttempt } from './subject.js'
+import { promptsBehind } from './prompts.js'
+import { callersWorktree, currentAttempt } from './select.js'
 
 export interface Reason extends Blamed {
   /** The landing; in a workspace, the attempt's newest state. Null for work done without Hop. */
   state: Entry | null
-  /** Known also of a landing that was made in another clone. */
+  /** The agent's name, from the commit's trailer if the landing was made in another clone. */
   agent: string | null
   prompts: Prompt[]
   evidence: Check[]
@@ -39,7 +40,7 @@ export interface Why {
 
 /** `path` may end in `:LINE` or `:FIRST-LAST`, which count in the file as it is on disk. */
 export async function why(project: Project, options: { path: string }): Promise<Why> {
-  const repository = { ...project.repository, ...callersTree(project) }
+  const repository = { ...project.repository, ...callersWorktree(project) }
   const { typed, range } = splitRange(project.caller.cwd, options.path)
   const path = pathText(treePathOf(repository.root, project.caller.cwd, typed))
   const lines = linesOf(join(repository.root, path), typed)
@@ -61,7 +62,7 @@ export async function why(project: Project, options: { path: string }): Promise<
   return { path, line: range && range[0] === range[1] ? lines[range[0] - 1]! : null, reasons }
 }
 
-/** A file that really has such a name wins. */
+/** Splits `file:10-20`, unless a file really has that name. */
 function splitRange(cwd: string, given: string): { typed: string; range?: LineRange } {
   const [, typed, first, last = first] = /^(.+):(\d+)(?:[-,](\d+))?$/s.exec(given) ?? []
   if (!typed || unlessAbsent(() => lstatSync(resolve(cwd, given)))) return { typed: given }
@@ -82,11 +83,12 @@ function linesOf(file: string, typed: string): string[] {
 
 /** The commit that the root's file comes from, while the branch has yet to receive it. */
 async function landedAheadOfBranch(project: Project, path: string): Promise<string | undefined> {
-  const marker = readMarker(project)
+  const checkedOut = readCheckedOut(project)
   const { ref, commit } = readHead(project.repository)
-  const received = ref && marker?.branch === ref ? readLineage(project, ref)?.received : undefined
-  if (received?.commit !== commit || marker?.commit === commit) return undefined
-  return (await rootEdits(project)).includes(path) ? undefined : marker?.commit
+  const onBranch =
+    ref && checkedOut?.branch === ref ? readLineage(project, ref)?.onBranch : undefined
+  if (onBranch?.commit !== commit || checkedOut?.commit === commit) return undefined
+  return (await rootEdits(project)).includes(path) ? undefined : checkedOut?.commit
 }
 
 async function isCommitted(repository: Repository, path: string, at?: string): Promise<boolean> {
@@ -102,7 +104,7 @@ async function reasonFor(project: Project, blamed: Blamed, attempt?: Attempt): P
   const trailer = (name: string): string | null =>
     [...message.matchAll(new RegExp(`^${name}: (.+)$`, 'gm'))].at(-1)?.[1] ?? null
   // The trailer survives a rebase, which the commit's id does not.
-  const [landing] = selectStates(project, 'WHERE id = ?', trailer('Hop-State'))
+  const landing = findState(project, trailer('Hop-State'))
   const state = landing ?? (attempt && (await ownWork(project, attempt, commit)))
   return {
     ...blamed,

@@ -37,7 +37,7 @@ t.test('no view reads through a table that grows with the record', async (t) => 
       .join('\n')
     // Reading the newest rows in order stops at the limit.
     const stopsAtLimit =
-      /(WHERE TRUE|FROM attempts) ORDER BY \w+ DESC LIMIT/.test(sql) && !/TEMP/.test(plan)
+      /FROM (states|attempts) ORDER BY \w+ DESC LIMIT/.test(sql) && !/TEMP/.test(plan)
     const readsAll = /SCAN (?!trees|marker)|by_kind \(kind=\?\)|by_kind[^]*TEMP/.test(plan)
     return readsAll && !stopsAtLimit ? `${sql}\n${plan}` : []
   })

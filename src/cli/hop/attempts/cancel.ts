@@ -1,4 +1,4 @@
-import { cancel } from '../../../hop/attempts/close.js'
+import { cancel } from '../../../hop/commands/cancel.js'
 import { openProject } from '../../../hop/project.js'
 import { defineCommand } from '../../command.js'
 import { finishedOutcome, statePositional } from '../attempt-arguments.js'

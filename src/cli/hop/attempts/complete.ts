@@ -1,5 +1,5 @@
-import { complete } from '../../../hop/attempts/close.js'
 import { LIMITS } from '../../../hop/attempts/limits.js'
+import { complete } from '../../../hop/commands/complete.js'
 import { openProject } from '../../../hop/project.js'
 import { decodeText } from '../../../system/text-encoding.js'
 import { defineCommand } from '../../command.js'

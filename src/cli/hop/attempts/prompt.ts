@@ -1,4 +1,4 @@
-import { prompt } from '../../../hop/commands/begin.js'
+import { prompt } from '../../../hop/commands/prompt.js'
 import { openProject } from '../../../hop/project.js'
 import { defineCommand } from '../../command.js'
 import {

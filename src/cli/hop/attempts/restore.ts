@@ -1,4 +1,4 @@
-import { restore } from '../../../hop/commands/checkpoint.js'
+import { restore } from '../../../hop/commands/restore.js'
 import { openProject } from '../../../hop/project.js'
 import { defineCommand } from '../../command.js'
 import { outputTo } from '../attempt-arguments.js'

@@ -1,14 +1,14 @@
 // The pieces that the terminal's views are made of. Users' text is made safe on its way in here.
 import type { FileChange } from '../../../git/diff/patches.js'
+import type { Prompt } from '../../../hop/store/prompts.js'
 import type { StateKind } from '../../../hop/store/state.js'
 import type { Entry } from '../../../hop/views/entries.js'
 import type { Check } from '../../../hop/views/evidence.js'
-import type { Prompt } from '../../../hop/views/prompts.js'
 import { totalOf } from '../../../hop/views/total.js'
 import { plural } from '../../../system/wording.js'
+import { ago, checkRemark, commandLine, kindOf, type Remark, short } from '../../state-words.js'
 import { table } from '../../table.js'
 import { type Colours, safe, safeBlock } from '../../text.js'
-import { ago, checkRemark, commandLine, kindOf, type Remark, short } from '../../state-words.js'
 
 const TONES = {
   good: ['✓', 'green'],

@@ -1,5 +1,5 @@
 // A column for each attempt, for `compare` and `run`.
-import type { Contender } from '../../../hop/views/compare.js'
+import type { ComparedAttempt } from '../../../hop/views/compare.js'
 import { table } from '../../table.js'
 import type { Colours } from '../../text.js'
 import { clip, lineCounts, remarkLine, totalLine } from './layout.js'
@@ -7,7 +7,7 @@ import { commandLine, duration, forecastRemark, short, stageOf } from '../../sta
 
 const MOST_FILES = 30
 
-type Column = Contender & { exitCode?: number; durationMs?: number }
+type Column = ComparedAttempt & { exitCode?: number; durationMs?: number }
 
 export function sideBySide(c: Colours, attempts: readonly Column[]): string[] {
   const row = (
@@ -69,7 +69,7 @@ export function sideBySide(c: Colours, attempts: readonly Column[]): string[] {
 }
 
 /** Says how to land the first open attempt whose checks have not failed, unless one has landed. */
-export function nextSteps(attempts: readonly Contender[]): string[] {
+export function nextSteps(attempts: readonly ComparedAttempt[]): string[] {
   const landable = attempts.find(
     ({ attempt, stage, verdict }) =>
       attempt.status === 'open' &&

@@ -2,7 +2,7 @@ import { chmodSync, lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs'
 import { errorCode } from '../../../system/errors.js'
 import { childOf, onDisk, parentOf, type TreePath } from '../../../system/tree-path.js'
 
-/** Nothing, unless `path` is a real directory. */
+/** The paths in a directory. None if `path` is anything else, a symlink included. */
 export function childrenOf(root: string, path: TreePath): TreePath[] {
   const place = onDisk(root, path)
   if (!lstatSync(place, { throwIfNoEntry: false })?.isDirectory()) return []

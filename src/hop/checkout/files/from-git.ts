@@ -19,7 +19,7 @@ import { configOf, type Worktree, makeScratchFolder } from './worktree.js'
 import { LARGEST_IN_PROCESS } from './to-git.js'
 
 export interface Checkout {
-  site: RewriteTarget
+  target: RewriteTarget
   plan: { steps: Change[] }
   /** Paths that stay off the disk, and need the skip-worktree flag. */
   sparse: TreePath[]
@@ -37,18 +37,18 @@ interface Content {
   source: Buffer | { file: string | Buffer }
 }
 
-// Beyond this, Git's two processes cost less than our reads, and hold less in memory.
+// For more files than this, starting Git costs less than reading them here, and needs less memory.
 const MOST_IN_PROCESS = 300
 
 /** `target` is the tree that the changes lead to. */
 export async function planCheckout(
-  site: Worktree,
+  worktree: Worktree,
   changes: readonly GitChange[],
   target: string,
 ): Promise<Checkout> {
-  const { repository } = site
-  const config = await configOf(site)
-  const isLeftOut = sparseTest(site, config)
+  const { repository } = worktree
+  const config = await configOf(worktree)
+  const isLeftOut = sparseTest(worktree, config)
   const sparse: TreePath[] = []
   const wanted: Wanted[] = []
   for (const change of changes) {
@@ -66,34 +66,36 @@ export async function planCheckout(
     (found?.size ?? 0) > LARGEST_IN_PROCESS ||
     (after?.mode === GitMode.symlink && !config.flag('core.symlinks', true))
   const viaGit = newAttributes || files.length > MOST_IN_PROCESS || files.some(needsGit)
-  const scratch = viaGit ? makeScratchFolder(site) : undefined
+  const scratch = viaGit ? makeScratchFolder(worktree) : undefined
   const removeScratch = (): void => {
     if (scratch) rmSync(scratch, { recursive: true, force: true })
   }
   const reading = scratch
-    ? checkOutWithGit(site, rules, files, scratch, newAttributes ? target : undefined)
-    : Promise.all(files.map(({ after }) => readInProcess(site, after!)))
+    ? checkOutWithGit(worktree, rules, files, scratch, newAttributes ? target : undefined)
+    : Promise.all(files.map(({ after }) => readInProcess(worktree, after!)))
   const read = await reading.catch((error: unknown) => {
     removeScratch()
     throw error
   })
   const contents = new Map(files.map(({ path }, index) => [path, read[index]!]))
 
-  const staging = join(site.folder, 'staging')
+  const staging = join(worktree.folder, 'staging')
   mkdirSync(staging, { recursive: true })
   return {
-    site: {
+    target: {
       repository,
       staging,
       prunesDirectories: true,
       content: async (_entry, path) => contents.get(path)?.source,
     },
-    plan: { steps: wanted.flatMap((each) => stepFor(site, each, contents.get(each.path)) ?? []) },
+    plan: {
+      steps: wanted.flatMap((each) => stepFor(worktree, each, contents.get(each.path)) ?? []),
+    },
     sparse,
     finish() {
       removeScratch()
-      // The attributes on disk may be new by now.
-      const cache = new ConversionCache(site, new ConversionRules(repository, config))
+      // The rules are read again, since the checkout may have changed a `.gitattributes`.
+      const cache = new ConversionCache(worktree, new ConversionRules(repository, config))
       for (const { path, after } of files) {
         const raw = contents.get(path)!.entry.oid
         if (raw !== after!.oid) cache.set(path, raw, after!.oid)
@@ -103,7 +105,9 @@ export async function planCheckout(
   }
 }
 
-/** Tells whether a path that is absent is to stay so. */
+/**
+ * Returns a test of whether an absent path is outside the sparse checkout, and is to stay absent.
+ */
 export function sparseTest(
   { repository }: Worktree,
   config: Config,

@@ -3,7 +3,7 @@ import { recordCheckout } from '../../../worktree/status/checkout-record.js'
 import { ConversionCache } from './conversion-cache.js'
 import { configOf, type Worktree, statusOf } from './worktree.js'
 
-/** Records that Git has just written this site from `tree`, so that no file needs reading twice. */
+/** Records that Git has just checked out `tree` here, so that no file needs reading twice. */
 export async function learnCheckout(worktree: Worktree, tree: string): Promise<void> {
   const config = await configOf(worktree)
   const rules = new ConversionRules(worktree.repository, config)
@@ -11,7 +11,7 @@ export async function learnCheckout(worktree: Worktree, tree: string): Promise<v
     config.flag('core.symlinks', true) &&
     !rules.inWholeTree().some((each) => each.filters || each.addsCr)
   if (isVerbatim) return recordCheckout(worktree.repository, tree)
-  // Nobody else has been told of these files, so each stands for the blob that it was made from.
+  // Nobody can have edited the new files yet, so each is the converted form of its blob.
   const cache = new ConversionCache(worktree, rules)
   for (const { path, inTree, onDisk } of (await statusOf(worktree, tree)).differences) {
     if (inTree && onDisk?.kind === 'file') cache.set(path, onDisk.oid, inTree.oid)

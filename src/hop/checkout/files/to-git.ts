@@ -1,4 +1,4 @@
-// From the disk to Git: what `git add -A` would make of a survey's differences. It is done
+// From the disk to Git: what `git add -A` would make of the paths that differ. It is done
 // in-process unless Git may convert the file.
 import { readFileSync, readlinkSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
@@ -79,7 +79,7 @@ async function blobsOf(
     const isLink = entry.kind === 'symlink'
     const { filters, stripsCr } = isLink ? { filters: false, stripsCr: false } : rules.at(path)
     const known = filters || stripsCr ? cache.get(path, entry.oid) : entry.oid
-    // Only a blob that the tree holds is sure to be in the repository.
+    // A known id suffices unless the blob must be stored and the tree does not hold it already.
     if (known && (!store || known === inTree?.oid)) return known
     if (filters || entry.size > LARGEST_IN_PROCESS) return undefined
     const file = onDisk(worktree.repository.root, path)
@@ -105,7 +105,7 @@ async function blobsOf(
     const oid = converted.get(path)
     if (!oid) continue
     oids.set(path, oid)
-    // Git may have read newer bytes than the survey did.
+    // Git may have read newer bytes than the status did.
     if (lookAt(worktree.repository.root, path)?.oid === entry.oid) cache.set(path, entry.oid, oid)
   }
   cache.save()

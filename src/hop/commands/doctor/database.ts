@@ -4,14 +4,12 @@ import { exclude, isExcluded } from '../../../git/repository/exclude.js'
 import { toCommandError } from '../../../system/errors.js'
 import { refuseIfTracked } from '../../../worktree/ignored-folder.js'
 import type { Project } from '../../project.js'
-import { SCHEMA } from '../../store/open.js'
-import { problem, type Treatable } from './finding.js'
-
-const TRIGGER = /CREATE TRIGGER (\w+)[^]*?; END/g
+import { findDamage, lostTriggers } from '../../store/integrity.js'
+import { problem, type Repairable } from './finding.js'
 const OPEN_TO_OTHERS = 0o077
 
-export function examineFolder({ repository, folder }: Project): Treatable[] {
-  const found: Treatable[] = []
+export function examineFolder({ repository, folder }: Project): Repairable[] {
+  const found: Repairable[] = []
   if (statSync(folder).mode & OPEN_TO_OTHERS) {
     const message = `other users can enter '${folder}'`
     found.push(problem('folder_exposed', message, () => chmodSync(folder, 0o700)))
@@ -29,32 +27,16 @@ export function examineFolder({ repository, folder }: Project): Treatable[] {
   return found
 }
 
-export function examineDatabase({ database }: Project): Treatable[] {
-  const damage = [
-    ...database
-      .all<{ integrity_check: string }>('PRAGMA integrity_check(3)')
-      .flatMap(({ integrity_check: said }) => (said === 'ok' ? [] : said)),
-    ...database
-      .all<{ table: string; parent: string }>('PRAGMA foreign_key_check')
-      .map(({ table, parent }) => `a row of '${table}' names one that '${parent}' lacks`),
-  ]
-  if (damage.length > 0) return [damaged(database.file, [...new Set(damage)].join('; '))]
-
-  const triggers = database.all<{ sql: string }>(
-    "SELECT sql FROM sqlite_schema WHERE type = 'trigger'",
+export function examineDatabase(project: Project): Repairable[] {
+  const damage = findDamage(project)
+  if (damage.length > 0) return [damaged(project.database.file, damage.join('; '))]
+  return lostTriggers(project).map(({ name, restore }) =>
+    problem('trigger_missing', `hop.db has lost its safeguard '${name}'`, restore),
   )
-  const present = new Set(triggers.map(({ sql }) => sql))
-  return [...SCHEMA.matchAll(TRIGGER)]
-    .filter(([sql]) => !present.has(sql))
-    .map(([sql, name]) =>
-      problem('trigger_missing', `hop.db has lost its safeguard '${name}'`, () =>
-        database.transaction(() => database.exec(`DROP TRIGGER IF EXISTS ${name}; ${sql}`)),
-      ),
-    )
 }
 
-/** Nothing can rebuild hop.db, since prompts are stored nowhere else. */
-export function damaged(file: string, how: string): Treatable {
+/** The finding for a damaged hop.db. It has no repair, since prompts are stored nowhere else. */
+export function damaged(file: string, how: string): Repairable {
   return problem(
     'database_damaged',
     `'${file}' is damaged: ${how}`,

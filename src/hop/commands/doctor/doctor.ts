@@ -1,5 +1,5 @@
-// Re-verifies all that Hop keeps. It goes from the foundations up, so that each repair finds what
-// it stands on in order. No repair deletes anything that might exist nowhere else.
+// Verifies all that Hop keeps. Later examinations rely on earlier ones, so repairs go in that order
+// too. No repair deletes anything that might exist nowhere else.
 import { join } from 'node:path'
 import { CommandError, errorCode, ProofError, toCommandError } from '../../../system/errors.js'
 import { plural } from '../../../system/wording.js'
@@ -10,12 +10,13 @@ import {
   type Project,
   requireWriteAccess,
 } from '../../project.js'
+import { countStates } from '../../store/states.js'
 import { damaged, examineDatabase, examineFolder } from './database.js'
-import { type Examination, type Finding, RUN_REPAIR, type Treatable } from './finding.js'
+import { type Examination, type Finding, type Repairable, RUN_REPAIR } from './finding.js'
 import { examineMirror, examinePins } from './refs.js'
 import { examineRoot } from './root.js'
 import { examineStates } from './states.js'
-import { examineTrees } from './trees.js'
+import { examineWorktrees } from './worktrees.js'
 
 export interface Diagnosis {
   /** How many states were verified. */
@@ -31,7 +32,7 @@ const EXAMINATIONS: Examination[] = [
   examinePins,
   examineRoot,
   examineMirror,
-  examineTrees,
+  examineWorktrees,
   examineStates,
 ]
 const MOST_SHOWN = 20
@@ -39,7 +40,7 @@ const MOST_SHOWN = 20
 /** Throws if a problem remains, with the Diagnosis as the error's `data`. */
 export async function doctor(host: Host, { repair = false } = {}): Promise<Diagnosis> {
   const diagnosis: Diagnosis = { states: 0, problems: [], notes: [], repaired: [] }
-  const record = (findings: Treatable[]): void => {
+  const record = (findings: Repairable[]): void => {
     for (const each of findings) diagnosis[`${each.severity}s`].push(plain(each))
   }
   try {
@@ -47,10 +48,10 @@ export async function doctor(host: Host, { repair = false } = {}): Promise<Diagn
     if (repair) requireWriteAccess(project.repository)
     for (const examine of EXAMINATIONS) {
       const found = await examine(project)
-      record(repair ? await treat(project, examine, found, diagnosis.repaired) : found)
+      record(repair ? await repairAll(project, examine, found, diagnosis.repaired) : found)
       if (found.some(({ code }) => code === 'database_damaged')) throw unhealthy(diagnosis)
     }
-    diagnosis.states = project.database.get<{ n: number }>('SELECT count(*) AS n FROM states')!.n
+    diagnosis.states = countStates(project)
   } catch (error) {
     if (errorCode(error) !== 'database_damaged') throw error
     const { message } = toCommandError((error as Error).cause)
@@ -60,17 +61,17 @@ export async function doctor(host: Host, { repair = false } = {}): Promise<Diagn
   return diagnosis
 }
 
-/** Returns what a second look still finds. Only what it does not find counts as repaired. */
-async function treat(
+/** Runs the repairs, examines again, and returns what is still wrong. */
+async function repairAll(
   project: Project,
   examine: Examination,
-  found: Treatable[],
+  found: Repairable[],
   repaired: Finding[],
-): Promise<Treatable[]> {
-  const treatable = found.filter(({ repair }) => repair)
-  if (treatable.length === 0) return found
+): Promise<Repairable[]> {
+  const repairable = found.filter(({ repair }) => repair)
+  if (repairable.length === 0) return found
   const failures = new Map<string, CommandError>()
-  for (const finding of treatable) {
+  for (const finding of repairable) {
     try {
       await finding.repair!()
     } catch (error) {
@@ -79,7 +80,7 @@ async function treat(
   }
   const remaining = await examine(project)
   const stays = new Set(remaining.map(({ message }) => message))
-  repaired.push(...treatable.filter(({ message }) => !stays.has(message)).map(plain))
+  repaired.push(...repairable.filter(({ message }) => !stays.has(message)).map(plain))
   return remaining.map((finding) => {
     const failure = failures.get(finding.message)
     if (!failure) return finding

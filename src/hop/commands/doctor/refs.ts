@@ -1,27 +1,27 @@
 // The refs under refs/hop/, which hop.db can always rebuild.
-import { readRef } from '../../../git/refs/read.js'
 import { absentObjects } from '../../../git/objects/object-checks.js'
+import { readRef } from '../../../git/refs/read.js'
 import { deleteRefs, listRefs, setRef } from '../../../git/refs/write.js'
 import { withLock } from '../../../system/lock.js'
 import { plural } from '../../../system/wording.js'
-import { lockFile } from '../../locks.js'
-import type { Project } from '../../project.js'
 import { mirrorHead } from '../../landing/catch-up.js'
-import { ACCEPTED_REF, readLineage, readMarker, withAcceptanceLock } from '../../store/lineage.js'
-import { selectStates } from '../../store/states.js'
+import { lockFile, withAcceptanceLock } from '../../locks.js'
+import type { Project } from '../../project.js'
+import { ACCEPTED_REF, readCheckedOut, readLineage } from '../../store/lineage.js'
 import { PREFIXES, stateRef } from '../../store/state.js'
-import { note, problem, type Treatable } from './finding.js'
+import { allStates, findState } from '../../store/states.js'
+import { note, problem, type Repairable } from './finding.js'
 
-export async function examinePins(project: Project): Promise<Treatable[]> {
+export async function examinePins(project: Project): Promise<Repairable[]> {
   const { repository } = project
-  // A state is pinned before it is stored, so in this order one that is being made is no fault.
-  const states = selectStates(project, 'ORDER BY seq')
+  // A state is pinned before it is stored, so reading the states first misses no pin.
+  const states = allStates(project)
   const pins = await listRefs(repository, stateRef(''))
   const absent = await absentObjects(
     repository,
     states.map(({ commit }) => commit),
   )
-  const found: Treatable[] = []
+  const found: Repairable[] = []
   for (const { id, commit } of states) {
     const ref = stateRef(id)
     const pinned = pins.get(ref)
@@ -43,10 +43,10 @@ export async function examinePins(project: Project): Promise<Treatable[]> {
   return found
 }
 
-export function examineMirror(project: Project): Promise<Treatable[]> {
+export function examineMirror(project: Project): Promise<Repairable[]> {
   const { repository } = project
   return withLock(lockFile(project, 'accept'), async () => {
-    const branch = readMarker(project)?.branch
+    const branch = readCheckedOut(project)?.branch
     const head = branch ? readLineage(project, branch)?.head : undefined
     const mirrored = readRef(repository, ACCEPTED_REF)
     if (!head || mirrored === head.commit) return []
@@ -57,12 +57,12 @@ export function examineMirror(project: Project): Promise<Treatable[]> {
   })
 }
 
-/** All worktrees share the one mirror, and the last to use Hop has it. */
+/** Whether another checkout of this repository set `refs/hop/accepted`, which they all share. */
 async function isOfAnotherWorktree(project: Project, commit: string | null): Promise<boolean> {
   const pins = await listRefs(project.repository, stateRef(''))
   return [...pins].some(([ref, pinned]) => {
     const id = ref.slice(stateRef('').length)
     const isAccepted = pinned === commit && id.startsWith(PREFIXES.accepted)
-    return isAccepted && selectStates(project, 'WHERE id = ?', id).length === 0
+    return isAccepted && !findState(project, id)
   })
 }

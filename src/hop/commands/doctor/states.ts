@@ -1,26 +1,26 @@
 // Every state: its digest, its objects, and its proof.
-import { isPartialClone } from '../../../git/repository/config.js'
+import { trivialMerge } from '../../../git/diff/merge.js'
+import { diffManyTrees } from '../../../git/diff/tree-listing.js'
 import { readCommit } from '../../../git/objects/commits.js'
 import { type GitChange, GitMode } from '../../../git/objects/entry.js'
-import { trivialMerge } from '../../../git/diff/merge.js'
 import {
   absentObjects,
   missingBelow,
   type SoundnessTest,
   soundnessTest,
 } from '../../../git/objects/object-checks.js'
-import { diffManyTrees } from '../../../git/diff/tree-listing.js'
+import { isPartialClone } from '../../../git/repository/config.js'
 import { ProofError } from '../../../system/errors.js'
 import { quoteList } from '../../../system/wording.js'
-import { selectAttempts, UNFINISHED } from '../../store/attempts.js'
 import type { Project } from '../../project.js'
 import { requireAuthority } from '../../proof/authority.js'
-import type { Proof } from '../../proof/proof.js'
-import { manifestErrors, rulingOn } from '../../proof/verify.js'
-import { branchesBehind, readLineage, unreceived } from '../../store/lineage.js'
-import { digestHolds, getState, proofOf, selectStates } from '../../store/states.js'
+import { manifestErrors, mergeByGit } from '../../proof/verify.js'
+import { unfinishedAttempts } from '../../store/attempts.js'
+import { branchesBehind, isAcceptedHead, notOnBranch, readLineage } from '../../store/lineage.js'
+import type { Proof } from '../../store/proof-format.js'
 import type { State } from '../../store/state.js'
-import { note, problem, type Treatable } from './finding.js'
+import { allStates, digestHolds, getState, proofOf } from '../../store/states.js'
+import { note, problem, type Repairable } from './finding.js'
 
 /** Bounds the memory that proofs take, and the number of times that Git is started. */
 const BATCH = 500
@@ -28,9 +28,9 @@ const BATCH = 500
 const DISTRUST =
   'do not land or undo it; restore hop.db from a backup, or move it away to start anew'
 
-export async function examineStates(project: Project): Promise<Treatable[]> {
-  const states = selectStates(project, 'ORDER BY seq')
-  const found: Treatable[] = []
+export async function examineStates(project: Project): Promise<Repairable[]> {
+  const states = allStates(project)
+  const found: Repairable[] = []
   const isSound = soundnessTest(project.repository)
   for (let start = 0; start < states.length; start += BATCH) {
     found.push(...(await examineBatch(project, states.slice(start, start + BATCH), isSound)))
@@ -42,9 +42,9 @@ async function examineBatch(
   project: Project,
   states: State[],
   isSound: SoundnessTest,
-): Promise<Treatable[]> {
+): Promise<Repairable[]> {
   const { repository } = project
-  const found: Treatable[] = []
+  const found: Repairable[] = []
   const absent = await absentObjects(
     repository,
     states.flatMap(({ commit, tree }) => [commit, tree]),
@@ -99,7 +99,7 @@ async function examineContent(
   changes: GitChange[],
   missing: Set<string>,
   isSound: SoundnessTest,
-): Promise<Treatable | undefined> {
+): Promise<Repairable | undefined> {
   if (state.origin === 'commit' || state.origin === 'remote') return undefined
   const bad: string[] = []
   for (const { after } of changes) {
@@ -116,7 +116,7 @@ async function examineProof(
   state: State,
   proof: Proof,
   changes: GitChange[],
-): Promise<Treatable | undefined> {
+): Promise<Repairable | undefined> {
   const base = state.baseId ? getState(project, state.baseId) : undefined
   if (proof.tree !== state.tree || proof.baseTree !== (base ?? state).tree) {
     return disproven(state, 'it is about other trees')
@@ -131,7 +131,7 @@ async function examineProof(
   const isCertain = input.kind === 'commit' || (input.kind !== 'remote' && !!trivialMerge(sides))
   try {
     await requireAuthority(project, state.branch!, input)
-    if ((await rulingOn(project, base, input)).tree === state.tree) return undefined
+    if ((await mergeByGit(project.repository, base, input)).tree === state.tree) return undefined
   } catch (error) {
     if (error instanceof ProofError) return disproven(state, 'its input is not what it claims')
     if (isCertain) throw error
@@ -146,27 +146,26 @@ async function examineProof(
   )
 }
 
-function disproven({ id }: State, why: string): Treatable {
+function disproven({ id }: State, why: string): Repairable {
   return problem('proof_invalid', `the proof of '${id}' does not hold: ${why}`, DISTRUST)
 }
 
-function lost(project: Project, state: State, what: string): Treatable {
+function lost(project: Project, state: State, what: string): Repairable {
   const message = `'${state.id}' has lost objects: ${what}`
-  const next = wayOnFrom(project, state)
+  const next = adviceForLoss(project, state)
   return next
     ? problem('objects_missing', message, `copy them from a backup; or else ${next}`)
     : note('objects_missing', message, 'nothing builds on it; only its own content cannot be shown')
 }
 
-/** Undefined if no unfinished work depends on the state. */
-function wayOnFrom(project: Project, { id }: State): string | undefined {
+/** What the user can do about a state's lost objects. Undefined if no unfinished work needs it. */
+function adviceForLoss(project: Project, { id }: State): string | undefined {
   const waiting = branchesBehind(project).flatMap((branch) =>
-    unreceived(project, readLineage(project, branch)!),
+    notOnBranch(project, readLineage(project, branch)!),
   )
   if (waiting.some((state) => state.id === id))
     return "run 'git hop sync', which makes its commit anew"
-  const [attempt] = selectAttempts(project, `WHERE head_id = ? AND ${UNFINISHED}`, id)
+  const attempt = unfinishedAttempts(project).find(({ headId }) => headId === id)
   if (attempt) return `save the workspace's files, and run 'git hop cancel ${attempt.id}'`
-  const isHead = project.database.get('SELECT 1 FROM lineages WHERE head_id = ?', id)
-  return isHead ? "run 'git fsck', and mend the branch" : undefined
+  return isAcceptedHead(project, id) ? "run 'git fsck', and mend the branch" : undefined
 }

@@ -1,5 +1,5 @@
-// Takes a pooled tree from one Git tree to another, at the cost of what differs. What is on disk
-// and is not the old tree's is set aside first, so a move that is cut short can simply be repeated.
+// Takes a pooled worktree from one Git tree to another, at the cost of what differs. Whatever is on
+// disk and not in the old tree is set aside first, so a move that is cut short can be repeated.
 import { ATTRIBUTES_FILE } from '../../../git/index/conversion.js'
 import { type GitChange, isGitlink } from '../../../git/objects/entry.js'
 import { leafAt, treeChanges } from '../../../git/objects/trees.js'
@@ -11,25 +11,30 @@ import { statPath } from '../../../worktree/files/read-entry.js'
 import { rewrite, syncRewritten } from '../../../worktree/rewrite/rewrite.js'
 import { pruneEmpty } from '../../checkout/files/folders.js'
 import { planCheckout } from '../../checkout/files/from-git.js'
-import { statusOf } from '../../checkout/files/worktree.js'
 import { toGitChanges } from '../../checkout/files/to-git.js'
+import { statusOf } from '../../checkout/files/worktree.js'
 import type { Project } from '../../project.js'
-import { isLockFile } from '../provision/lock-files.js'
-import { noteTree, type OpenTree } from './pooled-tree.js'
-import { setAside, unkept } from './trash.js'
-import { moveIndex, restageIndex } from './tree-index.js'
+import { updateWorktreeUnsynced } from '../../store/worktrees.js'
+import { isLockFile } from '../dependency-files.js'
+import type { OpenWorktree } from './pooled-worktree.js'
+import { disposableIgnored, setAside } from './trash.js'
+import { moveIndex, restageIndex } from './worktree-index.js'
 
-/** What a tree is to hold: `tree` in its files and index, and `head` as its HEAD. */
+/** What a worktree is to hold: `tree` in its files and index, and `head` as its HEAD. */
 export interface Position {
   tree: string
   head: string
 }
 
-/** For a new user: afterwards the tree holds nothing but `to` and what `hop.keep` covers. */
-export async function resetTree(project: Project, open: OpenTree, to: Position): Promise<void> {
+/** Prepares a worktree for reuse: it then holds nothing but `to` and what `hop.keep` covers. */
+export async function resetWorktree(
+  project: Project,
+  open: OpenWorktree,
+  to: Position,
+): Promise<void> {
   const from = open.row.tree!
   const [strays, changes] = await Promise.all([
-    sweep(project, open, from),
+    removeStrays(project, open, from),
     treeChanges(project.repository, from, to.tree),
   ])
   const wanted = new Map<TreePath, GitChange>()
@@ -37,17 +42,20 @@ export async function resetTree(project: Project, open: OpenTree, to: Position):
     wanted.set(path, { path, before: undefined, after: before })
   for (const change of changes) wanted.set(change.path, change)
   const { written } = await writeFiles(project, open, [...wanted.values()], to.tree)
-  arrive(project, open, to, [...wanted.values(), ...(await moveIndex(open, to.tree, written))])
+  recordPosition(project, open, to, [
+    ...wanted.values(),
+    ...(await moveIndex(open, to.tree, written)),
+  ])
   // Under other rules, what was kept as ignored may not be ignored any more.
   if ([...wanted.keys()].some((path) => nameOf(path) === '.gitignore')) {
-    await sweep(project, open, to.tree)
+    await removeStrays(project, open, to.tree)
   }
 }
 
-/** For its present user: only the paths at which `from` and `to` differ are touched. */
-export async function moveTree(
+/** Moves a worktree that stays with its attempt. Only paths where `from` and `to` differ change. */
+export async function moveWorktree(
   project: Project,
-  open: OpenTree,
+  open: OpenWorktree,
   from: string,
   to: Position,
 ): Promise<void> {
@@ -57,25 +65,25 @@ export async function moveTree(
   ])
   const { written, sparse } = await writeFiles(project, open, changes, to.tree, edits)
   await restageIndex(open, to.tree, written, sparse)
-  arrive(project, open, to, changes)
+  recordPosition(project, open, to, changes)
 }
 
 /** Undoes edits to the files of `to`, and leaves other files alone. */
-export async function undoEdits(project: Project, open: OpenTree, to: Position): Promise<void> {
+export async function undoEdits(project: Project, open: OpenWorktree, to: Position): Promise<void> {
   const edits = (await editsIn(open, to.tree)).filter(({ before }) => before && !isGitlink(before))
   const back = edits.map(({ path, before }) => ({ path, before: undefined, after: before }))
   if (back.length === 0) return
   await moveIndex(open, to.tree, (await writeFiles(project, open, back, to.tree)).written)
 }
 
-export async function editsIn(open: OpenTree, tree: string): Promise<GitChange[]> {
+export async function editsIn(open: OpenWorktree, tree: string): Promise<GitChange[]> {
   return toGitChanges(open, (await statusOf(open, tree)).differences, { store: false })
 }
 
-/** Sets aside all that is not `tree`'s or kept, and returns the changes that it found. */
-export async function sweep(
+/** Sets aside every file that is not in `tree` or kept by `hop.keep`. Returns the changes found. */
+export async function removeStrays(
   project: Project,
-  open: OpenTree,
+  open: OpenWorktree,
   tree: string,
   { scan = false } = {},
 ): Promise<GitChange[]> {
@@ -83,7 +91,7 @@ export async function sweep(
   const found = await toGitChanges(open, differences, { store: false })
   const strays = found.filter(({ before, after }) => !(isGitlink(before) && isGitlink(after)))
   const paths = strays.filter(({ after }) => after).map(({ path }) => path)
-  setAside(project, open.row, [...paths, ...(await unkept(project, open.row, ignored))])
+  setAside(project, open.row, [...paths, ...(await disposableIgnored(project, open.row, ignored))])
   for (const directory of emptyDirectories) {
     const isSubmodule = await leafAt(project.repository, tree, directory)
     if (!isSubmodule) pruneEmpty(open.repository.root, directory)
@@ -91,14 +99,14 @@ export async function sweep(
   return strays
 }
 
-/** Files that stay would have been checked out differently under the new attributes. */
+/** Whether a `.gitattributes` changes, so that even unchanged files may need writing again. */
 export function changesAttributes(changes: readonly GitChange[]): boolean {
   return changes.some(({ path }) => nameOf(path) === ATTRIBUTES_FILE)
 }
 
 async function writeFiles(
   project: Project,
-  open: OpenTree,
+  open: OpenWorktree,
   changes: GitChange[],
   tree: string,
   edits: GitChange[] = [],
@@ -107,7 +115,7 @@ async function writeFiles(
   const checkout = await planCheckout(open, changes, tree)
   try {
     // No intent is stored: repeating the move is how it is finished.
-    const { skipped } = await rewrite(checkout.site, checkout.plan)
+    const { skipped } = await rewrite(checkout.target, checkout.plan)
     if (skipped.length > 0) throw changedMeanwhile(skipped)
   } finally {
     checkout.finish()
@@ -121,10 +129,18 @@ async function writeFiles(
   }
 }
 
-function arrive(project: Project, open: OpenTree, to: Position, changes: GitChange[]): void {
+function recordPosition(
+  project: Project,
+  open: OpenWorktree,
+  to: Position,
+  changes: GitChange[],
+): void {
   detachHead(open.repository, to.head)
   const outdated = changes.some(({ path, after }) => isLockFile(path) || isGitlink(after))
-  noteTree(project, open.row, { tree: to.tree, setup: outdated ? null : open.row.setup })
+  updateWorktreeUnsynced(project, open.row, {
+    tree: to.tree,
+    setup: outdated ? null : open.row.setup,
+  })
 }
 
 /** The edited, untracked and ignored paths that `changes` would overwrite. */

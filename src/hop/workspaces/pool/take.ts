@@ -1,4 +1,4 @@
-// Getting a tree from the pool.
+// Takes a worktree from the pool, or makes a new one.
 import { existsSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { treeChanges } from '../../../git/objects/trees.js'
@@ -17,36 +17,37 @@ import { readIfPresent } from '../../../system/stamp.js'
 import { learnCheckout } from '../../checkout/files/new-checkout.js'
 import { lockFile, lockFileOf } from '../../locks.js'
 import { type Project, requireWriteAccess, ROOT_POINTER } from '../../project.js'
-import { changesAttributes, type Position, resetTree } from './move.js'
 import {
-  currentHome,
-  insertTree,
-  noteTree,
-  openTree,
-  type OpenTree,
-  pathOf,
-  type PooledTree,
-  selectTrees,
-  type TreeKind,
-  tryHold,
-} from './pooled-tree.js'
-import { deleteTree, retireTree } from './retire.js'
+  allWorktrees,
+  findWorktree,
+  insertWorktree,
+  type PooledWorktree,
+  updateWorktreeUnsynced,
+  type WorktreeKind,
+} from '../../store/worktrees.js'
+import { changesAttributes, type Position, resetWorktree } from './move.js'
+import { currentHome, openWorktree, type OpenWorktree, pathOf, tryHold } from './pooled-worktree.js'
+import { deleteWorktree, retireWorktree } from './retire.js'
 import { trashWhole } from './trash.js'
-import { savedIndexTree, saveIndex } from './tree-index.js'
+import { savedIndexTree, saveIndex } from './worktree-index.js'
 
-/** A tree that is ours until `lock` is released. */
+/** A worktree that is ours until `lock` is released. */
 export interface Taken {
-  open: OpenTree
+  open: OpenWorktree
   lock: Lock
 }
 
 export type UserFinder = Awaited<ReturnType<typeof findUsers>>
 
-/** A tree at `to`: a free one rewritten, or else a new one. */
-export async function takeTree(project: Project, kind: TreeKind, to: Position): Promise<Taken> {
+/** A worktree at `to`: a free one rewritten, or else a new one. */
+export async function takeWorktree(
+  project: Project,
+  kind: WorktreeKind,
+  to: Position,
+): Promise<Taken> {
   requireWriteAccess(project.repository)
   let userOf: UserFinder | undefined
-  for (const row of freeTrees(project, kind)) {
+  for (const row of freeWorktrees(project, kind)) {
     const lock = tryHold(project, row)
     if (!lock) continue
     try {
@@ -59,10 +60,12 @@ export async function takeTree(project: Project, kind: TreeKind, to: Position): 
     }
     lock.release()
   }
-  return createTree(project, kind, to)
+  return createWorktree(project, kind, to)
 }
 
-/** A workspace at the path that `name` had, which its agent remembers, unless that is taken. */
+/**
+ * Makes a parked attempt's workspace at its old path, which its agent remembers, if that is vacant.
+ */
 export function retakeWorkspace(
   project: Project,
   name: string | null,
@@ -71,79 +74,85 @@ export function retakeWorkspace(
   const kind = 'workspace'
   const isVacant =
     name !== null &&
-    selectTrees(project, 'WHERE name = ?', name).length === 0 &&
+    !findWorktree(project, name) &&
     !existsSync(pathOf(project, { name, kind, home: currentHome(project) }))
-  return isVacant ? createTree(project, kind, to, name) : takeTree(project, kind, to)
+  return isVacant ? createWorktree(project, kind, to, name) : takeWorktree(project, kind, to)
 }
 
 /** Those that no attempt holds, the most recently used first. */
-export function freeTrees(project: Project, kind: TreeKind): PooledTree[] {
-  const clauses = 'WHERE kind = ? AND home IS ? AND attempt_id IS NULL ORDER BY used_at DESC'
-  return selectTrees(project, clauses, kind, currentHome(project))
+export function freeWorktrees(project: Project, kind: WorktreeKind): PooledWorktree[] {
+  const home = currentHome(project)
+  return allWorktrees(project).filter(
+    (row) => row.kind === kind && row.home === home && !row.attemptId,
+  )
 }
 
-export function whyBusy(project: Project, row: PooledTree, userOf: UserFinder): string | undefined {
+export function whyBusy(
+  project: Project,
+  row: PooledWorktree,
+  userOf: UserFinder,
+): string | undefined {
   if (isWorktreeLocked(project.repository, row.name)) return "locked with 'git worktree lock'"
   const pid = userOf(pathOf(project, row))
   return pid === undefined ? undefined : `in use by process ${pid}`
 }
 
-export async function createTree(
+export async function createWorktree(
   project: Project,
-  kind: TreeKind,
+  kind: WorktreeKind,
   to: Position,
   name = newId('hop-').slice(0, 12),
 ): Promise<Taken> {
   if (project.repository.resident) throw new CallerNeeded()
   const home = currentHome(project)
-  const row = { name, kind, home, tree: null, attemptId: null, brought: '[]', setup: null }
+  const row = { name, kind, home, tree: null, attemptId: null, copiedFiles: '[]', setup: null }
   const lock = await acquireLock(lockFileOf(project, name))
   try {
     // With the row first, whatever a kill leaves behind is found and removed later.
-    insertTree(project, row)
+    insertWorktree(project, row)
     await withLock(lockFile(project, 'worktrees'), () =>
       addWorktree(project.repository, pathOf(project, row), to.head),
     )
-    const open = openTree(project, row)!
+    const open = openWorktree(project, row)!
     writeFileSync(join(open.repository.gitDir, ROOT_POINTER), `${project.repository.root}\n`)
     await populateWorktree(open.repository, to.tree)
     saveIndex(open, to.tree)
     await learnCheckout(open, to.tree)
-    noteTree(project, row, { tree: to.tree })
+    updateWorktreeUnsynced(project, row, { tree: to.tree })
     return { open, lock }
   } catch (error) {
-    await deleteTree(project, row).finally(lock.release)
+    await deleteWorktree(project, row).finally(lock.release)
     throw error
   }
 }
 
-/** Undefined if a new tree would be safer. */
+/** Rewrites a free worktree to `to`. Undefined if a new one would be safer. */
 async function reuse(
   project: Project,
-  row: PooledTree,
+  row: PooledWorktree,
   to: Position,
-): Promise<OpenTree | undefined> {
-  const open = openTree(project, row)
+): Promise<OpenWorktree | undefined> {
+  const open = openWorktree(project, row)
   if (!open || !row.tree || !isAsNew(project, open)) {
-    await retireTree(project, row)
+    await retireWorktree(project, row)
     return undefined
   }
   try {
     const changes = await treeChanges(project.repository, savedIndexTree(open)!, to.tree)
     if (changesAttributes(changes)) return undefined
-    await resetTree(project, open, to)
+    await resetWorktree(project, open, to)
     return open
   } catch (error) {
     if (error instanceof CallerNeeded) throw error
-    // If the fault is not this tree's own, making a new one will report it.
+    // The worktree is given up. If the fault lay elsewhere, making a new one will report it.
     if (row.kind === 'workspace') trashWhole(project, row)
-    await deleteTree(project, row)
+    await deleteWorktree(project, row)
     return undefined
   }
 }
 
-/** Whether Git's own files for the tree are what a new worktree would get. */
-function isAsNew(project: Project, open: OpenTree): boolean {
+/** Whether the worktree's sparse patterns, config and index are as a new one's would be. */
+function isAsNew(project: Project, open: OpenWorktree): boolean {
   const { repository } = open
   const [own, wanted] = [repository, project.repository].map(({ gitDir }) =>
     INHERITED.map((file) => readIfPresent(join(gitDir, file))?.toString('latin1')).join('\0'),

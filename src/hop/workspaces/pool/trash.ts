@@ -1,4 +1,4 @@
-// What leaves a pooled tree. A workspace's files wait in the trash; those of a check are deleted.
+// Takes files out of pooled worktrees. A workspace's go to the trash; those of a check are deleted.
 import {
   chmodSync,
   existsSync,
@@ -24,15 +24,16 @@ import {
 import { statPath } from '../../../worktree/files/read-entry.js'
 import { childrenOf, pruneEmpty, removeAll } from '../../checkout/files/folders.js'
 import type { Project } from '../../project.js'
-import { belongsToAnother, broughtPaths, pathOf, type PooledTree } from './pooled-tree.js'
+import { copiedPaths, type PooledWorktree } from '../../store/worktrees.js'
+import { belongsToAnother, pathOf } from './pooled-worktree.js'
 
 const KEPT_FOR_MS = 7 * DAY_MS
 const DEFAULT_KEEP = ['**/node_modules/**', '**/.venv/**']
 
-/** Takes paths out of a tree, with the directories that they leave empty. */
+/** Takes paths out of a worktree, with the directories that they leave empty. */
 export function setAside(
   project: Project,
-  row: PooledTree,
+  row: PooledWorktree,
   paths: readonly TreePath[],
   label?: string,
 ): void {
@@ -42,7 +43,7 @@ export function setAside(
   for (const path of paths) {
     if (bin) {
       mkdirSync(onDisk(bin, parentOf(path)), { recursive: true })
-      // Moving a directory writes its `..` entry.
+      // A directory must be writable to be moved, since its `..` entry changes.
       const stats = statPath(root, path)
       if (stats?.isDirectory()) chmodSync(onDisk(root, path), stats.mode | 0o200)
       unlessAbsent(() => renameSync(onDisk(root, path), onDisk(bin, path)))
@@ -53,8 +54,8 @@ export function setAside(
   }
 }
 
-/** Moves a whole tree to the trash, for when nobody can tell what it holds. */
-export function trashWhole(project: Project, row: PooledTree): string | undefined {
+/** Moves a whole worktree to the trash, for when nobody can tell what it holds. */
+export function trashWhole(project: Project, row: PooledWorktree): string | undefined {
   const root = pathOf(project, row)
   if (!existsSync(root) || belongsToAnother(project, row)) return undefined
   const bin = newBin(project, row)
@@ -64,10 +65,10 @@ export function trashWhole(project: Project, row: PooledTree): string | undefine
   return bin
 }
 
-/** Those of a tree's ignored paths that `hop.keep` does not cover. */
-export async function unkept(
+/** Those of a worktree's ignored paths that `hop.keep` does not cover. */
+export async function disposableIgnored(
   project: Project,
-  row: PooledTree,
+  row: PooledWorktree,
   ignored: readonly TreePath[],
 ): Promise<TreePath[]> {
   const root = pathOf(project, row)
@@ -92,9 +93,9 @@ export function parkedLabel(attemptId: string): string {
 }
 
 /** Puts back what was set aside when the attempt was parked, over fresh copies of the root's. */
-export function bringBack(project: Project, row: PooledTree, attemptId: string): void {
+export function restoreFromTrash(project: Project, row: PooledWorktree, attemptId: string): void {
   const root = pathOf(project, row)
-  const copies = new Set(broughtPaths(row))
+  const copies = new Set(copiedPaths(row))
   const restore = (bin: string, path: TreePath): void => {
     const there = lstatSync(onDisk(root, path), { throwIfNoEntry: false })
     const isCopy = copies.has(path) && there?.isFile() && statPath(bin, path)?.isFile()
@@ -119,7 +120,7 @@ export function emptyOldTrash(project: Project, home: string | null, parked: str
 
 function newBin(
   project: Project,
-  { home, attemptId, name }: PooledTree,
+  { home, attemptId, name }: PooledWorktree,
   label = attemptId ?? name,
 ): string {
   const bin = join(home ?? project.folder, 'trash', newId(`${Date.now()}-${label}-`))

@@ -2,30 +2,24 @@ import { StringDecoder } from 'node:string_decoder'
 import { CallerNeeded, CommandError } from '../../../system/errors.js'
 import { type CommandToRun, runCommand } from '../../../system/run-command.js'
 import type { Project } from '../../project.js'
+import type { CommandRun } from '../../store/evidence.js'
 import { CappedOutput, withoutColour } from './capped-output.js'
 
-/** Hears a command's output as it comes, before any redaction. */
+/** Receives a command's output as it comes, before any redaction. */
 export type OutputListener = (text: string) => void
-
-export interface Captured {
-  /** As a shell gives it: 128 and the signal's number if one ended the command. */
-  exitCode: number
-  timedOut: boolean
-  /** Both streams, capped and redacted. */
-  output: string
-  durationMs: number
-}
 
 interface CommandToCapture extends Pick<CommandToRun, 'argv' | 'env' | 'input' | 'timeoutMs'> {
   onOutput?: OutputListener
 }
 
-/** Runs one of the user's commands in a tree, by default for at most `hop.checkTimeout` seconds. */
+/**
+ * Runs one of the user's commands in a worktree, for at most `hop.checkTimeout` seconds by default.
+ */
 export async function runCaptured(
   project: Project,
   cwd: string,
   { onOutput, ...command }: CommandToCapture,
-): Promise<Captured> {
+): Promise<CommandRun> {
   if (project.repository.resident) throw new CallerNeeded()
   const output = new CappedOutput()
   const decoders: Record<string, StringDecoder> = {}

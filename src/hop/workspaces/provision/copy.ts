@@ -56,7 +56,7 @@ export function makeParents(root: string, path: TreePath): boolean {
   })
 }
 
-/** A link into its own checkout leads into the other; any other leads where it did. */
+/** The target for a link's copy. One that led into its own checkout leads into the new one. */
 function repointed(checkouts: Checkouts, path: TreePath, target: string): string {
   const from = pathFromText(checkouts.from)
   const place = resolve(from, dirname(path), target)

@@ -1,9 +1,10 @@
-// The environment of a command that Hop runs in one of its trees.
+// The environment of a command that Hop runs in one of its worktrees.
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Environment } from '../../../git/repository/discovery.js'
-import type { Attempt } from '../../store/attempts.js'
 import type { Project } from '../../project.js'
+import type { Attempt } from '../../store/attempts.js'
+import { firstPort } from '../ports.js'
 
 const SEARCH_PATHS = ['PYTHONPATH', 'NODE_PATH']
 
@@ -20,13 +21,8 @@ export function hopVariables(
     HOP_TASK_ID: attempt?.taskId ?? '',
     HOP_ATTEMPT_ID: attempt?.id ?? '',
     HOP_AGENT: attempt?.agent ?? '',
-    HOP_PORT: String(attempt?.port ?? firstPort(project)),
+    HOP_PORT: String(attempt?.port ?? firstPort(project.config)),
   }
-}
-
-/** The first ten ports serve checks that belong to no attempt. */
-export function firstPort({ config }: Project): number {
-  return config.number('hop.portBase', 20_000)
 }
 
 /**

@@ -1,7 +1,8 @@
-// The root's ignored files that every tree gets: those that `.worktreeinclude` names, and the
+// The root's ignored files that every worktree gets: those that `.worktreeinclude` names, and the
 // repository's hooks where they live in an ignored folder, as husky's do.
 import { lstatSync } from 'node:fs'
 import { isAbsolute, join, normalize } from 'node:path'
+import { Config } from '../../../git/repository/config.js'
 import { STATE_FOLDERS } from '../../../git/repository/discovery.js'
 import { readIfPresent } from '../../../system/stamp.js'
 import { decodeText, isUtf16 } from '../../../system/text-encoding.js'
@@ -16,7 +17,7 @@ export function includedFiles(project: Project, ignored: readonly TreePath[]): T
   const { root } = project.repository
   const rules = includeRules(root)
   const isChosen = rules ? chooser(rules) : () => false
-  const hooks = hooksFolder(project)
+  const hooks = hooksFolder(project.config)
 
   const filesIn = (path: TreePath): TreePath[] => {
     const isHook = hooks !== undefined && isWithin(path, hooks)
@@ -39,7 +40,7 @@ function includeRules(root: string): Buffer | undefined {
 }
 
 /** Git takes a relative `core.hooksPath` from the top of each worktree. */
-function hooksFolder({ config }: Project): TreePath | undefined {
+function hooksFolder(config: Config): TreePath | undefined {
   const setting = config.path('core.hooksPath')
   if (!setting || isAbsolute(setting)) return undefined
   const folder = normalize(setting).replace(/\/$/, '')

@@ -17,9 +17,9 @@ import {
 import { statPath } from '../../../worktree/files/read-entry.js'
 import { removeAll } from '../../checkout/files/folders.js'
 import { makeScratchFolder } from '../../checkout/files/worktree.js'
-import type { OpenTree } from '../pool/pooled-tree.js'
+import type { OpenWorktree } from '../pool/pooled-worktree.js'
 import { copyPath } from './copy.js'
-import { NODE_LOCK_FILES } from './lock-files.js'
+import { NODE_LOCK_FILES } from '../dependency-files.js'
 
 /** A checkout to copy from. */
 export interface Source {
@@ -39,8 +39,10 @@ export function moduleFolders({ ignored }: Source): TreePath[] {
   return ignored.filter((path) => nameOf(path) === 'node_modules')
 }
 
-/** Takes each folder from a source with the tree's lock file. Returns remarks. */
-export function copyNodeModules(open: OpenTree, sources: readonly Source[]): string[] {
+/**
+ * Copies each `node_modules` from a source whose lock file matches the worktree's. Returns notes.
+ */
+export function copyNodeModules(open: OpenWorktree, sources: readonly Source[]): string[] {
   const { root } = open.repository
   const lockOf = lockReader()
   const notes: string[] = []
@@ -67,7 +69,7 @@ export function copyNodeModules(open: OpenTree, sources: readonly Source[]): str
 
 /** Removes the folders that no source has, such as those that another attempt installed. */
 export function dropNodeModules(
-  open: OpenTree,
+  open: OpenWorktree,
   folders: readonly TreePath[],
   sources: readonly Source[],
 ): void {
@@ -79,7 +81,9 @@ export function dropNodeModules(
   }
 }
 
-/** A lock file does not prove an installation: it may have been edited or landed since. */
+/**
+ * Chooses the source to copy. A matching lock file is not enough: it may be newer than the install.
+ */
 function bestMatch(
   having: Source[],
   folder: TreePath,
@@ -87,7 +91,8 @@ function bestMatch(
 ): Source | undefined {
   const [first, second] = having
   if (!second) return having.find(hasSameLock)
-  // The workspace's folder began as a copy of the root's. If they differ, one was installed in.
+  // A workspace's folder begins as a copy of the root's. While they are equal, the root's lock
+  // counts.
   if (installed(first!.root, folder) === installed(second.root, folder)) {
     return hasSameLock(first!) ? first : undefined
   }
@@ -96,8 +101,8 @@ function bestMatch(
   return having.filter(hasSameLock).sort((a, b) => installedAt(b) - installedAt(a))[0]
 }
 
-/** The copy appears whole or not at all. */
-function replace(open: OpenTree, source: Source, folder: TreePath): void {
+/** Replaces a worktree's folder with a copy of the source's, which appears whole or not at all. */
+function replace(open: OpenWorktree, source: Source, folder: TreePath): void {
   if (open.repository.resident) throw new CallerNeeded()
   const { root } = open.repository
   const scratch = makeScratchFolder(open)
@@ -112,7 +117,9 @@ function replace(open: OpenTree, source: Source, folder: TreePath): void {
   }
 }
 
-/** The same for a folder and its copy, until something is installed in either. */
+/**
+ * A digest of what a folder has installed. It is the same for a copy, until either is installed in.
+ */
 function installed(root: string, folder: TreePath): string | undefined {
   if (!existsSync(onDisk(root, folder))) return undefined
   const names = readdirSync(onDisk(root, folder), 'latin1').filter((name) => name[0] !== '.')

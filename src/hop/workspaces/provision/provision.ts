@@ -1,50 +1,56 @@
-// Gives a tree what Git does not: included files, hooks and dependencies.
+// Gives a worktree what Git does not: included files, hooks and dependencies.
 import { lstatSync } from 'node:fs'
 import { entryAt } from '../../../git/objects/trees.js'
 import { onDisk, type TreePath } from '../../../system/tree-path.js'
 import { statusOf } from '../../checkout/files/worktree.js'
-import { broughtPaths, type OpenTree, updateTree } from '../pool/pooled-tree.js'
-import type { Taken } from '../pool/take.js'
 import type { Project } from '../../project.js'
+import { copiedPaths, updateWorktree } from '../../store/worktrees.js'
+import type { OpenWorktree } from '../pool/pooled-worktree.js'
+import type { Taken } from '../pool/take.js'
 import { copyPath, makeParents } from './copy.js'
-import { type Glance, glanceAtRoot } from './root-status.js'
 import { includedFiles } from './included.js'
 import { copyNodeModules, dropNodeModules, moduleFolders, type Source } from './node-modules.js'
+import { readRootStatus, type RootStatus } from './root-status.js'
 import { setupCommand } from './setup.js'
 
 /** The root first, then the attempt's workspace if there is one. */
 type Sources = [root: Source, ...workspace: Source[]]
 
-export interface Fitting {
-  /** A look at the root that is under way already. */
-  glance?: Promise<Glance>
+export interface Provisioning {
+  /** The root's status, if the caller is reading it already. */
+  rootStatus?: Promise<RootStatus>
   /** A second place to find dependencies in. */
-  workspace?: OpenTree
+  workspace?: OpenWorktree
   onlyDependencies?: boolean
 }
 
-/** Lends `use` the tree that is being taken, once it is fitted out, and remarks on how that went. */
-export async function withFittedTree<T>(
+/**
+ * Waits for the worktree that is being taken, provisions it, and lends it to `use` with any notes.
+ */
+export async function withProvisionedWorktree<T>(
   project: Project,
   taking: Promise<Taken>,
-  fitting: Fitting,
-  use: (open: OpenTree, notes: string[]) => Promise<T>,
+  provisioning: Provisioning,
+  use: (open: OpenWorktree, notes: string[]) => Promise<T>,
 ): Promise<T> {
-  const [taken, sources] = await Promise.allSettled([taking, findSources(project, fitting)])
+  const [taken, sources] = await Promise.allSettled([taking, findSources(project, provisioning)])
   if (taken.status === 'rejected') throw taken.reason
   const { open, lock } = taken.value
   try {
     if (sources.status === 'rejected') throw sources.reason
-    return await use(open, await copyIn(project, open, sources.value, fitting))
+    return await use(open, await copyIn(project, open, sources.value, provisioning))
   } finally {
     lock.release()
   }
 }
 
-async function findSources(project: Project, { glance, workspace }: Fitting): Promise<Sources> {
+async function findSources(
+  project: Project,
+  { rootStatus, workspace }: Provisioning,
+): Promise<Sources> {
   const [root, own] = await Promise.all([
-    glance ?? glanceAtRoot(project),
-    // It may be parked at this very moment.
+    rootStatus ?? readRootStatus(project),
+    // A failure is ignored, since another command may be parking the workspace right now.
     workspace && statusOf(workspace, workspace.row.tree!).catch(() => undefined),
   ])
   return [
@@ -53,23 +59,25 @@ async function findSources(project: Project, { glance, workspace }: Fitting): Pr
   ]
 }
 
-/** Copies what is missing or out of date into a tree that has just been taken. Returns remarks. */
+/**
+ * Copies what is missing or out of date into a worktree that has just been taken. Returns notes.
+ */
 async function copyIn(
   project: Project,
-  open: OpenTree,
+  open: OpenWorktree,
   sources: Sources,
-  { onlyDependencies }: Fitting,
+  { onlyDependencies }: Provisioning,
 ): Promise<string[]> {
   const [{ root: from, ignored }] = sources
   const to = open.repository.root
-  const copiesModules = setupCommand(project) === undefined
+  const copiesModules = setupCommand(project.config) === undefined
   const files = onlyDependencies ? [] : await untracked(open, includedFiles(project, ignored))
   const folders = await untracked(open, [...new Set(sources.flatMap(moduleFolders))])
-  if (copiesModules) dropNodeModules(open, await untracked(open, broughtPaths(open.row)), sources)
+  if (copiesModules) dropNodeModules(open, await untracked(open, copiedPaths(open.row)), sources)
 
-  // On record before it is there, so that no crash can let a copied secret into a state.
-  const brought = JSON.stringify([...files, ...folders])
-  if (brought !== open.row.brought) updateTree(project, open.row, { brought })
+  // The copies are recorded before they are made, so that no crash can let a secret into a state.
+  const copiedFiles = JSON.stringify([...files, ...folders])
+  if (copiedFiles !== open.row.copiedFiles) updateWorktree(project, open.row, { copiedFiles })
   for (const path of files) {
     if (makeParents(to, path) && !lstatSync(onDisk(to, path), { throwIfNoEntry: false })) {
       copyPath({ from, to }, path)
@@ -83,8 +91,11 @@ async function copyIn(
   )
 }
 
-/** What the root ignores, this tree may track. */
-async function untracked({ repository, row }: OpenTree, paths: TreePath[]): Promise<TreePath[]> {
+/** Those of the paths that the worktree does not track, as it may one that the root ignores. */
+async function untracked(
+  { repository, row }: OpenWorktree,
+  paths: TreePath[],
+): Promise<TreePath[]> {
   const entries = await Promise.all(paths.map((path) => entryAt(repository, row.tree!, path)))
   return paths.filter((_path, index) => !entries[index])
 }

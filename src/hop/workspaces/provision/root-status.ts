@@ -1,4 +1,5 @@
-// What a new tree needs to know of the root. Nothing is accepted or overwritten on its word.
+// The root's ignored and edited paths, for provisioning and for notes. This may come from `git
+// status`, so nothing is accepted or overwritten on its word.
 import { existsSync } from 'node:fs'
 import { countIndexEntries, gitStatus } from '../../../git/index/status.js'
 import { pathText, type TreePath } from '../../../system/tree-path.js'
@@ -7,7 +8,7 @@ import type { Project } from '../../project.js'
 import { rootEdits, treeInRoot } from '../../checkout/edits.js'
 import { rootWorktree } from '../../checkout/root-worktree.js'
 
-export interface Glance {
+export interface RootStatus {
   ignored: TreePath[]
   /** The user's uncommitted paths. Empty unless they were asked for. */
   edits: string[]
@@ -15,14 +16,17 @@ export interface Glance {
 
 const MANY_FILES = 2000
 
-/** Whether a survey would have to read every file of a large root. The background upkeep does that. */
-export function rootIsUnread(project: Project): boolean {
+/** Whether a large root has no stat cache yet. The background upkeep then makes one. */
+export function rootNeedsFirstScan(project: Project): boolean {
   const hasStatCache = existsSync(statCacheFileOf(rootWorktree(project)))
   return !hasStatCache && countIndexEntries(project.repository) >= MANY_FILES
 }
 
-export async function glanceAtRoot(project: Project, { withEdits = false } = {}): Promise<Glance> {
-  if (rootIsUnread(project)) {
+export async function readRootStatus(
+  project: Project,
+  { withEdits = false } = {},
+): Promise<RootStatus> {
+  if (rootNeedsFirstScan(project)) {
     const { changed, ignored } = await gitStatus(project.repository)
     return { ignored, edits: withEdits ? changed.map(pathText) : [] }
   }

@@ -1,23 +1,25 @@
+import { Config } from '../../../git/repository/config.js'
 import type { Environment } from '../../../git/repository/discovery.js'
 import { CommandError } from '../../../system/errors.js'
-import { type OutputListener, runCaptured } from './captured-run.js'
-import { commandDigest } from '../../store/evidence.js'
-import { type OpenTree, updateTree } from '../pool/pooled-tree.js'
 import type { Project } from '../../project.js'
+import { commandDigest } from '../../store/evidence.js'
+import { updateWorktree } from '../../store/worktrees.js'
+import type { OpenWorktree } from '../pool/pooled-worktree.js'
+import { type OutputListener, runCaptured } from './captured-run.js'
 
-export function setupCommand({ config }: Project): string | undefined {
+export function setupCommand(config: Config): string | undefined {
   return config.text('hop.setup') || undefined
 }
 
 /** Runs `hop.setup` if the tree is new, or the command or a lock file has changed. */
 export async function runSetupIfDue(
   project: Project,
-  open: OpenTree,
+  open: OpenWorktree,
   env: Environment,
   onOutput?: OutputListener,
 ): Promise<boolean> {
-  const command = setupCommand(project)
-  // The command may hold a credential.
+  const command = setupCommand(project.config)
+  // Only a digest of the command is stored, since it may hold a credential.
   const digest = command && commandDigest([command])
   if (!command || open.row.setup === digest) return false
   const { exitCode, output } = await runCaptured(project, open.repository.root, {
@@ -31,6 +33,6 @@ export async function runSetupIfDue(
       data: { exitCode, output },
     })
   }
-  updateTree(project, open.row, { setup: digest })
+  updateWorktree(project, open.row, { setup: digest })
   return true
 }

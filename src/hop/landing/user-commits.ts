@@ -6,45 +6,53 @@
 import { isAncestor, readCommit } from '../../git/objects/commits.js'
 import { hasObject } from '../../git/objects/objects.js'
 import { treeChanges } from '../../git/objects/trees.js'
+import type { Repository } from '../../git/repository/repository.js'
+import { unknownBranch } from '../checkout/target-branch.js'
 import type { Project } from '../project.js'
-import { type Input, makeProof } from '../proof/proof.js'
+import { buildState, newStateId } from '../proof/create-state.js'
+import { makeProof } from '../proof/proof.js'
 import { verify } from '../proof/verify.js'
-import { draftState, newStateId } from '../proof/create-state.js'
 import {
   type Lineage,
+  notOnBranch,
+  readCheckedOut,
   readLineage,
-  readMarker,
-  setMarker,
-  setReceived,
-  unknownBranch,
-  unreceived,
+  setCheckedOut,
+  setOnBranch,
 } from '../store/lineage.js'
-import { addOwed, owedTo } from '../store/pending-replays.js'
-import { getState, proofOf, selectStates } from '../store/states.js'
+import { addPendingReplays, pendingReplays } from '../store/pending-replays.js'
+import type { Input } from '../store/proof-format.js'
 import type { State } from '../store/state.js'
+import { getState, hasAcceptedState, proofOf } from '../store/states.js'
 import { branchTip, UNBORN, writeUnborn } from '../store/unborn.js'
-import { admit, buildCandidate, commitMessage, draftAccepted, type Labels } from './candidate.js'
+import {
+  acceptState,
+  buildAcceptedState,
+  buildCandidate,
+  commitMessage,
+  type Labels,
+} from './candidate.js'
 
 /** Brings a branch's lineage level with the branch, starting it if there is none. */
 export async function followBranch(project: Project, branch: string): Promise<Lineage> {
   const tip = branchTip(project.repository, branch)
   if (!tip) throw unknownBranch(branch)
   const lineage = readLineage(project, branch)
-  if (tip !== lineage?.received.commit) {
+  if (tip !== lineage?.onBranch.commit) {
     if (tip === UNBORN) await writeUnborn(project.repository)
-    const waiting = lineage ? unreceived(project, lineage) : []
-    const held = await countHeld(project, waiting, tip)
-    if (waiting[held - 1]?.commit === tip) noteReceived(project, waiting.slice(0, held), lineage!)
+    const waiting = lineage ? notOnBranch(project, lineage) : []
+    const held = await countHeld(project.repository, waiting, tip)
+    if (waiting[held - 1]?.commit === tip) noteOnBranch(project, waiting.slice(0, held), lineage!)
     else await adopt(project, branch, tip, waiting.slice(held))
   }
-  await replayOwed(project, branch)
+  await replayPending(project, branch)
   return readLineage(project, branch)!
 }
 
 /** Makes anew, on the branch's tip, the accepted states that it has yet to receive. */
 export async function rebuildUnreceived(project: Project, lineage: Lineage): Promise<void> {
-  await adopt(project, lineage.branch, lineage.received.commit, unreceived(project, lineage))
-  await replayOwed(project, lineage.branch)
+  await adopt(project, lineage.branch, lineage.onBranch.commit, notOnBranch(project, lineage))
+  await replayPending(project, lineage.branch)
 }
 
 /** The change that an accepted state made, as an input. */
@@ -58,8 +66,8 @@ export function replayOf(project: Project, state: State): { input: Input; labels
   }
 }
 
-/** How many of `waiting`, from the oldest, are in the history of `tip`. */
-async function countHeld({ repository }: Project, waiting: State[], tip: string): Promise<number> {
+/** How many of the states in `waiting`, from the oldest, the history of `tip` holds. */
+async function countHeld(repository: Repository, waiting: State[], tip: string): Promise<number> {
   for (let count = waiting.length; count > 0; count--) {
     const { commit } = waiting[count - 1]!
     if ((await hasObject(repository, commit)) && (await isAncestor(repository, commit, tip))) {
@@ -69,51 +77,66 @@ async function countHeld({ repository }: Project, waiting: State[], tip: string)
   return 0
 }
 
-/** The user took these by a fast-forward of their own, which wrote the files as well. */
-function noteReceived(project: Project, states: State[], { received }: Lineage): void {
+/** Records that the user fast-forwarded the branch to these states, which wrote their files too. */
+function noteOnBranch(project: Project, states: State[], { onBranch }: Lineage): void {
   const newest = states.at(-1)!
-  const marker = readMarker(project)
+  const checkedOut = readCheckedOut(project)
   project.database.transaction(() => {
-    setReceived(project, newest)
-    if ([received, ...states].some(({ id }) => id === marker?.id)) setMarker(project, newest)
+    setOnBranch(project, newest)
+    if ([onBranch, ...states].some(({ id }) => id === checkedOut?.id))
+      setCheckedOut(project, newest)
   })
 }
 
-async function adopt(project: Project, branch: string, tip: string, owed: State[]): Promise<void> {
+async function adopt(
+  project: Project,
+  branch: string,
+  tip: string,
+  pending: State[],
+): Promise<void> {
   const { repository } = project
   const head = readLineage(project, branch)?.head
   const { tree } = await readCommit(repository, tip)
   const baseTree = head?.tree ?? tree
-  const isFirst = selectStates(project, "WHERE kind = 'accepted' LIMIT 1").length === 0
+  const isFirst = !hasAcceptedState(project)
   const input = { kind: 'commit', baseTree, tree, commit: tip } as const
   const claim = makeProof(baseTree, tree, input, await treeChanges(repository, baseTree, tree))
   const proof = isFirst ? undefined : await verify(project, branch, head, claim)
   const origin = isFirst ? 'initial' : 'commit'
   const accepted = { id: newStateId('accepted'), commit: tip, origin, proof } as const
-  const draft = await draftState(project, { kind: 'accepted', tree, base: head, branch, accepted })
-  await admit(project, draft, (state) => {
-    setReceived(project, state)
-    addOwed(project, branch, owed)
-    if (readMarker(project)?.branch === branch) setMarker(project, state)
+  const unsaved = await buildState(repository, {
+    kind: 'accepted',
+    tree,
+    base: head,
+    branch,
+    accepted,
+  })
+  await acceptState(project, unsaved, (state) => {
+    setOnBranch(project, state)
+    addPendingReplays(project, branch, pending)
+    if (readCheckedOut(project)?.branch === branch) setCheckedOut(project, state)
   })
 }
 
-/** Stops at the first that conflicts. It and those after it stay owed. */
-async function replayOwed(project: Project, branch: string): Promise<void> {
-  for (const owed of owedTo(project, branch)) {
+/** Replays the pending states in order. One that conflicts stays pending, as do those after it. */
+async function replayPending(project: Project, branch: string): Promise<void> {
+  for (const pending of pendingReplays(project, branch)) {
     const { head } = readLineage(project, branch)!
-    const { input, labels } = replayOf(project, owed)
+    const { input, labels } = replayOf(project, pending)
     const built = await buildCandidate(project, head, input)
     if ('conflicted' in built) return
     const id = newStateId('accepted')
-    const message = (await messageOf(project, owed, id)) ?? commitMessage(id, labels)
-    await admit(project, await draftAccepted(project, { ...built, id, head, message, labels }))
+    const message = (await messageOf(project.repository, pending, id)) ?? commitMessage(id, labels)
+    await acceptState(
+      project,
+      await buildAcceptedState(project, { ...built, id, head, message, labels }),
+    )
   }
 }
 
-/** The state's own message, with whatever a hook added to it, for the state `id`. */
+/** The message of the state's commit, with whatever a hook added, and with `id` in its trailer. */
 async function messageOf(
-  { repository }: Project,
+  repository: Repository,
   state: State,
   id: string,
 ): Promise<string | undefined> {

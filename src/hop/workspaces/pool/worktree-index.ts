@@ -1,6 +1,6 @@
-// The index of a pooled tree. Git replaces an index and never edits it, so a hard link keeps the
-// one that we last wrote. Starting from that one, whose tree is known, the cost follows what
-// changed, and no flag or conflict of the last user's is left.
+// The index of a pooled worktree. Git replaces an index and never edits it, so a hard link keeps
+// the one that Hop last wrote. The next index is made from that one, whose tree is known. The cost
+// thus follows what changed, and no flag or conflict of the previous attempt is left.
 import { existsSync, linkSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { ConversionRules } from '../../../git/index/conversion.js'
@@ -50,7 +50,7 @@ export async function moveIndex(
     await edit(worktree, draft, changes, rewritten)
     const lock = lockWithDraft(file, 'hop')
     if (!lock) throw indexLocked(file)
-    // A kill in between leaves no saved index, and the tree is then replaced.
+    // A kill between these two steps leaves no saved index, and the worktree is then replaced.
     rmSync(saved(from))
     linkSync(draft, saved(tree))
     lock.commit()
@@ -61,8 +61,8 @@ export async function moveIndex(
 }
 
 /**
- * As `moveIndex`, for a workspace that stays with its user, whose flags must stay too. `sparse` are
- * paths that were left off the disk.
+ * Makes the index hold `tree`, and keeps the flags that the attempt's agent has set. `sparse` are
+ * the paths that were left off the disk.
  */
 export async function restageIndex(
   { repository }: Worktree,
@@ -95,7 +95,7 @@ async function edit(
   const filters = files.some((path) => rules.at(path).filters)
   const index = new ScratchIndex(worktree.repository, file, filters ? 'filters' : undefined)
 
-  // As a rule the disk says it all, and one process gets both the entries and their stat data.
+  // In the usual case, one `update-index` of the files on disk gives both entries and stat data.
   const added = new Set(present)
   const diskSuffices =
     !sparse &&

@@ -1,15 +1,16 @@
 // How far a branch's accepted head is published. No network and no lock.
-import { branchName } from '../../git/refs/branch-name.js'
 import { isAncestor } from '../../git/objects/commits.js'
+import { branchName } from '../../git/refs/branch-name.js'
 import { readRef } from '../../git/refs/read.js'
 import { upstreamOf } from '../../git/remotes/upstream.js'
+import type { Repository } from '../../git/repository/repository.js'
 import { shellWord } from '../../system/shell-word.js'
-import { audit } from '../store/audit.js'
 import type { Project } from '../project.js'
 import { readLineage } from '../store/lineage.js'
+import { type Publication, readPublication, writePublication } from '../store/publications.js'
 import { UNBORN } from '../store/unborn.js'
 import { judgeOffline } from './send.js'
-import { CURRENT, failed, type Outgoing, type Publication, publicationFor } from './verdict.js'
+import { CURRENT, failed, type Outgoing, publicationFor } from './verdict.js'
 
 const PUSH = 'git hop push'
 
@@ -17,9 +18,8 @@ const PUSH = 'git hop push'
 export async function publicationOf(project: Project, branch: string): Promise<Publication> {
   const outgoing = await outgoingOf(project, branch, { asAdopted: true })
   if ('status' in outgoing) return outgoing
-  const sql = 'SELECT body FROM publications WHERE branch = ? AND situation = ?'
-  const row = project.database.get<{ body: string }>(sql, branch, situationOf(project, outgoing))
-  if (row) return JSON.parse(row.body) as Publication
+  const stored = readPublication(project, branch)
+  if (stored?.situation === situationOf(project.repository, outgoing)) return stored.publication
   const judged = judgeOffline(project, outgoing, 'looking').catch((error) =>
     failed(outgoing, error),
   )
@@ -45,12 +45,12 @@ export async function outgoingOf(
   const upstream = await upstreamOf(repository, config, branch)
   if (!upstream) return notConfigured(branch)
   const lineage = readLineage(project, branch)
-  const isProjected = lineage?.head.id === lineage?.received.id
+  const isProjected = lineage?.head.id === lineage?.onBranch.id
   const tip = readRef(repository, branch) ?? UNBORN
   const commit = !lineage || (asAdopted && isProjected) ? tip : lineage.head.commit
   if (commit === UNBORN) return { ...CURRENT, upstream: upstream.name, commit: null }
   const outgoing = { branch, commit, upstream, push: PUSH, pull: 'git hop pull' }
-  if (isProjected && (await isOnBranch(project, outgoing))) return outgoing
+  if (isProjected && (await isOnBranch(repository, outgoing))) return outgoing
   return publicationFor(outgoing, {
     status: 'pending',
     reason: 'not_projected',
@@ -59,8 +59,8 @@ export async function outgoingOf(
   })
 }
 
-/** What the user has dropped from the branch is not published. */
-export async function isOnBranch({ repository }: Project, outgoing: Outgoing): Promise<boolean> {
+/** Whether the branch still holds the commit. One that the user has dropped is not published. */
+export async function isOnBranch(repository: Repository, outgoing: Outgoing): Promise<boolean> {
   const tip = readRef(repository, outgoing.branch)
   return tip !== null && isAncestor(repository, outgoing.commit, tip)
 }
@@ -77,29 +77,23 @@ export function notConfigured(branch: string): Publication {
   }
 }
 
-/** A power cut may undo this, after which the state is worked out from the refs again. */
+/** Records the outcome, unless it is on record already, and returns it. */
 export function storePublication(
   project: Project,
   branch: string,
   publication: Publication,
   outgoing?: Outgoing,
 ): Publication {
-  const { database } = project
-  const { status, reason, upstream, commit } = publication
-  const situation = outgoing ? situationOf(project, outgoing) : null
-  const body = JSON.stringify(publication)
-  const same = 'SELECT situation FROM publications WHERE branch = ? AND body = ?'
-  const stored = database.get<{ situation: string | null }>(same, branch, body)
-  if (stored && (!situation || stored.situation === situation)) return publication
-  database.unsyncedTransaction(() => {
-    const sql = 'INSERT OR REPLACE INTO publications VALUES (?, ?, ?, ?, ?)'
-    database.run(sql, branch, status, body, situation, Date.now())
-    audit(project, `publication.${status}`, branch, { reason, upstream, commit })
-  })
+  const situation = outgoing ? situationOf(project.repository, outgoing) : null
+  const stored = readPublication(project, branch)
+  const isKnown =
+    JSON.stringify(stored?.publication) === JSON.stringify(publication) &&
+    (!situation || stored?.situation === situation)
+  if (!isKnown) writePublication(project, branch, { publication, situation })
   return publication
 }
 
 /** A new landing, a fetch or a push by hand each make a stored outcome stale. */
-function situationOf({ repository }: Project, { commit, upstream }: Outgoing): string {
+function situationOf(repository: Repository, { commit, upstream }: Outgoing): string {
   return [commit, upstream.name, readRef(repository, upstream.tracking)].join(' ')
 }

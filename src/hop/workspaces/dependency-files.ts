@@ -1,4 +1,4 @@
-import { nameOf, type TreePath } from '../../../system/tree-path.js'
+import { nameOf, type TreePath } from '../../system/tree-path.js'
 
 export const NODE_LOCK_FILES = [
   'package-lock.json',

@@ -2,32 +2,27 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { repositoryAt } from '../../../git/repository/discovery.js'
+import type { Repository } from '../../../git/repository/repository.js'
 import { isLinked, relinkWorktree } from '../../../git/worktrees.js'
 import { writeDurably } from '../../../system/durable.js'
 import { unlessAbsent } from '../../../system/errors.js'
-import { getAttempt, isUnfinished } from '../../store/attempts.js'
-import { workingTreeOf } from '../../attempts/workspace.js'
-import {
-  FOLDERS,
-  openTree,
-  pathOf,
-  type PooledTree,
-  selectTrees,
-  tryHold,
-} from '../../workspaces/pool/pooled-tree.js'
-import { retireIfFree } from '../../workspaces/pool/retire.js'
+import { worktreeOf } from '../../attempts/workspace.js'
 import { type Project, ROOT_POINTER } from '../../project.js'
-import { note, problem, type Treatable } from './finding.js'
+import { getAttempt, isUnfinished } from '../../store/attempts.js'
+import { allWorktrees, type PooledWorktree } from '../../store/worktrees.js'
+import { FOLDERS, openWorktree, pathOf, tryHold } from '../../workspaces/pool/pooled-worktree.js'
+import { retireIfFree } from '../../workspaces/pool/retire.js'
+import { note, problem, type Repairable } from './finding.js'
 
-export function examineTrees(project: Project): Treatable[] {
-  // A tree's row is written before its folder, so in this order one that is being made is known.
+export function examineWorktrees(project: Project): Repairable[] {
+  // A worktree's row is written before its folder, so listing folders first misses no row.
   const folders = Object.values(FOLDERS).flatMap((name) => {
     const folder = join(project.folder, name)
     return (unlessAbsent(() => readdirSync(folder)) ?? []).map((each) => join(folder, each))
   })
-  const rows = selectTrees(project, 'ORDER BY used_at')
+  const rows = allWorktrees(project)
   const known = new Set(rows.map((row) => pathOf(project, row)))
-  const strangers = folders
+  const unknown = folders
     .filter((path) => !known.has(path))
     .map((path) =>
       note(
@@ -36,18 +31,18 @@ export function examineTrees(project: Project): Treatable[] {
         "save what you need of it, delete it, and run 'git worktree prune'",
       ),
     )
-  return [...rows.flatMap((row) => examineTree(project, row) ?? []), ...strangers]
+  return [...rows.flatMap((row) => examineWorktree(project, row) ?? []), ...unknown]
 }
 
-function examineTree(project: Project, row: PooledTree): Treatable | undefined {
+function examineWorktree(project: Project, row: PooledWorktree): Repairable | undefined {
   const path = pathOf(project, row)
-  if (row.tree && isAstray(project, row)) {
+  if (row.tree && hasLostItsLink(project, row)) {
     const message = `'${path}' has lost its link with Git, as when a repository is moved or copied`
     return problem('tree_unlinked', message, () => relink(project, row))
   }
   if (!row.attemptId) {
     const lock = tryHold(project, row)
-    const isLeftover = lock && !(row.tree && openTree(project, row))
+    const isLeftover = lock && !(row.tree && openWorktree(project, row))
     lock?.release()
     if (!isLeftover) return undefined
     return note('tree_leftover', `the unused tree '${path}' is incomplete`, () =>
@@ -55,7 +50,7 @@ function examineTree(project: Project, row: PooledTree): Treatable | undefined {
     )
   }
   const attempt = getAttempt(project, row.attemptId)
-  if (!workingTreeOf(project, attempt)) {
+  if (!worktreeOf(project, attempt)) {
     const message = `the workspace '${path}' of '${attempt.id}' is missing or broken`
     return isUnfinished(attempt)
       ? problem(
@@ -74,22 +69,24 @@ function examineTree(project: Project, row: PooledTree): Treatable | undefined {
   )
 }
 
-/** Both halves are here, and do not name each other. */
-function isAstray(project: Project, row: PooledTree): boolean {
+/**
+ * Whether the worktree and its entry in `.git/worktrees` both exist, but do not name each other.
+ */
+function hasLostItsLink(project: Project, row: PooledWorktree): boolean {
   const { repository } = project
   const path = pathOf(project, row)
-  const hasBothHalves = existsSync(path) && existsSync(join(gitDirOf(project, row), 'index'))
+  const hasBothHalves = existsSync(path) && existsSync(join(gitDirOf(repository, row), 'index'))
   if (!hasBothHalves || isLinked(repository, row.name, path)) return false
-  // Outside `.hop`, a tree that still works is that of the repository which this is a copy of.
+  // A worktree outside `.hop` that still works belongs to the clone that this one was copied from.
   return row.home === null || !repositoryAt(path)
 }
 
-function relink(project: Project, row: PooledTree): void {
+function relink(project: Project, row: PooledWorktree): void {
   const { repository } = project
-  writeDurably(join(gitDirOf(project, row), ROOT_POINTER), `${repository.root}\n`)
+  writeDurably(join(gitDirOf(repository, row), ROOT_POINTER), `${repository.root}\n`)
   relinkWorktree(repository, row.name, pathOf(project, row))
 }
 
-function gitDirOf({ repository }: Project, { name }: PooledTree): string {
+function gitDirOf(repository: Repository, { name }: PooledWorktree): string {
   return join(repository.commonDir, 'worktrees', name)
 }

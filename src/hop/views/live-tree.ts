@@ -1,11 +1,12 @@
 // A workspace as it is this moment, seen without its lock and without making a state. The blobs and
 // trees that this writes are named by nothing, so Git prunes them in time.
 import { CallerNeeded, toCommandError } from '../../system/errors.js'
-import { type Attempt, workspaceRow } from '../store/attempts.js'
 import { freeze } from '../attempts/freeze.js'
-import { workingTreeOf } from '../attempts/workspace.js'
+import { worktreeOf } from '../attempts/workspace.js'
 import type { Project } from '../project.js'
+import type { Attempt } from '../store/attempts.js'
 import { getState } from '../store/states.js'
+import { workspaceRow } from '../store/worktrees.js'
 
 export interface Live {
   tree: string
@@ -16,7 +17,7 @@ export interface Live {
 export async function liveTree(project: Project, attempt: Attempt): Promise<Live> {
   const { tree } = getState(project, attempt.headId)
   if (attempt.movingFrom || !workspaceRow(project, attempt.id)) return { tree, problem: null }
-  const open = workingTreeOf(project, attempt)
+  const open = worktreeOf(project, attempt)
   if (!open) return { tree, problem: 'its workspace is missing or broken' }
   try {
     return { tree: (await freeze(project, { attempt, open })).tree, problem: null }

@@ -3,36 +3,24 @@
 import { readCommit } from '../../git/objects/commits.js'
 import { EMPTY_TREE } from '../../git/objects/entry.js'
 import { treeChanges } from '../../git/objects/trees.js'
+import type { Repository } from '../../git/repository/repository.js'
 import { findSecrets } from '../../system/secrets.js'
 import { pathText } from '../../system/tree-path.js'
 import { pathsGainingSecrets } from '../landing/gained-secrets.js'
 import type { Project } from '../project.js'
+import { findingsIn, storeFindings } from '../store/secret-scans.js'
 
 /** Scans those that have not been scanned. Returns whether that found anything. */
 export async function scanCommits(project: Project, commits: readonly string[]): Promise<boolean> {
-  const { database } = project
   const scanned = new Map<string, string[]>()
   for (const commit of commits) {
-    if (!findingsIn(project, commit)) scanned.set(commit, await scan(project, commit))
+    if (!findingsIn(project, commit)) scanned.set(commit, await scan(project.repository, commit))
   }
-  database.unsyncedTransaction(() => {
-    for (const [commit, places] of scanned) {
-      database.run('INSERT OR IGNORE INTO scans VALUES (?, ?)', commit, JSON.stringify(places))
-    }
-  })
+  storeFindings(project, scanned)
   return [...scanned.values()].some((places) => places.length > 0)
 }
 
-/** Where the commit adds a credential. Undefined if it has not been scanned. */
-export function findingsIn({ database }: Project, commit: string): string[] | undefined {
-  const row = database.get<{ places: string }>(
-    'SELECT places FROM scans WHERE commit_id = ?',
-    commit,
-  )
-  return row && (JSON.parse(row.places) as string[])
-}
-
-async function scan({ repository }: Project, commit: string): Promise<string[]> {
+async function scan(repository: Repository, commit: string): Promise<string[]> {
   const { tree, parents, message } = await readCommit(repository, commit)
   const bases = await Promise.all(
     parents.map(async (id) => (await readCommit(repository, id)).tree),

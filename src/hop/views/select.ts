@@ -1,12 +1,13 @@
 // What the user means to look at.
 import { locateRepository, type Location } from '../../git/repository/discovery.js'
 import { CommandError, errorCode } from '../../system/errors.js'
-import type { Attempt } from '../store/attempts.js'
 import { isAttemptId, selectAttempt } from '../attempts/select.js'
+import { targetBranch } from '../checkout/target-branch.js'
 import type { Project } from '../project.js'
-import { readLineage, targetBranch } from '../store/lineage.js'
-import { getState, resolveState } from '../store/states.js'
+import type { Attempt } from '../store/attempts.js'
+import { readLineage } from '../store/lineage.js'
 import type { State } from '../store/state.js'
+import { getState, resolveState } from '../store/states.js'
 
 /** The attempt of the caller's workspace or of HOP_STATE_ID, if there is one. */
 export function currentAttempt(project: Project): Attempt | undefined {
@@ -19,7 +20,7 @@ export function currentAttempt(project: Project): Attempt | undefined {
 }
 
 /** A state; an attempt's newest; by default the current attempt's newest, or the accepted head. */
-export function stateMeant(project: Project, typed: string | undefined): State {
+export function selectState(project: Project, typed: string | undefined): State {
   if (typed !== undefined && !isAttemptId(typed)) return resolveState(project, typed)
   const attempt = typed === undefined ? currentAttempt(project) : selectAttempt(project, typed)
   if (attempt) return getState(project, attempt.headId)
@@ -31,8 +32,8 @@ export function stateMeant(project: Project, typed: string | undefined): State {
 }
 
 /** The task of a state or an attempt. */
-export function taskMeant(project: Project, typed: string): string {
-  const { id, taskId } = stateMeant(project, typed)
+export function selectTask(project: Project, typed: string): string {
+  const { id, taskId } = selectState(project, typed)
   if (taskId) return taskId
   throw new CommandError('no_task', `the state '${id}' belongs to no task`, {
     next: `see it with 'git hop state ${id}'`,
@@ -40,7 +41,7 @@ export function taskMeant(project: Project, typed: string): string {
 }
 
 /** The working tree in which the caller's paths lie: a workspace, or the root. */
-export function callersTree({ caller, repository }: Project): Location {
+export function callersWorktree({ caller, repository }: Project): Location {
   const here = locateRepository(caller.cwd, caller.env)
   return here?.commonDir === repository.commonDir ? here : repository
 }

@@ -1,4 +1,4 @@
-// What the root's files hold at given paths, in Git's terms. Only those paths are looked at.
+// Compares single files of the root with what Git expects there, without looking at any others.
 import { type GitChange, type GitEntry, GitMode } from '../../git/objects/entry.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Entry } from '../../worktree/files/entry.js'
@@ -8,15 +8,18 @@ import { toGitChanges } from './files/to-git.js'
 import type { Project } from '../project.js'
 import { rootWorktree } from './root-worktree.js'
 
-export interface Sighting {
+export interface Observation {
   path: TreePath
   expected: GitEntry | undefined
   onDisk: Entry | undefined
 }
 
-/** Where what was seen is not what was expected. `after` is what `git add` would make of it. */
-export function surprises(project: Project, sightings: readonly Sighting[]): Promise<GitChange[]> {
-  const differences = sightings.flatMap(({ path, expected, onDisk }) => {
+/** The paths that do not hold what was expected. `after` is what `git add` would make of each. */
+export function mismatches(
+  project: Project,
+  observations: readonly Observation[],
+): Promise<GitChange[]> {
+  const differences = observations.flatMap(({ path, expected, onDisk }) => {
     const isDirectory = onDisk?.kind === 'directory'
     // A submodule's checkout is the user's to move, as it is after `git merge`.
     if (expected?.mode === GitMode.gitlink && (isDirectory || !onDisk)) return []
@@ -40,12 +43,12 @@ export async function lookForChanges(
 ): Promise<Visibility> {
   const isLeftOut = sparseTest(rootWorktree(project), project.config)
   const sparse: TreePath[] = []
-  const sightings: Sighting[] = []
+  const observations: Observation[] = []
   for (const change of changes) {
     const { path, after } = change
     const onDisk = lookAt(project.repository.root, path)
     if (after && !onDisk && isLeftOut(change)) sparse.push(path)
-    else sightings.push({ path, expected: after, onDisk })
+    else observations.push({ path, expected: after, onDisk })
   }
-  return { missing: (await surprises(project, sightings)).map(({ path }) => path), sparse }
+  return { missing: (await mismatches(project, observations)).map(({ path }) => path), sparse }
 }

@@ -1,0 +1,36 @@
+import { mergeTrees } from '../../git/diff/merge.js'
+import { pathText } from '../../system/tree-path.js'
+import type { Project } from '../project.js'
+import { markReconciling, conflictResolvedBy } from '../store/reconciliations.js'
+import type { State } from '../store/state.js'
+import { getState } from '../store/states.js'
+import { refuseMarkers } from './conflict-markers.js'
+import { landedTree } from './landed.js'
+import type { NamedConflict } from './reconcile.js'
+import { rewriteWorkspace } from './rewrite-workspace.js'
+import type { Workspace } from './workspace.js'
+
+/** Puts an attempt, whose work is saved, on top of `head`. Returns the conflicts. */
+export async function mergeInto(
+  project: Project,
+  workspace: Workspace,
+  head: State,
+  { onlyClean = false } = {},
+): Promise<NamedConflict[]> {
+  const { attempt } = workspace
+  if (head.id === attempt.baseId) return []
+  const base = getState(project, attempt.baseId)
+  const { tree } = getState(project, attempt.headId)
+  if (conflictResolvedBy(project, attempt.id)) await refuseMarkers(project, base, tree)
+  // The merge base includes what the attempt has landed, since `head` may have changed or undone
+  // it.
+  const sides = { base: landedTree(project, attempt, head.branch!), ours: head.tree, theirs: tree }
+  const merged = await mergeTrees(project.repository, sides, ['accepted', 'attempt'])
+  const conflicts = merged.conflicts.map(({ path, kind }) => ({ path: pathText(path), kind }))
+  if (onlyClean && conflicts.length > 0) return conflicts
+  const edge = { type: 'merges' as const, target: head.id }
+  await rewriteWorkspace(project, workspace, { tree: merged.tree, base: head, edge }, () => {
+    if (conflicts.length > 0) markReconciling(project, attempt.id, { edges: [] })
+  })
+  return conflicts
+}

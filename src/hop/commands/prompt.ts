@@ -1,0 +1,58 @@
+import { isAllLanded } from '../attempts/landed.js'
+import { isAttemptId, selectAttempt } from '../attempts/select.js'
+import {
+  followUp,
+  openAttempt,
+  checkPrompt,
+  type PromptOptions,
+  type Started,
+} from '../attempts/start.js'
+import { withWorkspace } from '../attempts/workspace.js'
+import { catchUp } from '../landing/catch-up.js'
+import { finishInterruptedLanding } from '../landing/interrupted.js'
+import type { Project } from '../project.js'
+import { isUnfinished } from '../store/attempts.js'
+import { markReconciling, conflictResolvedBy } from '../store/reconciliations.js'
+import { getState, resolveState } from '../store/states.js'
+import { startUpkeep } from './upkeep.js'
+
+export interface FollowUpOptions extends PromptOptions {
+  /** A state or an attempt. By default, the attempt of the cwd or of HOP_STATE_ID. */
+  from?: string
+  /** Starts a rival from that state, and leaves its attempt alone. */
+  newAttempt?: boolean
+}
+
+/** A follow-up in the attempt of a state, or a new attempt at its task. */
+export async function prompt(project: Project, options: FollowUpOptions): Promise<Started> {
+  const asked = await checkPrompt(options)
+  const named =
+    options.from === undefined || isAttemptId(options.from)
+      ? undefined
+      : resolveState(project, options.from)
+  const attempt = named?.kind === 'accepted' ? undefined : selectAttempt(project, options.from)
+  if (attempt && isUnfinished(attempt) && !options.newAttempt) {
+    await finishInterruptedLanding(project)
+    return withWorkspace(project, attempt, (workspace) => followUp(project, workspace, asked))
+  }
+  const from = named ?? getState(project, attempt!.headId)
+  const base = from.kind === 'accepted' ? from : getState(project, from.baseId!)
+  // A follow-up to landed work starts at the accepted head; a rival starts at the named state.
+  const hasLanded = !attempt || from.tree === base.tree || isAllLanded(project, attempt, from.tree)
+  const goesOn = hasLanded && !options.newAttempt
+  // An attempt that starts from a conflicted state is a reconciliation too.
+  const conflict = goesOn ? undefined : conflictResolvedBy(project, attempt?.id ?? null)
+  const start = goesOn
+    ? { base: (await catchUp(project, base.branch!)).head }
+    : { base, tree: from.tree }
+  const started = await openAttempt(project, {
+    agent: from.agent,
+    ...asked,
+    ...start,
+    taskId: from.taskId,
+    edges: [{ type: options.newAttempt ? 'forks' : 'follows', target: from.id }],
+    inTransaction: ({ attemptId }) => conflict && markReconciling(project, attemptId!, conflict),
+  })
+  startUpkeep(project)
+  return started
+}

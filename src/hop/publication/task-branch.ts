@@ -1,0 +1,113 @@
+// One task as an ordinary branch on the upstream's tip, for a pull request. The accepted line and
+// the root are left alone.
+import { branchName } from '../../git/refs/branch-name.js'
+import { readRef } from '../../git/refs/read.js'
+import {
+  branchAt,
+  pushRemoteOf,
+  type Upstream,
+  withoutCredentials,
+} from '../../git/remotes/upstream.js'
+import { errorCode } from '../../system/errors.js'
+import { withLock } from '../../system/lock.js'
+import { shellWord } from '../../system/shell-word.js'
+import type { Gates } from '../landing/gates.js'
+import { lockFile } from '../locks.js'
+import type { Project } from '../project.js'
+import { branchOfTask } from '../store/branched.js'
+import type { Evidence } from '../store/evidence.js'
+import type { State } from '../store/state.js'
+import { extendBranch } from './extend-branch.js'
+import type { Published } from './publish.js'
+import { send, withNetworkLock } from './send.js'
+import { storePublication } from './status.js'
+import { fetchUpstream, requireUpstream } from './upstream.js'
+import { type Outgoing, publicationFor } from './verdict.js'
+
+export interface TaskBranch {
+  name: string
+  commit: string
+  /** What it starts from, such as `origin/main`. */
+  upstream: string
+  /** False if the remote could not be reached, so that its tip is as last fetched. */
+  fetched: boolean
+  commitsAdded: number
+}
+
+export interface Branched extends Partial<Published> {
+  /** Remarks for the user. */
+  notes?: string[]
+  /** What named the task. */
+  state: State
+  branch: TaskBranch
+  evidence?: Evidence
+  evidenceReused: boolean
+}
+
+interface BranchRequest {
+  name: string
+  state: State
+  /** The branch whose upstream it starts from. */
+  target: string
+  gates: Gates
+  initiator?: 'automatic' | 'user'
+}
+
+const LONGEST_SLUG = 40
+
+/** What `land` does with `hop.land=branch`. */
+export async function landOnBranch(
+  project: Project,
+  proposal: State,
+  target: string,
+  gates: Gates,
+): Promise<Branched & Published> {
+  const name = branchName(branchOfTask(project, proposal.taskId) ?? nameFor(proposal))
+  const order = { name, state: proposal, target, gates, initiator: 'automatic' } as const
+  return (await branchOff(project, order)) as Branched & Published
+}
+
+export async function branchOff(project: Project, order: BranchRequest): Promise<Branched> {
+  const { name, state, initiator } = order
+  const ref = `refs/heads/${name}`
+  const upstream = await requireUpstream(project, order.target)
+  const { tip, fetched } = await tipOf(project, upstream)
+  const { commit, commitsAdded, ...checked } = await withLock(lockFile(project, 'landing'), () =>
+    extendBranch(project, ref, tip, state, order.gates),
+  )
+  const branch = { name, commit, upstream: upstream.name, fetched, commitsAdded }
+  if (!initiator) return { state, branch, ...checked }
+
+  const remote = pushRemoteOf(project.config, ref) ?? upstream.remote
+  const [typedName, typedRemote] = [name, withoutCredentials(remote)].map(shellWord)
+  const outgoing: Outgoing = {
+    branch: ref,
+    commit,
+    upstream: branchAt(remote, ref),
+    start: tip,
+    push: `git hop branch ${typedName} ${state.id} --push`,
+    pull: `git switch ${typedName} && git pull --no-rebase ${typedRemote} ${typedName} && git switch -`,
+  }
+  const verdict = await withNetworkLock(project, () => send(project, outgoing, initiator))
+  const publication = storePublication(project, ref, publicationFor(outgoing, verdict))
+  return { state, branch, ...checked, publication }
+}
+
+/** Without a network, a branch can still be made on the tip as last fetched. */
+async function tipOf(
+  project: Project,
+  upstream: Upstream,
+): Promise<{ tip: string; fetched: boolean }> {
+  try {
+    return { tip: await fetchUpstream(project, upstream), fetched: true }
+  } catch (error) {
+    const tip = readRef(project.repository, upstream.tracking)
+    if (!tip || errorCode(error) !== 'remote_unreachable') throw error
+    return { tip, fetched: false }
+  }
+}
+
+function nameFor({ summary, taskId }: State): string {
+  const words = (summary ?? '').split('\n')[0]!.toLowerCase().slice(0, LONGEST_SLUG)
+  return `hop/${[...(words.match(/[a-z0-9]+/g) ?? []), taskId!.slice(-6)].join('-')}`
+}

@@ -1,0 +1,40 @@
+export const PROOF_VERSION = 1
+
+export interface Proof {
+  version: number
+  baseTree: string
+  tree: string
+  inputs: Input[]
+  manifest: ManifestEntry[]
+}
+
+export type InputKind =
+  | 'workspace'
+  | 'proposal'
+  | 'reconciliation'
+  | 'remote'
+  /** The user's edits in the root. */
+  | 'capture'
+  /** A commit that the user made in the root. */
+  | 'commit'
+  | 'undo'
+  /** An accepted state, carried over a commit that the user made meanwhile. */
+  | 'replay'
+
+/** A change, from `baseTree` to `tree`, that someone had the right to make. */
+export interface Input {
+  kind: InputKind
+  baseTree: string
+  tree: string
+  /** The state that it comes from. */
+  state?: string
+  /** The commit that it comes from. */
+  commit?: string
+}
+
+/** One changed path. Each side is `<mode> <object id>`, or null where there is nothing. */
+export interface ManifestEntry {
+  path: string
+  before: string | null
+  after: string | null
+}

@@ -1,0 +1,8 @@
+/** Takes hop.db from format 1 to format 2. */
+export const FORMAT_2 = `
+-- The state whose files Hop last wrote into the root, until the branch and the index follow.
+ALTER TABLE marker ADD COLUMN unprojected_id TEXT REFERENCES states (id);
+UPDATE marker SET unprojected_id = (
+  SELECT iif(event = 'root.written', subject, NULL) FROM audit
+  WHERE event IN ('root.written', 'root.projected') ORDER BY seq DESC LIMIT 1
+)`
