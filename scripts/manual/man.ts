@@ -4,6 +4,7 @@ import type { Command, Tool } from '../../src/cli/command.js'
 import * as outline from '../../src/cli/help/outline.js'
 import { loadTool } from '../../src/cli/tools.js'
 import { packageVersion } from '../../src/system/package.js'
+import { argumentRows, optionRows } from './rows.js'
 
 /** Into `man1`, where man finds them by itself if a `bin` beside `folder` is on the PATH. */
 export async function writeManPages(folder: string): Promise<void> {
@@ -25,9 +26,14 @@ function manPage(tool: Tool): string {
     `\\fBgit ${tool.name}\\fR ${roff('COMMAND [--json] [ARGUMENT…]')}`,
     '.SH DESCRIPTION',
     roff(outline.CONVENTIONS),
-    ...definitions(commands.map(({ name, summary }) => [name, summary])),
+    ...outline
+      .groupsOf(tool)
+      .flatMap(([title, members]) => [
+        `.SS ${roff(title)}`,
+        ...definitions(members.map(({ name, summary }) => [name, summary])),
+      ]),
     '.SH OPTIONS',
-    ...definitions(outline.optionRows(outline.COMMON_OPTIONS)),
+    ...definitions(optionRows(outline.COMMON_OPTIONS)),
     '.SH COMMANDS',
     ...commands.flatMap((command) => section(tool, command)),
     '.SH EXIT STATUS',
@@ -45,7 +51,7 @@ function section(tool: Tool, command: Command): string[] {
     `.SS ${roff(command.name)}`,
     `\\fB${roff(outline.synopsisOf(tool, command).join(' '))}\\fR`,
     ...outline.paragraphsOf(command).flatMap((text) => ['.PP', roff(text)]),
-    ...definitions(outline.argumentRows(command)),
+    ...definitions(argumentRows(command)),
     ...command.examples.flatMap(([line, meaning]) => {
       return ['.PP', '.RS 4', `\\fI${roff(`# ${meaning}`)}\\fR`, '.br', roff(line), '.RE']
     }),

@@ -1,6 +1,7 @@
 import type { Command, Tool } from '../../src/cli/command.js'
 import * as outline from '../../src/cli/help/outline.js'
 import { loadTool } from '../../src/cli/tools.js'
+import { argumentRows, optionRows } from './rows.js'
 
 /** The text of docs/cli.md. */
 export async function commandReference(): Promise<string> {
@@ -9,7 +10,7 @@ export async function commandReference(): Promise<string> {
     '# Command reference',
     "<!-- Generated from the commands' help by `npm run docs`. Edit src/cli, not this file. -->",
     prose(outline.CONVENTIONS),
-    table('Every command takes', outline.optionRows(outline.COMMON_OPTIONS)),
+    table('Every command takes', optionRows(outline.COMMON_OPTIONS)),
     table('Exit code', outline.EXIT_CODES),
     table('Variable', outline.ENVIRONMENT),
     ...tools.flatMap(chapter),
@@ -19,17 +20,19 @@ export async function commandReference(): Promise<string> {
 
 function chapter(tool: Tool): string[] {
   const commands = outline.listed(tool)
-  const links = commands.map(({ name }) => `[${name}](#git-${tool.name}-${name})`)
+  const link = ({ name }: Command): string => `[${name}](#git-${tool.name}-${name})`
   return [
     `## git ${tool.name}`,
     `${tool.summary}.`,
-    links.join(' · '),
+    ...outline
+      .groupsOf(tool)
+      .map(([title, members]) => `${title}: ${members.map(link).join(' · ')}`),
     ...commands.flatMap((command) => section(tool, command)),
   ]
 }
 
 function section(tool: Tool, command: Command): string[] {
-  const rows = outline.argumentRows(command)
+  const rows = argumentRows(command)
   const examples = command.examples.map(([line, meaning]) => `# ${meaning}\n${line}`)
   return [
     `### git ${tool.name} ${command.name}`,

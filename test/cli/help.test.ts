@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import t from 'tap'
 import { writeManPages } from '../../scripts/manual/man.js'
 import { commandReference } from '../../scripts/manual/reference.js'
-import { listed } from '../../src/cli/help/outline.js'
+import { showHelp } from '../../src/cli/help-command.js'
+import { flagsOf, listed } from '../../src/cli/help/outline.js'
 import { findCommand, parseArguments } from '../../src/cli/parse.js'
 import { loadTool } from '../../src/cli/tools.js'
 import { packageRoot, Sandbox } from '../support/sandbox.js'
@@ -28,6 +29,30 @@ t.test('help needs no repository, and lists what people may call', async (t) => 
   const help = nowhere.git('hop', 'help', 'hooks')
   t.match(help, /^usage: git hop hooks install\|uninstall\|status \[--agent claude\][^]*Examples:/)
   t.equal(nowhere.git('hop', 'hooks', '--help'), help)
+})
+
+t.test("'git hop' groups its commands as their folders do, everyday ones first", async (t) => {
+  const groups = nowhere.git('hop', '-h').split('\n\n').slice(2, -1)
+  const folders = ['attempts', 'landing', 'views', 'publication', 'maintenance', 'setup']
+  t.equal(groups.length, folders.length)
+  for (const { name } of listed(tools[0])) {
+    const at = folders.findIndex((folder) =>
+      fs.existsSync(join(packageRoot, 'src/cli/hop', folder, `${name}.ts`)),
+    )
+    if (at >= 0) t.match(groups[at], `\n  ${name} `)
+  }
+})
+
+t.test('help fits 80 columns, examples aside, and shows each option', async (t) => {
+  for (const tool of tools) {
+    for (const command of [undefined, ...listed(tool)]) {
+      const [text] = (await showHelp(tool, command)).lines[0].split('\nExamples:')
+      t.notMatch(text, /.{81}/, command?.name)
+      for (const [name, option] of Object.entries(command?.options ?? {})) {
+        t.match(text.split('\nOptions:')[1], flagsOf(name, option).at(-1))
+      }
+    }
+  }
 })
 
 t.test('a mistyped command gets a suggestion, and a strange one none', async (t) => {

@@ -1,7 +1,12 @@
 // What there is to say about a command. Help, man pages, docs/cli.md and completion lay it out.
-import type { Command, Option, Tool } from '../command.js'
+import type { Command, Option, Positional, Tool } from '../command.js'
 
 export type Row = readonly [term: string, meaning: string]
+
+export interface GroupedTool extends Tool {
+  /** The headings of its list of commands. A command that is in no group goes in the last. */
+  groups?: Record<string, readonly Command[]>
+}
 
 export const COMMON_OPTIONS: Record<string, Option> = {
   json: { type: 'boolean', default: false, describe: 'Print one JSON object' },
@@ -31,8 +36,16 @@ export const CONVENTIONS =
   'prints one object: {"ok":true,"data":…} or {"ok":false,"error":{"code","message","next"},' +
   '"data":…}, where next is what to do about it. Ids can be shortened to any unique prefix.'
 
+/** The commands that help and completion show. */
 export function listed(tool: Tool): Command[] {
   return tool.commands.filter(({ hidden }) => !hidden)
+}
+
+export function groupsOf(tool: GroupedTool): [title: string, commands: Command[]][] {
+  const groups = Object.entries(tool.groups ?? { Commands: tool.commands })
+  const groupOf = (command: Command): unknown =>
+    groups.find(([, members]) => members.includes(command)) ?? groups.at(-1)
+  return groups.map((group) => [group[0], listed(tool).filter((each) => groupOf(each) === group)])
 }
 
 export function optionsOf(command: Command): Record<string, Option> {
@@ -54,12 +67,11 @@ export function flagsOf(name: string, option: Option): string[] {
 
 export function synopsisOf(tool: Tool, command: Command): string[] {
   const options = Object.entries(command.options ?? {}).map(([name, option]) => {
-    const written = flagsOf(name, option)[0] + valueOf(name, option)
+    const written = flagsOf(name, option)[0] + valueLabel(name, option)
     return (option.demandOption ? written : `[${written}]`) + (option.array ? '…' : '')
   })
   const positionals = Object.entries(command.positionals ?? {}).map(([name, positional]) => {
-    const word =
-      (positional.choices?.join('|') ?? name.toUpperCase()) + (positional.variadic ? '…' : '')
+    const word = positionalLabel(name, positional) + (positional.variadic ? '…' : '')
     return positional.required ? word : `[${word}]`
   })
   const rest = command.rest ? [`[-- ${command.rest}]`] : []
@@ -71,26 +83,12 @@ export function paragraphsOf({ summary, description, aliases }: Command): string
   return [`${summary}.`, ...(description?.split('\n\n') ?? []), ...also]
 }
 
-export function argumentRows({ positionals = {}, options = {} }: Command): Row[] {
-  return [
-    ...Object.entries(positionals).map(([name, { choices, describe }]): Row => {
-      return [choices?.join('|') ?? name.toUpperCase(), describe]
-    }),
-    ...optionRows(options),
-  ]
+export function positionalLabel(name: string, { choices }: Positional): string {
+  return choices?.join('|') ?? name.toUpperCase()
 }
 
-export function optionRows(options: Record<string, Option>): Row[] {
-  return Object.entries(options).map(([name, option]) => {
-    const stated = option.type !== 'boolean' && !option.array && option.default !== undefined
-    return [
-      flagsOf(name, option).join(', ') + valueOf(name, option),
-      option.describe + (stated ? ` (default: ${String(option.default)})` : ''),
-    ]
-  })
-}
-
-function valueOf(name: string, { type, choices }: Option): string {
+/** What follows an option's flag in a synopsis, with its leading space. */
+export function valueLabel(name: string, { type, choices }: Option): string {
   if (type === 'boolean') return ''
   return ` ${choices?.join('|') ?? (type === 'number' ? 'N' : name.toUpperCase())}`
 }

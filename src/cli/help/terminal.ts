@@ -1,62 +1,45 @@
-import yargs from 'yargs'
+// Help for a terminal of 80 columns, laid out by yargs.
+import yargs, { type Argv } from 'yargs'
 import type { Command, Tool } from '../command.js'
-import {
-  argumentRows,
-  COMMON_OPTIONS,
-  listed,
-  optionRows,
-  paragraphsOf,
-  type Row,
-  synopsisOf,
-} from './outline.js'
+import { groupsOf, optionsOf, paragraphsOf, positionalLabel, synopsisOf } from './outline.js'
 
-const WIDTH = 80
+const NO_BREAK_SPACE = '\u00a0'
 
 export async function toolHelp(tool: Tool): Promise<string> {
-  const commands = listed(tool).map(({ name, summary }): Row => [name, summary])
-  return [
-    `usage: git ${tool.name} COMMAND [--json] [ARGUMENT…]`,
-    await wrapped(`${tool.summary}.`),
-    await table('Commands:', commands),
-    await wrapped(
-      `'git ${tool.name} help COMMAND' explains one command, with examples; ` +
-        `'git ${tool.name} --help' opens the manual.`,
-    ),
-  ].join('\n\n')
+  const git = `git ${tool.name}`
+  const pages = [`usage: ${git} COMMAND [--json] [ARGUMENT…]`, `${tool.summary}.`]
+  // yargs has one list of commands, so each group is laid out alone, with names of one width.
+  for (const [title, commands] of groupsOf(tool)) {
+    const page = helpPage()
+      .usage('')
+      .updateStrings({ 'Commands:': `${title}:` })
+    for (const { name, summary } of commands) page.command(name.padEnd(10), summary)
+    pages.push((await page.getHelp()).trim())
+  }
+  const more = `'${git} help COMMAND' explains one command; '${git} --help' opens the manual.`
+  return [...pages, await helpPage().usage(more).getHelp()].join('\n\n')
 }
 
 export async function commandHelp(tool: Tool, command: Command): Promise<string> {
-  const examples = command.examples.map(([line, meaning]) => `  # ${meaning}\n  ${line}`)
-  return [
-    usage(synopsisOf(tool, command)),
-    await wrapped(paragraphsOf(command).join('\n\n')),
-    await table('Arguments:', [...argumentRows(command), ...optionRows(COMMON_OPTIONS)]),
-    ...(examples.length > 0 ? [`Examples:\n${examples.join('\n\n')}`] : []),
-  ].join('\n\n')
-}
-
-/** Breaks between the parts, never inside one. */
-function usage([name = '', ...parts]: string[]): string {
-  const lines = [`usage: ${name}`]
-  for (const part of parts) {
-    const line = lines.pop() ?? ''
-    if (line.length + part.length < WIDTH) lines.push(`${line} ${part}`)
-    else lines.push(line, `${' '.repeat(11)}${part}`)
+  const synopsis = synopsisOf(tool, command).map((part) => part.replaceAll(' ', NO_BREAK_SPACE))
+  const page = helpPage().usage(
+    [`usage: ${synopsis.join(' ')}`, ...paragraphsOf(command)].join('\n\n'),
+  )
+  for (const [name, positional] of Object.entries(command.positionals ?? {})) {
+    page.positional(positionalLabel(name, positional), { describe: positional.describe })
   }
-  return lines.join('\n')
+  for (const [name, { type, alias, describe, default: preset }] of Object.entries(
+    optionsOf(command),
+  )) {
+    const stated = type === 'boolean' ? {} : { default: preset as unknown }
+    page.option(preset === true ? `no-${name}` : name, { alias, describe, ...stated })
+  }
+  // Examples are not wrapped, so that they can be pasted into a shell.
+  const examples = command.examples.map(([line, meaning]) => `  # ${meaning}\n  ${line}`)
+  const text = (await page.getHelp()).replaceAll(NO_BREAK_SPACE, ' ')
+  return examples.length > 0 ? `${text}\n\nExamples:\n${examples.join('\n\n')}` : text
 }
 
-function layout(): ReturnType<typeof yargs> {
-  return yargs().detectLocale(false).help(false).version(false).wrap(WIDTH)
-}
-
-async function wrapped(text: string): Promise<string> {
-  return (await layout().usage(text).getHelp()).trim()
-}
-
-async function table(title: string, rows: Row[]): Promise<string> {
-  const text = await layout()
-    .example(rows as [string, string][])
-    .getHelp()
-  return text.trim().replace(/^.*/, title)
+function helpPage(): Argv {
+  return yargs().detectLocale(false).help(false).version(false).scriptName('').wrap(80)
 }

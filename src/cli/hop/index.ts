@@ -1,37 +1,35 @@
-import type { Tool } from '../command.js'
+import type { GroupedTool } from '../help/outline.js'
 import { serverCommand } from '../server-command.js'
-import { viewCommands } from './views/index.js'
-import { acceptCommand } from './landing/accept.js'
 import { beginCommand } from './attempts/begin.js'
-import { branchCommand } from './publication/branch.js'
 import { cancelCommand } from './attempts/cancel.js'
-import { captureCommand } from './landing/capture.js'
 import { checkCommand } from './attempts/check.js'
 import { checkpointCommand } from './attempts/checkpoint.js'
 import { completeCommand } from './attempts/complete.js'
-import { doctorCommand } from './maintenance/doctor.js'
 import { envCommand } from './attempts/env.js'
-import { gcCommand } from './maintenance/gc.js'
-import { initCommand } from './setup/init.js'
-import { landCommand } from './landing/land.js'
-import { postCheckoutCommand } from './landing/post-checkout.js'
 import { promptCommand } from './attempts/prompt.js'
 import { proposeCommand } from './attempts/propose.js'
-import { pullCommand } from './publication/pull.js'
-import { pushCommand } from './publication/push.js'
 import { refreshCommand } from './attempts/refresh.js'
 import { restoreCommand } from './attempts/restore.js'
+import { acceptCommand } from './landing/accept.js'
+import { captureCommand } from './landing/capture.js'
+import { landCommand } from './landing/land.js'
+import { postCheckoutCommand } from './landing/post-checkout.js'
 import { statusCommand } from './landing/status.js'
 import { syncCommand } from './landing/sync.js'
 import { syncGitCommand } from './landing/sync-git.js'
 import { undoCommand } from './landing/undo.js'
+import { doctorCommand } from './maintenance/doctor.js'
+import { gcCommand } from './maintenance/gc.js'
 import { upkeepCommand } from './maintenance/upkeep.js'
+import { branchCommand } from './publication/branch.js'
+import { pullCommand } from './publication/pull.js'
+import { pushCommand } from './publication/push.js'
+import { initCommand } from './setup/init.js'
+import { viewCommands } from './views/index.js'
 
-export const hop: Tool = {
-  name: 'hop',
-  summary: 'Give each agent a workspace, then check, merge, prove and land its work',
-  commands: [
-    initCommand,
+// One group for each folder here, the everyday ones first.
+const groups = {
+  'Work on an attempt': [
     beginCommand,
     promptCommand,
     checkpointCommand,
@@ -39,24 +37,29 @@ export const hop: Tool = {
     refreshCommand,
     checkCommand,
     proposeCommand,
-    landCommand,
-    acceptCommand,
     completeCommand,
     cancelCommand,
+    envCommand,
+  ],
+  'Land work, and keep your checkout in step': [
+    landCommand,
     statusCommand,
     syncCommand,
-    syncGitCommand,
     captureCommand,
     undoCommand,
-    pushCommand,
-    pullCommand,
-    branchCommand,
-    ...viewCommands,
-    envCommand,
-    gcCommand,
-    doctorCommand,
-    upkeepCommand,
+    acceptCommand,
+    syncGitCommand,
     postCheckoutCommand,
-    serverCommand('hop'),
   ],
+  'Compare and inspect': viewCommands,
+  Publish: [pushCommand, pullCommand, branchCommand],
+  Maintain: [gcCommand, doctorCommand, upkeepCommand, serverCommand('hop')],
+  'Set up': [initCommand],
+}
+
+export const hop: GroupedTool = {
+  name: 'hop',
+  summary: 'Give each agent a workspace, then check, merge, prove and land its work',
+  commands: Object.values(groups).flat(),
+  groups,
 }
