@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import t from 'tap'
-import { openObjects } from '../../src/git/objects/objects.js'
+import { openObjects, readObject } from '../../src/git/objects/objects.js'
 import { openRepository } from '../../src/git/repository/repository.js'
 import { Sandbox } from '../support/sandbox.js'
 
@@ -26,13 +26,16 @@ t.test('objects are read loose, after a repack, and through alternates', async (
   await assertReads(repo.cd('../borrower'))
 })
 
-t.test('an absent object is undefined, and a false one or a bad id is an error', async (t) => {
+t.test('an absent object is undefined, and a false one is an error', async (t) => {
   const repo = new Sandbox(t).repo({ a: 'a', b: 'b' })
   const [a, b] = ['a', 'b'].map((name) => repo.git('rev-parse', `HEAD:${name}`))
   const fileOf = (oid) => repo.path('.git/objects', oid.slice(0, 2), oid.slice(2))
   fs.renameSync(fileOf(a), fileOf(b))
   const objects = await objectsOf(repo)
   t.equal(await objects.read(a!), undefined)
-  await t.rejects(objects.read(b!), /hash mismatch/)
-  await t.rejects(objects.read('abcd'), /'abcd' is no object id/)
+  t.equal(await objects.read(b!), undefined)
+  await t.rejects(
+    readObject(openRepository({ cwd: repo.root, env: repo.env }), 'blob', b!),
+    /does not match its id/,
+  )
 })

@@ -24,7 +24,6 @@ export interface DiffOptions {
 }
 
 const STATUSES = { A: 'added', D: 'deleted', R: 'renamed' } as const
-const PAIR_LINE = 82
 
 /** For each pair, the files that differ. */
 export async function fileChanges(
@@ -34,22 +33,23 @@ export async function fileChanges(
 ): Promise<FileChange[][]> {
   const output = await diffTree(repository, pairs, ['-z', '--raw', '--numstat'], options)
   let at = 0
-  const field = (): TreePath => {
+  const nextField = (): TreePath => {
     const text = output.slice(at, output.indexOf('\0', at))
     at += text.length + 1
     return text as TreePath
   }
-  return pairs.map(() => {
-    at += PAIR_LINE
+  return pairs.map((pair) => {
+    at += lineOf(pair).length
     const named: Pick<FileChange, 'path' | 'from' | 'status'>[] = []
     while (output[at] === ':') {
-      const letter = field().split(' ')[4]![0] as keyof typeof STATUSES
-      const from = letter === 'R' ? { from: pathText(field()) } : {}
-      named.push({ path: pathText(field()), ...from, status: STATUSES[letter] ?? 'modified' })
+      const letter = nextField().split(' ')[4]![0] as keyof typeof STATUSES
+      const from = letter === 'R' ? { from: pathText(nextField()) } : {}
+      named.push({ path: pathText(nextField()), ...from, status: STATUSES[letter] ?? 'modified' })
     }
     return named.map((file) => {
-      const [added, removed] = field().split('\t', 2).map(lineCount)
-      if (file.from !== undefined) void [field(), field()]
+      const [added, removed] = nextField().split('\t', 2).map(lineCount)
+      // After the counts of a rename, Git repeats its two paths.
+      if (file.from !== undefined) for (let skipped = 0; skipped < 2; skipped++) nextField()
       return { ...file, added: added ?? null, removed: removed ?? null }
     })
   })
@@ -82,7 +82,7 @@ export async function wholePatch(
   options: DiffOptions & { binary: boolean },
 ): Promise<Buffer> {
   const output = await diffTree(repository, [pair], [options.binary ? '--binary' : '-p'], options)
-  return Buffer.from(output.slice(PAIR_LINE), 'latin1')
+  return Buffer.from(output.slice(lineOf(pair).length), 'latin1')
 }
 
 /** One byte in each character. Each pair's part starts with a line that names its trees. */
@@ -97,7 +97,7 @@ async function diffTree(
   if (largest) settings.push('-c', `core.bigFileThreshold=${largest}`)
   const args = ['diff-tree', '--stdin', '-r', '-M', '--ignore-submodules=none', ...format]
   const { stdout, stderr } = await git(repository, [...settings, ...args, '--', ...paths], {
-    input: pairs.map((pair) => `${pair.join(' ')}\n`).join(''),
+    input: pairs.map(lineOf).join(''),
     // A partial clone fetches the blobs that it lacks.
     starts: isPartialClone(await readConfig(repository)) ? 'filters' : undefined,
   })
@@ -105,10 +105,15 @@ async function diffTree(
   // Git passes over a tree that it cannot find, and still exits with 0.
   let at = 0
   for (const pair of pairs) {
-    at = output.indexOf(`${pair.join(' ')}\n`, at) + 1
+    at = output.indexOf(lineOf(pair), at) + 1
     if (at === 0) throw new Error(`cannot compare '${pair[0]}' with '${pair[1]}': ${stderr}`)
   }
   return output
+}
+
+/** The line that asks Git for a pair's diff, and that Git repeats ahead of it. */
+function lineOf(pair: TreePair): string {
+  return `${pair.join(' ')}\n`
 }
 
 function lineCount(text: string): number | null {

@@ -43,7 +43,7 @@ export async function mergeBase(
 }
 
 async function revList(repository: Repository, args: string[]): Promise<string> {
-  // A shallow clone can be deepened.
+  // The answer changes when a shallow clone is deepened.
   const key = [repository.commonDir, stampOf(`${repository.commonDir}/shallow`), ...args].join(' ')
   const text = answers.peek(key) ?? (await gitText(repository, ['rev-list', ...args, '--']))
   return answers.set(key, text)

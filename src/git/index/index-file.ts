@@ -25,6 +25,7 @@ export interface IndexEntry extends GitEntry {
   intentToAdd: boolean
 }
 
+/** How many entries are compared at once as plain bytes, before any is looked into. */
 const STRIDE = 64
 
 export class IndexFile implements PlainIndex {
@@ -44,7 +45,7 @@ export class IndexFile implements PlainIndex {
     this.count = offsets.length - 1
   }
 
-  /** Names these exact bytes. With `index.skipHash`, Git leaves it to us to compute. */
+  /** The hash of these exact bytes. With `index.skipHash`, Git leaves it to us to compute. */
   get checksum(): string {
     const stored = this.bytes.toString('hex', this.bytes.length - CHECKSUM)
     return (this.knownChecksum ??= /^0+$/.test(stored) ? checksumOf(this.bytes) : stored)
@@ -77,7 +78,7 @@ export class IndexFile implements PlainIndex {
     }
   }
 
-  /** As `lstat` gave it, but that Git keeps only 32 bits of each number. */
+  /** The entry's stat data. Git keeps only 32 bits of each number. */
   statAt(position: number): Pick<Stats, 'ino' | 'size' | 'mtimeMs' | 'ctimeMs'> {
     const field = (at: number): number => this.bytes.readUInt32BE(this.offsets[position]! + at)
     const time = (at: number): number => field(at) * 1e3 + field(at + 4) / 1e6
@@ -160,7 +161,7 @@ export class IndexFile implements PlainIndex {
     const [[mine, myEnd], [theirs, theirEnd]] = [this.rangeOf(path), other.rangeOf(path)]
     if (myEnd - mine !== theirEnd - theirs) return false
     for (let stage = 0; stage < myEnd - mine; stage++) {
-      if (!this.sameMeaning(mine + stage, other, theirs + stage)) return false
+      if (!this.sameEntry(mine + stage, other, theirs + stage)) return false
     }
     return true
   }
@@ -178,7 +179,7 @@ export class IndexFile implements PlainIndex {
         const a = mine < this.count ? this.pathAt(mine) : undefined
         const b = theirs < other.count ? other.pathAt(theirs) : undefined
         if (a === b) {
-          if (!this.sameMeaning(mine++, other, theirs++)) paths.add(a!)
+          if (!this.sameEntry(mine++, other, theirs++)) paths.add(a!)
         } else if (b === undefined || (a !== undefined && a < b)) {
           paths.add(this.pathAt(mine++))
         } else {
@@ -201,7 +202,7 @@ export class IndexFile implements PlainIndex {
     )
   }
 
-  private sameMeaning(mine: number, other: IndexFile, theirs: number): boolean {
+  private sameEntry(mine: number, other: IndexFile, theirs: number): boolean {
     const [a, b] = [this.offsets[mine]!, other.offsets[theirs]!]
     for (let at = Field.oid, end = nameStart(this.bytes, a) - a; at < end; at++) {
       if (this.bytes[a + at] !== other.bytes[b + at]) return false

@@ -1,4 +1,4 @@
-// Index files on disk.
+// Reads index files from disk, and keeps the last few.
 import { readFileSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { CommandError, errorCode } from '../../system/errors.js'

@@ -1,6 +1,6 @@
 // Questions about the real index, and drafts of its next version. Git does both: it alone writes
 // split and sparse indexes, and keeps every flag and extension.
-import { copyFileSync, existsSync, statSync, utimesSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { syncTogether } from '../../system/durable.js'
 import { Recent } from '../../system/recent.js'
 import { stampOf } from '../../system/stamp.js'
@@ -13,6 +13,7 @@ import { indexFile, parseIndex, readIndex } from './index-reader.js'
 import { draftOf, type LockOwner, startDraft } from './lock-file.js'
 import type { Repository } from '../repository/repository.js'
 import { git, type GitOptions, gitRecords, nulTerminated } from '../repository/run.js'
+import { copyIndex } from './replace-index.js'
 import { indexInfo } from './scratch-index.js'
 import type { TreeEdit } from '../objects/trees.js'
 
@@ -41,7 +42,7 @@ export interface IndexEdits {
 }
 
 /**
- * Writes the draft for `lockWithDraft`: the index with these edits, and stat data for the edited
+ * Writes the draft for `replaceIndex`: the index with these edits, and stat data for the edited
  * files. Returns the stamp of the index that it was made from.
  */
 export async function draftIndex(
@@ -59,11 +60,7 @@ export async function draftIndex(
     isPartialClone(config) || conversions.some(({ filters }) => filters) ? 'filters' : undefined
   const copy = (): Draft => {
     const draft = startDraft(file, owner)
-    if (!stamp) return { file: draft, starts }
-    // Git tells racy entries by the index's own time, so the copy must not look newer.
-    const written = Math.floor(statSync(file).mtimeMs - 1) / 1000
-    copyFileSync(file, draft)
-    utimesSync(draft, written, written)
+    if (stamp) copyIndex(file, draft)
     return { file: draft, starts }
   }
   const isDone = isPlain(repository, wanted) && (await editFromDisk(repository, copy(), wanted))
@@ -72,6 +69,7 @@ export async function draftIndex(
   return stamp
 }
 
+/** Whether the edits set no flag, and the index is not sparse. */
 function isPlain({ gitDir }: Repository, wanted: IndexEdits): boolean {
   const flags = wanted.skipWorktree.length + wanted.assumeUnchanged.length
   return wanted.edits.length > 0 && flags === 0 && !extensionsOf(readIndex(gitDir)).has('sdir')

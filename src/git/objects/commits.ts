@@ -1,4 +1,4 @@
-import { CommandError } from '../../system/errors.js'
+import { CommandError, errorCode } from '../../system/errors.js'
 import { whileMayPrompt } from '../../system/prompting.js'
 import type { Repository } from '../repository/repository.js'
 import { git, gitText } from '../repository/run.js'
@@ -45,10 +45,8 @@ export async function copyCommit(
   oid: string,
   { tree, parents }: Omit<Commit, 'message'>,
 ): Promise<string> {
-  const [original, { message }] = [
-    await readObject(repository, 'commit', oid),
-    await readCommit(repository, oid),
-  ]
+  const original = await readObject(repository, 'commit', oid)
+  const { message } = await readCommit(repository, oid)
   const people = /^author .*\ncommitter .*$/m.exec(original.toString())![0]
   return writeCommit(repository, { tree, parents, message }, people)
 }
@@ -68,7 +66,10 @@ export async function writeUserCommit(
   try {
     return await (sign ? whileMayPrompt(write) : write())
   } catch (cause) {
-    if (!/identity unknown|empty ident/.test(String(cause))) throw cause
+    const isKnown = async (role: string): Promise<boolean> =>
+      (await git(repository, ['var', `GIT_${role}_IDENT`], { expect: [128] })).exitCode === 0
+    if (errorCode(cause) !== 'git_failed') throw cause
+    if ((await isKnown('AUTHOR')) && (await isKnown('COMMITTER'))) throw cause
     throw new CommandError('no_identity', 'Git does not know whose commit this is', {
       next: "set 'git config user.name' and 'git config user.email', then run the command again",
       cause,

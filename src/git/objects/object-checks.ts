@@ -28,7 +28,7 @@ export async function missingBelow(
 /** Whether an object can be read. libgit2 refuses content that does not match its id. */
 export type SoundnessTest = (oid: string) => Promise<boolean>
 
-/** It reads each object once. */
+/** Makes a test that reads each object only once, however often it is asked. */
 export function soundnessTest(repository: Repository): SoundnessTest {
   const verdicts = new Map<string, boolean>()
   return async (oid) => {

@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs'
 import { syncFileSystem, syncTogether } from '../../system/durable.js'
+import { CommandError } from '../../system/errors.js'
+import { objectId } from './blob-id.js'
 import type { Location } from '../repository/discovery.js'
 import {
   type Callback,
@@ -8,12 +10,14 @@ import {
   nodegit,
   type NativeOid,
   openLibrary,
+  readNative,
 } from './nodegit.js'
-import { readingWith } from './object-reader.js'
+
 import type { Repository } from '../repository/repository.js'
 import { git } from '../repository/run.js'
 
 const TYPES = { commit: 1, tree: 2, blob: 3 } as const
+
 const MOST_SINGLE_SYNCS = 200
 
 interface Binding {
@@ -28,16 +32,16 @@ interface Binding {
 }
 
 export interface ObjectDatabase {
-  /** Undefined if the object is not here, as in a partial clone. */
+  /** Undefined if the object is damaged, or is not here, as in a partial clone. */
   read(oid: string): Promise<Buffer | undefined>
   /** A commit must be UTF-8, since the binding takes it as text. For trees, see trees.ts. */
   write(type: 'blob' | 'commit', bytes: Buffer): Promise<string>
 }
 
 export async function openObjects(location: Location): Promise<ObjectDatabase> {
-  const { repository, odb, reader } = await openLibrary(location)
+  const { repository, odb } = await openLibrary(location)
   return {
-    read: async (oid) => readingWith(reader)(oid),
+    read: (oid) => readNative(odb, oid),
     write: async (type, bytes) => {
       const oid = await native<NativeOid>((done) =>
         type === 'blob'
@@ -56,7 +60,14 @@ export async function readObject(
   oid: string,
 ): Promise<Buffer> {
   const bytes = await (await openObjects(repository)).read(oid)
-  return bytes ?? (await git(repository, ['cat-file', type, oid], { starts: 'filters' })).stdout
+  if (bytes) return bytes
+  const { stdout } = await git(repository, ['--no-replace-objects', 'cat-file', type, oid], {
+    starts: 'filters',
+  })
+  if (objectId(type, stdout) === oid) return stdout
+  throw new CommandError('git_failed', `the object '${oid}' does not match its id`, {
+    next: "run 'git fsck', and get what it names from another clone",
+  })
 }
 
 /** Asks the disk, and not libgit2, which remembers what it once read. */

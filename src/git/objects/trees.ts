@@ -25,7 +25,7 @@ function readDirectory(repository: Repository, tree: string): Promise<Directory>
   })
 }
 
-/** What `tree` holds at `path`, be it a directory. */
+/** What `tree` holds at `path`, which may be a directory. */
 export async function entryAt(
   repository: Repository,
   tree: string,

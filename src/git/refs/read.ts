@@ -25,14 +25,15 @@ export function readHead(location: Location): Head {
 /** The object that a full ref name points to, or null. */
 export function readRef({ commonDir }: Location, name: string): string | null {
   for (let hops = 0; hops < MOST_SYMBOLIC_HOPS; hops++) {
-    const value = readLoose(`${commonDir}/${name}`) ?? readPacked(commonDir, name)
+    const value = readLooseRef(commonDir, name) ?? readPackedRef(commonDir, name)
     if (!value?.startsWith(SYMBOLIC)) return value || null
     name = value.slice(SYMBOLIC.length)
   }
   return null
 }
 
-function readLoose(file: string): string | undefined {
+export function readLooseRef(commonDir: string, name: string): string | undefined {
+  const file = `${commonDir}/${name}`
   try {
     // A packed ref has no file, and asking first spares the cost of an exception.
     return statSync(file, { throwIfNoEntry: false }) && readText(file)?.trim()
@@ -44,7 +45,7 @@ function readLoose(file: string): string | undefined {
 
 let packed = { stamp: '', bytes: Buffer.alloc(0) as Buffer }
 
-function readPacked(commonDir: string, name: string): string | undefined {
+export function readPackedRef(commonDir: string, name: string): string | undefined {
   const file = join(commonDir, 'packed-refs')
   const stamp = file + stampOf(file)
   if (packed.stamp !== stamp) packed = { stamp, bytes: readIfPresent(file) ?? Buffer.alloc(0) }

@@ -1,63 +1,37 @@
-import { appendFileSync, chmodSync, existsSync, rmSync } from 'node:fs'
-import { dirname, join } from 'node:path'
-import { syncTogether } from '../../system/durable.js'
+// Writes refs. Private ones, under refs/hop and refs/hyperion, never start a hook.
+//
+// Git writes whatever it can. Two things are done here instead: the usual move of the user's branch,
+// and deletion. For those a child Git takes `HEAD.lock` and `packed-refs.lock`, which stay empty and
+// which any command of the user's may hold, so that after a kill nothing would prove them ours.
+import { appendFileSync, existsSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
 import { errorCode, RaceError } from '../../system/errors.js'
 import { readIfPresent } from '../../system/stamp.js'
 import { pathFromText, type TreePath } from '../../system/tree-path.js'
 import { hopIdentity } from '../objects/commits.js'
-import type { Location } from '../repository/discovery.js'
-import { NO_OBJECT } from '../objects/entry.js'
-import { readHead, readRef } from './read.js'
-import {
-  type Callback,
-  native,
-  type NativeRepository,
-  nodegit,
-  openLibrary,
-} from '../objects/nodegit.js'
-import {
-  clearOwnRefLocks,
-  makeFoldersFor,
-  refMode,
-  whileCreatingRef,
-  withRefLocks,
-} from './ref-locks.js'
+import { writeRef } from '../objects/nodegit.js'
 import type { Repository } from '../repository/repository.js'
 import { git, gitText } from '../repository/run.js'
+import { readHead, readLooseRef, readRef } from './read.js'
+import { clearOwnRefLocks, whileWritingPrivateRef, withRefLocks } from './ref-locks.js'
 
-interface Binding {
-  Reference: {
-    create(
-      repository: NativeRepository,
-      name: string,
-      oid: string,
-      force: number,
-      reason: string,
-      done: Callback<unknown>,
-    ): void
-  }
+// The name of a draft holds that of its ref, and has to fit in a file name.
+const LONGEST_NAME = 240
+
+/** Writes a private ref durably, so that `git gc` keeps `oid`. */
+export async function pinRef(repository: Repository, name: string, oid: string): Promise<void> {
+  await whileWritingPrivateRef(repository, name, () => writeRef(repository, name, oid))
 }
 
-/** Makes a ref of our own, of a name never used before, durably, so that `git gc` keeps `oid`. */
-export async function pinRef(location: Location, name: string, oid: string): Promise<void> {
-  const { repository } = await openLibrary(location)
-  const file = join(location.commonDir, name)
-  await whileCreatingRef(location, file, () =>
-    native((done) => nodegit<Binding>().Reference.create(repository, name, oid, 1, 'hop', done)),
-  )
-  await syncTogether([file, dirname(file)])
-}
-
-/** Points a ref of our own at `oid`, whatever it held. */
-export async function setRef(location: Location, name: string, oid: string): Promise<void> {
-  if (readRef(location, name) === oid) return clearOwnRefLocks(location)
-  const file = join(location.commonDir, name)
-  await withRefLocks(location, [file], (commit) => commit(file, `${oid}\n`))
+/** Points a private ref at `oid`, unless it is there already. */
+export async function setRef(repository: Repository, name: string, oid: string): Promise<void> {
+  if (readRef(repository, name) === oid) return clearOwnRefLocks(repository)
+  await pinRef(repository, name, oid)
 }
 
 /** As `setRef`, for a copy that can wait: if Git has the ref locked, it stays as it is. */
-export async function mirrorRef(location: Location, name: string, oid: string): Promise<void> {
-  await setRef(location, name, oid).catch((error: unknown) => {
+export async function mirrorRef(repository: Repository, name: string, oid: string): Promise<void> {
+  await setRef(repository, name, oid).catch((error: unknown) => {
     if (errorCode(error) !== 'git_locked') throw error
   })
 }
@@ -77,38 +51,37 @@ export async function moveRef(
   { ref, from, to, reason }: RefMove,
 ): Promise<void> {
   const { gitDir, commonDir } = repository
+  const isCheckedOut = (): boolean => readHead(repository).ref === ref
+  const movesHead = isCheckedOut()
   const file = join(commonDir, ref)
-  // Git knows which names clash, and where a symbolic ref leads.
-  if (from === null || readIfPresent(file)?.includes('ref:')) {
-    const args = ['update-ref', '--create-reflog', '-m', reason, ref, to, from ?? NO_OBJECT]
-    return void (await git(repository, args))
+  const logs = [join(commonDir, 'logs', ref), ...(movesHead ? [`${gitDir}/logs/HEAD`] : [])]
+  const isUsual =
+    from !== null &&
+    Buffer.byteLength(ref) <= LONGEST_NAME &&
+    logs.every((log) => existsSync(log)) &&
+    !readLooseRef(commonDir, ref)?.startsWith('ref:')
+  if (!isUsual) {
+    await git(repository, ['update-ref', '--create-reflog', '-m', reason, ref, to, from ?? ''])
+    return
   }
   const who = await gitText(repository, ['var', 'GIT_COMMITTER_IDENT'], { expect: [128] })
   const entry = `${from} ${to} ${who || hopIdentity(Date.now())}\t${reason}\n`
-  const locked = readHead(repository).ref === ref ? [file, join(gitDir, 'HEAD')] : [file]
-  await withRefLocks(repository, locked, (commit) => {
-    const isCheckedOut = readHead(repository).ref === ref
-    if (readRef(repository, ref) !== from || isCheckedOut !== locked.length > 1) {
+  await withRefLocks(repository, movesHead ? [file, `${gitDir}/HEAD`] : [file], (commit) => {
+    if (readRef(repository, ref) !== from || isCheckedOut() !== movesHead) {
       throw new RaceError('ref_moved', `'${ref}' has changed`, { next: 'run the command again' })
     }
-    const logs = [join(commonDir, 'logs', ref), ...(isCheckedOut ? [`${gitDir}/logs/HEAD`] : [])]
-    for (const log of logs.filter((each) => !existsSync(each))) {
-      makeFoldersFor(repository, log)
-      appendFileSync(log, '')
-      chmodSync(log, refMode(repository))
-    }
     commit(file, `${to}\n`)
-    // Git writes these first, so that after a kill they may tell of a move that never happened.
+    // The reflogs come last, so that after a kill they never tell of a move that did not happen.
     for (const log of logs) appendFileSync(log, entry)
   })
 }
 
-/** Deletes refs of our own, loose or packed, even if their objects are gone. */
-export async function deleteRefs(location: Location, names: readonly string[]): Promise<void> {
-  const { commonDir } = location
+/** Deletes private refs, loose or packed, even if their objects are gone. */
+export async function deleteRefs(repository: Repository, names: readonly string[]): Promise<void> {
+  const { commonDir } = repository
   const packed = join(commonDir, 'packed-refs')
   const files = names.map((name) => join(commonDir, name))
-  await withRefLocks(location, [...files, packed], (commit) => {
+  await withRefLocks(repository, [...files, packed], (commit) => {
     const before = readIfPresent(packed)?.toString('latin1') ?? ''
     const going = new Set(names.map(pathFromText))
     const after = before.replace(/^\w{40} (.*)\n(\^.*\n)?/gm, (record, name: TreePath) =>

@@ -19,7 +19,7 @@ const MOST_SAID = 4000
 
 /** Where the branch is now. Null if the remote lacks it. Changes nothing here. */
 export async function remoteTip(repository: Repository, from: Upstream): Promise<string | null> {
-  const answer = await talk(repository, ['ls-remote', '--', from.remote, from.ref])
+  const answer = await runRemote(repository, ['ls-remote', '--', from.remote, from.ref])
   if (answer.exitCode !== 0) throw unreachable(from, answer)
   const line = answer.stdout.split('\n').find((line) => line.endsWith(`\t${from.ref}`))
   return line?.slice(0, line.indexOf('\t')) ?? null
@@ -29,9 +29,9 @@ export async function remoteTip(repository: Repository, from: Upstream): Promise
 export async function fetchTip(repository: Repository, from: Upstream): Promise<string | null> {
   const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-maintenance']
   const refspec = `+${from.ref}:${from.tracking}`
-  // Otherwise Git reads the commit of every state to check what came. An older Git does anyway.
+  // Without hideRefs, Git reads the commit of every state to check what it has fetched.
   const fetch = ['-c', 'fetch.hideRefs=refs/hop/states', 'fetch', ...options]
-  const answer = await talk(repository, [...fetch, '--', from.remote, refspec])
+  const answer = await runRemote(repository, [...fetch, '--', from.remote, refspec])
   if (answer.exitCode === 0) return readRef(repository, from.tracking)
   if ((await remoteTip(repository, from)) === null) return null
   throw unreachable(from, answer)
@@ -45,17 +45,22 @@ export async function pushCommit(
 ): Promise<{ outcome: 'pushed' | 'refused' | 'failed'; said: string }> {
   const args = ['push', '--porcelain', '--no-follow-tags', '--', remote, `${commit}:${ref}`]
   // Our own settings would reach the pre-push hook, and every Git command that it runs.
-  const { exitCode, stdout, said } = await talk(repository, args, { verbatim: true })
+  const { exitCode, stdout, said } = await runRemote(repository, args, { verbatim: true })
   if (exitCode === 0) return { outcome: 'pushed', said }
   return { outcome: stdout.includes(`!\t${commit}:${ref}\t`) ? 'refused' : 'failed', said }
 }
 
-/** Whether this process was started by a hook of such a push or fetch. */
+/** Whether this process was started by a hook of one of Hop's own pushes or fetches. */
 export function isInsidePush({ env, root }: Repository): boolean {
   return env.HOP_PUBLISHING === root
 }
 
-async function talk(repository: Repository, args: string[], more?: GitOptions): Promise<Answer> {
+/** Runs a Git command that uses the network. It may ask the user for credentials. */
+async function runRemote(
+  repository: Repository,
+  args: string[],
+  more?: GitOptions,
+): Promise<Answer> {
   // A hook whose tests make repositories must not inherit the name of this one.
   const isFound = repositoryAt(repository.root)?.gitDir === repository.gitDir
   const unnamed = isFound ? { GIT_DIR: undefined, GIT_WORK_TREE: undefined } : {}

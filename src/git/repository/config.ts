@@ -4,8 +4,8 @@ import { dirname, join, resolve } from 'node:path'
 import { UsageError } from '../../system/errors.js'
 import { Recent } from '../../system/recent.js'
 import { stampOf } from '../../system/stamp.js'
-import { isForeign, type Repository } from './repository.js'
-import { git, gitText } from './run.js'
+import type { Repository } from './repository.js'
+import { gitText } from './run.js'
 
 const UNITS: Record<string, number> = { '': 1, k: 2 ** 10, m: 2 ** 20, g: 2 ** 30 }
 
@@ -78,10 +78,6 @@ export async function readConfig(repository: Repository): Promise<Config> {
   const cached = cache.peek(key)
   if (cached && cached.stamps === stampsOf(cached.files)) return cached.config
 
-  // Naming GIT_DIR turns off Git's safe.directory check, so let Git find the repository once.
-  if (isForeign(repository)) {
-    await git(repository, ['rev-parse'], { env: { GIT_DIR: undefined, GIT_WORK_TREE: undefined } })
-  }
   const usual = usualFiles(repository)
   const stampsBefore = stampsOf(usual)
   const { config, files } = await askGit(repository)

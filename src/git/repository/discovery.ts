@@ -1,5 +1,5 @@
-// Finds a repository as Git does, without running Git. The thin client loads this, so it stays
-// light.
+// Finds a repository's folders without running Git: the thin client loads this. It reads no config,
+// so core.worktree and core.bare are left to `openRepository`.
 import { existsSync, realpathSync, statSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { readIfPresent } from '../../system/stamp.js'
@@ -22,10 +22,8 @@ export function locateRepository(cwd: string, env: Environment): Location | unde
     ? locationOf(start, resolve(start, env.GIT_DIR))
     : searchUpwards(start, env.GIT_CEILING_DIRECTORIES?.split(':') ?? [])
   if (!found) return undefined
-  if (env.GIT_WORK_TREE) {
-    return { ...found, root: realpathSync.native(resolve(start, env.GIT_WORK_TREE)) }
-  }
-  return env.GIT_DIR ? withNamedWorktree(found) : found
+  const { GIT_WORK_TREE: named } = env
+  return named ? { ...found, root: realpathSync.native(resolve(start, named)) } : found
 }
 
 /** The repository whose working tree starts exactly at `root`. */
@@ -58,13 +56,6 @@ function locationOf(root: string, dotGit: string): Location | undefined {
   const gitDir = realpathSync.native(resolve(dirname(dotGit), linked))
   const commonDir = resolve(gitDir, firstLine(join(gitDir, 'commondir')) ?? '.')
   return existsSync(join(commonDir, 'objects')) ? { root, gitDir, commonDir } : undefined
-}
-
-/** With GIT_DIR alone the working tree is the cwd, unless the repository names its own. */
-function withNamedWorktree(location: Location): Location {
-  const config = readIfPresent(join(location.gitDir, 'config'))?.toString() ?? ''
-  const named = /^\s*worktree\s*=\s*"?(.*?)"?\s*$/im.exec(config)?.[1]
-  return named ? { ...location, root: resolve(location.gitDir, named) } : location
 }
 
 function firstLine(file: string): string | undefined {

@@ -1,7 +1,10 @@
 import { statSync } from 'node:fs'
+import { relative } from 'node:path'
 import { CommandError } from '../../system/errors.js'
-import { readText } from '../../system/stamp.js'
+import { Recent } from '../../system/recent.js'
+import { readIfPresent, stampOf } from '../../system/stamp.js'
 import { type Environment, type Location, locateRepository } from './discovery.js'
+import { gitSync } from './run-sync.js'
 
 /** Who is asking, and from where. */
 export interface Caller {
@@ -31,22 +34,15 @@ const SELECTS_A_REPOSITORY = [
   'GIT_CONFIG',
 ]
 
-const SHA_256 = /^\s*objectformat\s*=\s*"?sha256/im
-const UNSUPPORTED: [setting: RegExp, name: string, next: string][] = [
-  [SHA_256, 'SHA-256 object ids', 'use a SHA-1 repository'],
-  [
-    /^\s*refstorage\s*=\s*"?reftable/im,
-    'the reftable format',
-    "convert it with 'git refs migrate --ref-format=files'",
-  ],
-  [
-    /^\s*relativeworktrees\s*(=\s*"?(true|yes|on|1)"?\s*)?$/im,
-    'relativeWorktrees',
-    "run 'git worktree repair --no-relative-paths' and unset extensions.relativeWorktrees",
-  ],
+const UNSUPPORTED: [extension: string, value: string, next: string][] = [
+  ['objectformat', 'sha256', 'use a SHA-1 repository'],
+  ['refstorage', 'reftable', "convert it with 'git refs migrate --ref-format=files'"],
+  ['relativeworktrees', 'true', "run 'git worktree repair --no-relative-paths' and unset it"],
 ]
 
-/** Finds the caller's repository, and refuses one that libgit2 cannot open. Writes nothing. */
+const answers = new Recent<string>(64)
+
+/** Finds the caller's repository, and refuses one that is not supported. Writes nothing. */
 export function openRepository({ cwd, env, resident = false }: Caller): Repository {
   const location = locateRepository(cwd, env)
   if (!location) {
@@ -54,33 +50,52 @@ export function openRepository({ cwd, env, resident = false }: Caller): Reposito
       next: "change to a repository's working tree, or run 'git init'",
     })
   }
-  const config = configText(location)
-  for (const [setting, name, next] of UNSUPPORTED) {
-    if (!setting.test(config)) continue
-    const message = `the repository at '${location.root}' uses ${name}, which is not supported`
+  for (const [extension, value, next] of UNSUPPORTED) {
+    if (extensionOf(location, extension, env) !== value) continue
+    const message = `the repository at '${location.root}' uses extensions.${extension}=${value}, which is not supported`
     throw new CommandError('unsupported_repository', message, { next })
   }
-  const bare = /^\s*bare\s*=\s*true/im.test(config) && location.gitDir === location.commonDir
-  if (bare && !env.GIT_WORK_TREE) {
-    throw new CommandError('not_a_repository', `'${location.gitDir}' is a bare repository`, {
-      next: 'change to one of its working trees',
-    })
-  }
+  const root = needsGitToFindRoot(location) ? rootByGit(location, { cwd, env }) : location.root
   const cleaned = { ...env }
   for (const name of SELECTS_A_REPOSITORY) if (name in cleaned) cleaned[name] = undefined
-  const { root, gitDir, commonDir } = location
-  return { root, gitDir, commonDir, env: cleaned, resident }
+  return { ...location, root, env: cleaned, resident }
 }
 
 export function usesSha256(location: Location): boolean {
-  return SHA_256.test(configText(location))
+  return extensionOf(location, 'objectformat', process.env) === 'sha256'
 }
 
-/** Whether another user owns the repository, in which case Git decides whether to trust it. */
-export function isForeign({ root, gitDir }: Location): boolean {
-  return [root, gitDir].some((path) => statSync(path).uid !== process.geteuid?.())
+/** Git is asked only if the config has the name in it at all, so that most commands start no Git. */
+function extensionOf({ commonDir }: Location, name: string, env: Environment): string {
+  const file = `${commonDir}/config`
+  if (!readIfPresent(file)?.toString().toLowerCase().includes(name)) return ''
+  const args = ['config', '--file', file, `extensions.${name}`]
+  return answers.get([...args, stampOf(file)].join(), () => gitSync(args, env) ?? '')
 }
 
-function configText({ commonDir }: Location): string {
-  return readText(`${commonDir}/config`) ?? ''
+/**
+ * Git decides whether to trust another user's repository. It also decides what core.bare and
+ * core.worktree mean, unless they are written just as it writes them for an ordinary checkout.
+ */
+function needsGitToFindRoot({ root, gitDir }: Location): boolean {
+  if ([root, gitDir].some((path) => statSync(path).uid !== process.geteuid?.())) return true
+  const ordinary = ['bare = false', `worktree = ${relative(gitDir, root)}`]
+  const text = configFiles(gitDir).map(readIfPresent).join('\n')
+  const mentions = text.match(/(?<=^|\])[ \t]*(bare|worktree)\b.*/gim) ?? []
+  return mentions.some((line) => !ordinary.includes(line.trim()))
+}
+
+function rootByGit({ root, gitDir }: Location, { cwd, env }: Caller): string {
+  const key = [root, gitDir, env.GIT_DIR, env.GIT_WORK_TREE, ...configFiles(gitDir).map(stampOf)]
+  return answers.get(key.join(), () => {
+    if (gitSync(['rev-parse', '--is-bare-repository'], env, cwd) === 'false')
+      return gitSync(['rev-parse', '--show-toplevel'], env, cwd)!
+    throw new CommandError('not_a_repository', `'${gitDir}' is a bare repository`, {
+      next: 'change to one of its working trees',
+    })
+  })
+}
+
+function configFiles(gitDir: string): string[] {
+  return [`${gitDir}/config`, `${gitDir}/config.worktree`]
 }
