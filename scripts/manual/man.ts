@@ -4,7 +4,7 @@ import type { Command, Tool } from '../../src/cli/command.js'
 import * as outline from '../../src/cli/help/outline.js'
 import { loadTool } from '../../src/cli/tools.js'
 import { packageVersion } from '../../src/system/package.js'
-import { argumentRows, optionRows } from './rows.js'
+import { argumentRows, CONVENTIONS, ENVIRONMENT, optionRows } from './common.js'
 
 /** Into `man1`, where man finds them by itself if a `bin` beside `folder` is on the PATH. */
 export async function writeManPages(folder: string): Promise<void> {
@@ -25,7 +25,7 @@ function manPage(tool: Tool): string {
     '.SH SYNOPSIS',
     `\\fBgit ${tool.name}\\fR ${roff('COMMAND [--json] [ARGUMENT…]')}`,
     '.SH DESCRIPTION',
-    roff(outline.CONVENTIONS),
+    roff(CONVENTIONS),
     ...outline
       .groupsOf(tool)
       .flatMap(([title, members]) => [
@@ -39,7 +39,7 @@ function manPage(tool: Tool): string {
     '.SH EXIT STATUS',
     ...definitions(outline.EXIT_CODES),
     '.SH ENVIRONMENT',
-    ...definitions(outline.ENVIRONMENT),
+    ...definitions(ENVIRONMENT),
     '.SH SEE ALSO',
     `\\fBgit\\fR(1), \\fBgit\\-${tool.name === 'hop' ? 'hyperion' : 'hop'}\\fR(1)`,
     '',

@@ -1,7 +1,7 @@
 import type { Command, Tool } from '../../src/cli/command.js'
 import * as outline from '../../src/cli/help/outline.js'
 import { loadTool } from '../../src/cli/tools.js'
-import { argumentRows, optionRows } from './rows.js'
+import { argumentRows, CONVENTIONS, ENVIRONMENT, optionRows } from './common.js'
 
 /** The text of docs/cli.md. */
 export async function commandReference(): Promise<string> {
@@ -9,10 +9,10 @@ export async function commandReference(): Promise<string> {
   const blocks = [
     '# Command reference',
     "<!-- Generated from the commands' help by `npm run docs`. Edit src/cli, not this file. -->",
-    prose(outline.CONVENTIONS),
+    prose(CONVENTIONS),
     table('Every command takes', optionRows(outline.COMMON_OPTIONS)),
     table('Exit code', outline.EXIT_CODES),
-    table('Variable', outline.ENVIRONMENT),
+    table('Variable', ENVIRONMENT),
     ...tools.flatMap(chapter),
   ]
   return `${blocks.join('\n\n')}\n`

@@ -81,7 +81,7 @@ export function checkRemark(check: Omit<Check, 'output'>): Remark {
 }
 
 /** Says whether an attempt would merge cleanly. Undefined if it has nothing to land. */
-export function forecastRemark({ stage, conflicts, branch }: MergeOutlook): Remark | undefined {
+export function mergeRemark({ stage, conflicts, branch }: MergeOutlook): Remark | undefined {
   if (stage === 'empty' || stage === 'landed') return undefined
   const name = branchName(branch)
   if (conflicts.length === 0) return { tone: 'good', text: `merges cleanly into ${name}` }
@@ -97,7 +97,7 @@ export function forecastRemark({ stage, conflicts, branch }: MergeOutlook): Rema
 export function boardRemarks(row: Omit<BoardRow, 'evidence'>): Remark[] {
   const remarks: (Remark | false | undefined)[] = [
     row.problem !== null && { tone: 'warn', text: `shown as last saved: ${row.problem}` },
-    forecastRemark(row),
+    mergeRemark(row),
     ...overlapRemarks(row.overlaps),
   ]
   return remarks.filter((remark) => !!remark)

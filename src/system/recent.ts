@@ -22,8 +22,4 @@ export class Recent<Value> {
   forget(key: string): void {
     this.values.delete(key)
   }
-
-  clear(): void {
-    this.values.clear()
-  }
 }

@@ -24,18 +24,6 @@ export const EXIT_CODES: Row[] = [
   ['24', 'A proof does not hold'],
 ]
 
-export const ENVIRONMENT: Row[] = [
-  ['HOP_SERVER', "'off' runs each command in its own process, without the resident server"],
-  ['HOP_TRACE', 'If set, an error comes with its stack trace'],
-  ['NO_COLOR', 'If set, output has no colour'],
-  ['GIT_PAGER', 'The pager for long output; core.pager and PAGER count too, as they do for Git'],
-]
-
-export const CONVENTIONS =
-  'Results go to standard output and everything else to standard error. With --json, a command ' +
-  'prints one object: {"ok":true,"data":…} or {"ok":false,"error":{"code","message","next"},' +
-  '"data":…}, where next is what to do about it. Ids can be shortened to any unique prefix.'
-
 /** The commands that help and completion show. */
 export function listed(tool: Tool): Command[] {
   return tool.commands.filter(({ hidden }) => !hidden)

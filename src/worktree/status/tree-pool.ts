@@ -1,7 +1,9 @@
 // The working trees whose stat caches a process keeps in memory, each used by one caller at a time.
 import { existsSync } from 'node:fs'
 import type { Repository } from '../../git/repository/repository.js'
-import { chooseSource } from '../sources/choose.js'
+import { UsageError } from '../../system/errors.js'
+import { FsmonitorSource } from '../sources/fsmonitor.js'
+import { InotifySource } from '../sources/inotify.js'
 import { type ChangeSource, scanSource } from '../sources/source.js'
 import { WorkingTree } from './working-tree.js'
 
@@ -79,6 +81,18 @@ export class TreePool {
 
 /** The trees that this process watches, shared so that each is watched once. */
 export const watchedTrees = new TreePool(true)
+
+/** The platform's best source, or the one that HOP_WATCHER names. */
+function chooseSource(repository: Repository): ChangeSource {
+  const name =
+    repository.env.HOP_WATCHER || (process.platform === 'linux' ? 'inotify' : 'fsmonitor')
+  if (name === 'inotify') return new InotifySource(repository.root)
+  if (name === 'fsmonitor') return new FsmonitorSource(repository)
+  if (name === 'scan') return scanSource
+  throw new UsageError('bad_setting', `HOP_WATCHER is '${name}'`, {
+    next: 'set it to inotify, fsmonitor or scan, or unset it',
+  })
+}
 
 function enqueue<T>(pooled: PooledTree, action: () => Promise<T> | T): Promise<T> {
   const result = pooled.queue.then(action)

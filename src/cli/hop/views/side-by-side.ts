@@ -3,7 +3,7 @@ import type { ComparedAttempt } from '../../../hop/views/compare.js'
 import { table } from '../../table.js'
 import type { Colours } from '../../text.js'
 import { clip, lineCounts, remarkLine, totalLine } from './layout.js'
-import { commandLine, duration, forecastRemark, short, stageOf } from '../../state-words.js'
+import { commandLine, duration, mergeRemark, short, stageOf } from '../../state-words.js'
 
 const MOST_FILES = 30
 
@@ -50,7 +50,7 @@ export function sideBySide(c: Colours, attempts: readonly Column[]): string[] {
     ...checks,
     ...row(c.dim('merge'), (each) => {
       const isClean = each.conflicts.length === 0
-      return forecastRemark(each) && outcome(isClean, isClean ? 'clean' : 'conflicts')
+      return mergeRemark(each) && outcome(isClean, isClean ? 'clean' : 'conflicts')
     }),
     ...row(c.dim('same as'), ({ sameAs }) => sameAs && short(sameAs)),
     ...row(c.dim('changes'), ({ files }) => totalLine(c, files)),

@@ -12,7 +12,7 @@ import {
   stageOf,
 } from '../../state-words.js'
 import { type Attempt, boardRemarkList } from './board.js'
-import { agentTag, type Child, counts, h, linkTo, mark, verdictMark } from './dom.js'
+import { agentTag, type Child, counts, dateLabel, h, linkTo, mark, verdictMark } from './dom.js'
 import { kindIcon } from './drawing.js'
 import type { State } from './graph.js'
 import { diffView } from './patch.js'
@@ -29,17 +29,13 @@ export function stateDetail(report: Report, state: State): Child {
     ...state.edges.map(({ type, target }) => [type, target] as const),
     ...later,
   ]
-  const when = new Date(state.createdAt).toLocaleString(undefined, {
-    dateStyle: 'medium',
-    timeStyle: 'short',
-  })
   return [
     h(
       'div.line',
       h(`span.pill.${kind}`, kindOf(state)),
       agentTag(state.agent),
       h('span.id', id),
-      h('span.when.quiet', when),
+      dateLabel(state.createdAt),
     ),
     h('h2', title),
     summary?.startsWith(`${title}\n`) && h('p.text.quiet', summary.slice(title.length).trim()),

@@ -75,6 +75,11 @@ export function verdictMark(verdict: Verdict | null): Child {
   )
 }
 
+export function dateLabel(time: number): HTMLElement {
+  const text = new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' })
+  return h('span.when.quiet', text)
+}
+
 export function counts({ added, removed }: Pick<Total, 'added' | 'removed'>): HTMLElement {
   return h(
     'span.counts',

@@ -3,7 +3,7 @@ import type { Report } from '../../../hop/views/report.js'
 import { safe } from '../../text.js'
 import { boardSection } from './board.js'
 import { attemptDetail, stateDetail } from './detail.js'
-import { fill, h, withAttributes } from './dom.js'
+import { dateLabel, fill, h, withAttributes } from './dom.js'
 import { graphSection } from './graph.js'
 
 const STEPS: Record<string, number> = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 }
@@ -21,10 +21,6 @@ addEventListener('keydown', onKey)
 showSelected()
 
 function banner(): HTMLElement {
-  const made = new Date(report.createdAt).toLocaleString(undefined, {
-    dateStyle: 'medium',
-    timeStyle: 'short',
-  })
   const theme = withAttributes(h('button.theme'), { 'aria-label': 'Switch between light and dark' })
   const { dataset } = document.documentElement
   theme.addEventListener('click', () => {
@@ -38,7 +34,7 @@ function banner(): HTMLElement {
     h('span.logo', 'hop'),
     h('h1', report.name),
     report.branch && h('code.branch', report.branch),
-    h('span.when.quiet', made),
+    dateLabel(report.createdAt),
     theme,
   )
 }
