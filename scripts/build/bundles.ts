@@ -3,7 +3,8 @@
 import { randomUUID } from 'node:crypto'
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { build, type Plugin } from 'esbuild'
+import { build, type BuildOptions, type Plugin } from 'esbuild'
+import { loadMain } from '../../src/server/load-main.js'
 import { writeCodeCache } from './code-cache.js'
 
 // yargs/helpers imports all of yargs' terminal support, which takes 12 ms to load, for the sake of
@@ -29,16 +30,7 @@ const secretlintApart: Plugin = {
 /** Writes dist/lib, and returns the files that went into it. */
 export async function buildBundles(): Promise<string[]> {
   rmSync('dist/lib', { recursive: true, force: true })
-  const { metafile } = await build({
-    entryPoints: {
-      client: 'src/server/client.ts',
-      daemon: 'src/server/daemon.ts',
-      main: 'src/server/main.ts',
-      mcp: 'src/agents/mcp-server.ts',
-      sdk: 'src/index.ts',
-      worker: 'src/worktree/worker.ts',
-      secretlint: '@secretlint/secretlint-rule-preset-recommend',
-    },
+  const options = {
     outdir: 'dist/lib',
     outExtension: { '.js': '.cjs' },
     bundle: true,
@@ -61,6 +53,26 @@ export async function buildBundles(): Promise<string[]> {
     lineLimit: 200,
     metafile: true,
     logLevel: 'warning',
+  } satisfies BuildOptions
+  const { metafile } = await build({
+    ...options,
+    entryPoints: {
+      daemon: 'src/server/daemon.ts',
+      main: 'src/server/main.ts',
+      mcp: 'src/agents/mcp-server.ts',
+      sdk: 'src/index.ts',
+      worker: 'src/worktree/worker.ts',
+      secretlint: '@secretlint/secretlint-rule-preset-recommend',
+    },
+  })
+  writeCodeCache('dist/lib/main.cjs')
+  // The thin client cannot afford to load the commands, so it is told here which are served.
+  const { servedCommands } = loadMain()
+  const served = { hop: await servedCommands('hop'), hyperion: await servedCommands('hyperion') }
+  await build({
+    ...options,
+    entryPoints: { client: 'src/server/client.ts' },
+    define: { ...options.define, SERVED_COMMANDS: JSON.stringify(served) },
   })
   await build({
     entryPoints: ['src/cli/report/page/main.ts', 'src/cli/report/page/main.css'],
@@ -71,6 +83,5 @@ export async function buildBundles(): Promise<string[]> {
     target: 'es2022',
     logLevel: 'warning',
   })
-  writeCodeCache('dist/lib/main.cjs')
   return Object.keys(metafile.inputs)
 }

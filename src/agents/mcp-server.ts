@@ -17,8 +17,8 @@ export interface McpTool {
   description: string
   readOnly: boolean
   parameters: Record<string, McpParameter>
-  /** Returns what `--json` would print. */
-  call(values: Record<string, unknown>): Promise<{ ok: boolean }>
+  /** Returns what `--json` would print. `signal` says that the client has cancelled the call. */
+  call(values: Record<string, unknown>, signal: AbortSignal): Promise<{ ok: boolean }>
 }
 
 export interface McpService {
@@ -41,7 +41,8 @@ export async function serveMcp({ name, version, instructions, tools }: McpServic
       inputSchema: z.strictObject(Object.fromEntries(shape) as Record<string, z.ZodType>),
       annotations: { readOnlyHint: tool.readOnly },
     }
-    server.registerTool(tool.name, definition, async (values, { _meta, sendNotification }) => {
+    server.registerTool(tool.name, definition, async (values, request) => {
+      const { _meta, sendNotification, signal } = request
       // A client gives up on a long check unless it hears that the work goes on.
       const progressToken = _meta?.progressToken
       let progress = 0
@@ -50,7 +51,7 @@ export async function serveMcp({ name, version, instructions, tools }: McpServic
         const params = { progressToken, progress: ++progress }
         sendNotification({ method: 'notifications/progress', params }).catch(() => {})
       }, HEARTBEAT_MS)
-      const call = tool.call(values)
+      const call = tool.call(values, signal)
       running.add(call)
       try {
         const result = await call

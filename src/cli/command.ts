@@ -1,6 +1,5 @@
 import type { InferredOptionTypes, Options } from 'yargs'
 import type { Caller } from '../git/repository/repository.js'
-import type { Attempted, AttemptStep } from '../hyperion/commands/run.js'
 import type { StatusReader } from '../worktree/status/status.js'
 
 export type ToolName = 'hop' | 'hyperion'
@@ -8,8 +7,8 @@ export type ToolName = 'hop' | 'hyperion'
 /** Everything that a command may know of the process that asked for it. */
 export interface Context extends Caller {
   terminal: { stdout: boolean; stderr: boolean }
-  /** Returns false if the reader has gone. */
-  stdout(text: string | Uint8Array): boolean | void
+  /** Gives false if the reader has gone. */
+  stdout(text: string | Uint8Array): boolean | Promise<boolean> | void
   stderr(text: string | Uint8Array): void
   /** All of standard input. More than `limit` bytes is refused at once. */
   stdin(limit: number): Promise<Buffer>
@@ -24,15 +23,16 @@ export interface ServerStatus {
   running: boolean
   pid?: number
   socket?: string
+  /** Absent if the server does not answer. */
   memoryBytes?: number
 }
 
 export interface ServerControl {
   status(): Promise<ServerStatus>
-  /** Returns the status from before. */
+  /** Ends all of the repository's servers. Returns the status from before. */
   stop(): Promise<ServerStatus>
-  /** Has the server take one step of `git hyperion run`. Undefined if it did not. */
-  takeStep(step: AttemptStep): Promise<Attempted | undefined>
+  /** Has the server run a served command, and returns its `data`. Undefined if it did not. */
+  run(argv: string[]): Promise<unknown>
 }
 
 export interface Outcome {
@@ -93,6 +93,13 @@ export interface Command<O extends OptionSet = OptionSet, P extends PositionalSe
   hidden?: boolean
   /** Hands the terminal to another program, so no progress is drawn over it. */
   interactive?: boolean
+  /**
+   * Whether the server may run it, which pays for short work. A predicate must only read. Any other
+   * command runs in the caller's process.
+   */
+  served?: true | ((args: Arguments<O, P>, context: Context) => Promise<boolean> | boolean)
+  /** A second run changes nothing more, so the caller may repeat it if the server dies at it. */
+  repeatable?: true
   positionals?: P
   options?: O
   /** What may follow `--`, such as `PATH…`. Without it, nothing may. */

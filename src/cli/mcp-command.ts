@@ -1,6 +1,7 @@
 // An MCP tool is a command, called with named values in place of words.
 import { resolve } from 'node:path'
 import type * as Mcp from '../agents/mcp-server.js'
+import { withAbortSignal } from '../system/cancellation.js'
 import { loadNative, packageFile, packageVersion } from '../system/package.js'
 import { type Command, type Context, defineCommand, type Tool, type ToolName } from './command.js'
 import { paragraphsOf } from './help/outline.js'
@@ -69,10 +70,13 @@ function asMcpTool(tool: Tool, command: Command, context: Context): Omit<Mcp.Mcp
   }
   parameters.cwd = { type: 'string', describe: 'The directory to run in' }
 
-  const call: Mcp.McpTool['call'] = async ({ cwd = '.', [restName]: rest = [], ...values }) => {
+  const call: Mcp.McpTool['call'] = async (given, signal) => {
+    const { cwd = '.', [restName]: rest = [], ...values } = given
     try {
       const args = { ...unset, ...settleOptions(tool, command, values), rest, json: true }
-      const { data, notes } = await command.run(args as never, muted(context, cwd as string))
+      const { data, notes } = await withAbortSignal(signal, () =>
+        command.run(args as never, muted(context, cwd as string)),
+      )
       return { ok: true, data, ...(notes?.length ? { notes } : {}) }
     } catch (error) {
       return failureOf(error)

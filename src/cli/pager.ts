@@ -1,22 +1,18 @@
 import { readConfig } from '../git/repository/config.js'
 import { openRepository } from '../git/repository/repository.js'
 import { gitText } from '../git/repository/run.js'
-import { CallerNeeded } from '../system/errors.js'
+import { runProgram } from '../system/run-program.js'
 import type { Context, ToolName } from './command.js'
 
 const CANNOT_RUN = [126, 127]
 
-/**
- * Shows text through Git's pager; false if there is none to use. The server hands the whole command
- * back to its caller, so only a command that changes nothing may ask for this.
- */
+/** Shows text through Git's pager; false if there is none to use. */
 export async function page(
   text: string | Uint8Array,
   tool: ToolName,
   context: Context,
 ): Promise<boolean> {
   if (!context.terminal.stdout || context.env.GIT_PAGER === 'cat') return false
-  if (context.resident) throw new CallerNeeded()
   const repository = openRepository(context)
   // Git itself runs the pager that `pager.<tool>` names; all that is left to do here is obey "off".
   if (/^(false|no|off|0)$/i.test((await readConfig(repository)).text(`pager.${tool}`) ?? '')) {
@@ -25,18 +21,13 @@ export async function page(
   const pager = await gitText(repository, ['var', 'GIT_PAGER'], { expect: [1] })
   if (pager === '' || pager === 'cat') return false
 
-  const { execa } = await import('execa')
-  const leaveToPager = (): void => {}
-  process.on('SIGINT', leaveToPager)
-  const { exitCode = 0 } = await execa('sh', ['-c', pager], {
+  const { exitCode } = await runProgram({
+    argv: ['sh', '-c', pager],
     cwd: context.cwd,
     env: { LESS: 'FRX', LV: '-c', ...context.env, GIT_PAGER_IN_USE: 'true' },
-    extendEnv: false,
     input: text,
-    stdout: 'inherit',
-    stderr: 'inherit',
-    reject: false,
+    ownsTerminal: true,
+    isUsers: true,
   })
-  process.off('SIGINT', leaveToPager)
   return !CANNOT_RUN.includes(exitCode)
 }

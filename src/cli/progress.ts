@@ -1,7 +1,7 @@
 // A line that shows a slow command is alive. It is drawn only on an empty line, after a second of
 // silence, and is wiped before anything else is written. The cursor waits at its start, so a prompt
 // or Ctrl-C that we cannot see coming writes over it.
-import { prompting } from '../system/prompting.js'
+import { withScope } from '../system/command-scope.js'
 import type { Context } from './command.js'
 
 const PATIENCE_MS = 1000
@@ -14,9 +14,7 @@ export async function withProgress<T>(
   context: Context,
   run: (context: Context) => Promise<T>,
 ): Promise<T> {
-  // While the server works, its client shows the progress.
-  if (context.resident || !context.terminal.stderr || context.env.TERM === 'dumb')
-    return run(context)
+  if (!context.terminal.stderr || context.env.TERM === 'dumb') return run(context)
   const started = performance.now()
   let lastOutput = started
   let midLine = false
@@ -54,11 +52,11 @@ export async function withProgress<T>(
   }
 
   const timer = setInterval(tick, FRAME_MS).unref()
-  prompting.on('start', holdStill).on('end', moveOn)
+  const onPrompt = (isOpen: boolean): void => (isOpen ? holdStill() : moveOn())
+  const shown = { ...context, stdout: writeTo('stdout'), stderr: writeTo('stderr'), stdin }
   try {
-    return await run({ ...context, stdout: writeTo('stdout'), stderr: writeTo('stderr'), stdin })
+    return await withScope({ onPrompt }, () => run(shown))
   } finally {
-    prompting.off('start', holdStill).off('end', moveOn)
     clearInterval(timer)
     wipe()
   }

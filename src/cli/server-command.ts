@@ -18,8 +18,9 @@ export function serverCommand(tool: ToolName): Command {
       const status = await (action === 'stop' ? server.stop() : server.status())
       if (!status.running) return { data: status, lines: ['not running'] }
       if (action === 'stop') return { data: { ...status, running: false }, lines: ['stopped'] }
-      const megabytes = Math.round((status.memoryBytes ?? 0) / 2 ** 20)
-      return { data: status, lines: [`running: process ${status.pid}, ${megabytes} MB`] }
+      const { pid, memoryBytes } = status
+      const detail = memoryBytes ? `${Math.round(memoryBytes / 2 ** 20)} MB` : 'not answering'
+      return { data: status, lines: [`running: process ${pid}, ${detail}`] }
     },
   })
 }

@@ -15,6 +15,12 @@ const AGENT_COMMANDS = {
 
 const loaded = new Map<ToolName, Tool>()
 
+/** The names and aliases of the commands that the server may run. */
+export async function servedCommands(name: ToolName): Promise<string[]> {
+  const { commands } = await loadTool(name)
+  return commands.flatMap((each) => (each.served ? [each.name, ...(each.aliases ?? [])] : []))
+}
+
 /** A tool with its own commands and those that both have. */
 export async function loadTool(name: ToolName): Promise<Tool> {
   const known = loaded.get(name)

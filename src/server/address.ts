@@ -1,15 +1,24 @@
-import { lstatSync, mkdirSync, statSync } from 'node:fs'
+// Where servers listen. A repository has one for each kind of caller; see identity.ts.
+import { lstatSync, mkdirSync } from 'node:fs'
 import { type Environment, locateRepository } from '../git/repository/discovery.js'
+import { lazy } from '../system/lazy.js'
+import { ownIdentity } from './identity.js'
 
 export interface Address {
-  /** With `.sock`, `.lock` or `.pid` added, the server's files. */
+  /** With `.sock` or `.pid` added, the server's files. The server holds a lock on the second. */
   stem: string
+  /** How the stems of all this repository's servers begin. */
+  prefix: string
   commonDir: string
+  /** The first process of the caller's sandbox, with which the server ends. Otherwise 0. */
+  sandbox: number
 }
 
 const LONGEST_SOCKET_PATH = 100
 
-/** Where this repository's server listens. Undefined if there can be none that is only ours. */
+const identity = lazy(ownIdentity)
+
+/** This process's server for the repository. Undefined if there can be none that is only ours. */
 export function serverAddress(cwd: string, env: Environment): Address | undefined {
   if (env.HOP_SERVER === 'off') return undefined
   try {
@@ -17,14 +26,16 @@ export function serverAddress(cwd: string, env: Environment): Address | undefine
     if (!commonDir) return undefined
     const user = process.geteuid!()
     const folder = `${env.XDG_RUNTIME_DIR || env.TMPDIR || '/tmp'}/git-hop-${user}`
-    const stem = `${folder}/${statSync(commonDir).ino.toString(36)}-${shortHash(commonDir)}`
+    const { description, sandbox } = identity()
+    const prefix = `${folder}/${shortHash(commonDir)}-`
+    const stem = prefix + shortHash(description)
     if (!stem.startsWith('/') || Buffer.byteLength(`${stem}.sock`) > LONGEST_SOCKET_PATH)
       return undefined
     if (!lstatSync(folder, { throwIfNoEntry: false }))
       mkdirSync(folder, { mode: 0o700, recursive: true })
     const stats = lstatSync(folder)
     const isPrivate = stats.isDirectory() && stats.uid === user && (stats.mode & 0o077) === 0
-    return isPrivate ? { stem, commonDir } : undefined
+    return isPrivate ? { stem, prefix, commonDir, sandbox } : undefined
   } catch {
     // As in a sandbox. The command runs in this process, and reports whatever concerns it.
     return undefined

@@ -1,50 +1,120 @@
-// The client's end of the socket.
+// The client's end of a connection. protocol.ts describes the conversation.
 import { Socket } from 'node:net'
+import { isSuspended } from '../system/proc.js'
 import type { Address } from './address.js'
-import { build, encodeFrame, Frame, frameReader, type Request } from './protocol.js'
+import type { runForServer } from './programs.js'
+import {
+  build,
+  encodeFrame,
+  Frame,
+  frameReader,
+  HEARTBEAT_MS,
+  type Ready,
+  type Request,
+} from './protocol.js'
+import { readStdin, write } from './stdio.js'
 
-export type Reply =
-  | { outcome: 'answered'; result: unknown }
-  /** `absent`: one may be started. `declined`: do the work here. `lost`: it died at work. */
-  | { outcome: 'absent' | 'declined' | 'lost' }
+/** The client may do the work itself after any of these but `lost`. */
+export type NoAnswer =
+  /** No server listens, so one may be started. */
+  | 'absent'
+  | 'declined'
+  /** It gave no sign of life in time. */
+  | 'silent'
+  /** It died or was suspended at work that must not be done twice. */
+  | 'lost'
 
-type OnOutput = (type: number, bytes: Buffer) => void
+export type Reply = { outcome: 'answered'; result: unknown } | { outcome: NoAnswer }
 
-const NO_LISTENER = ['ENOENT', 'ECONNREFUSED', 'ECONNRESET', 'EPIPE']
-
-export function ask({ stem }: Address, request: Request, onOutput?: OnOutput): Promise<Reply> {
-  return new Promise((resolve) => {
-    let unanswered: 'absent' | 'declined' | 'lost' = 'absent'
-    const socket = new Socket()
-    // The server closes the connection after its last frame.
-    const read = frameReader((type, payload) => {
-      if (type === Frame.result)
-        resolve({ outcome: 'answered', result: JSON.parse(payload.toString()) })
-      else if (type === Frame.declined) resolve({ outcome: 'declined' })
-      else if (type === Frame.leaving) resolve({ outcome: 'absent' })
-      else if (type === Frame.started) unanswered = 'lost'
-      else onOutput?.(type, payload)
-    })
-    socket.on('data', read)
-    socket.on('error', ({ code }: NodeJS.ErrnoException) => {
-      if (unanswered === 'absent' && !NO_LISTENER.includes(code!)) unanswered = 'declined'
-    })
-    socket.on('close', () => resolve({ outcome: unanswered }))
-    socket.connect(`${stem}.sock`)
-    socket.write(
-      encodeFrame(Frame.request, JSON.stringify({ build, umask: process.umask(), ...request })),
-    )
-  })
+export interface Handlers {
+  runProgram?: typeof runForServer
+  /** Takes the command's stdout, in place of this process's. */
+  stdout?(bytes: Buffer): void
 }
 
-/** As `ask`, starting the server if there is none. */
+const NO_LISTENER = ['ENOENT', 'ECONNREFUSED', 'ECONNRESET', 'EPIPE']
+const PATIENCE_BEATS = 1000 / HEARTBEAT_MS
+
+/** Returns once the connection has closed, and the programs that it asked for have ended. */
+export function ask({ stem }: Address, request: Request, handlers: Handlers = {}): Promise<Reply> {
+  const socket = new Socket()
+  const programs: Promise<void>[] = []
+  let stopPrograms: AbortController | undefined
+  let confirmed: Ready | undefined
+  let reply: Reply | undefined
+  let silentBeats = 0
+  let hasTold = false
+
+  const send = (type: number, payload?: string | Uint8Array): void =>
+    void socket.write(encodeFrame(type, payload))
+  const finish = (last: Reply): void => {
+    reply ??= last
+    socket.destroy()
+  }
+  const giveUp = (outcome: NoAnswer): void =>
+    finish({ outcome: confirmed && !confirmed.repeatable ? 'lost' : outcome })
+  // The server may hold a lock while it waits for a program, so then no reader may hold us up.
+  const print = (fd: 1 | 2, content: string | Buffer): void =>
+    void write(fd, content, { mayWait: programs.length === 0 })
+
+  const onFrame = (type: number, payload: Buffer): void => {
+    if (type === Frame.ready) {
+      confirmed = JSON.parse(payload.toString()) as Ready
+      send(Frame.go)
+    } else if (type === Frame.stdout) {
+      // A second run would print it again.
+      confirmed!.repeatable = false
+      if (handlers.stdout) handlers.stdout(payload)
+      else print(1, payload)
+    } else if (type === Frame.program) {
+      if (confirmed) confirmed.repeatable = false
+      const { signal } = (stopPrograms ??= new AbortController())
+      programs.push(handlers.runProgram!(payload, (news) => send(Frame.program, news), signal))
+    } else if (type === Frame.result) {
+      finish({ outcome: 'answered', result: JSON.parse(payload.toString()) })
+    } else if (type === Frame.stderr) print(2, payload)
+    else if (type === Frame.stdin) send(Frame.stdin, readStdin(Number(payload.toString())))
+    else if (type === Frame.declined) giveUp('declined')
+    else if (type === Frame.leaving) giveUp('absent')
+  }
+
+  // Beats are counted, and not the time, so that a pause of this process is not held against the server.
+  const watchdog = setInterval(() => {
+    if (++silentBeats <= PATIENCE_BEATS) return
+    if (!confirmed || isSuspended(confirmed.pid)) return giveUp('silent')
+    if (!hasTold) print(2, `waiting for the server, process ${confirmed.pid}\n`)
+    hasTold = true
+  }, HEARTBEAT_MS)
+
+  const read = frameReader(onFrame)
+  socket.on('data', (chunk) => {
+    silentBeats = 0
+    read(chunk)
+  })
+  socket.on('error', ({ code }: NodeJS.ErrnoException) => {
+    if (!NO_LISTENER.includes(code!)) giveUp('declined')
+  })
+  socket.connect(`${stem}.sock`)
+  send(Frame.request, JSON.stringify({ build, ...request }))
+  return new Promise((resolve) =>
+    socket.on('close', () => {
+      clearInterval(watchdog)
+      giveUp(confirmed ? 'declined' : 'absent')
+      stopPrograms?.abort()
+      resolve(Promise.all(programs).then(() => reply!))
+    }),
+  )
+}
+
+/** Asks, and starts the server first if there is none. */
 export async function askOrStart(
   address: Address,
   request: Request,
-  onOutput?: OnOutput,
+  handlers?: Handlers,
 ): Promise<Reply> {
-  const reply = await ask(address, request, onOutput)
-  if (reply.outcome !== 'absent') return reply
+  const reply = await ask(address, request, handlers)
+  // No other process shares this one's sandbox, so a server would never be used again.
+  if (reply.outcome !== 'absent' || address.sandbox === process.pid) return reply
   await (await import('./start.js')).startServer(address)
-  return ask(address, request, onOutput)
+  return ask(address, request, handlers)
 }

@@ -2,26 +2,40 @@
 import type { Context, ServerControl, ServerStatus } from '../cli/command.js'
 import { printError } from '../cli/output.js'
 import { runCommandLine } from '../cli/run.js'
-import type { Attempted } from '../hyperion/commands/run.js'
 import { CommandError, UsageError } from '../system/errors.js'
 import { lazy } from '../system/lazy.js'
-import type { WorktreeStatus, StatusReader } from '../worktree/status/status.js'
+import { holdsAnyLock } from '../system/lock.js'
+import type { StatusReader, WorktreeStatus } from '../worktree/status/status.js'
 import { type Address, serverAddress } from './address.js'
+import type { Handlers, NoAnswer } from './connection.js'
+import { runForServer } from './programs.js'
 import type { CommandRequest, Request } from './protocol.js'
-import { readStdin, writeAll } from './stdio.js'
+import { write } from './stdio.js'
 
-export async function runHere(request: CommandRequest, wasCutShort: boolean): Promise<number> {
+type ReadStdin = (limit: number) => Promise<Buffer> | Buffer
+
+/** A server that kept this process waiting is not asked again for so long. */
+const SHUN_FOR_MS = 10_000
+let shunUntil = 0
+
+/** `noAnswer` says why the server gave no answer, if it was asked. */
+export async function runHere(
+  request: CommandRequest,
+  readStdin: ReadStdin,
+  noAnswer?: NoAnswer,
+): Promise<number> {
   const { tool, argv, env } = request
   const context: Context = {
-    ...callerOf(request),
-    stdout: (text) => writeAll(1, text),
-    stderr: (text) => writeAll(2, text),
+    ...callerOf(request, readStdin),
+    stdout: (text) => write(1, text, { mayWait: !holdsAnyLock() }),
+    stderr: (text) => void write(2, text, { mayWait: !holdsAnyLock() }),
     statusReader: statusReaderAt((root) => serverAddress(root, env)),
     longLived: false,
     server: controlFor(request),
   }
-  if (!wasCutShort) return runCommandLine(tool, argv, context)
-  const error = new CommandError('server_lost', 'the server ended before it answered', {
+  if (noAnswer === 'silent') shunUntil = Date.now() + SHUN_FOR_MS
+  if (noAnswer !== 'lost') return runCommandLine(tool, argv, context)
+  const error = new CommandError('server_lost', 'the server stopped before it answered', {
     next: `nothing is lost; run 'git ${tool} status' to see where things stand`,
   })
   return printError(error, argv.includes('--json'), context)
@@ -29,12 +43,11 @@ export async function runHere(request: CommandRequest, wasCutShort: boolean): Pr
 
 /** The part of a Context that is the same here and in the server. */
 export function callerOf(
-  request: CommandRequest,
+  { cwd, env, terminal }: CommandRequest,
+  readStdin: ReadStdin,
 ): Pick<Context, 'cwd' | 'env' | 'terminal' | 'stdin'> {
-  const { cwd, env, terminal } = request
   const stdin = async (limit: number): Promise<Buffer> => {
-    const bytes =
-      request.stdin === undefined ? readStdin(limit) : Buffer.from(request.stdin, 'base64')
+    const bytes = await readStdin(limit)
     if (bytes.length <= limit) return bytes
     throw new UsageError('input_too_large', `standard input is longer than ${limit} bytes`, {
       next: 'send less',
@@ -51,11 +64,7 @@ function statusReaderAt(addressOf: (root: string) => Address | undefined): Statu
   )
   return {
     status: async (request) => {
-      const asked = { ...request, repository: { ...request.repository, resident: true } }
-      const answer = await send(addressOf(request.repository.root), {
-        kind: 'survey',
-        request: asked,
-      })
+      const answer = await send(addressOf(request.repository.root), { kind: 'changes', request })
       return (answer as WorktreeStatus | undefined) ?? (await local()).status(request)
     },
     forget: async (root) => {
@@ -67,27 +76,37 @@ function statusReaderAt(addressOf: (root: string) => Address | undefined): Statu
   }
 }
 
-function controlFor({ cwd, env }: CommandRequest): ServerControl {
-  // A server that others started can be seen and stopped even with HOP_SERVER=off.
-  const address = (): Address | undefined => serverAddress(cwd, { ...env, HOP_SERVER: undefined })
-  const control = async (kind: 'status' | 'stop'): Promise<ServerStatus> =>
-    ((await send(address(), { kind })) as ServerStatus | undefined) ?? { running: false }
-  return {
-    status: () => control('status'),
-    stop: () => control('stop'),
-    takeStep: (step) =>
-      send(serverAddress(cwd, env), { kind: 'step', cwd, env, step }) as Promise<
-        Attempted | undefined
-      >,
+function controlFor(request: CommandRequest): ServerControl {
+  const { cwd, env } = request
+  const manage = async (action: 'serverStatus' | 'stopServers'): Promise<ServerStatus> => {
+    // A server that others started can be seen and stopped even with HOP_SERVER=off.
+    const address = serverAddress(cwd, { ...env, HOP_SERVER: undefined })
+    return address ? (await import('./manage.js'))[action](address) : { running: false }
   }
+  const run = async (argv: string[]): Promise<unknown> => {
+    const printed: Buffer[] = []
+    const terminal = { stdout: false, stderr: false }
+    const command = { ...request, argv: ['--json', ...argv], terminal }
+    const exitCode = await send(serverAddress(cwd, env), command, (bytes) => printed.push(bytes))
+    if (exitCode === undefined) return undefined
+    const { data, error } = JSON.parse(Buffer.concat(printed).toString())
+    if (!error) return data
+    const failure = new CommandError(error.code, error.message, { next: error.next, data })
+    throw Object.assign(failure, { exitCode })
+  }
+  return { status: () => manage('serverStatus'), stop: () => manage('stopServers'), run }
 }
 
-async function send(address: Address | undefined, request: Request): Promise<unknown> {
-  if (!address) return undefined
+/** For work that can be repeated. Undefined if the server gives no answer. */
+async function send(
+  address: Address | undefined,
+  request: Request,
+  stdout?: Handlers['stdout'],
+): Promise<unknown> {
+  if (!address || Date.now() < shunUntil) return undefined
   const { ask, askOrStart } = await import('./connection.js')
-  const reply = await (request.kind === 'survey' || request.kind === 'step' ? askOrStart : ask)(
-    address,
-    request,
-  )
+  const handlers = { runProgram: runForServer, stdout }
+  const reply = await (request.kind === 'forget' ? ask : askOrStart)(address, request, handlers)
+  if (reply.outcome === 'silent') shunUntil = Date.now() + SHUN_FOR_MS
   return reply.outcome === 'answered' ? reply.result : undefined
 }

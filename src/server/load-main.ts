@@ -3,11 +3,12 @@ import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname } from 'node:path'
 import { Script } from 'node:vm'
+import { lazy } from '../system/lazy.js'
 import { packageFile } from '../system/package.js'
 import { readIfPresent } from '../system/stamp.js'
 import type * as Main from './main.js'
 
-export function loadMain(): typeof Main {
+export const loadMain = lazy((): typeof Main => {
   const file = packageFile('dist', 'lib', 'main.cjs')
   const exported = { exports: {} }
   // V8 compiles as usual if the code is of another version.
@@ -15,7 +16,7 @@ export function loadMain(): typeof Main {
   const run = script.runInThisContext() as (...args: unknown[]) => void
   run(exported, exported.exports, createRequire(file), file, dirname(file))
   return exported.exports as typeof Main
-}
+})
 
 export function compileBundle(filename: string, cachedData?: Buffer): Script {
   const source = readFileSync(filename, 'utf8')

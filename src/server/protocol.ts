@@ -1,8 +1,14 @@
-// What the thin client and the server say to each other: one request on each connection, then
-// replies. A frame is a 32-bit length, a type byte and a payload.
+// What a client and the server say to each other. A connection carries one request:
+//
+//   client: request
+//   server: ready, or declined, or leaving
+//   client: go
+//   server: any of alive, stdout, stderr, stdin and program; then result
+//
+// The server writes nothing before `go`, and a client that does the work itself never sends it, so
+// no command runs twice. A frame is a 32-bit length, a type byte and a payload.
 import type { ToolName } from '../cli/command.js'
 import type { Environment } from '../git/repository/discovery.js'
-import type { AttemptStep } from '../hyperion/commands/run.js'
 import type { StatusRequest } from '../worktree/status/status.js'
 
 declare const BUILD_ID: string | undefined
@@ -16,33 +22,46 @@ export interface CommandRequest {
   cwd: string
   env: Environment
   terminal: { stdout: boolean; stderr: boolean }
-  /** Base64. */
-  stdin?: string
 }
 
 export type Request =
   | CommandRequest
-  | { kind: 'survey'; request: StatusRequest }
-  | { kind: 'step'; cwd: string; env: Environment; step: AttemptStep }
+  /** What has changed in a working tree? Asked by a command that runs in its own process. */
+  | { kind: 'changes'; request: StatusRequest }
+  /** Stop watching this working tree. */
   | { kind: 'forget'; root: string }
-  | { kind: 'status' | 'stop' }
+  /** The server's own status. */
+  | { kind: 'status' }
+
+export interface Ready {
+  pid: number
+  /** Whether the client may do the work itself if the server dies at it. */
+  repeatable: boolean
+}
 
 export const Frame = {
   request: 0,
-  /** A command that must not run twice has begun. Before this, it may be run elsewhere. */
-  started: 1,
+  ready: 1,
   stdout: 2,
   stderr: 3,
-  /** The last frame: JSON. */
+  /** JSON. */
   result: 4,
-  /** The last frame: do it yourself. */
+  /** Do it yourself. */
   declined: 5,
-  /** The last frame: this server is leaving, so start another. */
+  /** This server is leaving, so start another. */
   leaving: 6,
+  go: 7,
+  /** Sent at every heartbeat. */
+  alive: 8,
+  /** From the server, the most bytes that it wants. From the client, the bytes. */
+  stdin: 9,
+  /** From the server, a program to run. From the client, news of it. See programs.ts. */
+  program: 10,
 } as const
 
+export const HEARTBEAT_MS = 250
+
 const HEADER = 5
-export const LARGEST_REQUEST = 64 * 2 ** 20
 
 export function encodeFrame(type: number, payload: string | Uint8Array = ''): Buffer {
   const frame = Buffer.concat([Buffer.alloc(HEADER), Buffer.from(payload as string)])
@@ -51,26 +70,23 @@ export function encodeFrame(type: number, payload: string | Uint8Array = ''): Bu
   return frame
 }
 
-/** Returns a function to feed with chunks. It returns false on a frame longer than `limit`. */
+/** Returns a function to feed with chunks. */
 export function frameReader(
   onFrame: (type: number, payload: Buffer) => void,
-  limit = Infinity,
-): (chunk: Buffer) => boolean {
+): (chunk: Buffer) => void {
   let chunks: Buffer[] = []
   let [held, needed] = [0, HEADER]
   return (chunk) => {
     chunks.push(chunk)
-    if ((held += chunk.length) < needed) return true
+    if ((held += chunk.length) < needed) return
     let rest = chunks.length === 1 ? chunk : Buffer.concat(chunks)
     for (;;) {
       needed = HEADER + (rest.length < HEADER ? 0 : rest.readUInt32BE())
-      if (needed - HEADER > limit) return false
       if (rest.length < needed) break
       onFrame(rest[4]!, rest.subarray(HEADER, needed))
       rest = rest.subarray(needed)
     }
     chunks = rest.length > 0 ? [rest] : []
     held = rest.length
-    return true
   }
 }

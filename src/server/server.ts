@@ -1,135 +1,138 @@
-// The resident server: one for each repository, holding watches, ledgers and loaded libraries.
-// It is only a cache. Every command takes the same locks and makes the same durable writes here
-// as in any other process, so killing it at any moment loses nothing.
+// The resident server, which keeps a repository's watches, stat caches and libraries loaded. It is
+// only a cache. Every command takes the same locks and makes the same durable writes here as in any
+// other process, so killing it at any moment loses nothing.
 import { once } from 'node:events'
-import { existsSync, rmSync, writeFileSync, writeSync } from 'node:fs'
-import { createServer, type Socket } from 'node:net'
+import { fstatSync, openSync, rmSync, statSync, writeFileSync, writeSync } from 'node:fs'
+import { createServer } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { ServerStatus } from '../cli/command.js'
-import { runCommandLine } from '../cli/run.js'
-import { takeStep } from '../hyperion/commands/run.js'
+import type { Context, ServerStatus } from '../cli/command.js'
+import { findServedCommand, runCommandLine } from '../cli/run.js'
 import { closeStores } from '../hyperion/session.js'
-import { type Lock, tryLock } from '../system/lock.js'
+import { stopIfCancelled } from '../system/cancellation.js'
+import { withScope } from '../system/command-scope.js'
+import { tryLock } from '../system/lock.js'
+import { packageFile } from '../system/package.js'
+import { hasEnded, ifVisible } from '../system/proc.js'
+import { stampOf } from '../system/stamp.js'
 import { LocalStatusReader } from '../worktree/status/local-status.js'
 import { watchedTrees } from '../worktree/status/tree-pool.js'
 import type { Address } from './address.js'
+import { ConnectedCaller } from './caller.js'
 import { ask } from './connection.js'
 import { callerOf } from './in-process.js'
+import { removeStaleFiles } from './manage.js'
 import { releaseMemory } from './memory.js'
-import {
-  build,
-  type CommandRequest,
-  encodeFrame,
-  Frame,
-  frameReader,
-  LARGEST_REQUEST,
-  type Request,
-} from './protocol.js'
-import { serviceOf } from './served.js'
+import { build, type CommandRequest, Frame, type Ready, type Request } from './protocol.js'
+
+/** A request that the server has agreed to. */
+interface Job {
+  repeatable: boolean
+  run(): Promise<unknown>
+}
 
 const TICK_MS = 1000
-/** Quiet spells after which the trees are looked over, for what no watcher reports. */
-const TEND_AFTER_MS = [15_000, 5 * 60_000]
+/** Quiet spells after which the trees are scanned, for what no watcher reports. */
+const SCAN_AFTER_MS = [15_000, 5 * 60_000]
 const LEAVE_AFTER_MS = 30 * 60_000
 const START_WITHIN_S = 5
 
 export async function serve(address: Address): Promise<void> {
   for (; process.uptime() < START_WITHIN_S; await sleep(10)) {
-    const lock = tryLock(`${address.stem}.lock`)
-    if (lock) return new Server(address, lock).listen()
-    // Another is starting, or leaving.
+    // The lock is held until this process ends.
+    if (tryLock(`${address.stem}.pid`)) return new Server(address).listen()
+    // Another is starting. Once that one listens, the client that started this one may go on.
     if ((await ask(address, { kind: 'status' })).outcome === 'answered') return
   }
 }
 
 class Server {
-  private readonly listener = createServer((socket) => this.accept(socket))
+  private readonly listener = createServer((socket) => this.accept(new ConnectedCaller(socket)))
   private readonly statusReader = new LocalStatusReader(watchedTrees)
-  private readonly working = new Set<Promise<void>>()
+  private readonly working = new Set<Promise<unknown>>()
+  private readonly buildStamp = stampOfBuild()
+  private readonly repositoryIsSame: () => boolean
+  private pidFileIsOurs = (): boolean => false
   private lastUsed = Date.now()
-  private timesTended = 0
-  private leaving: Promise<void> | undefined
+  private timesScanned = 0
+  private isLeaving = false
 
-  constructor(
-    private readonly address: Address,
-    private readonly lock: Lock,
-  ) {}
+  constructor(private readonly address: Address) {
+    this.repositoryIsSame = pin(address.commonDir)
+  }
 
   async listen(): Promise<void> {
     const { stem } = this.address
     writeFileSync(`${stem}.pid`, `${process.pid}\n`)
+    this.pidFileIsOurs = pin(`${stem}.pid`)
     rmSync(`${stem}.sock`, { force: true })
     await once(this.listener.listen(`${stem}.sock`), 'listening')
     setInterval(() => void this.tick(), TICK_MS)
-    process.on('SIGTERM', () => void this.exit())
-    writeSync(1, 'listening\n')
+    process.on('SIGTERM', () => void this.leave())
+    // The client that started this process may have given up waiting.
+    ifVisible(() => writeSync(1, 'listening\n'))
+    removeStaleFiles(this.address)
   }
 
-  private accept(socket: Socket): void {
-    const read = frameReader((type, payload) => {
-      socket.removeAllListeners('data')
-      if (type !== Frame.request) return void socket.destroy()
-      // Whatever goes wrong here, the client can do the work itself and report it.
-      this.answer(socket, payload).catch(() => socket.end(encodeFrame(Frame.declined)))
-    }, LARGEST_REQUEST)
-    socket.on('data', (chunk) => read(chunk) || socket.destroy())
-    socket.on('error', () => socket.destroy())
+  private accept(caller: ConnectedCaller): void {
+    // Whatever goes wrong here, the client can do the work itself and report it.
+    withScope(caller.scope, () => this.answer(caller)).catch(() => caller.end(Frame.declined))
   }
 
-  private async answer(socket: Socket, payload: Buffer): Promise<void> {
-    const request = JSON.parse(payload.toString()) as Request & { build: unknown; umask: unknown }
-    const reply = (result: unknown): void =>
-      void socket.end(encodeFrame(Frame.result, JSON.stringify(result)))
-    if (request.kind === 'status') return reply(this.status())
-    if (request.kind === 'stop') {
-      await this.leave()
-      reply(this.status())
-      return this.exit()
+  private async answer(caller: ConnectedCaller): Promise<void> {
+    const payload = await caller.receive(Frame.request)
+    const request = JSON.parse(payload.toString()) as Request & { build: unknown }
+    if (request.kind === 'status') return caller.end(Frame.result, JSON.stringify(this.status()))
+    if (this.isLeaving || this.isObsolete()) {
+      void this.leave()
+      return caller.end(Frame.leaving)
     }
-    if (typeof request.build !== 'string') throw new Error('not a request')
-    if (request.build !== build || this.leaving) {
-      void this.exit()
-      return void socket.end(encodeFrame(Frame.leaving))
-    }
-    if (request.kind === 'command' && request.umask !== process.umask()) {
-      throw new Error("new files would not get the caller's modes")
-    }
-    const work = this.work(socket, request).then(reply)
+    const job = request.build === build && (await this.jobFor(request, caller))
+    if (!job) return caller.end(Frame.declined)
+
+    const ready: Ready = { pid: process.pid, repeatable: job.repeatable }
+    caller.send(Frame.ready, JSON.stringify(ready))
+    const work = caller.receive(Frame.go).then(() => {
+      stopIfCancelled()
+      return job.run()
+    })
     this.working.add(work)
-    await work.finally(() => {
+    try {
+      caller.end(Frame.result, JSON.stringify((await work) ?? null))
+    } finally {
       this.working.delete(work)
       this.lastUsed = Date.now()
-      this.timesTended = 0
-    })
+      this.timesScanned = 0
+    }
   }
 
-  private async work(socket: Socket, request: Request): Promise<unknown> {
-    if (request.kind === 'command' && serviceOf(request.tool, request.argv))
-      return this.run(socket, request)
-    if (request.kind === 'survey') return this.statusReader.status(request.request)
-    if (request.kind === 'step')
-      return takeStep({ ...request, resident: true }, { watch: true }, request.step)
-    if (request.kind === 'forget') return this.statusReader.forget(request.root).then(() => true)
-    throw new Error('not a request')
+  /** Only reads. */
+  private async jobFor(request: Request, caller: ConnectedCaller): Promise<Job | undefined> {
+    if (request.kind === 'changes')
+      return { repeatable: true, run: () => this.statusReader.status(request.request) }
+    if (request.kind === 'forget')
+      return { repeatable: true, run: () => this.statusReader.forget(request.root) }
+    if (request.kind !== 'command') return undefined
+    const { tool, argv } = request
+    const context = this.contextOf(request, caller)
+    const command = await findServedCommand(tool, argv, context)
+    const run = (): Promise<number> => runCommandLine(tool, argv, context)
+    return command && { repeatable: command.repeatable ?? false, run }
   }
 
-  private run(socket: Socket, request: CommandRequest): Promise<number> {
-    if (serviceOf(request.tool, request.argv) === 'once') socket.write(encodeFrame(Frame.started))
-    // The output then leaves with the result, in one write.
-    socket.cork()
-    return runCommandLine(request.tool, request.argv, {
-      ...callerOf({ stdin: '', ...request }),
-      resident: true,
-      stdout: (text) => socket.write(encodeFrame(Frame.stdout, text)),
-      stderr: (text) => socket.write(encodeFrame(Frame.stderr, text)),
+  private contextOf(request: CommandRequest, caller: ConnectedCaller): Context {
+    const readStdin = (limit: number): Promise<Buffer> => {
+      caller.send(Frame.stdin, String(limit))
+      return caller.receive(Frame.stdin)
+    }
+    const status = async (): Promise<ServerStatus> => this.status()
+    return {
+      ...callerOf(request, readStdin),
+      stdout: (text) => caller.send(Frame.stdout, text),
+      stderr: (text) => caller.send(Frame.stderr, text),
       statusReader: this.statusReader,
       longLived: true,
-      server: {
-        status: async () => this.status(),
-        stop: async () => this.status(),
-        takeStep: async () => undefined,
-      },
-    })
+      server: { status, stop: status, run: async () => undefined },
+    }
   }
 
   private status(): ServerStatus {
@@ -137,32 +140,55 @@ class Server {
     return { running: true, pid: process.pid, socket, memoryBytes: process.memoryUsage.rss() }
   }
 
+  /** Whether the repository or the package was replaced, or the caller's sandbox has ended. */
+  private isObsolete(): boolean {
+    const { sandbox } = this.address
+    if (sandbox && hasEnded(sandbox)) return true
+    return !this.repositoryIsSame() || stampOfBuild() !== this.buildStamp
+  }
+
   private async tick(): Promise<void> {
-    const { stem, commonDir } = this.address
-    if (this.working.size > 0 || this.leaving) return
+    if (this.working.size > 0 || this.isLeaving) return
     const quiet = Date.now() - this.lastUsed
-    if (quiet > LEAVE_AFTER_MS || !existsSync(commonDir) || !existsSync(`${stem}.sock`))
-      return this.exit()
+    const isReachable = this.pidFileIsOurs() && stampOf(`${this.address.stem}.sock`)
+    if (quiet > LEAVE_AFTER_MS || !isReachable || this.isObsolete()) return this.leave()
     if (quiet > TICK_MS / 2) releaseMemory()
-    if (quiet < (TEND_AFTER_MS[this.timesTended] ?? Infinity)) return
-    this.timesTended++
+    if (quiet < (SCAN_AFTER_MS[this.timesScanned] ?? Infinity)) return
+    this.timesScanned++
     await watchedTrees.tend()
   }
 
-  /** Makes way for another server at once, then finishes what is under way. */
-  private leave(): Promise<void> {
-    return (this.leaving ??= (async () => {
+  /** Makes way for another server at once, finishes what is under way, and exits. */
+  private async leave(): Promise<void> {
+    if (this.isLeaving) return
+    this.isLeaving = true
+    // Otherwise these files may be another server's by now. Closing the listener removes its socket.
+    if (this.pidFileIsOurs()) {
       this.listener.close()
       rmSync(`${this.address.stem}.pid`, { force: true })
-      this.lock.release()
-      await Promise.allSettled(this.working)
-      await Promise.allSettled([closeStores(), watchedTrees.forget()])
-    })())
-  }
-
-  private async exit(): Promise<void> {
-    await this.leave()
+    }
+    while (this.working.size > 0) await Promise.allSettled(this.working)
+    // The request that made this server leave must not be able to cancel this.
+    await withScope({ signal: undefined, checkCaller: undefined }, () =>
+      Promise.allSettled([closeStores(), watchedTrees.forget()]),
+    )
     // Time for the last replies to be sent.
     setTimeout(() => process.exit(), 50)
+  }
+}
+
+function stampOfBuild(): string {
+  return stampOf(packageFile('dist', 'lib', 'main.cjs'))
+}
+
+/**
+ * Returns a way to ask whether `path` is still the same file or folder. It is kept open, since the
+ * number of a freed inode is soon given to another.
+ */
+function pin(path: string): () => boolean {
+  const pinned = fstatSync(openSync(path, 'r'))
+  return () => {
+    const now = ifVisible(() => statSync(path))
+    return now?.ino === pinned.ino && now.dev === pinned.dev
   }
 }

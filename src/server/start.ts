@@ -6,13 +6,13 @@ import type { Address } from './address.js'
 const INHERITED = ['HOME', 'PATH', 'XDG_CONFIG_HOME', 'XDG_CACHE_HOME', 'TMPDIR']
 // By default V8 lets its heap grow to four times what is live.
 const NODE_FLAGS = ['--max-semi-space-size=8', '--heap-growing-percent=30', '--expose-gc']
-const PATIENCE_MS = 5000
+const PATIENCE_MS = 1500
 
-/** Returns when a server listens, or when it is clear that none will. */
-export function startServer({ stem, commonDir }: Address): Promise<void> {
+/** Returns when a server listens, or when the client has waited long enough. */
+export function startServer(address: Address): Promise<void> {
   const server = spawn(
     process.execPath,
-    [...NODE_FLAGS, packageFile('dist', 'lib', 'daemon.cjs'), stem, commonDir],
+    [...NODE_FLAGS, packageFile('dist', 'lib', 'daemon.cjs'), JSON.stringify(address)],
     {
       cwd: '/',
       env: {

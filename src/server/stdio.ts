@@ -1,11 +1,35 @@
 // This process's own streams, without `process.stdout`, which is slow to set up.
-import { fstatSync, readSync, writeSync } from 'node:fs'
+import { fstatSync, readSync, write as writeLater, writeSync } from 'node:fs'
 
 const PIECE = 2 ** 16
+const RETRY_MS = 5
 
-/** A closed pipe, as with `| head`, ends the output quietly, and gives false. */
-export function writeAll(fd: 1 | 2, content: string | Uint8Array): boolean {
+const stdinPieces: Buffer[] = []
+let stdinHasEnded = false
+/** The newest of the writes that are waiting for their reader. */
+let backlog: Promise<boolean> | undefined
+
+/**
+ * A closed pipe, as with `| head`, ends the output quietly, and gives false. Unless `mayWait`, the
+ * write happens in the background. Output keeps its order either way.
+ */
+export function write(
+  fd: 1 | 2,
+  content: string | Uint8Array,
+  { mayWait }: { mayWait: boolean },
+): boolean | Promise<boolean> {
   const bytes = typeof content === 'string' ? Buffer.from(content) : content
+  if (mayWait && !backlog) return writeNow(fd, bytes)
+  const written = outputWritten().then(() => writeInBackground(fd, bytes))
+  void written.then(() => backlog === written && (backlog = undefined))
+  return (backlog = written)
+}
+
+export async function outputWritten(): Promise<void> {
+  await backlog
+}
+
+function writeNow(fd: number, bytes: Uint8Array): boolean {
   for (let at = 0; at < bytes.length;) {
     const written = whenReady(() => writeSync(fd, bytes, at), 'EPIPE')
     if (written === undefined) return false
@@ -14,17 +38,28 @@ export function writeAll(fd: 1 | 2, content: string | Uint8Array): boolean {
   return true
 }
 
-/** Stops as soon as it has more than `limit` bytes. */
+function writeInBackground(fd: number, bytes: Uint8Array): Promise<boolean> {
+  return new Promise((resolve) => {
+    const writeFrom = (at: number): void =>
+      writeLater(fd, bytes, at, (error, written) => {
+        if (error?.code === 'EAGAIN') setTimeout(writeFrom, RETRY_MS, at)
+        else if (!error && at + written < bytes.length) writeFrom(at + written)
+        else resolve(!error)
+      })
+    writeFrom(0)
+  })
+}
+
+/** Stops as soon as it has more than `limit` bytes. A second call gives the same bytes. */
 export function readStdin(limit: number): Buffer {
-  const pieces: Buffer[] = []
-  for (let total = 0; total <= limit;) {
+  for (let total = Buffer.concat(stdinPieces).length; total <= limit && !stdinHasEnded;) {
     const piece = Buffer.allocUnsafe(PIECE)
-    const length = whenReady(() => readSync(0, piece), 'EOF')
-    if (!length) break
-    pieces.push(piece.subarray(0, length))
+    const length = whenReady(() => readSync(0, piece), 'EOF') ?? 0
+    stdinPieces.push(piece.subarray(0, length))
+    stdinHasEnded = length === 0
     total += length
   }
-  return Buffer.concat(pieces)
+  return Buffer.concat(stdinPieces)
 }
 
 export async function terminals(): Promise<{ stdout: boolean; stderr: boolean }> {

@@ -1,13 +1,11 @@
 import { spawn } from 'node:child_process'
-
-export interface BackgroundProgram {
-  argv: readonly string[]
-  cwd: string
-  env: Record<string, string | undefined>
-}
+import { currentScope } from './command-scope.js'
+import type { Program } from './run-program.js'
 
 /** Starts a program that outlives the command. Nobody waits for it, or hears if it fails. */
-export function startInBackground({ argv, cwd, env }: BackgroundProgram): void {
+export function startInBackground({ argv, cwd, env }: Program): void {
+  const { runInCaller } = currentScope()
+  if (runInCaller) return void runInCaller('startInBackground', { argv, cwd, env }).catch(() => {})
   spawn(argv[0]!, argv.slice(1), { cwd, env, detached: true, stdio: 'ignore' })
     .on('error', () => {})
     .unref()

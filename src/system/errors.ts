@@ -62,7 +62,7 @@ export function errorCode(error: unknown): string | undefined {
   return typeof code === 'string' ? code : undefined
 }
 
-/** Only these two show that a path is absent. Unreadable is not deleted. */
+/** Whether the error proves that a path does not exist. One that cannot be read may still exist. */
 export function isAbsence(error: unknown): boolean {
   const code = errorCode(error)
   return code === 'ENOENT' || code === 'ENOTDIR'

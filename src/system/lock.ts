@@ -2,24 +2,26 @@
 // polls instead of blocking, since two holders may live in one process.
 import { closeSync, constants, openSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { stopIfCancelled } from './cancellation.js'
+import { currentScope } from './command-scope.js'
 import { errorCode } from './errors.js'
 import { systemCall } from './libc.js'
+import { findLockHolder } from './processes.js'
 
 const flock = systemCall('int flock(int fd, int operation)')
 const EXCLUSIVE_WITHOUT_WAITING = 2 | 4
 const LONGEST_PAUSE_MS = 10
+const TELL_AFTER_MS = 1000
+
+const held = new Set<number>()
 
 export interface Lock {
   release(): void
 }
 
-/** Takes the lock, or returns undefined if someone holds it. A final `/` names a directory. */
+/** Takes the lock, or returns undefined if someone holds it. */
 export function tryLock(file: string): Lock | undefined {
-  const fd = openSync(
-    file,
-    constants.O_RDONLY | (file.endsWith('/') ? 0 : constants.O_CREAT),
-    0o600,
-  )
+  const fd = openLockFile(file)
   try {
     flock(fd, EXCLUSIVE_WITHOUT_WAITING)
   } catch (error) {
@@ -27,14 +29,24 @@ export function tryLock(file: string): Lock | undefined {
     if (errorCode(error) === 'EAGAIN') return undefined
     throw error
   }
-  return { release: () => closeSync(fd) }
+  held.add(fd)
+  return { release: () => void (held.delete(fd) && closeSync(fd)) }
 }
 
+/** Waits until the lock is free or the command is cancelled. After a second, names the holder. */
 export async function acquireLock(file: string): Promise<Lock> {
+  const { tell, signal } = currentScope()
+  let tellAt = performance.now() + TELL_AFTER_MS
   for (let pause = 1; ; pause = Math.min(pause + 1, LONGEST_PAUSE_MS)) {
     const lock = tryLock(file)
     if (lock) return lock
+    if (tell && performance.now() > tellAt) {
+      tellAt = Infinity
+      const pid = await findLockHolder(file)
+      tell(`waiting for the lock '${file}', held by ${pid ? `process ${pid}` : 'another process'}`)
+    }
     await sleep(pause)
+    if (signal?.aborted) stopIfCancelled()
   }
 }
 
@@ -45,5 +57,19 @@ export async function withLock<T>(file: string, action: () => Promise<T> | T): P
     return await action()
   } finally {
     lock.release()
+  }
+}
+
+export function holdsAnyLock(): boolean {
+  return held.size > 0
+}
+
+/** NFS locks only a file that is open for writing. A caller that may only read still takes turns. */
+function openLockFile(file: string): number {
+  try {
+    return openSync(file, constants.O_RDWR | constants.O_CREAT, 0o600)
+  } catch (error) {
+    if (!['EACCES', 'EPERM', 'EROFS'].includes(errorCode(error)!)) throw error
+    return openSync(file, constants.O_RDONLY | constants.O_CREAT, 0o600)
   }
 }

@@ -1,45 +1,60 @@
-import { readdirSync, readlinkSync } from 'node:fs'
+// Which processes have which files open. Only those that this user may see are found.
+import { readdirSync, readlinkSync, realpathSync } from 'node:fs'
+import { ifVisible, procFile } from './proc.js'
+import { runProgram } from './run-program.js'
 
-/**
- * Looks at every process that this user may see, and returns a way to ask which of them has its
- * working directory, or an open file, in some folder.
- */
-export async function findUsers(): Promise<(folder: string) => number | undefined> {
-  const open = process.platform === 'linux' ? fromProc() : await fromLsof()
-  return (folder) => open.find(([, path]) => `${path}/`.startsWith(`${folder}/`))?.[0]
+interface OpenPath {
+  pid: number
+  path: string
+  /** The descriptor's number, where /proc gives it. */
+  fd?: string
 }
 
-type OpenPath = [pid: number, path: string]
+/** A server keeps this file open for as long as it lives. */
+const SERVER_PID_FILE = /\/git-hop-\d+\/[\w-]+\.pid( \(deleted\))?$/
+
+/**
+ * Returns a way to ask which process has its working directory, or an open file, in some folder.
+ * Our own servers do not count: what they keep open is only a cache.
+ */
+export async function findUsers(): Promise<(folder: string) => number | undefined> {
+  const open = await openPaths()
+  const servers = open.filter(({ path }) => SERVER_PID_FILE.test(path)).map(({ pid }) => pid)
+  return (folder) =>
+    open.find(({ pid, path }) => `${path}/`.startsWith(`${folder}/`) && !servers.includes(pid))?.pid
+}
+
+/** Linux says who holds a lock. Elsewhere, this is a process that has the file open. */
+export async function findLockHolder(file: string): Promise<number | undefined> {
+  const real = ifVisible(() => realpathSync.native(file))
+  return (await openPaths()).find(
+    ({ pid, path, fd }) => path === real && (!fd || /^lock:/m.test(procFile(pid, `fdinfo/${fd}`))),
+  )?.pid
+}
+
+async function openPaths(): Promise<OpenPath[]> {
+  return process.platform === 'linux' ? fromProc() : fromLsof()
+}
 
 function fromProc(): OpenPath[] {
   const open: OpenPath[] = []
-  for (const pid of readdirSync('/proc').filter((name) => /^\d/.test(name))) {
+  for (const pid of readdirSync('/proc').map(Number).filter(Boolean)) {
     const cwd = ifVisible(() => readlinkSync(`/proc/${pid}/cwd`))
     if (cwd === undefined) continue
-    open.push([Number(pid), cwd])
+    open.push({ pid, path: cwd })
     for (const fd of ifVisible(() => readdirSync(`/proc/${pid}/fd`)) ?? []) {
-      open.push([Number(pid), ifVisible(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) ?? ''])
+      open.push({ pid, fd, path: ifVisible(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) ?? '' })
     }
   }
   return open
 }
 
 async function fromLsof(): Promise<OpenPath[]> {
-  const { execa } = await import('execa')
-  const args = ['-nPw', '-F', 'pn', '-u', String(process.getuid?.())]
-  const { stdout } = await execa('/usr/sbin/lsof', args, { reject: false })
+  const argv = ['/usr/sbin/lsof', '-nPw', '-F', 'pn', '-u', String(process.getuid?.())]
+  const { stdout } = await runProgram({ argv, cwd: '/', env: process.env })
   let pid = 0
-  return stdout.split('\n').flatMap((line): OpenPath[] => {
+  return `${stdout}`.split('\n').flatMap((line) => {
     if (line.startsWith('p')) pid = Number(line.slice(1))
-    return line.startsWith('n') ? [[pid, line.slice(1)]] : []
+    return line.startsWith('n') ? [{ pid, path: line.slice(1) }] : []
   })
-}
-
-/** A process may belong to another user, or end while we look. */
-function ifVisible<T>(look: () => T): T | undefined {
-  try {
-    return look()
-  } catch {
-    return undefined
-  }
 }

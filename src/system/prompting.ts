@@ -1,14 +1,13 @@
 // A program that asks for a password writes straight to the terminal, where progress is drawn.
-import { EventEmitter } from 'node:events'
-
-export const prompting = new EventEmitter<{ start: []; end: [] }>().setMaxListeners(0)
+import { currentScope } from './command-scope.js'
 
 /** Runs a program that may ask the user something. */
 export async function whileMayPrompt<T>(run: () => Promise<T>): Promise<T> {
-  prompting.emit('start')
+  const { onPrompt } = currentScope()
+  onPrompt?.(true)
   try {
     return await run()
   } finally {
-    prompting.emit('end')
+    onPrompt?.(false)
   }
 }

@@ -1,12 +1,12 @@
 // Runs a user's command in a process group of its own, so that all of it can be ended.
 import { constants } from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { stopIfCancelled } from './cancellation.js'
+import { currentScope } from './command-scope.js'
 import { errorCode } from './errors.js'
+import type { Program } from './run-program.js'
 
-export interface CommandToRun {
-  argv: readonly string[]
-  cwd: string
-  env: Record<string, string | undefined>
+export interface CommandToRun extends Program {
   timeoutMs?: number
   /** Without it, the command writes to this process's own stdout and stderr. */
   onOutput?(chunk: Buffer, stream: 'stdout' | 'stderr'): void
@@ -20,7 +20,7 @@ export interface CommandResult {
   exitCode: number
   signal: NodeJS.Signals | null
   timedOut: boolean
-  /** This process was told to stop, as by Ctrl-C, and passed that on. */
+  /** It was ended because of Ctrl-C, another signal, or a cancellation. */
   interrupted: boolean
 }
 
@@ -32,7 +32,10 @@ const TIMED_OUT = 124
 /** Returns once the whole group has ended, so that nothing of it is still writing. */
 export async function runCommand(command: CommandToRun): Promise<CommandResult> {
   const { argv, cwd, env, timeoutMs, onOutput, input, stdin = 'ignore' } = command
+  const { runInCaller, signal: cancellation } = currentScope()
+  if (runInCaller) return runInCaller('runCommand', command)
   const { execa } = await import('execa')
+  stopIfCancelled()
   const output = onOutput ? 'pipe' : 'inherit'
   const child = execa(argv[0]!, argv.slice(1), {
     cwd,
@@ -57,6 +60,8 @@ export async function runCommand(command: CommandToRun): Promise<CommandResult> 
   }
   const timer = timeoutMs === undefined ? undefined : setTimeout(stop, timeoutMs, 'timeout')
   for (const signal of PASSED_ON) process.on(signal, stop)
+  const cancel = (): void => stop('SIGTERM')
+  cancellation?.addEventListener('abort', cancel)
   try {
     await new Promise((resolve) => child.once('exit', resolve))
     clearTimeout(timer)
@@ -70,6 +75,7 @@ export async function runCommand(command: CommandToRun): Promise<CommandResult> 
     clearTimeout(cutOff)
   } finally {
     for (const signal of PASSED_ON) process.off(signal, stop)
+    cancellation?.removeEventListener('abort', cancel)
   }
   const signal = child.signalCode
   const timedOut = stoppedBy === 'timeout'
@@ -91,7 +97,7 @@ function couldNotStart({ argv, onOutput }: CommandToRun, cause: unknown): Comman
   return { exitCode: isMissing ? 127 : 126, signal: null, timedOut: false, interrupted: false }
 }
 
-/** Asks, waits, then kills. What answers even after that is a zombie, which writes nothing. */
+/** Sends the signal, waits, then kills. A member that outlasts that is a zombie, and harmless. */
 async function endGroup(group: number, signal: NodeJS.Signals): Promise<void> {
   for (const [sent, patience] of [
     [signal, GRACE_MS],

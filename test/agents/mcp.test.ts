@@ -1,7 +1,9 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import t from 'tap'
+import { hasEnded } from '../../src/system/proc.js'
 import { Sandbox } from '../support/sandbox.js'
+import { until } from '../support/server.js'
 
 async function connect(t, repo, tool) {
   const client = new Client({ name: 'test', version: '1' })
@@ -75,6 +77,28 @@ t.test(
     t.equal(repo.git('rev-parse', 'HEAD'), repo.git('rev-parse', 'refs/hop/accepted'))
   },
 )
+
+t.test('a cancelled landing ends its check, and lands nothing', async (t) => {
+  const repo = new Sandbox(t).repo({ 'a.txt': 'a\n' })
+  const { call } = await connect(t, repo, 'hop')
+  const { workspace: cwd } = (await call('begin', { prompt: 'work' })).data
+  repo.cd(cwd).write({ new: '' })
+  const cancel = new AbortController()
+  const command = [
+    'sh',
+    '-c',
+    'trap "exit 0" TERM; echo $$ >~/new; mv ~/new ~/pid; sleep 100 & wait',
+  ]
+  const landing = call('land', { cwd, summary: 'Add', command }, { signal: cancel.signal })
+  await until(() => repo.exists('../home/pid'))
+  cancel.abort()
+  await t.rejects(landing)
+  await until(() => hasEnded(Number(repo.read('../home/pid'))))
+  // This landing waits for the cancelled one to let go.
+  const other = repo.cd(repo.hop('begin', 'other').workspace).write({ other: '' })
+  other.hop('land', '--summary', 'Other')
+  t.same([repo.exists('new'), repo.exists('other')], [false, true])
+})
 
 t.test('a call that is under way when the client leaves is finished and answered', async (t) => {
   const repo = new Sandbox(t).repo({ 'a.txt': 'a' })

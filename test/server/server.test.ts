@@ -1,12 +1,15 @@
+import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import { connect, createServer } from 'node:net'
 import { dirname } from 'node:path'
-import { setTimeout as sleep } from 'node:timers/promises'
 import t from 'tap'
+import { serverAddress } from '../../src/server/address.js'
 import { ask } from '../../src/server/connection.js'
 import { encodeFrame, Frame, frameReader } from '../../src/server/protocol.js'
+import { hasEnded } from '../../src/system/proc.js'
 import { FILES, open, stateOf } from '../support/hyperion.js'
-import { type Place, Sandbox } from '../support/sandbox.js'
+import { Sandbox } from '../support/sandbox.js'
+import { served, serverOf, until } from '../support/server.js'
 
 const STORY = [
   'echo wip >> a; git add a; echo note > note; git hyperion checkpoint -m start',
@@ -19,20 +22,6 @@ const STORY = [
   'git commit -qm moved; git hyperion rollback --files-only',
   'git hyperion promote --patch; git hyperion rollback start',
 ]
-
-function served(t) {
-  const sandbox = new Sandbox(t, { server: true })
-  const repo = sandbox.repo(FILES)
-  repo.hyperion('checkpoint')
-  return { sandbox, repo, server: serverOf(repo) }
-}
-
-const serverOf = (repo: Place) => repo.hyperion('server', 'status')
-
-async function leaves({ socket }) {
-  for (let waited = 0; waited < 20_000 && fs.existsSync(socket); waited += 50) await sleep(50)
-  return !fs.existsSync(socket)
-}
 
 t.test('results are the same with the server, without it, and when it is killed', async (t) => {
   const [off, on, killed] = ['off', 'on', 'killed'].map((mode) => {
@@ -74,14 +63,84 @@ t.test("each request has its caller's configuration", async (t) => {
   t.equal(fs.statSync(dirname(server.socket)).mode & 0o777, 0o700)
 })
 
-t.test('a client of another build makes the server leave, and the next starts one', async (t) => {
+t.test('a client of another build is declined, and the server stays', async (t) => {
   const { repo, server } = served(t)
   // This test runs from source, which is not the build.
-  const address = { stem: server.socket.replace(/\.sock$/, ''), commonDir: repo.path('.git') }
-  t.same(await ask(address, { kind: 'forget', root: repo.root }), { outcome: 'absent' })
-  t.ok(await leaves(server))
-  repo.hyperion('status')
-  t.not(serverOf(repo).pid ?? server.pid, server.pid)
+  const address = serverAddress(repo.root, repo.env)
+  t.same(await ask(address, { kind: 'forget', root: repo.root }), { outcome: 'declined' })
+  t.equal(serverOf(repo).pid, server.pid)
+})
+
+t.test('a server leaves when its repository is replaced', async (t) => {
+  const { repo, server } = served(t)
+  repo.sh('git clone -q . ../new; cd ..; rm -rf repo; mv new repo')
+  repo.sh('git hyperion checkpoint; rm a; git hyperion rollback')
+  t.ok(repo.exists('a'))
+  await until(() => hasEnded(server.pid))
+  t.not(serverOf(repo).pid, server.pid)
+})
+
+t.test('callers with another umask get a server of their own', async (t) => {
+  const { repo, server } = served(t)
+  const other = 'umask 077; git hyperion checkpoint >/dev/null; git hyperion server status --json'
+  const { pid } = JSON.parse(repo.sh(other)).data
+  t.ok(pid && pid !== server.pid)
+  t.equal(serverOf(repo).pid, server.pid)
+  repo.hyperion('server', 'stop')
+  t.same([hasEnded(pid), hasEnded(server.pid)], [true, true], "'server stop' ends both")
+})
+
+const READ_ONLY = 'mount --bind "$PWD" "$PWD"; mount -o remount,bind,ro "$PWD"; cd "$PWD"'
+for (const [name, [sandbox, setUp]] of Object.entries({
+  'a read-only mount': ['unshare -m', READ_ONLY],
+  no_new_privs: ['setpriv --no-new-privs', ':'],
+})) {
+  const skip = spawnSync('sh', ['-c', `${sandbox} true`]).status !== 0 && `needs '${sandbox}'`
+  t.test(
+    `a server under ${name} serves only its sandbox, and ends with it`,
+    { skip },
+    async (t) => {
+      const repo = new Sandbox(t, { server: true }).repo(FILES)
+      repo.withEnv({ HOP_SERVER: 'off' }).hyperion('checkpoint')
+      const script = `${setUp}; git hyperion status >&2; git hyperion server status --json; :`
+      const { pid } = JSON.parse(repo.sh(`${sandbox} sh -c '${script}'`)).data
+      t.type(pid, 'number')
+      t.same(repo.write({ a: 'bad' }).hyperion('rollback').modified, ['a'])
+      t.not(serverOf(repo).pid, pid)
+      await until(() => hasEnded(pid))
+    },
+  )
+}
+
+t.test('the server does not count as a user of a workspace', async (t) => {
+  const repo = new Sandbox(t, { server: true }).repo(FILES)
+  const { workspace, attempt } = repo.hop('begin', 'work')
+  repo.cd(workspace).write({ a: 'edited' }).hyperion('checkpoint')
+  t.match(repo.hop('gc', '--all'), { parked: [attempt.id] })
+})
+
+t.test("the user's programs are started by the caller, also for a served command", async (t) => {
+  const { repo, server } = served(t)
+  const ancestors = 'p=$$; while [ $p -gt 1 ]; do echo $p; p=$(ps -o ppid= -p $p); done >>~/pids'
+  repo.write({ '../filter': `${ancestors}; tr a-z A-Z`, '.git/info/attributes': 'new filter=up' })
+  const workspace = repo.cd(repo.hop('begin', 'work').workspace).write({ new: 'text' })
+  repo.git('config', 'filter.up.clean', `sh '${repo.path('../filter')}'`)
+  t.equal(repo.git('show', `${workspace.hop('checkpoint').state.commit}:new`), 'TEXT')
+  const pids = repo.read('../home/pids').split('\n').map(Number)
+  t.same([pids.includes(process.pid), pids.includes(server.pid)], [true, false])
+})
+
+t.test("'run' outlives the server, and passes on the error of a step", async (t) => {
+  const { repo, server } = served(t)
+  const before = repo.picture()
+  const script = `echo bad >a; kill -9 ${server.pid}; sleep .2; exit 3`
+  t.match(repo.json('hyperion', 'run', '--', 'sh', '-c', script), { status: 3, ok: true })
+  t.same(repo.picture(), before)
+  const commits = 'echo bad >a; git commit -qam Bad; false'
+  t.match(repo.json('hyperion', 'run', '--', 'sh', '-c', commits), {
+    status: 23,
+    error: { code: 'head_moved' },
+  })
 })
 
 t.test('the server leaves when it is told to, or when its repository is gone', async (t) => {
@@ -91,7 +150,7 @@ t.test('the server leaves when it is told to, or when its repository is gone', a
   repo.hyperion('status')
   t.ok(fs.existsSync(server.socket))
   fs.rmSync(repo.root, { recursive: true })
-  t.ok(await leaves(server))
+  await until(() => !fs.existsSync(server.socket))
 })
 
 t.test('where the socket would not be private, commands run without a server', async (t) => {
@@ -123,7 +182,7 @@ t.test("Hop's short commands answer the same from the server", async (t) => {
   t.match(on[4], 'edited')
 })
 
-t.test('the server makes only a landing that starts nothing, with the same result', async (t) => {
+t.test('the server makes only a landing that waits for nothing, with the same result', async (t) => {
   const sandbox = new Sandbox(t, { server: true })
   const repo = sandbox.repo(FILES)
   // Each git notes who started it.
@@ -143,12 +202,10 @@ t.test('the server makes only a landing that starts nothing, with the same resul
   t.ok(isServed(':'), 'no check')
   t.ok(isServed('git hop check -- true', 'land -- true'), 'a check that has passed')
   t.notOk(isServed(':', 'land -- true'), 'a check to run')
-  t.notOk(isServed('umask 077'), 'another umask')
+  t.notOk(isServed('umask 077'), 'another umask has another server')
   t.equal(fs.statSync(repo.path(`new${count}`)).mode & 0o777, 0o600)
   repo.git('config', 'filter.x.clean', 'cat')
-  t.ok(isServed(':'), 'a filter that no file has')
-  t.notOk(isServed('echo "c filter=x" >src/.gitattributes'), 'a filter that it brings')
-  t.notOk(isServed('rm src/.gitattributes'), 'a filter that is in use')
+  t.ok(isServed('echo "* filter=x" >.gitattributes'), 'a filter, which the client runs')
   repo.write({ '.git/hooks/pre-commit': '#!/bin/sh\n' }).sh('chmod +x .git/hooks/pre-commit')
   t.notOk(isServed(':'), 'a hook')
   repo.sh('rm .git/hooks/pre-commit; git init -q --bare ../remote; git push -qu ../remote main')
@@ -164,7 +221,9 @@ for (const [status, command] of Object.entries({
     const { workspace, attempt } = repo.hop('begin', 'work')
     fs.renameSync(server.socket, `${server.socket}2`)
     const withoutAnswers = createServer((client) => {
-      const read = frameReader((type) => type === Frame.started && client.write(encodeFrame(type)))
+      const read = frameReader(
+        (type, payload) => type === Frame.ready && client.write(encodeFrame(type, payload)),
+      )
       const real = client.pipe(connect(`${server.socket}2`))
       real.on('data', read).on('close', () => client.end())
     }).listen(server.socket)

@@ -5,6 +5,7 @@ import { crashes, failedWrites, randomKills, type Trial } from './parts/faults.j
 import { powerLoss } from './parts/power.js'
 import { races } from './parts/races.js'
 import { REMOVALS, removal } from './parts/removals.js'
+import { SERVED, servedFaults } from './parts/served.js'
 import { SUITES, suite } from './parts/suites.js'
 import { SCENARIOS } from './scenarios/index.js'
 
@@ -24,10 +25,14 @@ interface Part {
   run(subject: string, trial: Omit<Trial, 'stage'>): Promise<unknown>
 }
 
-const staged = (run: (trial: Trial) => Promise<void>, total?: number): Part => ({
-  subjects: Object.keys(SCENARIOS),
+const staged = (
+  run: (trial: Trial) => Promise<void>,
+  total?: number,
+  scenarios = SCENARIOS,
+): Part => ({
+  subjects: Object.keys(scenarios),
   total,
-  run: (subject, trial) => Stage.with(SCENARIOS[subject], (stage) => run({ ...trial, stage })),
+  run: (subject, trial) => Stage.with(scenarios[subject], (stage) => run({ ...trial, stage })),
 })
 
 const TABLE: Record<string, Part> = {
@@ -35,6 +40,7 @@ const TABLE: Record<string, Part> = {
   crashes: staged(crashes),
   writes: staged(failedWrites),
   kills: staged(randomKills, 1000),
+  served: staged(servedFaults, 420, SERVED),
   power: staged(powerLoss),
   suites: { subjects: SUITES, run: suite },
   removals: { subjects: Object.keys(REMOVALS), run: removal },

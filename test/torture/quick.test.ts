@@ -1,11 +1,12 @@
 // A seeded sample of what `npm run torture` does in full.
 import t from 'tap'
-import { Stage } from './harness/stage.js'
+import { Stage, viewOf } from './harness/stage.js'
 import { unsupported as skip } from './harness/supervise.js'
 import { randomFrom, Tally } from './harness/tally.js'
 import { crashes, failedWrites, randomKills } from './parts/faults.js'
 import { powerLoss } from './parts/power.js'
 import { races } from './parts/races.js'
+import { runServed, SERVED, servedFaults } from './parts/served.js'
 import { SCENARIOS } from './scenarios/index.js'
 
 /** Steps at which something was once lost or left locked. */
@@ -34,6 +35,26 @@ for (const [seed, [name, scenario]] of Object.entries(SCENARIOS).entries()) {
     }),
   )
 }
+
+for (const [seed, name] of ['rollback', 'land'].entries()) {
+  t.test(`a served ${name} survives the end of its client or its server`, { skip }, (t) =>
+    Stage.with(SERVED[name], async (stage) => {
+      const tally = new Tally()
+      await servedFaults({ stage, tally, random: randomFrom(seed), most: 3 })
+      t.same(tally.failures, [])
+      t.equal(Object.keys(tally.counts).length, 3)
+    }),
+  )
+}
+
+t.test('a served rollback notices, without pausing, that its client has gone', { skip }, (t) =>
+  Stage.with(SERVED.rollback, async (stage) => {
+    const isStaging = ({ name }) => name === 'symlink' || name === 'chmod'
+    const ran = await runServed(stage, 'client interrupted', isStaging)
+    t.equal(ran.status, 130)
+    t.same(viewOf(stage.repo), stage.before)
+  }),
+)
 
 t.test('racing landings all arrive', async (t) => {
   const tally = new Tally()

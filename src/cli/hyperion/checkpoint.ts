@@ -22,6 +22,7 @@ export const checkpointCommand = defineCommand({
     session: { type: 'string', describe: 'The agent session that it belongs to' },
     ...scanOption,
   },
+  served: true,
   examples: [
     ['git hyperion checkpoint -m "before refactor"', 'Take a labelled checkpoint'],
     ['id=$(git hyperion checkpoint)', 'Keep its id in a script'],

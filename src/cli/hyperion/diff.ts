@@ -27,6 +27,8 @@ export const diffCommand = defineCommand({
     ...sessionOption,
     ...scanOption,
   },
+  served: true,
+  repeatable: true,
   examples: [
     ['git hyperion diff', 'What has changed since the newest checkpoint?'],
     ['git hyperion diff @1 @0 --stat', 'And between the last two?'],

@@ -11,6 +11,7 @@ export const discardCommand = defineCommand({
     id: { describe: 'An id or a unique start of one, a label, or @N', required: true },
   },
   options: sessionOption,
+  served: true,
   examples: [['git hyperion discard "before refactor"', 'Forget it, and free its backups']],
   run: (args, context) =>
     onCheckpoints(context, args, async (hyperion) => {

@@ -9,6 +9,9 @@ export const hookCommand = defineCommand({
   options: {
     agent: { type: 'string', choices: AGENT_NAMES, demandOption: true, describe: 'Who is calling' },
   },
+  served: true,
+  // The same event on the same tree takes no second checkpoint.
+  repeatable: true,
   examples: [],
   async run({ agent }, context) {
     const { answerTurnHook } = await import('../../agents/turn-hook.js')

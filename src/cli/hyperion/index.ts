@@ -12,7 +12,7 @@ import { recoverCommand } from './recover.js'
 import { redoCommand } from './redo.js'
 import { rehydrateCommand } from './rehydrate.js'
 import { rollbackCommand } from './rollback.js'
-import { runAttemptCommand } from './run.js'
+import { runAttemptCommand, runStepCommand } from './run.js'
 import { statusCommand } from './status.js'
 
 export const hyperion: Tool = {
@@ -24,6 +24,7 @@ export const hyperion: Tool = {
     rollbackCommand,
     redoCommand,
     runAttemptCommand,
+    runStepCommand,
     diffCommand,
     patchCommand,
     promoteCommand,

@@ -16,6 +16,8 @@ export const listCommand = defineCommand({
     limit: { type: 'number', alias: 'n', default: 50, describe: 'How many to list; 0 for all' },
     ...sessionOption,
   },
+  served: true,
+  repeatable: true,
   examples: [['git hyperion list -n 5', 'The last five']],
   run: (args, context) =>
     onCheckpoints(

@@ -12,6 +12,8 @@ export const patchCommand = defineCommand({
     'holds an ignored file such as .env.',
   positionals: { id: idArgument },
   options: { ...binaryOption, ...sessionOption, ...scanOption },
+  served: true,
+  repeatable: true,
   examples: [['git hyperion patch > ../attempt.patch', 'Keep an attempt before rolling it back']],
   run: (args, context) =>
     onCheckpoints(context, args, async (hyperion) => {

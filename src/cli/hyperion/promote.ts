@@ -1,6 +1,11 @@
 import { promote } from '../../hyperion/commands/promote.js'
-import { CallerNeeded, CommandError } from '../../system/errors.js'
-import { defineCommand } from '../command.js'
+import type { PatchOptions } from '../../hyperion/patch/export.js'
+import { finishInterrupted } from '../../hyperion/restore/interrupted.js'
+import { openCheckpoint } from '../../hyperion/select.js'
+import { withCheckpoints } from '../../hyperion/session.js'
+import { CommandError } from '../../system/errors.js'
+import { type Context, defineCommand } from '../command.js'
+import { remark } from '../text.js'
 import { binaryOption, idArgument, sessionOption } from './arguments.js'
 import { forStdout } from './patch.js'
 import { onCheckpoints } from './session.js'
@@ -18,24 +23,35 @@ export const promoteCommand = defineCommand({
     ...binaryOption,
     ...sessionOption,
   },
+  // Only the caller's own process can know that the patch was written.
+  served: ({ patch }) => !patch,
   examples: [['git hyperion promote --patch > ../attempt.patch', 'Keep the result, and its patch']],
   async run(args, context) {
     const { id, session, binary, patch: exportPatch, json } = args
-    // Only the caller's own process can know that the patch was written.
-    if (exportPatch && context.resident) throw new CallerNeeded()
-    const deliver = (patch: string): void => {
-      if (json || context.stdout(forStdout(patch, context)) !== false) return
-      throw new CommandError(
-        'output_closed',
-        'the patch could not be written, so nothing was promoted',
-        {
-          next: 'send it to a file',
-        },
-      )
-    }
+    const printed = exportPatch && !json ? await printPatch(args, context) : undefined
     return onCheckpoints(context, args, async (hyperion) => {
-      const data = await promote(hyperion, { id, session, binary, exportPatch, deliver })
+      const data = await promote(hyperion, printed ?? { id, session, binary, exportPatch })
       return { data, notes: [`promoted ${data.checkpointId}`] }
     })
   },
 })
+
+/** Returns the patch's checkpoint. No lock is held while the patch waits for its reader. */
+async function printPatch(options: PatchOptions, context: Context): Promise<{ id: string }> {
+  const { exportPatch } = await import('../../hyperion/patch/export.js')
+  const { id, patch } = await withCheckpoints(context, { watch: false }, async (hyperion) => {
+    await finishInterrupted(hyperion)
+    const { id } = openCheckpoint(hyperion, options).row
+    const patch = await exportPatch(hyperion, { id, binary: options.binary })
+    for (const warning of hyperion.warnings) context.stderr(remark(warning))
+    return { id, patch }
+  })
+  if ((await context.stdout(forStdout(patch, context))) !== false) return { id }
+  throw new CommandError(
+    'output_closed',
+    'the patch could not be written, so nothing was promoted',
+    {
+      next: 'send it to a file',
+    },
+  )
+}

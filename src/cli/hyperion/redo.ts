@@ -11,6 +11,7 @@ export const redoCommand = defineCommand({
     'Brings back what the rollback replaced or removed, and leaves other paths alone. Whatever it ' +
     'replaces in turn is saved as a checkpoint. Run again, it takes back the rollback before.',
   options: restoreOptions,
+  served: true,
   examples: [['git hyperion redo', 'The attempt was good after all']],
   run: (args, context) =>
     onCheckpoints(

@@ -9,6 +9,8 @@ export const rehydrateCommand = defineCommand({
   positionals: {
     id: { describe: 'An id or a unique start of one, a label, or @N', required: true },
   },
+  served: true,
+  repeatable: true,
   examples: [['git hyperion rehydrate @0', 'Is the newest checkpoint whole?']],
   run: (args, context) =>
     onCheckpoints(context, args, async (hyperion) => {

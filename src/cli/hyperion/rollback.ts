@@ -19,6 +19,7 @@ export const rollbackCommand = defineCommand({
     ...restoreOptions,
   },
   rest: 'PATH…',
+  served: true,
   examples: [
     ['git hyperion rollback', 'Undo everything since the newest checkpoint'],
     ['git hyperion rollback "before refactor" -- src/api', 'Restore one directory'],

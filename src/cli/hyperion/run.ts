@@ -37,7 +37,8 @@ export const runAttemptCommand = defineCommand({
     // With --json, standard output is for the one object alone.
     const onOutput = json ? (chunk: Buffer) => void context.stderr(chunk) : undefined
     const take = async (step: AttemptStep): Promise<Attempted> =>
-      (await context.server.takeStep(step)) ?? takeStep(context, { watch: false }, step)
+      ((await context.server.run(['run-step', JSON.stringify(step)])) as Attempted | undefined) ??
+      takeStep(context, { watch: false }, step)
     let result!: CommandResult
     const label = argv.join(' ').slice(0, LONGEST_LABEL)
     const { rolledBack, ...taken } = await guard(take, label, async () => {
@@ -81,6 +82,20 @@ export const runAttemptCommand = defineCommand({
       ],
     }
   },
+})
+
+/** The user's command must not depend on the server's life, so only the steps around it are served. */
+export const runStepCommand = defineCommand({
+  name: 'run-step',
+  summary: "Take the checkpoint before the command of 'run', or keep or undo its work",
+  hidden: true,
+  positionals: { step: { describe: 'The step, as JSON', required: true } },
+  served: true,
+  repeatable: true,
+  examples: [],
+  run: async ({ step }, context) => ({
+    data: await takeStep(context, { watch: context.longLived }, JSON.parse(step) as AttemptStep),
+  }),
 })
 
 function milliseconds(text: string): number {

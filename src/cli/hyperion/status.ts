@@ -9,6 +9,8 @@ export const statusCommand = defineCommand({
   summary: 'List what differs from a checkpoint',
   positionals: { id: idArgument },
   options: { ...sessionOption, ...scanOption },
+  served: true,
+  repeatable: true,
   examples: [
     ['git hyperion status', 'What has changed since the newest checkpoint?'],
     ['git hyperion status @1 --json', 'And since the one before, for a program'],

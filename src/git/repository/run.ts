@@ -1,5 +1,6 @@
 // The one place that runs git.
-import { CallerNeeded, CommandError, errorCode } from '../../system/errors.js'
+import { CommandError } from '../../system/errors.js'
+import { runProgram } from '../../system/run-program.js'
 import { pathFromBytes, type TreePath } from '../../system/tree-path.js'
 import type { Environment } from './discovery.js'
 import type { Repository } from './repository.js'
@@ -11,7 +12,7 @@ export interface GitOptions {
   expect?: readonly number[]
   /**
    * Which of the user's programs this call may start. `filters` covers filters, merge drivers and
-   * signing; `hooks` adds the repository's hooks. The server hands such work back to its caller.
+   * signing; `hooks` adds the repository's hooks. The server has its caller run such a call.
    */
   starts?: 'filters' | 'hooks'
   /** Sends stdout to this file, for output that should not be held in memory. */
@@ -35,10 +36,9 @@ export async function git(
   args: readonly string[],
   { input, env, expect = [], starts, outputFile, verbatim }: GitOptions = {},
 ): Promise<GitResult> {
-  if (starts && repository.resident) throw new CallerNeeded()
-  const { execa } = await import('execa')
   const settings = verbatim ? [] : [...(starts === 'hooks' ? [] : NO_HOOKS), ...DURABLE]
-  const result = await execa('git', [...settings, ...args], {
+  const { exitCode, stdout, failure, ...result } = await runProgram({
+    argv: ['git', ...settings, ...args],
     cwd: repository.root,
     env: {
       ...repository.env,
@@ -47,32 +47,20 @@ export async function git(
       GIT_WORK_TREE: repository.root,
       ...env,
     },
-    extendEnv: false,
-    ...(input === undefined ? { stdin: 'ignore' } : { input }),
-    stdout: outputFile ? { file: outputFile } : 'pipe',
-    buffer: { stdout: !outputFile, stderr: true },
-    encoding: 'buffer',
-    stripFinalNewline: false,
-    maxBuffer: Number.MAX_SAFE_INTEGER,
-    reject: false,
+    input,
+    outputFile,
+    isUsers: starts !== undefined,
   })
-  const { exitCode = -1 } = result
-  const stderr = asBuffer(result.stderr).toString().trim()
-  if (!result.failed || expect.includes(exitCode)) {
-    return { exitCode, stdout: asBuffer(result.stdout), stderr }
-  }
-  if (errorCode(result.cause) === 'ENOENT') {
+  const stderr = result.stderr.toString().trim()
+  if (!failure || expect.includes(exitCode)) return { exitCode, stdout, stderr }
+  if (failure.code === 'ENOENT') {
     throw new CommandError('git_missing', "cannot run 'git'", { next: 'put Git on the PATH' })
   }
   const command = args.find((arg, index) => !arg.startsWith('-') && args[index - 1] !== '-c')
-  throw new CommandError(
-    'git_failed',
-    `'git ${command}' failed: ${stderr || result.shortMessage}`,
-    {
-      next: 'fix what Git reports, then run the command again',
-      data: { args, exitCode },
-    },
-  )
+  throw new CommandError('git_failed', `'git ${command}' failed: ${stderr || failure.message}`, {
+    next: 'fix what Git reports, then run the command again',
+    data: { args, exitCode },
+  })
 }
 
 /** Git's output without its final newline. */
@@ -97,9 +85,4 @@ export async function gitRecords(
 /** Records for the stdin of a `-z` command. */
 export function nulTerminated(records: readonly string[]): Buffer {
   return Buffer.from(records.map((record) => `${record}\0`).join(''), 'latin1')
-}
-
-function asBuffer(output: unknown): Buffer {
-  if (!(output instanceof Uint8Array)) return Buffer.alloc(0)
-  return Buffer.from(output.buffer, output.byteOffset, output.length)
 }

@@ -61,7 +61,7 @@ export class Stage {
   steps: Step[]
   private readonly world: string
   private readonly prepared: ReturnType<Scenario['prepare']>
-  private readonly before: View
+  readonly before: View
   private after: View
 
   private constructor(sandbox: Sandbox, scenario: Scenario) {
@@ -86,11 +86,12 @@ export class Stage {
     })
   }
 
-  run(judge: Judge) {
+  /** `wrapper` is a command that starts ours, which it gets as its arguments. */
+  run(judge: Judge, wrapper: string[] = []) {
     this.restore('template')
     const [tool, ...args] = this.prepared.argv
     const program = join(packageRoot, 'bin', `git-${tool}`)
-    return supervise(this.repo, [process.execPath, program, '--json', ...args], judge)
+    return supervise(this.repo, [...wrapper, process.execPath, program, '--json', ...args], judge)
   }
 
   verify({ stdout }: { stdout: string }, interlude?: Interlude) {

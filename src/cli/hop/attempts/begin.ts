@@ -1,4 +1,4 @@
-import { begin } from '../../../hop/commands/begin.js'
+import { begin, isQuickStart } from '../../../hop/commands/begin.js'
 import { defineCommand } from '../../command.js'
 import {
   outputTo,
@@ -21,6 +21,7 @@ export const beginCommand = defineCommand({
     ...promptOptions,
     onto: { type: 'string', describe: "The branch to land on; by default, the root's" },
   },
+  served: (_, context) => isQuickStart(context),
   examples: [
     ['cd "$(git hop begin \'add retries to the client\')"', 'Start a task and go to its workspace'],
     ['git hop begin --agent claude --session s1 --stdin <prompt.txt', 'A prompt of a session'],

@@ -10,6 +10,7 @@ export const cancelCommand = defineCommand({
     'Its work stays on record as a cancelled state. A workspace with work that has not landed ' +
     "stays until 'git hop gc' finds it idle.",
   positionals: statePositional,
+  served: true,
   examples: [['git hop cancel P_3f9a', 'Give up the attempt of that prompt']],
   async run({ state }, context) {
     const data = await cancel(await openProject(context), { state })

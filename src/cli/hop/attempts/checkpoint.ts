@@ -8,6 +8,7 @@ export const checkpointCommand = defineCommand({
   summary: 'Freeze what a workspace holds now',
   description: "Holds what 'git add -A' would stage there, and keeps the commits made there.",
   positionals: statePositional,
+  served: true,
   examples: [['id=$(git hop checkpoint)', "Freeze this workspace, for a later 'git hop restore'"]],
   async run({ state }, context) {
     const data = await checkpoint(await openProject(context), { state })

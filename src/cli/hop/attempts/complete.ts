@@ -14,6 +14,7 @@ export const completeCommand = defineCommand({
     summary: { type: 'string', demandOption: true, describe: 'What came of the attempt' },
     stdin: { type: 'boolean', describe: 'Read the final answer from standard input' },
   },
+  served: true,
   examples: [
     ['git hop complete --summary "Added retries"', "End this workspace's attempt"],
     ['git hop complete --summary "No change needed" --stdin <answer.md', 'With the answer'],

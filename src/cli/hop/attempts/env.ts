@@ -9,6 +9,8 @@ export const envCommand = defineCommand({
   name: 'env',
   summary: "Print an attempt's HOP_ variables, for a shell",
   positionals: statePositional,
+  served: true,
+  repeatable: true,
   examples: [['eval "$(git hop env)"', 'Set HOP_PORT, HOP_WORKSPACE and the others']],
   async run({ state }, context) {
     const data = env(await openProject(context), { state })

@@ -1,3 +1,4 @@
+import { isQuickStart } from '../../../hop/commands/begin.js'
 import { prompt } from '../../../hop/commands/prompt.js'
 import { openProject } from '../../../hop/project.js'
 import { defineCommand } from '../../command.js'
@@ -21,6 +22,7 @@ export const promptCommand = defineCommand({
     'new-attempt': { type: 'boolean', describe: 'Start a rival attempt from exactly that state' },
     ...promptOptions,
   },
+  served: (_, context) => isQuickStart(context),
   examples: [
     ["git hop prompt --from P_3f9a 'also retry on 503'", 'A follow-up'],
     ["git hop prompt --from C_77b0 --new-attempt 'try a queue'", 'A rival from a checkpoint'],

@@ -11,6 +11,7 @@ export const proposeCommand = defineCommand({
   options: {
     summary: { type: 'string', demandOption: true, describe: 'The message of its commit' },
   },
+  served: true,
   examples: [['git hop propose --summary "Retry failed requests"', 'Propose this workspace']],
   async run({ state, summary }, context) {
     const data = await propose(await openProject(context), { state, summary })

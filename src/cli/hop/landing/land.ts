@@ -1,4 +1,4 @@
-import { land } from '../../../hop/commands/land.js'
+import { isQuickLanding, land } from '../../../hop/commands/land.js'
 import { openProject } from '../../../hop/project.js'
 import { defineCommand } from '../../command.js'
 import { landingArguments, landingOutcome, landOptions } from '../landing-arguments.js'
@@ -14,6 +14,7 @@ export const landCommand = defineCommand({
     'If the branch has an upstream, the commit is pushed there, unless that would also publish ' +
     "your own work or a credential. 'git config hop.autoPush false' turns the push off.",
   ...landingArguments,
+  served: (given, context) => isQuickLanding(context, landOptions(given, context)),
   examples: [
     ['git hop land -- npm test', "Land this workspace's proposal if the merged tree passes"],
     ['git hop land --summary "Retry failed requests"', 'Propose and land in one step'],

@@ -1,5 +1,5 @@
 import { afterCheckout } from '../../../hop/commands/post-checkout.js'
-import { CallerNeeded, toCommandError } from '../../../system/errors.js'
+import { toCommandError } from '../../../system/errors.js'
 import { defineCommand } from '../../command.js'
 import { syncNotes } from '../sync-notes.js'
 
@@ -12,6 +12,9 @@ export const postCheckoutCommand = defineCommand({
     new: { describe: 'The commit after' },
     flag: { describe: '1 if a branch was checked out, 0 if files were' },
   },
+  served: true,
+  // It only catches up, and must not report the checkout as failed.
+  repeatable: true,
   examples: [['git hop post-checkout "$@"', 'In a post-checkout hook']],
   async run({ flag }, context) {
     try {
@@ -19,7 +22,6 @@ export const postCheckoutCommand = defineCommand({
       const caughtUp = sync?.status === 'synced' ? ['hop: caught up with the accepted work'] : []
       return { data: { sync: sync ?? null }, notes: [...caughtUp, ...syncNotes(sync)] }
     } catch (error) {
-      if (error instanceof CallerNeeded) throw error
       // The checkout is done, and must not be reported as failed.
       const { message, next } = toCommandError(error)
       return { data: { sync: null }, notes: [`warning: hop: ${message}`, `hint: ${next}`] }

@@ -8,6 +8,8 @@ export const statusCommand = defineCommand({
   name: 'status',
   summary: 'Show how your checkout, its branch and its upstream stand',
   description: 'It takes no lock and changes nothing.',
+  served: true,
+  repeatable: true,
   examples: [['git hop status', 'Is anything accepted that my checkout lacks?']],
   async run(_, context) {
     const data = await status(await openProject(context))

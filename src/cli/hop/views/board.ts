@@ -13,6 +13,8 @@ export const boardCommand = defineCommand({
   description:
     'It counts edits that are in no checkpoint yet, and really merges them: with the branch, and ' +
     'with each other attempt. It takes no lock, and changes no file, ref or state.',
+  served: true,
+  repeatable: true,
   examples: [
     ['git hop board', 'What are my agents doing?'],
     ['watch git hop board', 'Keep an eye on them'],

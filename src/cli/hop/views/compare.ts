@@ -17,6 +17,8 @@ export const compareCommand = defineCommand({
         "this workspace's task, or the newest",
     },
   },
+  served: true,
+  repeatable: true,
   examples: [
     ['git hop compare', 'The attempts at the newest task'],
     ['git hop compare AT_71c0 AT_9be2', 'Any two attempts'],

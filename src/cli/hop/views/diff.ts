@@ -17,6 +17,8 @@ export const diffCommand = defineCommand({
   },
   options: { stat: { type: 'boolean', describe: 'List the files and line counts only' } },
   rest: 'PATH…',
+  served: true,
+  repeatable: true,
   examples: [
     ['git hop diff', 'All that this workspace would propose'],
     ['git hop diff A_3f9c --stat', 'The files of a landing'],

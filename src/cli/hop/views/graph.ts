@@ -31,6 +31,8 @@ export const graphCommand = defineCommand({
       describe: 'Print a Mermaid flowchart; it holds the start of each prompt',
     },
   },
+  served: true,
+  repeatable: true,
   examples: [
     ['git hop graph', 'The newest states'],
     ['git hop graph --mermaid A_3f9c', 'One task, to paste into a document'],

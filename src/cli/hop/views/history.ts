@@ -19,6 +19,8 @@ export const historyCommand = defineCommand({
     },
     branch: { type: 'string', describe: "List this branch's accepted states, and not the root's" },
   },
+  served: true,
+  repeatable: true,
   examples: [
     ['git hop history', 'What has landed on this branch?'],
     ['git hop history A_3f9c', 'The prompts, checkpoints and proposals behind a landing'],

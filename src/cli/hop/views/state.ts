@@ -28,6 +28,8 @@ export const stateCommand = defineCommand({
         "A state, or an attempt for its newest; by default this workspace's, or the accepted head",
     },
   },
+  served: true,
+  repeatable: true,
   examples: [
     ['git hop state', 'In the root: the last thing that was accepted'],
     ['git hop state R_5d21', 'Look at a proposal before landing it'],

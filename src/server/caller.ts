@@ -1,0 +1,65 @@
+// The server's end of a connection. protocol.ts describes the conversation.
+import type { Socket } from 'node:net'
+import { interruption } from '../system/cancellation.js'
+import type { CommandScope } from '../system/command-scope.js'
+import { OrderedPrograms } from './programs.js'
+import { encodeFrame, Frame, frameReader, HEARTBEAT_MS } from './protocol.js'
+
+export class ConnectedCaller {
+  /** What the caller's command runs in. */
+  readonly scope: CommandScope
+  private readonly gone = new AbortController()
+  private awaited: { type: number; settle(payload: Buffer | undefined): void } | undefined
+
+  constructor(private readonly socket: Socket) {
+    const { signal } = this.gone
+    const programs = new OrderedPrograms((order) => this.send(Frame.program, order), signal)
+    this.scope = {
+      signal,
+      checkCaller: () => this.send(Frame.alive),
+      runInCaller: (runner, program) => programs.run(runner, program),
+    }
+    const read = frameReader((type, payload) => {
+      if (type === Frame.program) programs.hear(payload)
+      else if (type === this.awaited?.type) this.awaited.settle(payload)
+      else socket.destroy()
+    })
+    const heartbeat = setInterval(() => this.send(Frame.alive), HEARTBEAT_MS)
+    socket.on('data', (chunk) => {
+      try {
+        read(chunk)
+      } catch {
+        // Whatever sent this is not our client.
+        socket.destroy()
+      }
+    })
+    socket.on('error', () => socket.destroy())
+    socket.on('close', () => {
+      clearInterval(heartbeat)
+      this.awaited?.settle(undefined)
+      this.gone.abort()
+    })
+  }
+
+  /** Node tries a write at once, and the kernel refuses it if the other end has closed. */
+  send(type: number, payload?: string | Uint8Array): void {
+    if (this.socket.writable) this.socket.write(encodeFrame(type, payload))
+    if (!this.socket.writable) this.gone.abort()
+  }
+
+  /** The payload of the caller's next frame, which must be of this type. */
+  async receive(type: number): Promise<Buffer> {
+    if (this.gone.signal.aborted) throw interruption()
+    const payload = await new Promise<Buffer | undefined>((settle) => {
+      this.awaited = { type, settle }
+    })
+    if (!payload) throw interruption()
+    return payload
+  }
+
+  /** Sends the last frame. */
+  end(type: number, payload?: string): void {
+    this.send(type, payload)
+    this.socket.end()
+  }
+}

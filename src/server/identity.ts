@@ -1,0 +1,49 @@
+// What a server must share with its callers, so that a command does there just what it would do in
+// their own process: the installation, Node, the mounts and the rights.
+import { readlinkSync, statSync } from 'node:fs'
+import { packageFile } from '../system/package.js'
+import { ifVisible, procFile } from '../system/proc.js'
+
+export interface Identity {
+  /** The same for all callers that may share a server. */
+  description: string
+  /** In a sandbox, the id of its first process. Otherwise 0. */
+  sandbox: number
+}
+
+const CAPABILITIES = /^Cap\w+:.*/gm
+const RESTRICTIONS = /^(NoNewPrivs|Seccomp\w*):.*/gm
+
+export function ownIdentity(): Identity {
+  const { dev, ino } = statSync('/')
+  const status = procFile('self', 'status')
+  const sandbox = findSandbox(status)
+  const description = JSON.stringify([
+    [packageFile(), process.execPath, process.version],
+    [dev, ino, ['mnt', 'pid', 'user'].map((kind) => namespaceOf('self', kind))],
+    [process.getegid!(), process.getgroups!().sort(), process.umask(), status.match(CAPABILITIES)],
+    [sandbox, status.match(RESTRICTIONS), procFile('self', 'attr/current')],
+  ])
+  return { description, sandbox }
+}
+
+/**
+ * No process can read a sandbox's rules, so two sandboxes may look alike and allow different things.
+ * They are told apart by their first process: the one whose parent has other restrictions or mounts.
+ */
+function findSandbox(ownStatus: string): number {
+  const restrictions = String(ownStatus.match(RESTRICTIONS))
+  const mounts = namespaceOf('self', 'mnt')
+  for (let pid = process.pid, status = ownStatus; ;) {
+    const parent = Number(/^PPid:\t(\d+)/m.exec(status)?.[1])
+    status = parent ? procFile(parent, 'status') : ''
+    if (!status) return 0
+    if (String(status.match(RESTRICTIONS)) !== restrictions) return pid
+    if ((namespaceOf(parent, 'mnt') ?? mounts) !== mounts) return pid
+    pid = parent
+  }
+}
+
+function namespaceOf(pid: number | 'self', kind: string): string | undefined {
+  return ifVisible(() => readlinkSync(`/proc/${pid}/ns/${kind}`))
+}

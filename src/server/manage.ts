@@ -1,0 +1,73 @@
+// Finds and stops a repository's servers, without depending on their cooperation.
+import { readdirSync, rmSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { ServerStatus } from '../cli/command.js'
+import { currentScope } from '../system/command-scope.js'
+import { tryLock } from '../system/lock.js'
+import { hasEnded, ifVisible } from '../system/proc.js'
+import { findLockHolder } from '../system/processes.js'
+import { readText } from '../system/stamp.js'
+import type { Address } from './address.js'
+import { ask } from './connection.js'
+
+const POLL_MS = 10
+
+/** Of the server that would run this caller's commands. */
+export async function serverStatus(address: Address): Promise<ServerStatus> {
+  const reply = await ask(address, { kind: 'status' })
+  if (reply.outcome === 'answered') return reply.result as ServerStatus
+  return reply.outcome === 'silent' ? findServer(address.stem) : { running: false }
+}
+
+/** Ends every server of the repository, and returns the status that one of them had. */
+export async function stopServers(address: Address): Promise<ServerStatus> {
+  const stopped = await Promise.all(stemsOf(address).map(stopServer))
+  return stopped.find(({ running }) => running) ?? { running: false }
+}
+
+/** Clears up after killed servers. Those of a sandbox are killed with it, and have no successor. */
+export function removeStaleFiles(address: Address): void {
+  for (const stem of stemsOf(address)) {
+    const lock = tryLock(`${stem}.pid`)
+    if (lock) removeFiles(stem)
+    lock?.release()
+  }
+}
+
+function stemsOf({ prefix }: Address): string[] {
+  return readdirSync(dirname(prefix))
+    .map((name) => `${dirname(prefix)}/${name}`)
+    .filter((file) => file.startsWith(prefix) && file.endsWith('.pid'))
+    .map((file) => file.replace(/\.pid$/, ''))
+}
+
+function removeFiles(stem: string): void {
+  for (const ending of ['sock', 'pid']) rmSync(`${stem}.${ending}`, { force: true })
+}
+
+async function stopServer(stem: string): Promise<ServerStatus> {
+  const status = await findServer(stem)
+  // A server that this process cannot see or signal leaves when it finds its files gone.
+  removeFiles(stem)
+  const { pid } = status
+  if (!pid || (await endsWithin(1000, pid, 'SIGTERM', 'SIGCONT'))) return status
+  currentScope().tell?.(`waiting for the server, process ${pid}, to finish its commands`)
+  if (!(await endsWithin(2000, pid))) await endsWithin(1000, pid, 'SIGKILL')
+  return status
+}
+
+/** A recorded id may be another process's by now. The server is the one that holds the lock. */
+async function findServer(stem: string): Promise<ServerStatus> {
+  const pid = await findLockHolder(`${stem}.pid`)
+  const isProven = pid && (process.platform === 'linux' || pid === Number(readText(`${stem}.pid`)))
+  return isProven ? { running: true, pid, socket: `${stem}.sock` } : { running: false }
+}
+
+async function endsWithin(ms: number, pid: number, ...signals: NodeJS.Signals[]): Promise<boolean> {
+  for (const signal of signals) ifVisible(() => process.kill(pid, signal))
+  for (const deadline = Date.now() + ms; Date.now() < deadline; await sleep(POLL_MS)) {
+    if (hasEnded(pid)) return true
+  }
+  return false
+}

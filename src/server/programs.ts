@@ -1,0 +1,77 @@
+// The server starts none of the user's programs: it lacks their terminal, signals and agents. It
+// orders each from the client, which runs it and sends news of it back. Both ends are here.
+import { startInBackground } from '../system/background.js'
+import { interruption, withAbortSignal } from '../system/cancellation.js'
+import type { ProgramRunner } from '../system/command-scope.js'
+import { type CommandToRun, runCommand } from '../system/run-command.js'
+import { runProgram } from '../system/run-program.js'
+import { deserialize, serialize } from 'node:v8'
+
+type OnOutput = NonNullable<CommandToRun['onOutput']>
+
+interface Order {
+  id: number
+  runner: ProgramRunner
+  program: object
+  wantsOutput: boolean
+}
+
+interface News {
+  id: number
+  /** Without it, this is the last news, and holds `result` or `error`. */
+  output?: Parameters<OnOutput>
+  result?: unknown
+  error?: unknown
+}
+
+const RUNNERS = { runCommand, runProgram, startInBackground }
+
+/** The client's end. `signal` says that the server has gone, and with it the command's locks. */
+export async function runForServer(
+  order: Buffer,
+  send: (news: Buffer) => void,
+  signal: AbortSignal,
+): Promise<void> {
+  const { id, runner, program, wantsOutput } = deserialize(order) as Order
+  const report = (news: Omit<News, 'id'>): void => send(serialize({ id, ...news }))
+  const onOutput: OnOutput = (...output) => report({ output })
+  const whole = { ...program, onOutput: wantsOutput ? onOutput : undefined } as CommandToRun
+  try {
+    report({ result: await withAbortSignal(signal, () => RUNNERS[runner](whole)) })
+  } catch (error) {
+    report({ error })
+  }
+}
+
+/** The server's end: the programs that one client is running for it. */
+export class OrderedPrograms {
+  private readonly listeners: ((news: News) => void)[] = []
+
+  /** `signal` says that the client has gone. */
+  constructor(
+    private readonly send: (order: Buffer) => void,
+    private readonly signal: AbortSignal,
+  ) {
+    signal.addEventListener('abort', () =>
+      this.listeners.forEach((hear, id) => hear({ id, error: interruption() })),
+    )
+  }
+
+  run<T>(runner: ProgramRunner, { onOutput, ...program }: { onOutput?: OnOutput }): Promise<T> {
+    return new Promise((resolve, reject) => {
+      if (this.signal.aborted) throw interruption()
+      const id = this.listeners.length
+      this.listeners.push(({ output, result, error }) => {
+        if (output) onOutput?.(...output)
+        else if (error) reject(error as Error)
+        else resolve(result as T)
+      })
+      this.send(serialize({ id, runner, program, wantsOutput: !!onOutput } satisfies Order))
+    })
+  }
+
+  hear(payload: Buffer): void {
+    const news = deserialize(payload) as News
+    this.listeners[news.id]?.(news)
+  }
+}
