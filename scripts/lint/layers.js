@@ -15,6 +15,8 @@ export const LAYERS = {
   'src/hop': [
     ['hop-project.ts'],
     ['commands'],
+    ['open-project.ts'],
+    ['migration'],
     ['views'],
     ['publication'],
     ['landing'],

@@ -13,7 +13,7 @@ import { checkpoint } from './commands/checkpoint.js'
 import { complete, type CompleteOptions } from './commands/complete.js'
 import { type Diagnosis, doctor } from './commands/doctor/doctor.js'
 import { env } from './commands/env.js'
-import { type Collected, gc } from './commands/gc.js'
+import { type Collected, gc, type GcOptions } from './commands/gc.js'
 import { init, type Initialized } from './commands/init.js'
 import { accept, land, type Landed, type LandOptions } from './commands/land.js'
 import { type FollowUpOptions, prompt } from './commands/prompt.js'
@@ -26,7 +26,8 @@ import { type Ran, type RunOptions, runRivals } from './commands/run.js'
 import { type Status, status } from './commands/status.js'
 import { sync, type Synced, syncGit } from './commands/sync.js'
 import { undo, type Undone, type UndoOptions } from './commands/undo.js'
-import { type Host, openProject, type Project } from './project.js'
+import { openProject } from './open-project.js'
+import type { Host, Project } from './project.js'
 import type { Published } from './publication/publish.js'
 import type { Branched } from './publication/task-branch.js'
 import type { State } from './store/state.js'
@@ -64,6 +65,7 @@ export class HopProject {
     this.host = {
       cwd: resolve(cwd),
       env: { ...env },
+      notify: (message) => process.emitWarning(message, 'HopWarning'),
       statusReader: new LocalStatusReader({ watch }),
     }
   }
@@ -148,7 +150,7 @@ export class HopProject {
     return cancel(await this.open(), options)
   }
 
-  async gc(options?: { all?: boolean }): Promise<Collected> {
+  async gc(options?: GcOptions): Promise<Collected> {
     return gc(await this.open(), options)
   }
 

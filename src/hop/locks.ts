@@ -4,14 +4,12 @@ import { dirname, join } from 'node:path'
 import { tryLock, withLock } from '../system/lock.js'
 import { type Project, requireWriteAccess } from './project.js'
 
-/** A lock for one job of the whole project, such as landing. */
-export function lockFile({ folder }: Project, name: string): string {
-  return join(folder, `${name}.lock`)
-}
-
-/** A lock file for one tree or attempt. It is deleted once its subject is gone. */
-export function lockFileOf({ folder }: Project, name: string): string {
-  const file = join(folder, 'locks', `${name}.lock`)
+/**
+ * The lock for one job, such as landing, or for one worktree or attempt. It has no `.lock` ending,
+ * since people delete all such files under `.git` when Git reports a stale one.
+ */
+export function lockFile({ folder }: Pick<Project, 'folder'>, name: string): string {
+  const file = join(folder, 'locks', name)
   // Not recursive, so that it cannot bring back a project that has been deleted.
   if (!existsSync(dirname(file))) {
     try {

@@ -9,7 +9,7 @@ const hooks = (repo, action) => repo.hop('hooks', action).hooks[0]
 /** A repository with Hop set up as far as the hook can see. */
 function newRepo(t, files = {}) {
   const repo = new Sandbox(t).repo({ 'a.txt': 'a', ...files })
-  fs.mkdirSync(repo.path('.hop'))
+  fs.mkdirSync(repo.path('.git/hop'))
   return repo
 }
 
@@ -35,7 +35,7 @@ t.test('installs once, never fails a checkout, and leaves no trace', async (t) =
   t.same(repo.cd('.git').picture(), before)
   hooks(repo, 'install')
   t.match(checkOut(repo), { status: 0, calls: CALLED })
-  fs.rmdirSync(repo.path('.hop'))
+  fs.rmdirSync(repo.path('.git/hop'))
   t.equal(checkOut(repo).calls, '')
 })
 

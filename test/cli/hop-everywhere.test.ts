@@ -128,7 +128,7 @@ for (const [name, way] of Object.entries(WAYS)) {
     t.equal(root.git('rev-parse', 'refs/hop/accepted'), remote.git('rev-parse', 'main'))
     t.same(subjects(remote, 'topic'), ['Top', 'first'])
     t.notOk(fs.existsSync(`${sandbox.dir}/other-index`))
-    t.equal(repo.exists('.hop'), !way.linked)
+    t.equal(repo.exists('.git/hop'), !way.linked)
     root.git('fsck')
   })
 }

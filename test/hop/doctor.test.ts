@@ -32,7 +32,7 @@ function assertRepairs(t, repo, expected: string[]) {
 }
 
 function withDatabase(repo, use) {
-  const database = new Sqlite(repo.path('.hop/hop.db'))
+  const database = new Sqlite(repo.path('.git/hop/hop.db'))
   use(database)
   database.close()
 }
@@ -156,11 +156,11 @@ t.test('a damaged database has a way out that keeps all code', async (t) => {
     const { repo } = setUp(t)
     const { id, workspace } = propose(repo, 'echo work > new')
     withDatabase(repo, (database) => database.pragma('wal_checkpoint(TRUNCATE)'))
-    const fd = fs.openSync(repo.path('.hop/hop.db'), 'r+')
+    const fd = fs.openSync(repo.path('.git/hop/hop.db'), 'r+')
     fs.writeSync(fd, Buffer.alloc(4 * 4096, 0xa5), { position: offset })
     fs.closeSync(fd)
     const { error } = assertFinds(t, repo, ['database_damaged'])
-    repo.sh('mv .hop/hop.db* ~')
+    repo.sh('mv .git/hop/hop.db* ~')
     follow(repo, error.next, 0)
     t.same(codes(repo.hop('doctor', '--repair').notes), ['refs_unknown', 'tree_unknown'])
     t.same(
@@ -173,8 +173,8 @@ t.test('a damaged database has a way out that keeps all code', async (t) => {
 t.test('workspaces are linked again in a copy, and the original keeps its own', async (t) => {
   const { repo } = setUp(t)
   const { workspace } = propose(repo, 'echo work > new')
-  repo.sh('cp -a . ../copy')
-  const copy = repo.cd('../copy')
+  repo.sh('mkdir ../both; cp -a ../repo ../repo.hop ../both')
+  const copy = repo.cd('../both/repo')
   assertRepairs(t, copy, ['tree_unlinked'])
   copy.cd(workspace.root.replace(repo.root, copy.root)).hop('land')
   t.same([copy.exists('new'), repo.exists('new')], [true, false])
@@ -185,12 +185,12 @@ t.test('a deleted workspace, a broken spare and an exposed folder are found', as
   const { repo } = setUp(t)
   const { workspace } = propose(repo, 'echo work > new')
   workspace.hop('check', '--', 'true')
-  repo.sh(`rm -r .hop/checks/* ${workspace.root}`)
+  repo.sh(`rm -r ../repo.hop/checks/* ${workspace.root}`)
   const { data, error } = assertFinds(t, repo, ['workspace_broken'])
   t.same(codes(data.notes), ['tree_leftover'])
   follow(repo, error.next, 0)
-  repo.sh('chmod 755 .hop; : > .git/info/exclude')
-  assertRepairs(t, repo, ['folder_exposed', 'folder_not_excluded'])
+  repo.sh('chmod 755 .git/hop')
+  assertRepairs(t, repo, ['folder_exposed'])
   t.same(repo.hop('doctor').notes, [])
 })
 

@@ -20,7 +20,7 @@ export function finishTask(repo: Place, script: string) {
 /** Runs one statement on hop.db. */
 export function sql(repo: Place, statement: string, ...parameters: unknown[]) {
   const Database = createRequire(import.meta.url)('better-sqlite3')
-  const database = new Database(repo.path('.hop/hop.db'))
+  const database = new Database(repo.path('.git/hop/hop.db'))
   try {
     const prepared = database.prepare(statement)
     return prepared.reader ? prepared.all(...parameters) : prepared.run(...parameters)

@@ -1,7 +1,7 @@
 // What the tests of landing share: a project, proposals made as an agent would, and interference.
 import fs from 'node:fs'
 import { join } from 'node:path'
-import { openProject } from '../../src/hop/project.js'
+import { openProject } from '../../src/hop/open-project.js'
 import { LocalStatusReader } from '../../src/worktree/status/local-status.js'
 import { type Place, Sandbox } from './sandbox.js'
 

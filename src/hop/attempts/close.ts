@@ -10,7 +10,7 @@ import { getState } from '../store/states.js'
 import { updateWorktree } from '../store/worktrees.js'
 import { workspacePath } from '../workspaces/pool/pooled-worktree.js'
 import { retireIfFree } from '../workspaces/pool/retire.js'
-import { disposableIgnored, setAside } from '../workspaces/pool/trash.js'
+import { clearOut } from '../workspaces/pool/trash.js'
 import { appendState, freeze, type Frozen, saveWork } from './freeze.js'
 import { isAllLanded } from './landed.js'
 import { hasSubmoduleCheckout, unsharedSubmodule } from './submodule-work.js'
@@ -46,8 +46,7 @@ export async function closeAttempt(
     ? await saveBeforeClosing(project, workspace)
     : { frozen: undefined, kept: workspacePath(project, attempt.id) && 'it is missing or broken' }
   const frees = workspace && frozen && !kept
-  if (frees)
-    setAside(project, open.row, await disposableIgnored(project, open.row, frozen.status.ignored))
+  if (frees) await clearOut(project, open.row, frozen.status)
 
   const record = (): void => {
     updateAttempt(project, attempt, { status, summary })

@@ -7,7 +7,7 @@ import { operationUnderWay } from '../../git/repository/operation.js'
 import { RefusedError } from '../../system/errors.js'
 import { withLock } from '../../system/lock.js'
 import { onDisk } from '../../system/tree-path.js'
-import { lockFileOf } from '../locks.js'
+import { lockFile } from '../locks.js'
 import type { Project } from '../project.js'
 import { type Attempt, isUnfinished, updateAttempt } from '../store/attempts.js'
 import { audit } from '../store/audit.js'
@@ -15,7 +15,7 @@ import { updateWorktree, workspaceRow } from '../store/worktrees.js'
 import { pathOf } from '../workspaces/pool/pooled-worktree.js'
 import { deleteWorktree, retireWorktree } from '../workspaces/pool/retire.js'
 import { type UserFinder, whyBusy } from '../workspaces/pool/take.js'
-import { disposableIgnored, parkedLabel, setAside, trashWhole } from '../workspaces/pool/trash.js'
+import { clearOut, parkedLabel, trashWhole } from '../workspaces/pool/trash.js'
 import { treeWithoutCopiedFiles } from './copied-files.js'
 import { appendState, freeze, type Frozen, saveWork } from './freeze.js'
 import { unsharedSubmodule } from './submodule-work.js'
@@ -65,9 +65,8 @@ export async function park(
   const message = `The index of ${attempt.id}`
   const index = await writePrivateCommit(project.repository, { tree: staged, parents: [], message })
   await appendState(project, workspace, { kind: 'checkpoint', tree, commit, keeps: [index] })
-  const ignored = await disposableIgnored(project, open.row, frozen.status.ignored)
-  setAside(project, open.row, ignored, parkedLabel(attempt.id))
-  await withLock(lockFileOf(project, open.row.name), () => {
+  await clearOut(project, open.row, frozen.status, parkedLabel(attempt.id))
+  await withLock(lockFile(project, open.row.name), () => {
     project.database.transaction(() => {
       const status = isUnfinished(attempt) ? 'parked' : attempt.status
       updateAttempt(project, attempt, { status, stagedTree: staged, parkedFrom: row.name })

@@ -9,6 +9,7 @@ import {
   attemptsStartingWith,
   getAttempt,
 } from '../store/attempts.js'
+import { requireContent } from '../store/forgotten.js'
 import type { State } from '../store/state.js'
 import { ambiguousId, proposalsOf, resolveState } from '../store/states.js'
 import { findWorktree } from '../store/worktrees.js'
@@ -38,7 +39,7 @@ export function selectProposal(project: Project, typed?: string): State {
   if (named?.kind === 'proposal') return named
   const { id } = selectAttempt(project, typed)
   const [proposal] = proposalsOf(project, id)
-  if (proposal) return proposal
+  if (proposal) return requireContent(project, proposal)
   throw new CommandError('no_proposal', `the attempt '${id}' has no proposal`, {
     next: `run 'git hop propose --summary TEXT ${id}', or land with --summary`,
   })
@@ -48,7 +49,7 @@ export function selectProposal(project: Project, typed?: string): State {
 export function frozenStateNamed(project: Project, typed: string | undefined): State | undefined {
   if (typed === undefined || isAttemptId(typed)) return undefined
   const state = resolveState(project, typed)
-  return state.kind === 'prompt' ? undefined : state
+  return state.kind === 'prompt' ? undefined : requireContent(project, state)
 }
 
 export function isAttemptId(typed: string): boolean {

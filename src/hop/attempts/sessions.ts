@@ -1,7 +1,7 @@
 import { digest } from '../../system/digest.js'
 import { withLock } from '../../system/lock.js'
 import { storableName } from '../../system/secrets.js'
-import { lockFileOf } from '../locks.js'
+import { lockFile } from '../locks.js'
 import type { Project } from '../project.js'
 import { type Attempt, attemptOfSession } from '../store/attempts.js'
 import { cleanText } from './limits.js'
@@ -18,7 +18,7 @@ export function withSession<T>(
 ): Promise<T> {
   if (key === undefined) return action(undefined)
 
-  return withLock(lockFileOf(project, `session-${digest(key).slice(0, 2)}`), () =>
+  return withLock(lockFile(project, `session-${digest(key).slice(0, 2)}`), () =>
     action(attemptOfSession(project, key)),
   )
 }

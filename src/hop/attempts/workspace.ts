@@ -4,7 +4,7 @@ import { indexFile } from '../../git/index/index-reader.js'
 import { stageTree } from '../../git/index/staging.js'
 import { CallerNeeded, CommandError } from '../../system/errors.js'
 import { withLock } from '../../system/lock.js'
-import { lockFileOf } from '../locks.js'
+import { lockFile } from '../locks.js'
 import { type Project, requireWriteAccess } from '../project.js'
 import { type Attempt, getAttempt, isUnfinished, updateAttempt } from '../store/attempts.js'
 import { audit } from '../store/audit.js'
@@ -113,5 +113,5 @@ export function withAttemptLock<T>(
 ): Promise<T> {
   requireWriteAccess(project.repository)
 
-  return withLock(lockFileOf(project, id), () => action(getAttempt(project, id)))
+  return withLock(lockFile(project, id), () => action(getAttempt(project, id)))
 }

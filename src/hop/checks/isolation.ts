@@ -17,10 +17,10 @@ export function refuseIfImportsReachRoot(
   const { root } = project.repository
   const link = tree.startsWith(`${root}/`) ? unshadowedLink(root, tree) : undefined
   if (link) {
-    const next = 'git config hop.workspaceRoot ~/.cache/hop'
+    const next = 'git config hop.workspaceRoot ~/hop-trees'
     throw refusal(`Node would find '${link}', which this tree lacks`, link, next)
   }
-  // With `hop.workspaceRoot`, the attempt's own workspace lies outside the root.
+  // The attempts' workspaces lie in the root, or in the same home as this worktree.
   const checkouts = [root, dirname(dirname(tree))]
   const install = pythonPrefixes(root, tree, env, program)
     .flatMap(sitePackages)

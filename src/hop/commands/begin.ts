@@ -8,19 +8,21 @@ import { isAllLanded, landedProposal } from '../attempts/landed.js'
 import { mergeInto } from '../attempts/merge-into.js'
 import { withSession } from '../attempts/sessions.js'
 import {
-  followUp,
-  openAttempt,
   type CheckedPrompt,
   checkPrompt,
+  followUp,
+  openAttempt,
   type PromptOptions,
   type Started,
 } from '../attempts/start.js'
 import { openWorkspace, withAttemptLock } from '../attempts/workspace.js'
 import { targetBranch } from '../checkout/target-branch.js'
 import { catchUp } from '../landing/catch-up.js'
-import { ensureProject, findProject, findRoot, type Host, type Project } from '../project.js'
+import { ensureProject, findProject } from '../open-project.js'
+import { findRoot, type Host, type Project } from '../project.js'
 import { type Attempt, isUnfinished } from '../store/attempts.js'
 import type { State } from '../store/state.js'
+import { homeFor } from '../workspaces/pool/home.js'
 import { freeWorktrees } from '../workspaces/pool/take.js'
 import { readRootStatus } from '../workspaces/provision/root-status.js'
 import { setupCommand } from '../workspaces/provision/setup.js'
@@ -60,6 +62,11 @@ export async function begin(host: Host, options: BeginOptions): Promise<Begun> {
   })
   if (needsBranch) {
     started.notes.push(`HEAD is detached, and the workspace is for '${branchName(branch)}'`)
+  }
+  if (!project.config.text('hop.workspaceRoot') && !homeFor(project, 'workspace')) {
+    started.notes.push(
+      "the checkout is a mount point, so the workspace is inside it, in '.hop', where it outlives a container; to keep it elsewhere, set 'hop.workspaceRoot'",
+    )
   }
   const { edits } = await rootStatus
   if (edits.length > 0) {

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
+import { deleteRefs, listRefs } from '../../git/refs/write.js'
 import { CallerNeeded, unlessAbsent } from '../../system/errors.js'
 import { findUsers } from '../../system/processes.js'
 import { DAY_MS } from '../../system/time.js'
@@ -8,28 +9,46 @@ import { withAttemptLock } from '../attempts/workspace.js'
 import { finishInterruptedLanding } from '../landing/interrupted.js'
 import type { Project } from '../project.js'
 import { ATTEMPT_PREFIX, attemptsWithWorkspace, unfinishedAttempts } from '../store/attempts.js'
+import { forgetAbandonedStates, isForgotten } from '../store/forgotten.js'
+import { stateRef } from '../store/state.js'
+import { allStates } from '../store/states.js'
 import { allWorktrees } from '../store/worktrees.js'
-import { currentHome, pathOf, workspacePath } from '../workspaces/pool/pooled-worktree.js'
+import { homeFor } from '../workspaces/pool/home.js'
+import { findUnlinked } from '../workspaces/pool/ownership.js'
+import { pathOf, workspacePath } from '../workspaces/pool/pooled-worktree.js'
 import { retireIfFree } from '../workspaces/pool/retire.js'
 import { whyBusy } from '../workspaces/pool/take.js'
-import { emptyOldTrash } from '../workspaces/pool/trash.js'
+import { emptyTrash } from '../workspaces/pool/trash.js'
+import { RUN_REPAIR } from './doctor/finding.js'
 
 export interface Collected {
   /** The attempts that were checkpointed and gave up their workspaces. */
   parked: string[]
-  /** Free trees, and trash older than seven days. */
+  /** Free worktrees, and trash. */
   removed: string[]
+  /** The states whose content Git may now drop. */
+  forgotten: string[]
   kept: { path: string; attemptId: string | null; reason: string }[]
+}
+
+export interface GcOptions {
+  /** Parks every attempt, removes every free worktree, and empties finished attempts' trash. */
+  all?: boolean
+  /** Lets Git drop the content of cancelled and failed attempts. */
+  forget?: boolean
 }
 
 const FREE_TREES_OF_A_KIND = 2
 
-/** Parks idle attempts and trims the pool. With `all`: every attempt, and every free tree. */
-export async function gc(project: Project, { all = false } = {}): Promise<Collected> {
+/** Parks idle attempts and trims the pool.  */
+export async function gc(
+  project: Project,
+  { all = false, forget }: GcOptions = {},
+): Promise<Collected> {
   if (project.repository.resident) throw new CallerNeeded()
 
   await finishInterruptedLanding(project)
-  const collected: Collected = { parked: [], removed: [], kept: [] }
+  const collected: Collected = { parked: [], removed: [], forgotten: [], kept: [] }
   const idleSince = all ? Number.MAX_SAFE_INTEGER : Date.now() - DAY_MS
 
   for (const idle of attemptsWithWorkspace(project).filter(
@@ -44,28 +63,43 @@ export async function gc(project: Project, { all = false } = {}): Promise<Collec
     })
   }
 
-  const home = currentHome(project)
   const free = allWorktrees(project).filter(({ attemptId }) => !attemptId)
   const usable = free.filter(
-    (row) => row.home === home && row.tree && existsSync(pathOf(project, row)),
+    (row) =>
+      row.home === homeFor(project, row.kind) && row.tree && existsSync(pathOf(project, row)),
   )
   for (const row of free) {
     const rank = usable.filter(({ kind }) => kind === row.kind).indexOf(row)
     if (!all && rank >= 0 && rank < FREE_TREES_OF_A_KIND) continue
     const path = pathOf(project, row)
-    const busy = whyBusy(project, row, await findUsers())
+    const busy = findUnlinked(project, row)
+      ? `unlinked; ${RUN_REPAIR}`
+      : whyBusy(project, row, await findUsers())
     if (!busy && (await retireIfFree(project, row))) collected.removed.push(path)
     else collected.kept.push({ path, attemptId: null, reason: busy ?? 'in use by another command' })
   }
 
-  const parked = unfinishedAttempts(project)
-    .filter(({ status }) => status === 'parked')
-    .map(({ id }) => id)
-  for (const each of new Set([null, home])) {
-    collected.removed.push(...emptyOldTrash(project, each, parked))
+  for (const home of new Set([null, homeFor(project, 'workspace')])) {
+    collected.removed.push(...emptyTrash(project, home, all))
   }
+  if (forget) collected.forgotten = await forgetAbandoned(project)
   removeSpentLocks(project)
   return collected
+}
+
+/** The states are marked first, so that after a kill the next run finds the refs that are left. */
+async function forgetAbandoned(project: Project): Promise<string[]> {
+  const ids = forgetAbandonedStates(project)
+  const pins = await listRefs(project.repository, stateRef(''))
+  const spent = allStates(project).filter(
+    (state) => pins.has(stateRef(state.id)) && isForgotten(project, state),
+  )
+  if (spent.length > 0)
+    await deleteRefs(
+      project.repository,
+      spent.map(({ id }) => stateRef(id)),
+    )
+  return ids
 }
 
 function removeSpentLocks(project: Project): void {
@@ -73,9 +107,7 @@ function removeSpentLocks(project: Project): void {
 
   const names = unlessAbsent(() => readdirSync(folder)) ?? []
   const needed = new Set(
-    [...unfinishedAttempts(project), ...attemptsWithWorkspace(project)].map(
-      ({ id }) => `${id}.lock`,
-    ),
+    [...unfinishedAttempts(project), ...attemptsWithWorkspace(project)].map(({ id }) => id),
   )
   for (const name of names) {
     if (name.startsWith(ATTEMPT_PREFIX) && !needed.has(name))

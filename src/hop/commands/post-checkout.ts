@@ -3,7 +3,8 @@ import { locateRepository } from '../../git/repository/discovery.js'
 import { operationUnderWay } from '../../git/repository/operation.js'
 import type { Sync } from '../checkout/obstacles.js'
 import { catchUp } from '../landing/catch-up.js'
-import { findProject, type Host } from '../project.js'
+import { findProject } from '../open-project.js'
+import type { Host } from '../project.js'
 
 /** Reconciles the root after Git checked out a branch. Undefined where that is not Hop's business. */
 export async function afterCheckout(host: Host): Promise<Sync | undefined> {

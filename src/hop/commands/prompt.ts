@@ -1,9 +1,9 @@
 import { isAllLanded } from '../attempts/landed.js'
 import { isAttemptId, selectAttempt } from '../attempts/select.js'
 import {
+  checkPrompt,
   followUp,
   openAttempt,
-  checkPrompt,
   type PromptOptions,
   type Started,
 } from '../attempts/start.js'
@@ -12,7 +12,8 @@ import { catchUp } from '../landing/catch-up.js'
 import { finishInterruptedLanding } from '../landing/interrupted.js'
 import type { Project } from '../project.js'
 import { isUnfinished } from '../store/attempts.js'
-import { markReconciling, conflictResolvedBy } from '../store/reconciliations.js'
+import { requireContent } from '../store/forgotten.js'
+import { conflictResolvedBy, markReconciling } from '../store/reconciliations.js'
 import { getState, resolveState } from '../store/states.js'
 import { startUpkeep } from './upkeep.js'
 
@@ -35,7 +36,7 @@ export async function prompt(project: Project, options: FollowUpOptions): Promis
     await finishInterruptedLanding(project)
     return withWorkspace(project, attempt, (workspace) => followUp(project, workspace, asked))
   }
-  const from = named ?? getState(project, attempt!.headId)
+  const from = requireContent(project, named ?? getState(project, attempt!.headId))
   const base = from.kind === 'accepted' ? from : getState(project, from.baseId!)
   // A follow-up to landed work starts at the accepted head; a rival starts at the named state.
   const hasLanded = !attempt || from.tree === base.tree || isAllLanded(project, attempt, from.tree)

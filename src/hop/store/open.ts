@@ -43,3 +43,8 @@ function unprotectSideFiles(file: string): void {
     if (!((modeOf(side) ?? mode) & WRITABLE)) chmodSync(side, mode)
   }
 }
+
+/** Takes a hop.db to the newest format, and closes it. */
+export async function upgradeHopDatabase(file: string): Promise<void> {
+  ;(await Database.open(file, MIGRATIONS)).close()
+}

@@ -29,7 +29,10 @@ function selectWorktrees(
 
 export function insertWorktree({ database }: HopStore, { name, kind, home }: PooledWorktree): void {
   const sql = 'INSERT INTO trees (name, kind, home, used_at) VALUES (?, ?, ?, ?)'
-  database.run(sql, name, kind, home, Date.now())
+  database.transaction(() => {
+    database.run(sql, name, kind, home, Date.now())
+    if (home) database.run('INSERT OR IGNORE INTO homes VALUES (?)', home)
+  })
 }
 
 /** Changes the row here and in hop.db. It is as durable as the transaction that it is part of. */
@@ -72,4 +75,18 @@ export function allWorktrees(store: HopStore): PooledWorktree[] {
 
 export function deleteWorktreeRow({ database }: HopStore, { name }: PooledWorktree): void {
   database.run('DELETE FROM trees WHERE name = ?', name)
+}
+
+/** Records that a worktree has moved. What `hop.setup` installed may name the old path. */
+export function setHome({ database }: HopStore, row: PooledWorktree, home: string | null): void {
+  database.transaction(() => {
+    database.run('UPDATE trees SET home = ?, setup = NULL WHERE name = ?', home, row.name)
+    if (home) database.run('INSERT OR IGNORE INTO homes VALUES (?)', home)
+  })
+  Object.assign(row, { home, setup: null })
+}
+
+/** Every folder outside the checkout that has held worktrees. */
+export function formerHomes({ database }: HopStore): string[] {
+  return database.all<{ path: string }>('SELECT path FROM homes').map(({ path }) => path)
 }

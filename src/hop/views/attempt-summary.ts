@@ -5,6 +5,7 @@ import { markedPaths } from '../attempts/conflict-markers.js'
 import { landedProposal } from '../attempts/landed.js'
 import type { Project } from '../project.js'
 import type { Attempt } from '../store/attempts.js'
+import { shownTreeOf } from '../store/forgotten.js'
 import { firstPromptOf } from '../store/prompts.js'
 import { conflictResolvedBy } from '../store/reconciliations.js'
 import { getState, lastLandedProposal, proposalsOf } from '../store/states.js'
@@ -84,7 +85,7 @@ export async function summarizeAttempt(
     evidence,
     ontoTree,
     paths: await changedSince(baseTree),
-    unsaved: await changedSince(head.tree),
+    unsaved: await changedSince(shownTreeOf(project, head)),
     verdict: verdictOf(evidence),
     conflicts,
     mergedTree: merged && conflicts.length === 0 ? merged.tree : null,

@@ -4,6 +4,7 @@ import { treePathOf } from '../../system/path-argument.js'
 import { pathText } from '../../system/tree-path.js'
 import { isAttemptId, selectAttempt } from '../attempts/select.js'
 import type { Project } from '../project.js'
+import { requireContent } from '../store/forgotten.js'
 import { getState, resolveState } from '../store/states.js'
 import { liveTree } from './live-tree.js'
 import { baseTreeOf, callersWorktree } from './select.js'
@@ -57,10 +58,11 @@ export async function exactDiff(
 
 async function sideOf(project: Project, typed?: string): Promise<{ base: string; tree: string }> {
   if (typed !== undefined && !isAttemptId(typed)) {
-    const state = resolveState(project, typed)
+    const state = requireContent(project, resolveState(project, typed))
     return { base: baseTreeOf(project, state), tree: state.tree }
   }
   const attempt = selectAttempt(project, typed)
+  requireContent(project, getState(project, attempt.headId))
   const { tree, problem } = await liveTree(project, attempt)
   if (!problem) return { base: getState(project, attempt.baseId).tree, tree }
   throw new CommandError('workspace_unreadable', `cannot read '${attempt.id}': ${problem}`, {

@@ -5,6 +5,7 @@ import { freeze } from '../attempts/freeze.js'
 import { worktreeOf } from '../attempts/workspace.js'
 import type { Project } from '../project.js'
 import type { Attempt } from '../store/attempts.js'
+import { shownTreeOf } from '../store/forgotten.js'
 import { getState } from '../store/states.js'
 import { workspaceRow } from '../store/worktrees.js'
 
@@ -15,7 +16,7 @@ export interface Live {
 }
 
 export async function liveTree(project: Project, attempt: Attempt): Promise<Live> {
-  const { tree } = getState(project, attempt.headId)
+  const tree = shownTreeOf(project, getState(project, attempt.headId))
   if (attempt.movingFrom || !workspaceRow(project, attempt.id)) return { tree, problem: null }
   const open = worktreeOf(project, attempt)
   if (!open) return { tree, problem: 'its workspace is missing or broken' }

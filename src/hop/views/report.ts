@@ -6,6 +6,7 @@ import { readHead } from '../../git/refs/read.js'
 import type { Project } from '../project.js'
 import { answerOf } from '../store/attempts.js'
 import type { Evidence } from '../store/evidence.js'
+import { shownTreeOf } from '../store/forgotten.js'
 import type { Prompt } from '../store/prompts.js'
 import type { State } from '../store/state.js'
 import { getState } from '../store/states.js'
@@ -93,7 +94,10 @@ export async function report(
     })),
     states: states.map((node) => ({
       ...node,
-      ...detailsOf(node, evidenceOf(project, node), [baseTreeOf(project, node), node.tree]),
+      ...detailsOf(node, evidenceOf(project, node), [
+        baseTreeOf(project, node),
+        shownTreeOf(project, node),
+      ]),
     })),
     more,
     ...shared,

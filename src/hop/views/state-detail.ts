@@ -1,6 +1,7 @@
 import { type FileChange, fileChanges } from '../../git/diff/patches.js'
 import type { Project } from '../project.js'
 import { answerOf } from '../store/attempts.js'
+import { isForgotten, shownTreeOf } from '../store/forgotten.js'
 import type { Prompt } from '../store/prompts.js'
 import type { Proof } from '../store/proof-format.js'
 import type { EdgeType } from '../store/state.js'
@@ -18,6 +19,8 @@ export interface StateDetail {
   answer: string | null
   /** Since the accepted state that it builds on. */
   files: FileChange[]
+  /** `gc --forget` has dropped its content, so `files` is empty. */
+  forgotten: boolean
   evidence: Check[]
   proof: Proof | null
 }
@@ -27,7 +30,9 @@ export async function stateDetail(
   options: { state?: string } = {},
 ): Promise<StateDetail> {
   const state = selectState(project, options.state)
-  const [files] = await fileChanges(project.repository, [[baseTreeOf(project, state), state.tree]])
+  const [files] = await fileChanges(project.repository, [
+    [baseTreeOf(project, state), shownTreeOf(project, state)],
+  ])
 
   return {
     state: entryOf(project, state),
@@ -35,6 +40,7 @@ export async function stateDetail(
     prompts: promptsBehind(project, state),
     answer: answerOf(project, state.attemptId),
     files: files!,
+    forgotten: isForgotten(project, state),
     evidence: evidenceOf(project, state),
     proof: proofOf(project, state.id) ?? null,
   }

@@ -7,7 +7,7 @@ import { Sandbox } from '../../support/sandbox.js'
 t.test('begin sets up, stores the prompt and prints a detached worktree', async (t) => {
   const { repo } = setUp(t)
   const { stdout, stderr } = repo.run('git', ['hop', 'begin', '--agent', 'claude', 'add retries'])
-  t.match(stdout, /^\/.*\/repo\/\.hop\/workspaces\/[^/\n]+\n$/)
+  t.match(stdout, /^\/.*\/repo\.hop\/workspaces\/[^/\n]+\n$/)
   const ws = repo.cd(stdout.trim())
   t.same(ws.picture(), repo.picture())
   t.equal(ws.git('status', '--porcelain', '--branch'), '## HEAD (no branch)')
@@ -138,7 +138,7 @@ t.test(
       status: 2,
       stderr: /1048576/,
     })
-    t.notOk(repo.exists('.hop'))
+    t.notOk(repo.exists('.git/hop'))
     assertRefused(t, repo.json('hop', 'checkpoint'), 'not_initialized', 1)
     const { ws } = begin(repo)
     assertRefused(t, ws.json('hop', 'propose', '--summary', 's'.repeat(16_385)), 'too_long', 2)

@@ -64,7 +64,7 @@ t.test('a broken workspace is an error, and restore makes a new one', async (t) 
     follow(repo, refused.error.next, 1)
     t.equal(repo.cd(repo.hop('env', prompt.id).HOP_WORKSPACE).read('work'), 'saved\n')
   }
-  t.equal(repo.sh('cat .hop/trash/*/unsaved'), 'later\nlater\nlater')
+  t.equal(repo.sh('cat ../repo.hop/trash/*/unsaved'), 'later\nlater\nlater')
 })
 
 t.test('a repository that was moved gets its workspaces back', async (t) => {
@@ -96,7 +96,10 @@ t.test('an ignored file in the way of a restore goes to the trash', async (t) =>
   const { ws } = begin(repo)
   const { state } = ws.write({ out: 'tracked then\n' }).hop('checkpoint')
   ws.write({ '.gitignore': 'out\n', out: 'ignored now\n' }).hop('restore', state.id)
-  t.same([ws.read('out'), repo.sh('cat .hop/trash/*/out')], ['tracked then\n', 'ignored now'])
+  t.same(
+    [ws.read('out'), repo.sh('cat ../repo.hop/trash/*/out')],
+    ['tracked then\n', 'ignored now'],
+  )
 })
 
 t.test('a proposal is frozen, and needs a change', async (t) => {

@@ -136,7 +136,7 @@ t.test('the trash keeps things for seven days', async (t) => {
   const { repo } = setUp(t)
   repo.hop('init')
   const [old, recent] = [7.1, 6.9].map(
-    (days) => `.hop/trash/${Math.round(Date.now() - days * DAY)}-x`,
+    (days) => `../repo.hop/trash/${Math.round(Date.now() - days * DAY)}-x`,
   )
   repo.write({ [`${old}/file`]: '', [`${recent}/file`]: '' })
   t.same(repo.hop('gc', '--all').removed, [repo.path(old)])
@@ -152,7 +152,7 @@ t.test(
       const { ws } = begin(repo, '--session', 's')
       ws.write({ '.env': 'edited\n', 'run.log': 'log\n', a: 'one\n' }).hop('checkpoint')
       repo.hop('gc', '--all')
-      repo.sh('cd .hop/trash; for bin in *; do mv $bin 1-${bin#*-}; done')
+      repo.sh('cd ../repo.hop/trash; for bin in *; do mv $bin 1-${bin#*-}; done')
       repo.hop('gc')
       const back = begin(repo, '--session', 's').ws
       t.same([back.root, back.sh('cat .env run.log a || :')], [ws.root, 'edited\nlog\none'])

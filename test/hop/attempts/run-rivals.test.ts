@@ -93,7 +93,7 @@ t.test('bad options are refused before anything is stored', async (t) => {
   ]) {
     assertRefused(t, repo.json('hop', 'run', ...args), 'usage', 2)
   }
-  t.notOk(repo.exists('.hop'))
+  t.notOk(repo.exists('.git/hop'))
 })
 
 t.test('an interruption ends every agent and keeps their work', async (t) => {

@@ -18,7 +18,7 @@ t.test('a check runs on a frozen copy, with the variables, and stores evidence',
     'pwd; cat b; git status -s; echo wrecked >b; env | grep -v SERVER | grep ^HOP_ | sort'
   const { evidence, state } = ws.hop('check', ...sh(script))
   const [where, ...lines] = evidence.output.trim().split('\n')
-  t.match(where, repo.path('.hop/checks/'))
+  t.match(where, repo.path('../repo.hop/checks/'))
   t.same(lines, [
     'new',
     'HOP_AGENT=codex',
@@ -64,7 +64,7 @@ t.test('nothing that one check leaves is seen by the next', async (t) => {
     git init -q nested; echo x >a; rm b; git add a stray`
   const [one, two] = [1, 2].map(() => ws.hop('check', ...sh(wreck)).evidence.output)
   t.equal(two, one)
-  t.notOk(repo.exists('.hop/trash'))
+  t.notOk(repo.exists('../repo.hop/trash'))
 })
 
 t.test('a named proposal is checked as it was frozen', async (t) => {
@@ -141,8 +141,10 @@ t.test(
       .git('cat-file', '--batch-all-objects', '--batch')
     t.match(pushed, 'Use [REDACTED]')
     t.notMatch(pushed, /zebra|ghp_/)
-    const stored = fs.readdirSync(repo.path('.hop')).filter((name) => name.startsWith('hop.db'))
-    const bytes = stored.map((name) => fs.readFileSync(repo.path('.hop', name), 'latin1')).join()
+    const stored = fs.readdirSync(repo.path('.git/hop')).filter((name) => name.startsWith('hop.db'))
+    const bytes = stored
+      .map((name) => fs.readFileSync(repo.path('.git/hop', name), 'latin1'))
+      .join()
     t.same([bytes.includes('zebra-crossing-phrase'), bytes.includes(TOKEN.slice(4))], [true, false])
   },
 )

@@ -31,7 +31,7 @@ t.test('without a project or a branch, one clear error and nothing written', asy
   repo.sh('git switch -q --detach; git commit -q --allow-empty -m Adrift')
   assertRefused(t, repo.json('hop', 'init'), 'detached_head')
   assertRefused(t, repo.json('hop', 'begin', 'a prompt'), 'detached_head')
-  t.notOk(repo.exists('.hop'))
+  t.notOk(repo.exists('.git/hop'))
 })
 
 t.test("detached at a branch's tip, init and begin take that branch", async (t) => {
@@ -165,7 +165,7 @@ t.test('a read-only .git or hop.db is named, and a retry works', async (t) => {
     'land',
     id,
   ]
-  for (const path of ['.git/objects', '.hop/hop.db']) {
+  for (const path of ['.git/objects', '.git/hop/hop.db']) {
     const { mode } = fs.statSync(repo.path(path))
     fs.chmodSync(repo.path(path), 0o500)
     const { error } = JSON.parse(repo.run(program, args).stdout)

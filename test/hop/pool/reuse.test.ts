@@ -49,7 +49,7 @@ t.test('kept ignored files stay, and the others go to the trash', async (t) => {
   const found = (place, folder) =>
     place.sh(`cd ${folder}; find . -type f ! -name '.git*' | sort`).split('\n')
   t.same(found(ws, '.'), ['./.venv/v', './p/a', './p/node_modules/m'])
-  t.same(found(repo, '.hop/trash/*'), ['./build/cache/c', './build/out', './x.log'])
+  t.same(found(repo, '../repo.hop/trash/*'), ['./build/cache/c', './build/out', './x.log'])
   repo.git('config', 'hop.keep', 'build/cache/**')
   t.same(found(finishTask(repo, `${fill}; echo 2 >p/a`), '.'), ['./build/cache/c', './p/a'])
 })
@@ -67,7 +67,7 @@ t.test('what is written in a freed workspace is in the trash after its reuse', a
   const ws = finishTask(repo, 'echo 1 >a').write({ b: 'late edit\n', 'n/late': 'late file\n' })
   t.equal(begin(repo).workspace, ws.root)
   assertAsNew(t, ws, repo)
-  t.equal(repo.sh('cat .hop/trash/*/{b,n/late}'), 'late edit\nlate file')
+  t.equal(repo.sh('cat ../repo.hop/trash/*/{b,n/late}'), 'late edit\nlate file')
 })
 
 t.test('a tree that a process still uses is not reused', async (t) => {
@@ -156,7 +156,7 @@ t.test('a large root is first read in the background, and Git answers meanwhile'
   repo.write({ '.env': 'x\n', 'd/1': 'edited\n', 'new/file': '' })
   const seen = ({ ws, rootEdits }) => [ws.read('.env'), rootEdits]
   t.same(seen(begin(repo)), ['x\n', ['d/1', 'new/file']])
-  await until(async () => repo.exists('.hop/root/ledger') && !(await findUsers())(repo.root))
+  await until(async () => repo.exists('.git/hop/root/ledger') && !(await findUsers())(repo.root))
   t.same(seen(begin(repo)), ['x\n', ['d/1', 'new/file']])
 })
 

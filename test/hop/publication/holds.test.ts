@@ -65,7 +65,7 @@ t.test('a secret holds the push, also after a later landing removes it', async (
   t.match(publication.message, `'${state.commit.slice(0, 12)}:config'`)
   t.equal(repo.hop('undo').publication.reason, 'secret_detected')
   t.same(subjects(remote), ['first'])
-  t.equal(repo.run('sh', ['-c', `cat .hop/hop.db* | grep -c ${TOKEN}`]).stdout, '0\n')
+  t.equal(repo.run('sh', ['-c', `cat .git/hop/hop.db* | grep -c ${TOKEN}`]).stdout, '0\n')
   repo.git('reset', '-q', '--hard', 'origin/main')
   t.equal(landing(repo, 'echo > clean').publication.status, 'current')
 })
@@ -105,7 +105,7 @@ t.test('a mirror push carries no prompt, answer or check output', async (t) => {
   t.match(remote.git('for-each-ref'), 'refs/hop/states/P_')
   const pushed = remote.git('cat-file', '--batch-all-objects', '--batch')
   t.same([pushed.includes(phrase), pushed.includes(TOKEN)], [false, false])
-  const stored = repo.sh('cat .hop/hop.db*')
+  const stored = repo.sh('cat .git/hop/hop.db*')
   t.same([stored.includes(phrase), stored.includes(TOKEN)], [true, false])
 })
 

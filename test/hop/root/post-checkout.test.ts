@@ -25,7 +25,7 @@ t.test('it is silent without a project, in a workspace, in a rebase and in a bis
   const repo = hooked(t)
   const silent = (place, script) => t.same(place.run('sh', ['-ec', script]).stderr, '', script)
   silent(repo, 'git switch -q side; git commit -q --allow-empty -m s; git switch -q main')
-  t.notOk(repo.exists('.hop'))
+  t.notOk(repo.exists('.git/hop'))
   const tip = repo.write({ c: 'mine' }).commit()
   const { id, workspace } = propose(repo, 'echo x > b')
   repo.hop('accept', id)
@@ -40,7 +40,9 @@ t.test('it is silent without a project, in a workspace, in a rebase and in a bis
 t.test('it never fails a checkout', async (t) => {
   const repo = hooked(t)
   repo.hop('init')
-  repo.write({ '.hop/hop.db': 'not a database, though long enough to be read as one'.repeat(9) })
+  repo.write({
+    '.git/hop/hop.db': 'not a database, though long enough to be read as one'.repeat(9),
+  })
   t.match(repo.run('git', ['switch', '-q', 'side']), {
     status: 0,
     stderr: /warning: hop: .*hop.db/,

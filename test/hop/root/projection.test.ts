@@ -17,7 +17,7 @@ import {
 import { packageRoot } from '../../support/sandbox.js'
 
 const sql = (statement) =>
-  `node -e "require('${packageRoot}/node_modules/better-sqlite3')('.hop/hop.db').exec('${statement}')"`
+  `node -e "require('${packageRoot}/node_modules/better-sqlite3')('.git/hop/hop.db').exec('${statement}')"`
 
 /** How to break it; then which of the commands in its `next` lead out, and what the status is. */
 const BREAKS = {
@@ -91,7 +91,7 @@ t.test('head_moved, between the proofs', async (t) => {
   // The acceptance lock rules this out, unless someone removes its file.
   const blocked = betweenProofs(
     repo,
-    `rm .hop/accept.lock; cp .git/index.hop-draft ../draft
+    `rm .git/hop/locks/accept; cp .git/index.hop-draft ../draft
     git hop accept ${another}; cp ../draft .git/index.hop-draft`,
   )
   assertRefused(t, blocked, 'head_moved')

@@ -1,5 +1,5 @@
 import { cancel } from '../../../hop/commands/cancel.js'
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
 import { finishedOutcome, statePositional } from '../attempt-arguments.js'
 

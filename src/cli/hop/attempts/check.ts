@@ -1,5 +1,5 @@
 import { check } from '../../../hop/commands/check.js'
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
 import { outputTo } from '../attempt-arguments.js'
 

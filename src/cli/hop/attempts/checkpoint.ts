@@ -1,5 +1,5 @@
 import { checkpoint } from '../../../hop/commands/checkpoint.js'
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
 import { statePositional } from '../attempt-arguments.js'
 

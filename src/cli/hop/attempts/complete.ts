@@ -1,6 +1,6 @@
 import { LIMITS } from '../../../hop/attempts/limits.js'
 import { complete } from '../../../hop/commands/complete.js'
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { decodeText } from '../../../system/text-encoding.js'
 import { defineCommand } from '../../command.js'
 import { finishedOutcome, statePositional } from '../attempt-arguments.js'

@@ -1,5 +1,5 @@
 import { env } from '../../../hop/commands/env.js'
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { shellQuoted } from '../../../system/shell-word.js'
 import { defineCommand } from '../../command.js'
 import { safe } from '../../text.js'

@@ -1,6 +1,6 @@
 import { isQuickStart } from '../../../hop/commands/begin.js'
 import { prompt } from '../../../hop/commands/prompt.js'
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
 import {
   outputTo,

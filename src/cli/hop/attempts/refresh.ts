@@ -1,5 +1,5 @@
 import { refresh } from '../../../hop/commands/refresh.js'
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
 import { safe } from '../../text.js'
 import { outputTo, statePositional } from '../attempt-arguments.js'

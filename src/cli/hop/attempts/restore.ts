@@ -1,5 +1,5 @@
 import { restore } from '../../../hop/commands/restore.js'
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
 import { outputTo } from '../attempt-arguments.js'
 

@@ -1,5 +1,5 @@
 import { accept } from '../../../hop/commands/land.js'
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
 import { landingArguments, landingOutcome, landOptions } from '../landing-arguments.js'
 

@@ -1,5 +1,5 @@
 import { capture } from '../../../hop/commands/capture.js'
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
 import { safe } from '../../text.js'
 import { verifyOption } from '../landing-arguments.js'

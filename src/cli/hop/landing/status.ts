@@ -1,5 +1,5 @@
-import { openProject } from '../../../hop/project.js'
 import { type Status, status } from '../../../hop/commands/status.js'
+import { openProject } from '../../../hop/open-project.js'
 import { plural, quoteList } from '../../../system/wording.js'
 import { defineCommand } from '../../command.js'
 import { safe } from '../../text.js'

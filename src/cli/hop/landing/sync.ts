@@ -1,5 +1,5 @@
-import { openProject } from '../../../hop/project.js'
 import { sync } from '../../../hop/commands/sync.js'
+import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
 import { syncOutcome } from '../sync-notes.js'
 

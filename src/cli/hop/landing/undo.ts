@@ -1,5 +1,5 @@
 import { undo } from '../../../hop/commands/undo.js'
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { firstLine } from '../../../hop/views/prompts.js'
 import { defineCommand } from '../../command.js'
 import { verifyOption } from '../landing-arguments.js'

@@ -1,6 +1,6 @@
 import { constants, setPriority } from 'node:os'
 import { upkeep } from '../../../hop/commands/upkeep.js'
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
 
 export const upkeepCommand = defineCommand({

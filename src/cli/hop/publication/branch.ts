@@ -1,5 +1,5 @@
-import { openProject } from '../../../hop/project.js'
 import { branch } from '../../../hop/commands/branch.js'
+import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
 import { branchOutcome, verifyOption } from '../landing-arguments.js'
 

@@ -1,5 +1,5 @@
-import { openProject } from '../../../hop/project.js'
 import { pull } from '../../../hop/commands/pull.js'
+import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
 import { outputTo } from '../attempt-arguments.js'
 import { verifyOption } from '../landing-arguments.js'

@@ -1,5 +1,5 @@
 import { push } from '../../../hop/commands/push.js'
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
 import { safe } from '../../text.js'
 

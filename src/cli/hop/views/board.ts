@@ -1,11 +1,11 @@
 import { relative } from 'node:path'
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { board, type BoardRow } from '../../../hop/views/board.js'
 import { listed, plural } from '../../../system/wording.js'
 import { defineCommand } from '../../command.js'
+import { ago, boardRemarks, boardSummary, short, stageOf } from '../../state-words.js'
 import { type Colours, coloursFor, safe } from '../../text.js'
 import { checkLine, clip, indented, paragraphs, remarkLine } from './layout.js'
-import { ago, boardRemarks, boardSummary, short, stageOf } from '../../state-words.js'
 
 export const boardCommand = defineCommand({
   name: 'board',

@@ -1,4 +1,4 @@
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { compare } from '../../../hop/views/compare.js'
 import { defineCommand } from '../../command.js'
 import { coloursFor } from '../../text.js'

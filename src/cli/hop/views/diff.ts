@@ -1,4 +1,4 @@
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { asText, exactDiff } from '../../../hop/views/diff.js'
 import { defineCommand } from '../../command.js'
 import { type Colours, coloursFor, safeBlock } from '../../text.js'

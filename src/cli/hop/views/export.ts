@@ -1,4 +1,4 @@
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { exportRecord } from '../../../hop/views/export.js'
 import { defineCommand } from '../../command.js'
 import { safeJson } from '../../text.js'

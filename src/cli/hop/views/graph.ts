@@ -1,4 +1,4 @@
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { type Graph, graph, type GraphNode } from '../../../hop/views/graph.js'
 import { defineCommand } from '../../command.js'
 import { table } from '../../table.js'

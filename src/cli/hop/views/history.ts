@@ -1,4 +1,4 @@
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { history } from '../../../hop/views/history.js'
 import { defineCommand } from '../../command.js'
 import { table } from '../../table.js'

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { join } from 'node:path'
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { report } from '../../../hop/views/report.js'
 import { writeDurably } from '../../../system/durable.js'
 import { CommandError } from '../../../system/errors.js'
@@ -15,7 +15,7 @@ export const reportCommand = defineCommand({
   summary: 'Make one HTML page of the board, the graph, and every prompt, diff and check',
   description:
     'The page is self-contained and loads nothing. It goes to standard output; with --open, or ' +
-    'on a terminal, to .hop/report.html, which only you can read. It holds prompts and code.',
+    'on a terminal, to .git/hop/report.html, which only you can read. It holds prompts and code.',
   options: {
     open: { type: 'boolean', describe: 'Show it in $BROWSER, or else the default browser' },
     ...limitOption(1000),

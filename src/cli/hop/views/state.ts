@@ -1,8 +1,9 @@
 import { branchName } from '../../../git/refs/branch-name.js'
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { type StateDetail, stateDetail } from '../../../hop/views/state-detail.js'
 import { plural } from '../../../system/wording.js'
 import { defineCommand } from '../../command.js'
+import { ago, kindOf, PASSIVE } from '../../state-words.js'
 import { table } from '../../table.js'
 import { type Colours, coloursFor, safe } from '../../text.js'
 import {
@@ -14,7 +15,6 @@ import {
   promptLines,
   quoted,
 } from './layout.js'
-import { ago, kindOf, PASSIVE } from '../../state-words.js'
 
 const LAST_LINES = 20
 

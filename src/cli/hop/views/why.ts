@@ -1,10 +1,10 @@
-import { openProject } from '../../../hop/project.js'
+import { openProject } from '../../../hop/open-project.js'
 import { type Reason, why } from '../../../hop/views/why.js'
 import { listed } from '../../../system/wording.js'
 import { defineCommand } from '../../command.js'
+import { ago, short } from '../../state-words.js'
 import { type Colours, coloursFor, safe } from '../../text.js'
 import { byKind, checkLine, clip, indented, paragraphs, promptLines } from './layout.js'
-import { ago, short } from '../../state-words.js'
 
 export const whyCommand = defineCommand({
   name: 'why',

@@ -1,5 +1,6 @@
 // hop.db, and the folder that it is in.
-import { chmodSync, statSync } from 'node:fs'
+import { chmodSync, existsSync, statSync } from 'node:fs'
+import { join } from 'node:path'
 import { exclude, isExcluded } from '../../../git/repository/exclude.js'
 import { toCommandError } from '../../../system/errors.js'
 import { refuseIfTracked } from '../../../worktree/ignored-folder.js'
@@ -14,6 +15,7 @@ export function examineFolder({ repository, folder }: Project): Repairable[] {
     const message = `other users can enter '${folder}'`
     found.push(problem('folder_exposed', message, () => chmodSync(folder, 0o700)))
   }
+  if (!existsSync(join(repository.root, '.hop', 'workspaces'))) return found
   if (!isExcluded(repository, '/.hop/')) {
     const message = "'.hop' is not listed in '.git/info/exclude'"
     found.push(problem('folder_not_excluded', message, () => exclude(repository, '/.hop/')))

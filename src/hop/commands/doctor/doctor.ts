@@ -3,11 +3,12 @@
 import { join } from 'node:path'
 import { CommandError, errorCode, ProofError, toCommandError } from '../../../system/errors.js'
 import { plural } from '../../../system/wording.js'
+import { openProject } from '../../open-project.js'
 import {
   findRoot,
   type Host,
-  openProject,
   type Project,
+  recordsFolder,
   requireWriteAccess,
 } from '../../project.js'
 import { countStates } from '../../store/states.js'
@@ -55,7 +56,7 @@ export async function doctor(host: Host, { repair = false } = {}): Promise<Diagn
   } catch (error) {
     if (errorCode(error) !== 'database_damaged') throw error
     const { message } = toCommandError((error as Error).cause)
-    record([damaged(join(findRoot(host).root, '.hop', 'hop.db'), message)])
+    record([damaged(join(recordsFolder(findRoot(host)), 'hop.db'), message)])
   }
   if (diagnosis.problems.length > 0) throw unhealthy(diagnosis)
   return diagnosis

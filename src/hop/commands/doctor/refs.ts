@@ -7,6 +7,7 @@ import { plural } from '../../../system/wording.js'
 import { mirrorHead } from '../../landing/catch-up.js'
 import { lockFile, withAcceptanceLock } from '../../locks.js'
 import type { Project } from '../../project.js'
+import { isForgotten } from '../../store/forgotten.js'
 import { ACCEPTED_REF, readCheckedOut, readLineage } from '../../store/lineage.js'
 import { PREFIXES, stateRef } from '../../store/state.js'
 import { allStates, findState } from '../../store/states.js'
@@ -22,10 +23,12 @@ export async function examinePins(project: Project): Promise<Repairable[]> {
     states.map(({ commit }) => commit),
   )
   const found: Repairable[] = []
-  for (const { id, commit } of states) {
+  for (const state of states) {
+    const { id, commit } = state
     const ref = stateRef(id)
     const pinned = pins.get(ref)
     pins.delete(ref)
+    if (isForgotten(project, state)) continue
     if (absent.has(commit)) {
       const message = `'${ref}' names a commit that is gone, which stops 'git gc' and 'git fetch'`
       if (pinned === commit)

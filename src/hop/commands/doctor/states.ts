@@ -16,6 +16,7 @@ import type { Project } from '../../project.js'
 import { requireAuthority } from '../../proof/authority.js'
 import { manifestErrors, mergeByGit } from '../../proof/verify.js'
 import { unfinishedAttempts } from '../../store/attempts.js'
+import { isForgotten } from '../../store/forgotten.js'
 import { branchesBehind, isAcceptedHead, notOnBranch, readLineage } from '../../store/lineage.js'
 import type { Proof } from '../../store/proof-format.js'
 import type { State } from '../../store/state.js'
@@ -52,7 +53,7 @@ async function examineBatch(
   const isHere = ({ commit, tree }: State): boolean => !absent.has(commit) && !absent.has(tree)
   const missing = await missingBelow(
     repository,
-    states.filter(isHere).map(({ tree }) => tree),
+    states.filter((state) => isHere(state) && !isForgotten(project, state)).map(({ tree }) => tree),
   )
 
   const proven: [State, Proof][] = []
@@ -60,6 +61,8 @@ async function examineBatch(
     const proof = proofOf(project, state.id)
     if (!digestHolds(project, state, proof)) {
       found.push(problem('digest_mismatch', `'${state.id}' is not as it was stored`, DISTRUST))
+    } else if (isForgotten(project, state)) {
+      continue
     } else if (!isHere(state)) {
       found.push(lost(project, state, 'its commit or tree'))
     } else if ((await readCommit(repository, state.commit)).tree !== state.tree) {

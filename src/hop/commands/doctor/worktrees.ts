@@ -1,25 +1,27 @@
 // Hop's worktrees: those that hop.db lists, and those that it does not.
-import { existsSync, readdirSync } from 'node:fs'
+import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { repositoryAt } from '../../../git/repository/discovery.js'
-import type { Repository } from '../../../git/repository/repository.js'
-import { isLinked, relinkWorktree } from '../../../git/worktrees.js'
-import { writeDurably } from '../../../system/durable.js'
 import { unlessAbsent } from '../../../system/errors.js'
 import { worktreeOf } from '../../attempts/workspace.js'
-import { type Project, ROOT_POINTER } from '../../project.js'
+import type { Project } from '../../project.js'
 import { getAttempt, isUnfinished } from '../../store/attempts.js'
 import { allWorktrees, type PooledWorktree } from '../../store/worktrees.js'
+import { folderOfHome, homeFor } from '../../workspaces/pool/home.js'
+import { findUnlinked, relink } from '../../workspaces/pool/ownership.js'
 import { FOLDERS, openWorktree, pathOf, tryHold } from '../../workspaces/pool/pooled-worktree.js'
 import { retireIfFree } from '../../workspaces/pool/retire.js'
 import { note, problem, type Repairable } from './finding.js'
 
 export function examineWorktrees(project: Project): Repairable[] {
   // A worktree's row is written before its folder, so listing folders first misses no row.
-  const folders = Object.values(FOLDERS).flatMap((name) => {
-    const folder = join(project.folder, name)
-    return (unlessAbsent(() => readdirSync(folder)) ?? []).map((each) => join(folder, each))
-  })
+  const homes = new Set(
+    [null, homeFor(project, 'check')].map((home) => folderOfHome(project, home)),
+  )
+  const folders = [...homes]
+    .flatMap((home) => Object.values(FOLDERS).map((name) => join(home, name)))
+    .flatMap((folder) =>
+      (unlessAbsent(() => readdirSync(folder)) ?? []).map((each) => join(folder, each)),
+    )
   const rows = allWorktrees(project)
   const known = new Set(rows.map((row) => pathOf(project, row)))
   const unknown = folders
@@ -36,9 +38,10 @@ export function examineWorktrees(project: Project): Repairable[] {
 
 function examineWorktree(project: Project, row: PooledWorktree): Repairable | undefined {
   const path = pathOf(project, row)
-  if (row.tree && hasLostItsLink(project, row)) {
+  const unlinked = findUnlinked(project, row)
+  if (unlinked) {
     const message = `'${path}' has lost its link with Git, as when a repository is moved or copied`
-    return problem('tree_unlinked', message, () => relink(project, row))
+    return problem('tree_unlinked', message, () => relink(project, row, unlinked.home))
   }
   if (!row.attemptId) {
     const lock = tryHold(project, row)
@@ -67,26 +70,4 @@ function examineWorktree(project: Project, row: PooledWorktree): Repairable | un
     message,
     `run 'git hop checkpoint ${attempt.id}', which finishes it`,
   )
-}
-
-/**
- * Whether the worktree and its entry in `.git/worktrees` both exist, but do not name each other.
- */
-function hasLostItsLink(project: Project, row: PooledWorktree): boolean {
-  const { repository } = project
-  const path = pathOf(project, row)
-  const hasBothHalves = existsSync(path) && existsSync(join(gitDirOf(repository, row), 'index'))
-  if (!hasBothHalves || isLinked(repository, row.name, path)) return false
-  // A worktree outside `.hop` that still works belongs to the clone that this one was copied from.
-  return row.home === null || !repositoryAt(path)
-}
-
-function relink(project: Project, row: PooledWorktree): void {
-  const { repository } = project
-  writeDurably(join(gitDirOf(repository, row), ROOT_POINTER), `${repository.root}\n`)
-  relinkWorktree(repository, row.name, pathOf(project, row))
-}
-
-function gitDirOf(repository: Repository, { name }: PooledWorktree): string {
-  return join(repository.commonDir, 'worktrees', name)
 }

@@ -17,7 +17,7 @@ import type { Project } from '../../project.js'
 import { updateWorktreeUnsynced } from '../../store/worktrees.js'
 import { isLockFile } from '../dependency-files.js'
 import type { OpenWorktree } from './pooled-worktree.js'
-import { disposableIgnored, setAside } from './trash.js'
+import { clearOut, setAside } from './trash.js'
 import { moveIndex, restageIndex } from './worktree-index.js'
 
 /** What a worktree is to hold: `tree` in its files and index, and `head` as its HEAD. */
@@ -91,7 +91,7 @@ export async function removeStrays(
   const found = await toGitChanges(open, differences, { store: false })
   const strays = found.filter(({ before, after }) => !(isGitlink(before) && isGitlink(after)))
   const paths = strays.filter(({ after }) => after).map(({ path }) => path)
-  setAside(project, open.row, [...paths, ...(await disposableIgnored(project, open.row, ignored))])
+  await clearOut(project, open.row, { paths, ignored })
   for (const directory of emptyDirectories) {
     const isSubmodule = await leafAt(project.repository, tree, directory)
     if (!isSubmodule) pruneEmpty(open.repository.root, directory)

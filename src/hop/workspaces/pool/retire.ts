@@ -3,7 +3,7 @@ import { existsSync, rmSync } from 'node:fs'
 import { unregisterWorktree } from '../../../git/worktrees.js'
 import { withLock } from '../../../system/lock.js'
 import { removeAll } from '../../checkout/files/folders.js'
-import { lockFile, lockFileOf } from '../../locks.js'
+import { lockFile } from '../../locks.js'
 import type { Project } from '../../project.js'
 import {
   deleteWorktreeRow,
@@ -11,13 +11,8 @@ import {
   updateWorktreeUnsynced,
 } from '../../store/worktrees.js'
 import { removeStrays } from './move.js'
-import {
-  belongsToAnother,
-  openWorktree,
-  pathOf,
-  privateFolderOf,
-  tryHold,
-} from './pooled-worktree.js'
+import { belongsToAnother } from './ownership.js'
+import { openWorktree, pathOf, privateFolderOf, tryHold } from './pooled-worktree.js'
 import { trashWhole } from './trash.js'
 
 /** Removes a worktree, unless an attempt or a process holds it. */
@@ -50,5 +45,5 @@ export async function deleteWorktree(project: Project, row: PooledWorktree): Pro
     unregisterWorktree(project.repository, row.name),
   )
   deleteWorktreeRow(project, row)
-  rmSync(lockFileOf(project, row.name), { force: true })
+  rmSync(lockFile(project, row.name), { force: true })
 }

@@ -1,5 +1,5 @@
 // Takes a worktree from the pool, or makes a new one.
-import { existsSync, writeFileSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { treeChanges } from '../../../git/objects/trees.js'
 import { operationUnderWay } from '../../../git/repository/operation.js'
@@ -15,8 +15,8 @@ import { acquireLock, type Lock, withLock } from '../../../system/lock.js'
 import { findUsers } from '../../../system/processes.js'
 import { readIfPresent } from '../../../system/stamp.js'
 import { learnCheckout } from '../../checkout/files/new-checkout.js'
-import { lockFile, lockFileOf } from '../../locks.js'
-import { type Project, requireWriteAccess, ROOT_POINTER } from '../../project.js'
+import { lockFile } from '../../locks.js'
+import { type Project, requireWriteAccess } from '../../project.js'
 import {
   allWorktrees,
   findWorktree,
@@ -25,8 +25,10 @@ import {
   updateWorktreeUnsynced,
   type WorktreeKind,
 } from '../../store/worktrees.js'
+import { ensureHome, homeFor } from './home.js'
 import { changesAttributes, type Position, resetWorktree } from './move.js'
-import { currentHome, openWorktree, type OpenWorktree, pathOf, tryHold } from './pooled-worktree.js'
+import { claim } from './ownership.js'
+import { openWorktree, type OpenWorktree, pathOf, tryHold } from './pooled-worktree.js'
 import { deleteWorktree, retireWorktree } from './retire.js'
 import { trashWhole } from './trash.js'
 import { savedIndexTree, saveIndex } from './worktree-index.js'
@@ -75,13 +77,13 @@ export function retakeWorkspace(
   const isVacant =
     name !== null &&
     !findWorktree(project, name) &&
-    !existsSync(pathOf(project, { name, kind, home: currentHome(project) }))
+    !existsSync(pathOf(project, { name, kind, home: homeFor(project, kind) }))
   return isVacant ? createWorktree(project, kind, to, name) : takeWorktree(project, kind, to)
 }
 
 /** Those that no attempt holds, the most recently used first. */
 export function freeWorktrees(project: Project, kind: WorktreeKind): PooledWorktree[] {
-  const home = currentHome(project)
+  const home = homeFor(project, kind)
   return allWorktrees(project).filter(
     (row) => row.kind === kind && row.home === home && !row.attemptId,
   )
@@ -104,9 +106,9 @@ export async function createWorktree(
   name = newId('hop-').slice(0, 12),
 ): Promise<Taken> {
   if (project.repository.resident) throw new CallerNeeded()
-  const home = currentHome(project)
+  const home = ensureHome(project, kind)
   const row = { name, kind, home, tree: null, attemptId: null, copiedFiles: '[]', setup: null }
-  const lock = await acquireLock(lockFileOf(project, name))
+  const lock = await acquireLock(lockFile(project, name))
   try {
     // With the row first, whatever a kill leaves behind is found and removed later.
     insertWorktree(project, row)
@@ -114,7 +116,7 @@ export async function createWorktree(
       addWorktree(project.repository, pathOf(project, row), to.head),
     )
     const open = openWorktree(project, row)!
-    writeFileSync(join(open.repository.gitDir, ROOT_POINTER), `${project.repository.root}\n`)
+    claim(project, row)
     await populateWorktree(open.repository, to.tree)
     saveIndex(open, to.tree)
     await learnCheckout(open, to.tree)

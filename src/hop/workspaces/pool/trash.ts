@@ -8,10 +8,12 @@ import {
   renameSync,
   rmSync,
 } from 'node:fs'
-import { join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { STATE_FOLDERS } from '../../../git/repository/discovery.js'
 import { unlessAbsent } from '../../../system/errors.js'
 import { newId } from '../../../system/ids.js'
+import { lazy } from '../../../system/lazy.js'
+import { moveDurably } from '../../../system/move.js'
 import { DAY_MS } from '../../../system/time.js'
 import {
   onDisk,
@@ -24,22 +26,44 @@ import {
 import { statPath } from '../../../worktree/files/read-entry.js'
 import { childrenOf, pruneEmpty, removeAll } from '../../checkout/files/folders.js'
 import type { Project } from '../../project.js'
-import { copiedPaths, type PooledWorktree } from '../../store/worktrees.js'
-import { belongsToAnother, pathOf } from './pooled-worktree.js'
+import { attemptsStartingWith, isUnfinished } from '../../store/attempts.js'
+import { copiedPaths, formerHomes, type PooledWorktree } from '../../store/worktrees.js'
+import { copyPath } from '../copy.js'
+import { folderOfHome } from './home.js'
+import { belongsToAnother } from './ownership.js'
+import { gitDirOf, pathOf } from './pooled-worktree.js'
 
 const KEPT_FOR_MS = 7 * DAY_MS
 const DEFAULT_KEEP = ['**/node_modules/**', '**/.venv/**']
+
+/** Hyperion's records for a worktree are in its Git folder. In a bin, they are here. */
+const CHECKPOINTS_IN_BIN = '.git/hyperion'
+
+/**
+ * Clears a worktree for its next user. It sets aside `paths`, the ignored files that `hop.keep`
+ * does not cover, and Hyperion's checkpoints, which the next attempt must not be able to restore.
+ */
+export async function clearOut(
+  project: Project,
+  row: PooledWorktree,
+  { paths = [], ignored }: { paths?: readonly TreePath[]; ignored: readonly TreePath[] },
+  label?: string,
+): Promise<void> {
+  const bin = lazy(() => newBin(project, row, label))
+  setAside(project, row, [...paths, ...(await disposableIgnored(project, row, ignored))], bin)
+  setCheckpointsAside(project, row, bin)
+}
 
 /** Takes paths out of a worktree, with the directories that they leave empty. */
 export function setAside(
   project: Project,
   row: PooledWorktree,
   paths: readonly TreePath[],
-  label?: string,
+  openBin = (): string => newBin(project, row),
 ): void {
   if (paths.length === 0) return
   const root = pathOf(project, row)
-  const bin = row.kind === 'workspace' ? newBin(project, row, label) : undefined
+  const bin = row.kind === 'workspace' ? openBin() : undefined
   for (const path of paths) {
     if (bin) {
       mkdirSync(onDisk(bin, parentOf(path)), { recursive: true })
@@ -55,24 +79,39 @@ export function setAside(
 }
 
 /** Moves a whole worktree to the trash, for when nobody can tell what it holds. */
-export function trashWhole(project: Project, row: PooledWorktree): string | undefined {
+export function trashWhole(
+  project: Project,
+  row: PooledWorktree,
+  { keepsCheckpoints = false } = {},
+): string | undefined {
   const root = pathOf(project, row)
   if (!existsSync(root) || belongsToAnother(project, row)) return undefined
-  const bin = newBin(project, row)
+  // Named for the worktree and not its attempt, so that `gc --all` leaves it its seven days.
+  const bin = newBin(project, row, row.name)
   renameSync(root, bin)
   // Its link to the repository is about to lead nowhere.
   if (statPath(bin, '.git' as TreePath)?.isFile()) rmSync(join(bin, '.git'))
+  if (!keepsCheckpoints) setCheckpointsAside(project, row, () => bin)
   return bin
 }
 
+function setCheckpointsAside(project: Project, row: PooledWorktree, openBin: () => string): void {
+  const records = join(gitDirOf(project, row), 'hyperion')
+  if (!existsSync(records)) return
+  if (row.kind !== 'workspace') return removeAll(records)
+  const to = join(openBin(), CHECKPOINTS_IN_BIN)
+  mkdirSync(dirname(to), { recursive: true })
+  moveDurably(records, to)
+}
+
 /** Those of a worktree's ignored paths that `hop.keep` does not cover. */
-export async function disposableIgnored(
+async function disposableIgnored(
   project: Project,
   row: PooledWorktree,
   ignored: readonly TreePath[],
 ): Promise<TreePath[]> {
   const root = pathOf(project, row)
-  // The next attempt must not be able to roll back to this one's checkpoints.
+
   const stores = STATE_FOLDERS.map(pathFromText).filter((name) => statPath(root, name))
   if (ignored.length === 0) return stores
   const { default: picomatch } = await import('picomatch')
@@ -102,20 +141,39 @@ export function restoreFromTrash(project: Project, row: PooledWorktree, attemptI
     if (!there || isCopy) renameSync(onDisk(bin, path), onDisk(root, path))
     else if (there.isDirectory()) for (const child of childrenOf(bin, path)) restore(bin, child)
   }
-  const newest = binsIn(project, row.home).findLast((bin) => bin.includes(parkedLabel(attemptId)))
-  if (newest) restore(newest, ROOT)
+  const homes = new Set([row.home, null, ...formerHomes(project)])
+  const [newest] = [...homes]
+    .flatMap((home) => binsIn(project, home))
+    .filter((bin) => basename(bin).includes(parkedLabel(attemptId)))
+    .sort((a, b) => thrownAt(b) - thrownAt(a))
+  if (!newest) return
+  // A bin in another home may be on another mount, or belong to the clone that this is a copy of.
+  const isInOwnHome = dirname(dirname(newest)) === folderOfHome(project, row.home)
+  const bin = isInOwnHome ? newest : newBin(project, row, attemptId)
+  if (!isInOwnHome)
+    for (const path of childrenOf(newest, ROOT)) copyPath({ from: newest, to: bin }, path)
+  restore(bin, ROOT)
+  const checkpoints = join(bin, CHECKPOINTS_IN_BIN)
+  if (existsSync(checkpoints)) moveDurably(checkpoints, join(gitDirOf(project, row), 'hyperion'))
 }
 
-/** Deletes what has been there for seven days and waits for none of `parked`. Returns its folders. */
-export function emptyOldTrash(project: Project, home: string | null, parked: string[]): string[] {
-  const old = binsIn(project, home).filter((bin) => {
-    const thrownAt = Number(bin.slice(bin.lastIndexOf('/') + 1).split('-')[0])
-    return (
-      thrownAt < Date.now() - KEPT_FOR_MS && !parked.some((id) => bin.includes(parkedLabel(id)))
-    )
+/**
+ * Deletes the bins that are seven days old, or with `all`, every bin of a finished attempt. Those of
+ * an unfinished attempt stay, and so do those of an attempt that this clone does not know.
+ */
+export function emptyTrash(project: Project, home: string | null, all: boolean): string[] {
+  const due = binsIn(project, home).filter((bin) => {
+    const attemptId = /-(AT_\w+)-/.exec(basename(bin))?.[1]
+    const [attempt] = attemptId ? attemptsStartingWith(project, attemptId) : []
+    if (attemptId && (!attempt || isUnfinished(attempt))) return false
+    return (all && attempt) || thrownAt(bin) < Date.now() - KEPT_FOR_MS
   })
-  old.forEach(removeAll)
-  return old
+  due.forEach(removeAll)
+  return due
+}
+
+function thrownAt(bin: string): number {
+  return Number(basename(bin).split('-')[0])
 }
 
 function newBin(
@@ -123,13 +181,12 @@ function newBin(
   { home, attemptId, name }: PooledWorktree,
   label = attemptId ?? name,
 ): string {
-  const bin = join(home ?? project.folder, 'trash', newId(`${Date.now()}-${label}-`))
+  const bin = join(folderOfHome(project, home), 'trash', newId(`${Date.now()}-${label}-`))
   mkdirSync(bin, { recursive: true })
   return bin
 }
 
-/** Oldest first. */
-function binsIn(project: Project, home: string | null): string[] {
-  const trash = join(home ?? project.folder, 'trash')
+export function binsIn(project: Project, home: string | null): string[] {
+  const trash = join(folderOfHome(project, home), 'trash')
   return (unlessAbsent(() => readdirSync(trash)) ?? []).sort().map((name) => join(trash, name))
 }

@@ -18,7 +18,7 @@ import { statPath } from '../../../worktree/files/read-entry.js'
 import { removeAll } from '../../checkout/files/folders.js'
 import { makeScratchFolder } from '../../checkout/files/worktree.js'
 import type { OpenWorktree } from '../pool/pooled-worktree.js'
-import { copyPath } from './copy.js'
+import { copyPath } from '../copy.js'
 import { NODE_LOCK_FILES } from '../dependency-files.js'
 
 /** A checkout to copy from. */

@@ -17,7 +17,7 @@ import {
   onDisk,
   pathFromText,
   type TreePath,
-} from '../../../system/tree-path.js'
+} from '../../system/tree-path.js'
 
 export interface Checkouts {
   from: string

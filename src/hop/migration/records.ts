@@ -1,0 +1,86 @@
+// Format 1 kept hop.db in the checkout's `.hop/`. This moves it into the Git directory.
+//
+// Every step can be repeated. The decoy `.hop/.git` marks the work as unfinished, and goes last.
+import { copyFileSync, existsSync, lstatSync, mkdtempSync, readdirSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Location } from '../../git/repository/discovery.js'
+import type { Repository } from '../../git/repository/repository.js'
+import { syncPath, TEMPORARY_SUFFIX, writeDurably } from '../../system/durable.js'
+import { errorCode, unlessAbsent } from '../../system/errors.js'
+import { withLock } from '../../system/lock.js'
+import { moveDurably } from '../../system/move.js'
+import { ensureIgnoredFolder } from '../../worktree/ignored-folder.js'
+import { removeAll } from '../checkout/files/folders.js'
+import { lockFile } from '../locks.js'
+import { recordsFolder, requireWriteAccess } from '../project.js'
+import { upgradeHopDatabase } from '../store/open.js'
+import { upgradeCheckoutHook } from './checkout-hook.js'
+import { WORKTREES_TO_MOVE } from './worktrees.js'
+
+/** Git checks out no path with `.git` in it, so a repository cannot ship a folder that passes. */
+export function hasRecordsInCheckout({ root }: Location): boolean {
+  return existsSync(`${root}/.hop/.git/HEAD`) && lstatSync(`${root}/.hop`).isDirectory()
+}
+
+export async function moveRecords(
+  repository: Repository,
+  notify: (message: string) => void,
+): Promise<void> {
+  requireWriteAccess(repository)
+  const [old, folder] = [join(repository.root, '.hop'), recordsFolder(repository)]
+  await withLock(lockFile({ folder }, 'migration'), async () => {
+    if (!hasRecordsInCheckout(repository)) return
+    // Commands of the old release that are still running get to finish.
+    for (const lock of lockFilesIn(old)) await withLock(lock, () => {})
+    if (existsSync(`${old}/hop.db`)) await copyDatabase(old, folder, notify)
+    await upgradeCheckoutHook(repository, notify)
+    writeDurably(join(folder, WORKTREES_TO_MOVE), '')
+    ensureIgnoredFolder(repository, '.hop')
+    const names = [
+      'hop.db',
+      'hop.db-wal',
+      'hop.db-shm',
+      'report.html',
+      'last-gc',
+      'root',
+      'locks',
+      '.git',
+    ]
+    for (const path of [...lockFilesIn(old), ...names.map((name) => join(old, name))])
+      removeAll(path)
+    syncPath(old)
+    notify(`moved Hop's records from '${old}' to '${folder}'`)
+  })
+}
+
+/** It is copied and not renamed, since an idle server of the old release may have it open. */
+async function copyDatabase(
+  old: string,
+  folder: string,
+  notify: (message: string) => void,
+): Promise<void> {
+  // In the new format, the old release refuses it. A damaged one is copied for `doctor` to report.
+  await upgradeHopDatabase(`${old}/hop.db`).catch((error: unknown) => {
+    if (errorCode(error) !== 'database_damaged') throw error
+  })
+  if (existsSync(`${folder}/hop.db`)) {
+    // A kill came just after the copy, or the old release has set Hop up again since.
+    folder = mkdtempSync(`${folder}/replaced-`)
+    notify(`kept a second hop.db, from '${old}', in '${folder}'`)
+  }
+  rmSync(`${folder}/hop.db-wal`, { force: true })
+  for (const name of ['hop.db-wal', 'hop.db'].filter((each) => existsSync(join(old, each)))) {
+    const copy = join(folder, name + TEMPORARY_SUFFIX)
+    copyFileSync(join(old, name), copy)
+    syncPath(copy)
+    moveDurably(copy, join(folder, name))
+  }
+}
+
+function lockFilesIn(old: string): string[] {
+  return [old, `${old}/locks`]
+    .flatMap((folder) =>
+      (unlessAbsent(() => readdirSync(folder)) ?? []).map((name) => join(folder, name)),
+    )
+    .filter((file) => file.endsWith('.lock'))
+}

@@ -1,0 +1,106 @@
+// Format 1 kept Hop's worktrees and their trash in the checkout's `.hop/`. This moves them out.
+// One that is in use stays, so every command tries again until none is left.
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import { toCommandError, unlessAbsent } from '../../system/errors.js'
+import { tryLock } from '../../system/lock.js'
+import { moveDurably } from '../../system/move.js'
+import { findUsers } from '../../system/processes.js'
+import { removeAll } from '../checkout/files/folders.js'
+import { lockFile } from '../locks.js'
+import { isReadOnly, type Project } from '../project.js'
+import { allWorktrees, findWorktree, type PooledWorktree } from '../store/worktrees.js'
+import { ensureHome, homeFor } from '../workspaces/pool/home.js'
+import { relink } from '../workspaces/pool/ownership.js'
+import {
+  FOLDERS,
+  gitDirOf,
+  openWorktree,
+  pathOf,
+  privateFolderOf,
+} from '../workspaces/pool/pooled-worktree.js'
+import { retireIfFree } from '../workspaces/pool/retire.js'
+import { whyBusy } from '../workspaces/pool/take.js'
+import { binsIn, trashWhole } from '../workspaces/pool/trash.js'
+
+/** While this file is among the records, there may be worktrees to move. */
+export const WORKTREES_TO_MOVE = 'worktrees-to-move'
+
+/** A failure is only reported: the worktrees go on working where they are. */
+export async function moveWorktrees(
+  project: Project,
+  notify: (message: string) => void,
+): Promise<void> {
+  const flag = join(project.folder, WORKTREES_TO_MOVE)
+  if (!existsSync(flag) || isReadOnly(project.folder)) return
+  const lock = tryLock(lockFile(project, 'migration'))
+  if (!lock) return
+  try {
+    const misplaced = (): PooledWorktree[] =>
+      allWorktrees(project).filter(({ home, kind }) => !home && homeFor(project, kind))
+    for (const row of misplaced()) await moveOut(project, row, notify)
+    moveTrash(project)
+    if (misplaced().length > 0) return
+    removeIfEmpty(join(project.repository.root, '.hop'))
+    rmSync(flag, { force: true })
+  } catch (error) {
+    notify(`cannot move Hop's worktrees out of the checkout yet: ${toCommandError(error).message}`)
+  } finally {
+    lock.release()
+  }
+}
+
+async function moveOut(
+  project: Project,
+  row: PooledWorktree,
+  notify: (message: string) => void,
+): Promise<void> {
+  const from = pathOf(project, row)
+  const isCallersOwn = `${project.caller.cwd}/`.startsWith(`${from}/`)
+  if (isCallersOwn || whyBusy(project, row, await findUsers())) return
+  if (!row.attemptId) return void (await retireIfFree(project, row))
+
+  const home = ensureHome(project, row.kind)!
+  const to = pathOf(project, { ...row, home })
+  // A submodule's checkout finds its repository by a relative path, which a move would break.
+  const canMove = openWorktree(project, row) && !existsSync(join(gitDirOf(project, row), 'modules'))
+  const lock = (canMove || existsSync(to)) && tryLock(lockFile(project, row.attemptId))
+  if (!lock) return
+  try {
+    if (findWorktree(project, row.name)?.attemptId !== row.attemptId) return
+    await project.statusReader.forget(from)
+    mkdirSync(dirname(to), { recursive: true })
+    // If a kill came during a move between mounts, the old folder may have been edited since.
+    if (existsSync(to)) trashWhole(project, row, { keepsCheckpoints: true })
+    else moveDurably(from, to)
+    removeAll(privateFolderOf(project, row))
+    relink(project, row, home)
+    notify(`moved the workspace of '${row.attemptId}' to '${to}'`)
+  } finally {
+    lock.release()
+  }
+}
+
+function moveTrash(project: Project): void {
+  const bins = binsIn(project, null)
+  const home = bins.length > 0 && ensureHome(project, 'workspace')
+  if (!home) return
+  mkdirSync(join(home, 'trash'), { recursive: true })
+  for (const bin of bins) {
+    const to = join(home, 'trash', basename(bin))
+    if (existsSync(to)) removeAll(bin)
+    else moveDurably(bin, to)
+  }
+}
+
+/** Removes `.hop/` unless it holds something that we do not know, such as a stray worktree. */
+function removeIfEmpty(folder: string): void {
+  const childrenOf = (path: string): string[] => unlessAbsent(() => readdirSync(path)) ?? []
+  const parts = [...Object.values(FOLDERS), 'trash']
+  const isEmpty = childrenOf(folder).every((name) =>
+    parts.includes(name)
+      ? childrenOf(join(folder, name)).length === 0
+      : ['.gitignore', '.git', 'private'].includes(name),
+  )
+  if (isEmpty) removeAll(folder)
+}
