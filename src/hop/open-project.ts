@@ -35,7 +35,7 @@ export async function ensureProject(host: Host): Promise<Project> {
 }
 
 async function open(host: Host, repository: Repository): Promise<Project> {
-  const { cwd, env, resident, statusReader, notify = () => {} } = host
+  const { cwd, env, statusReader, notify = () => {} } = host
   const folder = recordsFolder(repository)
   if (!existsSync(folder)) {
     requireWriteAccess(repository)
@@ -53,7 +53,7 @@ async function open(host: Host, repository: Repository): Promise<Project> {
     database,
     config,
     statusReader,
-    caller: { cwd, env, resident },
+    caller: { cwd, env },
   }
   await moveWorktrees(project, notify)
   return project

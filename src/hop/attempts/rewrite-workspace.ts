@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { indexFile } from '../../git/index/index-reader.js'
 import { indexLocked } from '../../git/index/staging.js'
 import { operationUnderWay } from '../../git/repository/operation.js'
-import { CallerNeeded, RefusedError } from '../../system/errors.js'
+import { RefusedError } from '../../system/errors.js'
 import type { Project } from '../project.js'
 import { updateAttempt } from '../store/attempts.js'
 import type { Edge, State } from '../store/state.js'
@@ -26,7 +26,6 @@ export async function rewriteWorkspace(
   { tree, base, edge }: Destination,
   inTransaction?: (state: State) => void,
 ): Promise<State> {
-  if (project.repository.resident) throw new CallerNeeded()
   const { attempt, open } = workspace
   const operation = operationUnderWay(open.repository)
   if (operation) {

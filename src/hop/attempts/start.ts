@@ -1,5 +1,5 @@
 // The two things that a prompt can do: open an attempt, or go on with one.
-import { CallerNeeded, toCommandError } from '../../system/errors.js'
+import { toCommandError } from '../../system/errors.js'
 import { newId } from '../../system/ids.js'
 import type { Project } from '../project.js'
 import { createState } from '../proof/create-state.js'
@@ -18,7 +18,6 @@ import { freePort } from '../workspaces/ports.js'
 import type { OutputListener } from '../workspaces/provision/captured-run.js'
 import { withProvisionedWorktree } from '../workspaces/provision/provision.js'
 import type { RootStatus } from '../workspaces/provision/root-status.js'
-import { setupCommand } from '../workspaces/provision/setup.js'
 import { appendState, saveWork } from './freeze.js'
 import { storableText } from './limits.js'
 import { sessionKey } from './sessions.js'
@@ -59,7 +58,6 @@ export interface Started {
 
 /** Nothing is stored until the workspace is whole, so a failed checkout leaves nothing to propose. */
 export async function openAttempt(project: Project, opening: NewAttempt): Promise<Started> {
-  refuseSetupInServer(project)
   const { base, tree = base.tree, agent = null, edges } = opening
   const id = newId(ATTEMPT_PREFIX)
   const taskId = opening.taskId ?? newId('T_')
@@ -109,7 +107,6 @@ export async function followUp(
   workspace: Workspace,
   asked: CheckedPrompt,
 ): Promise<Started> {
-  refuseSetupInServer(project)
   const { tree } = await saveWork(project, workspace)
   const { attempt } = workspace
   await setUp(project, workspace, asked.onOutput)
@@ -138,11 +135,6 @@ async function fail(project: Project, workspace: Workspace, { tree }: State): Pr
 
 export function started({ attempt, open }: Workspace, prompt: State, notes: string[]): Started {
   return { prompt, task: { id: attempt.taskId }, attempt, workspace: open.repository.root, notes }
-}
-
-/** It would run after the prompt is stored, when the command can no longer start over. */
-function refuseSetupInServer(project: Project): void {
-  if (project.repository.resident && setupCommand(project.config)) throw new CallerNeeded()
 }
 
 export interface PromptOptions {

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs'
 import { indexFile } from '../../git/index/index-reader.js'
 import { stageTree } from '../../git/index/staging.js'
-import { CallerNeeded, CommandError } from '../../system/errors.js'
+import { CommandError } from '../../system/errors.js'
 import { withLock } from '../../system/lock.js'
 import { lockFile } from '../locks.js'
 import { type Project, requireWriteAccess } from '../project.js'
@@ -66,7 +66,6 @@ export function worktreeOf(project: Project, attempt: Attempt): OpenWorktree | u
 /** Finishes a `restore` or `refresh`: brings the files to the attempt's newest state. */
 export async function finishMove(project: Project, { attempt, open }: Workspace): Promise<void> {
   if (!attempt.movingFrom) return
-  if (project.repository.resident) throw new CallerNeeded()
   const to = { tree: getState(project, attempt.headId).tree, head: attempt.commit }
   await moveWorktree(project, open, attempt.movingFrom, to)
   updateAttempt(project, attempt, { movingFrom: null })
@@ -89,7 +88,6 @@ export function finished({ id, status, headId }: Attempt): CommandError {
 }
 
 async function unpark(project: Project, attempt: Attempt): Promise<Workspace> {
-  if (project.repository.resident) throw new CallerNeeded()
   const { tree } = getState(project, attempt.headId)
   const taking = retakeWorkspace(project, attempt.parkedFrom, { tree, head: attempt.commit })
   return withProvisionedWorktree(project, taking, {}, async (open) => {

@@ -1,5 +1,4 @@
 import type { Environment } from '../../git/repository/discovery.js'
-import { CallerNeeded } from '../../system/errors.js'
 import type { Project } from '../project.js'
 import { getAttempt } from '../store/attempts.js'
 import { workspaceRow } from '../store/worktrees.js'
@@ -36,7 +35,6 @@ export async function withBorrowedWorktree<T>(
   wanted: BorrowRequest,
   use: (borrowed: Borrowed) => Promise<T>,
 ): Promise<T> {
-  if (project.repository.resident) throw new CallerNeeded()
   const attempt = wanted.attemptId ? getAttempt(project, wanted.attemptId) : undefined
   const row = attempt && workspaceRow(project, attempt.id)
   const workspace = row && openWorktree(project, row)

@@ -1,4 +1,4 @@
-import { CallerNeeded, UsageError } from '../../system/errors.js'
+import { UsageError } from '../../system/errors.js'
 import { saveWork } from '../attempts/freeze.js'
 import { frozenStateNamed, selectAttempt } from '../attempts/select.js'
 import { withWorkspace } from '../attempts/workspace.js'
@@ -28,7 +28,6 @@ export interface Checked {
 
 /** Runs a command on a frozen copy. Throws CheckFailedError, with the evidence, if it fails. */
 export async function check(project: Project, options: CheckOptions = {}): Promise<Checked> {
-  if (project.repository.resident) throw new CallerNeeded()
   const argv = checkCommand(project.config, options.command)
   if (!argv) {
     throw new UsageError('no_check', 'there is no command to run', {

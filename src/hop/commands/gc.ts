@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { deleteRefs, listRefs } from '../../git/refs/write.js'
-import { CallerNeeded, unlessAbsent } from '../../system/errors.js'
+import { unlessAbsent } from '../../system/errors.js'
 import { findUsers } from '../../system/processes.js'
 import { DAY_MS } from '../../system/time.js'
 import { park } from '../attempts/park.js'
@@ -45,8 +45,6 @@ export async function gc(
   project: Project,
   { all = false, forget }: GcOptions = {},
 ): Promise<Collected> {
-  if (project.repository.resident) throw new CallerNeeded()
-
   await finishInterruptedLanding(project)
   const collected: Collected = { parked: [], removed: [], forgotten: [], kept: [] }
   const idleSince = all ? Number.MAX_SAFE_INTEGER : Date.now() - DAY_MS

@@ -1,6 +1,6 @@
 import { openObjects } from '../../git/objects/objects.js'
 import { upstreamOf } from '../../git/remotes/upstream.js'
-import { CallerNeeded, RefusedError } from '../../system/errors.js'
+import { RefusedError } from '../../system/errors.js'
 import { withLock } from '../../system/lock.js'
 import { refuseMarkers } from '../attempts/conflict-markers.js'
 import { selectAttempt, selectProposal } from '../attempts/select.js'
@@ -79,10 +79,7 @@ export async function accept(
 
 /** Whether `land` would, as things stand, wait for no check, hook, signer, network or other landing. */
 export async function isQuickLanding(host: Host, options: LandOptions): Promise<boolean> {
-  return isQuick(await openProject(host), options)
-}
-
-async function isQuick(project: Project, options: LandOptions): Promise<boolean> {
+  const project = await openProject(host)
   const { repository, config } = project
   const attempt = selectAttempt(project, options.state)
   const { tree, branch, baseId } = getState(project, attempt.headId)
@@ -146,8 +143,6 @@ async function acceptProposal(
       intoRoot && capturesEdits ? await captureImplicitly(project, request) : undefined
     return { ...(await acceptInput(project, request)), proposal, alreadyLanded: false, captured }
   }
-  // The server may not wait behind another landing.
-  if (project.repository.resident && !(await isQuick(project, options))) throw new CallerNeeded()
   // Loading nodegit takes a while, so it is done before others have to wait for this landing.
   await openObjects(project.repository)
   // Landings wait their turn, so that none spends a check on a head that is about to move.

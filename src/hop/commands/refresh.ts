@@ -1,4 +1,4 @@
-import { CallerNeeded, ConflictError } from '../../system/errors.js'
+import { ConflictError } from '../../system/errors.js'
 import { quoteList } from '../../system/wording.js'
 import { saveWork } from '../attempts/freeze.js'
 import { mergeInto } from '../attempts/merge-into.js'
@@ -27,7 +27,6 @@ export async function refresh(
   project: Project,
   options: AttemptOptions & { onOutput?: OutputListener } = {},
 ): Promise<Refreshed> {
-  if (project.repository.resident) throw new CallerNeeded()
   const selected = selectAttempt(project, options.state)
   const { head } = await catchUp(project, getState(project, selected.baseId).branch!)
   return withWorkspace(project, selected, async (workspace) => {

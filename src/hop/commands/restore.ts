@@ -1,4 +1,4 @@
-import { CallerNeeded, UsageError } from '../../system/errors.js'
+import { UsageError } from '../../system/errors.js'
 import { saveWork } from '../attempts/freeze.js'
 import { rewriteWorkspace } from '../attempts/rewrite-workspace.js'
 import { selectAttempt } from '../attempts/select.js'
@@ -33,7 +33,6 @@ export async function restore(
   project: Project,
   options: { checkpoint: string; onOutput?: OutputListener },
 ): Promise<Restored> {
-  if (project.repository.resident) throw new CallerNeeded()
   const target = resolveState(project, options.checkpoint)
   if (target.kind === 'accepted') {
     throw new UsageError('not_a_checkpoint', `'${target.id}' is an accepted state`, {

@@ -1,6 +1,6 @@
 // The outcomes of a push, each with its next step.
 import type { Upstream } from '../../git/remotes/upstream.js'
-import { CallerNeeded, CommandError, RefusedError, toCommandError } from '../../system/errors.js'
+import { CommandError, RefusedError, toCommandError } from '../../system/errors.js'
 import type { Publication, Verdict } from '../store/publications.js'
 
 /** A commit, and where it is to go. */
@@ -28,7 +28,6 @@ export function diverged({ upstream, push, pull }: Outgoing): Verdict {
 }
 
 export function failed({ push }: Outgoing, error: unknown): Verdict {
-  if (error instanceof CallerNeeded) throw error
   const { code, message, next } = toCommandError(error)
   return {
     status: 'failed',

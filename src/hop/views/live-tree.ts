@@ -1,6 +1,6 @@
 // A workspace as it is this moment, seen without its lock and without making a state. The blobs and
 // trees that this writes are named by nothing, so Git prunes them in time.
-import { CallerNeeded, toCommandError } from '../../system/errors.js'
+import { toCommandError } from '../../system/errors.js'
 import { freeze } from '../attempts/freeze.js'
 import { worktreeOf } from '../attempts/workspace.js'
 import type { Project } from '../project.js'
@@ -23,7 +23,6 @@ export async function liveTree(project: Project, attempt: Attempt): Promise<Live
   try {
     return { tree: (await freeze(project, { attempt, open })).tree, problem: null }
   } catch (error) {
-    if (error instanceof CallerNeeded) throw error
     // One workspace in trouble must not hide the others.
     return { tree, problem: toCommandError(error).message }
   }

@@ -9,7 +9,6 @@ import {
   isWorktreeLocked,
   populateWorktree,
 } from '../../../git/worktrees.js'
-import { CallerNeeded } from '../../../system/errors.js'
 import { newId } from '../../../system/ids.js'
 import { acquireLock, type Lock, withLock } from '../../../system/lock.js'
 import { findUsers } from '../../../system/processes.js'
@@ -105,7 +104,6 @@ export async function createWorktree(
   to: Position,
   name = newId('hop-').slice(0, 12),
 ): Promise<Taken> {
-  if (project.repository.resident) throw new CallerNeeded()
   const home = ensureHome(project, kind)
   const row = { name, kind, home, tree: null, attemptId: null, copiedFiles: '[]', setup: null }
   const lock = await acquireLock(lockFile(project, name))
@@ -144,8 +142,7 @@ async function reuse(
     if (changesAttributes(changes)) return undefined
     await resetWorktree(project, open, to)
     return open
-  } catch (error) {
-    if (error instanceof CallerNeeded) throw error
+  } catch {
     // The worktree is given up. If the fault lay elsewhere, making a new one will report it.
     if (row.kind === 'workspace') trashWhole(project, row)
     await deleteWorktree(project, row)

@@ -1,5 +1,5 @@
 import { StringDecoder } from 'node:string_decoder'
-import { CallerNeeded, CommandError } from '../../../system/errors.js'
+import { CommandError } from '../../../system/errors.js'
 import { type CommandToRun, runCommand } from '../../../system/run-command.js'
 import type { Project } from '../../project.js'
 import type { CommandRun } from '../../store/evidence.js'
@@ -20,7 +20,6 @@ export async function runCaptured(
   cwd: string,
   { onOutput, ...command }: CommandToCapture,
 ): Promise<CommandRun> {
-  if (project.repository.resident) throw new CallerNeeded()
   const output = new CappedOutput()
   const decoders: Record<string, StringDecoder> = {}
   const started = Date.now()

@@ -2,7 +2,7 @@
 // and with it the root's copy of a sibling package.
 import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync } from 'node:fs'
 import { digest } from '../../../system/digest.js'
-import { CallerNeeded, unlessAbsent } from '../../../system/errors.js'
+import { unlessAbsent } from '../../../system/errors.js'
 import { readIfPresent } from '../../../system/stamp.js'
 import {
   ancestorsOf,
@@ -17,9 +17,9 @@ import {
 import { statPath } from '../../../worktree/files/read-entry.js'
 import { removeAll } from '../../checkout/files/folders.js'
 import { makeScratchFolder } from '../../checkout/files/worktree.js'
-import type { OpenWorktree } from '../pool/pooled-worktree.js'
 import { copyPath } from '../copy.js'
 import { NODE_LOCK_FILES } from '../dependency-files.js'
+import type { OpenWorktree } from '../pool/pooled-worktree.js'
 
 /** A checkout to copy from. */
 export interface Source {
@@ -103,7 +103,6 @@ function bestMatch(
 
 /** Replaces a worktree's folder with a copy of the source's, which appears whole or not at all. */
 function replace(open: OpenWorktree, source: Source, folder: TreePath): void {
-  if (open.repository.resident) throw new CallerNeeded()
   const { root } = open.repository
   const scratch = makeScratchFolder(open)
   try {
