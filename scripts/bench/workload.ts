@@ -117,7 +117,7 @@ export class Workload {
       "git for-each-ref --format='delete %(refname)' refs/hop refs/hyperion | git update-ref --stdin"
     await this.shell.run(
       this.root,
-      `git hop server stop && rm -rf .hop .hyperion && git worktree prune && ${refs} && git reset -q --hard ${this.commit} && git clean -qfd`,
+      `git hop server stop && rm -rf "$PWD.hop" .git/hop .git/hyperion .hyperion && git worktree prune && ${refs} && git reset -q --hard ${this.commit} && git clean -qfd`,
     )
     await this.settle()
   }

@@ -65,7 +65,7 @@ export class HopProject {
     this.host = {
       cwd: resolve(cwd),
       env: { ...env },
-      notify: (message) => process.emitWarning(message, 'HopWarning'),
+
       statusReader: new LocalStatusReader({ watch }),
     }
   }

@@ -35,14 +35,14 @@ export async function ensureProject(host: Host): Promise<Project> {
 }
 
 async function open(host: Host, repository: Repository): Promise<Project> {
-  const { cwd, env, statusReader, notify = () => {} } = host
+  const { cwd, env, statusReader } = host
   const folder = recordsFolder(repository)
   if (!existsSync(folder)) {
     requireWriteAccess(repository)
     mkdirSync(folder, { recursive: true, mode: 0o700 })
     syncPath(repository.gitDir)
   }
-  if (hasRecordsInCheckout(repository)) await moveRecords(repository, notify)
+  if (hasRecordsInCheckout(repository)) await moveRecords(repository)
   const [config, database] = await Promise.all([
     readConfig(repository),
     openHopDatabase(join(folder, 'hop.db')),
@@ -55,6 +55,6 @@ async function open(host: Host, repository: Repository): Promise<Project> {
     statusReader,
     caller: { cwd, env },
   }
-  await moveWorktrees(project, notify)
+  await moveWorktrees(project)
   return project
 }

@@ -13,8 +13,6 @@ import type { StatusReader } from '../worktree/status/status.js'
 /** The process that runs a command: where it is, and how it learns what changed. */
 export interface Host extends Caller {
   statusReader: StatusReader
-  /** Receives what the user should hear about an upgrade of the stored format. */
-  notify?(message: string): void
 }
 
 export interface Project {

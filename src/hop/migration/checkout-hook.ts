@@ -6,6 +6,7 @@ import { readConfig } from '../../git/repository/config.js'
 import type { Repository } from '../../git/repository/repository.js'
 import { writeDurably } from '../../system/durable.js'
 import { readIfPresent } from '../../system/stamp.js'
+import { tellUser } from '../../system/tell-user.js'
 import { pathFromText } from '../../system/tree-path.js'
 import { isReadOnly } from '../project.js'
 
@@ -14,10 +15,7 @@ const NEW_TEST = '{ test -d "$(git rev-parse --git-dir)/hop" || test -d .hop; } 
 const MANAGERS_FILE = /^\.husky\/post-checkout$|^\.?lefthook(-local)?\.ya?ml$/
 
 /** Edits our own block. For a tracked hook, or husky's or lefthook's files, it says what to edit. */
-export async function upgradeCheckoutHook(
-  repository: Repository,
-  notify: (message: string) => void,
-): Promise<void> {
+export async function upgradeCheckoutHook(repository: Repository): Promise<void> {
   const { root, commonDir } = repository
   const hook = resolve(
     root,
@@ -50,7 +48,7 @@ export async function upgradeCheckoutHook(
         { mode: statSync(real).mode },
       )
     } else {
-      notify(`'${file}' looks for '.hop', which has moved; change that line to:\n${newLine}`)
+      tellUser(`'${file}' looks for '.hop', which has moved; change that line to:\n${newLine}`)
     }
   }
 }

@@ -9,6 +9,7 @@ import { syncPath, TEMPORARY_SUFFIX, writeDurably } from '../../system/durable.j
 import { errorCode, unlessAbsent } from '../../system/errors.js'
 import { withLock } from '../../system/lock.js'
 import { moveDurably } from '../../system/move.js'
+import { tellUser } from '../../system/tell-user.js'
 import { ensureIgnoredFolder } from '../../worktree/ignored-folder.js'
 import { removeAll } from '../checkout/files/folders.js'
 import { lockFile } from '../locks.js'
@@ -22,18 +23,15 @@ export function hasRecordsInCheckout({ root }: Location): boolean {
   return existsSync(`${root}/.hop/.git/HEAD`) && lstatSync(`${root}/.hop`).isDirectory()
 }
 
-export async function moveRecords(
-  repository: Repository,
-  notify: (message: string) => void,
-): Promise<void> {
+export async function moveRecords(repository: Repository): Promise<void> {
   requireWriteAccess(repository)
   const [old, folder] = [join(repository.root, '.hop'), recordsFolder(repository)]
   await withLock(lockFile({ folder }, 'migration'), async () => {
     if (!hasRecordsInCheckout(repository)) return
     // Commands of the old release that are still running get to finish.
     for (const lock of lockFilesIn(old)) await withLock(lock, () => {})
-    if (existsSync(`${old}/hop.db`)) await copyDatabase(old, folder, notify)
-    await upgradeCheckoutHook(repository, notify)
+    if (existsSync(`${old}/hop.db`)) await copyDatabase(old, folder)
+    await upgradeCheckoutHook(repository)
     writeDurably(join(folder, WORKTREES_TO_MOVE), '')
     ensureIgnoredFolder(repository, '.hop')
     const names = [
@@ -49,16 +47,12 @@ export async function moveRecords(
     for (const path of [...lockFilesIn(old), ...names.map((name) => join(old, name))])
       removeAll(path)
     syncPath(old)
-    notify(`moved Hop's records from '${old}' to '${folder}'`)
+    tellUser(`moved Hop's records from '${old}' to '${folder}'`)
   })
 }
 
 /** It is copied and not renamed, since an idle server of the old release may have it open. */
-async function copyDatabase(
-  old: string,
-  folder: string,
-  notify: (message: string) => void,
-): Promise<void> {
+async function copyDatabase(old: string, folder: string): Promise<void> {
   // In the new format, the old release refuses it. A damaged one is copied for `doctor` to report.
   await upgradeHopDatabase(`${old}/hop.db`).catch((error: unknown) => {
     if (errorCode(error) !== 'database_damaged') throw error
@@ -66,7 +60,7 @@ async function copyDatabase(
   if (existsSync(`${folder}/hop.db`)) {
     // A kill came just after the copy, or the old release has set Hop up again since.
     folder = mkdtempSync(`${folder}/replaced-`)
-    notify(`kept a second hop.db, from '${old}', in '${folder}'`)
+    tellUser(`kept a second hop.db, from '${old}', in '${folder}'`)
   }
   rmSync(`${folder}/hop.db-wal`, { force: true })
   for (const name of ['hop.db-wal', 'hop.db'].filter((each) => existsSync(join(old, each)))) {

@@ -6,6 +6,7 @@ import { toCommandError, unlessAbsent } from '../../system/errors.js'
 import { tryLock } from '../../system/lock.js'
 import { moveDurably } from '../../system/move.js'
 import { findUsers } from '../../system/processes.js'
+import { tellUser } from '../../system/tell-user.js'
 import { removeAll } from '../checkout/files/folders.js'
 import { lockFile } from '../locks.js'
 import { isReadOnly, type Project } from '../project.js'
@@ -27,10 +28,7 @@ import { binsIn, trashWhole } from '../workspaces/pool/trash.js'
 export const WORKTREES_TO_MOVE = 'worktrees-to-move'
 
 /** A failure is only reported: the worktrees go on working where they are. */
-export async function moveWorktrees(
-  project: Project,
-  notify: (message: string) => void,
-): Promise<void> {
+export async function moveWorktrees(project: Project): Promise<void> {
   const flag = join(project.folder, WORKTREES_TO_MOVE)
   if (!existsSync(flag) || isReadOnly(project.folder)) return
   const lock = tryLock(lockFile(project, 'migration'))
@@ -38,23 +36,21 @@ export async function moveWorktrees(
   try {
     const misplaced = (): PooledWorktree[] =>
       allWorktrees(project).filter(({ home, kind }) => !home && homeFor(project, kind))
-    for (const row of misplaced()) await moveOut(project, row, notify)
+    for (const row of misplaced()) await moveOut(project, row)
     moveTrash(project)
     if (misplaced().length > 0) return
     removeIfEmpty(join(project.repository.root, '.hop'))
     rmSync(flag, { force: true })
   } catch (error) {
-    notify(`cannot move Hop's worktrees out of the checkout yet: ${toCommandError(error).message}`)
+    tellUser(
+      `cannot move Hop's worktrees out of the checkout yet: ${toCommandError(error).message}`,
+    )
   } finally {
     lock.release()
   }
 }
 
-async function moveOut(
-  project: Project,
-  row: PooledWorktree,
-  notify: (message: string) => void,
-): Promise<void> {
+async function moveOut(project: Project, row: PooledWorktree): Promise<void> {
   const from = pathOf(project, row)
   const isCallersOwn = `${project.caller.cwd}/`.startsWith(`${from}/`)
   if (isCallersOwn || whyBusy(project, row, await findUsers())) return
@@ -75,7 +71,7 @@ async function moveOut(
     else moveDurably(from, to)
     removeAll(privateFolderOf(project, row))
     relink(project, row, home)
-    notify(`moved the workspace of '${row.attemptId}' to '${to}'`)
+    tellUser(`moved the workspace of '${row.attemptId}' to '${to}'`)
   } finally {
     lock.release()
   }

@@ -59,7 +59,10 @@ function describe(c: Colours, detail: StateDetail): string[] {
       state.summary && state.summary !== state.title ? quoted(c, state.summary) : [],
     ),
     section('Prompts', promptLines(c, prompts)),
-    section('Changes', fileLines(c, files)),
+    section(
+      'Changes',
+      detail.forgotten ? ["dropped by 'git hop gc --forget'"] : fileLines(c, files),
+    ),
     section('Evidence', checks),
     section('Answer', answer ? ending(answer) : []),
   )
