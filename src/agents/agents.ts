@@ -1,4 +1,4 @@
-// Where each agent keeps its hooks, and what it calls the start and the end of a turn.
+// Where each agent keeps its settings and skills, and what its events and settings are called.
 
 export const AGENT_NAMES = ['claude', 'codex', 'gemini', 'cursor'] as const
 export type AgentName = (typeof AGENT_NAMES)[number]
@@ -13,6 +13,8 @@ export interface Agent {
   userFile: string
   /** The folder whose `skills` the agent reads. */
   skillFolder: string
+  /** The setting that lists further folders to work in, and its file if that is not the hooks' file. */
+  folderList?: { keys: readonly [string, string]; tomlFile?: string }
   turnStart: string
   turnEnd: string
   /** What a timeout of one second is written as. */
@@ -29,6 +31,7 @@ export const AGENTS: Record<AgentName, Agent> = {
     projectFile: 'settings.local.json',
     userFile: 'settings.json',
     skillFolder: '.claude',
+    folderList: { keys: ['permissions', 'additionalDirectories'] },
     turnStart: 'UserPromptSubmit',
     turnEnd: 'Stop',
     second: 1,
@@ -40,6 +43,7 @@ export const AGENTS: Record<AgentName, Agent> = {
     projectFile: 'hooks.json',
     userFile: 'hooks.json',
     skillFolder: '.agents',
+    folderList: { keys: ['sandbox_workspace_write', 'writable_roots'], tomlFile: 'config.toml' },
     turnStart: 'UserPromptSubmit',
     turnEnd: 'Stop',
     second: 1,
@@ -51,6 +55,7 @@ export const AGENTS: Record<AgentName, Agent> = {
     projectFile: 'settings.json',
     userFile: 'settings.json',
     skillFolder: '.agents',
+    folderList: { keys: ['context', 'includeDirectories'] },
     turnStart: 'BeforeAgent',
     turnEnd: 'AfterAgent',
     second: 1000,

@@ -8,10 +8,10 @@ import {
   realpathSync,
   statSync,
 } from 'node:fs'
-import { basename, dirname, join, relative, resolve } from 'node:path'
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path'
 import { exclude, unexclude } from '../git/repository/exclude.js'
 import type { Repository } from '../git/repository/repository.js'
-import { git, gitText } from '../git/repository/run.js'
+import { gitText } from '../git/repository/run.js'
 import { listWorktrees } from '../git/worktrees.js'
 import { writeDurably } from '../system/durable.js'
 import { RefusedError, unlessAbsent } from '../system/errors.js'
@@ -43,16 +43,27 @@ export async function isTracked(repository: Repository, file: string): Promise<b
   return tracked.split('\0').some((each) => paths.some((path) => `${path}/`.startsWith(`${each}/`)))
 }
 
-/** Makes Git ignore `file`, which need not exist yet. True if it did not before. */
-export async function keepOutOfGit(repository: Repository, file: string): Promise<boolean> {
+/** False if a `.gitignore` has a `!` rule for `file`, since that outranks `.git/info/exclude`. */
+export async function canKeepOutOfGit(repository: Repository, file: string): Promise<boolean> {
   const path = inTree(repository, realLocation(file))
-  if (path === undefined || (await isIgnored(repository, path))) return false
-  exclude(repository, entryFor(path))
-  if (await isIgnored(repository, path)) return true
-  unexclude(repository, entryFor(path))
+  return path === undefined || !(await ignoreStatus(repository, path)).reincluded
+}
+
+/** Refuses a `file` that `keepOutOfGit` could not make Git ignore. Writes nothing. */
+export async function requireIgnorable(repository: Repository, file: string): Promise<void> {
+  if (await canKeepOutOfGit(repository, file)) return
+  const path = relative(repository.root, realLocation(file))
   throw new RefusedError('cannot_ignore', `a .gitignore rule puts '${path}' back into Git`, {
     next: `remove the rule that 'git check-ignore -v ${shellWord(path)}' shows`,
   })
+}
+
+/** Makes Git ignore `file`, which need not exist yet. */
+export async function keepOutOfGit(repository: Repository, file: string): Promise<void> {
+  const path = inTree(repository, realLocation(file))
+  if (path === undefined || (await ignoreStatus(repository, path)).ignored) return
+  await requireIgnorable(repository, file)
+  exclude(repository, entryFor(path))
 }
 
 /** Takes `keepOutOfGit` back, once no worktree has the file. */
@@ -83,7 +94,15 @@ function entryFor(path: string): string {
   return `${OURS}\n/${path.replace(/[\\*?[ ]/g, '\\$&')}`
 }
 
-async function isIgnored(repository: Repository, path: string): Promise<boolean> {
-  const args = ['check-ignore', '-q', '--no-index', `./${path}`]
-  return (await git(repository, args, { expect: [1] })).exitCode === 0
+async function ignoreStatus(
+  repository: Repository,
+  path: string,
+): Promise<{ ignored: boolean; reincluded: boolean }> {
+  const args = ['check-ignore', '--verbose', '--no-index', '--stdin', '-z']
+  const rule = await gitText(repository, args, { input: `./${path}`, expect: [1] })
+  const [source = '', , pattern] = rule.split('\0')
+  const negated = pattern?.startsWith('!') ?? false
+  // The path of the user's global ignore file, which may have the same name, is absolute.
+  const inGitignore = basename(source) === '.gitignore' && !isAbsolute(source)
+  return { ignored: !!pattern && !negated, reincluded: negated && inGitignore }
 }

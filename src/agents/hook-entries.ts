@@ -2,7 +2,16 @@
 import type { Node } from 'jsonc-parser'
 import { AGENTS } from './agents.js'
 import type { HookSet } from './hook-commands.js'
-import { appendTo, holdsOnly, member, parseJson, removeFrom, slotOf } from './json-text.js'
+import {
+  appendTo,
+  appendToList,
+  containerAt,
+  holdsOnly,
+  member,
+  removeFrom,
+  slotOf,
+  valueAt,
+} from './json-text.js'
 
 export type HookState = 'installed' | 'outdated' | 'absent'
 
@@ -20,15 +29,9 @@ export function withHooks(original: string, set: HookSet): string {
   const handler = { command: set.command, timeout: set.timeoutSeconds * AGENTS[set.agent].second }
   const flat = set.agent === 'cursor'
   const entry = flat ? handler : { hooks: [{ type: 'command', ...handler }] }
-  const ensure = (parent: Node, key: string, value: unknown): void => {
-    if (!member(parent, key)) text = appendTo(text, parent, value, key)
-  }
-  if (flat) ensure(descend(text), 'version', 1)
-  ensure(descend(text), 'hooks', {})
-  for (const event of set.events) {
-    ensure(descend(text, 'hooks'), event, [])
-    text = appendTo(text, descend(text, 'hooks', event), entry)
-  }
+  const top = containerAt(text, [], 'object')
+  if (flat && !member(top, 'version')) text = appendTo(text, top, 1, 'version')
+  for (const event of set.events) text = appendToList(text, ['hooks', event], entry)
   return text
 }
 
@@ -50,16 +53,8 @@ function onlyFor(text: string, node: Node): Node {
 }
 
 function ourHandlers(text: string, set: HookSet, event: string): Node[] {
-  const entries = member(member(parseJson(text), 'hooks'), event)?.children ?? []
+  const entries = valueAt(text, ['hooks', event])?.children ?? []
   return entries
     .flatMap((entry) => member(entry, 'hooks')?.children ?? [entry])
     .filter((handler) => set.ours.test(String(member(handler, 'command')?.value)))
-}
-
-/** The settings, their `hooks`, or one event's list. */
-function descend(text: string, ...keys: string[]): Node {
-  const node = keys.reduce<Node | undefined>(member, parseJson(text))
-  const wanted = keys.length < 2 ? 'object' : 'array'
-  if (node?.type === wanted) return node
-  throw new SyntaxError(`${keys.length > 0 ? `'${keys.join('.')}'` : 'it'} is not an ${wanted}`)
 }

@@ -21,6 +21,27 @@ export function member(object: Node | undefined, key: string): Node | undefined 
   return object.children?.findLast((each) => each.children?.[0]?.value === key)?.children?.[1]
 }
 
+/** The value that `keys` lead to, from the top of the text. */
+export function valueAt(text: string, keys: readonly string[]): Node | undefined {
+  return keys.reduce<Node | undefined>(member, parseJson(text))
+}
+
+/** As `valueAt`, but throws a SyntaxError unless the value has this type. */
+export function containerAt(text: string, keys: readonly string[], type: 'object' | 'array'): Node {
+  const node = valueAt(text, keys)
+  if (node?.type === type) return node
+  throw new SyntaxError(`${keys.length > 0 ? `'${keys.join('.')}'` : 'it'} is not an ${type}`)
+}
+
+/** Appends to the array that `keys` lead to. A missing array, or object on the way, is made. */
+export function appendToList(text: string, keys: readonly string[], value: unknown): string {
+  for (const [depth, key] of keys.entries()) {
+    const parent = containerAt(text, keys.slice(0, depth), 'object')
+    if (!member(parent, key)) text = appendTo(text, parent, depth < keys.length - 1 ? {} : [], key)
+  }
+  return appendTo(text, containerAt(text, keys, 'array'), value)
+}
+
 /** Adds a last element to an array, or with `key` a last property to an object. */
 export function appendTo(text: string, container: Node, value: unknown, key?: string): string {
   const newline = /\r\n|\r|\n/.exec(text)?.[0] ?? '\n'

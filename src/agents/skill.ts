@@ -1,14 +1,24 @@
+// The skill that teaches an agent to use git hop, and the access to workspaces that it needs.
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { type Caller, openRepository } from '../git/repository/repository.js'
+import { readConfig } from '../git/repository/config.js'
+import type { Caller, Repository } from '../git/repository/repository.js'
+import { findRoot } from '../hop/project.js'
+import { ensureHome, homeFor } from '../hop/workspaces/pool/home.js'
 import { digest } from '../system/digest.js'
 import { RefusedError } from '../system/errors.js'
 import { packageFile } from '../system/package.js'
 import { shellWord } from '../system/shell-word.js'
 import { readIfPresent } from '../system/stamp.js'
 import { type AgentName, AGENTS } from './agents.js'
-import { isTracked, keepOutOfGit, rewriteFile } from './guest-files.js'
-import { type Scope, userFolder } from './hook-settings.js'
+import { isTracked, keepOutOfGit, requireIgnorable, rewriteFile } from './guest-files.js'
+import { userFolder, writeSettings } from './settings-file.js'
+import { type Access, type AccessPlan, planAccess } from './workspace-access.js'
+
+export interface InstalledSkill {
+  files: string[]
+  access: Access[]
+}
 
 const SEAL = /\n<!-- Installed by git hop: \w+ -->\n$/
 
@@ -16,31 +26,64 @@ export function skillText(): string {
   return readFileSync(packageFile('hooks', 'SKILL.md'), 'utf8')
 }
 
-/** Returns the files. An earlier release's copy is replaced, but never one that someone edited. */
-export async function installSkill(
+/** Installs into the user's home. No agent is given access, since each project has its own folder. */
+export async function installGlobalSkill(
+  { env }: Caller,
+  agents: readonly AgentName[],
+): Promise<InstalledSkill> {
+  const files = skillFiles(agents, (folder) => userFolder(env, folder))
+  for (const file of await outdatedCopies(files)) rewriteFile(file, sealed(skillText()), 0o644)
+  return { files, access: [] }
+}
+
+/** Installs into the checkout, and lets the agents edit in workspaces. Refuses before any write. */
+export async function installProjectSkill(
   caller: Caller,
   agents: readonly AgentName[],
-  scope: Scope,
-): Promise<string[]> {
-  const repository = scope === 'project' ? openRepository(caller) : undefined
-  const files = [...new Set(agents.map((agent) => AGENTS[agent].skillFolder))].map((folder) => {
-    const top = repository ? join(repository.root, folder) : userFolder(caller.env, folder)
-    return join(top, 'skills', 'git-hop', 'SKILL.md')
-  })
-  const stale = files.filter((file) => contentOf(file)?.replace(SEAL, '') !== skillText())
-  for (const file of stale) {
-    const present = contentOf(file)
-    const edited = present !== undefined && present !== sealed(present.replace(SEAL, ''))
-    if (!edited && !(repository && (await isTracked(repository, file)))) continue
-    throw new RefusedError('skill_edited', `'${file}' ${edited ? 'was edited' : 'is tracked'}`, {
-      next: `keep it, or replace it with 'git hop skill print > ${shellWord(file)}'`,
-    })
+): Promise<InstalledSkill> {
+  const repository = findRoot(caller)
+  const project = { repository, config: await readConfig(repository) }
+  const files = skillFiles(agents, (folder) => join(repository.root, folder))
+  const outdated = await outdatedCopies(files, repository)
+  const home = homeFor(project, 'workspace')
+  const plans: AccessPlan[] = []
+  for (const agent of agents) {
+    const plan = home && (await planAccess(caller.env, repository, agent, home))
+    if (plan) plans.push(plan)
   }
-  for (const file of stale) {
-    if (repository) await keepOutOfGit(repository, file)
+
+  // An agent skips a folder that does not exist when it starts.
+  if (plans.length > 0) ensureHome(project, 'workspace')
+  for (const file of outdated) {
+    await keepOutOfGit(repository, file)
     rewriteFile(file, sealed(skillText()), 0o644)
   }
-  return files
+  for (const settings of plans.flatMap(({ edited }) => edited ?? [])) {
+    await keepOutOfGit(repository, settings.file)
+    writeSettings(settings)
+  }
+  return { files, access: plans.map(({ access }) => access) }
+}
+
+function skillFiles(agents: readonly AgentName[], locate: (folder: string) => string): string[] {
+  const folders = new Set(agents.map((agent) => AGENTS[agent].skillFolder))
+  return [...folders].map((folder) => join(locate(folder), 'skills', 'git-hop', 'SKILL.md'))
+}
+
+/** The copies that are missing or an earlier release's. Refuses one that is edited or tracked. */
+async function outdatedCopies(files: string[], repository?: Repository): Promise<string[]> {
+  const outdated = files.filter((file) => contentOf(file)?.replace(SEAL, '') !== skillText())
+  for (const file of outdated) {
+    const present = contentOf(file)
+    const edited = present !== undefined && present !== sealed(present.replace(SEAL, ''))
+    if (edited || (repository && (await isTracked(repository, file)))) {
+      throw new RefusedError('skill_edited', `'${file}' ${edited ? 'was edited' : 'is tracked'}`, {
+        next: `keep it, or replace it with 'git hop skill print > ${shellWord(file)}'`,
+      })
+    }
+    if (repository) await requireIgnorable(repository, file)
+  }
+  return outdated
 }
 
 function contentOf(file: string): string | undefined {

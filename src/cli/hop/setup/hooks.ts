@@ -63,7 +63,9 @@ function describe(hook: CheckoutHook, action: string): Outcome {
   const notes = [
     ...(previous ? [`the hook that was there before still runs, from '${previous}'`] : []),
     ...(shared && changed && action === 'install'
-      ? ["other repositories may share this folder; the hook does nothing in those without '.hop'"]
+      ? [
+          'other repositories may share this folder; the hook does nothing in those that do not use Hop',
+        ]
       : []),
   ]
   return { data, lines: [hookLine('post-checkout', { ...hook, ...manual })], notes }
