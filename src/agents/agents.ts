@@ -5,21 +5,23 @@ export type AgentName = (typeof AGENT_NAMES)[number]
 
 export interface Agent {
   title: string
-  /** At the top of a project, and in the user's home. */
+  /** The name of the agent's settings folder, at the top of a project and in the user's home. */
   folder: string
-  /** The variable that names another place for the user's folder. */
+  /** The environment variable that moves the user's settings folder. */
   folderVariable?: string
+  /** The files in those two folders that hold hooks. */
   projectFile: string
   userFile: string
   /** The folder whose `skills` the agent reads. */
   skillFolder: string
-  /** The setting that lists further folders to work in, and its file if that is not the hooks' file. */
+  /** The setting that lists more folders to work in. It is in the hooks' file, or in `tomlFile`. */
   folderList?: { keys: readonly [string, string]; tomlFile?: string }
+  /** The names of the hook events at the start and the end of a turn. */
   turnStart: string
   turnEnd: string
-  /** What a timeout of one second is written as. */
-  second: number
-  /** What the user still has to do. */
+
+  timeoutUnitsPerSecond: number
+  /** What the user has to do before the agent runs new hooks. */
   afterInstall?: string
 }
 
@@ -34,7 +36,7 @@ export const AGENTS: Record<AgentName, Agent> = {
     folderList: { keys: ['permissions', 'additionalDirectories'] },
     turnStart: 'UserPromptSubmit',
     turnEnd: 'Stop',
-    second: 1,
+    timeoutUnitsPerSecond: 1,
   },
   codex: {
     title: 'Codex',
@@ -46,7 +48,7 @@ export const AGENTS: Record<AgentName, Agent> = {
     folderList: { keys: ['sandbox_workspace_write', 'writable_roots'], tomlFile: 'config.toml' },
     turnStart: 'UserPromptSubmit',
     turnEnd: 'Stop',
-    second: 1,
+    timeoutUnitsPerSecond: 1,
     afterInstall: 'Codex skips a new hook until you trust it: type /hooks there',
   },
   gemini: {
@@ -58,7 +60,7 @@ export const AGENTS: Record<AgentName, Agent> = {
     folderList: { keys: ['context', 'includeDirectories'] },
     turnStart: 'BeforeAgent',
     turnEnd: 'AfterAgent',
-    second: 1000,
+    timeoutUnitsPerSecond: 1000,
     afterInstall: "Gemini CLI runs a project's hooks only in a folder that you have trusted",
   },
   cursor: {
@@ -69,6 +71,6 @@ export const AGENTS: Record<AgentName, Agent> = {
     skillFolder: '.agents',
     turnStart: 'beforeSubmitPrompt',
     turnEnd: 'stop',
-    second: 1,
+    timeoutUnitsPerSecond: 1,
   },
 }

@@ -10,11 +10,11 @@ export interface HookSet {
   events: readonly string[]
   command: string
   timeoutSeconds: number
-  /** Knows the command, from whichever place or release it was installed. */
-  ours: RegExp
+  /** Matches `command` as any release, installed in any place, would have written it. */
+  ownCommand: RegExp
 }
 
-/** A checkpoint at the start and the end of each turn. The command never exits above 1. */
+/** Hooks that checkpoint each turn. They never exit above 1, which would block the agent. */
 export function turnHooks(agent: AgentName): HookSet {
   const { turnStart, turnEnd } = AGENTS[agent]
   const run = invocation('hyperion', agent)
@@ -24,25 +24,25 @@ export function turnHooks(agent: AgentName): HookSet {
   return {
     agent,
     events: [turnStart, turnEnd],
-    // Cursor starts the user's hooks in ~/.cursor, and has no message that does not block.
+    // Cursor starts the user's hooks in ~/.cursor, and cannot show a message without blocking.
     command:
       agent === 'cursor'
         ? `cd "\${CURSOR_PROJECT_DIR:-.}"; ${run} || exit 1`
         : `${run} || echo ${shellQuoted(warning)}`,
     // The first checkpoint of a very large tree hashes every file.
     timeoutSeconds: 120,
-    ours: anyInvocation('hyperion'),
+    ownCommand: invocationPattern('hyperion'),
   }
 }
 
-/** Claude Code's worktrees become Hop attempts. */
+/** Hooks that make each of Claude Code's worktrees a Hop attempt. */
 export function worktreeHooks(): HookSet {
   return {
     agent: 'claude',
     events: ['WorktreeCreate', 'WorktreeRemove'],
     command: invocation('hop', 'claude'),
     timeoutSeconds: 600,
-    ours: anyInvocation('hop'),
+    ownCommand: invocationPattern('hop'),
   }
 }
 
@@ -51,8 +51,8 @@ function invocation(tool: string, agent: AgentName): string {
   return `${program} hook --agent ${agent}`
 }
 
-/** The whole command must be ours: a user's own, which calls us among other things, is theirs. */
-function anyInvocation(tool: string): RegExp {
+/** Matches whole commands only, so a user's longer command that calls ours is left alone. */
+function invocationPattern(tool: string): RegExp {
   const word = String.raw`'(?:[^']|'\\'')*'`
   const program = `(?:${word} ${word}(?<=/git-${tool}')|git[- ]${tool})`
   const fallback = String.raw` \|\| (?:exit 1|echo ${word})`

@@ -1,4 +1,4 @@
-// Our entries in the text of an agent's settings. Everything else in it stays as it is.
+// Finds, adds and removes our hooks in the text of an agent's settings, and changes nothing else.
 import type { Node } from 'jsonc-parser'
 import { AGENTS } from './agents.js'
 import type { HookSet } from './hook-commands.js'
@@ -6,17 +6,17 @@ import {
   appendTo,
   appendToList,
   containerAt,
+  entryOf,
   holdsOnly,
   member,
   removeFrom,
-  slotOf,
   valueAt,
 } from './json-text.js'
 
 export type HookState = 'installed' | 'outdated' | 'absent'
 
-/** `outdated`: some of ours are there, but not those that would be installed now. */
-export function stateIn(text: string, set: HookSet): HookState {
+/** `outdated`: the text has some of our hooks, but not those that would be installed now. */
+export function hookStateIn(text: string, set: HookSet): HookState {
   const found = set.events.map((event) => ourHandlers(text, set, event))
   if (found.flat().length === 0) return 'absent'
   const current = (handlers: Node[]): boolean =>
@@ -26,29 +26,30 @@ export function stateIn(text: string, set: HookSet): HookState {
 
 export function withHooks(original: string, set: HookSet): string {
   let text = withoutHooks(original, set)
-  const handler = { command: set.command, timeout: set.timeoutSeconds * AGENTS[set.agent].second }
-  const flat = set.agent === 'cursor'
-  const entry = flat ? handler : { hooks: [{ type: 'command', ...handler }] }
+  const timeout = set.timeoutSeconds * AGENTS[set.agent].timeoutUnitsPerSecond
+  const handler = { command: set.command, timeout }
+  const isCursor = set.agent === 'cursor'
+  const entry = isCursor ? handler : { hooks: [{ type: 'command', ...handler }] }
   const top = containerAt(text, [], 'object')
-  if (flat && !member(top, 'version')) text = appendTo(text, top, 1, 'version')
+  if (isCursor && !member(top, 'version')) text = appendTo(text, top, 1, 'version')
   for (const event of set.events) text = appendToList(text, ['hooks', event], entry)
   return text
 }
 
 export function withoutHooks(text: string, set: HookSet): string {
   for (const event of set.events) {
-    for (let ours; (ours = ourHandlers(text, set, event)[0]);) {
-      text = removeFrom(text, onlyFor(text, ours))
+    for (let handler; (handler = ourHandlers(text, set, event)[0]);) {
+      text = removeFrom(text, outermostWrapper(text, handler))
     }
   }
   return text
 }
 
-/** The largest part of the settings that exists only to hold this handler. */
-function onlyFor(text: string, node: Node): Node {
-  const container = slotOf(node).parent
-  return container?.parent && holdsOnly(text, container, slotOf(node))
-    ? onlyFor(text, container)
+/** The outermost array or object that holds nothing but `node`, or else `node` itself. */
+function outermostWrapper(text: string, node: Node): Node {
+  const container = entryOf(node).parent
+  return container?.parent && holdsOnly(text, container, entryOf(node))
+    ? outermostWrapper(text, container)
     : node
 }
 
@@ -56,5 +57,5 @@ function ourHandlers(text: string, set: HookSet, event: string): Node[] {
   const entries = valueAt(text, ['hooks', event])?.children ?? []
   return entries
     .flatMap((entry) => member(entry, 'hooks')?.children ?? [entry])
-    .filter((handler) => set.ours.test(String(member(handler, 'command')?.value)))
+    .filter((handler) => set.ownCommand.test(String(member(handler, 'command')?.value)))
 }

@@ -1,4 +1,4 @@
-// Hooks that belong to someone else: a manager writes them anew, or the repository tracks them.
+// Detects a post-checkout hook that we must not edit: husky's, lefthook's, or a tracked one.
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { Repository } from '../git/repository/repository.js'
@@ -12,16 +12,21 @@ export interface HookManager {
   added: boolean
 }
 
-// A teammate without the tool shares these files, and their checkouts must not fail.
-const call = (args: string): string =>
+// These lines get committed, and must not fail the checkouts of a teammate who lacks git hop.
+const guardedCall = (args: string): string =>
   `if command -v git-hop >/dev/null; then git hop post-checkout ${args}; fi`
-const LINE = call('"$@"')
-const LEFTHOOK = ['post-checkout:', '  commands:', '    hop:', `      run: ${call('{1} {2} {3}')}`]
+const SHELL_LINE = guardedCall('"$@"')
+const LEFTHOOK_LINES = [
+  'post-checkout:',
+  '  commands:',
+  '    hop:',
+  `      run: ${guardedCall('{1} {2} {3}')}`,
+]
 const LEFTHOOK_FILES = ['lefthook', '.lefthook', '.config/lefthook'].flatMap((name) =>
   ['', '-local'].flatMap((kind) => ['yml', 'yaml'].map((ending) => `${name}${kind}.${ending}`)),
 )
 
-export function managerOf(
+export function findHookManager(
   { root }: Repository,
   hook: string,
   script: string,
@@ -30,17 +35,21 @@ export function managerOf(
   // Husky 9 generates `_`, whose hooks call those of the folder above; earlier releases have no `_`.
   const folder = dirname(hook).replace(/\/_$/, '')
   if (folder.endsWith('/.husky') || existsSync(join(folder, '_', 'husky.sh'))) {
-    return manager('husky', [join(folder, 'post-checkout')], [LINE])
+    return describeManager('husky', [join(folder, 'post-checkout')], [SHELL_LINE])
   }
   const lefthook = LEFTHOOK_FILES.map((name) => join(root, name)).filter((file) => existsSync(file))
   if (lefthook.length > 0 || script.includes('call_lefthook')) {
-    return manager('lefthook', [join(root, 'lefthook-local.yml'), ...lefthook], LEFTHOOK)
+    return describeManager(
+      'lefthook',
+      [join(root, 'lefthook-local.yml'), ...lefthook],
+      LEFTHOOK_LINES,
+    )
   }
-  return tracked ? manager('the repository', [hook], [LINE]) : undefined
+  return tracked ? describeManager('the repository', [hook], [SHELL_LINE]) : undefined
 }
 
-/** The lines count in any of `files`; the first is the one to suggest. */
-function manager(
+/** Our call counts as added if any of `files` has it. The user is told to add it to the first. */
+function describeManager(
   owner: HookManager['owner'],
   files: [string, ...string[]],
   lines: string[],

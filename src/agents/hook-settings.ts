@@ -6,7 +6,7 @@ import { RefusedError } from '../system/errors.js'
 import { type AgentName, AGENTS } from './agents.js'
 import { isTracked, keepOutOfGit, stopIgnoring } from './guest-files.js'
 import type { HookSet } from './hook-commands.js'
-import { type HookState, stateIn, withHooks, withoutHooks } from './hook-entries.js'
+import { type HookState, hookStateIn, withHooks, withoutHooks } from './hook-entries.js'
 import {
   parseSettings,
   readSettings,
@@ -30,11 +30,11 @@ interface HookSettings extends Settings {
   repository?: Repository
 }
 
-const NOTHING_LEFT = /^\s*\{\s*("version": 1\s*)?\}\s*$/
+const EMPTY_SETTINGS = /^\s*\{\s*("version": 1\s*)?\}\s*$/
 
 export function agentHooksStatus(caller: Caller, set: HookSet, scope: Scope): AgentHooks {
   const settings = readHookSettings(caller, set.agent, scope)
-  const state = parseSettings(settings, (text) => stateIn(text, set))
+  const state = parseSettings(settings, (text) => hookStateIn(text, set))
   return { agent: set.agent, scope, file: settings.file, state, changed: false }
 }
 
@@ -65,11 +65,11 @@ export async function uninstallAgentHooks(
   const { file, repository } = settings
   await refuseIfTracked(settings, 'take the hooks out of it by hand, and commit')
   const text = withoutHooks(settings.text, set)
-  if (NOTHING_LEFT.test(text) && lstatSync(file).isFile()) {
+  if (EMPTY_SETTINGS.test(text) && lstatSync(file).isFile()) {
     rmSync(file)
     const folder = dirname(file)
     if (lstatSync(folder).isDirectory() && readdirSync(folder).length === 0) rmdirSync(folder)
-    // While the file exists it stays ignored: the agent may have put private settings into it.
+    // Only a deleted file stops being ignored: one that remains may hold private settings.
     if (repository) await stopIgnoring(repository, file)
   } else {
     writeSettings({ ...settings, text })

@@ -1,21 +1,21 @@
-// Adds to and removes from JSON with comments, touching no other byte, so that the one undoes the
-// other exactly. jsonc-parser's own `modify` reformats the neighbouring lines.
+// Edits JSON with comments in place. No other byte changes, so removing what was added gives the
+// original text back. jsonc-parser's own `modify` reformats the neighbouring lines.
 import { type Node, type ParseError, parseTree, printParseErrorCode, visit } from 'jsonc-parser'
 
-const LENIENT = { allowTrailingComma: true }
+const PARSE_OPTIONS = { allowTrailingComma: true }
 
-/** Throws a SyntaxError that names the line. */
+/** Parses JSON with comments and trailing commas, or throws a SyntaxError that names the line. */
 export function parseJson(text: string): Node {
   const errors: ParseError[] = []
-  const root = parseTree(text, errors, LENIENT)
-  const [fault] = errors
-  if (root && !fault) return root
-  const line = text.slice(0, fault?.offset).split('\n').length
-  const cause = fault ? printParseErrorCode(fault.error) : 'ValueExpected'
+  const root = parseTree(text, errors, PARSE_OPTIONS)
+  const [firstError] = errors
+  if (root && !firstError) return root
+  const line = text.slice(0, firstError?.offset).split('\n').length
+  const cause = firstError ? printParseErrorCode(firstError.error) : 'ValueExpected'
   throw new SyntaxError(`${cause.replace(/\B[A-Z]/g, ' $&').toLowerCase()} on line ${line}`)
 }
 
-/** An object's value for `key`. Of two, the last counts, as it does for the agents. */
+/** An object's value for `key`. If the key is repeated the last counts, as in JSON.parse. */
 export function member(object: Node | undefined, key: string): Node | undefined {
   if (object?.type !== 'object') return undefined
   return object.children?.findLast((each) => each.children?.[0]?.value === key)?.children?.[1]
@@ -26,7 +26,7 @@ export function valueAt(text: string, keys: readonly string[]): Node | undefined
   return keys.reduce<Node | undefined>(member, parseJson(text))
 }
 
-/** As `valueAt`, but throws a SyntaxError unless the value has this type. */
+/** The object or array that `keys` lead to. Anything else there is a SyntaxError. */
 export function containerAt(text: string, keys: readonly string[], type: 'object' | 'array'): Node {
   const node = valueAt(text, keys)
   if (node?.type === type) return node
@@ -45,27 +45,23 @@ export function appendToList(text: string, keys: readonly string[], value: unkno
 /** Adds a last element to an array, or with `key` a last property to an object. */
 export function appendTo(text: string, container: Node, value: unknown, key?: string): string {
   const newline = /\r\n|\r|\n/.exec(text)?.[0] ?? '\n'
-  const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  '
-  const outer = /^[ \t]*/.exec(
-    text
-      .slice(0, container.offset)
-      .split(/[\r\n]/)
-      .at(-1) ?? '',
-  )?.[0]
-  const written = `${key ? `${JSON.stringify(key)}: ` : ''}${JSON.stringify(value, null, step)}`
-  const added = `\n${written}`.replaceAll('\n', newline + outer + step)
+  const indentStep = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  '
+  const linesBefore = text.slice(0, container.offset).split(/[\r\n]/)
+  const indent = /^[ \t]*/.exec(linesBefore.at(-1) ?? '')?.[0]
+  const written = `${key ? `${JSON.stringify(key)}: ` : ''}${JSON.stringify(value, null, indentStep)}`
+  const added = `\n${written}`.replaceAll('\n', newline + indent + indentStep)
 
   const close = endOf(container) - 1
   const at = text.slice(0, close).trimEnd().length
   const last = container.children?.at(-1)
-  if (!last) return splice(text, at, at, added + (container.length === 2 ? newline + outer : ''))
+  if (!last) return splice(text, at, at, added + (container.length === 2 ? newline + indent : ''))
   if (commaBetween(text, endOf(last), close) !== undefined) return splice(text, at, at, `${added},`)
   return splice(splice(text, at, at, added), endOf(last), endOf(last), ',')
 }
 
 /** Removes an array's element, or the property that holds `value`. */
 export function removeFrom(text: string, value: Node): string {
-  const node = slotOf(value)
+  const node = entryOf(value)
   const container = node.parent ?? node
   const siblings = container.children ?? []
   const previous = siblings[siblings.indexOf(node) - 1]
@@ -73,7 +69,7 @@ export function removeFrom(text: string, value: Node): string {
   const commaAfter = commaBetween(text, endOf(node), limit)
   if (commaAfter !== undefined) text = splice(text, commaAfter, commaAfter + 1)
 
-  // The line break that ends a comment has to stay, unless another follows.
+  // The space before the entry goes too, except for a line break that a `//` comment needs to end.
   const before = text.slice(0, node.offset).trimEnd()
   const gap = before.slice(previous ? endOf(previous) : container.offset)
   const endsComment = gap
@@ -89,8 +85,8 @@ export function removeFrom(text: string, value: Node): string {
   return splice(text, commaBefore, commaBefore + 1)
 }
 
-/** The value itself in an array; in an object, the property that holds it. */
-export function slotOf(value: Node): Node {
+/** A value's entry in its container: itself in an array, its whole property in an object. */
+export function entryOf(value: Node): Node {
   return value.parent?.type === 'property' ? value.parent : value
 }
 
@@ -100,11 +96,12 @@ export function holdsOnly(text: string, container: Node, child: Node): boolean {
   return /^[\s,]*$/.test(before + text.slice(endOf(child), endOf(container) - 1))
 }
 
-/** Between two values there are only spaces, comments and perhaps a comma. */
+/** The offset of the comma between two entries. Parsing skips the commas inside comments. */
 function commaBetween(text: string, from: number, to: number): number | undefined {
   let comma: number | undefined
-  const onSeparator = (_: string, offset: number): void => void (comma = from + offset - 2)
-  visit(`[0${text.slice(from, to)}]`, { onSeparator }, LENIENT)
+  const prefix = '[0'
+  const onSeparator = (_: string, offset: number): number => (comma = from + offset - prefix.length)
+  visit(`${prefix}${text.slice(from, to)}]`, { onSeparator }, PARSE_OPTIONS)
   return comma
 }
 

@@ -20,19 +20,20 @@ export interface InstalledSkill {
   access: Access[]
 }
 
-const SEAL = /\n<!-- Installed by git hop: \w+ -->\n$/
+const CHECKSUM_LINE = /\n<!-- Installed by git hop: \w+ -->\n$/
 
 export function skillText(): string {
   return readFileSync(packageFile('hooks', 'SKILL.md'), 'utf8')
 }
 
-/** Installs into the user's home. No agent is given access, since each project has its own folder. */
+/** Installs into the user's home. It gives no access, since each project has its own folder. */
 export async function installGlobalSkill(
   { env }: Caller,
   agents: readonly AgentName[],
 ): Promise<InstalledSkill> {
   const files = skillFiles(agents, (folder) => userFolder(env, folder))
-  for (const file of await outdatedCopies(files)) rewriteFile(file, sealed(skillText()), 0o644)
+  for (const file of await outdatedCopies(files))
+    rewriteFile(file, withChecksum(skillText()), 0o644)
   return { files, access: [] }
 }
 
@@ -56,7 +57,7 @@ export async function installProjectSkill(
   if (plans.length > 0) ensureHome(project, 'workspace')
   for (const file of outdated) {
     await keepOutOfGit(repository, file)
-    rewriteFile(file, sealed(skillText()), 0o644)
+    rewriteFile(file, withChecksum(skillText()), 0o644)
   }
   for (const settings of plans.flatMap(({ edited }) => edited ?? [])) {
     await keepOutOfGit(repository, settings.file)
@@ -72,10 +73,13 @@ function skillFiles(agents: readonly AgentName[], locate: (folder: string) => st
 
 /** The copies that are missing or an earlier release's. Refuses one that is edited or tracked. */
 async function outdatedCopies(files: string[], repository?: Repository): Promise<string[]> {
-  const outdated = files.filter((file) => contentOf(file)?.replace(SEAL, '') !== skillText())
+  const outdated = files.filter(
+    (file) => readCopy(file)?.replace(CHECKSUM_LINE, '') !== skillText(),
+  )
   for (const file of outdated) {
-    const present = contentOf(file)
-    const edited = present !== undefined && present !== sealed(present.replace(SEAL, ''))
+    const present = readCopy(file)
+    const edited =
+      present !== undefined && present !== withChecksum(present.replace(CHECKSUM_LINE, ''))
     if (edited || (repository && (await isTracked(repository, file)))) {
       throw new RefusedError('skill_edited', `'${file}' ${edited ? 'was edited' : 'is tracked'}`, {
         next: `keep it, or replace it with 'git hop skill print > ${shellWord(file)}'`,
@@ -86,11 +90,11 @@ async function outdatedCopies(files: string[], repository?: Repository): Promise
   return outdated
 }
 
-function contentOf(file: string): string | undefined {
+function readCopy(file: string): string | undefined {
   return readIfPresent(file)?.toString().replaceAll('\r\n', '\n')
 }
 
-/** The digest tells a later install that the text is still as it was written. */
-function sealed(text: string): string {
+/** Ends a copy with its checksum, by which a later install can tell whether the user edited it. */
+function withChecksum(text: string): string {
   return `${text}\n<!-- Installed by git hop: ${digest(text).slice(0, 16)} -->\n`
 }

@@ -71,7 +71,7 @@ export async function planAccess(
   return { ...plan(project), edited: { ...project, text } }
 }
 
-/** The TOML text from the first mention of `key` on, without comment lines; empty if it has none. */
+/** The TOML text from the first mention of `key` on, without comment lines; or ''. */
 function fromTomlKey(text: string, key: string): string {
   return new RegExp(`\\b${key}\\b.*`, 's').exec(text.replace(/^[ \t]*#.*/gm, ''))?.[0] ?? ''
 }

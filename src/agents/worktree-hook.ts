@@ -1,8 +1,8 @@
-// Claude Code's WorktreeCreate and WorktreeRemove.
+// Answers Claude Code's WorktreeCreate and WorktreeRemove hooks with Hop attempts.
 //
-// A removal names only a path, and by then the workspace may have passed to another attempt. So each
-// tree lists the attempts for which Claude Code was given its path, and a removal closes an attempt
-// only if it can mean no other.
+// WorktreeRemove names only a path, and by then Hop may have reused that workspace for another
+// attempt. So each workspace lists the attempts for which Claude Code was given its path, and a
+// removal closes an attempt only if it is the only one on that list.
 import { join } from 'node:path'
 import { repositoryAt } from '../git/repository/discovery.js'
 import { isAllLanded, landedProposal } from '../hop/attempts/landed.js'
@@ -18,25 +18,25 @@ import { workspacePath } from '../hop/workspaces/pool/pooled-worktree.js'
 import { writeDurably } from '../system/durable.js'
 import { readIfPresent } from '../system/stamp.js'
 
-/** The same name leads back to the same unfinished attempt, as it does to Claude Code's own tree. */
+/** Begins an attempt, or resumes the unfinished one that has this worktree name. */
 export async function createWorktree(host: Host, name: string): Promise<Begun> {
   const prompt = `Work in Claude Code's worktree '${name}'`
   const begun = await begin(host, { prompt, agent: 'claude', session: `claude-worktree:${name}` })
-  const holders = holdersOf(begun.workspace)
-  holders.save([...new Set([...holders.ids, begun.attempt.id])])
+  const given = attemptsGivenAt(begun.workspace)
+  given.save([...new Set([...given.ids, begun.attempt.id])])
   return begun
 }
 
-/** Returns a remark if the attempt stays open. */
+/** Closes the workspace's attempt. One with unlanded work is saved and left open, with a remark. */
 export async function removeWorktree(host: Host, path: string): Promise<string | undefined> {
-  const holders = holdersOf(path)
-  const id = holders.ids.at(-1)
+  const given = attemptsGivenAt(path)
+  const id = given.ids.at(-1)
   if (!id) return undefined
   const project = await openProject({ ...host, cwd: path })
   const attempt = selectAttempt(project, id)
-  const stillThere = isUnfinished(attempt) && workspacePath(project, id) === path
-  holders.save(stillThere && holders.ids.length > 1 ? [id] : [])
-  if (!stillThere || holders.ids.length > 1) return undefined
+  const ownsWorkspace = isUnfinished(attempt) && workspacePath(project, id) === path
+  given.save(ownsWorkspace && given.ids.length > 1 ? [id] : [])
+  if (!ownsWorkspace || given.ids.length > 1) return undefined
 
   const { state } = await checkpoint(project, { state: id })
   if (!isAllLanded(project, attempt, state.tree)) {
@@ -47,8 +47,8 @@ export async function removeWorktree(host: Host, path: string): Promise<string |
   return undefined
 }
 
-/** Only a hint: without it, an attempt stays open. */
-function holdersOf(workspace: string): { ids: string[]; save(ids: string[]): void } {
+/** The attempts for which Claude Code was given this workspace. Losing the list leaves them open. */
+function attemptsGivenAt(workspace: string): { ids: string[]; save(ids: string[]): void } {
   const location = repositoryAt(workspace)
   if (!location) return { ids: [], save: () => {} }
   const file = join(location.gitDir, 'hop-claude-v1')

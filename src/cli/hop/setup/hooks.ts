@@ -28,12 +28,8 @@ export const hooksCommand = defineCommand({
   ],
   async run({ action, agent, global }, context) {
     if (agent) {
-      const hooks = await actOnAgent(
-        action,
-        context,
-        worktreeHooks(),
-        global ? 'global' : 'project',
-      )
+      const scope = global ? 'global' : 'project'
+      const hooks = await actOnAgent(action, context, worktreeHooks(), scope)
       return { data: { hooks: [hooks] }, lines: [agentLine(hooks)] }
     }
     if (global) {
@@ -41,21 +37,22 @@ export const hooksCommand = defineCommand({
         next: 'add --agent claude',
       })
     }
-    return describe(await actOnGit(action, context), action)
+    return hookOutcome(await actOnCheckoutHook(action, context), action)
   },
 })
 
-async function actOnGit(action: string, context: Context): Promise<CheckoutHook> {
+async function actOnCheckoutHook(action: string, context: Context): Promise<CheckoutHook> {
   const hook = await import('../../../agents/checkout-hook.js')
   const repository = openRepository(context)
   if (action === 'status') return hook.checkoutHookStatus(repository)
   return (action === 'install' ? hook.installCheckoutHook : hook.uninstallCheckoutHook)(repository)
 }
 
-function describe(hook: CheckoutHook, action: string): Outcome {
+function hookOutcome(hook: CheckoutHook, action: string): Outcome {
   const { manual, previous, shared, changed } = hook
   const data = { hooks: [hook] }
-  if (manual && manual.added === (action === 'uninstall')) {
+  const needsUsersEdit = manual?.added === (action === 'uninstall')
+  if (needsUsersEdit) {
     const [verb, preposition] = manual.added ? ['remove', 'from'] : ['add', 'to']
     const request = `${manual.owner} owns this hook, so ${verb} this ${preposition} ${safe(manual.file)} yourself:`
     return { data, lines: [`post-checkout: ${request}`, '', ...manual.lines] }
