@@ -22,10 +22,11 @@ export function ensureIgnoredFolder(location: Location, name: FolderName): strin
       next: 'move it out of the way',
     })
   }
+  // A repository can ship the folder with its `.gitignore`.
+  refuseIfTracked(location, name)
   const ignoreFile = join(folder, '.gitignore')
   if (existsSync(ignoreFile)) return folder
 
-  refuseIfTracked(location, name)
   exclude(location, `/${name}/`)
   mkdirSync(folder, { recursive: true, mode: 0o700 })
   writeDurably(ignoreFile, '*\n')

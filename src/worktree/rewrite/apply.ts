@@ -1,6 +1,5 @@
 // The writes of a checked rewrite. Each path is looked at once more just before it is replaced.
 import fs from 'node:fs'
-import { TEMPORARY_SUFFIX } from '../../system/durable.js'
 import { errorCode, isAbsence } from '../../system/errors.js'
 import { swap } from '../../system/swap.js'
 import {
@@ -20,7 +19,8 @@ import {
   realDirectories,
   type RewriteTarget,
 } from './plan.js'
-import { deleteDisplaced } from './staging.js'
+import { isInTransit, moveDirectory } from './move-directory.js'
+import { deleteDisplaced, type Staging } from './staging.js'
 
 const OWNER_MAY_WRITE = 0o700
 
@@ -32,18 +32,22 @@ export function apply(
   target: RewriteTarget,
   pending: Pending[],
   moves: Move[],
-  staged: Map<TreePath, string>,
+  staging: Staging,
   whole: Change[] = pending,
 ): TreePath[] {
   const writer = new Writer(target)
   const steps = pending.toSorted(byPath)
-  for (const step of steps) writer.openUp(step)
-  for (const move of moves) if (move.direction === 'out') writer.move(move)
-  // Removing first, from the inside out, lets a file and a directory trade places.
-  for (const step of steps.toReversed()) writer.remove(step)
-  if (target.prunesDirectories) writer.prune(whole)
-  writer.forgetDirectories()
-  for (const step of steps) writer.create(step, staged.get(step.path))
+  try {
+    for (const step of steps) writer.openUp(step)
+    for (const move of moves) if (move.direction === 'out') writer.move(move)
+    // Removing first, from the inside out, lets a file and a directory trade places.
+    for (const step of steps.toReversed()) writer.remove(step)
+    if (target.prunesDirectories) writer.prune(whole)
+    writer.forgetDirectories()
+    for (const step of steps) writer.create(step, staging.files.get(step.path))
+  } finally {
+    staging.finish()
+  }
   for (const move of moves) if (move.direction === 'in') writer.move(move)
   for (const step of steps.toReversed()) writer.setMode(step)
   void deleteDisplaced(writer.displaced)
@@ -53,7 +57,7 @@ export function apply(
 class Writer {
   readonly skipped = new Set<TreePath>()
   /** The replaced files, now in the staging folder. */
-  readonly displaced: string[] = []
+  readonly displaced: (string | Buffer)[] = []
   private readonly root: string
   private isRealDirectory: Directories
   /** Root must not leave its own files in another user's tree. */
@@ -75,15 +79,17 @@ class Writer {
     if (this.isRealDirectory(path)) fs.chmodSync(this.at(path), found.mode | OWNER_MAY_WRITE)
   }
 
-  move({ direction, path, parked }: Move): void {
+  move(move: Move): void {
+    const { direction, path, parked } = move
     const aside = this.target.aside!
-    const [inTree, isParked] = [statPath(this.root, path), statPath(aside, parked)]
-    if (direction === 'out' && inTree && !isParked && this.isRealDirectory(parentOf(path))) {
+    const [inTree, isParked] = [this.stat(path), statPath(aside, parked)]
+    const hasBegun = isInTransit(this.target, move)
+    if (direction === 'out' && (inTree || hasBegun) && !isParked) {
       fs.mkdirSync(onDisk(aside, parentOf(parked)), { recursive: true, mode: 0o700 })
-      fs.renameSync(this.at(path), onDisk(aside, parked))
-    } else if (direction === 'in' && isParked) {
+      moveDirectory(this.target, move)
+    } else if (direction === 'in' && (isParked || hasBegun)) {
       if (inTree || !this.makeParents(path)) this.skipped.add(path)
-      else fs.renameSync(onDisk(aside, parked), this.at(path))
+      else moveDirectory(this.target, move)
     }
     this.forgetDirectories()
   }
@@ -114,7 +120,7 @@ class Writer {
     }
   }
 
-  create({ path, found, after }: Pending, file: string | undefined): void {
+  create({ path, found, after }: Pending, file: string | Buffer | undefined): void {
     if (!after || this.skipped.has(path)) return
     if (!this.makeParents(path)) return void this.skipped.add(path)
     if (after.kind === 'directory') {
@@ -140,12 +146,12 @@ class Writer {
   }
 
   /** Returns false, leaving the path as it is, unless it still holds what was found there. */
-  private replace(path: TreePath, found: Pending['found'], file: string): boolean {
+  private replace(path: TreePath, found: Pending['found'], file: string | Buffer): boolean {
     if (this.owner) fs.lchownSync(file, this.owner.uid, this.owner.gid)
     const stats = this.stat(path)
     if (!this.isStill(path, found, stats)) return false
     if (!stats || !swap(file, this.at(path))) {
-      this.install(file, path)
+      fs.renameSync(file, this.at(path))
       return true
     }
     // A swap keeps the old file, so even an edit made since that last look is noticed.
@@ -154,20 +160,6 @@ class Writer {
     if (!isSame) swap(file, this.at(path))
     this.displaced.push(file)
     return isSame
-  }
-
-  private install(file: string, path: TreePath): void {
-    try {
-      fs.renameSync(file, this.at(path))
-    } catch (error) {
-      if (errorCode(error) !== 'EXDEV') throw error
-      // Another file system is mounted inside the tree.
-      const beside = this.at(childOf(parentOf(path), `.${process.pid}${TEMPORARY_SUFFIX}`))
-      if (fs.lstatSync(file).isSymbolicLink())
-        fs.symlinkSync(fs.readlinkSync(file, 'buffer'), beside)
-      else fs.copyFileSync(file, beside, fs.constants.COPYFILE_EXCL)
-      fs.renameSync(beside, this.at(path))
-    }
   }
 
   private makeParents(path: TreePath): boolean {

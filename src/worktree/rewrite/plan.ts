@@ -21,7 +21,7 @@ import type { Content } from './staged-file.js'
 
 export interface RewriteTarget {
   repository: Repository
-  /** A private folder on the tree's file system. One rewrite at a time may use it. */
+  /** A private folder, best on the tree's mount. One rewrite at a time may use it. */
   staging: string
   /** It is verified against the entry's id. */
   content(entry: Entry, path: TreePath): Promise<Content | undefined>
@@ -35,7 +35,7 @@ export interface RewriteTarget {
 export interface Move {
   direction: 'out' | 'in'
   path: TreePath
-  /** Its place under `Site.aside`. */
+  /** Its place under `RewriteTarget.aside`. */
   parked: TreePath
 }
 

@@ -7,10 +7,12 @@
 import { readHead } from '../../git/refs/read.js'
 import { syncFileSystem, syncPath } from '../../system/durable.js'
 import { CommandError, errorCode, isAbsence, RefusedError } from '../../system/errors.js'
-import { ancestorsOf, onDisk, ROOT, type TreePath } from '../../system/tree-path.js'
+import { ancestorsOf, onDisk, parentOf, ROOT, type TreePath } from '../../system/tree-path.js'
 import { bareEntry, type Change } from '../files/entry.js'
 import { statPath } from '../files/read-entry.js'
 import { apply } from './apply.js'
+import { topOfMount } from './mounts.js'
+import { requireRoomFor } from './move-directory.js'
 import {
   checkPlan,
   examinePlan,
@@ -52,19 +54,21 @@ export async function rewrite(
     pending = checkPlan(target, { steps, moves }, directories)
     const locked = stepsForLockedDirectories(repository.root, steps, directories)
     if (locked.length > 0) pending = pending.concat(checkPlan(target, { steps: locked }))
-    await staging.write(pending)
+    requireRoomFor(target, moves)
+    await staging.write(pending, directories)
     const bareSteps = steps.concat(locked).map(bareChange)
     await record?.({ head: readHead(repository).commit, steps: bareSteps, moves })
   } catch (error) {
     staging.clear()
     throw error
   }
-  return { skipped: apply(target, pending, moves, staging.files) }
+  return { skipped: apply(target, pending, moves, staging) }
 }
 
 /** Writes the paths that are still in their before state, and names the rest. */
 export async function resumeRewrite(target: RewriteTarget, intent: Intent): Promise<Rewritten> {
-  const { pending, blocked } = examinePlan(target, intent, true)
+  const directories = realDirectories(target.repository.root)
+  const { pending, blocked } = examinePlan(target, intent, true, directories)
   const hasWork = pending.some(
     ({ found, after }) => found?.kind !== 'directory' || after?.kind !== 'directory',
   )
@@ -76,7 +80,7 @@ export async function resumeRewrite(target: RewriteTarget, intent: Intent): Prom
     )
   }
   const staging = new Staging(target)
-  await staging.write(pending).catch((error: unknown) => {
+  await staging.write(pending, directories).catch((error: unknown) => {
     staging.clear()
     if (errorCode(error) !== 'backup_damaged') throw error
     const { code, message, data } = error as CommandError
@@ -85,22 +89,44 @@ export async function resumeRewrite(target: RewriteTarget, intent: Intent): Prom
       data,
     })
   })
-  const skipped = apply(target, pending, intent.moves ?? [], staging.files, intent.steps)
+  const skipped = apply(target, pending, intent.moves ?? [], staging, intent.steps)
   return { skipped: [...new Set([...blocked, ...skipped])].sort() }
 }
 
 /** Makes the steps' results survive a power cut. */
 export function syncRewritten(root: string, steps: readonly Pick<Change, 'path'>[]): void {
-  if (steps.length > MOST_SYNCED_SINGLY) return syncFileSystem(root)
+  if (steps.length > MOST_SYNCED_SINGLY) return syncFileSystemsOf(root, steps)
   const paths = new Set(steps.flatMap(({ path }) => [path, ...ancestorsOf(path), ROOT]))
   for (const path of paths) {
     try {
       const stats = statPath(root, path)
       if (stats?.isFile() || stats?.isDirectory()) syncPath(onDisk(root, path))
     } catch (error) {
-      if (errorCode(error) === 'EACCES') return syncFileSystem(root)
+      if (errorCode(error) === 'EACCES') return syncFileSystemsOf(root, steps)
       if (!isAbsence(error)) throw error
     }
+  }
+}
+
+/** Other file systems may be mounted inside the tree. */
+function syncFileSystemsOf(root: string, steps: readonly Pick<Change, 'path'>[]): void {
+  const directoryAt = realDirectories(root)
+  const synced = new Set([directoryAt(ROOT)?.dev])
+  syncFileSystem(root)
+  for (const directory of new Set(steps.map(({ path }) => parentOf(path)))) {
+    const device = unlessForbidden(() => directoryAt(directory))?.dev
+    if (device === undefined || synced.has(device)) continue
+    synced.add(device)
+    syncFileSystem(String(onDisk(root, topOfMount(root, directory))))
+  }
+}
+
+function unlessForbidden<T>(action: () => T): T | undefined {
+  try {
+    return action()
+  } catch (error) {
+    if (errorCode(error) !== 'EACCES') throw error
+    return undefined
   }
 }
 

@@ -1,41 +1,49 @@
 // Writes and verifies the files of a rewrite.
 import fs from 'node:fs'
-import { blobId } from '../../git/objects/blob-id.js'
-import type { TreePath } from '../../system/tree-path.js'
+import { blobHasher, blobId } from '../../git/objects/blob-id.js'
+import { withOpen } from '../../system/durable.js'
+import { onDisk, type TreePath } from '../../system/tree-path.js'
 import type { Entry } from '../files/entry.js'
 import { lookAt } from '../files/read-entry.js'
 
-/** An entry's raw bytes, or a file that holds them. */
-export type Content = Buffer | { file: string | Buffer }
+/** An entry's raw bytes: whole, in pieces, or in a file. */
+export type Content = Buffer | { pieces: Iterable<Buffer> } | { file: string | Buffer }
 
-/** Returns whether the content is the entry's. */
-export function writeStaged(folder: string, name: string, entry: Entry, content: Content): boolean {
-  const file = `${folder}/${name}`
-  if (!Buffer.isBuffer(content)) {
+/** Writes a new file at `path` below `folder`. Returns whether the content is the entry's. */
+export function writeStaged(
+  folder: string,
+  path: TreePath,
+  entry: Entry,
+  content: Content,
+): boolean {
+  const file = onDisk(folder, path)
+  if ('file' in content) {
     if (entry.kind === 'symlink') {
       const isLink = fs.lstatSync(content.file).isSymbolicLink()
       const target = isLink
         ? fs.readlinkSync(content.file, 'buffer')
         : fs.readFileSync(content.file)
-      return writeStaged(folder, name, entry, target)
+      return writeStaged(folder, path, entry, target)
     }
     if (!fs.existsSync(content.file)) return false
     fs.copyFileSync(content.file, file, fs.constants.COPYFILE_FICLONE)
-    if (lookAt(folder, name as TreePath)?.oid !== entry.oid) return false
+    if (lookAt(folder, path)?.oid !== entry.oid) return false
     fs.chmodSync(file, entry.mode)
     return true
   }
-  if (blobId(content) !== entry.oid) return false
+  const isWhole = Buffer.isBuffer(content)
   if (entry.kind === 'symlink') {
+    if (!isWhole || blobId(content) !== entry.oid) return false
     fs.symlinkSync(content, file)
     return true
   }
-  const fd = fs.openSync(file, 'wx', 0o600)
-  try {
-    fs.writeFileSync(fd, content)
+  return withOpen(file, 'wx', (fd) => {
+    const hasher = blobHasher(isWhole ? content.length : entry.size)
+    for (const piece of isWhole ? [content] : content.pieces) {
+      hasher.update(piece)
+      fs.writeFileSync(fd, piece)
+    }
     fs.fchmodSync(fd, entry.mode)
-  } finally {
-    fs.closeSync(fd)
-  }
-  return true
+    return hasher.digest('hex') === entry.oid
+  })
 }

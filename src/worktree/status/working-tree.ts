@@ -1,6 +1,6 @@
 // A working tree under observation: its ledger, the rules in force, and its change source.
 // One caller at a time; see `TreePool`.
-import { statSync, utimesSync } from 'node:fs'
+import { chownSync, statSync, utimesSync } from 'node:fs'
 import { dirname } from 'node:path'
 import type { Repository } from '../../git/repository/repository.js'
 import { ancestorsOf, nameOf, parentOf, ROOT, type TreePath } from '../../system/tree-path.js'
@@ -10,6 +10,7 @@ import { loadStatCache, saveStatCache } from './stat-cache-file.js'
 import { StatCache } from './stat-cache.js'
 import { learnDirectory, setRules, TrackedPaths } from './live-rules.js'
 import { readEntry, type Seen } from '../files/read-entry.js'
+import { removeAbandonedStaging } from '../rewrite/mounts.js'
 import { readMany } from './read-many.js'
 import type { ChangeSource } from '../sources/source.js'
 import { findUntouched, type Untouched } from './stat-many.js'
@@ -39,6 +40,7 @@ export class WorkingTree {
   /** Paths to look at in the next pass, whatever the source says. */
   private doubts = new Map<TreePath, Invalidation>([[ROOT, Invalidation.stat]])
   private rootInode = 0
+  private rootDevice = 0
   private largeFilesRead = 0
 
   constructor(
@@ -64,12 +66,14 @@ export class WorkingTree {
   /** Afterwards the ledger holds every change that had returned before the call. */
   async refresh(options: RefreshOptions): Promise<void> {
     const isLive = !(options.rules instanceof Coverage)
+    removeAbandonedStaging(this.repository)
     this.adopt(options.rules)
     const events = await this.source.changes()
     try {
-      const { ino } = statSync(this.repository.root)
+      const { ino, dev } = statSync(this.repository.root)
       if (!events || options.scan || ino !== this.rootInode) this.doubt(ROOT, Invalidation.stat)
       this.rootInode = ino
+      this.rootDevice = dev
       for (const path of this.linked) this.doubt(path, Invalidation.stat)
       for (const path of events ?? []) this.doubt(path, Invalidation.content)
       if (isLive) this.learnAll()
@@ -115,7 +119,7 @@ export class WorkingTree {
     untouched?: Untouched,
   ): Promise<void> {
     const { statCache, coverage, source, linked, repository } = this
-    const clock = fileSystemTime(dirname(this.statCacheFile))
+    const clock = fileSystemTime(dirname(this.statCacheFile), repository.root, this.rootDevice)
     const noticeRules = (directory: TreePath): boolean =>
       isLive ? this.learn(directory) : !this.unlearned.add(directory)
     const walk = new Walk({
@@ -233,13 +237,20 @@ export class WorkingTree {
   }
 }
 
-/** The file system's own clock, which is coarser than ours. Unknown makes every entry racy. */
-function fileSystemTime(folder: string): number {
+/**
+ * The clock of the tree's file system, which may be coarser than ours, or another machine's. It is
+ * read from a ctime. A time that is too early is safe, and only makes more entries racy.
+ */
+function fileSystemTime(ownFolder: string, root: string, rootDevice: number): number {
   try {
     const now = new Date()
-    utimesSync(folder, now, now)
-    return statSync(folder).ctimeMs
+    utimesSync(ownFolder, now, now)
+    const { dev, ctimeMs } = statSync(ownFolder)
+    if (dev === rootDevice) return ctimeMs
+    // This changes nothing but the root's ctime.
+    chownSync(root, -1, -1)
   } catch {
-    return 0
+    // The root's last change was no later than now.
   }
+  return statSync(root).ctimeMs
 }
