@@ -4,26 +4,21 @@ import { locateRepository } from '../git/repository/discovery.js'
 import type { Caller } from '../git/repository/repository.js'
 import { toCommandError, UsageError } from '../system/errors.js'
 import { watchedTrees } from '../worktree/status/tree-pool.js'
-import { guard, takeStep } from './commands/run.js'
 import { checkpoint } from './commands/checkpoint.js'
 import { type Diagnosis, doctor } from './commands/doctor.js'
 import { type Collected, gc } from './commands/gc.js'
-import { HotBuffer, type HotBufferMode, type HotBufferOptions } from './store/hot-buffer.js'
 import { list, type Listed, type ListOptions } from './commands/list.js'
-import type { PathDiff } from './patch/diff.js'
 import { discard, promote } from './commands/promote.js'
 import { recoverAttempts, type Recovered, rehydrate } from './commands/recover.js'
 import { nothingToRedo, redo, type RedoOptions } from './commands/redo.js'
-import type { Restored } from './restore/restore.js'
 import { rollback, type RollbackOptions } from './commands/rollback.js'
-import {
-  closeStores,
-  type Hyperion,
-  type SessionOptions,
-  withCheckpoints,
-  withHyperion,
-} from './session.js'
+import { guard, takeStep } from './commands/run.js'
 import { type Changes, type Status, status } from './commands/status.js'
+import type { Hyperion, SessionOptions } from './context.js'
+import type { PathDiff } from './patch/diff.js'
+import type { Restored } from './restore/restore.js'
+import { closeStores, withCheckpoints, withHyperion } from './session.js'
+import { HotBuffer, type HotBufferMode, type HotBufferOptions } from './store/hot-buffer.js'
 
 export interface HyperionWorkspaceOptions {
   /** The working tree, or any directory in it. Relative paths in calls start here. */
@@ -182,7 +177,7 @@ export class HyperionWorkspace {
   }
 
   gc(): Promise<Collected> {
-    return this.use(gc, false, () => ({ expired: [], freedBytes: 0 }))
+    return this.use(gc, false, () => ({ expired: [], dropped: [], freedBytes: 0 }))
   }
 
   doctor({ repair = false } = {}): Promise<Diagnosis> {

@@ -1,50 +1,36 @@
-// Opens a working tree's store and ledger for one operation, under the store's lock.
+// Opens a working tree's store and stat cache for one operation, under the store's lock.
+import { existsSync, mkdirSync } from 'node:fs'
 import { type Caller, openRepository, type Repository } from '../git/repository/repository.js'
-import { CommandError } from '../system/errors.js'
 import { tryLock, withLock } from '../system/lock.js'
-import { ensureStateFolder, findStateFolder } from '../worktree/state-folder.js'
+import { removeAbandonedStaging } from '../worktree/rewrite/mounts.js'
 import { TreePool, watchedTrees } from '../worktree/status/tree-pool.js'
-import type { WorkingTree } from '../worktree/status/working-tree.js'
-import type { HotBuffer } from './store/hot-buffer.js'
+import type { Hyperion, SessionOptions } from './context.js'
+import { hasOldStore, moveOldStore } from './migration.js'
 import { replayAfterPowerCut } from './restore/interrupted.js'
-import { Store } from './store/store.js'
+import { noCheckpoint } from './select.js'
+import { Store, storeFolderOf } from './store/store.js'
 
-export interface SessionOptions {
-  /** Keeps the store open and the tree watched afterwards, for a process that will ask again. */
-  watch: boolean
-  /** Looks at every path, whatever the watcher says. */
-  scan?: boolean
-  track?: string[]
-  ignoredPatterns?: string[]
-  buffer?: HotBuffer
-}
+export type { Hyperion }
 
-/** What every engine function takes. */
-export interface Hyperion {
-  repository: Repository
-  cwd: string
-  options: SessionOptions
+interface OpenStore {
   store: Store
-  /** Loaded when first needed. */
-  tree(): WorkingTree
-  /** What the user should hear besides the result, such as that an interrupted rollback was finished. */
-  warnings: string[]
+  root: string
+  settling: NodeJS.Timeout
 }
 
 type Action<T> = (hyperion: Hyperion) => Promise<T> | T
 
 const SETTLE_AFTER_MS = 1000
 const LONGEST_LOG = 512
-const open = new Map<string, { store: Store; settling: NodeJS.Timeout }>()
+const open = new Map<string, OpenStore>()
 
-/** Sets the state folder up if need be. */
+/** Sets the store up if need be. */
 export async function withHyperion<T>(
   caller: Caller,
   options: SessionOptions,
   action: Action<T>,
 ): Promise<T> {
-  const repository = openRepository(caller)
-  return enter(repository, ensureStateFolder(repository, '.hyperion'), caller, options, action)
+  return enter(openRepository(caller), caller, options, action)
 }
 
 /** Where no checkpoint was ever taken, writes nothing and gives `otherwise`. */
@@ -55,21 +41,15 @@ export async function withCheckpoints<T>(
   otherwise: () => T = noCheckpoint,
 ): Promise<T> {
   const repository = openRepository(caller)
-  const folder = findStateFolder(repository, '.hyperion')
-  return folder ? enter(repository, folder, caller, options, action) : otherwise()
-}
-
-export function noCheckpoint(): never {
-  throw new CommandError('unknown_checkpoint', 'there is no checkpoint to use', {
-    next: "take one with 'git hyperion checkpoint', or pick one from 'git hyperion list'",
-  })
+  const hasStore = existsSync(storeFolderOf(repository)) || hasOldStore(repository)
+  return hasStore ? enter(repository, caller, options, action) : otherwise()
 }
 
 /** Syncs and closes one working tree's store, or all that this process has open. */
 export async function closeStores(root?: string): Promise<void> {
-  for (const [folder, { store }] of open) {
-    if (root !== undefined && folder !== `${root}/.hyperion`) continue
-    if (!store.isCurrent()) close(folder)
+  for (const [folder, known] of open) {
+    if (root !== undefined && known.root !== root) continue
+    if (!known.store.isCurrent()) close(folder)
     else await withLock(lockOf(folder), () => close(folder))
   }
 }
@@ -80,19 +60,23 @@ export function lockOf(folder: string): string {
 
 function enter<T>(
   repository: Repository,
-  folder: string,
   { cwd }: Caller,
   options: SessionOptions,
   action: Action<T>,
 ): Promise<T> {
+  const folder = storeFolderOf(repository)
+  if (!existsSync(folder)) mkdirSync(folder, { recursive: true, mode: 0o700 })
   const pool = options.watch ? watchedTrees : new TreePool(false)
   return withLock(lockOf(folder), () =>
     pool.use(repository, `${folder}/ledger`, async (tree) => {
       const wasOpen = open.has(folder)
-      const store = await storeAt(folder)
+      const store = await storeAt(folder, repository.root)
       const hyperion: Hyperion = { repository, cwd, options, store, tree, warnings: [] }
       try {
-        if (!wasOpen) await replayAfterPowerCut(hyperion)
+        removeAbandonedStaging(repository)
+        const isMoving = hasOldStore(repository)
+        if (isMoving) await moveOldStore(hyperion)
+        if (isMoving || !wasOpen) await replayAfterPowerCut(hyperion)
       } catch (error) {
         close(folder, false)
         throw error
@@ -101,47 +85,52 @@ function enter<T>(
         return await action(hyperion)
       } finally {
         if (!options.watch && !wasOpen) close(folder)
-        else if (store.log.length() >= LONGEST_LOG) settle(store)
+        else if (store.log.length() >= LONGEST_LOG) settle(folder)
       }
     }),
   )
 }
 
-async function storeAt(folder: string): Promise<Store> {
+async function storeAt(folder: string, root: string): Promise<Store> {
   const known = open.get(folder)
-  if (known?.store.isCurrent()) {
+  if (known?.root === root && known.store.isCurrent()) {
     known.settling.refresh()
     return known.store
   }
   close(folder)
   const store = await Store.open(folder)
-  open.set(folder, { store, settling: setTimeout(settleIfFree, SETTLE_AFTER_MS, store).unref() })
+  open.set(folder, {
+    store,
+    root,
+    settling: setTimeout(settleIfFree, SETTLE_AFTER_MS, folder).unref(),
+  })
   return store
 }
 
 function close(folder: string, mayDropLog = true): void {
   const known = open.get(folder)
   if (!known) return
+  if (mayDropLog) settle(folder)
   open.delete(folder)
   clearTimeout(known.settling)
-  if (mayDropLog) settle(known.store)
-  known.store.db.close()
+  known.store.close()
 }
 
-function settleIfFree(store: Store): void {
+function settleIfFree(folder: string): void {
   try {
-    const lock = tryLock(lockOf(store.folder))
-    if (!lock) return void open.get(store.folder)?.settling.refresh()
-    settle(store)
+    const lock = tryLock(lockOf(folder))
+    if (!lock) return void open.get(folder)?.settling.refresh()
+    settle(folder)
     lock.release()
   } catch {
     // The folder is gone.
   }
 }
 
-function settle(store: Store): void {
+function settle(folder: string): void {
+  const known = open.get(folder)
   try {
-    if (store.isCurrent()) store.log.settle()
+    if (known?.store.isCurrent()) known.store.log.settle(known.root)
   } catch {
     // The log then stays, and what it describes is as safe as before.
   }

@@ -2,7 +2,7 @@ import { readConfig } from '../git/repository/config.js'
 import { UsageError } from '../system/errors.js'
 import type { CoverageSettings } from '../worktree/ignore/coverage.js'
 import { gitSettings } from '../worktree/status/live-rules.js'
-import type { Hyperion } from './session.js'
+import type { Hyperion } from './context.js'
 
 export interface Settings {
   coverage: CoverageSettings

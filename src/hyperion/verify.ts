@@ -1,54 +1,18 @@
 // Reads all that a checkpoint needs. What checkpoints share is read once.
 import { objectSizes } from '../git/objects/blobs.js'
-import { pathText, type TreePath } from '../system/tree-path.js'
+import { pathText } from '../system/tree-path.js'
 import { quoteList } from '../system/wording.js'
-import { hasContent } from '../worktree/files/entry.js'
-import type { Hyperion } from './session.js'
-import { blobEntries } from './capture/staged-blobs.js'
+import type { Hyperion } from './context.js'
+import type { Condition } from './store/contents.js'
 import { damaged } from './store/damage.js'
-import type { Entries } from './store/layer.js'
+import { isNeededBy, type Need, needsOf } from './store/needs.js'
 import type { Snapshot } from './store/snapshot.js'
 
-export interface Need {
-  oid: string
-  path: TreePath
-  isStaged?: boolean
-}
-
-type Loss = Need & { state: 'missing' | 'damaged' }
-
-/** The contents that a snapshot may need, in groups that other snapshots share by key. */
-export function needsOf(
-  { store }: Hyperion,
-  snapshot: Snapshot,
-): [key: string, list: () => Need[]][] {
-  const { manifest, base } = snapshot
-  const listed = (entries: Entries): Need[] =>
-    [...entries].flatMap(([path, entry]) =>
-      entry && hasContent(entry) ? [{ oid: entry.oid, path }] : [],
-    )
-  const staged = (): Need[] => {
-    const { index } = snapshot
-    const entries = blobEntries((path) => index.holderOf(path), index.stagedPaths())
-    return entries.map(({ oid, path }) => ({ oid, path, isStaged: true }))
-  }
-  return [
-    [base.record.id, () => listed(base.layer().addTo(new Map()))],
-    ...manifest.layers.map((oid): [string, () => Need[]] => [
-      oid,
-      () => listed(store.layer(oid).addTo(new Map())),
-    ]),
-    [
-      snapshot.id,
-      () => listed(new Map(manifest.entries.map(([path]) => [path, snapshot.get(path) ?? null]))),
-    ],
-    [`${base.record.id} ${manifest.index.delta}`, staged],
-  ]
-}
+type Loss = Need & { state: Exclude<Condition, 'intact'> }
 
 export class Verifier {
   private readonly groups = new Map<string, Loss[]>()
-  private readonly states = new Map<string, 'intact' | Loss['state']>()
+  private readonly states = new Map<string, Condition>()
   private readonly bases = new Set<string>()
 
   constructor(private readonly hyperion: Hyperion) {}
@@ -56,9 +20,13 @@ export class Verifier {
   /** Throws an error whose code is the reason, unless the snapshot can be restored in full. */
   async verify(snapshot: Snapshot): Promise<void> {
     const losses = await this.lossesOf(snapshot)
-    const [first] = losses
+    // Damage matters more than a backup that was dropped on purpose.
+    const first = losses.find(({ state }) => state !== 'dropped') ?? losses[0]
     if (!first) return
-    const paths = [...new Set(losses.map(({ path }) => pathText(path)))].sort()
+    const alike = losses.filter(
+      ({ state }) => (state === 'dropped') === (first.state === 'dropped'),
+    )
+    const paths = [...new Set(alike.map(({ path }) => pathText(path)))].sort()
     if (losses.every(({ path }) => snapshot.manifest.memoryOnly.includes(path))) {
       throw damaged(
         'memory_only',
@@ -66,37 +34,40 @@ export class Verifier {
         { paths },
       )
     }
-    throw damaged(`backup_${first.state}`, `the backup of ${quoteList(paths)} is ${first.state}`, {
+    const state =
+      first.state === 'dropped' ? 'was dropped for hyperion.maxStoreSize' : `is ${first.state}`
+    throw damaged(`backup_${first.state}`, `the backup of ${quoteList(paths)} ${state}`, {
       paths,
     })
   }
 
   async lossesOf(snapshot: Snapshot): Promise<Loss[]> {
+    // The snapshot may have come from memory.
+    this.hyperion.store.checkpoints.read(snapshot.id, 'manifest')
     if (!this.bases.has(snapshot.manifest.base)) snapshot.base.verify()
     this.bases.add(snapshot.manifest.base)
     for (const oid of snapshot.parts()) {
-      if (this.states.get(oid) !== 'intact') this.hyperion.store.contents.part(oid)
+      if (this.states.get(oid) !== 'intact') this.hyperion.store.contents.manifestPart(oid)
       this.states.set(oid, 'intact')
     }
     const losses: Loss[][] = []
-    for (const [key, list] of needsOf(this.hyperion, snapshot)) {
+    for (const [key, list] of needsOf(snapshot)) {
       if (!this.groups.has(key))
         this.groups.set(key, await this.lossesAmong(list(), key === snapshot.manifest.base))
       losses.push(this.groups.get(key)!)
     }
-    // A lower layer may list what a higher one replaces.
-    return losses
-      .flat()
-      .filter(({ path, oid, isStaged }) => isStaged || snapshot.get(path)?.oid === oid)
+    return losses.flat().filter((loss) => isNeededBy(snapshot, loss))
   }
 
   private async lossesAmong(needs: Need[], arePinned: boolean): Promise<Loss[]> {
     const { repository, store, options } = this.hyperion
     const unknown = [...new Set(needs.map(({ oid }) => oid))].filter((oid) => !this.states.has(oid))
-    const stateInStore = (oid: string): 'intact' | Loss['state'] =>
+    const stateInStore = (oid: string): Condition =>
       options.buffer?.get(oid) ? 'intact' : store.contents.condition(oid)
     for (const oid of unknown) this.states.set(oid, arePinned ? 'missing' : stateInStore(oid))
-    const elsewhere = unknown.filter((oid) => this.states.get(oid) === 'missing')
+    const elsewhere = unknown.filter((oid) =>
+      ['missing', 'dropped'].includes(this.states.get(oid)!),
+    )
     const inGit = await objectSizes(repository, elsewhere)
     for (const oid of elsewhere) this.states.set(oid, inGit.has(oid) ? 'intact' : stateInStore(oid))
     return needs.flatMap((need) => {

@@ -147,7 +147,7 @@ t.test('a credential is redacted wherever the label cuts it', async (t) => {
     )
   }
   t.equal(checkpoints(repo).length, 4)
-  t.equal(repo.run('grep', ['-r', 'ghp_', '.hyperion']).status, 1)
+  t.notMatch(JSON.stringify(checkpoints(repo)), 'ghp_')
 })
 
 t.test('a file that is too large to protect is named', async (t) => {

@@ -1,38 +1,26 @@
-import fs from 'node:fs'
 import t from 'tap'
-import { journalOf, open, setUp, sql, stateOf } from '../support/hyperion.js'
+import { blobId } from '../../src/git/objects/blob-id.js'
+import { open, setUp, sql, stateOf } from '../support/hyperion.js'
 import type { Place } from '../support/sandbox.js'
 
-const IN = '.hyperion/checkpoints/ckpt_*'
 const shell = (script: string) => (repo: Place) => repo.sh(script)
-const editJournal = (change: object) => (repo: Place, id: string) =>
-  repo.write({
-    [`.hyperion/checkpoints/${id}/journal.json`]: JSON.stringify({
-      ...journalOf(repo, id),
-      ...change,
-    }),
-  })
-const NOTE = "bytes = CAST('note' AS BLOB)"
-const RULES = `CAST(bytes AS TEXT) LIKE '{"settings"%'`
+const NOTE = `oid = '${blobId(Buffer.from('note'))}'`
+const RULES = `bytes IS NOT NULL AND NOT ${NOTE}`
 const statement = (text: string) => (repo: Place) => sql(repo, text)
 
 const DAMAGE: [reason: string, named: RegExp, damage: (repo: Place, id: string) => unknown][] = [
-  ['journal_missing', /journal\.json/, shell(`rm ${IN}/journal.json`)],
-  ['journal_damaged', /journal\.json/, shell(`echo '{"vers' > ${IN}/journal.json`)],
-  ['journal_damaged', /journal\.json/, editJournal({ checkpointId: 'ckpt_other' })],
-  ['format_too_new', /journal\.json/, editJournal({ version: 2 })],
-  ['workspace_moved', /elsewhere/, editJournal({ workspaceRoot: '/elsewhere' })],
-  ['manifest_missing', /manifest\.json/, shell(`rm ${IN}/manifest.json`)],
-  ['manifest_damaged', /manifest\.json/, shell(`echo '{}' > ${IN}/manifest.json`)],
+  ['manifest_missing', /manifest of/, statement('UPDATE checkpoints SET manifest = NULL')],
+  ['manifest_damaged', /manifest of/, statement("UPDATE checkpoints SET manifest = x'6e6f00'")],
+  ['base_damaged', /store\.db/, statement("UPDATE bases SET record = x'6e6f00'")],
   ['manifest_missing', /store\.db/, statement(`DELETE FROM contents WHERE ${RULES}`)],
-  ['base_missing', /\.layer/, shell('rm .hyperion/bases/*.layer')],
-  ['base_damaged', /\.layer/, shell('echo x >> .hyperion/bases/*.layer')],
-  ['base_missing', /\.index/, shell('rm .hyperion/bases/*.index')],
-  ['base_damaged', /\.index/, shell('echo x > .hyperion/bases/*.index')],
+  ['base_missing', /\.layer/, shell('rm .git/hyperion/bases/*.layer')],
+  ['base_damaged', /\.layer/, shell('echo x >> .git/hyperion/bases/*.layer')],
+  ['base_missing', /\.index/, shell('rm .git/hyperion/bases/*.index')],
+  ['base_damaged', /\.index/, shell('echo x > .git/hyperion/bases/*.index')],
   ['backup_missing', /'note'/, statement(`DELETE FROM contents WHERE ${NOTE}`)],
   ['backup_damaged', /'note'/, statement(`UPDATE contents SET bytes = x'6e6f' WHERE ${NOTE}`)],
-  ['backup_missing', /'large'/, shell('rm .hyperion/contents/*')],
-  ['backup_damaged', /'large'/, shell('echo cut > .hyperion/contents/*')],
+  ['backup_missing', /'large'/, statement('DELETE FROM contents WHERE bytes IS NULL')],
+  ['backup_damaged', /'large'/, statement('DELETE FROM pieces WHERE id = 1')],
   ['backup_missing', /'b'/, shell('rm -f .git/objects/$(git rev-parse HEAD:b | sed "s|..|&/|")')],
   ['not_recorded', /store\.db/, statement('DELETE FROM checkpoints')],
 ]
@@ -54,7 +42,6 @@ for (const [reason, named, damage] of DAMAGE) {
     const cold = open(t, repo)
     await t.rejects(cold.rehydrateAttempt(id), { code: reason, message: named })
     t.hasStrict(await cold.recoverAttempts(), [{ checkpointId: id, canRehydrate: false, reason }])
-    if (reason === 'format_too_new') return
     const fresh = await cold.snapshot()
     t.equal(await cold.rehydrateAttempt(fresh), fresh, 'the next checkpoint is whole')
   })
@@ -64,32 +51,32 @@ t.test('whole checkpoints come first, newest first, and damage hides none', asyn
   const { repo, workspace } = setUp(t)
   const ids = [0, 1, 2, 3].map(() => repo.hyperion('checkpoint').checkpointId)
   await workspace.promote(ids[1])
-  fs.rmSync(repo.path('.hyperion/checkpoints', ids[3], 'journal.json'))
+  sql(repo, 'UPDATE checkpoints SET manifest = NULL WHERE id = ?', ids[3])
   t.strictSame(
     (await workspace.recoverAttempts()).map((each) => [each.checkpointId, each.reason]),
     [
       [ids[2], null],
       [ids[0], null],
-      [ids[3], 'journal_missing'],
+      [ids[3], 'manifest_missing'],
       [ids[1], 'promoted'],
     ],
   )
-  await t.rejects(workspace.rollback(), { code: 'journal_missing' }, 'no older one stands in')
+  await t.rejects(workspace.rollback(), { code: 'manifest_missing' }, 'no older one stands in')
   t.equal(await workspace.rehydrateAttempt(ids[0]), ids[0])
 })
 
-t.test('doctor finds and mends a journal, a pin and a backup', async (t) => {
+t.test('doctor finds and mends a pin and a backup', async (t) => {
   const { repo } = setUp(t)
   const id = repo.write({ note: 'note' }).hyperion('checkpoint').checkpointId
   t.match(
     repo.git('hyperion', 'doctor'),
     /1 checkpoint, all whole\nchange source: \w+\ndisk use: \d/,
   )
-  repo.sh(`rm ${IN}/journal.json; git update-ref -d refs/hyperion/main/$(git rev-parse HEAD)`)
+  repo.sh(`git update-ref -d refs/hyperion/main/$(git rev-parse HEAD)`)
   sql(repo, `DELETE FROM contents WHERE ${NOTE}`)
   const { status, data } = repo.json('hyperion', 'doctor')
-  t.same([status, data.problems.map(({ code }) => code)], [1, ['pin_missing', 'journal_missing']])
-  t.equal(repo.hyperion('doctor', '--repair').repaired.length, 3)
+  t.same([status, data.problems.map(({ code }) => code)], [1, ['pin_missing', 'backup_missing']])
+  t.equal(repo.hyperion('doctor', '--repair').repaired.length, 2)
   repo.sh(`rm note; git hyperion rollback ${id}`)
   t.equal(repo.read('note'), 'note')
 })
@@ -104,8 +91,8 @@ t.test('the checkpoints of a moved tree are refused until doctor adopts them', a
 })
 
 for (const [code, script] of [
-  ['store_missing', 'rm .hyperion/store.db'],
-  ['database_damaged', 'yes | head -c 9000 > .hyperion/store.db'],
+  ['store_missing', 'rm .git/hyperion/store.db'],
+  ['database_damaged', 'yes | head -c 9000 > .git/hyperion/store.db'],
 ]) {
   t.test(`${code} is said aloud, and repair starts a new store`, async (t) => {
     const { repo, workspace } = setUp(t)

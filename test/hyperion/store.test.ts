@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto'
 import fs from 'node:fs'
 import t from 'tap'
 import { FILES, isStored, journalOf, open, setUp, sql } from '../support/hyperion.js'
@@ -69,18 +70,21 @@ t.test("a checkpoint's size follows what changed since the one before", async (t
 t.test('a large file is stored once, and gc clears what killed checkpoints leave', async (t) => {
   const { repo, workspace } = setUp(t)
   repo.write({ large: LARGE, copy: LARGE })
-  const oid = repo.git('hash-object', 'large')
+  await workspace.snapshot()
+  const pieces = sql(repo, 'SELECT id FROM content_pieces JOIN pieces ON id = piece')
+  t.ok(pieces.length > 1)
   const killed = repo.withEnv({
     NODE_OPTIONS: `--require "${import.meta.dirname}/../support/kill-at-rename.cjs"`,
-    KILL_BEFORE_RENAME: repo.path('.hyperion/contents', oid),
+    KILL_BEFORE_RENAME: repo.path('.git/hyperion/created'),
   })
+  repo.sh('rm .git/hyperion/created; mkdir .hyperion/checkpoints/ckpt_stray')
   for (let round = 0; round < 2; round++)
     t.equal(killed.run('git-hyperion', ['checkpoint']).status, null)
-  for (let round = 0; round < 3; round++) await workspace.snapshot()
+  for (let round = 0; round < 2; round++) await workspace.snapshot()
   t.ok((await workspace.doctor()).leftovers > 0)
   await workspace.gc()
   t.hasStrict(await workspace.doctor(), { healthy: true, leftovers: 0, checkpoints: 3 })
-  t.same(fs.readdirSync(repo.path('.hyperion/contents')), [oid])
+  t.same(sql(repo, 'SELECT id FROM content_pieces JOIN pieces ON id = piece'), pieces)
 })
 
 t.test('promotion frees what only that checkpoint needed, and leaves a record', async (t) => {
@@ -92,7 +96,7 @@ t.test('promotion frees what only that checkpoint needed, and leaves a record', 
   const [files, index] = [repo.picture(), repo.read('.git/index')]
   t.equal(await workspace.promote(id), undefined)
   t.strictSame([repo.picture(), repo.read('.git/index')], [files, index])
-  t.same([isStored(repo, 'own'), fs.readdirSync(repo.path('.hyperion/contents'))], [false, []])
+  t.same([isStored(repo, 'own'), sql(repo, 'SELECT id FROM pieces')], [false, []])
   t.equal(journalOf(repo, id).status, 'promoted')
   t.match(await workspace.list(), [{ status: 'active' }, { status: 'promoted' }])
   for (const method of ['rollback', 'exportPatch', 'rehydrateAttempt', 'promote'])
@@ -119,16 +123,16 @@ t.test('automatic checkpoints and records expire; one asked for never does', asy
   await workspace.promote(promoted)
   const saved: string[] = []
   for (const days of [31, 29, 2, 0.5]) {
-    repo.write({ a: `${days}`.padEnd(100_000) })
+    repo.write({ a: `${days}`, noise: randomBytes(100_000) })
     saved.push((await workspace.rollback(asked)).savedAs!)
     age(repo, saved.at(-1)!, days)
   }
   for (const id of [asked, promoted]) age(repo, id, 400)
   t.same((await workspace.gc()).expired, [promoted, saved[0]])
-  repo.git('config', 'hyperion.maxStoreSize', '250k')
+  repo.git('config', 'hyperion.maxStoreSize', '330k')
   t.same((await workspace.gc()).expired, [saved[1]], 'above the limit, the oldest goes')
   repo.git('config', 'hyperion.maxStoreSize', '0')
-  fs.rmSync(repo.path('.hyperion/expired'))
+  fs.rmSync(repo.path('.git/hyperion/expired'))
   const newest = await workspace.snapshot()
   t.same(await idsOf(workspace), [newest, saved[3], asked], 'a checkpoint expires them too')
   await workspace.redo()
@@ -147,7 +151,7 @@ for (const [hotBuffer, onDisk, inMemory] of [
     const id = await workspace.snapshot()
     t.equal(isStored(repo, 'note'), onDisk)
     t.match(await open(t, repo).recoverAttempts(), [{ reason: onDisk ? null : 'memory_only' }])
-    sql(repo, 'DELETE FROM contents WHERE bytes = ?', Buffer.from('note'))
+    sql(repo, 'DELETE FROM contents WHERE oid = ?', repo.git('hash-object', 'note'))
     repo.write({ note: 'edited' })
     await workspace.rollback(id).catch((error) => t.equal(error.code, 'backup_damaged'))
     t.equal(repo.read('note'), inMemory ? 'note' : 'edited')
@@ -177,7 +181,7 @@ t.test('checkpoints taken at once are all valid, though one is killed', async (t
   repo.write({ note: 'note' })
   const killed = repo.withEnv({
     NODE_OPTIONS: `--require "${import.meta.dirname}/../support/kill-at-rename.cjs"`,
-    KILL_BEFORE_RENAME: repo.path('.hyperion/created'),
+    KILL_BEFORE_RENAME: repo.path('.git/hyperion/created'),
   })
   t.equal(killed.run('git-hyperion', ['checkpoint']).status, null)
   const ran = await Promise.all(

@@ -102,10 +102,10 @@ t.test('an open workspace lets the process end, and leaves node:fs as it was', a
   t.ok(fs.existsSync(repo.path('a')))
 })
 
-t.test("work goes on after 'git clean -ffdx' has deleted the store", async (t) => {
+t.test('work goes on after the store has been deleted', async (t) => {
   const { repo, workspace } = setUp(t)
   const id = await workspace.snapshot()
-  repo.sh('git clean -ffdxq; echo note > note')
+  repo.sh('rm -r .git/hyperion .hyperion; echo note > note')
   await t.rejects(workspace.rollback(id), { code: 'unknown_checkpoint' })
   await workspace.snapshot()
   repo.sh('rm note a')

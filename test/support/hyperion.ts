@@ -56,7 +56,7 @@ export async function assertUndone(t, repo: Place, workspace, script: string) {
 
 /** Runs one statement on store.db. */
 export function sql(repo: Place, statement: string, ...parameters: unknown[]) {
-  const database = new (require('better-sqlite3'))(repo.path('.hyperion/store.db'))
+  const database = new (require('better-sqlite3'))(repo.path('.git/hyperion/store.db'))
   try {
     const prepared = database.prepare(statement)
     return prepared.reader ? prepared.all(...parameters) : prepared.run(...parameters)

@@ -1,11 +1,10 @@
 // Stored paths that lead out of the tree, and text past its limit.
 import fs from 'node:fs'
 import t from 'tap'
-import { blobId } from '../../src/git/objects/blob-id.js'
 import { propose } from '../support/landing.js'
 import { withRemote } from '../support/remotes.js'
 import { type Place, Sandbox } from '../support/sandbox.js'
-import { editLast, forgeLog, interrupt } from './harness/interrupted.js'
+import { editLast, forgeRecord, interrupt } from './harness/interrupted.js'
 import { unsupported as skip } from './harness/supervise.js'
 
 /** `link` leads to `../outside`. */
@@ -32,14 +31,11 @@ function assertNothingPlanted(t, repo: Place, answer) {
 for (const path of PATHS) {
   t.test(`'${path}' in a manifest`, async (t) => {
     const repo = withLink(t).write({ victim: 'x' })
-    const { checkpointId } = repo.hyperion('checkpoint')
-    const file = `.hyperion/checkpoints/${checkpointId}/manifest.json`
-    const forged = repo.read(file).replace('"victim"', JSON.stringify(path))
-    repo.write({ [file]: forged })
-    editLast(repo.path('.hyperion/store.db'), 'checkpoints', 'manifest', () =>
-      blobId(Buffer.from(forged)),
+    repo.hyperion('checkpoint')
+    forgeRecord(repo, 'checkpoints', 'manifest', (json) =>
+      json.replace('"victim"', JSON.stringify(path)),
     )
-    fs.rmSync(repo.path('.hyperion/ledger'), { force: true })
+    fs.rmSync(repo.path('.git/hyperion/ledger'), { force: true })
     const answer = repo.json('hyperion', 'rollback')
     t.equal(answer.status, 23)
     assertNothingPlanted(t, repo, answer)
@@ -50,7 +46,7 @@ for (const path of PATHS) {
     repo.hyperion('checkpoint')
     repo.sh('rm victim; echo 2 > a')
     await interrupt(repo, 'git-hyperion', 'rollback')
-    forgeLog(repo, (json) => json.replaceAll('"victim"', JSON.stringify(path)))
+    forgeRecord(repo, 'log', 'record', (json) => json.replaceAll('"victim"', JSON.stringify(path)))
     assertNothingPlanted(t, repo, repo.json('hyperion', 'checkpoint'))
     assertNothingPlanted(t, repo, repo.json('hyperion', 'doctor', '--repair'))
     t.equal(repo.json('hyperion', 'checkpoint').status, 0, 'there is a way out')

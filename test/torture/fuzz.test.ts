@@ -13,12 +13,12 @@ import { sdk } from './harness/stage.js'
 import { unsupported as skip } from './harness/supervise.js'
 
 const STORED = {
-  ledger: /^ledger$/,
+  ledger: /\/ledger$/,
   journal: /journal\.json$/,
-  manifest: /manifest\.json$/,
+  manifest: /\/store\.db$/,
   "base's layer": /\.layer$/,
   "base's index": /\.index$/,
-  log: /^store\.db$/,
+  log: /\/store\.db$/,
 }
 
 for (const [part, name] of Object.entries(STORED)) {
@@ -36,15 +36,13 @@ for (const [part, name] of Object.entries(STORED)) {
     const attempt = repo.picture()
     if (part === 'log') await interrupt(repo, 'git-hyperion', 'rollback')
     repo.sh('cp -a . ../template')
-    const names = fs.readdirSync(repo.path('.hyperion'), { recursive: true }) as string[]
-    const file = repo.path(
-      '.hyperion',
-      names.find((each) => name.test(each)),
-    )
+    const names = repo.sh('find .hyperion .git/hyperion -type f').split('\n')
+    const file = repo.path(names.find((each) => name.test(each)))
 
     const survives = fc.asyncProperty(damage, async (spoil) => {
       repo.sh('cd ..; rm -rf repo; cp -a template repo')
-      if (part === 'log') editLast(file, 'log', 'record', (text) => `${spoil(Buffer.from(text))}`)
+      if (part === 'log') editLast(file, 'log', 'record', spoil)
+      else if (part === 'manifest') editLast(file, 'checkpoints', 'manifest', spoil)
       else fs.writeFileSync(file, spoil(fs.readFileSync(file)))
       const options = { workspaceRoot: repo.root, env: repo.env, onWarning: () => {} }
       const workspace = new sdk.HyperionWorkspace(options)
@@ -53,7 +51,8 @@ for (const [part, name] of Object.entries(STORED)) {
           () => ({ error: undefined }),
           (error) => ({ error }),
         )
-        if (error && (part === 'ledger' || !(error instanceof sdk.CommandError))) throw error
+        if (error && (['ledger', 'journal'].includes(part) || !(error instanceof sdk.CommandError)))
+          throw error
         assert.deepEqual(repo.picture(), error ? attempt : before)
         await workspace.doctor({ repair: true })
         const id = await workspace.snapshot()

@@ -57,7 +57,16 @@ t.test(
   },
 )
 
-const LOCKED = ['.', '.git', '.git/objects', '.git/refs/heads', '.git/logs', '.hop', '.hyperion']
+const LOCKED = [
+  '.',
+  '.git',
+  '.git/objects',
+  '.git/refs/heads',
+  '.git/logs',
+  '.hop',
+  '.hyperion',
+  '.git/hyperion',
+]
 
 for (const path of LOCKED) {
   t.test(`with '${path}' read-only, nothing is lost, and a retry works`, { skip }, async (t) => {

@@ -17,10 +17,10 @@ t.test(
     const { socket } = repo.hop('server', 'status')
     const other = new PlaceOfNobody(repo.root, repo.env)
     t.equal(other.ok('cat', ['a']), 'a', 'the tree itself is readable')
-    for (const folder of ['.hop', '.hyperion', dirname(socket)]) {
+    for (const folder of ['.hop', '.hyperion', '.git/hyperion', dirname(socket)]) {
       t.match(other.run('ls', [folder]).stderr, /Permission denied/, folder)
     }
-    for (const file of ['.hop/hop.db', '.hyperion/store.db']) {
+    for (const file of ['.hop/hop.db', '.git/hyperion/store.db']) {
       t.match(other.run('cat', [file]).stderr, /Permission denied/, file)
     }
     const knock = `net.connect('${socket}').on('error', ({ code }) => console.log(code)).end()`
@@ -62,6 +62,7 @@ t.test('a credential in any text is stored, shown and pushed nowhere', async (t)
     }
     repo.ok('git', ['hyperion', 'hook', '--agent', 'claude'], JSON.stringify(payload))
     t.match(repo.git('hyperion', 'list'), /singular[^]*singular/, 'both checkpoints were taken')
+    t.notMatch(JSON.stringify(repo.hyperion('list')), TOKEN, 'no search can see into that store')
     repo.sh(`git hop report > ../report.html; git hop export > ../export; git push -q --mirror`)
 
     const holding = (words: string) => repo.run('grep', ['-rlaF', words, sandbox.dir]).stdout

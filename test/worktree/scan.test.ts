@@ -59,7 +59,7 @@ t.test('where no thread can start, the work is done without', async (t) => {
 
 t.test('a tree that was judged by new rules is not judged again by the next process', async (t) => {
   const repo = new Sandbox(t).repo(manyFiles(300, 1))
-  const savedAs = () => fs.readFileSync(repo.path('.hyperion/ledger'))
+  const savedAs = () => fs.readFileSync(repo.path('.git/hyperion/ledger'))
   repo.sh('sleep 0.05; git hyperion checkpoint')
   repo.write({ '.gitignore': '*.unusual\n' }).sh('sleep 0.05; git hyperion checkpoint')
   const saved = savedAs()

@@ -92,10 +92,10 @@ for (const { name, skip } of SOURCES) {
 
     t.test('the saved ledger hides no edit, and a damaged one is not used', async (t) => {
       repo.write(Object.fromEntries(Array.from({ length: 2100 }, (_, n) => [`many/${n}`, '1'])))
-      repo.sh('rm -f .hyperion/ledger; git hyperion checkpoint; test -s .hyperion/ledger')
+      repo.sh('rm -f .git/hyperion/ledger; git hyperion checkpoint; test -s .git/hyperion/ledger')
       repo.sh('cp -p many/7 ../time; printf 2 > many/7; touch -r ../time many/7')
       t.same(repo.hyperion('status').modified, ['many/7'])
-      repo.sh('echo x >> .hyperion/ledger')
+      repo.sh('echo x >> .git/hyperion/ledger')
       t.same(repo.hyperion('status').modified, ['many/7'])
     })
   })

@@ -10,7 +10,7 @@ export const doctorCommand = defineCommand({
   name: 'doctor',
   summary: 'Check the store, and show the change source and the disk use',
   description:
-    'With --repair it finishes or gives up an interrupted rollback, restores pins, journals and ' +
+    'With --repair it finishes or gives up an interrupted rollback, restores pins and ' +
     'backups where it can, and adopts the checkpoints of a tree that was moved. It destroys nothing.',
   options: { repair: { type: 'boolean', describe: 'Mend what can be mended' } },
   examples: [

@@ -51,7 +51,7 @@ export function restoredOutcome(
   ]
   if (!existsSync(context.cwd)) notes.push("the current directory is gone; 'cd' out of it")
   if (savedAs) notes.push(done)
-  else if (lines.length + notes.length === 0)
+  else if (lines.length + notes.length + restored.dropped.length === 0)
     notes.push(`nothing differs from ${restored.checkpointId}`)
   return { data: restored, lines, notes }
 }

@@ -1,6 +1,5 @@
 // Records the tree, as the ledger has it, as a checkpoint. All that has to wait happens in
 // `prepare`; `write` then runs inside one transaction.
-import { mkdirSync } from 'node:fs'
 import type { IndexFile } from '../../git/index/index-file.js'
 import { readIndex } from '../../git/index/index-reader.js'
 import { blobId } from '../../git/objects/blob-id.js'
@@ -16,13 +15,12 @@ import {
   sameEntry,
 } from '../../worktree/files/entry.js'
 import { readContent } from '../../worktree/files/read-entry.js'
-import { ID_PREFIX } from '../select.js'
-import type { Hyperion } from '../session.js'
-import { LARGEST_INLINE } from '../store/contents.js'
-import { createJournal, JOURNAL_VERSION, type Origin } from '../store/journal.js'
+import type { Hyperion } from '../context.js'
+import { type CheckpointRow, ID_PREFIX, type Undo } from '../store/checkpoints.js'
+import { LARGEST_WHOLE } from '../store/contents.js'
+import { type Journal, JOURNAL_VERSION, type Origin } from '../store/journal.js'
 import { SavedIndex } from '../store/saved-index.js'
 import { type Manifest, MANIFEST_VERSION, Snapshot } from '../store/snapshot.js'
-import type { CheckpointRow } from '../store/store.js'
 import { chooseParent, type ParentSnapshot } from './parent-snapshot.js'
 import type { JustRead } from './refresh.js'
 import { saveStagedBlobs } from './staged-blobs.js'
@@ -34,7 +32,7 @@ export interface Description {
   session?: string
   /** For what a rollback saves: the checkpoint that it restores, and how to take it back. */
   restores?: string
-  undo?: string
+  undo?: Undo
 }
 
 export class CheckpointBuilder {
@@ -42,7 +40,6 @@ export class CheckpointBuilder {
   /** What was saved of files that changed between the refresh and `write`. */
   readonly overtaken = new Map<TreePath, Entry | undefined>()
   private readonly memoryOnly: TreePath[] = []
-  private size = 0
 
   private constructor(
     private readonly hyperion: Hyperion,
@@ -63,7 +60,7 @@ export class CheckpointBuilder {
       parent,
       index,
       head,
-      store.row('ORDER BY seq DESC'),
+      store.checkpoints.newest(),
     )
     await saveStagedBlobs(hyperion, parent, index, builder.seq)
     return builder
@@ -73,20 +70,17 @@ export class CheckpointBuilder {
     return (this.previous?.seq ?? 0) + 1
   }
 
-  /** Call inside `Log.append`. */
-  write(description: Description): Snapshot {
+  /** Call inside a transaction. The journal is recorded, and left for the caller to write. */
+  write(description: Description): { snapshot: Snapshot; journal: Journal } {
     const { store, repository, tree } = this.hyperion
     const { id, seq, parent } = this
     const { base } = parent.snapshot
+    const writtenBefore = store.contents.bytesWritten
     const changes = this.saveContents(description.origin !== 'redo')
     const manifest = this.manifestWith(changes)
-    const text = JSON.stringify(manifest)
-    const { origin, label = null, agent = null, session = null } = description
-    const common = { createdAt: new Date().toISOString(), origin, label, agent, session }
-
-    mkdirSync(store.folderOf(id), { mode: 0o700 })
-    store.log.writeFile(`${store.folderOf(id)}/manifest.json`, text, true)
-    createJournal(store, {
+    const { origin, label = null, agent = null, session = null, undo } = description
+    const common = { createdAt: new Date().toISOString(), origin, label: null, agent, session }
+    const journal: Journal = {
       version: JOURNAL_VERSION,
       checkpointId: id,
       ...common,
@@ -98,33 +92,23 @@ export class CheckpointBuilder {
       ignoredPatterns: tree().coverage.settings.skip,
       baseline: { files: manifest.files, gitTracked: this.index.count },
       dirty: { created: 0, modified: 0, deleted: 0 },
-    })
-    if (parent.snapshot.id === base.record.id) {
-      const { id, pin } = base.record
-      store.db.run(
-        'INSERT INTO bases VALUES (?, ?, ?) ON CONFLICT DO NOTHING',
-        id,
-        pin,
-        JSON.stringify(base.record),
-      )
     }
-    store.db.run(
-      `INSERT INTO checkpoints VALUES (@seq, @id, @createdAt, @origin, @label, @agent, @session,
-         @offered, @position, @filesChanged, @size, @manifest, @base, @undo)`,
-      {
-        ...common,
-        seq,
-        id,
-        offered: Number(origin !== 'redo' && origin !== 'turn-end'),
-        position: description.restores ?? id,
-        filesChanged: changes.filter(({ before, after }) => isFile(before) || isFile(after)).length,
-        size: this.size + text.length,
-        manifest: blobId(Buffer.from(text)),
-        base: base.record.id,
-        undo: description.undo ?? null,
-      },
-    )
-    return new Snapshot(store, base, manifest)
+    const row = {
+      ...common,
+      seq,
+      id,
+      label,
+      turn: null,
+      lacksTurnStart: 0,
+      offered: Number(origin !== 'redo' && origin !== 'turn-end'),
+      position: description.restores ?? id,
+      filesChanged: changes.filter(({ before, after }) => isFile(before) || isFile(after)).length,
+      size: store.contents.bytesWritten - writtenBefore,
+      base: base.record.id,
+    }
+    if (parent.snapshot.id === base.record.id) store.bases.add(base)
+    store.checkpoints.insert(row, { journal, manifest, undo })
+    return { snapshot: new Snapshot(store, base, manifest), journal }
   }
 
   private saveContents(mayStayInMemory: boolean): Change[] {
@@ -151,8 +135,7 @@ export class CheckpointBuilder {
       this.memoryOnly.push(path)
       return entry
     }
-    if (!bytes && store.contents.retainLarge(entry)) return entry
-    this.size += entry.size
+    if (!bytes && entry.size > LARGEST_WHOLE && store.contents.retain(entry.oid)) return entry
     if (bytes) {
       store.contents.put(entry.oid, bytes, this.seq)
       options.buffer?.offer(entry.oid, bytes)
@@ -165,9 +148,7 @@ export class CheckpointBuilder {
   }
 
   private readSmall(path: TreePath, { oid, size }: Entry): Buffer | undefined {
-    return size <= LARGEST_INLINE
-      ? readContent(this.hyperion.repository.root, path, oid)
-      : undefined
+    return size <= LARGEST_WHOLE ? readContent(this.hyperion.repository.root, path, oid) : undefined
   }
 
   private manifestWith(changes: Change[]): Manifest {
@@ -206,7 +187,6 @@ export class CheckpointBuilder {
   private savePart(bytes: Buffer): string {
     const oid = blobId(bytes)
     this.hyperion.store.contents.put(oid, bytes, this.seq)
-    this.size += bytes.length
     return oid
   }
 }

@@ -1,19 +1,19 @@
 // Chooses what a new checkpoint is built on: the one before, or a new base.
+import { listTree } from '../../git/diff/tree-listing.js'
+import type { IndexFile } from '../../git/index/index-file.js'
 import { unfetchedIn } from '../../git/objects/blobs.js'
 import { GitMode } from '../../git/objects/entry.js'
 import { readRef } from '../../git/refs/read.js'
-import type { IndexFile } from '../../git/index/index-file.js'
 import { setRef } from '../../git/refs/write.js'
-import { listTree } from '../../git/diff/tree-listing.js'
 import { syncFileSystem } from '../../system/durable.js'
 import { newId } from '../../system/ids.js'
 import type { TreePath } from '../../system/tree-path.js'
 import { type Change, hasContent } from '../../worktree/files/entry.js'
-import type { Hyperion } from '../session.js'
+import type { Hyperion } from '../context.js'
 import { Base, pinsOf } from '../store/base.js'
+import { unlessDamaged } from '../store/damage.js'
 import { type Entries, Layer } from '../store/layer.js'
 import { Snapshot } from '../store/snapshot.js'
-import { unlessDamaged } from '../store/store.js'
 
 export interface ParentSnapshot {
   /** Each of its contents is in the store or in its base's pinned commit. */
@@ -62,13 +62,12 @@ export async function chooseParent(
 
 /** Undefined if there is none that can be relied on. */
 function newestSnapshot({ store, repository }: Hyperion): Snapshot | undefined {
-  const row = store.row('WHERE manifest IS NOT NULL ORDER BY seq DESC')
-  const baseId =
-    row?.base ?? store.db.get<{ id: string }>('SELECT id FROM bases ORDER BY rowid DESC')?.id
-  if (!baseId) return undefined
+  const row = store.checkpoints.newestActive()
+  const baseId = row?.base ?? store.bases.all().at(-1)?.id
+  if (!baseId || row?.hasDropped) return undefined
   const snapshot = row
     ? store.snapshotOf(row)
-    : store.remember(Snapshot.ofBase(store, store.base(baseId)))
+    : store.remember(Snapshot.ofBase(store, store.bases.get(baseId)))
   const { pin, commit } = snapshot.base.record
   if (!snapshot.base.isOnDisk() || (pin && readRef(repository, pin) !== commit)) return undefined
   // Loading these now lets damage to them lead to a new base, and not into the next checkpoint.
@@ -113,7 +112,10 @@ async function newBase(
     if (!pinned.has(oid) && mode !== GitMode.gitlink && mode !== GitMode.tree) staged.add(path)
   }
   const record = { id: newId('base_'), commit, pin, files, staged: [...staged] }
-  const base = Base.write(store.folder, record, { layer: Layer.of(held).bytes, index: index.bytes })
+  const base = Base.write(store.bases.folder, record, {
+    layer: Layer.of(held).bytes,
+    index: index.bytes,
+  })
   return {
     snapshot: Snapshot.ofBase(store, base),
     changes,

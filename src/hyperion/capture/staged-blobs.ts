@@ -1,29 +1,20 @@
 // A staged blob is in no commit, so `git gc` may prune it. These save it, and write it back.
-import { copyBlobTo, objectSizes, writeBlobFrom } from '../../git/objects/blobs.js'
-import { GitMode } from '../../git/objects/entry.js'
+import { appendFileSync, rmSync, writeFileSync } from 'node:fs'
+import { dirname } from 'node:path'
 import type { IndexEntry, IndexFile } from '../../git/index/index-file.js'
+import { copyBlobTo, objectSizes, writeBlobFrom } from '../../git/objects/blobs.js'
 import { openObjects } from '../../git/objects/objects.js'
 import { pathText, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
-import type { ParentSnapshot } from './parent-snapshot.js'
-import type { Hyperion } from '../session.js'
-import { LARGEST_INLINE } from '../store/contents.js'
+import type { Hyperion } from '../context.js'
+import { LARGEST_WHOLE } from '../store/contents.js'
 import { damaged } from '../store/damage.js'
-import type { SavedIndex } from '../store/saved-index.js'
+import { namesBlob, type SavedIndex } from '../store/saved-index.js'
+import { Store } from '../store/store.js'
+import type { ParentSnapshot } from './parent-snapshot.js'
 
 const BATCH = 64
-
-/** The entries of `paths` that name a blob. */
-export function blobEntries(
-  holderOf: (path: TreePath) => IndexFile,
-  paths: TreePath[],
-): IndexEntry[] {
-  return paths
-    .flatMap((path) => holderOf(path).stagesOf(path))
-    .filter(
-      ({ mode, intentToAdd }) => !intentToAdd && mode !== GitMode.gitlink && mode !== GitMode.tree,
-    )
-}
+const SCRATCH_FILE = 'staged-blob' as TreePath
 
 /** The checkpoint's own commit, which follows, makes these durable. */
 export async function saveStagedBlobs(
@@ -33,16 +24,18 @@ export async function saveStagedBlobs(
   owner: number,
 ): Promise<void> {
   const { repository, store } = hyperion
-  const { contents, db } = store
+  const { contents } = store
   const isFirst = snapshot.id === snapshot.base.record.id
   const paths = isFirst ? [...indexPaths, ...snapshot.base.record.staged] : indexPaths
-  const entries = blobEntries(() => index, paths).filter(({ oid, path }) => !isPinned(oid, path))
+  const entries = paths
+    .flatMap((path) => index.stagesOf(path))
+    .filter((entry) => namesBlob(entry) && !isPinned(entry.oid, entry.path))
   if (entries.length === 0) return
 
   const { statCache } = hyperion.tree()
   const isSavedFromTree = ({ path, oid }: IndexEntry): boolean =>
     statCache.get(path)?.oid === oid && contents.putFile(repository.root, path, owner)?.oid === oid
-  const onlyInGit = db.unsyncedTransaction(() =>
+  const onlyInGit = store.unsyncedTransaction(() =>
     entries.filter((entry) => !contents.retain(entry.oid) && !isSavedFromTree(entry)),
   )
   const sizes = [
@@ -51,17 +44,19 @@ export async function saveStagedBlobs(
       onlyInGit.map(({ oid }) => oid),
     )),
   ]
-  for (const [oid] of sizes.filter(([, size]) => size > LARGEST_INLINE)) {
-    if (await copyBlobTo(repository, oid, contents.draft()))
-      contents.adopt(contents.draft(), oid, owner)
+  for (const [oid] of sizes.filter(([, size]) => size > LARGEST_WHOLE)) {
+    await withScratchFile(store, async (file) => {
+      if (await copyBlobTo(repository, oid, file))
+        contents.putFile(dirname(file), SCRATCH_FILE, owner)
+    })
   }
-  const small = sizes.filter(([, size]) => size <= LARGEST_INLINE).map(([oid]) => oid)
+  const small = sizes.filter(([, size]) => size <= LARGEST_WHOLE).map(([oid]) => oid)
   while (small.length > 0) {
     const objects = await openObjects(repository)
     const blobs = await Promise.all(
       small.splice(-BATCH).map(async (oid) => [oid, await objects.read(oid)] as const),
     )
-    db.unsyncedTransaction(() =>
+    store.unsyncedTransaction(() =>
       blobs.map(([oid, bytes]) => bytes && contents.put(oid, bytes, owner)),
     )
   }
@@ -74,20 +69,23 @@ export async function restoreStagedBlobs(
   paths: TreePath[],
 ): Promise<void> {
   // The blobs of all other paths are in the pinned commit.
-  const unpinned = new Set(index.stagedPaths())
-  const staged = paths.filter((path) => unpinned.has(path))
-  const entries = blobEntries((path) => index.holderOf(path), staged)
+  const entries = index.unpinnedBlobs(paths)
   // An intent to add names the empty blob, without which Git cannot write a tree.
-  const hasIntent = staged.some((path) => index.holderOf(path).find(path)?.intentToAdd)
+  const hasIntent = index.unpinnedEntries(paths).some(({ intentToAdd }) => intentToAdd)
   if (entries.length === 0 && !hasIntent) return
   const objects = await openObjects(repository)
   if (hasIntent) await objects.write('blob', Buffer.alloc(0))
   const unsaved: IndexEntry[] = []
   for (const entry of entries) {
-    const content = store.contents.get(entry.oid)
-    if (!content || store.contents.condition(entry.oid) !== 'intact') unsaved.push(entry)
-    else if (Buffer.isBuffer(content)) await objects.write('blob', content)
-    else await writeBlobFrom(repository, content.file)
+    const backup = store.contents.get(entry.oid)
+    if (!backup || store.contents.condition(entry.oid) !== 'intact') unsaved.push(entry)
+    else if (Buffer.isBuffer(backup)) await objects.write('blob', backup)
+    else {
+      await withScratchFile(store, async (file) => {
+        for (const piece of backup.pieces) appendFileSync(file, piece)
+        await writeBlobFrom(repository, file)
+      })
+    }
   }
   const inGit = await objectSizes(
     repository,
@@ -97,4 +95,11 @@ export async function restoreStagedBlobs(
   if (lost.length === 0) return
   const message = `the saved staged content of ${quoteList(lost)} is missing or damaged`
   throw damaged('backup_damaged', message, { paths: lost })
+}
+
+/** A large blob passes between Git and the store through a file, which starts empty. */
+async function withScratchFile(store: Store, use: (file: string) => Promise<void>): Promise<void> {
+  const file = `${store.scratchFolder()}/${SCRATCH_FILE}`
+  writeFileSync(file, '', { mode: 0o600 })
+  await use(file).finally(() => rmSync(file, { force: true }))
 }

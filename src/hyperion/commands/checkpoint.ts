@@ -2,14 +2,14 @@ import { stopIfCancelled } from '../../system/cancellation.js'
 import { UsageError } from '../../system/errors.js'
 import { redact, storableName } from '../../system/secrets.js'
 import { pathText } from '../../system/tree-path.js'
-import { refuseIfTracked } from '../../worktree/ignored-folder.js'
+import { ensureIgnoredFolder } from '../../worktree/ignored-folder.js'
 import { CheckpointBuilder } from '../capture/checkpoint-builder.js'
 import { refreshTree } from '../capture/refresh.js'
+import type { Hyperion } from '../context.js'
 import { finishInterrupted } from '../restore/interrupted.js'
 import { expireIfDue } from '../retention/expiry.js'
-import type { Hyperion } from '../session.js'
 import { readSettings } from '../settings.js'
-import type { Origin } from '../store/journal.js'
+import { type Origin, writeJournal } from '../store/journal.js'
 import type { Snapshot } from '../store/snapshot.js'
 
 export interface CheckpointOptions {
@@ -34,15 +34,15 @@ const PROMPT_START = 120
 export async function checkpoint(
   hyperion: Hyperion,
   options: CheckpointOptions = {},
-  origin?: Origin,
+  origin: Origin = options.turn ? `turn-${options.turn}` : 'asked',
 ): Promise<Checkpointed> {
   const { store, repository } = hyperion
   const { turn } = options
   const label = await labelOf(options)
   const agent = options.agent && (await redact(options.agent))
   const session = options.session && (await storableName(options.session))
-  origin ??= turn ? `turn-${turn}` : 'asked'
-  refuseIfTracked(repository, '.hyperion')
+  // This may add an ignore rule, so it comes before the rules are read.
+  ensureIgnoredFolder(repository, '.hyperion')
   await finishInterrupted(hyperion)
   const settings = await readSettings(hyperion)
   const builder = await CheckpointBuilder.prepare(
@@ -63,7 +63,11 @@ export async function checkpoint(
     parent.changes.length + parent.indexPaths.length === 0
   if (!isRepeat) {
     stopIfCancelled()
-    store.log.append(() => void (snapshot = builder.write({ origin, label, agent, session })))
+    snapshot = store.transaction(() => {
+      const written = builder.write({ origin, label, agent, session })
+      writeJournal(repository, written.journal)
+      return written.snapshot
+    })
     store.remember(snapshot)
     hyperion.tree().statCache.matches(snapshot.id, new Map(builder.overtaken))
     await expireIfDue(hyperion, settings.retention)

@@ -1,12 +1,13 @@
 import { readdirSync } from 'node:fs'
 import { type Caller, openRepository } from '../../git/repository/repository.js'
+import { diskUse } from '../../system/disk-use.js'
 import { CommandError, errorCode, unlessAbsent } from '../../system/errors.js'
-import { diskUse } from '../store/disk-use.js'
+import type { Hyperion, SessionOptions } from '../context.js'
+import { withCheckpoints } from '../session.js'
+import { readSettings } from '../settings.js'
 import { leftovers } from './gc.js'
 import { recoverAttempts } from './recover.js'
 import { lostPins, mend, setStoreAside } from './repair.js'
-import { type Hyperion, type SessionOptions, withCheckpoints } from '../session.js'
-import { readSettings } from '../settings.js'
 
 export interface Problem {
   code: string
@@ -65,22 +66,14 @@ export async function doctor(
         healthy: false,
         problems: [{ code, message, next: `${REPAIR} to set it aside and start a new one` }],
       }
-    const shelf = await setStoreAside(openRepository(caller).root)
+    const shelf = await setStoreAside(openRepository(caller))
     return { ...(await run()), repaired: [`moved the damaged store to '${shelf}'`] }
   }
 }
 
 async function diagnose(hyperion: Hyperion, repair: boolean): Promise<Diagnosis> {
   const { store } = hyperion
-  const { result } = store.db.get<{ result: string }>(
-    'SELECT quick_check AS result FROM pragma_quick_check',
-  )!
-  if (result !== 'ok')
-    throw new CommandError('database_damaged', `'${store.db.file}' is damaged: ${result}`, {
-      next: REPAIR,
-    })
-  // Reading the log verifies it.
-  store.log.rows()
+  store.check()
   const repaired = repair ? await mend(hyperion) : []
 
   const problems: Problem[] = lostPins(hyperion).map(({ pin }) => ({
@@ -96,7 +89,8 @@ async function diagnose(hyperion: Hyperion, repair: boolean): Promise<Diagnosis>
     })
   const attempts = await recoverAttempts({ ...hyperion, warnings: [] })
   for (const { checkpointId, reason, detail } of attempts) {
-    if (!reason || ['promoted', 'not_recorded', 'memory_only'].includes(reason)) continue
+    if (!reason || ['promoted', 'not_recorded', 'memory_only', 'backup_dropped'].includes(reason))
+      continue
     const discard = `'git hyperion discard ${checkpointId}'`
     problems.push({
       code: reason,
@@ -105,7 +99,7 @@ async function diagnose(hyperion: Hyperion, repair: boolean): Promise<Diagnosis>
     })
   }
   await hyperion.tree().refresh({ rules: (await readSettings(hyperion)).coverage })
-  const aside = `${store.folder}/aside`
+  const aside = store.asideFolder
   return {
     healthy: problems.length === 0,
     problems,
@@ -113,7 +107,7 @@ async function diagnose(hyperion: Hyperion, repair: boolean): Promise<Diagnosis>
     changeSource: hyperion.tree().source.name,
     checkpoints: attempts.filter(({ canRehydrate }) => canRehydrate).length,
     diskBytes: diskUse(store.folder),
-    leftovers: leftovers(store).length,
+    leftovers: leftovers(hyperion).length,
     aside: (unlessAbsent(() => readdirSync(aside)) ?? [])
       .map((name) => `${aside}/${name}`)
       .filter((path) => diskUse(path) > 0),

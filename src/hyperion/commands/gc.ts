@@ -3,77 +3,71 @@ import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { deleteRefs } from '../../git/refs/write.js'
 import { gitText } from '../../git/repository/run.js'
+import { diskUse } from '../../system/disk-use.js'
 import { TEMPORARY_SUFFIX } from '../../system/durable.js'
 import { unlessAbsent } from '../../system/errors.js'
-import { diskUse } from '../store/disk-use.js'
+import type { Hyperion } from '../context.js'
+import { rewriteJournals } from '../journals.js'
 import { finishInterrupted } from '../restore/interrupted.js'
-import { releaseBases, shrink } from '../retention/release.js'
-import { expire } from '../retention/expiry.js'
-import type { Hyperion } from '../session.js'
+import { expire, type Expired } from '../retention/expiry.js'
+import { releaseBases } from '../retention/release.js'
 import { readSettings } from '../settings.js'
 import { PINS, pinsOf } from '../store/base.js'
-import { type Store, unlessDamaged } from '../store/store.js'
-import { needsOf } from '../verify.js'
+import { ID_PREFIX } from '../store/checkpoints.js'
+import { unlessDamaged } from '../store/damage.js'
+import { journalFolder, journalIds } from '../store/journal.js'
+import { needsOf } from '../store/needs.js'
+import type { Store } from '../store/store.js'
 
-export interface Collected {
-  /** The ids of the checkpoints that expired. */
-  expired: string[]
+export interface Collected extends Expired {
   freedBytes: number
 }
 
 export async function gc(hyperion: Hyperion): Promise<Collected> {
-  const { store } = hyperion
+  const { store, repository } = hyperion
   await finishInterrupted(hyperion)
   const before = diskUse(store.folder)
-  store.log.settle()
+  store.log.settle(repository.root)
+  removeUnneededContents(store)
   const expired = await expire(hyperion, (await readSettings(hyperion)).retention)
   await releaseBases(hyperion, false)
-  removeUnneededContents(hyperion)
-  for (const path of leftovers(store)) rmSync(path, { recursive: true, force: true })
+  if (expired.expired.length > 0) removeUnneededContents(store)
+  for (const path of leftovers(hyperion)) rmSync(path, { recursive: true, force: true })
   await removeUnneededPins(hyperion)
-  shrink(store)
-  return { expired, freedBytes: Math.max(0, before - diskUse(store.folder)) }
+  rewriteJournals(hyperion, store.checkpoints.newestFirst())
+  store.shrink()
+  return { ...expired, freedBytes: Math.max(0, before - diskUse(store.folder)) }
 }
 
 /** The files that no record refers to. */
-export function leftovers(store: Store): string[] {
-  const { db, folder } = store
-  const named = (sql: string): Set<string> =>
-    new Set(db.all<{ name: string }>(sql).map(({ name }) => name))
+export function leftovers({ store, repository }: Hyperion): string[] {
   const strays = (directory: string, isStray: (name: string) => boolean): string[] =>
     (unlessAbsent(() => readdirSync(directory)) ?? [])
       .filter(isStray)
       .map((name) => join(directory, name))
-  const checkpoints = named('SELECT id AS name FROM checkpoints')
-  const active = named('SELECT id AS name FROM checkpoints WHERE manifest IS NOT NULL')
-  const bases = named('SELECT id AS name FROM bases')
-  const large = named('SELECT oid AS name FROM contents WHERE bytes IS NULL')
+  const bases = new Set(store.bases.all().map(({ id }) => id))
   const isTemporary = (name: string): boolean => name.endsWith(TEMPORARY_SUFFIX)
   return [
-    ...strays(folder, isTemporary),
-    ...strays(`${folder}/rewrite`, () => true),
-    ...strays(`${folder}/checkpoints`, (id) => !checkpoints.has(id)),
-    ...[...checkpoints].flatMap((id) =>
-      strays(
-        store.folderOf(id),
-        (name) => isTemporary(name) || (name === 'manifest.json' && !active.has(id)),
-      ),
-    ),
-    ...strays(`${folder}/bases`, (name) => isTemporary(name) || !bases.has(name.split('.')[0]!)),
-    ...strays(`${folder}/contents`, (oid) => !large.has(oid)),
+    ...strays(store.folder, isTemporary),
+    ...strays(store.scratchFolder(), () => true),
+    ...strays(store.bases.folder, (name) => isTemporary(name) || !bases.has(name.split('.')[0]!)),
+    ...journalIds(repository).flatMap((id) => {
+      const folder = journalFolder(repository, id)
+      if (!folder || !id.startsWith(ID_PREFIX)) return []
+      return store.checkpoints.byId(id) ? strays(folder, isTemporary) : [folder]
+    }),
   ]
 }
 
-function removeUnneededContents(hyperion: Hyperion): void {
-  const { store } = hyperion
+function removeUnneededContents(store: Store): void {
   const [needed, listed] = [new Set<string>(), new Set<string>()]
   // What a damaged checkpoint needs is unknown, so all that is as old as it is stays.
   let doubtfulUpTo = 0
-  for (const row of store.rows('WHERE manifest IS NOT NULL ORDER BY seq')) {
+  for (const row of store.checkpoints.active()) {
     const isWhole = unlessDamaged(() => {
       const snapshot = store.snapshotOf(row)
       for (const oid of snapshot.parts()) needed.add(oid)
-      for (const [key, list] of needsOf(hyperion, snapshot)) {
+      for (const [key, list] of needsOf(snapshot)) {
         if (!listed.has(key)) for (const { oid } of list()) needed.add(oid)
         listed.add(key)
       }
@@ -81,13 +75,10 @@ function removeUnneededContents(hyperion: Hyperion): void {
     })
     if (!isWhole) doubtfulUpTo = row.seq
   }
-  const stored = store.db.all<{ oid: string }>(
-    'SELECT oid FROM contents WHERE owner > ?',
-    doubtfulUpTo,
-  )
-  store.db.transaction(() =>
-    stored.filter(({ oid }) => !needed.has(oid)).map(({ oid }) => store.contents.remove(oid)),
-  )
+  store.transaction(() => {
+    for (const { oid } of store.contents.ownedByLaterThan(doubtfulUpTo))
+      if (!needed.has(oid)) store.contents.remove(oid)
+  })
 }
 
 /** Those of this worktree that no base has, and those of worktrees that are gone. */
@@ -96,8 +87,7 @@ async function removeUnneededPins({ store, repository }: Hyperion): Promise<void
     '\n',
   )
   const unneeded = pins.filter((pin) => {
-    if (pin.startsWith(pinsOf(repository)))
-      return !store.db.get('SELECT 1 FROM bases WHERE pin = ?', pin)
+    if (pin.startsWith(pinsOf(repository))) return !store.bases.hasPin(pin)
     const owner = pin.slice(PINS.length, -basename(pin).length)
     return owner.startsWith('worktrees/') && !existsSync(join(repository.commonDir, owner))
   })

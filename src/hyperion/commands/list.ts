@@ -1,6 +1,6 @@
+import type { Hyperion } from '../context.js'
+import { rewriteJournals } from '../journals.js'
 import { reportInterrupted } from '../restore/interrupted.js'
-import { bySession } from '../select.js'
-import type { Hyperion } from '../session.js'
 import type { Origin } from '../store/journal.js'
 
 export interface ListOptions {
@@ -28,20 +28,19 @@ export interface Listed {
 /** Newest first. */
 export function list(hyperion: Hyperion, { session, limit = 50 }: ListOptions = {}): Listed[] {
   reportInterrupted(hyperion)
-  const [narrowed, values] = bySession(session)
+  const rows = hyperion.store.checkpoints.newestFirst(Math.floor(limit) || -1, session)
+  rewriteJournals(hyperion, rows)
   let back = 0
-  return hyperion.store
-    .rows(`WHERE TRUE ${narrowed} ORDER BY seq DESC LIMIT ?`, ...values, Math.floor(limit) || -1)
-    .map((row) => ({
-      checkpointId: row.id,
-      shorthand: row.offered ? `@${back++}` : null,
-      createdAt: row.createdAt,
-      label: row.label,
-      agent: row.agent,
-      session: row.session,
-      origin: row.origin,
-      status: row.manifest ? 'active' : 'promoted',
-      filesChanged: row.filesChanged,
-      size: row.size,
-    }))
+  return rows.map((row) => ({
+    checkpointId: row.id,
+    shorthand: row.offered ? `@${back++}` : null,
+    createdAt: row.createdAt,
+    label: row.label,
+    agent: row.agent,
+    session: row.session,
+    origin: row.origin,
+    status: row.base ? 'active' : 'promoted',
+    filesChanged: row.filesChanged,
+    size: row.size,
+  }))
 }

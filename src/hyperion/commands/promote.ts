@@ -1,9 +1,8 @@
 import { stopIfCancelled } from '../../system/cancellation.js'
+import type { Hyperion } from '../context.js'
 import { finishInterrupted } from '../restore/interrupted.js'
 import { release } from '../retention/release.js'
 import { findCheckpoint, openCheckpoint, type Selector } from '../select.js'
-import type { Hyperion } from '../session.js'
-import { openJournal } from '../store/journal.js'
 
 export interface PromoteOptions extends Selector {
   /** Exports the patch first. If that fails, nothing is promoted. */
@@ -18,7 +17,6 @@ export async function promote(
   hyperion: Hyperion,
   options: PromoteOptions = {},
 ): Promise<{ checkpointId: string; patch: string | null }> {
-  const { store } = hyperion
   await finishInterrupted(hyperion)
   const { row } = openCheckpoint(hyperion, options)
   const patch = options.exportPatch
@@ -28,9 +26,7 @@ export async function promote(
     : null
   if (patch !== null) options.deliver?.(patch)
   stopIfCancelled()
-  const journal = openJournal(store, row.id)
-  await release(hyperion, [row], false)
-  store.log.append(() => journal.update((data) => (data.status = 'promoted')))
+  await release(hyperion, [row], 'promote')
   return { checkpointId: row.id, patch }
 }
 
@@ -42,6 +38,6 @@ export async function discard(
   await finishInterrupted(hyperion)
   const row = findCheckpoint(hyperion, selector)
   stopIfCancelled()
-  await release(hyperion, [row], true)
+  await release(hyperion, [row], 'forget')
   return { checkpointId: row.id }
 }

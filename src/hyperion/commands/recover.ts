@@ -1,10 +1,10 @@
 // What any process left behind, and whether it can still be used.
-import { readdirSync } from 'node:fs'
 import { CommandError } from '../../system/errors.js'
+import type { Hyperion } from '../context.js'
 import { reportInterrupted } from '../restore/interrupted.js'
 import { openCheckpoint, type Selector } from '../select.js'
-import type { Hyperion } from '../session.js'
 import type { Reason } from '../store/damage.js'
+import { journalIds } from '../store/journal.js'
 import { Verifier } from '../verify.js'
 
 export interface Recovered {
@@ -18,10 +18,10 @@ export interface Recovered {
 
 /** Those that can be rehydrated first, and the newest first. */
 export async function recoverAttempts(hyperion: Hyperion): Promise<Recovered[]> {
-  const { store } = hyperion
+  const { store, repository } = hyperion
   reportInterrupted(hyperion)
-  const recorded = store.rows('ORDER BY seq DESC').map(({ id }) => id)
-  const onDisk = readdirSync(`${store.folder}/checkpoints`).filter((name) => /^\w+$/.test(name))
+  const recorded = store.checkpoints.newestFirst().map(({ id }) => id)
+  const onDisk = journalIds(repository).filter((name) => /^\w+$/.test(name))
   const verifier = new Verifier(hyperion)
   const found: Recovered[] = []
   for (const checkpointId of new Set([...recorded, ...onDisk])) {

@@ -1,11 +1,10 @@
 import { CommandError } from '../../system/errors.js'
 import { isWithin } from '../../system/tree-path.js'
 import { statPath } from '../../worktree/files/read-entry.js'
-import { rewriteTargetOf } from '../restore/backups.js'
+import type { Hyperion } from '../context.js'
 import { finishInterrupted, reportInterrupted } from '../restore/interrupted.js'
-import { restore, type Restored, type Scope, type Undo } from '../restore/restore.js'
+import { restore, type Restored, type Scope } from '../restore/restore.js'
 import { openCheckpoint } from '../select.js'
-import type { Hyperion } from '../session.js'
 
 export interface RedoOptions {
   /** Restores the files, and leaves HEAD and the index alone. */
@@ -26,16 +25,15 @@ export async function redo(hyperion: Hyperion, options: RedoOptions = {}): Promi
       deleted: [],
       staged: [],
       unprotected: [],
+      dropped: [],
       movedAside: [],
     }
     return { checkpointId: finished.target, savedAs: finished.saved, ...nothing }
   }
-  const { db } = hyperion.store
-  const row = db.get<{ id: string; undo: string }>(
-    'SELECT id, undo FROM checkpoints WHERE undo IS NOT NULL ORDER BY seq DESC',
-  )
+  const { checkpoints, asideFolder } = hyperion.store
+  const row = checkpoints.newestUndoable()
   if (!row) return nothingToRedo()
-  const undo = JSON.parse(row.undo) as Undo
+  const undo = checkpoints.read(row.id, 'undo')
   const [files, staged] = [new Set(undo.paths), new Set(undo.indexPaths)]
   const scope: Scope = {
     hasFile: (path) => files.has(path) || undo.moves.some((move) => isWithin(path, move.path)),
@@ -43,13 +41,11 @@ export async function redo(hyperion: Hyperion, options: RedoOptions = {}): Promi
   }
   // If a repository that was moved aside has been taken from there, its files still have backups.
   const moves = undo.moves.filter(
-    ({ direction, parked }) =>
-      direction === 'out' || statPath(rewriteTargetOf(hyperion).aside!, parked),
+    ({ direction, parked }) => direction === 'out' || statPath(asideFolder, parked),
   )
-  const target = openCheckpoint(hyperion, row).snapshot
+  const target = openCheckpoint(hyperion, { id: row.id }).snapshot
   const restored = await restore(hyperion, { ...options, kind: 'redo', target, scope, moves })
-  if (!restored.savedAs && !options.dryRun)
-    db.run('UPDATE checkpoints SET undo = NULL WHERE id = ?', row.id)
+  if (!restored.savedAs && !options.dryRun) checkpoints.markRedone(row.id)
   return restored
 }
 

@@ -1,23 +1,31 @@
 // What `doctor --repair` does. It destroys nothing.
 import { existsSync, mkdirSync, renameSync } from 'node:fs'
-import { readRef } from '../../git/refs/read.js'
+import { basename } from 'node:path'
 import { hasObject } from '../../git/objects/objects.js'
+import { readRef } from '../../git/refs/read.js'
 import { setRef } from '../../git/refs/write.js'
+import type { Location } from '../../git/repository/discovery.js'
 import { CommandError } from '../../system/errors.js'
-import { newId } from '../../system/ids.js'
 import { withLock } from '../../system/lock.js'
+import type { Hyperion } from '../context.js'
+import { updateJournal } from '../journals.js'
 import { finishInterrupted } from '../restore/interrupted.js'
-import { closeStores, type Hyperion, lockOf } from '../session.js'
-import { createJournal, JOURNAL_VERSION, openJournal } from '../store/journal.js'
-import type { Snapshot } from '../store/snapshot.js'
-import { type CheckpointRow, unlessDamaged } from '../store/store.js'
+import { closeStores, lockOf } from '../session.js'
+import { unlessDamaged } from '../store/damage.js'
+import { placeForDamagedStore, storeFolderOf } from '../store/store.js'
 import { Verifier } from '../verify.js'
 
 export async function mend(hyperion: Hyperion): Promise<string[]> {
   const { store, repository } = hyperion
   const done: string[] = []
+  for (const { id } of store.checkpoints.active()) {
+    const journal = unlessDamaged(() => store.checkpoints.read(id, 'journal'))
+    if (!journal || journal.workspaceRoot === repository.root) continue
+    updateJournal(hyperion, id, { workspaceRoot: repository.root })
+    done.push(`adopted ${id}, which was taken in '${journal.workspaceRoot}'`)
+  }
   try {
-    if (await finishInterrupted({ ...hyperion, warnings: done })) store.log.settle()
+    if (await finishInterrupted({ ...hyperion, warnings: done })) store.log.settle(repository.root)
   } catch (error) {
     if (!(error instanceof CommandError)) throw error
     const { saved } = store.log.unfinished()!
@@ -32,12 +40,12 @@ export async function mend(hyperion: Hyperion): Promise<string[]> {
     done.push(`restored the ref '${pin}'`)
   }
   const verifier = new Verifier(hyperion)
-  for (const row of store.rows('WHERE manifest IS NOT NULL ORDER BY seq')) {
+  for (const row of store.checkpoints.active()) {
     const snapshot = unlessDamaged(() => store.snapshotOf(row))
     if (!snapshot) continue
-    if (mendJournal(hyperion, row, snapshot)) done.push(`rewrote the journal of ${row.id}`)
-    for (const { path, oid } of await verifier.lossesOf(snapshot).catch(() => [])) {
+    for (const { path, oid, state } of await verifier.lossesOf(snapshot).catch(() => [])) {
       const isMended =
+        state !== 'dropped' &&
         store.contents.condition(oid) !== 'intact' &&
         store.contents.putFile(repository.root, path, row.seq)?.oid === oid
       if (isMended) store.contents.retain(oid)
@@ -47,65 +55,22 @@ export async function mend(hyperion: Hyperion): Promise<string[]> {
   return done
 }
 
-/** Returns whether the journal was lost, or named another place. */
-function mendJournal(
-  { store, repository }: Hyperion,
-  row: CheckpointRow,
-  snapshot: Snapshot,
-): boolean {
-  const journal = unlessDamaged(() => openJournal(store, row.id))
-  if (journal?.data.workspaceRoot === repository.root) return false
-  const { createdAt, origin, label, agent, session } = row
-  store.log.append(() => {
-    if (journal) return journal.update((data) => (data.workspaceRoot = repository.root))
-    createJournal(store, {
-      version: JOURNAL_VERSION,
-      checkpointId: row.id,
-      createdAt,
-      origin,
-      label,
-      agent,
-      session,
-      strategy: 'pure-manifest',
-      status: 'active',
-      workspaceRoot: repository.root,
-      parent: null,
-      gitHead: snapshot.manifest.head.commit,
-      ignoredPatterns: unlessDamaged(() => store.coverageOf(snapshot).settings.skip) ?? [],
-      baseline: {
-        files: snapshot.manifest.files,
-        gitTracked: unlessDamaged(() => snapshot.base.index().count) ?? 0,
-      },
-      dirty: { created: 0, modified: 0, deleted: 0 },
-    })
-  })
-  return true
-}
-
 export function lostPins({ store, repository }: Hyperion): { pin: string; commit: string }[] {
-  const sql = `SELECT DISTINCT pin, record ->> 'commit' AS "commit" FROM bases WHERE pin IS NOT NULL AND id IN (SELECT base FROM checkpoints)`
-  return store.db
-    .all<{ pin: string; commit: string }>(sql)
+  const pins = new Set(store.bases.all().flatMap(({ pin, isUsed }) => (pin && isUsed ? [pin] : [])))
+  return [...pins]
+    .map((pin) => ({ pin, commit: basename(pin) }))
     .filter(({ pin, commit }) => readRef(repository, pin) !== commit)
 }
 
-export async function setStoreAside(root: string): Promise<string> {
-  const folder = `${root}/.hyperion`
-  const shelf = `${folder}/aside/${newId('store-')}`
-  await closeStores(root)
-  await withLock(lockOf(folder), () => {
-    mkdirSync(shelf, { recursive: true, mode: 0o700 })
-    for (const name of [
-      'checkpoints',
-      'bases',
-      'contents',
-      'store.db-wal',
-      'store.db-shm',
-      'store.db',
-      'created',
-    ]) {
-      if (existsSync(`${folder}/${name}`)) renameSync(`${folder}/${name}`, `${shelf}/${name}`)
+export async function setStoreAside(location: Location): Promise<string> {
+  const folder = storeFolderOf(location)
+  await closeStores(location.root)
+  return withLock(lockOf(folder), () => {
+    const place = placeForDamagedStore(folder)
+    mkdirSync(place, 0o700)
+    for (const name of ['bases', 'store.db-wal', 'store.db-shm', 'store.db', 'created']) {
+      if (existsSync(`${folder}/${name}`)) renameSync(`${folder}/${name}`, `${place}/${name}`)
     }
+    return place
   })
-  return shelf
 }

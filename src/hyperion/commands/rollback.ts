@@ -1,10 +1,10 @@
 import { CommandError, UsageError } from '../../system/errors.js'
+import type { Hyperion } from '../context.js'
 import { finishInterrupted, reportInterrupted } from '../restore/interrupted.js'
-import type { RedoOptions } from './redo.js'
 import { restore, type Restored } from '../restore/restore.js'
 import { both, changesUntil, namedPaths } from '../restore/scopes.js'
 import { lastTurns, openCheckpoint, type Selector } from '../select.js'
-import type { Hyperion } from '../session.js'
+import type { RedoOptions } from './redo.js'
 import { compareWithTree } from './status.js'
 
 export interface RollbackOptions extends RedoOptions, Selector {

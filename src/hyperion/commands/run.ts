@@ -1,12 +1,13 @@
 // Checkpoint, do something, then keep the result or undo it. No lock is held meanwhile. The two
 // steps are plain data, so that the server can take them for the process that runs the command.
 import type { Caller } from '../../git/repository/repository.js'
+import type { SessionOptions } from '../context.js'
+import type { Restored } from '../restore/restore.js'
+import { findCheckpoint } from '../select.js'
+import { withCheckpoints, withHyperion } from '../session.js'
 import { checkpoint, type Checkpointed } from './checkpoint.js'
 import { promote } from './promote.js'
-import type { Restored } from '../restore/restore.js'
 import { rollback } from './rollback.js'
-import { findCheckpoint } from '../select.js'
-import { type SessionOptions, withCheckpoints, withHyperion } from '../session.js'
 
 export type AttemptStep = { label: string | undefined } | { after: Attempted; succeeded: boolean }
 
@@ -41,10 +42,10 @@ export function takeStep(
   const { after, succeeded } = step
   const id = after.checkpointId
   return withCheckpoints(caller, options, async (hyperion) => {
-    if (succeeded && findCheckpoint(hyperion, { id }).manifest) await promote(hyperion, { id })
+    if (succeeded && findCheckpoint(hyperion, { id }).base) await promote(hyperion, { id })
     const rolledBack = succeeded ? null : await rollback(hyperion, { id })
     // A later plain `rollback` means the user's own checkpoint, not this one.
-    if (rolledBack) hyperion.store.db.run('UPDATE checkpoints SET offered = 0 WHERE id = ?', id)
+    if (rolledBack) hyperion.store.checkpoints.stopOffering(id)
     return { ...after, rolledBack, warnings: [...after.warnings, ...hyperion.warnings] }
   })
 }

@@ -9,10 +9,10 @@ import {
 } from '../../worktree/files/entry.js'
 import { lookAt } from '../../worktree/files/read-entry.js'
 import { type JustRead, refreshTree } from '../capture/refresh.js'
+import type { Hyperion } from '../context.js'
+import { updateJournal } from '../journals.js'
 import { reportInterrupted } from '../restore/interrupted.js'
 import { openCheckpoint, type Selector } from '../select.js'
-import type { Hyperion } from '../session.js'
-import { openJournal } from '../store/journal.js'
 import type { Snapshot } from '../store/snapshot.js'
 
 /** Paths from the top of the tree. A directory, ending in `/`, is listed only if no file tells of it. */
@@ -94,12 +94,10 @@ function outcomeOf(
 }
 
 export function recordDirty(
-  { store }: Hyperion,
+  hyperion: Hyperion,
   id: string,
   { created, modified, deleted }: Changes,
 ): void {
-  const journal = openJournal(store, id)
   const dirty = { created: created.length, modified: modified.length, deleted: deleted.length }
-  if (JSON.stringify(dirty) === JSON.stringify(journal.data.dirty)) return
-  store.log.append(() => journal.update((data) => (data.dirty = dirty)))
+  updateJournal(hyperion, id, { dirty })
 }

@@ -1,10 +1,10 @@
 // Every kind of change, for reading.
 import { pathText } from '../../system/tree-path.js'
 import { asFile, type Change, type Entry } from '../../worktree/files/entry.js'
+import { compareWithTree, isUnprotected, summarize } from '../commands/status.js'
+import type { Hyperion } from '../context.js'
 import { reportInterrupted } from '../restore/interrupted.js'
 import { openCheckpoint, type Selector } from '../select.js'
-import type { Hyperion } from '../session.js'
-import { compareWithTree, isUnprotected, summarize } from '../commands/status.js'
 import { hunks, isText } from './format.js'
 import { ignoredPaths, savedSides, sideOnDisk } from './sides.js'
 

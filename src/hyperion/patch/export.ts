@@ -3,10 +3,10 @@ import { CommandError } from '../../system/errors.js'
 import { pathText, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import { asFile, type Change, isFile } from '../../worktree/files/entry.js'
+import { compareWithTree, isUnprotected, recordDirty, summarize } from '../commands/status.js'
+import type { Hyperion } from '../context.js'
 import { reportInterrupted } from '../restore/interrupted.js'
 import { openCheckpoint, type Selector } from '../select.js'
-import type { Hyperion } from '../session.js'
-import { compareWithTree, isUnprotected, recordDirty, summarize } from '../commands/status.js'
 import { damaged } from '../store/damage.js'
 import { isText, patchLines, type Side } from './format.js'
 import { ignoredPaths, savedSides, sideOnDisk } from './sides.js'
@@ -40,7 +40,7 @@ export async function exportPatch(hyperion: Hyperion, options: PatchOptions = {}
     else sections.push(sectionOf(path, old, now))
   }
   if (missing.length > 0) {
-    const message = `the backup of ${quoteList(missing)} is missing or damaged`
+    const message = `the backup of ${quoteList(missing)} is missing, damaged or dropped`
     throw damaged('backup_missing', message, { paths: missing })
   }
   if (notText.length === 0) return sections.join('')

@@ -1,15 +1,15 @@
 // The bytes on either side of a change, and which changes must not be shown.
-import { readFileSync } from 'node:fs'
-import { blobId } from '../../git/objects/blob-id.js'
 import { readIndex } from '../../git/index/index-reader.js'
-import { RaceError, unlessAbsent } from '../../system/errors.js'
+import { blobId } from '../../git/objects/blob-id.js'
+import { RaceError } from '../../system/errors.js'
 import { ancestorsOf, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
-import { Coverage } from '../../worktree/ignore/coverage.js'
 import type { Entry } from '../../worktree/files/entry.js'
-import { learnDirectory } from '../../worktree/status/live-rules.js'
 import { readContent } from '../../worktree/files/read-entry.js'
+import { Coverage } from '../../worktree/ignore/coverage.js'
+import { learnDirectory } from '../../worktree/status/live-rules.js'
+import type { Hyperion } from '../context.js'
 import { backupReader } from '../restore/backups.js'
-import type { Hyperion } from '../session.js'
+import { piecesOf } from '../store/contents.js'
 import type { Snapshot } from '../store/snapshot.js'
 import type { Side } from './format.js'
 
@@ -17,10 +17,8 @@ import type { Side } from './format.js'
 export function savedSides(hyperion: Hyperion): (entry: Entry) => Promise<Side | undefined> {
   const read = backupReader(hyperion)
   return async (entry) => {
-    const content = await read(entry)
-    const bytes =
-      content &&
-      (Buffer.isBuffer(content) ? content : unlessAbsent(() => readFileSync(content.file)))
+    const backup = await read(entry)
+    const bytes = backup && Buffer.concat([...piecesOf(backup)])
     return bytes && blobId(bytes) === entry.oid ? { ...entry, bytes } : undefined
   }
 }

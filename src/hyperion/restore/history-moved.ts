@@ -4,7 +4,7 @@ import { readHead } from '../../git/refs/read.js'
 import { commitBeingApplied, operationUnderWay } from '../../git/repository/operation.js'
 import { RefusedError } from '../../system/errors.js'
 import { ancestorsOf, type TreePath } from '../../system/tree-path.js'
-import type { Hyperion } from '../session.js'
+import type { Hyperion } from '../context.js'
 import type { RestoreRequest } from './restore.js'
 
 /** Files restored under another commit would read as that commit, undone. */

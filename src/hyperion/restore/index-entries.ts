@@ -7,7 +7,7 @@ import { clearOwnLock, draftOf, lockWithDraft } from '../../git/index/lock-file.
 import { syncPath } from '../../system/durable.js'
 import { RefusedError } from '../../system/errors.js'
 import type { TreePath } from '../../system/tree-path.js'
-import type { Hyperion } from '../session.js'
+import type { Hyperion } from '../context.js'
 import type { Snapshot } from '../store/snapshot.js'
 
 // An editor's background `git status` holds the lock for a moment.

@@ -1,19 +1,21 @@
 // Finishes what a kill, a failed write or a power cut left half done.
 import { uptime } from 'node:os'
-import { readHead } from '../../git/refs/read.js'
 import { indexFile } from '../../git/index/index-reader.js'
 import { clearOwnLock } from '../../git/index/lock-file.js'
+import { readHead } from '../../git/refs/read.js'
 import { clearOwnRefLocks } from '../../git/refs/ref-locks.js'
 import { CommandError } from '../../system/errors.js'
 import { parentOf, pathText, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import { statPath } from '../../worktree/files/read-entry.js'
 import { resumeRewrite } from '../../worktree/rewrite/rewrite.js'
-import { rewriteTargetOf } from './backups.js'
-import { restoreIndex } from './index-entries.js'
-import type { Hyperion } from '../session.js'
+import type { Hyperion } from '../context.js'
+import { rewriteJournals } from '../journals.js'
+import { requireSameTree } from '../select.js'
 import type { Restoration } from '../store/log.js'
 import type { Snapshot } from '../store/snapshot.js'
+import { rewriteTargetOf } from './backups.js'
+import { restoreIndex } from './index-entries.js'
 
 // A file's ctime is finer than the log's milliseconds.
 const CLOCK_SLACK_MS = 2
@@ -36,12 +38,14 @@ export async function finishInterrupted(hyperion: Hyperion): Promise<Restoration
   const restoration = store.log.unfinished()
   if (!restoration) return undefined
   const { target, saved, intent, indexPaths } = restoration
+  requireSameTree(repository.root, store.checkpoints.read(saved, 'journal').workspaceRoot, saved)
   const { skipped } = await resumeRewrite(rewriteTargetOf(hyperion), intent)
   if (indexPaths.length > 0 && readHead(repository).commit === intent.head) {
-    const snapshotOf = (id: string): Snapshot => store.snapshotOf(store.row('WHERE id = ?', id)!)
+    const snapshotOf = (id: string): Snapshot => store.snapshotOf({ id })
     await restoreIndex(hyperion, snapshotOf(target), snapshotOf(saved), indexPaths)
   }
   store.log.markFinished()
+  rewriteJournals(hyperion, [{ id: saved }])
   const left =
     skipped.length > 0 ? `, but for ${quoteList(skipped.map(pathText))}, edited since` : ''
   warnings.push(`${nameOf(restoration)} had been interrupted, and is now finished${left}`)
@@ -51,15 +55,13 @@ export async function finishInterrupted(hyperion: Hyperion): Promise<Restoration
 /** Writes again whatever the log holds from before this boot, in case it never reached the disk. */
 export async function replayAfterPowerCut(hyperion: Hyperion): Promise<void> {
   const { log } = hyperion.store
-  const oldest = log.finishedAt('min')
-  if (oldest === undefined || (oldest !== null && oldest > Date.now() - 1000 * uptime())) return
-  const rows = log.rows()
-  for (const row of rows) log.rewriteFiles(row)
-  for (const { restoration, finishedAt } of rows) {
-    if (!restoration || finishedAt === null) continue
+  const { root } = hyperion.repository
+  if (!log.hasFinishedBefore(Date.now() - 1000 * uptime())) return
+  for (const { restoration, finishedAt } of log.rows()) {
+    if (finishedAt === null || restoration.root !== root) continue
     // Whatever has been touched since is the user's own doing.
     const isUntouched = ({ path }: { path: TreePath }): boolean =>
-      lastTouched(hyperion.repository.root, path) <= finishedAt + CLOCK_SLACK_MS
+      lastTouched(root, path) <= finishedAt + CLOCK_SLACK_MS
     const { steps, moves = [], head } = restoration.intent
     try {
       await resumeRewrite(rewriteTargetOf(hyperion), {
@@ -74,7 +76,7 @@ export async function replayAfterPowerCut(hyperion: Hyperion): Promise<void> {
       )
     }
   }
-  log.settle()
+  log.settle(root)
 }
 
 function lastTouched(root: string, path: TreePath): number {

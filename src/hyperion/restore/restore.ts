@@ -10,9 +10,12 @@ import { watchedTrees } from '../../worktree/status/tree-pool.js'
 import { CheckpointBuilder } from '../capture/checkpoint-builder.js'
 import { restoreStagedBlobs } from '../capture/staged-blobs.js'
 import { type Changes, compareWithTree, summarize, unprotectedIn } from '../commands/status.js'
-import type { Hyperion } from '../session.js'
+import type { Hyperion } from '../context.js'
+import { rewriteJournals } from '../journals.js'
+import type { Undo } from '../store/checkpoints.js'
 import type { Snapshot } from '../store/snapshot.js'
 import { rewriteTargetOf } from './backups.js'
+import { findDropped } from './dropped.js'
 import { refuseIfHistoryMoved } from './history-moved.js'
 import { awaitFreeIndex, restoreIndex } from './index-entries.js'
 import {
@@ -33,6 +36,8 @@ export interface Restored extends Changes {
   staged: string[]
   /** Untracked files above the size limit that have changed, and were left as they are. */
   unprotected: string[]
+  /** Large files whose backups were dropped for the store's size limit. They were left as they are. */
+  dropped: string[]
   /** Repositories that had appeared, and where each now is. */
   movedAside: { path: string; to: string }[]
 }
@@ -43,13 +48,6 @@ export interface Scope {
   hasStaged(path: TreePath): boolean
   /** May refuse the changes that were chosen. */
   check?(chosen: Change[]): void
-}
-
-/** How to take a rollback back. */
-export interface Undo {
-  paths: TreePath[]
-  indexPaths: TreePath[]
-  moves: Move[]
 }
 
 export interface RestoreRequest {
@@ -84,12 +82,15 @@ async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Res
   const { store, repository } = hyperion
   const { kind, target, scope, filesOnly } = request
   const { changes: all, justRead } = await compareWithTree(hyperion, target)
-  const chosen = scope ? withNeighbours(all, scope.hasFile) : all
+  const wanted = scope ? withNeighbours(all, scope.hasFile) : all
+  const restaged = filesOnly ? [] : target.indexChanges(readIndex(repository.gitDir))
+  const wantedInIndex = scope ? restaged.filter(scope.hasStaged) : restaged
+  const dropped = await findDropped(hyperion, target, wanted, wantedInIndex)
+  const chosen = wanted.filter(({ path }) => !dropped.files.has(path))
+  const indexPaths = wantedInIndex.filter((path) => !dropped.staged.has(path))
   const moves = movesFor(chosen, request.moves)
   const changes = withoutOccupied(chosen, moves, hyperion.tree().statCache)
   const plan = { steps: stepsFor(changes, moves), moves }
-  const restaged = filesOnly ? [] : target.indexChanges(readIndex(repository.gitDir))
-  const indexPaths = scope ? restaged.filter(scope.hasStaged) : restaged
   const paths = plan.steps.map(({ path }) => path)
   if (!filesOnly) await refuseIfHistoryMoved(hyperion, request, [...paths, ...indexPaths])
   scope?.check?.(changes)
@@ -101,12 +102,19 @@ async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Res
     ...summarize(changes),
     staged: indexPaths.map(pathText),
     unprotected: unprotectedIn(changes),
+    dropped: [...new Set([...dropped.files, ...dropped.staged])].sort().map(pathText),
     movedAside: plan.moves
       .filter(({ direction, path }) => direction === 'out' && !isDotGit(path))
       .map(({ path, parked }) => ({
         path: pathText(path),
         to: `${site.aside}/${pathText(parked)}`,
       })),
+  }
+  if (restored.dropped.length > 0) {
+    const names = quoteList(restored.dropped, Infinity)
+    hyperion.warnings.push(
+      `cannot restore ${names}: the backup was dropped to stay within hyperion.maxStoreSize`,
+    )
   }
   const lost = lostHistories(changes, moves).map(pathText)
   if (lost.length > 0 && paths.length > 0)
@@ -132,6 +140,7 @@ async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Res
   const { skipped } = await rewrite(site, plan, record)
   await restoreIndex(hyperion, target, saved, indexPaths)
   store.log.markFinished()
+  rewriteJournals(hyperion, [saved])
   watchedTrees.catchUpSoon(hyperion.tree())
   if (skipped.length > 0)
     throw changedMeanwhile('changed_meanwhile', skipped, 'all else was restored')
@@ -140,24 +149,25 @@ async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Res
 
 /** Saves what is to be replaced and logs the intent, in one durable commit. */
 function recordRestoration(
-  { store }: Hyperion,
+  { store, repository }: Hyperion,
   { kind, target }: RestoreRequest,
   builder: CheckpointBuilder,
   undo: Undo,
   intent: Intent,
 ): Snapshot {
-  let saved!: Snapshot
-  store.log.append(() => {
-    saved = builder.write({
+  const saved = store.transaction(() => {
+    const { snapshot } = builder.write({
       origin: 'redo',
       label: kind === 'redo' ? 'before redo' : `before rollback to ${target.id}`,
       restores: target.id,
-      undo: kind === 'redo' ? undefined : JSON.stringify(undo),
+      undo: kind === 'redo' ? undefined : undo,
     })
     const overtaken = undo.paths.filter((path) => builder.overtaken.has(path))
     if (overtaken.length > 0) throw changedMeanwhile('file_busy', overtaken, 'nothing was restored')
-    if (kind === 'redo') store.db.run('UPDATE checkpoints SET undo = NULL WHERE id = ?', target.id)
-    return { kind, target: target.id, saved: saved.id, intent, indexPaths: undo.indexPaths }
+    if (kind === 'redo') store.checkpoints.markRedone(target.id)
+    const [{ root }, { indexPaths }] = [repository, undo]
+    store.log.append({ kind, target: target.id, saved: snapshot.id, root, intent, indexPaths })
+    return snapshot
   })
   return store.remember(saved)
 }

@@ -5,9 +5,9 @@ import { treePathOf } from '../../system/path-argument.js'
 import { ancestorsOf, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import { sameEntry } from '../../worktree/files/entry.js'
-import type { Scope } from './restore.js'
-import type { Hyperion } from '../session.js'
+import type { Hyperion } from '../context.js'
 import type { Snapshot } from '../store/snapshot.js'
+import type { Scope } from './restore.js'
 
 export function namedPaths(hyperion: Hyperion, target: Snapshot, given: string[]): Scope {
   const { root, gitDir } = hyperion.repository

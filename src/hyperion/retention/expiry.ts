@@ -1,50 +1,78 @@
-// Automatic checkpoints and audit records expire. One that somebody asked for never does.
+// Keeps the store within its limits of age and size. What somebody asked for always stays.
 import { statSync, writeFileSync } from 'node:fs'
+import { readText } from '../../system/stamp.js'
 import { DAY_MS } from '../../system/time.js'
-import { release } from './release.js'
-import type { Hyperion } from '../session.js'
+import { quoteList } from '../../system/wording.js'
+import type { Hyperion } from '../context.js'
 import type { Settings } from '../settings.js'
+import type { CheckpointRow } from '../store/checkpoints.js'
+import { LARGEST_WHOLE } from '../store/contents.js'
+import { dropLargeFiles } from './large-files.js'
+import { release } from './release.js'
 
 const LOOK_EVERY_MS = DAY_MS / 24
 /** So that no checkpoint waits long for it. */
 const MOST_AT_ONCE = 100
 
-/** Oldest first, and none in its first day. Returns the ids. */
+export interface Expired {
+  /** The ids of the checkpoints that expired. */
+  expired: string[]
+  /** Large files of which older versions were dropped from automatic checkpoints. */
+  dropped: string[]
+}
+
+/** No checkpoint expires in its first day. */
 export async function expire(
   hyperion: Hyperion,
   { days, maxSize }: Settings['retention'],
   most = -1,
-): Promise<string[]> {
+): Promise<Expired> {
   const { store } = hyperion
   const ago = (count: number): string =>
     new Date(Math.max(0, Date.now() - count * DAY_MS)).toISOString()
-  const candidates = store.rows(
-    "WHERE (origin != 'asked' OR manifest IS NULL) AND createdAt < ? ORDER BY seq LIMIT ?",
-    ago(1),
-    most,
-  )
-  let size = store.db.get<{ size: number }>('SELECT total(size) AS size FROM checkpoints')!.size
-  const expired = candidates.filter((row) => {
-    const isDue = row.createdAt < ago(days) || size > maxSize
-    if (isDue) size -= row.size
+  const forget = async (rows: CheckpointRow[]): Promise<string[]> => {
+    if (rows.length > 0) await release(hyperion, rows, 'forget')
+    return rows.map(({ id }) => id)
+  }
+  const expired = await forget(store.checkpoints.expirable(ago(Math.max(1, days)), most))
+  const dropped = dropLargeFiles(hyperion, maxSize)
+  let excess = store.size() - maxSize
+  const tooMany = (excess > 0 ? store.checkpoints.expirable(ago(1), most) : []).filter((row) => {
+    const isDue = excess > 0
+    excess -= row.size
     return isDue
   })
-  if (expired.length > 0) await release(hyperion, expired, true)
-  return expired.map(({ id }) => id)
+  return { expired: expired.concat(await forget(tooMany)), dropped }
 }
 
-/** Runs after each checkpoint, which no failure here may undo. */
+/**
+ * Runs after each checkpoint, which no failure here may undo. It acts once an hour, and whenever the
+ * store has gone over its limit, or further over it by the size of a large file.
+ */
 export async function expireIfDue(
   hyperion: Hyperion,
   retention: Settings['retention'],
 ): Promise<void> {
-  const stamp = `${hyperion.store.folder}/expired`
-  if (Date.now() - (statSync(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0) < LOOK_EVERY_MS)
-    return
-  try {
-    if ((await expire(hyperion, retention, MOST_AT_ONCE)).length < MOST_AT_ONCE)
-      writeFileSync(stamp, '')
-  } catch (error) {
-    hyperion.warnings.push(`old checkpoints could not be expired: ${(error as Error).message}`)
+  const { store, warnings } = hyperion
+  // The stamp holds the bytes by which the store was still too large after the last expiry.
+  const stamp = `${store.folder}/expired`
+  const excess = (): number => Math.max(0, store.size() - retention.maxSize)
+  const hasGrown = (now: number): boolean => {
+    const then = now && Number(readText(stamp))
+    return now > (then ? then + LARGEST_WHOLE : 0)
   }
+  try {
+    const lookedAt = statSync(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0
+    if (Date.now() - lookedAt < LOOK_EVERY_MS && !hasGrown(excess())) return
+    const { expired, dropped } = await expire(hyperion, retention, MOST_AT_ONCE)
+    if (dropped.length > 0) warnings.push(droppedNote(dropped))
+    if (expired.length < MOST_AT_ONCE) writeFileSync(stamp, String(excess()))
+  } catch (error) {
+    warnings.push(`old checkpoints could not be expired: ${(error as Error).message}`)
+  }
+}
+
+export function droppedNote(paths: string[]): string {
+  const names = quoteList(paths, Infinity)
+  return `dropped older versions of ${names} from automatic checkpoints, to stay within hyperion.maxStoreSize`
 }

@@ -10,7 +10,8 @@ import { writeDurably } from '../../system/durable.js'
 import { unlessAbsent } from '../../system/errors.js'
 import { lazy } from '../../system/lazy.js'
 import type { TreePath } from '../../system/tree-path.js'
-import { lostFile } from './damage.js'
+import { damaged } from './damage.js'
+import { invert } from './opaque.js'
 import { Layer } from './layer.js'
 
 export interface BaseRecord {
@@ -45,16 +46,17 @@ export class Base {
   ): Base {
     const hashes = { layer: blobId(parts.layer), index: blobId(parts.index) }
     const base = new Base(folder, { ...record, hashes }, parts)
-    for (const part of PARTS) writeDurably(base.fileOf(part), parts[part])
+    // They are mostly hashes, and each new process reads them, so they are not compressed.
+    for (const part of PARTS) writeDurably(base.fileOf(part), invert(parts[part]))
     return base
   }
 
-  files(): string[] {
-    return PARTS.map((part) => this.fileOf(part))
+  static filesOf(folder: string, id: string): string[] {
+    return PARTS.map((part) => `${folder}/${id}.${part}`)
   }
 
   isOnDisk(): boolean {
-    return this.files().every((file) => existsSync(file))
+    return PARTS.every((part) => existsSync(this.fileOf(part)))
   }
 
   /** Checks the files themselves, whatever is held in memory. */
@@ -67,13 +69,14 @@ export class Base {
   }
 
   private readFile(part: Part): Buffer {
-    const bytes = unlessAbsent(() => readFileSync(this.fileOf(part)))
+    const bytes = unlessAbsent(() => invert(readFileSync(this.fileOf(part))))
     if (bytes && blobId(bytes) === this.record.hashes[part]) return bytes
-    throw lostFile('base', this.fileOf(part), bytes)
+    const [file, state] = [this.fileOf(part), bytes ? 'damaged' : 'missing'] as const
+    throw damaged(`base_${state}`, `the base '${file}' is ${state}`, { file })
   }
 
   private fileOf(part: Part): string {
-    return `${this.folder}/bases/${this.record.id}.${part}`
+    return `${this.folder}/${this.record.id}.${part}`
   }
 }
 

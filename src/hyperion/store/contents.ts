@@ -1,122 +1,180 @@
-// The private backup store: each content once, named by its Git blob id.
-import fs from 'node:fs'
-import { blobId } from '../../git/objects/blob-id.js'
-import { syncPath, TEMPORARY_SUFFIX } from '../../system/durable.js'
+// The backups: each content once, named by its Git blob id.
+import { blobHasher, blobId } from '../../git/objects/blob-id.js'
 import type { Database } from '../../system/sqlite.js'
 import type { TreePath } from '../../system/tree-path.js'
 import { lookAt, type Seen } from '../../worktree/files/read-entry.js'
 import { damaged } from './damage.js'
+import { pack, unpack } from './opaque.js'
+import { PieceCutter } from './pieces.js'
 
-export type Content = Buffer | { file: string }
+/** A large backup is read a piece at a time. */
+export type Backup = Buffer | { size: number; pieces: Iterable<Buffer> }
 
-/** Above this, content is streamed to a file of its own. */
-export const LARGEST_INLINE = 2 ** 20
+export type Condition = 'intact' | 'damaged' | 'missing' | 'dropped'
+
+/** A file above this size is large, and is stored in pieces. */
+export const LARGEST_WHOLE = 2 ** 20
+
+export function piecesOf(backup: Backup): Iterable<Buffer> {
+  return Buffer.isBuffer(backup) ? [backup] : backup.pieces
+}
 
 export class Contents {
-  readonly folder: string
+  /** How much this process has written, after compression. */
+  bytesWritten = 0
 
-  constructor(
-    private readonly db: Database,
-    stateFolder: string,
-  ) {
-    this.folder = `${stateFolder}/contents`
-  }
+  constructor(private readonly db: Database) {}
 
-  /** As stored, unverified. */
-  get(oid: string): Content | undefined {
-    const row = this.db.get<{ bytes: Buffer | null }>(
-      'SELECT bytes FROM contents WHERE oid = ?',
+  /** Not yet checked against its id. */
+  get(oid: string): Backup | undefined {
+    const row = this.db.get<{ id: number; size: number; bytes: Buffer | null }>(
+      'SELECT id, size, bytes FROM contents WHERE oid = ? AND NOT dropped',
       oid,
     )
-    return row && (row.bytes ?? { file: this.fileOf(oid) })
+    if (!row) return undefined
+    return row.bytes ? unpack(row.bytes) : { size: row.size, pieces: this.readPieces(row.id) }
   }
 
-  /** One of a manifest's own parts, verified. */
-  part(oid: string): Buffer {
+  /** A layer, a set of rules or an index that a manifest names, checked against its id. */
+  manifestPart(oid: string): Buffer {
     const bytes = this.get(oid)
     if (Buffer.isBuffer(bytes) && blobId(bytes) === oid) return bytes
     const state = bytes ? 'damaged' : 'missing'
-    throw damaged(
-      `manifest_${state}`,
-      `the manifest part '${oid}' in '${this.db.file}' is ${state}`,
-    )
+    const message = `the manifest part '${oid}' in '${this.db.file}' is ${state}`
+    throw damaged(`manifest_${state}`, message)
   }
 
-  condition(oid: string): 'intact' | 'damaged' | 'missing' {
-    const content = this.get(oid)
-    const found =
-      content &&
-      (Buffer.isBuffer(content) ? blobId(content) : lookAt(this.folder, oid as TreePath)?.oid)
-    return !found ? 'missing' : found === oid ? 'intact' : 'damaged'
+  condition(oid: string): Condition {
+    const backup = this.get(oid)
+    if (!backup) return this.isDropped(oid) ? 'dropped' : 'missing'
+    const hasher = blobHasher(Buffer.isBuffer(backup) ? backup.length : backup.size)
+    for (const piece of piecesOf(backup)) hasher.update(piece)
+    return hasher.digest('hex') === oid ? 'intact' : 'damaged'
   }
 
-  /** Null says that the content's own file is in place. */
-  put(oid: string, bytes: Buffer | null, owner: number): void {
-    this.db.run(
-      `INSERT INTO contents (oid, owner, bytes) VALUES (?, ?, ?)
-       ON CONFLICT DO UPDATE SET shared = 1, bytes = coalesce(excluded.bytes, bytes)`,
-      oid,
-      owner,
-      bytes,
-    )
+  isDropped(oid: string): boolean {
+    return this.db.get('SELECT 1 FROM contents WHERE oid = ? AND dropped', oid) !== undefined
+  }
+
+  /** The large contents that have not been dropped. */
+  large(): { oid: string; owner: number; size: number }[] {
+    return this.db.all('SELECT oid, owner, size FROM contents WHERE bytes IS NULL AND NOT dropped')
+  }
+
+  ownedBy(seq: number): { oid: string; shared: number }[] {
+    return this.db.all('SELECT oid, shared FROM contents WHERE owner = ?', seq)
+  }
+
+  ownedByLaterThan(seq: number): { oid: string }[] {
+    return this.db.all('SELECT oid FROM contents WHERE owner > ?', seq)
+  }
+
+  passOn(fromSeq: number, toSeq: number): void {
+    this.db.run('UPDATE contents SET owner = ? WHERE owner = ?', toSeq, fromSeq)
+  }
+
+  put(oid: string, bytes: Buffer, owner: number): void {
+    this.putRow(oid, owner, bytes.length, this.pack(bytes))
   }
 
   /** Notes one more use of a content. Returns whether it is here. */
   retain(oid: string): boolean {
-    return this.db.run('UPDATE contents SET shared = 1 WHERE oid = ?', oid) > 0
+    return this.db.run('UPDATE contents SET shared = 1 WHERE oid = ? AND NOT dropped', oid) > 0
   }
 
   /** Saves a path of a tree as it is now, and returns what was saved. */
   putFile(root: string, path: TreePath, owner: number): Seen | undefined {
-    const draft = this.draft()
-    let whole: Buffer | undefined
-    let fd: number | undefined
-    let seen: Seen | undefined
-    try {
-      seen = lookAt(root, path, {
-        sink: (piece, offset, size) => {
-          whole = size <= LARGEST_INLINE ? piece : undefined
-          if (whole) return
-          if (offset === 0 && fd !== undefined) fs.closeSync(fd)
-          if (offset === 0) fd = fs.openSync(draft, 'w', 0o600)
-          fs.writeFileSync(fd!, piece)
-        },
-      })
+    return this.db.transaction(() => {
+      let whole: Buffer | undefined
+      let cutter: PieceCutter
+      let pieces: number[] = []
+      // A file that changes while it is read is read again, which abandons the pieces so far.
+      let abandoned: number[] = []
+      const sink = (bytes: Buffer, offset: number, size: number): void => {
+        if (offset === 0)
+          [cutter, abandoned, pieces] = [new PieceCutter(), abandoned.concat(pieces), []]
+        whole = size <= LARGEST_WHOLE ? bytes : undefined
+        if (whole) return
+        for (const piece of cutter.cut(bytes, offset + bytes.length === size))
+          pieces.push(this.putPiece(piece))
+      }
+      const seen = lookAt(root, path, { sink })
       if (seen?.oid && whole) this.put(seen.oid, whole, owner)
-      else if (seen?.oid) this.adopt(draft, seen.oid, owner)
-    } finally {
-      if (fd !== undefined) fs.closeSync(fd)
-      if (fd !== undefined) fs.rmSync(draft, { force: true })
-    }
-    return seen
+      else if (seen?.oid) this.setPieces(this.putRow(seen.oid, owner, seen.size, null), pieces)
+      this.removeUnusedPieces(seen?.oid ? abandoned : abandoned.concat(pieces))
+      return seen
+    })
   }
 
-  /** Whether a large content is here already, in which case it is retained. */
-  retainLarge({ oid, size }: Pick<Seen, 'oid' | 'size'>): boolean {
-    return (
-      fs.statSync(this.fileOf(oid), { throwIfNoEntry: false })?.size === size && this.retain(oid)
+  /** Frees a large content's pieces. Its row stays, to tell a dropped backup from a lost one. */
+  drop(oid: string): void {
+    const sql = 'UPDATE contents SET dropped = 1 WHERE oid = ? RETURNING id'
+    this.setPieces(this.db.get<{ id: number }>(sql, oid)!.id, [])
+  }
+
+  remove(oid: string): void {
+    const sql = 'DELETE FROM contents WHERE oid = ? RETURNING id'
+    this.setPieces(this.db.get<{ id: number }>(sql, oid)!.id, [])
+  }
+
+  private putRow(oid: string, owner: number, size: number, bytes: Buffer | null): number {
+    return this.db.get<{ id: number }>(
+      `INSERT INTO contents (oid, owner, size, bytes) VALUES (?, ?, ?, ?)
+       ON CONFLICT DO UPDATE SET shared = 1, dropped = 0, size = excluded.size,
+         bytes = coalesce(excluded.bytes, bytes)
+       RETURNING id`,
+      oid,
+      owner,
+      size,
+      bytes,
+    )!.id
+  }
+
+  /** A stored piece is compared before it is reused, so that damage spreads to no new version. */
+  private putPiece(bytes: Buffer): number {
+    const oid = blobId(bytes)
+    const known = this.db.get<{ id: number; bytes: Buffer }>(
+      'SELECT id, bytes FROM pieces WHERE oid = ?',
+      oid,
     )
+    if (known && unpack(known.bytes).equals(bytes)) return known.id
+    return this.db.get<{ id: number }>(
+      `INSERT INTO pieces (oid, bytes) VALUES (?, ?)
+       ON CONFLICT DO UPDATE SET bytes = excluded.bytes RETURNING id`,
+      oid,
+      this.pack(bytes),
+    )!.id
   }
 
-  /** Where to write a large content before `adopt`. */
-  draft(): string {
-    return `${this.folder}/draft${TEMPORARY_SUFFIX}`
+  private setPieces(content: number, pieces: number[]): void {
+    const replaced = this.db.all<{ piece: number }>(
+      'DELETE FROM content_pieces WHERE content = ? RETURNING piece',
+      content,
+    )
+    for (const [position, piece] of pieces.entries())
+      this.db.run('INSERT INTO content_pieces VALUES (?, ?, ?)', content, position, piece)
+    this.removeUnusedPieces(replaced.map(({ piece }) => piece))
   }
 
-  adopt(draft: string, oid: string, owner: number): void {
-    syncPath(draft)
-    fs.renameSync(draft, this.fileOf(oid))
-    syncPath(this.folder)
-    this.put(oid, null, owner)
+  private removeUnusedPieces(candidates: number[]): void {
+    const sql = `DELETE FROM pieces WHERE id = ?
+      AND NOT EXISTS (SELECT 1 FROM content_pieces WHERE piece = pieces.id)`
+    for (const id of candidates) this.db.run(sql, id)
   }
 
-  /** Returns the file to delete once the transaction has committed, if there is one. */
-  remove(oid: string): string[] {
-    const sql = 'DELETE FROM contents WHERE oid = ? RETURNING bytes IS NULL AS isLarge'
-    return this.db.get<{ isLarge: number }>(sql, oid)?.isLarge ? [this.fileOf(oid)] : []
+  private *readPieces(content: number): Iterable<Buffer> {
+    const sql = `SELECT bytes FROM content_pieces JOIN pieces ON pieces.id = piece
+      WHERE content = ? AND position = ?`
+    for (let position = 0; ; position++) {
+      const piece = this.db.get<{ bytes: Buffer }>(sql, content, position)
+      if (!piece) return
+      yield unpack(piece.bytes)
+    }
   }
 
-  private fileOf(oid: string): string {
-    return `${this.folder}/${oid}`
+  private pack(bytes: Buffer): Buffer {
+    const packed = pack(bytes)
+    this.bytesWritten += packed.length
+    return packed
   }
 }

@@ -3,14 +3,13 @@ import { CommandError } from '../../system/errors.js'
 /** Each way in which a checkpoint can be unusable. */
 export type Reason =
   | 'promoted'
-  | 'journal_missing'
-  | 'journal_damaged'
   | 'manifest_missing'
   | 'manifest_damaged'
   | 'base_missing'
   | 'base_damaged'
   | 'backup_missing'
   | 'backup_damaged'
+  | 'backup_dropped'
   | 'memory_only'
   | 'workspace_moved'
   | 'not_recorded'
@@ -23,12 +22,12 @@ export function damaged(reason: Reason, message: string, data?: unknown): Comman
   })
 }
 
-/** A stored file that is absent, or is not what was written. */
-export function lostFile(
-  part: 'journal' | 'manifest' | 'base',
-  file: string,
-  found: unknown,
-): CommandError {
-  const state = found === undefined ? 'missing' : 'damaged'
-  return damaged(`${part}_${state}`, `the ${part} '${file}' is ${state}`, { file })
+/** For work that has another way to go on when a manifest or a base is lost. */
+export function unlessDamaged<T>(action: () => T): T | undefined {
+  try {
+    return action()
+  } catch (error) {
+    if (error instanceof CommandError && /^(manifest|base)_/.test(error.code)) return undefined
+    throw error
+  }
 }

@@ -1,11 +1,15 @@
-// `checkpoints/<id>/journal.json`: a checkpoint's public record. It holds no file contents.
-import { LowSync, type SyncAdapter } from 'lowdb'
-import { requireFormat } from '../../system/errors.js'
-import { readText } from '../../system/stamp.js'
-import { lostFile } from './damage.js'
-import type { Store } from './store.js'
+// `.hyperion/checkpoints/<id>/journal.json`: a checkpoint's public record, and all that Hyperion
+// keeps in the working tree. Each is a copy of what store.db holds, and nothing is decided from it.
+import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { LowSync } from 'lowdb'
+import type { Location } from '../../git/repository/discovery.js'
+import { writeDurably } from '../../system/durable.js'
+import { ancestorsOf, type TreePath } from '../../system/tree-path.js'
+import { statPath } from '../../worktree/files/read-entry.js'
+import { ensureIgnoredFolder } from '../../worktree/ignored-folder.js'
 
 export const JOURNAL_VERSION = 1
+const JOURNALS = '.hyperion/checkpoints'
 
 /** `redo` is what a rollback or a redo saved of what it replaced. */
 export type Origin = 'asked' | 'run' | 'turn-start' | 'turn-end' | 'redo'
@@ -20,7 +24,8 @@ export interface Journal {
   gitHead: string | null
   parent: string | null
   origin: Origin
-  label: string | null
+  /** A label may be a prompt, so none is given here. */
+  label: null
   agent: string | null
   session: string | null
   ignoredPatterns: string[]
@@ -28,43 +33,48 @@ export interface Journal {
   dirty: { created: number; modified: number; deleted: number }
 }
 
-/** Call `write` on it inside `Log.append`, which makes it durable. */
-export function openJournal(store: Store, id: string): LowSync<Journal> {
-  const journal = new LowSync(adapterFor(store, id, false), {} as Journal)
-  journal.read()
-  return journal
+/** Writes the journal unless it is there as it should be. */
+export function writeJournal(location: Location, journal: Journal): void {
+  const { root } = location
+  const folder = `${JOURNALS}/${journal.checkpointId}`
+  const file = `${root}/${folder}/journal.json`
+  const isThere = isRealFolder(root, folder) && lstatSync(file, { throwIfNoEntry: false })?.isFile()
+  if (isThere && readFileSync(file, 'utf8') === textOf(journal)) return
+
+  ensureIgnoredFolder(location, '.hyperion')
+  const isNew = [JOURNALS, folder].map((path) => makeFolder(root, path)).at(-1)
+  if (!isNew && !isThere) rmSync(file, { recursive: true, force: true })
+  const write = (data: Journal): void =>
+    isNew
+      ? writeFileSync(file, textOf(data), { mode: 0o600, flag: 'wx' })
+      : writeDurably(file, textOf(data), { sync: false })
+  new LowSync({ read: () => null, write }, journal).write()
 }
 
-export function createJournal(store: Store, journal: Journal): void {
-  new LowSync(adapterFor(store, journal.checkpointId, true), journal).write()
+/** The names of the journals' folders. */
+export function journalIds({ root }: Location): string[] {
+  return isRealFolder(root, JOURNALS) ? readdirSync(`${root}/${JOURNALS}`) : []
 }
 
-function adapterFor(store: Store, id: string, isNew: boolean): SyncAdapter<Journal> {
-  const file = `${store.folderOf(id)}/journal.json`
-  return {
-    read: () => {
-      const text = readText(file)
-      const journal = text === undefined ? undefined : parse(text)
-      if (typeof journal?.version === 'number')
-        requireFormat(journal.version, JOURNAL_VERSION, file)
-      const isWhole =
-        journal?.checkpointId === id &&
-        journal.version === JOURNAL_VERSION &&
-        [journal.workspaceRoot, journal.createdAt, journal.status].every(
-          (text) => typeof text === 'string',
-        ) &&
-        typeof journal.dirty?.created === 'number'
-      if (!isWhole) throw lostFile('journal', file, text)
-      return journal as Journal
-    },
-    write: (journal) => store.log.writeFile(file, `${JSON.stringify(journal, null, 2)}\n`, isNew),
-  }
+/** Undefined if there is none that can be reached through no symlink. */
+export function journalFolder({ root }: Location, id: string): string | undefined {
+  return isRealFolder(root, `${JOURNALS}/${id}`) ? `${root}/${JOURNALS}/${id}` : undefined
 }
 
-function parse(text: string): Partial<Journal> | undefined {
-  try {
-    return (JSON.parse(text.replace(/^\ufeff/, '')) as Partial<Journal> | null) ?? undefined
-  } catch {
-    return undefined
-  }
+function textOf(journal: Journal): string {
+  return `${JSON.stringify(journal, null, 2)}\n`
+}
+
+function isRealFolder(root: string, folder: string): boolean {
+  const path = folder as TreePath
+  return [...ancestorsOf(path), path].every((each) => statPath(root, each)?.isDirectory())
+}
+
+/** Replaces a symlink that is in the way, and never follows it. Returns whether the folder is new. */
+function makeFolder(root: string, folder: string): boolean {
+  const found = statPath(root, folder as TreePath)
+  if (found?.isDirectory()) return false
+  if (found) rmSync(`${root}/${folder}`)
+  mkdirSync(`${root}/${folder}`, 0o700)
+  return true
 }

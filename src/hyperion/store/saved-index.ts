@@ -1,9 +1,14 @@
 // A checkpoint's index: the entries in which it differs from its base's.
-import { emptyIndex, IndexFile } from '../../git/index/index-file.js'
+import { GitMode } from '../../git/objects/entry.js'
+import { emptyIndex, type IndexEntry, IndexFile } from '../../git/index/index-file.js'
 import { decodeIndex } from '../../git/index/index-format.js'
 import { spliceIndex } from '../../git/index/index-splice.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Base } from './base.js'
+
+export function namesBlob({ mode, intentToAdd }: IndexEntry): boolean {
+  return !intentToAdd && mode !== GitMode.gitlink && mode !== GitMode.tree
+}
 
 export class SavedIndex {
   private readonly paths: Set<TreePath>
@@ -29,9 +34,15 @@ export class SavedIndex {
     ])
   }
 
-  /** The paths whose blobs the pinned commit may lack. */
-  stagedPaths(): TreePath[] {
-    return [...new Set([...this.base.record.staged, ...this.paths])]
+  /** The entries whose blobs the pinned commit may lack, of all paths or of some. */
+  unpinnedEntries(among?: TreePath[]): IndexEntry[] {
+    const unpinned = new Set([...this.base.record.staged, ...this.paths])
+    const paths = among?.filter((path) => unpinned.has(path)) ?? [...unpinned]
+    return paths.flatMap((path) => this.holderOf(path).stagesOf(path))
+  }
+
+  unpinnedBlobs(among?: TreePath[]): IndexEntry[] {
+    return this.unpinnedEntries(among).filter(namesBlob)
   }
 
   /** The index that has this path's entries as they were saved. */

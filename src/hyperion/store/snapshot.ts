@@ -10,7 +10,6 @@ import { type Change, type Entry, type Kind, sameEntry } from '../../worktree/fi
 import type { Base } from './base.js'
 import { type Entries, Layer } from './layer.js'
 import type { SavedIndex } from './saved-index.js'
-import type { Store } from './store.js'
 
 export const MANIFEST_VERSION = 1
 
@@ -37,15 +36,21 @@ export interface Manifest {
   memoryOnly: TreePath[]
 }
 
+/** Loads what manifests name by id. */
+interface SharedParts {
+  layer(oid: string): Layer
+  savedIndex(base: Base, delta: string | null): SavedIndex
+}
+
 const MOST_IN_MANIFEST = 64
 const MERGE_RATIO = 4
 
 export class Snapshot {
-  private readonly top: Entries
-  private readonly layers = lazy(() => this.manifest.layers.map((oid) => this.store.layer(oid)))
+  readonly top: Entries
+  readonly layers = lazy(() => this.manifest.layers.map((oid) => this.store.layer(oid)))
 
   constructor(
-    private readonly store: Store,
+    private readonly store: SharedParts,
     readonly base: Base,
     readonly manifest: Manifest,
   ) {
@@ -58,7 +63,7 @@ export class Snapshot {
   }
 
   /** The base alone, for a first checkpoint to build on. */
-  static ofBase(store: Store, base: Base): Snapshot {
+  static ofBase(store: SharedParts, base: Base): Snapshot {
     return new Snapshot(store, base, {
       version: MANIFEST_VERSION,
       checkpointId: base.record.id,

@@ -12,7 +12,10 @@ export function assertGitIsSound(repo: Place, when: string) {
 
 export function locksIn(repo: Place) {
   const names = fs.readdirSync(repo.path('.git'), { recursive: true }) as string[]
-  return names.filter((name) => /(\.lock|\/locked|packed-refs\.new)$/.test(name))
+  // Those in our own folders are `flock`s, whose files stay.
+  return names
+    .filter((name) => !/(^|\/)(hop|hyperion)\/[^/]+\.db\.lock$/.test(name))
+    .filter((name) => /(\.lock|\/locked|packed-refs\.new)$/.test(name))
 }
 
 export function assertNoLock(repo: Place) {

@@ -1,6 +1,6 @@
 // Stores that a kill left with an intent on record and no file written yet.
 import { createRequire } from 'node:module'
-import { blobId } from '../../../src/git/objects/blob-id.js'
+import { packRecord, unpackRecord } from '../../../src/hyperion/store/opaque.js'
 import type { Place } from '../../support/sandbox.js'
 import { supervise } from './supervise.js'
 
@@ -21,12 +21,12 @@ export function withDatabase<T>(file: string, use: (database) => T) {
   }
 }
 
-/** Changes the text in a column of a table's last row. */
+/** Changes the value in a column of a table's last row. */
 export function editLast(
   file: string,
   table: string,
   column: string,
-  edit: (text: string) => string,
+  edit: (value) => string | Buffer,
 ) {
   withDatabase(file, (database) => {
     const last = `WHERE rowid = (SELECT max(rowid) FROM ${table})`
@@ -35,10 +35,14 @@ export function editLast(
   })
 }
 
-/** As `editLast` for Hyperion's log, keeping its checksum right. */
-export function forgeLog(repo: Place, edit: (json: string) => string) {
-  editLast(repo.path('.hyperion/store.db'), 'log', 'record', (record) => {
-    const json = edit(record.slice(record.indexOf('{')))
-    return `${blobId(Buffer.from(json))} ${json}`
-  })
+/** Changes the JSON of one of Hyperion's records in a table's last row, keeping its hash right. */
+export function forgeRecord(
+  repo: Place,
+  table: string,
+  column: string,
+  edit: (json: string) => string,
+) {
+  editLast(repo.path('.git/hyperion/store.db'), table, column, (packed) =>
+    packRecord(JSON.parse(edit(JSON.stringify(unpackRecord(packed))))),
+  )
 }

@@ -7,9 +7,9 @@ import { withDatabase } from './interrupted.js'
  * damages files must; so the times in Hyperion's log are moved up to now.
  */
 export async function afterRestart<T>(repo: Place, action: () => Promise<T>, meanwhile?) {
-  if (repo.exists('.hyperion/created')) {
+  if (repo.exists('.git/hyperion/created')) {
     const sql = 'UPDATE log SET finishedAt = ? WHERE finishedAt IS NOT NULL'
-    withDatabase(repo.path('.hyperion/store.db'), (store) => store.prepare(sql).run(Date.now()))
+    withDatabase(repo.path('.git/hyperion/store.db'), (store) => store.prepare(sql).run(Date.now()))
   }
   await meanwhile?.()
   const { uptime } = os

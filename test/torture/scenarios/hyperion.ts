@@ -1,5 +1,6 @@
 // Hyperion's commands, each in a tree with every kind of thing that a user can lose.
 import assert from 'node:assert/strict'
+import { assertMovedWhole, unpackOldStore } from '../../support/old-store.js'
 import type { Place } from '../../support/sandbox.js'
 import { assertGitIsSound, assertNoLock, differences } from '../harness/health.js'
 import { addSideBranch, MINE } from '../harness/interludes.js'
@@ -9,7 +10,7 @@ const WORK = `echo unsaved >> a; echo note > note; echo KEY=1 > .env; chmod 600 
   echo staged > b; git add b; echo 'after staging' > b`
 const ATTEMPT = `echo attempt > a; rm note .env; rm -r dir; echo 'now a file' > dir
   mkdir new; ln -s ../a new/link; git add a b; echo 'attempt, unstaged' >> a`
-/** Too large to be kept inside store.db. */
+/** Large enough to be stored in pieces. */
 const LARGE = 'yes large | head -c 1100000 > large'
 
 export const HYPERION: Record<string, Scenario> = {
@@ -36,9 +37,27 @@ export const HYPERION: Record<string, Scenario> = {
     const [old] = Object.keys(attempted(repo))
     repo.hyperion('promote', old)
     repo.sh(`git update-ref refs/hyperion/main/stray side; git pack-refs --all
-      mkdir .hyperion/checkpoints/ckpt_stray; echo stray > .hyperion/contents/stray`)
+      mkdir .hyperion/checkpoints/ckpt_stray; echo stray > .git/hyperion/bases/stray`)
     return { argv: ['gc'], kept: checkpointed(repo) }
   }),
+  'hyperion-migration': {
+    prepare(repo) {
+      unpackOldStore(repo).git('branch', 'side')
+      return { argv: ['hyperion', 'list'], verify: verifyMigration }
+    },
+  },
+}
+
+/** The user's own work would stand in the way of the interrupted rollback, so that is given up. */
+async function verifyMigration({ repo, interlude }: Aftermath) {
+  if (interlude) {
+    const { problems } = repo.hyperion('doctor', '--repair')
+    assert.deepEqual(
+      [problems, repo.hyperion('recover').attempts.map(({ reason }) => reason)],
+      [[], [null, null]],
+    )
+  } else assertMovedWhole(repo)
+  assertGitIsSound(repo, 'after the migration')
 }
 
 type Kept = Record<string, View>

@@ -1,0 +1,27 @@
+// Keeps the journals in the working tree as store.db has them.
+import type { Hyperion } from './context.js'
+import { unlessDamaged } from './store/damage.js'
+import { type Journal, writeJournal } from './store/journal.js'
+
+/** Writes again those that are missing or altered. A failure only warns. */
+export function rewriteJournals(hyperion: Hyperion, checkpoints: { id: string }[]): void {
+  const { store, repository, warnings } = hyperion
+  try {
+    for (const { id } of checkpoints) {
+      const journal = unlessDamaged(() => store.checkpoints.read(id, 'journal'))
+      if (journal) writeJournal(repository, journal)
+    }
+  } catch (error) {
+    const warning = `a journal could not be written: ${(error as Error).message}`
+    if (!warnings.includes(warning)) warnings.push(warning)
+  }
+}
+
+export function updateJournal(hyperion: Hyperion, id: string, change: Partial<Journal>): void {
+  const { store } = hyperion
+  const old = store.checkpoints.read(id, 'journal')
+  const journal = { ...old, ...change }
+  if (JSON.stringify(journal) === JSON.stringify(old)) return
+  store.unsyncedTransaction(() => store.checkpoints.setJournal(journal))
+  rewriteJournals(hyperion, [{ id }])
+}

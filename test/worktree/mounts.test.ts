@@ -1,0 +1,94 @@
+// The Git directory, the checkout and folders in it, each on a mount of its own.
+import { spawnSync } from 'node:child_process'
+import t from 'tap'
+import { FILES } from '../support/hyperion.js'
+import { assertMovedWhole, unpackOldStore } from '../support/old-store.js'
+import { Place, Sandbox } from '../support/sandbox.js'
+
+const skip = spawnSync('unshare', ['-m', 'true']).status !== 0 && 'needs mount namespaces'
+const KILL = `--require "${import.meta.dirname}/../support/kill-at-rename.cjs"`
+
+/** Runs each program with some folders bind-mounted on themselves: one disk, and several mounts. */
+function withMounts(repo: Place, folders: string[], env = {}) {
+  const mounts = folders.map((folder) => `mount --bind ${folder} ${folder}`).join('; ')
+  const place = repo.withEnv(env)
+  place.run = (program, args, input) =>
+    Place.prototype.run.call(
+      place,
+      'unshare',
+      ['-m', 'sh', '-ec', `${mounts}; exec "$@"`, '-', program, ...args],
+      input,
+    )
+  return place
+}
+
+for (const folder of ['.git', 'src']) {
+  const setUp = (t) => {
+    const plain = new Sandbox(t).repo(FILES).write({ '.env': 'secret' })
+    const repo = withMounts(plain, [folder])
+    const before = repo.picture()
+    repo.sh('git hyperion checkpoint; echo z | tee a src/c .env; rm b; ln -s c src/link')
+    const killedAt = (when: string, path: string, ...args: string[]) => {
+      const env = { NODE_OPTIONS: KILL, [`KILL_${when}_RENAME`]: repo.path(path) }
+      t.equal(withMounts(plain, [folder], env).run('git-hyperion', args).status, null, 'killed')
+    }
+    return { repo, before, killedAt }
+  }
+
+  t.test(`with ${folder} on another mount, files and repositories move`, { skip }, async (t) => {
+    const { repo, before } = setUp(t)
+    repo.sh('git init -q src/lib; echo x > src/lib/file; git init -q lib')
+    const after = repo.picture()
+    const { movedAside } = repo.hyperion('rollback')
+    t.strictSame(repo.picture(), before)
+    t.equal(repo.cd(movedAside.at(-1).to).read('file'), 'x\n')
+    repo.hyperion('redo')
+    t.strictSame(repo.picture(), after)
+    t.ok(repo.exists('src/lib/.git/HEAD') && repo.exists('lib/.git/HEAD'))
+  })
+
+  t.test(`with ${folder} on another mount, a kill leaves no stray file`, { skip }, async (t) => {
+    const { repo, before, killedAt } = setUp(t)
+    killedAt('BEFORE', 'src/c', 'rollback')
+    const strays = () => Object.keys(repo.picture()).filter((path) => path.includes('.hop-tmp'))
+    t.notSame(strays(), [])
+    t.notMatch(repo.git('status', '--porcelain'), 'hop-tmp')
+    repo.hyperion('list')
+    t.same(strays(), [])
+    repo.hyperion('gc')
+    t.strictSame(repo.picture(), before)
+  })
+}
+
+t.test('a repository that was stopped between two mounts arrives', { skip }, async (t) => {
+  const repo = withMounts(new Sandbox(t).repo(FILES), ['.git'])
+  repo.sh('git hyperion checkpoint; git init -q lib; echo x > lib/file')
+  const after = repo.picture()
+  // The copy is what fails here, after the repository has left its place.
+  const withoutCopy = 'mount --bind /bin/false /bin/cp; ! git-hyperion "$0"'
+  repo.ok('sh', ['-ec', withoutCopy, 'rollback'])
+  t.notOk(repo.exists('lib'))
+  repo.hyperion('gc')
+  t.equal(repo.git('status', '--porcelain'), '')
+  repo.ok('sh', ['-ec', withoutCopy, 'redo'])
+  repo.hyperion('gc')
+  t.strictSame(repo.picture(), after)
+  t.ok(repo.exists('lib/.git/HEAD'))
+})
+
+t.test('a full disk under the tree shows before any file is touched', { skip }, async (t) => {
+  const repo = new Sandbox(t).repo({ a: 'a' })
+  const script = `mkdir small; mount -t tmpfs -o size=1m none small
+    head -c 600000 /dev/urandom > small/data; git hyperion checkpoint > /dev/null
+    echo edited > a; echo edited > small/data; head -c 600000 /dev/zero > small/filler.log
+    git hyperion --json rollback | grep -o disk_full; cat a small/data; ls -A small`
+  t.equal(
+    repo.ok('unshare', ['-m', 'sh', '-ec', script]),
+    'disk_full\nedited\nedited\ndata\nfiller.log',
+  )
+})
+
+t.test('a store of format 1 moves to another mount', { skip }, async (t) => {
+  const repo = withMounts(unpackOldStore(new Sandbox(t).repo()), ['.git'])
+  t.doesNotThrow(() => assertMovedWhole(repo))
+})
