@@ -18,6 +18,7 @@ export class ConnectedCaller {
       signal,
       checkCaller: () => this.send(Frame.alive),
       runInCaller: (runner, program) => programs.run(runner, program),
+      startInCaller: (program) => this.send(Frame.background, JSON.stringify(program)),
     }
     const read = frameReader((type, payload) => {
       if (type === Frame.program) programs.hear(payload)

@@ -35,24 +35,24 @@ export interface Handlers {
 const NO_LISTENER = ['ENOENT', 'ECONNREFUSED', 'ECONNRESET', 'EPIPE']
 const PATIENCE_BEATS = 1000 / HEARTBEAT_MS
 
-/** Returns once the connection has closed, and the programs that it asked for have ended. */
+/** Returns only once the programs that the server asked for have ended. */
 export function ask({ stem }: Address, request: Request, handlers: Handlers = {}): Promise<Reply> {
   const socket = new Socket()
   const programs: Promise<void>[] = []
   let stopPrograms: AbortController | undefined
   let confirmed: Ready | undefined
-  let reply: Reply | undefined
+  let finish: (reply: Reply) => void
+  const lastWord = new Promise<Reply>((resolve) => (finish = resolve))
+  let watchdog: NodeJS.Timeout | undefined
   let silentBeats = 0
   let hasTold = false
 
   const send = (type: number, payload?: string | Uint8Array): void =>
     void socket.write(encodeFrame(type, payload))
-  const finish = (last: Reply): void => {
-    reply ??= last
+  const giveUp = (outcome: NoAnswer): void => {
+    finish({ outcome: confirmed && !confirmed.repeatable ? 'lost' : outcome })
     socket.destroy()
   }
-  const giveUp = (outcome: NoAnswer): void =>
-    finish({ outcome: confirmed && !confirmed.repeatable ? 'lost' : outcome })
   // The server may hold a lock while it waits for a program, so then no reader may hold us up.
   const print = (fd: 1 | 2, content: string | Buffer): void =>
     void write(fd, content, { mayWait: programs.length === 0 })
@@ -70,6 +70,9 @@ export function ask({ stem }: Address, request: Request, handlers: Handlers = {}
       if (confirmed) confirmed.repeatable = false
       const { signal } = (stopPrograms ??= new AbortController())
       programs.push(handlers.runProgram!(payload, (news) => send(Frame.program, news), signal))
+    } else if (type === Frame.background) {
+      const starting = import('../system/background.js')
+      programs.push(starting.then((it) => it.startInBackground(JSON.parse(payload.toString()))))
     } else if (type === Frame.result) {
       finish({ outcome: 'answered', result: JSON.parse(payload.toString()) })
     } else if (type === Frame.stderr) print(2, payload)
@@ -79,12 +82,12 @@ export function ask({ stem }: Address, request: Request, handlers: Handlers = {}
   }
 
   // Beats are counted, and not the time, so that a pause of this process is not held against the server.
-  const watchdog = setInterval(() => {
+  const onBeat = (): void => {
     if (++silentBeats <= PATIENCE_BEATS) return
     if (!confirmed || isSuspended(confirmed.pid)) return giveUp('silent')
     if (!hasTold) print(2, `waiting for the server, process ${confirmed.pid}\n`)
     hasTold = true
-  }, HEARTBEAT_MS)
+  }
 
   const read = frameReader(onFrame)
   socket.on('data', (chunk) => {
@@ -94,16 +97,17 @@ export function ask({ stem }: Address, request: Request, handlers: Handlers = {}
   socket.on('error', ({ code }: NodeJS.ErrnoException) => {
     if (!NO_LISTENER.includes(code!)) giveUp('declined')
   })
+  socket.on('close', () => giveUp(confirmed ? 'declined' : 'absent'))
   socket.connect(`${stem}.sock`)
   send(Frame.request, JSON.stringify({ build, ...request }))
-  return new Promise((resolve) =>
-    socket.on('close', () => {
-      clearInterval(watchdog)
-      giveUp(confirmed ? 'declined' : 'absent')
-      stopPrograms?.abort()
-      resolve(Promise.all(programs).then(() => reply!))
-    }),
-  )
+  // Setting up a first timer is slow, so it happens while the server reads the request.
+  socket.on('connect', () => (watchdog = setInterval(onBeat, HEARTBEAT_MS)))
+  return lastWord.then(async (reply) => {
+    clearInterval(watchdog)
+    stopPrograms?.abort()
+    await Promise.all(programs)
+    return reply
+  })
 }
 
 /** Asks, and starts the server first if there is none. */

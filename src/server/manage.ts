@@ -13,11 +13,14 @@ import { ask } from './connection.js'
 
 const POLL_MS = 10
 
-/** Of the server that would run this caller's commands. */
+/** Of this caller's own server, or else of another of the repository's. */
 export async function serverStatus(address: Address): Promise<ServerStatus> {
-  const reply = await ask(address, { kind: 'status' })
-  if (reply.outcome === 'answered') return reply.result as ServerStatus
-  return reply.outcome === 'silent' ? findServer(address.stem) : { running: false }
+  for (const stem of new Set([address.stem, ...stemsOf(address)])) {
+    const reply = await ask({ ...address, stem }, { kind: 'status' })
+    if (reply.outcome === 'answered') return reply.result as ServerStatus
+    if (reply.outcome === 'silent') return findServer(stem)
+  }
+  return { running: false }
 }
 
 /** Ends every server of the repository, and returns the status that one of them had. */

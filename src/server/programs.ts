@@ -1,11 +1,10 @@
 // The server starts none of the user's programs: it lacks their terminal, signals and agents. It
 // orders each from the client, which runs it and sends news of it back. Both ends are here.
-import { startInBackground } from '../system/background.js'
+import { deserialize, serialize } from 'node:v8'
 import { interruption, withAbortSignal } from '../system/cancellation.js'
 import type { ProgramRunner } from '../system/command-scope.js'
 import { type CommandToRun, runCommand } from '../system/run-command.js'
 import { runProgram } from '../system/run-program.js'
-import { deserialize, serialize } from 'node:v8'
 
 type OnOutput = NonNullable<CommandToRun['onOutput']>
 
@@ -24,7 +23,7 @@ interface News {
   error?: unknown
 }
 
-const RUNNERS = { runCommand, runProgram, startInBackground }
+const RUNNERS = { runCommand, runProgram }
 
 /** The client's end. `signal` says that the server has gone, and with it the command's locks. */
 export async function runForServer(
@@ -37,7 +36,8 @@ export async function runForServer(
   const onOutput: OnOutput = (...output) => report({ output })
   const whole = { ...program, onOutput: wantsOutput ? onOutput : undefined } as CommandToRun
   try {
-    report({ result: await withAbortSignal(signal, () => RUNNERS[runner](whole)) })
+    const run = (): Promise<unknown> => RUNNERS[runner](whole)
+    report({ result: await withAbortSignal(signal, run) })
   } catch (error) {
     report({ error })
   }

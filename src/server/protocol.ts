@@ -3,7 +3,7 @@
 //   client: request
 //   server: ready, or declined, or leaving
 //   client: go
-//   server: any of alive, stdout, stderr, stdin and program; then result
+//   server: any of alive, stdout, stderr, stdin, program and background; then result
 //
 // The server writes nothing before `go`, and a client that does the work itself never sends it, so
 // no command runs twice. A frame is a 32-bit length, a type byte and a payload.
@@ -57,6 +57,8 @@ export const Frame = {
   stdin: 9,
   /** From the server, a program to run. From the client, news of it. See programs.ts. */
   program: 10,
+  /** JSON: a program for the client to start in the background. */
+  background: 11,
 } as const
 
 export const HEARTBEAT_MS = 250

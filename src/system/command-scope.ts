@@ -13,10 +13,12 @@ export interface CommandScope {
   onPrompt?(isOpen: boolean): void
   /** Set in the server: has the caller's own process run one of the user's programs. */
   runInCaller?<T>(runner: ProgramRunner, program: object): Promise<T>
+  /** Set in the server: has the caller's own process start a background program. */
+  startInCaller?(program: object): void
 }
 
-/** The functions that start a program. */
-export type ProgramRunner = 'runCommand' | 'runProgram' | 'startInBackground'
+/** The functions that run a program to its end. */
+export type ProgramRunner = 'runCommand' | 'runProgram'
 
 const scopes = new AsyncLocalStorage<CommandScope>()
 

@@ -130,6 +130,19 @@ t.test("the user's programs are started by the caller, also for a served command
   t.same([pids.includes(process.pid), pids.includes(server.pid)], [true, false])
 })
 
+t.test('the upkeep process is started by the caller, also for a served command', async (t) => {
+  const { repo, server } = served(t)
+  repo.cd(repo.hop('begin', 'first').workspace).hop('cancel')
+  repo.git('config', 'hop.spare', 'true')
+  // A limit is inherited from the starting process, and is not part of what the server is sent.
+  repo.write({ '../note.cjs': `require('child_process').execSync('ulimit -t >>~/limits')` })
+  repo.sh(`ulimit -t 9999; NODE_OPTIONS='-r ${repo.path('../note.cjs')}' git-hop begin second`)
+  const limits = () => repo.read('../home/limits').trim().split('\n')
+  await until(() => limits().length === 2)
+  t.same(limits(), ['9999', '9999'], 'the client, and the upkeep process')
+  t.equal(serverOf(repo).pid, server.pid)
+})
+
 t.test("'run' outlives the server, and passes on the error of a step", async (t) => {
   const { repo, server } = served(t)
   const before = repo.picture()
@@ -171,7 +184,7 @@ t.test("Hop's short commands answer the same from the server", async (t) => {
       'git hop diff',
       'git hop compare',
       'git hop state | grep -v -e made -e commit',
-      'git hop accept --summary Edit 2>/dev/null; git -C ../../.. switch main; cat ../../../a',
+      `git hop accept --summary Edit 2>/dev/null; cd '${repo.root}'; git switch main; cat a`,
       'git hop cancel',
     ]
     const told = story.map((script) => JSON.stringify(workspace.run('sh', ['-c', script])))
@@ -182,35 +195,43 @@ t.test("Hop's short commands answer the same from the server", async (t) => {
   t.match(on[4], 'edited')
 })
 
-t.test('the server makes only a landing that waits for nothing, with the same result', async (t) => {
-  const sandbox = new Sandbox(t, { server: true })
-  const repo = sandbox.repo(FILES)
-  // Each git notes who started it.
-  const git = repo.sh('command -v git')
-  repo.write({ '../shim/git': `#!/bin/sh\necho "$PPID $*" >>~/calls\nexec ${git} "$@"\n` })
-  repo.sh('chmod +x ../shim/git')
-  let count = 0
-  const isServed = (before: string, land = 'land') => {
-    const workspace = repo.cd(repo.hop('begin', 'task').workspace).write({ [`new${++count}`]: '' })
-    workspace.sh(
-      `${before}; PATH=${sandbox.dir}/shim:$PATH git-hop ${land.replace('land', '$& --summary S')}`,
-    )
-    t.equal(repo.git('status', '--porcelain') + repo.git('ls-files', `new${count}`), `new${count}`)
-    const lander = repo.sh('grep commit-tree ~/calls | tail -n 1').split(' ')[0]
-    return Number(lander) === serverOf(repo).pid
-  }
-  t.ok(isServed(':'), 'no check')
-  t.ok(isServed('git hop check -- true', 'land -- true'), 'a check that has passed')
-  t.notOk(isServed(':', 'land -- true'), 'a check to run')
-  t.notOk(isServed('umask 077'), 'another umask has another server')
-  t.equal(fs.statSync(repo.path(`new${count}`)).mode & 0o777, 0o600)
-  repo.git('config', 'filter.x.clean', 'cat')
-  t.ok(isServed('echo "* filter=x" >.gitattributes'), 'a filter, which the client runs')
-  repo.write({ '.git/hooks/pre-commit': '#!/bin/sh\n' }).sh('chmod +x .git/hooks/pre-commit')
-  t.notOk(isServed(':'), 'a hook')
-  repo.sh('rm .git/hooks/pre-commit; git init -q --bare ../remote; git push -qu ../remote main')
-  t.notOk(isServed(':'), 'an upstream')
-})
+t.test(
+  'the server makes only a landing that waits for nothing, with the same result',
+  async (t) => {
+    const sandbox = new Sandbox(t, { server: true })
+    const repo = sandbox.repo(FILES)
+    // Each git notes who started it.
+    const git = repo.sh('command -v git')
+    repo.write({ '../shim/git': `#!/bin/sh\necho "$PPID $*" >>~/calls\nexec ${git} "$@"\n` })
+    repo.sh('chmod +x ../shim/git')
+    let count = 0
+    const isServed = (before: string, land = 'land') => {
+      const workspace = repo
+        .cd(repo.hop('begin', 'task').workspace)
+        .write({ [`new${++count}`]: '' })
+      workspace.sh(
+        `${before}; PATH=${sandbox.dir}/shim:$PATH git-hop ${land.replace('land', '$& --summary S')}`,
+      )
+      t.equal(
+        repo.git('status', '--porcelain') + repo.git('ls-files', `new${count}`),
+        `new${count}`,
+      )
+      const lander = repo.sh('grep commit-tree ~/calls | tail -n 1').split(' ')[0]
+      return Number(lander) === serverOf(repo).pid
+    }
+    t.ok(isServed(':'), 'no check')
+    t.ok(isServed('git hop check -- true', 'land -- true'), 'a check that has passed')
+    t.notOk(isServed(':', 'land -- true'), 'a check to run')
+    t.notOk(isServed('umask 077'), 'another umask has another server')
+    t.equal(fs.statSync(repo.path(`new${count}`)).mode & 0o777, 0o600)
+    repo.git('config', 'filter.x.clean', 'cat')
+    t.ok(isServed('echo "* filter=x" >.gitattributes'), 'a filter, which the client runs')
+    repo.write({ '.git/hooks/pre-commit': '#!/bin/sh\n' }).sh('chmod +x .git/hooks/pre-commit')
+    t.notOk(isServed(':'), 'a hook')
+    repo.sh('rm .git/hooks/pre-commit; git init -q --bare ../remote; git push -qu ../remote main')
+    t.notOk(isServed(':'), 'an upstream')
+  },
+)
 
 for (const [status, command] of Object.entries({
   completed: ['complete', '--summary', 'done'],

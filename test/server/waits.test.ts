@@ -1,7 +1,11 @@
 // Callers that go away, servers that do not answer, and readers that do not read.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { connect, createServer } from 'node:net'
 import t from 'tap'
+import { ConnectedCaller } from '../../src/server/caller.js'
+import { stopIfCancelled } from '../../src/system/cancellation.js'
+import { withScope } from '../../src/system/command-scope.js'
 import { tryLock } from '../../src/system/lock.js'
 import { hasEnded } from '../../src/system/proc.js'
 import { FILES } from '../support/hyperion.js'
@@ -48,6 +52,18 @@ t.test('a rollback that is interrupted while it waits does not run later', async
   release()
   await drain(repo, server.pid)
   t.ok(repo.exists('later'))
+})
+
+t.test('a client that has gone is noticed without a turn of the event loop', async (t) => {
+  const path = `${new Sandbox(t).dir}/socket`
+  const listener = createServer().listen(path)
+  t.teardown(() => void listener.close())
+  const client = connect(path)
+  const [[socket]] = await Promise.all([once(listener, 'connection'), once(client, 'connect')])
+  const { scope } = new ConnectedCaller(socket)
+  t.doesNotThrow(() => withScope(scope, stopIfCancelled))
+  client.destroy()
+  t.throws(() => withScope(scope, stopIfCancelled), { code: 'interrupted' })
 })
 
 t.test('without a sign of life, a command runs in its own process, and only there', async (t) => {

@@ -47,7 +47,7 @@ for (const [seed, name] of ['rollback', 'land'].entries()) {
   )
 }
 
-t.test('a served rollback notices, without pausing, that its client has gone', { skip }, (t) =>
+t.test('a served rollback stops if its client goes before the intent is recorded', { skip }, (t) =>
   Stage.with(SERVED.rollback, async (stage) => {
     const isStaging = ({ name }) => name === 'symlink' || name === 'chmod'
     const ran = await runServed(stage, 'client interrupted', isStaging)

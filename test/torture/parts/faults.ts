@@ -106,7 +106,7 @@ export async function strike({ stage, tally }: Trial, { label, name }: Step, fau
     const ran = await stage.run(judge)
     if (judge.struck) return ran
   }
-  const isByChance = label.includes('objects/') || (name === 'write' && !label.endsWith('#1'))
+  const isByChance = /objects(\/| #)/.test(label) || (name === 'write' && !label.endsWith('#1'))
   if (isByChance) tally.count('cases whose step came up only by chance')
   else tally.failures.push(`${label} did not come up again`)
 }

@@ -45,7 +45,7 @@ export async function servedFaults({ stage, tally, random, most }: Trial) {
     const ran = await runServed(stage, blow, () => callsLeft-- === 0)
     if (!ran.struckAt) continue
     done++
-    tally.count(`served commands, ${blow}`)
+    tally.count(`served commands with the ${blow}`)
     await tally.attempt(`${blow} at ${Object.values(ran.struckAt).join(' ')}`, () => {
       if (blow === 'server killed' && ran.status !== 0)
         assert.equal(JSON.parse(ran.stdout).error.code, 'server_lost')
