@@ -1,17 +1,21 @@
 // Linked worktrees. Git fills them; what is a matter of a few small files is done here.
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { syncTogether, writeDurably } from '../system/durable.js'
 import { unlessAbsent } from '../system/errors.js'
 import { readIfPresent } from '../system/stamp.js'
 import { type Location, repositoryAt } from './repository/discovery.js'
 import { type Repository } from './repository/repository.js'
+import { gitFileMode, makeGitFolder, writeGitFile } from './repository/permissions.js'
+import { gitSyncIn, keepsRefsInFiles, type RefsLocation } from './repository/ref-storage.js'
+import { PRIVATE_REF_SETTINGS } from './repository/run-sync.js'
 import { git, gitText } from './repository/run.js'
 import { WHOLE_INDEX } from './index/scratch-index.js'
 
 /** What a new worktree takes over from the one that it is made from. */
 export const INHERITED = ['info/sparse-checkout', 'config.worktree']
 const KEY_ABSENT = 5
+const HEAD_OF_REFTABLE = 'ref: refs/heads/.invalid\n'
 
 /**
  * Registers an empty, detached worktree, under the last part of its path, in one rename. Killed half
@@ -20,29 +24,42 @@ const KEY_ABSENT = 5
 export async function addWorktree(from: Repository, path: string, commit: string): Promise<void> {
   const { entry, draft } = placesOf(from, basename(path))
   // Not recursive, so that this cannot bring back a repository that has just been deleted.
-  const ensure = (folder: string): unknown => existsSync(folder) || mkdirSync(folder)
-  for (const folder of [dirname(path), path, draft, `${draft}/refs`]) ensure(folder)
+  for (const folder of [dirname(path), path]) if (!existsSync(folder)) mkdirSync(folder)
+  if (keepsRefsInFiles(from)) makeGitFolder(from, `${draft}/refs`)
+  else startReftable(from, draft, commit)
   const files: Record<string, string | Buffer> = {
-    [`${draft}/HEAD`]: `${commit}\n`,
+    [`${draft}/HEAD`]: keepsRefsInFiles(from) ? `${commit}\n` : HEAD_OF_REFTABLE,
     [`${draft}/commondir`]: '../..\n',
     [`${draft}/gitdir`]: `${path}/.git\n`,
-    [`${path}/.git`]: `gitdir: ${entry}\n`,
   }
   for (const name of INHERITED) {
     const content = readIfPresent(join(from.gitDir, name))
-    if (!content) continue
-    mkdirSync(dirname(join(draft, name)), { recursive: true })
-    files[join(draft, name)] = content
+    if (content) files[join(draft, name)] = content
   }
-  for (const [file, content] of Object.entries(files)) writeFileSync(file, content)
+  for (const [file, content] of Object.entries(files)) writeGitFile(from, file, content)
+  writeFileSync(`${path}/.git`, `gitdir: ${entry}\n`)
   const config = join(draft, 'config.worktree')
   for (const key of config in files ? ['core.bare', 'core.worktree'] : []) {
     await git(from, ['config', '--file', config, '--unset-all', key], { expect: [KEY_ABSENT] })
   }
-  await syncTogether(Object.keys(files))
+  await syncTogether([...Object.keys(files), `${path}/.git`])
   // Only now, since `git gc` removes it while it is empty.
-  ensure(dirname(entry))
+  makeGitFolder(from, dirname(entry))
   renameSync(draft, entry)
+}
+
+/** Lays out an entry as gitrepository-layout and reftable describe it, and has Git write its HEAD. */
+function startReftable(from: Repository, draft: string, commit: string): void {
+  const files = { HEAD: HEAD_OF_REFTABLE, commondir: '..\n', 'refs/heads': '' }
+  for (const [name, content] of Object.entries(files))
+    writeGitFile(from, join(draft, name), content)
+  rmSync(join(draft, 'reftable'), { recursive: true, force: true })
+  makeGitFolder(from, join(draft, 'reftable'))
+  setHeadByGit({ ...from, gitDir: draft }, commit)
+}
+
+function setHeadByGit(worktree: RefsLocation, commit: string): void {
+  gitSyncIn(worktree, [...PRIVATE_REF_SETTINGS, 'update-ref', '--no-deref', 'HEAD', commit])
 }
 
 /** Writes a new worktree's files and index. */
@@ -63,7 +80,7 @@ export function unregisterWorktree(location: Location, name: string): void {
 /** Whether the checkout at `path` and this repository's worktree `name` name each other. */
 export function isLinked({ commonDir }: Location, name: string, path: string): boolean {
   const gitDir = join(commonDir, 'worktrees', name)
-  const backLink = readIfPresent(join(gitDir, 'gitdir'))?.toString().trim() ?? ''
+  const backLink = readIfPresent(join(gitDir, 'gitdir'))?.toString().trimEnd() ?? ''
   return repositoryAt(path)?.gitDir === gitDir && resolve(gitDir, backLink) === join(path, '.git')
 }
 
@@ -79,8 +96,11 @@ export function isWorktreeLocked({ commonDir }: Location, name: string): boolean
 }
 
 /** Moves HEAD alone, leaving any branch that it was on where it is. */
-export function detachHead({ gitDir }: Location, commit: string): void {
-  writeDurably(join(gitDir, 'HEAD'), `${commit}\n`, { mode: 0o666, sync: false })
+export function detachHead(worktree: RefsLocation, commit: string): void {
+  if (!keepsRefsInFiles(worktree)) return setHeadByGit(worktree, commit)
+  const head = join(worktree.gitDir, 'HEAD')
+  writeDurably(head, `${commit}\n`, { sync: false, mode: 0o666 })
+  chmodSync(head, gitFileMode(worktree))
 }
 
 /** Whether a checkout has changes, or commits that no remote has. */

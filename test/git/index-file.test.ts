@@ -1,6 +1,7 @@
 import fs from 'node:fs'
 import { dirname } from 'node:path'
 import t from 'tap'
+import { encodeFile } from '../../src/git/index/index-format.js'
 import { readIndex } from '../../src/git/index/index-reader.js'
 import { spliceIndex } from '../../src/git/index/index-splice.js'
 import { pathText } from '../../src/system/tree-path.js'
@@ -38,20 +39,35 @@ const byUs = (repo: Place) =>
     return `${tag} ${mode} ${entry.oid} ${entry.stage}\t${pathText(entry.path)}`
   })
 
-for (const [name, version, script] of FORMS) {
-  t.test(`a ${name} index reads as Git lists it, and Git reads one spliced from it`, async (t) => {
-    const repo = new Sandbox(t).repo(FILES)
-    const first = readIndex(repo.path('.git'))
-    repo.sh(script)
-    t.equal(fs.readFileSync(repo.path('.git/index')).readUInt32BE(4), version)
-    const listed = byGit(repo)
-    t.strictSame(byUs(repo), listed)
+for (const hash of ['sha1', 'sha256'])
+  for (const [name, version, script] of FORMS) {
+    t.test(
+      `a ${name} ${hash} index reads as Git lists it, and Git reads one spliced from it`,
+      async (t) => {
+        const repo = new Sandbox(t, { env: { GIT_DEFAULT_HASH: hash } }).repo(FILES)
+        const first = readIndex(repo.path('.git'))
+        repo.sh(script)
+        t.equal(fs.readFileSync(repo.path('.git/index')).readUInt32BE(4), version)
+        const listed = byGit(repo)
+        t.strictSame(byUs(repo), listed)
 
-    const index = readIndex(repo.path('.git'))
-    repo.write({ '.git/index': spliceIndex(first, index, index.pathsDifferingFrom(first)).bytes })
-    t.strictSame(byGit(repo), listed)
-  })
-}
+        const index = readIndex(repo.path('.git'))
+        repo.write({
+          '.git/index': spliceIndex(first, index, index.pathsDifferingFrom(first)).bytes,
+        })
+        t.strictSame(byGit(repo), listed)
+        repo.write({
+          '.git/index': encodeFile(spliceIndex(index, index, index.paths().slice(0, 3))),
+        })
+        t.strictSame(byGit(repo), listed)
+        t.equal(
+          fs.readFileSync(repo.path('.git/index')).readUInt32BE(4),
+          version,
+          'its version stays',
+        )
+      },
+    )
+  }
 
 t.test('indexes with no checksum are still told apart', async (t) => {
   const newer = process.env.HOP_TEST_FSMONITOR_GIT
@@ -82,4 +98,14 @@ t.test('an index that is cut short is refused', async (t) => {
 t.test('paths are found by their ending, wherever else those bytes are', async (t) => {
   const repo = new Sandbox(t).repo({ '.x': '', 'a/.x': '', 'a/.xy': '', 'b.x/c': '', 'z.x': '' })
   t.same(readIndex(repo.path('.git')).pathsEndingIn('.x'), ['.x', 'a/.x', 'z.x'])
+})
+
+t.test('a splice keeps the resolve-undo records', async (t) => {
+  const repo = new Sandbox(t).repo(FILES)
+  const first = readIndex(repo.path('.git'))
+  repo.sh(`${ODD}; echo resolved | tee a > conflict; git add a conflict`)
+  const records = repo.git('ls-files', '--resolve-undo')
+  t.match(records, /conflict/)
+  repo.write({ '.git/index': encodeFile(spliceIndex(readIndex(repo.path('.git')), first, ['a'])) })
+  t.equal(repo.git('ls-files', '--resolve-undo'), records)
 })

@@ -24,7 +24,7 @@ export async function blame(
   const commits = new Map<string, Blamed>()
   let current: Blamed | undefined
   for (const line of (await gitText(repository, args, { starts: 'filters' })).split('\n')) {
-    const [, oid, first, count] = /^([0-9a-f]{40}) \d+ (\d+) (\d+)$/.exec(line) ?? []
+    const [, oid, first, count] = /^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$/.exec(line) ?? []
     const value = line.slice(line.indexOf(' ') + 1)
     if (oid) {
       const commit = /^0+$/.test(oid) ? null : oid

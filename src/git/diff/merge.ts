@@ -25,8 +25,11 @@ export interface Merged {
   conflicts: Conflict[]
 }
 
-/** The first or last line of a conflict that these functions left: Git labels it with a commit. */
-export const CONFLICT_MARKER = /^(<{7,}|>{7,}) [0-9a-f]{40}/m
+/**
+ * The first or last line of a conflict that these functions left: Git labels it with a commit. The
+ * attribute conflict-marker-size can make it as short as a quotation, so then the whole label counts.
+ */
+export const CONFLICT_MARKER = /^(<{7,}|>{7,}) [0-9a-f]{40}|^(<+|>+) [0-9a-f]{40,64}\^\{\//m
 
 /** The result where one side has nothing to add; else undefined. */
 export function trivialMerge({ base, ours, theirs }: MergeSides): string | undefined {

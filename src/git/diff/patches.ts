@@ -63,7 +63,7 @@ export async function filePatches(
 ): Promise<string[][]> {
   const output = await diffTree(repository, pairs, ['-p'], options)
   // Every line of a file's content has a prefix, so neither pattern can match inside one.
-  const sections = `\n${output}`.split(/\n[0-9a-f]{40} [0-9a-f]{40}(?=\n)/).slice(1)
+  const sections = `\n${output}`.split(/\n[0-9a-f]{40,64} [0-9a-f]{40,64}(?=\n)/).slice(1)
   return sections.map((section) => {
     // A file that changes type has two patches under the same heading.
     const byHeading = new Map<string, string>()

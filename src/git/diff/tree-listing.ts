@@ -15,7 +15,10 @@ export async function listTree(
   const args = ['--no-replace-objects', 'ls-tree', '-r', '-z', '--full-tree', tree]
   for (const record of await gitRecords(repository, args)) {
     const tab = record.indexOf('\t')
-    const entry = { mode: parseInt(record, 8), oid: record.slice(tab - 40, tab) }
+    const entry = {
+      mode: parseInt(record, 8),
+      oid: record.slice(record.lastIndexOf(' ', tab) + 1, tab),
+    }
     entries.set(record.slice(tab + 1) as TreePath, entry)
   }
   return entries

@@ -4,6 +4,7 @@ import { lstatSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { digest } from '../../system/digest.js'
 import { unlessAbsent } from '../../system/errors.js'
+import { Recent } from '../../system/recent.js'
 import { readIfPresent } from '../../system/stamp.js'
 import {
   ancestorsOf,
@@ -16,9 +17,22 @@ import {
 import { type Config, userGitFile } from '../repository/config.js'
 import type { GitEntry } from '../objects/entry.js'
 import { readIndex } from './index-reader.js'
+import { gitSyncIn } from '../repository/ref-storage.js'
 import type { Repository } from '../repository/repository.js'
 
 export const ATTRIBUTES_FILE = '.gitattributes'
+
+const LIST_LINES = [
+  '-c',
+  'core.fsmonitor=false',
+  'grep',
+  '--no-recurse-submodules',
+  '--no-color',
+  '--text',
+  '-e',
+  '',
+]
+const attributesByTree = new Recent<string>(8)
 
 export interface Conversion {
   /** A filter, `ident` or an encoding may change any byte, in both directions. */
@@ -101,7 +115,22 @@ export class ConversionRules {
       join(repository.commonDir, 'info', 'attributes'),
     ]
       .map((file) => readIfPresent(resolve(repository.root, file))?.toString('latin1') ?? '')
+      .concat(this.attributesInTree())
       .reduce(withAttributes, settings)
+  }
+
+  /** The lines of every attribute file in the tree that attr.tree names. They count everywhere. */
+  private attributesInTree(): string {
+    const { repository, config } = this
+    const source = repository.env.GIT_ATTR_SOURCE || config.text('attr.tree')
+    const tree =
+      source &&
+      gitSyncIn(repository, ['rev-parse', '-q', '--verify', '--end-of-options', `${source}^{tree}`])
+    if (!tree) return ''
+    const args = [...LIST_LINES, tree, '--', `:(top,glob)**/${ATTRIBUTES_FILE}`]
+    const lines = attributesByTree.get(tree, () => gitSyncIn(repository, args) ?? '')
+    // Without the tree's id, the signature stays the same while the attributes do.
+    return lines.replaceAll(`${tree}:`, '')
   }
 }
 

@@ -3,14 +3,14 @@
 import type { Stats } from 'node:fs'
 import type { TreePath } from '../../system/tree-path.js'
 import type { GitEntry } from '../objects/entry.js'
+import { type ObjectFormat, SHA_1 } from '../repository/object-format.js'
 import {
-  CHECKSUM,
+  buildIndex,
   checksumOf,
-  decodeIndex,
-  encodeIndex,
   ExtendedFlag,
   Field,
   Flag,
+  flagsStart,
   nameEnd,
   nameStart,
   type PlainIndex,
@@ -31,46 +31,50 @@ const STRIDE = 64
 export class IndexFile implements PlainIndex {
   readonly bytes: Buffer
   readonly offsets: Int32Array
+  readonly format: ObjectFormat
+  readonly version: number
   readonly count: number
   private knownChecksum: string | undefined
   private readonly compared = new WeakMap<IndexFile, TreePath[]>()
 
   constructor(
-    { bytes, offsets }: PlainIndex,
+    { bytes, offsets, format, version }: PlainIndex,
     /** Git does not trust the stat data of a file that is as new as this. */
     readonly mtimeMs = 0,
   ) {
     this.bytes = bytes
     this.offsets = offsets
+    this.format = format
+    this.version = version
     this.count = offsets.length - 1
   }
 
   /** The hash of these exact bytes. With `index.skipHash`, Git leaves it to us to compute. */
   get checksum(): string {
-    const stored = this.bytes.toString('hex', this.bytes.length - CHECKSUM)
-    return (this.knownChecksum ??= /^0+$/.test(stored) ? checksumOf(this.bytes) : stored)
+    const stored = this.bytes.toString('hex', this.bytes.length - this.format.idBytes)
+    return (this.knownChecksum ??= /^0+$/.test(stored) ? checksumOf(this) : stored)
   }
 
   /** Whether the bytes are those that Git wrote, as far as it left a checksum. */
   isIntact(): boolean {
-    return this.checksum === checksumOf(this.bytes)
+    return this.checksum === checksumOf(this)
   }
 
   pathAt(position: number): TreePath {
-    const { bytes } = this
     const at = this.offsets[position]!
-    return bytes.toString('latin1', nameStart(bytes, at), nameEnd(bytes, at)) as TreePath
+    return this.bytes.toString('latin1', nameStart(this, at), nameEnd(this, at)) as TreePath
   }
 
   entryAt(position: number): IndexEntry {
     const { bytes } = this
     const at = this.offsets[position]!
-    const flags = bytes.readUInt16BE(at + Field.flags)
-    const extended = flags & Flag.extended ? bytes.readUInt16BE(at + Field.extendedFlags) : 0
+    const flagsAt = flagsStart(this.format, at)
+    const flags = bytes.readUInt16BE(flagsAt)
+    const extended = flags & Flag.extended ? bytes.readUInt16BE(flagsAt + 2) : 0
     return {
       path: this.pathAt(position),
       mode: bytes.readUInt32BE(at + Field.mode),
-      oid: bytes.toString('hex', at + Field.oid, at + Field.flags),
+      oid: bytes.toString('hex', at + Field.oid, flagsAt),
       stage: (flags >> 12) & 3,
       assumeUnchanged: Boolean(flags & Flag.assumeUnchanged),
       skipWorktree: Boolean(extended & ExtendedFlag.skipWorktree),
@@ -204,7 +208,7 @@ export class IndexFile implements PlainIndex {
 
   private sameEntry(mine: number, other: IndexFile, theirs: number): boolean {
     const [a, b] = [this.offsets[mine]!, other.offsets[theirs]!]
-    for (let at = Field.oid, end = nameStart(this.bytes, a) - a; at < end; at++) {
+    for (let at = Field.oid, end = nameStart(this, a) - a; at < end; at++) {
       if (this.bytes[a + at] !== other.bytes[b + at]) return false
     }
     return this.bytes.readUInt32BE(a + Field.mode) === other.bytes.readUInt32BE(b + Field.mode)
@@ -212,5 +216,5 @@ export class IndexFile implements PlainIndex {
 }
 
 export function emptyIndex(): IndexFile {
-  return new IndexFile(decodeIndex(encodeIndex(0, [])))
+  return new IndexFile(buildIndex({ format: SHA_1, version: 2 }, 0, []))
 }

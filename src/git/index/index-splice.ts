@@ -1,12 +1,12 @@
 import { ancestorsOf, type TreePath } from '../../system/tree-path.js'
 import { IndexFile } from './index-file.js'
-import { decodeIndex, encodeIndex, extensionsOf, Field } from './index-format.js'
+import { buildIndex, extensionsOf, Field } from './index-format.js'
 
 const TIMES_LENGTH = 16
 
 /**
  * `index` with the entries of `paths`, which are in order, as `source` has them. Caches such as
- * the cache-tree are dropped, since they may name objects that are gone.
+ * the cache-tree are dropped, since they may name objects that are gone. The resolve-undo records stay.
  */
 export function spliceIndex(index: IndexFile, source: IndexFile, paths: TreePath[]): IndexFile {
   const run = ({ bytes, offsets }: IndexFile, start: number, end: number): Buffer =>
@@ -25,9 +25,15 @@ export function spliceIndex(index: IndexFile, source: IndexFile, paths: TreePath
     copied = end
   }
   parts.push(run(index, copied, index.count))
-  const sparse = extensionsOf(source).get('sdir') ?? extensionsOf(index).get('sdir')
+  const own = extensionsOf(index)
+  const kept = [own.get('REUC'), extensionsOf(source).get('sdir') ?? own.get('sdir')]
+  // An empty index may stand for one that does not exist, and then knows no format.
+  const { format } = source.count > 0 ? source : index
   return new IndexFile(
-    decodeIndex(encodeIndex(count, sparse ? [...parts, sparse] : parts)),
+    buildIndex({ format, version: index.version }, count, [
+      ...parts,
+      ...kept.filter((each) => each !== undefined),
+    ]),
     index.mtimeMs,
   )
 }

@@ -11,9 +11,9 @@ import { sameGitEntry } from '../objects/entry.js'
 import { extensionsOf } from './index-format.js'
 import { indexFile, parseIndex, readIndex } from './index-reader.js'
 import { draftOf, type LockOwner, startDraft } from './lock-file.js'
-import type { Repository } from '../repository/repository.js'
+import { objectFormatOf, type Repository } from '../repository/repository.js'
 import { git, type GitOptions, gitRecords, nulTerminated } from '../repository/run.js'
-import { copyIndex } from './replace-index.js'
+import { copyKeepingTime } from '../repository/draft-lock.js'
 import { indexInfo } from './scratch-index.js'
 import type { TreeEdit } from '../objects/trees.js'
 
@@ -60,7 +60,7 @@ export async function draftIndex(
     isPartialClone(config) || conversions.some(({ filters }) => filters) ? 'filters' : undefined
   const copy = (): Draft => {
     const draft = startDraft(file, owner)
-    if (stamp) copyIndex(file, draft)
+    if (stamp) copyKeepingTime(file, draft)
     return { file: draft, starts }
   }
   const isDone = isPlain(repository, wanted) && (await editFromDisk(repository, copy(), wanted))
@@ -107,13 +107,14 @@ async function editByIds(
   ): Promise<void> => {
     if (records.length > 0) await git(repository, args, { ...onDraft(draft, records), expect })
   }
+  const format = objectFormatOf(repository)
   const removals = edits.filter(({ after }) => !after)
   const additions = edits.filter(({ after }) => after)
   // Git 2.39 corrupts a sparse index when it is given a path inside a sparse directory.
   const updateIndex = ['-c', 'index.sparse=false', 'update-index', '-z']
   await run(
     [...updateIndex, '--index-info'],
-    [...removals, ...additions].map(({ path, after }) => indexInfo(path, after)),
+    [...removals, ...additions].map(({ path, after }) => indexInfo(path, after, format)),
   )
   await run([...updateIndex, '--skip-worktree', '--stdin'], skipWorktree)
   const offDisk = new Set(skipWorktree)

@@ -1,11 +1,14 @@
 // The one way in which a worktree's index is replaced. The next index is written as a private
 // draft, since a lock that a killed child Git left on the real one could not be proved ours.
-import { copyFileSync, statSync, utimesSync } from 'node:fs'
-import { syncPath } from '../../system/durable.js'
+import { chmodSync, renameSync, statSync, utimesSync, writeFileSync } from 'node:fs'
+import { syncPath, TEMPORARY_SUFFIX } from '../../system/durable.js'
 import { RaceError } from '../../system/errors.js'
 import { stampOf } from '../../system/stamp.js'
 import type { Location } from '../repository/discovery.js'
-import { awaitLock, DraftLock } from '../repository/draft-lock.js'
+import { awaitLock, copyKeepingTime, DraftLock, tryLink } from '../repository/draft-lock.js'
+import { gitFileMode } from '../repository/permissions.js'
+import type { IndexFile } from './index-file.js'
+import { encodeFile } from './index-format.js'
 import { indexFile } from './index-reader.js'
 import { type LockOwner, startDraft } from './lock-file.js'
 
@@ -48,9 +51,18 @@ export async function replaceIndex(
   throw new RaceError('index_busy', 'the index keeps changing', { next: 'run the command again' })
 }
 
-/** Git tells racy entries by the index's own time, so the copy is not made to look newer. */
-export function copyIndex(from: string, to: string): void {
-  const written = (statSync(from).mtimeMs - 0.01) / 1000
-  copyFileSync(from, to)
-  utimesSync(to, written, written)
+/** Writes a draft that was made in memory. It gets the time and permissions of the real index. */
+export function writeIndex(location: Location, draft: string, index: IndexFile): void {
+  const mode = statSync(indexFile(location), { throwIfNoEntry: false })?.mode
+  writeFileSync(draft, encodeFile(index), { mode })
+  chmodSync(draft, mode ?? gitFileMode(location))
+  // A newer time would make Git trust stat data that it now knows to be racy.
+  if (index.mtimeMs) utimesSync(draft, new Date(), Math.floor(index.mtimeMs / 1000))
+}
+
+/** Keeps an index under a second name. Git replaces an index and never edits it, so a link will do. */
+export function keepIndex(file: string, name: string): void {
+  if (tryLink(file, name)) return
+  copyKeepingTime(file, file + TEMPORARY_SUFFIX)
+  renameSync(file + TEMPORARY_SUFFIX, name)
 }

@@ -1,6 +1,7 @@
 import type { TreePath } from '../../system/tree-path.js'
-import { type GitEntry, NO_OBJECT } from '../objects/entry.js'
-import type { Repository } from '../repository/repository.js'
+import type { GitEntry } from '../objects/entry.js'
+import type { ObjectFormat } from '../repository/object-format.js'
+import { objectFormatOf, type Repository } from '../repository/repository.js'
 import { git, type GitOptions, gitRecords, nulTerminated } from '../repository/run.js'
 
 /** A split index would depend on a second file, which Git expires when it sees fit. */
@@ -10,8 +11,12 @@ export const WHOLE_INDEX = ['-c', 'core.splitIndex=false', '-c', 'index.sparse=f
 const SETTINGS = [...WHOLE_INDEX, '-c', 'core.sparseCheckout=false']
 
 /** A record for `update-index --index-info`. An undefined entry removes its path. */
-export function indexInfo(path: TreePath, entry: GitEntry | undefined): string {
-  return `${entry?.mode.toString(8) ?? 0} ${entry?.oid ?? NO_OBJECT}\t${path}`
+export function indexInfo(
+  path: TreePath,
+  entry: GitEntry | undefined,
+  format: ObjectFormat,
+): string {
+  return `${entry?.mode.toString(8) ?? 0} ${entry?.oid ?? format.noObject}\t${path}`
 }
 
 /** An index file of our own, through which Git converts files exactly as it does for the user. */
@@ -25,7 +30,8 @@ export class ScratchIndex {
 
   /** An undefined entry removes its path. */
   async set(entries: readonly (readonly [TreePath, GitEntry | undefined])[]): Promise<void> {
-    const records = entries.map(([path, entry]) => indexInfo(path, entry))
+    const format = objectFormatOf(this.repository)
+    const records = entries.map(([path, entry]) => indexInfo(path, entry, format))
     await this.feed(['update-index', '--add', '--replace', '-z', '--index-info'], records)
   }
 

@@ -1,12 +1,12 @@
 // A worktree's whole index, as a tree and from one.
 import { existsSync } from 'node:fs'
 import type { RefusedError } from '../../system/errors.js'
-import { lockHeld } from '../repository/draft-lock.js'
+import { copyKeepingTime, lockHeld } from '../repository/draft-lock.js'
 import type { Repository } from '../repository/repository.js'
 import { git, gitText } from '../repository/run.js'
 import { indexFile } from './index-reader.js'
 import { clearOwnLock, startDraft } from './lock-file.js'
-import { copyIndex, replaceIndex } from './replace-index.js'
+import { replaceIndex } from './replace-index.js'
 
 /** The tree that the index holds; undefined if it has conflicts, or is locked. */
 export async function stagedTree(worktree: Repository): Promise<string | undefined> {
@@ -15,7 +15,7 @@ export async function stagedTree(worktree: Repository): Promise<string | undefin
   const env = { GIT_INDEX_FILE: startDraft(file, 'hop') }
   if (existsSync(`${file}.lock`)) return undefined
   try {
-    copyIndex(file, env.GIT_INDEX_FILE)
+    copyKeepingTime(file, env.GIT_INDEX_FILE)
     return (await gitText(worktree, ['write-tree'], { env, expect: [128] })) || undefined
   } finally {
     clearOwnLock(file, 'hop')
@@ -30,7 +30,7 @@ export function stageTree(
 ): Promise<void> {
   return replaceIndex(worktree, 'hop', {
     writeDraft: async (draft) => {
-      copyIndex(indexFile(worktree), draft)
+      copyKeepingTime(indexFile(worktree), draft)
       const env = { GIT_INDEX_FILE: draft }
       await git(worktree, ['read-tree', '--reset', '--no-recurse-submodules', tree], { env })
       await amend?.(draft)

@@ -18,7 +18,7 @@ export async function objectSizes(
     },
   )
   const found = listing.split('\n').filter((line) => !line.endsWith(' missing'))
-  return new Map(found.map((line) => [line.slice(0, 40), Number(line.slice(41))]))
+  return new Map(found.map((line) => line.split(' ')).map(([oid, size]) => [oid!, Number(size)]))
 }
 
 /** Streams a blob's raw bytes into a file. Returns whether the repository has it. */

@@ -1,6 +1,6 @@
 import { CommandError, errorCode } from '../../system/errors.js'
 import { whileMayPrompt } from '../../system/prompting.js'
-import type { Repository } from '../repository/repository.js'
+import { gitDirAsSpelled, type Repository } from '../repository/repository.js'
 import { git, gitText } from '../repository/run.js'
 import { openObjects, readObject } from './objects.js'
 
@@ -15,8 +15,8 @@ export async function readCommit(repository: Repository, oid: string): Promise<C
   const end = text.indexOf('\n\n')
   const header = end < 0 ? text : text.slice(0, end)
   return {
-    tree: header.slice('tree '.length, 'tree '.length + 40),
-    parents: [...header.matchAll(/^parent (\w{40})$/gm)].map((match) => match[1]!),
+    tree: header.slice('tree '.length, 'tree '.length + oid.length),
+    parents: [...header.matchAll(/^parent (\w+)$/gm)].map((match) => match[1]!),
     message: end < 0 ? '' : text.slice(end + 2),
   }
 }
@@ -58,16 +58,18 @@ export async function writeUserCommit(
   { sign }: { sign: boolean },
 ): Promise<string> {
   const args = ['-c', 'i18n.commitEncoding=UTF-8', 'commit-tree', sign ? '-S' : '--no-gpg-sign']
+  const env = { GIT_DIR: gitDirAsSpelled(repository) }
   const write = (): Promise<string> =>
     gitText(repository, [...args, ...parents.flatMap((oid) => ['-p', oid]), tree], {
       input: message,
+      env,
       starts: sign ? 'filters' : undefined,
     })
   try {
     return await (sign ? whileMayPrompt(write) : write())
   } catch (cause) {
     const isKnown = async (role: string): Promise<boolean> =>
-      (await git(repository, ['var', `GIT_${role}_IDENT`], { expect: [128] })).exitCode === 0
+      (await git(repository, ['var', `GIT_${role}_IDENT`], { env, expect: [128] })).exitCode === 0
     if (errorCode(cause) !== 'git_failed') throw cause
     if ((await isKnown('AUTHOR')) && (await isKnown('COMMITTER'))) throw cause
     throw new CommandError('no_identity', 'Git does not know whose commit this is', {

@@ -1,5 +1,6 @@
 // What Git's trees and indexes hold.
 import type { TreePath } from '../../system/tree-path.js'
+import { SHA_1 } from '../repository/object-format.js'
 
 export const GitMode = {
   tree: 0o040000,
@@ -21,9 +22,9 @@ export interface GitChange {
   after: GitEntry | undefined
 }
 
-export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904'
+export const EMPTY_TREE = SHA_1.emptyTree
 /** The id with which Git says that there is nothing. */
-export const NO_OBJECT = '0'.repeat(40)
+export const NO_OBJECT = SHA_1.noObject
 
 export function isGitlink(entry: GitEntry | undefined): boolean {
   return entry?.mode === GitMode.gitlink

@@ -25,7 +25,7 @@ export async function missingBelow(
   return new Set(answers.match(/(?<=^\?)\w+/gm))
 }
 
-/** Whether an object can be read. libgit2 refuses content that does not match its id. */
+/** Whether an object can be read. Content that does not match its id cannot. */
 export type SoundnessTest = (oid: string) => Promise<boolean>
 
 /** Makes a test that reads each object only once, however often it is asked. */

@@ -1,62 +1,24 @@
 import { existsSync } from 'node:fs'
 import { syncFileSystem, syncTogether } from '../../system/durable.js'
 import { CommandError } from '../../system/errors.js'
-import { objectId } from './blob-id.js'
+import type { Adapter } from '../backend/adapter.js'
+import { adapterFor } from '../backend/backend.js'
 import type { Location } from '../repository/discovery.js'
-import {
-  type Callback,
-  native,
-  type NativeRepository,
-  nodegit,
-  type NativeOid,
-  openLibrary,
-  readNative,
-} from './nodegit.js'
-
+import { matchesId } from '../repository/object-format.js'
 import type { Repository } from '../repository/repository.js'
 import { git } from '../repository/run.js'
 
-const TYPES = { commit: 1, tree: 2, blob: 3 } as const
-
 const MOST_SINGLE_SYNCS = 200
 
-interface Binding {
-  Blob: {
-    createFromBuffer(
-      repository: NativeRepository,
-      bytes: Buffer,
-      size: number,
-      done: Callback<NativeOid>,
-    ): void
-  }
+/** For trees, see trees.ts. */
+export function openObjects(repository: Repository): Promise<Pick<Adapter, 'read' | 'write'>> {
+  return adapterFor(repository)
 }
 
-export interface ObjectDatabase {
-  /** Undefined if the object is damaged, or is not here, as in a partial clone. */
-  read(oid: string): Promise<Buffer | undefined>
-  /** A commit must be UTF-8, since the binding takes it as text. For trees, see trees.ts. */
-  write(type: 'blob' | 'commit', bytes: Buffer): Promise<string>
-}
-
-export async function openObjects(location: Location): Promise<ObjectDatabase> {
-  const { repository, odb } = await openLibrary(location)
-  return {
-    read: (oid) => readNative(odb, oid),
-    write: async (type, bytes) => {
-      const oid = await native<NativeOid>((done) =>
-        type === 'blob'
-          ? nodegit<Binding>().Blob.createFromBuffer(repository, bytes, bytes.length, done)
-          : odb.write(bytes.toString(), bytes.length, TYPES[type], done),
-      )
-      return oid.tostrS()
-    },
-  }
-}
-
-/** An object that must exist. Git is asked for one that libgit2 lacks: it can fetch on demand. */
+/** An object that must exist. In a partial clone, one that is not here yet is fetched. */
 export async function readObject(
   repository: Repository,
-  type: keyof typeof TYPES,
+  type: 'blob' | 'commit' | 'tree',
   oid: string,
 ): Promise<Buffer> {
   const bytes = await (await openObjects(repository)).read(oid)
@@ -64,13 +26,13 @@ export async function readObject(
   const { stdout } = await git(repository, ['--no-replace-objects', 'cat-file', type, oid], {
     starts: 'filters',
   })
-  if (objectId(type, stdout) === oid) return stdout
+  if (matchesId(oid, type, stdout)) return stdout
   throw new CommandError('git_failed', `the object '${oid}' does not match its id`, {
     next: "run 'git fsck', and get what it names from another clone",
   })
 }
 
-/** Asks the disk, and not libgit2, which remembers what it once read. */
+/** Asks the disk, and not the adapter, which may remember what it once read. */
 export async function hasObject(repository: Repository, oid: string): Promise<boolean> {
   if (existsSync(`${repository.commonDir}/objects/${oid.slice(0, 2)}/${oid.slice(2)}`)) return true
   return (await git(repository, ['cat-file', '-e', oid], { expect: [1, 128] })).exitCode === 0

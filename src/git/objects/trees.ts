@@ -1,11 +1,13 @@
-// Trees, read and written in-process at a cost that follows the paths concerned. They are parsed
+// Trees, read and written at a cost that follows the paths concerned. They are parsed
 // here because nodegit gives names as UTF-8, and a name may be any bytes.
 import { Recent } from '../../system/recent.js'
 import { byPath, childOf, ROOT, type TreePath } from '../../system/tree-path.js'
-import { EMPTY_TREE, type GitChange, type GitEntry, GitMode, sameGitEntry } from './entry.js'
+import { type GitChange, type GitEntry, GitMode, sameGitEntry } from './entry.js'
 import { readObject } from './objects.js'
 import type { Repository } from '../repository/repository.js'
-import { type Directory, writeDirectory } from './tree-writer.js'
+import { formatOfId } from '../repository/object-format.js'
+import type { Directory } from '../backend/adapter.js'
+import { writeDirectory } from './tree-writer.js'
 
 /** What a path is to hold; undefined deletes it. A GitChange will do. */
 export interface TreeEdit {
@@ -16,10 +18,12 @@ export interface TreeEdit {
 const cache = new Recent<Promise<Directory>>(2000)
 
 function readDirectory(repository: Repository, tree: string): Promise<Directory> {
-  if (tree === EMPTY_TREE) return Promise.resolve(new Map())
+  if (tree === formatOfId(tree).emptyTree) return Promise.resolve(new Map())
   const key = repository.commonDir + tree
   return cache.get(key, () => {
-    const directory = readObject(repository, 'tree', tree).then(parse)
+    const directory = readObject(repository, 'tree', tree).then((bytes) =>
+      parse(bytes, formatOfId(tree).idBytes),
+    )
     directory.catch(() => cache.forget(key))
     return directory
   })
@@ -55,6 +59,7 @@ export async function editTree(
   edits: readonly TreeEdit[],
 ): Promise<string> {
   if (edits.length === 0) return tree
+  const { emptyTree } = formatOfId(tree)
 
   async function edit(oid: string, edits: readonly TreeEdit[], offset: number): Promise<string> {
     const original = await readDirectory(repository, oid)
@@ -69,14 +74,14 @@ export async function editTree(
     }
     const editBelow = async ([name, inner]: [string, TreeEdit[]]): Promise<void> => {
       const old = entries.get(name)
-      const edited = await edit(subtreeOf(old), inner, offset + name.length + 1)
-      if (edited !== EMPTY_TREE) entries.set(name, { mode: GitMode.tree, oid: edited })
+      const edited = await edit(subtreeOf(old) ?? emptyTree, inner, offset + name.length + 1)
+      if (edited !== emptyTree) entries.set(name, { mode: GitMode.tree, oid: edited })
       else if (isTree(old)) entries.delete(name)
     }
     await Promise.all([...below].map(editBelow))
     return entries.size || offset === 0
       ? writeDirectory(repository, entries, { oid, entries: original })
-      : EMPTY_TREE
+      : emptyTree
   }
 
   return edit(tree, edits, 0)
@@ -89,7 +94,7 @@ export interface TreeComparison {
   newTrees: string[]
 }
 
-/** Compares two trees without running Git. The verifier must not use this. */
+/** Compares two trees by reading them. The verifier must not use this. */
 export async function compareTrees(
   repository: Repository,
   from: string,
@@ -97,6 +102,7 @@ export async function compareTrees(
 ): Promise<TreeComparison> {
   const changes: GitChange[] = []
   const newTrees: string[] = []
+  const { emptyTree } = formatOfId(to)
 
   async function compare(directory: TreePath, from: string, to: string): Promise<void> {
     if (from === to) return
@@ -112,7 +118,7 @@ export async function compareTrees(
       const path = childOf(directory, name)
       const [before, after] = [leafOf(a), leafOf(b)]
       if (!sameGitEntry(before, after)) changes.push({ path, before, after })
-      below.push(compare(path, subtreeOf(a), subtreeOf(b)))
+      below.push(compare(path, subtreeOf(a) ?? emptyTree, subtreeOf(b) ?? emptyTree))
     }
     await Promise.all(below)
   }
@@ -133,8 +139,8 @@ function isTree(entry: GitEntry | undefined): boolean {
   return entry?.mode === GitMode.tree
 }
 
-function subtreeOf(entry: GitEntry | undefined): string {
-  return isTree(entry) ? entry!.oid : EMPTY_TREE
+function subtreeOf(entry: GitEntry | undefined): string | undefined {
+  return isTree(entry) ? entry!.oid : undefined
 }
 
 /** Early Git stored modes such as 100664, which it now reads as 100644. */
@@ -144,7 +150,7 @@ function leafOf(entry: GitEntry | undefined): GitEntry | undefined {
   return { mode: entry.mode & 0o100 ? GitMode.executable : GitMode.file, oid: entry.oid }
 }
 
-function parse(bytes: Buffer): Directory {
+function parse(bytes: Buffer, idBytes: number): Directory {
   const entries = new Map<string, GitEntry>()
   for (let start = 0; start < bytes.length;) {
     const space = bytes.indexOf(0x20, start)
@@ -152,9 +158,9 @@ function parse(bytes: Buffer): Directory {
     if (space < 0 || end < 0) throw new Error('a tree object is malformed')
     entries.set(bytes.toString('latin1', space + 1, end), {
       mode: parseInt(bytes.toString('latin1', start, space), 8),
-      oid: bytes.toString('hex', end + 1, end + 21),
+      oid: bytes.toString('hex', end + 1, end + 1 + idBytes),
     })
-    start = end + 21
+    start = end + 1 + idBytes
   }
   return entries
 }

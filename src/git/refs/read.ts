@@ -1,9 +1,9 @@
-// Reads refs straight from their files: the hot paths cannot afford a process or a library load.
+// Reads refs. Where they are files it reads those, since the hot paths cannot afford a process.
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { errorCode, isAbsence } from '../../system/errors.js'
 import { readIfPresent, readText, stampOf } from '../../system/stamp.js'
-import type { Location } from '../repository/discovery.js'
+import { askAboutRefs, keepsRefsInFiles, type RefsLocation } from '../repository/ref-storage.js'
 
 export interface Head {
   /** Such as `refs/heads/main`; null when detached. */
@@ -15,15 +15,40 @@ export interface Head {
 const SYMBOLIC = 'ref: '
 const MOST_SYMBOLIC_HOPS = 5
 
-export function readHead(location: Location): Head {
-  const head = readText(`${location.gitDir}/HEAD`)?.trim() ?? ''
-  if (!head.startsWith(SYMBOLIC)) return { ref: null, commit: head || null }
-  const ref = head.slice(SYMBOLIC.length)
-  return { ref, commit: readRef(location, ref) }
+export function readHead(location: RefsLocation): Head {
+  const ref = branchOfHead(location)
+  return { ref, commit: ref ? readRef(location, ref) : detachedHead(location) }
+}
+
+function detachedHead(location: RefsLocation): string | null {
+  const value = keepsRefsInFiles(location)
+    ? readLooseRef(location.gitDir, 'HEAD')
+    : askAboutRefs(location, ['rev-parse', '--quiet', '--verify', 'HEAD'])
+  return value || null
+}
+
+function branchOfHead(location: RefsLocation): string | null {
+  if (!keepsRefsInFiles(location))
+    return askAboutRefs(location, ['symbolic-ref', '-q', 'HEAD']) || null
+  const head = readText(`${location.gitDir}/HEAD`)?.trim()
+  return head?.startsWith(SYMBOLIC) ? head.slice(SYMBOLIC.length) : null
 }
 
 /** The object that a full ref name points to, or null. */
-export function readRef({ commonDir }: Location, name: string): string | null {
+export function readRef(location: RefsLocation, name: string): string | null {
+  if (!keepsRefsInFiles(location)) {
+    // Unlike `rev-parse`, this takes no `main~1` for a ref. It lists the refs below `name` too.
+    const listing = askAboutRefs(location, [
+      'for-each-ref',
+      '--count=1',
+      '--format=%(objectname) %(refname)',
+      '--',
+      name,
+    ])
+    const [oid, found] = listing.split(' ')
+    return found === name ? oid! : null
+  }
+  const { commonDir } = location
   for (let hops = 0; hops < MOST_SYMBOLIC_HOPS; hops++) {
     const value = readLooseRef(commonDir, name) ?? readPackedRef(commonDir, name)
     if (!value?.startsWith(SYMBOLIC)) return value || null
@@ -32,8 +57,8 @@ export function readRef({ commonDir }: Location, name: string): string | null {
   return null
 }
 
-export function readLooseRef(commonDir: string, name: string): string | undefined {
-  const file = `${commonDir}/${name}`
+export function readLooseRef(folder: string, name: string): string | undefined {
+  const file = `${folder}/${name}`
   try {
     // A packed ref has no file, and asking first spares the cost of an exception.
     return statSync(file, { throwIfNoEntry: false }) && readText(file)?.trim()
@@ -50,5 +75,7 @@ export function readPackedRef(commonDir: string, name: string): string | undefin
   const stamp = file + stampOf(file)
   if (packed.stamp !== stamp) packed = { stamp, bytes: readIfPresent(file) ?? Buffer.alloc(0) }
   const end = packed.bytes.indexOf(` ${name}\n`)
-  return end < 0 ? undefined : packed.bytes.toString('latin1', end - 40, end)
+  return end < 0
+    ? undefined
+    : packed.bytes.toString('latin1', packed.bytes.lastIndexOf('\n', end) + 1, end)
 }

@@ -9,6 +9,7 @@ import type { Location } from '../repository/discovery.js'
 import { awaitLock, DraftLock } from '../repository/draft-lock.js'
 import { makeGitFolder, writeGitFile } from '../repository/permissions.js'
 import { readLooseRef, readPackedRef } from './read.js'
+import { keepsRefsInFiles } from '../repository/ref-storage.js'
 
 /** Makes `content` the locked file, which lets go of its lock. */
 export type CommitFile = (file: string, content: string | Buffer) => void
@@ -47,8 +48,13 @@ export function whileWritingPrivateRef(
 ): Promise<unknown> {
   const file = join(location.commonDir, name)
   return exclusively(location, async () => {
-    await awaitLock(`${file}.lock`)
-    writeFileSync(trace(location, 'note', file), '')
+    if (keepsRefsInFiles(location)) {
+      await awaitLock(`${file}.lock`)
+      writeFileSync(trace(location, 'note', file), '')
+    } else {
+      // Reftable has one lock for all refs, so nothing could prove it ours.
+      await awaitLock(`${location.commonDir}/reftable/tables.list.lock`)
+    }
     return write()
   })
 }

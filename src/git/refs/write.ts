@@ -1,17 +1,20 @@
 // Writes refs. Private ones, under refs/hop and refs/hyperion, never start a hook.
 //
-// Git writes whatever it can. Two things are done here instead: the usual move of the user's branch,
-// and deletion. For those a child Git takes `HEAD.lock` and `packed-refs.lock`, which stay empty and
-// which any command of the user's may hold, so that after a kill nothing would prove them ours.
+// Git writes whatever it can. Where refs are files, two things are done here instead: the usual move
+// of the user's branch, and deletion. For those a child Git takes `HEAD.lock` and `packed-refs.lock`.
+// Both stay empty, and any command of the user's may hold them, so nothing would prove them ours.
 import { appendFileSync, existsSync, rmSync } from 'node:fs'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { errorCode, RaceError } from '../../system/errors.js'
 import { readIfPresent } from '../../system/stamp.js'
 import { pathFromText, type TreePath } from '../../system/tree-path.js'
 import { hopIdentity } from '../objects/commits.js'
-import { writeRef } from '../objects/nodegit.js'
-import type { Repository } from '../repository/repository.js'
-import { git, gitText } from '../repository/run.js'
+import { adapterFor } from '../backend/backend.js'
+import { readConfig } from '../repository/config.js'
+import { PRIVATE_REF_SETTINGS } from '../repository/run-sync.js'
+import { keepsRefsInFiles } from '../repository/ref-storage.js'
+import { gitDirAsSpelled, type Repository } from '../repository/repository.js'
+import { git, gitText, nulTerminated } from '../repository/run.js'
 import { readHead, readLooseRef, readRef } from './read.js'
 import { clearOwnRefLocks, whileWritingPrivateRef, withRefLocks } from './ref-locks.js'
 
@@ -20,7 +23,15 @@ const LONGEST_NAME = 240
 
 /** Writes a private ref durably, so that `git gc` keeps `oid`. */
 export async function pinRef(repository: Repository, name: string, oid: string): Promise<void> {
-  await whileWritingPrivateRef(repository, name, () => writeRef(repository, name, oid))
+  const { commonDir } = repository
+  const adapter = await adapterFor(repository)
+  await whileWritingPrivateRef(repository, name, () => {
+    // Neither Git nor libgit2 will replace a ref whose file is damaged, as by a power cut.
+    const loose = readLooseRef(commonDir, name)
+    if (loose !== undefined && !/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(loose))
+      rmSync(join(commonDir, name))
+    return adapter.writeRef(name, oid)
+  })
 }
 
 /** Points a private ref at `oid`, unless it is there already. */
@@ -55,16 +66,24 @@ export async function moveRef(
   const movesHead = isCheckedOut()
   const file = join(commonDir, ref)
   const logs = [join(commonDir, 'logs', ref), ...(movesHead ? [`${gitDir}/logs/HEAD`] : [])]
+  const env = { GIT_DIR: gitDirAsSpelled(repository) }
+  const hasHook = await hasTransactionHook(repository)
   const isUsual =
+    keepsRefsInFiles(repository) &&
+    !hasHook &&
     from !== null &&
     Buffer.byteLength(ref) <= LONGEST_NAME &&
     logs.every((log) => existsSync(log)) &&
     !readLooseRef(commonDir, ref)?.startsWith('ref:')
   if (!isUsual) {
-    await git(repository, ['update-ref', '--create-reflog', '-m', reason, ref, to, from ?? ''])
+    const args = ['update-ref', '--create-reflog', '-m', reason, ref, to, from ?? '']
+    await git(repository, ['-c', 'reftable.lockTimeout=1000', ...args], {
+      env,
+      starts: hasHook ? 'hooks' : undefined,
+    })
     return
   }
-  const who = await gitText(repository, ['var', 'GIT_COMMITTER_IDENT'], { expect: [128] })
+  const who = await gitText(repository, ['var', 'GIT_COMMITTER_IDENT'], { env, expect: [128] })
   const entry = `${from} ${to} ${who || hopIdentity(Date.now())}\t${reason}\n`
   await withRefLocks(repository, movesHead ? [file, `${gitDir}/HEAD`] : [file], (commit) => {
     if (readRef(repository, ref) !== from || isCheckedOut() !== movesHead) {
@@ -76,15 +95,33 @@ export async function moveRef(
   })
 }
 
+/** Whether the user has a hook that Git tells of each move of a ref, in a file or in the config. */
+export async function hasTransactionHook(repository: Repository): Promise<boolean> {
+  const hook = 'reference-transaction'
+  const config = await readConfig(repository)
+  const folder = config.path('core.hooksPath') ?? join(repository.commonDir, 'hooks')
+  return (
+    existsSync(resolve(repository.root, folder, hook)) ||
+    config.keys().some((key) => key.startsWith('hook.') && config.all(key)!.includes(hook))
+  )
+}
+
 /** Deletes private refs, loose or packed, even if their objects are gone. */
 export async function deleteRefs(repository: Repository, names: readonly string[]): Promise<void> {
+  if (!keepsRefsInFiles(repository)) {
+    const input = nulTerminated(names.flatMap((name) => [`delete ${pathFromText(name)}`, '']))
+    await git(repository, [...PRIVATE_REF_SETTINGS, 'update-ref', '--no-deref', '-z', '--stdin'], {
+      input,
+    })
+    return
+  }
   const { commonDir } = repository
   const packed = join(commonDir, 'packed-refs')
   const files = names.map((name) => join(commonDir, name))
   await withRefLocks(repository, [...files, packed], (commit) => {
     const before = readIfPresent(packed)?.toString('latin1') ?? ''
     const going = new Set(names.map(pathFromText))
-    const after = before.replace(/^\w{40} (.*)\n(\^.*\n)?/gm, (record, name: TreePath) =>
+    const after = before.replace(/^\w+ (.*)\n(\^.*\n)?/gm, (record, name: TreePath) =>
       going.has(name) ? '' : record,
     )
     if (after !== before) commit(packed, Buffer.from(after, 'latin1'))

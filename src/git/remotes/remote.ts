@@ -1,10 +1,11 @@
 // Everything that uses the network. Git does it, with the user's credentials, hooks and LFS.
+import { dirname } from 'node:path'
 import { CommandError } from '../../system/errors.js'
 import { whileMayPrompt } from '../../system/prompting.js'
 import { redact } from '../../system/secrets.js'
 import { repositoryAt } from '../repository/discovery.js'
 import { readRef } from '../refs/read.js'
-import type { Repository } from '../repository/repository.js'
+import { gitDirAsSpelled, type Repository } from '../repository/repository.js'
 import { git, type GitOptions } from '../repository/run.js'
 import type { Upstream } from './upstream.js'
 
@@ -63,7 +64,9 @@ async function runRemote(
 ): Promise<Answer> {
   // A hook whose tests make repositories must not inherit the name of this one.
   const isFound = repositoryAt(repository.root)?.gitDir === repository.gitDir
-  const unnamed = isFound ? { GIT_DIR: undefined, GIT_WORK_TREE: undefined } : {}
+  const spelled = gitDirAsSpelled(repository)
+  const PWD = spelled === repository.gitDir ? repository.root : dirname(spelled)
+  const unnamed = isFound ? { GIT_DIR: undefined, GIT_WORK_TREE: undefined, PWD } : {}
   const env = { ...unnamed, HOP_PUBLISHING: repository.root }
   const result = await whileMayPrompt(() =>
     git(repository, args, { ...more, env, starts: 'hooks', expect: [1, 128] }),

@@ -1,19 +1,25 @@
 // Configuration comes from Git itself, which alone knows every form of include. It is kept until
 // one of its files, or the part of the environment that shapes it, changes.
+import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { UsageError } from '../../system/errors.js'
 import { Recent } from '../../system/recent.js'
 import { stampOf } from '../../system/stamp.js'
-import type { Repository } from './repository.js'
+import { tableLists } from './ref-storage.js'
+import { gitDirAsSpelled, type Repository } from './repository.js'
+import { gitSync } from './run-sync.js'
 import { gitText } from './run.js'
 
+const OPTIONAL = ':(optional)'
 const UNITS: Record<string, number> = { '': 1, k: 2 ** 10, m: 2 ** 20, g: 2 ** 30 }
 
 export class Config {
+  private readonly expansions = new Map<string, string | undefined>()
+
   /** Keys are as Git prints them. A key with no `=` has the value null. */
   constructor(
     private readonly values: ReadonlyMap<string, (string | null)[]>,
-    private readonly home: string,
+    private readonly repository: Repository,
   ) {}
 
   keys(): string[] {
@@ -28,9 +34,20 @@ export class Config {
     return this.all(key)?.at(-1)
   }
 
-  /** With `~/` expanded. */
+  /** A path, as Git expands it. A relative one stays relative. */
   path(key: string): string | undefined {
-    return this.text(key)?.replace(/^~(?=\/|$)/, () => this.home)
+    const value = this.text(key)
+    if (value === undefined) return undefined
+    if (!value.startsWith(OPTIONAL)) return this.expand(value)
+    // Git passes over an optional file that is absent, and an older Git takes the prefix literally.
+    const file = resolve(this.repository.root, this.expand(value.slice(OPTIONAL.length)))
+    return this.askForPath([key], existsSync(file))
+  }
+
+  /** Expands `~/`, `~user/` and `%(prefix)/`. */
+  expand(path: string): string {
+    if (path.startsWith('~/')) return (this.repository.env.HOME ?? '') + path.slice(1)
+    return /^(~|%\()/.test(path) ? this.askForPath(['--default', path, 'hop.never-set'])! : path
   }
 
   flag(key: string, fallback: boolean): boolean {
@@ -56,6 +73,20 @@ export class Config {
     if (choices.includes(value as T)) return value as T
     throw badSetting(key, value, `one of ${choices.join(', ')}`)
   }
+
+  /** The answer is kept for as long as `condition` is the same. */
+  private askForPath(args: string[], condition?: boolean): string | undefined {
+    const { repository, expansions } = this
+    const question = [...args, condition].join()
+    if (!expansions.has(question)) {
+      const env = { ...repository.env, GIT_DIR: gitDirAsSpelled(repository) }
+      expansions.set(
+        question,
+        gitSync(['config', '--type=path', '--get', ...args], env, repository.root),
+      )
+    }
+    return expansions.get(question)
+  }
 }
 
 interface Cached {
@@ -67,10 +98,10 @@ interface Cached {
 const cache = new Recent<Cached>(64)
 
 export async function readConfig(repository: Repository): Promise<Config> {
-  const { env, gitDir } = repository
+  const { env } = repository
   const shaping = Object.keys(env).filter((name) => name.startsWith('GIT_CONFIG'))
   const key = JSON.stringify([
-    gitDir,
+    gitDirAsSpelled(repository),
     env.HOME,
     env.XDG_CONFIG_HOME,
     shaping.map((n) => [n, env[n]]),
@@ -98,10 +129,12 @@ export function userGitFile({ env }: Repository, name: string): string {
 async function askGit(repository: Repository): Promise<{ config: Config; files: string[] }> {
   const listing = await gitText(repository, ['config', '--list', '--show-origin', '-z'], {
     verbatim: true,
+    env: { GIT_DIR: gitDirAsSpelled(repository) },
   })
   const records = listing.split('\0')
-  const home = repository.env.HOME ?? ''
+
   const values = new Map<string, (string | null)[]>()
+  const config = new Config(values, repository)
   const files = new Set<string>()
   for (let index = 0; index + 1 < records.length; index += 2) {
     const [origin = '', record = ''] = records.slice(index, index + 2)
@@ -112,16 +145,13 @@ async function askGit(repository: Repository): Promise<{ config: Config; files: 
     const file = resolve(repository.root, origin.replace(/^file:/, ''))
     if (origin.startsWith('file:')) files.add(file)
     if (value && /^include(if\..*)?\.path$/.test(key)) {
-      files.add(
-        resolve(
-          dirname(file),
-          value.replace(/^~(?=\/)/, () => home),
-        ),
-      )
+      files.add(resolve(dirname(file), config.expand(value.replace(OPTIONAL, ''))))
     }
-    if (key.startsWith('includeif.onbranch:')) files.add(join(repository.gitDir, 'HEAD'))
+    if (key.startsWith('includeif.onbranch:'))
+      for (const head of [join(repository.gitDir, 'HEAD'), ...tableLists(repository)])
+        files.add(head)
   }
-  return { config: new Config(values, home), files: [...files] }
+  return { config, files: [...files] }
 }
 
 /** Files that count even while they are absent. */

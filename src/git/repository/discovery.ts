@@ -51,13 +51,16 @@ function isStateFolder({ root }: Location): boolean {
 function locationOf(root: string, dotGit: string): Location | undefined {
   const stats = statSync(dotGit, { throwIfNoEntry: false })
   if (!stats) return undefined
-  const linked = stats.isFile() ? /^gitdir: (.*)/.exec(firstLine(dotGit) ?? '')?.[1] : dotGit
+  const linked = stats.isFile() ? /^gitdir: (.*)/s.exec(pathIn(dotGit) ?? '')?.[1] : dotGit
   if (!linked || !existsSync(resolve(dirname(dotGit), linked, 'HEAD'))) return undefined
   const gitDir = realpathSync.native(resolve(dirname(dotGit), linked))
-  const commonDir = resolve(gitDir, firstLine(join(gitDir, 'commondir')) ?? '.')
+  const commonDir = resolve(gitDir, pathIn(join(gitDir, 'commondir')) ?? '.')
   return existsSync(join(commonDir, 'objects')) ? { root, gitDir, commonDir } : undefined
 }
 
-function firstLine(file: string): string | undefined {
-  return readIfPresent(file)?.toString().split(/\r?\n/)[0]
+/** Only the newlines at the end are dropped: a path may hold one. */
+function pathIn(file: string): string | undefined {
+  return readIfPresent(file)
+    ?.toString()
+    .replace(/[\r\n]+$/, '')
 }

@@ -2,10 +2,15 @@
 // hard link to a draft of the file's next content, and the draft stays until the lock is gone. So
 // the draft's inode proves which lock is ours, and no other lock is ever removed.
 //
+// On a disk without hard links, the lock holds the draft's name instead, which Git never writes.
+//
 // Callers hold a kernel lock, so that each draft has one user at a time.
-import { existsSync, linkSync, lstatSync, renameSync, rmSync } from 'node:fs'
+import * as fs from 'node:fs'
+import { basename } from 'node:path'
+import { syncPath, withOpen } from '../../system/durable.js'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { errorCode, RefusedError } from '../../system/errors.js'
+import { readText } from '../../system/stamp.js'
 
 // As long as Git waits for packed-refs. An editor's `git status` holds the index for less.
 const PATIENCE_MS = 1000
@@ -23,7 +28,7 @@ export class DraftLock {
   /** False if someone else holds the lock. The draft must exist. */
   take(): boolean {
     try {
-      linkSync(this.draft, this.path)
+      if (!tryLink(this.draft, this.path)) this.createMarked()
       return true
     } catch (error) {
       if (errorCode(error) === 'EEXIST') return false
@@ -33,21 +38,70 @@ export class DraftLock {
 
   /** Makes the draft the file, which lets go of the lock. */
   commit(): void {
-    renameSync(this.path, this.file)
+    if (this.isMarked()) {
+      // The draft has to outlast the lock: it is how the next command learns of a kill.
+      copyKeepingTime(this.draft, this.copy)
+      syncPath(this.copy)
+      fs.renameSync(this.copy, this.file)
+    } else {
+      fs.renameSync(this.path, this.file)
+    }
     this.release()
   }
 
   /** Removes the draft, and the lock if it is ours. Also clears what a killed process left. */
   release(): void {
-    const draft = lstatSync(this.draft, { throwIfNoEntry: false })
+    const draft = fs.lstatSync(this.draft, { throwIfNoEntry: false })
     if (!draft) return
-    if (lstatSync(this.path, { throwIfNoEntry: false })?.ino === draft.ino) rmSync(this.path)
-    rmSync(this.draft)
+    if (this.isMarked()) for (const file of [this.copy, this.path]) fs.rmSync(file, { force: true })
+    else if (fs.lstatSync(this.path, { throwIfNoEntry: false })?.ino === draft.ino)
+      fs.rmSync(this.path)
+    fs.rmSync(this.draft, { force: true })
+  }
+
+  private get copy(): string {
+    return `${this.draft}.copy`
+  }
+
+  private createMarked(): void {
+    withOpen(this.path, 'wx', (fd) => {
+      try {
+        fs.writeSync(fd, basename(this.draft))
+      } catch (error) {
+        fs.rmSync(this.path)
+        throw error
+      }
+    })
+  }
+
+  private isMarked(): boolean {
+    const mark = basename(this.draft)
+    const size = fs.lstatSync(this.path, { throwIfNoEntry: false })?.size
+    return size === Buffer.byteLength(mark) && readText(this.path) === mark
   }
 }
 
+/** Makes a hard link. False if the disk has none. */
+export function tryLink(from: string, to: string): boolean {
+  try {
+    fs.linkSync(from, to)
+    return true
+  } catch (error) {
+    if (['EPERM', 'ENOTSUP', 'ENOSYS', 'EMLINK', 'EXDEV'].includes(errorCode(error) ?? ''))
+      return false
+    throw error
+  }
+}
+
+/** Git tells racy entries by an index's own time, so a copy must not look newer. */
+export function copyKeepingTime(from: string, to: string): void {
+  const written = (fs.statSync(from).mtimeMs - 0.01) / 1000
+  fs.copyFileSync(from, to)
+  fs.utimesSync(to, written, written)
+}
+
 /** Waits a moment for `lock` to go, or for `attempt` to succeed. Then it refuses, naming the lock. */
-export async function awaitLock(lock: string, attempt = () => !existsSync(lock)): Promise<void> {
+export async function awaitLock(lock: string, attempt = () => !fs.existsSync(lock)): Promise<void> {
   for (const deadline = Date.now() + PATIENCE_MS; !attempt(); await sleep(10)) {
     if (Date.now() > deadline) throw lockHeld(lock)
   }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { readText } from '../../system/stamp.js'
-import type { Location } from './discovery.js'
+import { askAboutRefs, keepsRefsInFiles, type RefsLocation } from './ref-storage.js'
 
 export type Operation = 'merge' | 'rebase' | 'am' | 'cherry-pick' | 'revert' | 'bisect'
 
@@ -17,12 +17,25 @@ const OPERATION_MARKERS: [file: string, Operation][] = [
 ]
 
 /** The multi-step Git command that is under way in this worktree, if any. */
-export function operationUnderWay({ gitDir }: Location): Operation | null {
-  return OPERATION_MARKERS.find(([file]) => existsSync(`${gitDir}/${file}`))?.[1] ?? null
+export function operationUnderWay(location: RefsLocation): Operation | null {
+  const isPresent = (marker: string): boolean =>
+    existsSync(join(location.gitDir, marker)) || storedAsRef(location, marker) !== ''
+  return OPERATION_MARKERS.find(([marker]) => isPresent(marker))?.[1] ?? null
 }
 
 /** What the operation under way is bringing in, which tells one merge from the next. */
-export function commitBeingApplied(location: Location, operation: Operation | null): string | null {
+export function commitBeingApplied(
+  location: RefsLocation,
+  operation: Operation | null,
+): string | null {
   const file = operation && `${operation.replace('-', '_').toUpperCase()}_HEAD`
-  return (file && readText(join(location.gitDir, file))?.trim()) ?? null
+  return (
+    file && (readText(join(location.gitDir, file))?.trim() ?? (storedAsRef(location, file) || null))
+  )
+}
+
+/** With reftable, these markers are no files. MERGE_HEAD always is one. */
+function storedAsRef(location: RefsLocation, marker: string): string {
+  if (!/^(CHERRY_PICK|REVERT|REBASE)_HEAD$/.test(marker) || keepsRefsInFiles(location)) return ''
+  return askAboutRefs(location, ['rev-parse', '--quiet', '--verify', marker])
 }

@@ -14,5 +14,9 @@ export function makeGitFolder({ commonDir }: Location, folder: string): void {
 export function writeGitFile(location: Location, file: string, content: string | Buffer): void {
   makeGitFolder(location, dirname(file))
   writeFileSync(file, content)
-  chmodSync(file, statSync(`${location.commonDir}/refs`).mode & 0o666)
+  chmodSync(file, gitFileMode(location))
+}
+
+export function gitFileMode({ commonDir }: Location): number {
+  return statSync(`${commonDir}/refs`).mode & 0o666
 }

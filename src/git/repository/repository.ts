@@ -1,9 +1,11 @@
-import { statSync } from 'node:fs'
-import { relative } from 'node:path'
+import { existsSync, realpathSync, statSync } from 'node:fs'
+import { dirname, isAbsolute, relative } from 'node:path'
 import { CommandError } from '../../system/errors.js'
 import { Recent } from '../../system/recent.js'
 import { readIfPresent, stampOf } from '../../system/stamp.js'
 import { type Environment, type Location, locateRepository } from './discovery.js'
+import { type ObjectFormat, SHA_1, SHA_256 } from './object-format.js'
+import { keepsRefsInFiles, type RefsLocation } from './ref-storage.js'
 import { gitSync } from './run-sync.js'
 
 /** Who is asking, and from where. */
@@ -34,39 +36,66 @@ const SELECTS_A_REPOSITORY = [
   'GIT_CONFIG',
 ]
 
-const UNSUPPORTED: [extension: string, value: string, next: string][] = [
-  ['objectformat', 'sha256', 'use a SHA-1 repository'],
-  ['refstorage', 'reftable', "convert it with 'git refs migrate --ref-format=files'"],
-  ['relativeworktrees', 'true', "run 'git worktree repair --no-relative-paths' and unset it"],
-]
-
 const answers = new Recent<string>(64)
 
 /** Finds the caller's repository, and refuses one that is not supported. Writes nothing. */
 export function openRepository({ cwd, env, resident = false }: Caller): Repository {
   const location = locateRepository(cwd, env)
+  // Node turns each byte of a path that is not UTF-8 into this character.
+  if (!location && cwd.includes('\ufffd')) {
+    throw new CommandError('unsupported_repository', `the path '${cwd}' is not UTF-8`, {
+      next: 'rename the folders whose names are not, or run the command from one above them',
+    })
+  }
   if (!location) {
     throw new CommandError('not_a_repository', `'${cwd}' is not in a Git working tree`, {
       next: "change to a repository's working tree, or run 'git init'",
     })
   }
-  for (const [extension, value, next] of UNSUPPORTED) {
-    if (extensionOf(location, extension, env) !== value) continue
-    const message = `the repository at '${location.root}' uses extensions.${extension}=${value}, which is not supported`
-    throw new CommandError('unsupported_repository', message, { next })
-  }
+  refuseUnsupported({ ...location, env })
   const root = needsGitToFindRoot(location) ? rootByGit(location, { cwd, env }) : location.root
   const cleaned = { ...env }
   for (const name of SELECTS_A_REPOSITORY) if (name in cleaned) cleaned[name] = undefined
   return { ...location, root, env: cleaned, resident }
 }
 
+export function objectFormatOf(location: RefsLocation): ObjectFormat {
+  return extensionOf(location, 'objectformat') === 'sha256' ? SHA_256 : SHA_1
+}
+
 export function usesSha256(location: Location): boolean {
-  return extensionOf(location, 'objectformat', process.env) === 'sha256'
+  return objectFormatOf(location) === SHA_256
+}
+
+/**
+ * The Git folder by the path through which the user's shell reached it, symlinks and all. Git matches
+ * `includeIf "gitdir:..."` against that path too.
+ */
+export function gitDirAsSpelled({ root, gitDir, env: { PWD } }: Repository): string {
+  if (!PWD || !isAbsolute(PWD) || `${PWD}/`.startsWith(`${root}/`)) return gitDir
+  for (let folder = PWD; folder !== '/'; folder = dirname(folder)) {
+    const dotGit = `${folder}/.git`
+    if (existsSync(dotGit) && realpathSync.native(dotGit) === gitDir) return dotGit
+  }
+  return gitDir
+}
+
+function refuseUnsupported(location: RefsLocation): void {
+  const refuse = (what: string, next: string): never => {
+    const message = `the repository at '${location.root}' ${what}, which is not supported`
+    throw new CommandError('unsupported_repository', message, { next })
+  }
+  if (objectFormatOf(location) !== SHA_1)
+    refuse('uses SHA-256 object ids', 'use a SHA-1 repository')
+  if (keepsRefsInFiles(location) || existsSync(`${location.commonDir}/reftable/tables.list`)) return
+  refuse(
+    'keeps its refs outside its Git folder',
+    "use a clone of it: 'git clone' keeps them inside",
+  )
 }
 
 /** Git is asked only if the config has the name in it at all, so that most commands start no Git. */
-function extensionOf({ commonDir }: Location, name: string, env: Environment): string {
+function extensionOf({ commonDir, env = process.env }: RefsLocation, name: string): string {
   const file = `${commonDir}/config`
   if (!readIfPresent(file)?.toString().toLowerCase().includes(name)) return ''
   const args = ['config', '--file', file, `extensions.${name}`]
@@ -74,14 +103,18 @@ function extensionOf({ commonDir }: Location, name: string, env: Environment): s
 }
 
 /**
- * Git decides whether to trust another user's repository. It also decides what core.bare and
- * core.worktree mean, unless they are written just as it writes them for an ordinary checkout.
+ * Git decides whether to trust another user's repository. It also judges core.bare, core.worktree
+ * and the extensions, unless they are written just as it writes them for an ordinary checkout.
  */
 function needsGitToFindRoot({ root, gitDir }: Location): boolean {
   if ([root, gitDir].some((path) => statSync(path).uid !== process.geteuid?.())) return true
-  const ordinary = ['bare = false', `worktree = ${relative(gitDir, root)}`]
+  const ordinary = [
+    'bare = false',
+    `worktree = ${relative(gitDir, root)}`,
+    '[extensions]\n\tworktreeConfig = true',
+  ]
   const text = configFiles(gitDir).map(readIfPresent).join('\n')
-  const mentions = text.match(/(?<=^|\])[ \t]*(bare|worktree)\b.*/gim) ?? []
+  const mentions = text.match(/(?<=^|\])[ \t]*(bare|worktree)\b.*|\[extensions\][^[]*/gim) ?? []
   return mentions.some((line) => !ordinary.includes(line.trim()))
 }
 
