@@ -75,6 +75,13 @@ t.test(
   },
 )
 
+t.test('a sandbox that mounts both folders is no container', { skip: noMounts }, async (t) => {
+  const { repo } = setUp(t)
+  const script = `mkdir ../repo.hop; for each in "$PWD" "$PWD.hop"; do mount --bind "$each" "$each"; done
+    cd "$PWD"; git hop begin work`
+  t.match(repo.ok('unshare', ['-m', 'sh', '-ec', script]), `${repo.root}.hop/workspaces/`)
+})
+
 t.test("a copy of a clone leaves the original's worktrees and trash alone", async (t) => {
   const { repo } = setUp(t, { b: 'b\n', '.gitignore': 'out\n' })
   const parked = begin(repo)

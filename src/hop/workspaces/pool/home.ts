@@ -21,9 +21,10 @@ export function homeFor({ repository, config }: Settings, kind: WorktreeKind): s
   const { root } = repository
   const setting = config.path('hop.workspaceRoot')
   if (setting) return configuredHome(root, resolve(root, setting))
-  // In a container, whatever is not in the mounted checkout may vanish.
-  if (kind === 'workspace' && isMountPoint(root)) return null
   const beside = realPathOf(`${root}.hop`)
+  // In a container, whatever is not mounted may vanish. An agent's sandbox mounts both folders.
+  const isMounted = (folder: string): boolean => existsSync(folder) && isMountPoint(folder)
+  if (kind === 'workspace' && isMounted(root) && !isMounted(beside)) return null
   const isFit = isUsable(beside, root) && !locateRepository(nearestExisting(beside), {})
   return isFit ? beside : homeInUsersFolder(repository)
 }
