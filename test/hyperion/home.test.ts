@@ -39,6 +39,7 @@ const WRECKS = {
   'garbage in the journals': 'echo x | tee wip.js .hyperion/checkpoints/*/journal.json',
   'pruning empty folders': `find . -type d -empty -not -path './.git/*' -delete; git clean -qfdx`,
   'git clean -ffdx': 'git clean -qffdx',
+  'git add -Af': 'git add -Af',
   'git stash -a': 'git stash -qa',
 }
 for (const [name, script] of Object.entries(WRECKS)) {

@@ -29,6 +29,8 @@ t.test('a process of the old release that has the store open can use it no more'
     t.equal(killed.run('git-hyperion', ['list']).status, null)
     t.throws(read, /no such table/)
     t.same(held.prepare('PRAGMA user_version').get().user_version, 2, 'nor can a new one')
+    repo.hyperion('list')
+    repo.write({ '.hyperion/lock': '', '.hyperion/ledger': 'what it saves as it leaves' })
     t.doesNotThrow(() => assertMovedWhole(repo))
   })
 })
