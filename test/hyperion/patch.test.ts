@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import { dirname } from 'node:path'
 import fc from 'fast-check'
 import t from 'tap'
+import { blobId } from '../../src/git/objects/blob-id.js'
 import { FILES, open, setUp, sql, stateOf } from '../support/hyperion.js'
 import { anyEdit, applyEdit, runs, withTeardown } from '../support/random-edits.js'
 import { packageRoot, type Place } from '../support/sandbox.js'
@@ -75,7 +76,10 @@ t.test('a cold export needs no git, heeds no diff setting, and changes nothing',
   repo.sh('git config diff.noprefix true; git config color.ui always; git gc -q')
   repo.hyperion('checkpoint')
   repo.write({ crlf: '1\r\n3\r\n', empty: '', a: 'no newline' }).sh('rm gone; chmod +x b')
-  const look = () => [stateOf(repo), repo.sh('find .git -type f | sort | xargs cksum')]
+  const look = () => [
+    stateOf(repo),
+    repo.sh('find .git -type f ! -path ".git/hyperion/*" | sort | xargs cksum'),
+  ]
   const before = look()
   fs.symlinkSync(process.execPath, repo.path('../home/node'))
   const bare = repo.withEnv({ PATH: dirname(repo.path('../home/node')) })
@@ -99,7 +103,7 @@ t.test('what is not text, or has no backup, makes no patch and no promotion', as
   t.strictSame(repo.picture(), before)
 
   repo.write({ note: 'edited' })
-  sql(repo, 'DELETE FROM contents WHERE bytes = ?', Buffer.from('note'))
+  sql(repo, 'DELETE FROM contents WHERE oid = ?', blobId(Buffer.from('note')))
   await t.rejects(open(t, repo).exportPatch(), { code: 'backup_missing', message: /'note'/ })
 })
 
