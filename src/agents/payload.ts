@@ -10,6 +10,9 @@ export interface Payload {
   directories: string[]
   session?: string
   prompt?: string
+  turnId?: string
+  /** At the end of a turn: whether it had stopped before, and a hook made it go on. */
+  hasStoppedBefore: boolean
   worktreeName?: string
   worktreePath?: string
 }
@@ -18,13 +21,10 @@ export function parsePayload(bytes: Buffer): Payload {
   const fields = objectIn(new TextDecoder().decode(bytes))
   const event = text(fields.hook_event_name)
   if (!event) {
-    throw new UsageError(
-      'bad_payload',
-      "standard input is not a JSON object with a 'hook_event_name'",
-      {
-        next: 'leave this command to the agent, which sends one',
-      },
-    )
+    const message = "standard input is not a JSON object with a 'hook_event_name'"
+    throw new UsageError('bad_payload', message, {
+      next: 'leave this command to the agent, which sends one',
+    })
   }
   const roots = [fields.workspace_roots].flat().flatMap((root) => text(root) ?? [])
   return {
@@ -33,6 +33,10 @@ export function parsePayload(bytes: Buffer): Payload {
     directories: roots.length > 0 ? roots : [text(fields.cwd) ?? '.'],
     session: text(fields.conversation_id) ?? text(fields.session_id),
     prompt: text(fields.prompt),
+    turnId: text(fields.prompt_id) ?? text(fields.turn_id),
+    hasStoppedBefore:
+      fields.stop_hook_active === true ||
+      (typeof fields.loop_count === 'number' && fields.loop_count > 0),
     worktreeName: text(fields.name) ?? text(fields.worktree_name),
     worktreePath: text(fields.worktree_path),
   }

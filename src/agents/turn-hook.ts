@@ -3,7 +3,7 @@ import { resolve } from 'node:path'
 import type { Caller } from '../git/repository/repository.js'
 import { checkpoint } from '../hyperion/commands/checkpoint.js'
 import { withHyperion } from '../hyperion/session.js'
-import { CallerNeeded, toCommandError } from '../system/errors.js'
+import { toCommandError } from '../system/errors.js'
 import { quoteList } from '../system/wording.js'
 import { type AgentName, AGENTS } from './agents.js'
 import { parsePayload, type Payload } from './payload.js'
@@ -30,13 +30,19 @@ export async function answerTurnHook(
   }
   const agent = payload.fromCursor ? 'cursor' : installedFor
   const turn = turnOf(payload.event)
+  const { prompt, session, turnId: id, hasStoppedBefore } = payload
+  const event = turn && { at: turn, id, hasStoppedBefore }
   const warnings: string[] = []
   for (const directory of turn ? payload.directories : []) {
     try {
       const cwd = resolve(caller.cwd, directory)
       await withHyperion({ ...caller, cwd }, { watch }, async (hyperion) => {
-        const label = turn === 'start' ? payload.prompt : undefined
-        const options = { label, agent, session: payload.session, turn }
+        const options = {
+          label: turn === 'start' ? prompt : undefined,
+          agent,
+          session,
+          turn: event,
+        }
         const { unprotected } = await checkpoint(hyperion, options)
         warnings.push(...hyperion.warnings)
         if (turn === 'end' || unprotected.length === 0) return
@@ -58,7 +64,6 @@ function turnOf(event: string): 'start' | 'end' | undefined {
 }
 
 function unprotectedBecause(error: unknown): string {
-  if (error instanceof CallerNeeded) throw error
   const { message, next } = toCommandError(error)
   return `this turn is not protected: ${message} (${next})`
 }

@@ -3,7 +3,7 @@ import type { WorkingTree } from '../worktree/status/working-tree.js'
 import type { HotBuffer } from './store/hot-buffer.js'
 import type { Store } from './store/store.js'
 
-export interface SessionOptions {
+export interface OpenOptions {
   /** Keeps the store open and the tree watched afterwards, for a process that will ask again. */
   watch: boolean
   /** Looks at every path, whatever the watcher says. */
@@ -17,7 +17,7 @@ export interface SessionOptions {
 export interface Hyperion {
   repository: Repository
   cwd: string
-  options: SessionOptions
+  options: OpenOptions
   store: Store
   /** Loaded when first needed. */
   tree(): WorkingTree

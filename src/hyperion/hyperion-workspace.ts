@@ -1,9 +1,10 @@
-// The SDK's face of Hyperion. Each method is one call of the engine.
+// Hyperion's SDK. Each method is one call of the engine.
 import { resolve } from 'node:path'
 import { locateRepository } from '../git/repository/discovery.js'
 import type { Caller } from '../git/repository/repository.js'
 import { toCommandError, UsageError } from '../system/errors.js'
 import { watchedTrees } from '../worktree/status/tree-pool.js'
+import type { Changes } from './changes.js'
 import { checkpoint } from './commands/checkpoint.js'
 import { type Diagnosis, doctor } from './commands/doctor.js'
 import { type Collected, gc } from './commands/gc.js'
@@ -13,11 +14,11 @@ import { recoverAttempts, type Recovered, rehydrate } from './commands/recover.j
 import { nothingToRedo, redo, type RedoOptions } from './commands/redo.js'
 import { rollback, type RollbackOptions } from './commands/rollback.js'
 import { guard, takeStep } from './commands/run.js'
-import { type Changes, type Status, status } from './commands/status.js'
-import type { Hyperion, SessionOptions } from './context.js'
+import { type Status, status } from './commands/status.js'
+import type { OpenOptions } from './context.js'
 import type { PathDiff } from './patch/diff.js'
 import type { Restored } from './restore/restore.js'
-import { closeStores, withCheckpoints, withHyperion } from './session.js'
+import { type Action, closeStores, withCheckpoints, withHyperion } from './session.js'
 import { HotBuffer, type HotBufferMode, type HotBufferOptions } from './store/hot-buffer.js'
 
 export interface HyperionWorkspaceOptions {
@@ -50,7 +51,7 @@ interface ReadOptions {
 /** Where an id is taken, a label or `@N` will do, and the default is the newest checkpoint. */
 export class HyperionWorkspace {
   private readonly caller: Caller
-  private readonly options: SessionOptions
+  private readonly options: OpenOptions
   private readonly warn: (message: string) => void
   private isDisposed = false
 
@@ -74,14 +75,10 @@ export class HyperionWorkspace {
 
   /** Returns the new checkpoint's id. */
   async snapshot({ scan, label, agent, session }: SnapshotOptions = {}): Promise<string> {
-    const take = this.warning((hyperion) => checkpoint(hyperion, { label, agent, session }))
-    const { checkpointId, unprotected } = await withHyperion(
-      this.caller,
-      this.optionsWith(scan),
-      take,
-    ).catch(throwTyped)
-    this.warnOfUnprotected(unprotected)
-    return checkpointId
+    const take = this.withWarnings((hyperion) => checkpoint(hyperion, { label, agent, session }))
+    const taken = await withHyperion(this.caller, this.optionsWith(scan), take).catch(throwTyped)
+    this.warnOfUnprotected(taken.unprotected)
+    return taken.checkpointId
   }
 
   checkpoint(options?: SnapshotOptions): Promise<string> {
@@ -161,11 +158,8 @@ export class HyperionWorkspace {
   }
 
   list(options?: ListOptions): Promise<Listed[]> {
-    return this.use(
-      (hyperion) => list(hyperion, options),
-      false,
-      () => [],
-    )
+    const none = (): Listed[] => []
+    return this.use((hyperion) => list(hyperion, options), false, none)
   }
 
   recoverAttempts(): Promise<Recovered[]> {
@@ -198,22 +192,12 @@ export class HyperionWorkspace {
     return this.dispose()
   }
 
-  private async use<T>(
-    action: (hyperion: Hyperion) => Promise<T> | T,
-    scan?: boolean,
-    otherwise?: () => T,
-  ): Promise<T> {
-    return withCheckpoints(
-      this.caller,
-      this.optionsWith(scan),
-      this.warning(action),
-      otherwise,
-    ).catch(throwTyped)
+  private async use<T>(action: Action<T>, scan?: boolean, otherwise?: () => T): Promise<T> {
+    const [options, run] = [this.optionsWith(scan), this.withWarnings(action)]
+    return withCheckpoints(this.caller, options, run, otherwise).catch(throwTyped)
   }
 
-  private warning<T>(
-    action: (hyperion: Hyperion) => Promise<T> | T,
-  ): (hyperion: Hyperion) => Promise<T> {
+  private withWarnings<T>(action: Action<T>): Action<T> {
     return async (hyperion) => {
       const result = await action(hyperion)
       for (const message of hyperion.warnings) this.warn(message)
@@ -226,7 +210,7 @@ export class HyperionWorkspace {
       this.warn(`'${path}' is above hyperion.maxFileSize, and is not protected`)
   }
 
-  private optionsWith(scan?: boolean): SessionOptions {
+  private optionsWith(scan?: boolean): OpenOptions {
     if (!this.isDisposed) return { ...this.options, scan }
     throw new UsageError('disposed', 'this HyperionWorkspace has been disposed', {
       next: 'make a new one',

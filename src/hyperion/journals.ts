@@ -1,7 +1,7 @@
 // Keeps the journals in the working tree as store.db has them.
 import type { Hyperion } from './context.js'
 import { unlessDamaged } from './store/damage.js'
-import { type Journal, writeJournal } from './store/journal.js'
+import { type Journal, writeJournal } from './store/journal-file.js'
 
 /** Writes again those that are missing or altered. A failure only warns. */
 export function rewriteJournals(hyperion: Hyperion, checkpoints: { id: string }[]): void {

@@ -12,7 +12,7 @@ import { readText } from '../system/stamp.js'
 import type { Hyperion } from './context.js'
 import { rewriteJournals } from './journals.js'
 import { importFormat1 } from './store/format-1.js'
-import { journalFolder, journalIds } from './store/journal.js'
+import { journalFolder, journalIds } from './store/journal-file.js'
 import { placeForDamagedStore } from './store/store.js'
 
 /** In this order: until `store.db` goes, it keeps the old release out. */

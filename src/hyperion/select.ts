@@ -5,21 +5,16 @@ import type { Hyperion } from './context.js'
 import { rewriteJournals } from './journals.js'
 import { type CheckpointRow, type Checkpoints, ID_PREFIX } from './store/checkpoints.js'
 import { damaged } from './store/damage.js'
-import { journalFolder } from './store/journal.js'
+import { journalFolder } from './store/journal-file.js'
 import type { Snapshot } from './store/snapshot.js'
 
-const SHORTEST_START = 4
+const SHORTEST_PREFIX = 4
 
 export interface Selector {
   /** An id or a unique start of one, a label, or `@N`. By default, `@0`. */
   id?: string
   /** Narrows `@N` and labels to one agent session. */
   session?: string
-}
-
-export interface Opened {
-  row: CheckpointRow
-  snapshot: Snapshot
 }
 
 export function noCheckpoint(): never {
@@ -44,18 +39,18 @@ export function findCheckpoint(
 }
 
 /** An active checkpoint whose manifest is whole. Its journal is written again if need be. */
-export function openCheckpoint(hyperion: Hyperion, selector: Selector): Opened {
+export function openCheckpoint(
+  hyperion: Hyperion,
+  selector: Selector,
+): { row: CheckpointRow; snapshot: Snapshot } {
   const { store, repository } = hyperion
   const row = findCheckpoint(hyperion, selector)
   rewriteJournals(hyperion, [row])
   if (!row.base) {
-    throw new RefusedError(
-      'promoted',
-      `the checkpoint '${row.id}' was promoted, and its backups freed`,
-      {
-        next: "pick an active one from 'git hyperion list'",
-      },
-    )
+    const message = `the checkpoint '${row.id}' was promoted, and its backups freed`
+    throw new RefusedError('promoted', message, {
+      next: "pick an active one from 'git hyperion list'",
+    })
   }
   requireSameTree(repository.root, store.checkpoints.read(row.id, 'journal').workspaceRoot, row.id)
   return { row, snapshot: store.snapshotOf(row) }
@@ -68,20 +63,6 @@ export function requireSameTree(root: string, takenIn: string, id: string): void
   })
 }
 
-/** The starts of the last two agent turns, newest first, each with the checkpoint that ended it. */
-export function lastTurns(
-  { store }: Hyperion,
-  session?: string,
-): { start: string; end?: string }[] {
-  return store.checkpoints.lastTurns(session).map((start) => {
-    const later = store.checkpoints.turnsAfter(start)
-    // A turn may stop more than once. One that was interrupted ends where the next starts.
-    const next = later.findIndex(({ origin }) => origin === 'turn-start')
-    const end = next < 0 ? later.at(-1) : later[Math.max(0, next - 1)]
-    return { start: start.id, end: end?.id }
-  })
-}
-
 function lookUp(
   checkpoints: Checkpoints,
   name: string,
@@ -91,7 +72,7 @@ function lookUp(
   if (back) return checkpoints.offeredAt(Number(back), session)
   const named = checkpoints.byId(name) ?? checkpoints.byLabel(name, session)
   // A short word is far likelier a mistyped label, or a path with no `--` before it.
-  if (named || name.length < SHORTEST_START || name === ID_PREFIX) return named
+  if (named || name.length < SHORTEST_PREFIX || name === ID_PREFIX) return named
   const rows = checkpoints.withIdPrefix(name.startsWith(ID_PREFIX) ? name : ID_PREFIX + name)
   if (rows.length <= 1) return rows[0]
   const message = `'${name}' could be ${quoteList(rows.map(({ id }) => id))}`

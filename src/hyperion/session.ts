@@ -4,7 +4,7 @@ import { type Caller, openRepository, type Repository } from '../git/repository/
 import { tryLock, withLock } from '../system/lock.js'
 import { removeAbandonedStaging } from '../worktree/rewrite/mounts.js'
 import { TreePool, watchedTrees } from '../worktree/status/tree-pool.js'
-import type { Hyperion, SessionOptions } from './context.js'
+import type { Hyperion, OpenOptions } from './context.js'
 import { hasOldStore, moveOldStore } from './migration.js'
 import { replayAfterPowerCut } from './restore/interrupted.js'
 import { noCheckpoint } from './select.js'
@@ -15,10 +15,11 @@ export type { Hyperion }
 interface OpenStore {
   store: Store
   root: string
+  /** Syncs the files of recent rollbacks once the store has been idle for a moment. */
   settling: NodeJS.Timeout
 }
 
-type Action<T> = (hyperion: Hyperion) => Promise<T> | T
+export type Action<T> = (hyperion: Hyperion) => Promise<T> | T
 
 const SETTLE_AFTER_MS = 1000
 const LONGEST_LOG = 512
@@ -27,22 +28,22 @@ const open = new Map<string, OpenStore>()
 /** Sets the store up if need be. */
 export async function withHyperion<T>(
   caller: Caller,
-  options: SessionOptions,
+  options: OpenOptions,
   action: Action<T>,
 ): Promise<T> {
-  return enter(openRepository(caller), caller, options, action)
+  return withStore(openRepository(caller), caller, options, action)
 }
 
 /** Where no checkpoint was ever taken, writes nothing and gives `otherwise`. */
 export async function withCheckpoints<T>(
   caller: Caller,
-  options: SessionOptions,
+  options: OpenOptions,
   action: Action<T>,
   otherwise: () => T = noCheckpoint,
 ): Promise<T> {
   const repository = openRepository(caller)
   const hasStore = existsSync(storeFolderOf(repository)) || hasOldStore(repository)
-  return hasStore ? enter(repository, caller, options, action) : otherwise()
+  return hasStore ? withStore(repository, caller, options, action) : otherwise()
 }
 
 /** Syncs and closes one working tree's store, or all that this process has open. */
@@ -58,10 +59,11 @@ export function lockOf(folder: string): string {
   return `${folder}/lock`
 }
 
-function enter<T>(
+/** Takes the lock, and brings the store up to date after an upgrade, a kill or a power cut. */
+function withStore<T>(
   repository: Repository,
   { cwd }: Caller,
-  options: SessionOptions,
+  options: OpenOptions,
   action: Action<T>,
 ): Promise<T> {
   const folder = storeFolderOf(repository)
@@ -99,11 +101,8 @@ async function storeAt(folder: string, root: string): Promise<Store> {
   }
   close(folder)
   const store = await Store.open(folder)
-  open.set(folder, {
-    store,
-    root,
-    settling: setTimeout(settleIfFree, SETTLE_AFTER_MS, folder).unref(),
-  })
+  const settling = setTimeout(settleIfFree, SETTLE_AFTER_MS, folder).unref()
+  open.set(folder, { store, root, settling })
   return store
 }
 

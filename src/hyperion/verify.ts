@@ -10,6 +10,13 @@ import type { Snapshot } from './store/snapshot.js'
 
 type Loss = Need & { state: Exclude<Condition, 'intact'> }
 
+const WORDING = {
+  memory_only: "was only in another process's memory",
+  backup_dropped: 'was dropped to stay within hyperion.maxStoreSize',
+  backup_missing: 'is missing',
+  backup_damaged: 'is damaged',
+}
+
 export class Verifier {
   private readonly groups = new Map<string, Loss[]>()
   private readonly states = new Map<string, Condition>()
@@ -23,26 +30,15 @@ export class Verifier {
     // Damage matters more than a backup that was dropped on purpose.
     const first = losses.find(({ state }) => state !== 'dropped') ?? losses[0]
     if (!first) return
-    const alike = losses.filter(
-      ({ state }) => (state === 'dropped') === (first.state === 'dropped'),
-    )
+    const alike = losses.filter(({ state }) => state === first.state)
     const paths = [...new Set(alike.map(({ path }) => pathText(path)))].sort()
-    if (losses.every(({ path }) => snapshot.manifest.memoryOnly.includes(path))) {
-      throw damaged(
-        'memory_only',
-        `the backups of ${quoteList(paths)} were only in another process's memory`,
-        { paths },
-      )
-    }
-    const state =
-      first.state === 'dropped' ? 'was dropped for hyperion.maxStoreSize' : `is ${first.state}`
-    throw damaged(`backup_${first.state}`, `the backup of ${quoteList(paths)} ${state}`, {
-      paths,
-    })
+    const isInMemory = losses.every(({ path }) => snapshot.manifest.memoryOnly.includes(path))
+    const reason = isInMemory ? 'memory_only' : (`backup_${first.state}` as const)
+    throw damaged(reason, `the backup of ${quoteList(paths)} ${WORDING[reason]}`, { paths })
   }
 
   async lossesOf(snapshot: Snapshot): Promise<Loss[]> {
-    // The snapshot may have come from memory.
+    // The snapshot may have come from a cache, which says nothing of its stored manifest.
     this.hyperion.store.checkpoints.read(snapshot.id, 'manifest')
     if (!this.bases.has(snapshot.manifest.base)) snapshot.base.verify()
     this.bases.add(snapshot.manifest.base)

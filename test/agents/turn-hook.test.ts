@@ -156,3 +156,58 @@ t.test('a file that is too large to protect is named', async (t) => {
   const { stdout } = fire(repo, install(repo, 'claude'), PAYLOADS.claude(repo.root, 'hi')[0])
   t.match(JSON.parse(stdout).systemMessage, "'big.bin'")
 })
+
+/** How each agent says which turn an event belongs to, and that a turn stops a second time. */
+const TURN_FIELDS = {
+  claude: (turn, again) => ({ prompt_id: turn, stop_hook_active: again }),
+  codex: (turn, again) => ({ turn_id: turn, stop_hook_active: again }),
+  gemini: (_, again) => ({ stop_hook_active: again }),
+  cursor: (_, again) => ({ loop_count: Number(again) }),
+}
+
+for (const [agent, fields] of Object.entries(TURN_FIELDS)) {
+  const setUp = (t) => {
+    const repo = new Sandbox(t).repo({ a: 'a', b: 'b' })
+    const send = (event: number, turn: string, again = false) => {
+      const payload = { ...PAYLOADS[agent](repo.root, 'go')[event], ...fields(turn, again) }
+      repo.ok('git-hyperion', ['hook', '--agent', agent], JSON.stringify(payload))
+    }
+    const refuses = (when: string) => {
+      const before = repo.picture()
+      const { status, error } = repo.json('hyperion', 'rollback', '--last-turn')
+      t.same([status, error?.code, repo.picture()], [23, 'turn_not_recorded', before], when)
+    }
+    return { repo, refuses, start: send.bind(null, 0), end: send.bind(null, 1) }
+  }
+
+  t.test(`${agent}: a turn whose start was not recorded is known not to be`, async (t) => {
+    const { repo, refuses, start, end } = setUp(t)
+    end('first')
+    refuses('as the first on record')
+    start('second')
+    repo.write({ a: 'second' })
+    end('second')
+    repo.write({ b: 'third' })
+    end('third')
+    refuses('after a whole turn')
+    repo.write({ b: 'third, going on' })
+    end('third', true)
+    start('undo that')
+    refuses('when it has stopped twice, and the agent is asked to undo it')
+  })
+
+  t.test(`${agent}: a turn that stops twice is undone whole`, async (t) => {
+    const { repo, refuses, start, end } = setUp(t)
+    start('first')
+    repo.write({ a: 'first' })
+    end('first')
+    repo.write({ b: 'going on' })
+    end('first', true)
+    t.same(repo.hyperion('rollback', '--last-turn').modified, ['a', 'b'])
+    if (!['claude', 'codex'].includes(agent)) return
+    start('interrupted')
+    repo.write({ a: 'interrupted' })
+    end('unrecorded')
+    refuses('its id tells a turn from an interrupted one before it')
+  })
+}

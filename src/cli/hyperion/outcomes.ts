@@ -1,9 +1,9 @@
 // How Hyperion's commands put their results.
 import { existsSync } from 'node:fs'
+import type { Changes } from '../../hyperion/changes.js'
 import type { Restored } from '../../hyperion/restore/restore.js'
-import type { Changes } from '../../hyperion/commands/status.js'
 import { plural, quoteList } from '../../system/wording.js'
-import { type Context, type Outcome } from '../command.js'
+import type { Context, Outcome } from '../command.js'
 import { coloursFor, safe } from '../text.js'
 
 export function changeLines(

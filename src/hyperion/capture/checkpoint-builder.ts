@@ -1,5 +1,5 @@
-// Records the tree, as the ledger has it, as a checkpoint. All that has to wait happens in
-// `prepare`; `write` then runs inside one transaction.
+// Records the tree, as the stat cache has it, as a checkpoint. All asynchronous work happens in
+// `prepare`, so that `write` can run inside one transaction.
 import type { IndexFile } from '../../git/index/index-file.js'
 import { readIndex } from '../../git/index/index-reader.js'
 import { blobId } from '../../git/objects/blob-id.js'
@@ -16,9 +16,9 @@ import {
 } from '../../worktree/files/entry.js'
 import { readContent } from '../../worktree/files/read-entry.js'
 import type { Hyperion } from '../context.js'
-import { type CheckpointRow, ID_PREFIX, type Undo } from '../store/checkpoints.js'
+import { type CheckpointRow, ID_PREFIX, type TurnMark, type Undo } from '../store/checkpoints.js'
 import { LARGEST_WHOLE } from '../store/contents.js'
-import { type Journal, JOURNAL_VERSION, type Origin } from '../store/journal.js'
+import { type Journal, JOURNAL_VERSION, type Origin } from '../store/journal-file.js'
 import { SavedIndex } from '../store/saved-index.js'
 import { type Manifest, MANIFEST_VERSION, Snapshot } from '../store/snapshot.js'
 import { chooseParent, type ParentSnapshot } from './parent-snapshot.js'
@@ -30,6 +30,7 @@ export interface Description {
   label?: string
   agent?: string
   session?: string
+  turn?: TurnMark
   /** For what a rollback saves: the checkpoint that it restores, and how to take it back. */
   restores?: string
   undo?: Undo
@@ -38,7 +39,7 @@ export interface Description {
 export class CheckpointBuilder {
   readonly id = newId(ID_PREFIX)
   /** What was saved of files that changed between the refresh and `write`. */
-  readonly overtaken = new Map<TreePath, Entry | undefined>()
+  readonly changedWhileSaving = new Map<TreePath, Entry | undefined>()
   private readonly memoryOnly: TreePath[] = []
 
   private constructor(
@@ -54,14 +55,8 @@ export class CheckpointBuilder {
     const { repository, store } = hyperion
     const [index, head] = [readIndex(repository.gitDir), readHead(repository)]
     const parent = await chooseParent(hyperion, index, head.commit)
-    const builder = new CheckpointBuilder(
-      hyperion,
-      justRead,
-      parent,
-      index,
-      head,
-      store.checkpoints.newest(),
-    )
+    const previous = store.checkpoints.newest()
+    const builder = new CheckpointBuilder(hyperion, justRead, parent, index, head, previous)
     await saveStagedBlobs(hyperion, parent, index, builder.seq)
     return builder
   }
@@ -98,8 +93,7 @@ export class CheckpointBuilder {
       seq,
       id,
       label,
-      turn: null,
-      lacksTurnStart: 0,
+      ...(description.turn ?? { turn: null, lacksTurnStart: 0 }),
       offered: Number(origin !== 'redo' && origin !== 'turn-end'),
       position: description.restores ?? id,
       filesChanged: changes.filter(({ before, after }) => isFile(before) || isFile(after)).length,
@@ -130,7 +124,9 @@ export class CheckpointBuilder {
   private save(path: TreePath, entry: Entry, mayStayInMemory: boolean): Entry | undefined {
     const { store, repository, options } = this.hyperion
     const bytes =
-      this.justRead.get(entry.oid) ?? options.buffer?.get(entry.oid) ?? this.readSmall(path, entry)
+      this.justRead.get(entry.oid) ??
+      options.buffer?.get(entry.oid) ??
+      (entry.size <= LARGEST_WHOLE ? readContent(repository.root, path, entry.oid) : undefined)
     if (bytes && mayStayInMemory && options.buffer?.hold(this.id, entry.oid, bytes)) {
       this.memoryOnly.push(path)
       return entry
@@ -143,12 +139,8 @@ export class CheckpointBuilder {
     }
     const found = store.contents.putFile(repository.root, path, this.seq)
     const saved = hasContent(found) ? found : undefined
-    if (!sameEntry(saved, entry)) this.overtaken.set(path, saved)
+    if (!sameEntry(saved, entry)) this.changedWhileSaving.set(path, saved)
     return saved
-  }
-
-  private readSmall(path: TreePath, { oid, size }: Entry): Buffer | undefined {
-    return size <= LARGEST_WHOLE ? readContent(this.hyperion.repository.root, path, oid) : undefined
   }
 
   private manifestWith(changes: Change[]): Manifest {

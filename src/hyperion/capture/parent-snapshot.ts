@@ -18,9 +18,9 @@ import { Snapshot } from '../store/snapshot.js'
 export interface ParentSnapshot {
   /** Each of its contents is in the store or in its base's pinned commit. */
   snapshot: Snapshot
-  /** From it to the tree. */
+  /** From the snapshot to the tree. */
   changes: Change[]
-  /** The paths at which the index differs from its own. */
+  /** The paths at which the index differs from the snapshot's. */
   indexPaths: TreePath[]
   /** Whether the pinned commit is known to hold a content. */
   isPinned(oid: string, path: TreePath): boolean
@@ -30,7 +30,7 @@ export interface ParentSnapshot {
 const MOST_FILES_COPIED = 256
 const MOST_BYTES_COPIED = 8 * 2 ** 20
 
-/** The ledger must be fresh. */
+/** The stat cache must have been refreshed. */
 export async function chooseParent(
   hyperion: Hyperion,
   index: IndexFile,
@@ -70,11 +70,11 @@ function newestSnapshot({ store, repository }: Hyperion): Snapshot | undefined {
     : store.remember(Snapshot.ofBase(store, store.bases.get(baseId)))
   const { pin, commit } = snapshot.base.record
   if (!snapshot.base.isOnDisk() || (pin && readRef(repository, pin) !== commit)) return undefined
-  // Loading these now lets damage to them lead to a new base, and not into the next checkpoint.
-  const { layers, rules, index } = snapshot.manifest
+  // Reading every part now finds damage, which then leads to a new base and is not inherited.
+  const { rules, index } = snapshot.manifest
   snapshot.base.layer()
   snapshot.base.index()
-  for (const oid of layers) store.layer(oid)
+  snapshot.layers()
   if (rules) store.coverageOf(snapshot)
   store.savedIndex(snapshot.base, index.delta)
   return snapshot
@@ -116,10 +116,5 @@ async function newBase(
     layer: Layer.of(held).bytes,
     index: index.bytes,
   })
-  return {
-    snapshot: Snapshot.ofBase(store, base),
-    changes,
-    indexPaths: [],
-    isPinned,
-  }
+  return { snapshot: Snapshot.ofBase(store, base), changes, indexPaths: [], isPinned }
 }

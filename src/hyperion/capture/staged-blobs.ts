@@ -1,4 +1,5 @@
-// A staged blob is in no commit, so `git gc` may prune it. These save it, and write it back.
+// A staged blob is in no commit, so `git gc` may prune it. So a checkpoint saves it, and a
+// rollback writes it back.
 import { appendFileSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import type { IndexEntry, IndexFile } from '../../git/index/index-file.js'
@@ -10,13 +11,15 @@ import type { Hyperion } from '../context.js'
 import { LARGEST_WHOLE } from '../store/contents.js'
 import { damaged } from '../store/damage.js'
 import { namesBlob, type SavedIndex } from '../store/saved-index.js'
-import { Store } from '../store/store.js'
+import type { Store } from '../store/store.js'
 import type { ParentSnapshot } from './parent-snapshot.js'
 
 const BATCH = 64
 const SCRATCH_FILE = 'staged-blob' as TreePath
 
-/** The checkpoint's own commit, which follows, makes these durable. */
+const oidsOf = (entries: IndexEntry[]): string[] => entries.map(({ oid }) => oid)
+
+/** The blobs are committed with no sync. The checkpoint's own commit, which follows, has one. */
 export async function saveStagedBlobs(
   hyperion: Hyperion,
   { snapshot, indexPaths, isPinned }: ParentSnapshot,
@@ -38,12 +41,7 @@ export async function saveStagedBlobs(
   const onlyInGit = store.unsyncedTransaction(() =>
     entries.filter((entry) => !contents.retain(entry.oid) && !isSavedFromTree(entry)),
   )
-  const sizes = [
-    ...(await objectSizes(
-      repository,
-      onlyInGit.map(({ oid }) => oid),
-    )),
-  ]
+  const sizes = [...(await objectSizes(repository, oidsOf(onlyInGit)))]
   for (const [oid] of sizes.filter(([, size]) => size > LARGEST_WHOLE)) {
     await withScratchFile(store, async (file) => {
       if (await copyBlobTo(repository, oid, file))
@@ -87,10 +85,7 @@ export async function restoreStagedBlobs(
       })
     }
   }
-  const inGit = await objectSizes(
-    repository,
-    unsaved.map(({ oid }) => oid),
-  )
+  const inGit = await objectSizes(repository, oidsOf(unsaved))
   const lost = unsaved.filter(({ oid }) => !inGit.has(oid)).map(({ path }) => pathText(path))
   if (lost.length === 0) return
   const message = `the saved staged content of ${quoteList(lost)} is missing or damaged`

@@ -9,8 +9,8 @@ import type { Hyperion } from '../context.js'
 import { finishInterrupted } from '../restore/interrupted.js'
 import { expireIfDue } from '../retention/expiry.js'
 import { readSettings } from '../settings.js'
-import { type Origin, writeJournal } from '../store/journal.js'
-import type { Snapshot } from '../store/snapshot.js'
+import { type Origin, writeJournal } from '../store/journal-file.js'
+import { markOf, type TurnEvent } from '../turns.js'
 
 export interface CheckpointOptions {
   /** Credentials in it are redacted. */
@@ -18,7 +18,7 @@ export interface CheckpointOptions {
   agent?: string
   session?: string
   /** Marks an automatic checkpoint, at one end of an agent's turn. */
-  turn?: 'start' | 'end'
+  turn?: TurnEvent
 }
 
 export interface Checkpointed {
@@ -34,10 +34,9 @@ const PROMPT_START = 120
 export async function checkpoint(
   hyperion: Hyperion,
   options: CheckpointOptions = {},
-  origin: Origin = options.turn ? `turn-${options.turn}` : 'asked',
+  origin: Origin = options.turn ? `turn-${options.turn.at}` : 'asked',
 ): Promise<Checkpointed> {
   const { store, repository } = hyperion
-  const { turn } = options
   const label = await labelOf(options)
   const agent = options.agent && (await redact(options.agent))
   const session = options.session && (await storableName(options.session))
@@ -45,18 +44,18 @@ export async function checkpoint(
   ensureIgnoredFolder(repository, '.hyperion')
   await finishInterrupted(hyperion)
   const settings = await readSettings(hyperion)
-  const builder = await CheckpointBuilder.prepare(
-    hyperion,
-    await refreshTree(hyperion, settings.coverage),
-  )
+  const justRead = await refreshTree(hyperion, settings.coverage)
+  const builder = await CheckpointBuilder.prepare(hyperion, justRead)
+  const turn = options.turn && markOf(store.checkpoints, session ?? null, options.turn)
 
   const { previous, parent } = builder
-  let snapshot: Snapshot = parent.snapshot
+  let snapshot = parent.snapshot
   // An agent may fire one hook twice.
   const isRepeat =
     turn &&
     previous?.id === snapshot.id &&
     previous.origin === origin &&
+    previous.turn === turn.turn &&
     previous.session === (session ?? null) &&
     previous.label === (label ?? null) &&
     snapshot.manifest.head.commit === builder.head.commit &&
@@ -64,32 +63,23 @@ export async function checkpoint(
   if (!isRepeat) {
     stopIfCancelled()
     snapshot = store.transaction(() => {
-      const written = builder.write({ origin, label, agent, session })
+      const written = builder.write({ origin, label, agent, session, turn })
       writeJournal(repository, written.journal)
       return written.snapshot
     })
     store.remember(snapshot)
-    hyperion.tree().statCache.matches(snapshot.id, new Map(builder.overtaken))
+    hyperion.tree().statCache.matches(snapshot.id, new Map(builder.changedWhileSaving))
     await expireIfDue(hyperion, settings.retention)
   }
   return { checkpointId: snapshot.id, unprotected: snapshot.manifest.oversize.map(pathText) }
 }
 
-async function labelOf({
-  label,
-  agent,
-  session,
-  turn,
-}: CheckpointOptions): Promise<string | undefined> {
+async function labelOf(options: CheckpointOptions): Promise<string | undefined> {
+  const { label, agent, session, turn } = options
   for (const [name, text] of Object.entries({ label: turn ? undefined : label, agent, session })) {
     if (text === undefined || (typeof text === 'string' && text.length <= LONGEST_TEXT)) continue
-    throw new UsageError(
-      'input_too_large',
-      `the ${name} must be text of at most ${LONGEST_TEXT} characters`,
-      {
-        next: 'give a shorter one',
-      },
-    )
+    const message = `the ${name} must be text of at most ${LONGEST_TEXT} characters`
+    throw new UsageError('input_too_large', message, { next: 'give a shorter one' })
   }
   if (!label) return undefined
   if (!turn) return redact(label)

@@ -2,12 +2,12 @@ import { readdirSync } from 'node:fs'
 import { type Caller, openRepository } from '../../git/repository/repository.js'
 import { diskUse } from '../../system/disk-use.js'
 import { CommandError, errorCode, unlessAbsent } from '../../system/errors.js'
-import type { Hyperion, SessionOptions } from '../context.js'
+import type { Hyperion, OpenOptions } from '../context.js'
 import { withCheckpoints } from '../session.js'
 import { readSettings } from '../settings.js'
 import { leftovers } from './gc.js'
 import { recoverAttempts } from './recover.js'
-import { lostPins, mend, setStoreAside } from './repair.js'
+import { lostPins, repairStore, setStoreAside } from './repair.js'
 
 export interface Problem {
   code: string
@@ -20,7 +20,7 @@ export interface Diagnosis {
   problems: Problem[]
   /** What `repair` did. */
   repaired: string[]
-  /** What a process that stays running would use here. */
+  /** The watcher that the server or the SDK would use here. */
   changeSource: string | null
   checkpoints: number
   diskBytes: number
@@ -31,7 +31,7 @@ export interface Diagnosis {
 }
 
 const REPAIR = "run 'git hyperion doctor --repair'"
-const UNUSED: Diagnosis = {
+const NO_STORE: Diagnosis = {
   healthy: true,
   problems: [],
   repaired: [],
@@ -46,57 +46,46 @@ const UNUSED: Diagnosis = {
 export async function doctor(
   caller: Caller,
   repair = false,
-  options?: SessionOptions,
+  options?: OpenOptions,
 ): Promise<Diagnosis> {
   const run = (): Promise<Diagnosis> =>
     withCheckpoints(
       caller,
       { ...options, watch: true },
       (hyperion) => diagnose(hyperion, repair),
-      () => UNUSED,
+      () => NO_STORE,
     )
   try {
     return await run()
   } catch (error) {
     if (!['store_missing', 'database_damaged'].includes(errorCode(error)!)) throw error
     const { code, message } = error as CommandError
-    if (!repair)
-      return {
-        ...UNUSED,
-        healthy: false,
-        problems: [{ code, message, next: `${REPAIR} to set it aside and start a new one` }],
-      }
-    const shelf = await setStoreAside(openRepository(caller))
-    return { ...(await run()), repaired: [`moved the damaged store to '${shelf}'`] }
+    const next = `${REPAIR} to set it aside and start a new one`
+    if (!repair) return { ...NO_STORE, healthy: false, problems: [{ code, message, next }] }
+    const place = await setStoreAside(openRepository(caller))
+    return { ...(await run()), repaired: [`moved the damaged store to '${place}'`] }
   }
 }
 
 async function diagnose(hyperion: Hyperion, repair: boolean): Promise<Diagnosis> {
   const { store } = hyperion
   store.check()
-  const repaired = repair ? await mend(hyperion) : []
+  const repaired = repair ? await repairStore(hyperion) : []
 
   const problems: Problem[] = lostPins(hyperion).map(({ pin }) => ({
     code: 'pin_missing',
     message: `the ref '${pin}' is missing`,
     next: REPAIR,
   }))
-  if (store.log.unfinished())
-    problems.push({
-      code: 'interrupted',
-      message: 'a rollback or redo was interrupted',
-      next: REPAIR,
-    })
+  const message = 'a rollback or redo was interrupted'
+  if (store.log.unfinished()) problems.push({ code: 'interrupted', message, next: REPAIR })
   const attempts = await recoverAttempts({ ...hyperion, warnings: [] })
   for (const { checkpointId, reason, detail } of attempts) {
     if (!reason || ['promoted', 'not_recorded', 'memory_only', 'backup_dropped'].includes(reason))
       continue
     const discard = `'git hyperion discard ${checkpointId}'`
-    problems.push({
-      code: reason,
-      message: `${checkpointId}: ${detail}`,
-      next: repair ? `run ${discard}` : `${REPAIR}, or ${discard}`,
-    })
+    const next = repair ? `run ${discard}` : `${REPAIR}, or ${discard}`
+    problems.push({ code: reason, message: `${checkpointId}: ${detail}`, next })
   }
   await hyperion.tree().refresh({ rules: (await readSettings(hyperion)).coverage })
   const aside = store.asideFolder

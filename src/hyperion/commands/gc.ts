@@ -17,7 +17,7 @@ import { readSettings } from '../settings.js'
 import { PINS, pinsOf } from '../store/base.js'
 import { ID_PREFIX } from '../store/checkpoints.js'
 import { unlessDamaged } from '../store/damage.js'
-import { journalFolder, journalIds } from '../store/journal.js'
+import { journalFolder, journalIds } from '../store/journal-file.js'
 import { needsOf } from '../store/needs.js'
 import type { Store } from '../store/store.js'
 
@@ -68,7 +68,7 @@ export function leftovers({ store, repository }: Hyperion): string[] {
 function removeUnneededContents(store: Store): void {
   const [needed, listed] = [new Set<string>(), new Set<string>()]
   // What a damaged checkpoint needs is unknown, so all that is as old as it is stays.
-  let doubtfulUpTo = 0
+  let newestDamaged = 0
   for (const row of store.checkpoints.active()) {
     const isWhole = unlessDamaged(() => {
       const snapshot = store.snapshotOf(row)
@@ -79,20 +79,18 @@ function removeUnneededContents(store: Store): void {
       }
       return true
     })
-    if (!isWhole) doubtfulUpTo = row.seq
+    if (!isWhole) newestDamaged = row.seq
   }
   store.transaction(() => {
-    for (const { oid } of store.contents.ownedByLaterThan(doubtfulUpTo))
+    for (const { oid } of store.contents.ownedByLaterThan(newestDamaged))
       if (!needed.has(oid)) store.contents.remove(oid)
   })
 }
 
-/** Those of this worktree that no base has, and those of worktrees that are gone. */
+/** Removes this worktree's pins that no base has, and the pins of worktrees that are gone. */
 async function removeUnneededPins({ store, repository }: Hyperion): Promise<void> {
-  const pins = (await gitText(repository, ['for-each-ref', '--format=%(refname)', PINS])).split(
-    '\n',
-  )
-  const unneeded = pins.filter((pin) => {
+  const pins = await gitText(repository, ['for-each-ref', '--format=%(refname)', PINS])
+  const unneeded = pins.split('\n').filter((pin) => {
     if (pin.startsWith(pinsOf(repository))) return !store.bases.hasPin(pin)
     const owner = pin.slice(PINS.length, -basename(pin).length)
     return owner.startsWith('worktrees/') && !existsSync(join(repository.commonDir, owner))

@@ -1,7 +1,7 @@
 import type { Hyperion } from '../context.js'
 import { rewriteJournals } from '../journals.js'
 import { reportInterrupted } from '../restore/interrupted.js'
-import type { Origin } from '../store/journal.js'
+import type { Origin } from '../store/journal-file.js'
 
 export interface ListOptions {
   session?: string

@@ -8,8 +8,6 @@ export interface PromoteOptions extends Selector {
   /** Exports the patch first. If that fails, nothing is promoted. */
   exportPatch?: boolean
   binary?: boolean
-  /** Writes the patch out, before anything is freed. */
-  deliver?(patch: string): void
 }
 
 /** Keeps the tree as it is. The checkpoint becomes an audit record. */
@@ -19,12 +17,8 @@ export async function promote(
 ): Promise<{ checkpointId: string; patch: string | null }> {
   await finishInterrupted(hyperion)
   const { row } = openCheckpoint(hyperion, options)
-  const patch = options.exportPatch
-    ? await (
-        await import('../patch/export.js')
-      ).exportPatch(hyperion, { id: row.id, binary: options.binary })
-    : null
-  if (patch !== null) options.deliver?.(patch)
+  const patcher = options.exportPatch ? await import('../patch/export.js') : undefined
+  const patch = (await patcher?.exportPatch(hyperion, { ...options, id: row.id })) ?? null
   stopIfCancelled()
   await release(hyperion, [row], 'promote')
   return { checkpointId: row.id, patch }

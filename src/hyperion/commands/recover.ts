@@ -4,7 +4,7 @@ import type { Hyperion } from '../context.js'
 import { reportInterrupted } from '../restore/interrupted.js'
 import { openCheckpoint, type Selector } from '../select.js'
 import type { Reason } from '../store/damage.js'
-import { journalIds } from '../store/journal.js'
+import { journalIds } from '../store/journal-file.js'
 import { Verifier } from '../verify.js'
 
 export interface Recovered {
@@ -30,12 +30,8 @@ export async function recoverAttempts(hyperion: Hyperion): Promise<Recovered[]> 
       found.push({ checkpointId, canRehydrate: true, reason: null, detail: null })
     } catch (error) {
       if (!(error instanceof CommandError) || error.code.startsWith('git_')) throw error
-      found.push({
-        checkpointId,
-        canRehydrate: false,
-        reason: error.code as Reason,
-        detail: error.message,
-      })
+      const reason = error.code as Reason
+      found.push({ checkpointId, canRehydrate: false, reason, detail: error.message })
     }
   }
   return found.sort((a, b) => Number(b.canRehydrate) - Number(a.canRehydrate))

@@ -1,9 +1,11 @@
 import { CommandError } from '../../system/errors.js'
 import { isWithin } from '../../system/tree-path.js'
 import { statPath } from '../../worktree/files/read-entry.js'
+import { summarize } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { finishInterrupted, reportInterrupted } from '../restore/interrupted.js'
-import { restore, type Restored, type Scope } from '../restore/restore.js'
+import { restore, type Restored } from '../restore/restore.js'
+import type { Scope } from '../restore/scopes.js'
 import { openCheckpoint } from '../select.js'
 
 export interface RedoOptions {
@@ -19,16 +21,8 @@ export async function redo(hyperion: Hyperion, options: RedoOptions = {}): Promi
     : await finishInterrupted(hyperion)
   // Whoever asks again after an interrupted redo means that one, not the rollback before it.
   if (finished?.kind === 'redo') {
-    const nothing = {
-      created: [],
-      modified: [],
-      deleted: [],
-      staged: [],
-      unprotected: [],
-      dropped: [],
-      movedAside: [],
-    }
-    return { checkpointId: finished.target, savedAs: finished.saved, ...nothing }
+    const unchanged = { ...summarize([]), staged: [], unprotected: [], dropped: [], movedAside: [] }
+    return { checkpointId: finished.target, savedAs: finished.saved, ...unchanged }
   }
   const { checkpoints, asideFolder } = hyperion.store
   const row = checkpoints.newestUndoable()

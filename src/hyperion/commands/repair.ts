@@ -15,7 +15,8 @@ import { unlessDamaged } from '../store/damage.js'
 import { placeForDamagedStore, storeFolderOf } from '../store/store.js'
 import { Verifier } from '../verify.js'
 
-export async function mend(hyperion: Hyperion): Promise<string[]> {
+/** Returns what it did, in words. */
+export async function repairStore(hyperion: Hyperion): Promise<string[]> {
   const { store, repository } = hyperion
   const done: string[] = []
   for (const { id } of store.checkpoints.active()) {
@@ -44,12 +45,10 @@ export async function mend(hyperion: Hyperion): Promise<string[]> {
     const snapshot = unlessDamaged(() => store.snapshotOf(row))
     if (!snapshot) continue
     for (const { path, oid, state } of await verifier.lossesOf(snapshot).catch(() => [])) {
-      const isMended =
-        state !== 'dropped' &&
-        store.contents.condition(oid) !== 'intact' &&
-        store.contents.putFile(repository.root, path, row.seq)?.oid === oid
-      if (isMended) store.contents.retain(oid)
-      if (isMended) done.push(`saved a lost backup of ${row.id} again, from the tree`)
+      if (state === 'dropped' || store.contents.condition(oid) === 'intact') continue
+      if (store.contents.putFile(repository.root, path, row.seq)?.oid !== oid) continue
+      store.contents.retain(oid)
+      done.push(`saved a lost backup of ${row.id} again, from the tree`)
     }
   }
   return done

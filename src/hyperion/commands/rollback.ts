@@ -1,11 +1,12 @@
-import { CommandError, UsageError } from '../../system/errors.js'
+import { CommandError, RefusedError, UsageError } from '../../system/errors.js'
+import { compareWithTree } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { finishInterrupted, reportInterrupted } from '../restore/interrupted.js'
 import { restore, type Restored } from '../restore/restore.js'
 import { both, changesUntil, namedPaths } from '../restore/scopes.js'
-import { lastTurns, openCheckpoint, type Selector } from '../select.js'
+import { openCheckpoint, type Selector } from '../select.js'
+import { endOfTurn } from '../turns.js'
 import type { RedoOptions } from './redo.js'
-import { compareWithTree } from './status.js'
 
 export interface RollbackOptions extends RedoOptions, Selector {
   /** Only these, each taken literally, from the caller's directory. */
@@ -22,13 +23,8 @@ export async function rollback(
 ): Promise<Restored> {
   const { filesOnly, dryRun, session, paths } = options
   if (options.lastTurn && (options.id ?? options.until) !== undefined) {
-    throw new UsageError(
-      'usage',
-      'the last turn and a named checkpoint cannot both be rolled back',
-      {
-        next: 'give one or the other',
-      },
-    )
+    const message = 'the last turn and a named checkpoint cannot both be rolled back'
+    throw new UsageError('usage', message, { next: 'give one or the other' })
   }
   if (dryRun) reportInterrupted(hyperion)
   else await finishInterrupted(hyperion)
@@ -43,20 +39,22 @@ export async function rollback(
   return restore(hyperion, { kind: 'rollback', target, scope, filesOnly, dryRun })
 }
 
-async function lastTurn(
-  hyperion: Hyperion,
-  session?: string,
-): Promise<{ id: string; until?: string }> {
-  const [newest, before] = lastTurns(hyperion, session)
+async function lastTurn(hyperion: Hyperion, session?: string): Promise<RollbackOptions> {
+  const { checkpoints } = hyperion.store
+  const [newest, before] = checkpoints.lastTurns(session)
   if (!newest) {
     throw new CommandError('unknown_checkpoint', 'no agent turn is on record', {
       next: "record turns with 'git hyperion hooks install --agent NAME'",
     })
   }
   // An agent that is asked to undo its last turn has just begun another, in which nothing changed.
-  const start = openCheckpoint(hyperion, { id: newest.start }).snapshot
-  const isIdle =
-    before && !newest.end && (await compareWithTree(hyperion, start)).changes.length === 0
+  const isUnderWay = !newest.lacksTurnStart && !endOfTurn(checkpoints, newest)
+  const start = before && isUnderWay && openCheckpoint(hyperion, { id: newest.id }).snapshot
+  const isIdle = start && (await compareWithTree(hyperion, start)).changes.length === 0
   const turn = isIdle ? before : newest
-  return { id: turn.start, until: turn.end }
+  if (!turn.lacksTurnStart) return { id: turn.id, until: endOfTurn(checkpoints, turn) }
+  const message = 'the start of the last turn was not recorded, so what it changed is not known'
+  throw new RefusedError('turn_not_recorded', message, {
+    next: "pick an earlier checkpoint from 'git hyperion list', see what differs with 'git hyperion diff ID', then run 'git hyperion rollback ID -- PATH…'",
+  })
 }

@@ -1,7 +1,7 @@
 // Checkpoint, do something, then keep the result or undo it. No lock is held meanwhile. The two
 // steps are plain data, so that the server can take them for the process that runs the command.
 import type { Caller } from '../../git/repository/repository.js'
-import type { SessionOptions } from '../context.js'
+import type { OpenOptions } from '../context.js'
 import type { Restored } from '../restore/restore.js'
 import { findCheckpoint } from '../select.js'
 import { withCheckpoints, withHyperion } from '../session.js'
@@ -30,7 +30,7 @@ export async function guard(
 /** Taking a step twice does no harm. */
 export function takeStep(
   caller: Caller,
-  options: SessionOptions,
+  options: OpenOptions,
   step: AttemptStep,
 ): Promise<Attempted> {
   if (!('after' in step)) {

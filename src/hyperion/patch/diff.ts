@@ -1,7 +1,7 @@
-// Every kind of change, for reading.
+// The changes since a checkpoint, for people to read. Unlike a patch, it lists every kind of path.
 import { pathText } from '../../system/tree-path.js'
 import { asFile, type Change, type Entry } from '../../worktree/files/entry.js'
-import { compareWithTree, isUnprotected, summarize } from '../commands/status.js'
+import { compareWithTree, isUnprotected, summarize } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { reportInterrupted } from '../restore/interrupted.js'
 import { openCheckpoint, type Selector } from '../select.js'

@@ -3,7 +3,7 @@ import { CommandError } from '../../system/errors.js'
 import { pathText, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import { asFile, type Change, isFile } from '../../worktree/files/entry.js'
-import { compareWithTree, isUnprotected, recordDirty, summarize } from '../commands/status.js'
+import { compareWithTree, isUnprotected, recordDirty, summarize } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { reportInterrupted } from '../restore/interrupted.js'
 import { openCheckpoint, type Selector } from '../select.js'
@@ -66,7 +66,7 @@ function sectionOf(path: TreePath, old: Side | undefined, now: Side | undefined)
   return lines.map((line) => `${line}\n`).join('')
 }
 
-/** Names the files with no backup, and if the whole is too much, those above the average. */
+/** Names the files with no backup, and if the patch as a whole is too large, those of above average size. */
 function refuseIfTooLarge(changes: Change[]): void {
   const sizeOf = ({ before, after }: Change): number => (before?.size ?? 0) + (after?.size ?? 0)
   const total = changes.reduce((sum, change) => sum + sizeOf(change), 0)
@@ -74,13 +74,8 @@ function refuseIfTooLarge(changes: Change[]): void {
   const paths = changes
     .filter((change) => isUnprotected(change) || sizeOf(change) >= limit)
     .map(({ path }) => pathText(path))
-  if (paths.length > 0)
-    throw refusal(
-      'patch_too_large',
-      'is too large for a patch',
-      paths,
-      'move it away, or ignore it',
-    )
+  const next = 'move it away, or ignore it'
+  if (paths.length > 0) throw refusal('patch_too_large', 'is too large for a patch', paths, next)
 }
 
 function refusal(code: string, problem: string, paths: string[], next: string): CommandError {

@@ -5,12 +5,13 @@ import { commitBeingApplied, operationUnderWay } from '../../git/repository/oper
 import { RefusedError } from '../../system/errors.js'
 import { ancestorsOf, type TreePath } from '../../system/tree-path.js'
 import type { Hyperion } from '../context.js'
-import type { RestoreRequest } from './restore.js'
+import type { Snapshot } from '../store/snapshot.js'
+import type { Scope } from './scopes.js'
 
-/** Files restored under another commit would read as that commit, undone. */
+/** If files were restored under a later commit, Git would show them as a revert of that commit. */
 export async function refuseIfHistoryMoved(
   { repository }: Hyperion,
-  { kind, target, scope }: RestoreRequest,
+  { kind, target, scope }: { kind: 'rollback' | 'redo'; target: Snapshot; scope?: Scope },
   paths: TreePath[],
 ): Promise<void> {
   const [then, now] = [target.manifest.head.commit, readHead(repository).commit]
@@ -24,23 +25,19 @@ export async function refuseIfHistoryMoved(
   }
   if (then === now) return
   if (scope) {
-    const committed = (await diffTrees(repository, then ?? EMPTY_TREE, now ?? EMPTY_TREE)).map(
-      ({ path }) => path,
-    )
+    const diff = await diffTrees(repository, then ?? EMPTY_TREE, now ?? EMPTY_TREE)
+    const committed = diff.map(({ path }) => path)
     const [files, directories] = [new Set(committed), new Set(committed.flatMap(ancestorsOf))]
     const isTouched = (path: TreePath): boolean =>
       directories.has(path) || [path, ...ancestorsOf(path)].some((at) => files.has(at))
     if (!paths.some(isTouched)) return
   }
   const [from, to] = [then, now].map((commit) => commit?.slice(0, 12) ?? 'no commit')
-  throw new RefusedError(
-    'head_moved',
-    `HEAD has moved since the checkpoint, from ${from} to ${to}`,
-    {
-      next: then
-        ? `${filesOnly}, or first bring HEAD back, as with 'git reset --soft ${from}'`
-        : filesOnly,
-      data: { from: then, to: now },
-    },
-  )
+  const message = `HEAD has moved since the checkpoint, from ${from} to ${to}`
+  throw new RefusedError('head_moved', message, {
+    next: then
+      ? `${filesOnly}, or first bring HEAD back, as with 'git reset --soft ${from}'`
+      : filesOnly,
+    data: { from: then, to: now },
+  })
 }

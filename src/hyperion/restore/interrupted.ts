@@ -13,7 +13,6 @@ import type { Hyperion } from '../context.js'
 import { rewriteJournals } from '../journals.js'
 import { requireSameTree } from '../select.js'
 import type { Restoration } from '../store/log.js'
-import type { Snapshot } from '../store/snapshot.js'
 import { rewriteTargetOf } from './backups.js'
 import { restoreIndex } from './index-entries.js'
 
@@ -23,10 +22,8 @@ const CLOCK_SLACK_MS = 2
 /** For a command that only looks. Returns whether a restoration is unfinished. */
 export function reportInterrupted({ store, warnings }: Hyperion): boolean {
   const restoration = store.log.unfinished()
-  if (restoration)
-    warnings.push(
-      `${nameOf(restoration)} was interrupted; the next command that writes finishes it`,
-    )
+  const note = 'was interrupted; the next command that writes finishes it'
+  if (restoration) warnings.push(`${nameOf(restoration)} ${note}`)
   return restoration !== undefined
 }
 
@@ -41,8 +38,8 @@ export async function finishInterrupted(hyperion: Hyperion): Promise<Restoration
   requireSameTree(repository.root, store.checkpoints.read(saved, 'journal').workspaceRoot, saved)
   const { skipped } = await resumeRewrite(rewriteTargetOf(hyperion), intent)
   if (indexPaths.length > 0 && readHead(repository).commit === intent.head) {
-    const snapshotOf = (id: string): Snapshot => store.snapshotOf({ id })
-    await restoreIndex(hyperion, snapshotOf(target), snapshotOf(saved), indexPaths)
+    const [to, from] = [store.snapshotOf({ id: target }), store.snapshotOf({ id: saved })]
+    await restoreIndex(hyperion, to, from, indexPaths)
   }
   store.log.markFinished()
   rewriteJournals(hyperion, [{ id: saved }])
@@ -54,29 +51,21 @@ export async function finishInterrupted(hyperion: Hyperion): Promise<Restoration
 
 /** Writes again whatever the log holds from before this boot, in case it never reached the disk. */
 export async function replayAfterPowerCut(hyperion: Hyperion): Promise<void> {
-  const { log } = hyperion.store
-  const { root } = hyperion.repository
-  if (!log.hasFinishedBefore(Date.now() - 1000 * uptime())) return
-  for (const { restoration, finishedAt } of log.rows()) {
-    if (finishedAt === null || restoration.root !== root) continue
+  const { store, repository, warnings } = hyperion
+  if (!store.log.hasFinishedBefore(Date.now() - 1000 * uptime())) return
+  for (const { restoration, finishedAt } of store.log.rows()) {
+    if (finishedAt === null || restoration.root !== repository.root) continue
     // Whatever has been touched since is the user's own doing.
     const isUntouched = ({ path }: { path: TreePath }): boolean =>
-      lastTouched(root, path) <= finishedAt + CLOCK_SLACK_MS
+      lastTouched(repository.root, path) <= finishedAt + CLOCK_SLACK_MS
     const { steps, moves = [], head } = restoration.intent
-    try {
-      await resumeRewrite(rewriteTargetOf(hyperion), {
-        head,
-        steps: steps.filter(isUntouched),
-        moves: moves.filter(isUntouched),
-      })
-    } catch (error) {
+    const intent = { head, steps: steps.filter(isUntouched), moves: moves.filter(isUntouched) }
+    await resumeRewrite(rewriteTargetOf(hyperion), intent).catch((error: unknown) => {
       if (!(error instanceof CommandError)) throw error
-      hyperion.warnings.push(
-        `after a restart, ${nameOf(restoration)} may be incomplete: ${error.message}`,
-      )
-    }
+      warnings.push(`after a restart, ${nameOf(restoration)} may be incomplete: ${error.message}`)
+    })
   }
-  log.settle(root)
+  store.log.settle(repository.root)
 }
 
 function lastTouched(root: string, path: TreePath): number {

@@ -11,9 +11,9 @@ import {
 import { type Change, type Entry, isDotGit } from '../../worktree/files/entry.js'
 import type { Move } from '../../worktree/rewrite/rewrite.js'
 import type { StatCache } from '../../worktree/status/stat-cache.js'
-import { isUnprotected } from '../commands/status.js'
+import { isUnprotected } from '../changes.js'
 
-/** The chosen changes, and the others that stand in their way or that they need. */
+/** The chosen changes, with those of the directories that they need and of the paths in their way. */
 export function withNeighbours(changes: Change[], isChosen: (path: TreePath) => boolean): Change[] {
   const chosen = changes.filter(({ path }) => isChosen(path))
   const needed = new Set(
@@ -73,38 +73,42 @@ export function movesFor(changes: Change[], given: Move[] = []): Move[] {
       .map(({ path }) => path),
   )
   const moves = [...given]
-  const shelf = newId('') as TreePath
+  const folderAside = newId('') as TreePath
   // Outer repositories first.
   for (const { path, after } of repositories.toSorted((a, b) => a.path.length - b.path.length)) {
     const directory = parentOf(path)
     const isTaken = moves.some((move) => isWithin(path, move.path))
     if (!after || !appeared.has(directory) || isTaken) continue
-    moves.push({ direction: 'out', path: directory, parked: childOf(shelf, directory) })
+    moves.push({ direction: 'out', path: directory, parked: childOf(folderAside, directory) })
     // One that was merely renamed gets its history back.
-    const origin = repositories.find((other) => isLostHistory(other) && isSame(other.before, after))
-    if (origin) moves.push({ direction: 'in', path: origin.path, parked: childOf(shelf, path) })
+    const origin = repositories.find(
+      (other) => isLostGitDir(other) && isSameGitDir(other.before, after),
+    )
+    if (origin)
+      moves.push({ direction: 'in', path: origin.path, parked: childOf(folderAside, path) })
   }
   return moves
 }
 
 /** The nested repositories whose `.git` directory is gone, and that no move brings back. */
-export function lostHistories(changes: Change[], moves: Move[]): TreePath[] {
+export function lostGitDirs(changes: Change[], moves: Move[]): TreePath[] {
   const returns = (path: TreePath): boolean =>
     moves.some((move) => move.direction === 'in' && isWithin(path, move.path))
   return changes
-    .filter((change) => isLostHistory(change) && !returns(change.path))
+    .filter((change) => isLostGitDir(change) && !returns(change.path))
     .map(({ path }) => parentOf(path))
 }
 
-function isLostHistory({ before, after }: Change): boolean {
+function isLostGitDir({ before, after }: Change): boolean {
   return before?.kind === 'gitdir' && !after
 }
 
-function isSame(a: Entry | undefined, b: Entry): boolean {
+/** The `size` of a `.git` directory stands for its identity, which a rename keeps. */
+function isSameGitDir(a: Entry | undefined, b: Entry): boolean {
   return a?.kind === b.kind && a.size === b.size
 }
 
-/** Nothing of a repository's own is ever replaced. Only a submodule's lost `.git` file returns. */
+/** A nested `.git` is never replaced or removed. Only a submodule's lost `.git` file returns. */
 function isRestorable(change: Change): boolean {
   if (isDotGit(change.path)) return change.before?.kind === 'gitfile' && !change.after
   return !isUnprotected(change)

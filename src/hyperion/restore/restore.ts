@@ -4,12 +4,12 @@ import { stopIfCancelled } from '../../system/cancellation.js'
 import { errorCode, RaceError } from '../../system/errors.js'
 import { pathText, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
-import { type Change, isDotGit } from '../../worktree/files/entry.js'
+import { isDotGit } from '../../worktree/files/entry.js'
 import { checkPlan, type Intent, type Move, rewrite } from '../../worktree/rewrite/rewrite.js'
 import { watchedTrees } from '../../worktree/status/tree-pool.js'
 import { CheckpointBuilder } from '../capture/checkpoint-builder.js'
 import { restoreStagedBlobs } from '../capture/staged-blobs.js'
-import { type Changes, compareWithTree, summarize, unprotectedIn } from '../commands/status.js'
+import { type Changes, compareWithTree, summarize, unprotectedIn } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { rewriteJournals } from '../journals.js'
 import type { Undo } from '../store/checkpoints.js'
@@ -19,13 +19,14 @@ import { findDropped } from './dropped.js'
 import { refuseIfHistoryMoved } from './history-moved.js'
 import { awaitFreeIndex, restoreIndex } from './index-entries.js'
 import {
-  lostHistories,
+  lostGitDirs,
   movesFor,
   reverseMoves,
   stepsFor,
   withNeighbours,
   withoutOccupied,
 } from './plan.js'
+import type { Scope } from './scopes.js'
 
 /** `created`, `modified` and `deleted` are the changes that were undone. */
 export interface Restored extends Changes {
@@ -40,14 +41,6 @@ export interface Restored extends Changes {
   dropped: string[]
   /** Repositories that had appeared, and where each now is. */
   movedAside: { path: string; to: string }[]
-}
-
-/** The part of the tree to restore. */
-export interface Scope {
-  hasFile(path: TreePath): boolean
-  hasStaged(path: TreePath): boolean
-  /** May refuse the changes that were chosen. */
-  check?(chosen: Change[]): void
 }
 
 export interface RestoreRequest {
@@ -65,23 +58,21 @@ const TRIES = 3
 export async function restore(hyperion: Hyperion, request: RestoreRequest): Promise<Restored> {
   for (let tries = 1; ; tries++) {
     try {
-      return await attempt(hyperion, request)
+      return await tryRestoring(hyperion, request)
     } catch (error) {
       // A file that changed after the tree was read is in the way only until it is read again.
       const mayPass = errorCode(error) === 'path_in_the_way' || errorCode(error) === 'file_busy'
       if (!mayPass || tries === TRIES) throw error
-      hyperion = {
-        ...hyperion,
-        options: { ...hyperion.options, scan: tries > 1 || hyperion.options.scan },
-      }
+      if (tries > 1) hyperion = { ...hyperion, options: { ...hyperion.options, scan: true } }
     }
   }
 }
 
-async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Restored> {
+async function tryRestoring(hyperion: Hyperion, request: RestoreRequest): Promise<Restored> {
   const { store, repository } = hyperion
-  const { kind, target, scope, filesOnly } = request
+  const { target, scope, filesOnly } = request
   const { changes: all, justRead } = await compareWithTree(hyperion, target)
+  const { statCache } = hyperion.tree()
   const wanted = scope ? withNeighbours(all, scope.hasFile) : all
   const restaged = filesOnly ? [] : target.indexChanges(readIndex(repository.gitDir))
   const wantedInIndex = scope ? restaged.filter(scope.hasStaged) : restaged
@@ -89,13 +80,14 @@ async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Res
   const chosen = wanted.filter(({ path }) => !dropped.files.has(path))
   const indexPaths = wantedInIndex.filter((path) => !dropped.staged.has(path))
   const moves = movesFor(chosen, request.moves)
-  const changes = withoutOccupied(chosen, moves, hyperion.tree().statCache)
+  const changes = withoutOccupied(chosen, moves, statCache)
   const plan = { steps: stepsFor(changes, moves), moves }
   const paths = plan.steps.map(({ path }) => path)
   if (!filesOnly) await refuseIfHistoryMoved(hyperion, request, [...paths, ...indexPaths])
   scope?.check?.(changes)
 
-  const site = rewriteTargetOf(hyperion)
+  const tree = rewriteTargetOf(hyperion)
+  const aside = store.asideFolder
   const restored: Restored = {
     checkpointId: target.id,
     savedAs: null,
@@ -103,12 +95,9 @@ async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Res
     staged: indexPaths.map(pathText),
     unprotected: unprotectedIn(changes),
     dropped: [...new Set([...dropped.files, ...dropped.staged])].sort().map(pathText),
-    movedAside: plan.moves
+    movedAside: moves
       .filter(({ direction, path }) => direction === 'out' && !isDotGit(path))
-      .map(({ path, parked }) => ({
-        path: pathText(path),
-        to: `${site.aside}/${pathText(parked)}`,
-      })),
+      .map(({ path, parked }) => ({ path: pathText(path), to: `${aside}/${pathText(parked)}` })),
   }
   if (restored.dropped.length > 0) {
     const names = quoteList(restored.dropped, Infinity)
@@ -116,28 +105,26 @@ async function attempt(hyperion: Hyperion, request: RestoreRequest): Promise<Res
       `cannot restore ${names}: the backup was dropped to stay within hyperion.maxStoreSize`,
     )
   }
-  const lost = lostHistories(changes, moves).map(pathText)
+  const lost = lostGitDirs(changes, moves).map(pathText)
   if (lost.length > 0 && paths.length > 0)
     hyperion.warnings.push(`the '.git' of ${quoteList(lost)} is gone; only files can be restored`)
-  if (request.dryRun) checkPlan(site, plan)
-  if (request.dryRun || paths.length + indexPaths.length + plan.moves.length === 0) return restored
+  if (request.dryRun) checkPlan(tree, plan)
+  if (request.dryRun || paths.length + indexPaths.length + moves.length === 0) return restored
 
   if (indexPaths.length > 0) {
     await awaitFreeIndex(hyperion)
     await restoreStagedBlobs(hyperion, target.index, indexPaths)
   }
-  const undo: Undo = { paths, indexPaths, moves: reverseMoves(plan.moves) }
+  const undo: Undo = { paths, indexPaths, moves: reverseMoves(moves) }
   const builder = await CheckpointBuilder.prepare(hyperion, justRead)
   let saved!: Snapshot
   const record = (intent: Intent): void => {
     stopIfCancelled()
     saved = recordRestoration(hyperion, request, builder, undo, intent)
-    // The tree is about to be the target again, so the next comparison is likeliest with that.
-    hyperion
-      .tree()
-      .statCache.matches(target.id, new Map(all.map(({ path, before }) => [path, before])))
+    // The tree is about to equal the target, so the next comparison is likeliest to be with that.
+    statCache.matches(target.id, new Map(all.map(({ path, before }) => [path, before])))
   }
-  const { skipped } = await rewrite(site, plan, record)
+  const { skipped } = await rewrite(tree, plan, record)
   await restoreIndex(hyperion, target, saved, indexPaths)
   store.log.markFinished()
   rewriteJournals(hyperion, [saved])
@@ -162,8 +149,8 @@ function recordRestoration(
       restores: target.id,
       undo: kind === 'redo' ? undefined : undo,
     })
-    const overtaken = undo.paths.filter((path) => builder.overtaken.has(path))
-    if (overtaken.length > 0) throw changedMeanwhile('file_busy', overtaken, 'nothing was restored')
+    const busy = undo.paths.filter((path) => builder.changedWhileSaving.has(path))
+    if (busy.length > 0) throw changedMeanwhile('file_busy', busy, 'nothing was restored')
     if (kind === 'redo') store.checkpoints.markRedone(target.id)
     const [{ root }, { indexPaths }] = [repository, undo]
     store.log.append({ kind, target: target.id, saved: snapshot.id, root, intent, indexPaths })

@@ -4,10 +4,9 @@ import { CommandError, ConflictError } from '../../system/errors.js'
 import { treePathOf } from '../../system/path-argument.js'
 import { ancestorsOf, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
-import { sameEntry } from '../../worktree/files/entry.js'
+import { type Change, sameEntry } from '../../worktree/files/entry.js'
 import type { Hyperion } from '../context.js'
 import type { Snapshot } from '../store/snapshot.js'
-import type { Scope } from './restore.js'
 
 export function namedPaths(hyperion: Hyperion, target: Snapshot, given: string[]): Scope {
   const { root, gitDir } = hyperion.repository
@@ -25,18 +24,16 @@ export function namedPaths(hyperion: Hyperion, target: Snapshot, given: string[]
   const check = (): void => {
     const unknown = [...paths].filter((path) => !isKnown(path)).map(pathText)
     if (unknown.length === 0) return
-    throw new CommandError(
-      'unknown_path',
-      `${quoteList(unknown)} is not covered by the checkpoint`,
-      {
-        next: "see 'git hyperion status' for the paths that can be rolled back",
-        data: { paths: unknown },
-      },
-    )
+    const message = `${quoteList(unknown)} is not covered by the checkpoint`
+    throw new CommandError('unknown_path', message, {
+      next: "see 'git hyperion status' for the paths that can be rolled back",
+      data: { paths: unknown },
+    })
   }
   return { hasFile: has, hasStaged: has, check }
 }
 
+/** What changed between two checkpoints. It refuses paths that have changed again since. */
 export function changesUntil({ repository }: Hyperion, target: Snapshot, end: Snapshot): Scope {
   const changed = new Set(target.changesTo(end).map(({ path }) => path))
   const check: Scope['check'] = (chosen) => {
@@ -44,14 +41,11 @@ export function changesUntil({ repository }: Hyperion, target: Snapshot, end: Sn
       .filter(({ path, after }) => !sameEntry(after, end.get(path)))
       .map(({ path }) => pathText(path))
     if (editedAgain.length === 0) return
-    throw new ConflictError(
-      'edited_since',
-      `${quoteList(editedAgain)} changed again after ${end.id}`,
-      {
-        next: `to undo those later edits too, run 'git hyperion rollback ${target.id} -- PATH…'`,
-        data: { paths: editedAgain },
-      },
-    )
+    const message = `${quoteList(editedAgain)} changed again after ${end.id}`
+    throw new ConflictError('edited_since', message, {
+      next: `to undo those later edits too, run 'git hyperion rollback ${target.id} -- PATH…'`,
+      data: { paths: editedAgain },
+    })
   }
   const hasStaged = (path: TreePath): boolean =>
     readIndex(repository.gitDir).agreesAt(path, end.index.holderOf(path))
@@ -64,4 +58,12 @@ export function both(a: Scope, b: Scope): Scope {
     hasStaged: (path) => a.hasStaged(path) && b.hasStaged(path),
     check: (chosen) => [a, b].forEach((scope) => scope.check?.(chosen)),
   }
+}
+
+/** The part of the tree to restore. */
+export interface Scope {
+  hasFile(path: TreePath): boolean
+  hasStaged(path: TreePath): boolean
+  /** May refuse the changes that were chosen. */
+  check?(chosen: Change[]): void
 }

@@ -1,8 +1,8 @@
 // Frees what only one checkpoint needed, at a cost that follows that checkpoint's own changes.
 //
-// Each content is owned by the oldest checkpoint that may need it. Checkpoints are built one on
-// the next, so a content that was saved just once and that the next lacks is needed by no later
-// one either. All else passes to the next; `gc` then decides exactly.
+// Each content is owned by the oldest checkpoint that may need it. Each checkpoint is built on the
+// one before, so if a content was saved just once and the next checkpoint lacks it, no later one has
+// it either. All other contents pass to the next checkpoint, until `gc` decides exactly.
 import { rmSync } from 'node:fs'
 import { deleteRefs } from '../../git/refs/write.js'
 import type { Hyperion } from '../context.js'
@@ -10,7 +10,7 @@ import { rewriteJournals } from '../journals.js'
 import { Base } from '../store/base.js'
 import type { CheckpointRow } from '../store/checkpoints.js'
 import { unlessDamaged } from '../store/damage.js'
-import { journalFolder } from '../store/journal.js'
+import { journalFolder } from '../store/journal-file.js'
 import type { Store } from '../store/store.js'
 
 /** Frees the rows' backups, oldest first. Promotion leaves their records; forgetting does not. */

@@ -82,7 +82,7 @@ export class Base {
 
 export const PINS = 'refs/hyperion/'
 
-/** Each worktree pins under a name of its own, so that one's `gc` never costs another anything. */
+/** Each worktree has its own folder of refs, so that its `gc` removes no pin that another needs. */
 export function pinsOf({ gitDir, commonDir }: Location): string {
   return gitDir === commonDir ? `${PINS}main/` : `${PINS}worktrees/${basename(gitDir)}/`
 }

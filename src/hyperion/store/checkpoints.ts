@@ -4,7 +4,7 @@ import type { Database } from '../../system/sqlite.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Move } from '../../worktree/rewrite/rewrite.js'
 import { damaged } from './damage.js'
-import type { Journal, Origin } from './journal.js'
+import type { Journal, Origin } from './journal-file.js'
 import { invert, packRecord, unpackRecord } from './opaque.js'
 import type { Manifest } from './snapshot.js'
 
@@ -33,6 +33,8 @@ export interface CheckpointRow {
   /** Null once promoted. A checkpoint that has a base is active. */
   base: string | null
 }
+
+export type TurnMark = Pick<CheckpointRow, 'turn' | 'lacksTurnStart'>
 
 /** How to take a rollback back. It is kept with the checkpoint that the rollback saved. */
 export interface Undo {

@@ -5,7 +5,7 @@ import type { TreePath } from '../../system/tree-path.js'
 import { lookAt, type Seen } from '../../worktree/files/read-entry.js'
 import { damaged } from './damage.js'
 import { pack, unpack } from './opaque.js'
-import { PieceCutter } from './pieces.js'
+import { PieceCutter } from './piece-cutter.js'
 
 /** A large backup is read a piece at a time. */
 export type Backup = Buffer | { size: number; pieces: Iterable<Buffer> }

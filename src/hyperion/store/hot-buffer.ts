@@ -58,7 +58,7 @@ export class HotBuffer {
     return true
   }
 
-  /** Returns whether the buffer now stands in for the disk. What does not fit must go there. */
+  /** Keeps the only copy, in memory-only mode. If this returns false, the caller must use the disk. */
   hold(checkpointId: string, oid: string, bytes: Buffer): boolean {
     if (this.options.mode !== 'memory-only' || !this.offer(oid, bytes)) return false
     this.holders.set(oid, (this.holders.get(oid) ?? new Set<string>()).add(checkpointId))

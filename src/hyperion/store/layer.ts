@@ -1,4 +1,4 @@
-// An immutable, sorted list of paths and their entries, searched where it lies in its bytes.
+// An immutable, sorted list of paths and their entries, which is searched without being decoded.
 import type { TreePath } from '../../system/tree-path.js'
 import { type Entry, KINDS } from '../../worktree/files/entry.js'
 
@@ -6,6 +6,7 @@ import { type Entry, KINDS } from '../../worktree/files/entry.js'
 export type Entries = Map<TreePath, Entry | null>
 
 const ABSENT = 0xff
+/** Where each field starts in a record. */
 const At = { kind: 0, mode: 1, size: 3, oid: 11, path: 31 } as const
 
 export class Layer {
@@ -76,11 +77,8 @@ export class Layer {
   }
 
   private pathAt(position: number): TreePath {
-    return this.bytes.toString(
-      'latin1',
-      this.start(position) + At.path,
-      this.start(position + 1),
-    ) as TreePath
+    const start = this.start(position) + At.path
+    return this.bytes.toString('latin1', start, this.start(position + 1)) as TreePath
   }
 
   private entryAt(position: number): Entry | null {

@@ -123,15 +123,8 @@ export class Snapshot {
     while (shared < mine.length && mine[shared] === theirs[shared]) shared++
     const apart = [...this.layers().slice(shared), ...other.layers().slice(shared)]
     const paths = new Set(apart.flatMap((layer) => layer.paths()))
-    for (const [a, b] of [
-      [this.top, other.top],
-      [other.top, this.top],
-    ] as const) {
-      for (const [path, entry] of a) {
-        if (!b.has(path) || !sameEntry(entry ?? undefined, b.get(path) ?? undefined))
-          paths.add(path)
-      }
-    }
+    for (const path of [...this.top.keys(), ...other.top.keys()])
+      if (!sameEntry(this.get(path), other.get(path))) paths.add(path)
     return paths
   }
 

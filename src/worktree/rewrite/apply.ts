@@ -25,24 +25,24 @@ import { deleteDisplaced, type Staging } from './staging.js'
 const OWNER_MAY_WRITE = 0o700
 
 /**
- * Returns the paths that changed since they were checked, which are left as they are. `whole` also
- * has the steps that an interrupted run did, whose emptied directories may still be there.
+ * Returns the paths that changed since they were checked, which are left as they are. `allSteps`
+ * includes those that an interrupted run did, whose emptied directories may still be there.
  */
 export function apply(
   target: RewriteTarget,
   pending: Pending[],
   moves: Move[],
   staging: Staging,
-  whole: Change[] = pending,
+  allSteps: Change[] = pending,
 ): TreePath[] {
   const writer = new Writer(target)
   const steps = pending.toSorted(byPath)
   try {
-    for (const step of steps) writer.openUp(step)
+    for (const step of steps) writer.makeWritable(step)
     for (const move of moves) if (move.direction === 'out') writer.move(move)
     // Removing first, from the inside out, lets a file and a directory trade places.
     for (const step of steps.toReversed()) writer.remove(step)
-    if (target.prunesDirectories) writer.prune(whole)
+    if (target.prunesDirectories) writer.prune(allSteps)
     writer.forgetDirectories()
     for (const step of steps) writer.create(step, staging.files.get(step.path))
   } finally {
@@ -60,7 +60,7 @@ class Writer {
   readonly displaced: (string | Buffer)[] = []
   private readonly root: string
   private isRealDirectory: Directories
-  /** Root must not leave its own files in another user's tree. */
+  /** Set when root writes in another user's tree, where new files must belong to that user. */
   private readonly owner: fs.Stats | undefined
 
   constructor(private readonly target: RewriteTarget) {
@@ -74,7 +74,7 @@ class Writer {
     this.isRealDirectory = realDirectories(this.root)
   }
 
-  openUp({ path, found }: Pending): void {
+  makeWritable({ path, found }: Pending): void {
     if (found?.kind !== 'directory' || (found.mode & OWNER_MAY_WRITE) === OWNER_MAY_WRITE) return
     if (this.isRealDirectory(path)) fs.chmodSync(this.at(path), found.mode | OWNER_MAY_WRITE)
   }
@@ -139,6 +139,7 @@ class Writer {
     return this.isRealDirectory(parentOf(path)) ? statPath(this.root, path) : undefined
   }
 
+  /** The last look before a path is replaced or removed. */
   private isStill(path: TreePath, found: Pending['found'], stats: fs.Stats | undefined): boolean {
     return (
       (stats && stillAsSeen(found, stats)) || sameEntry(found, readEntry(this.root, path, stats))

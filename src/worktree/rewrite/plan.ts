@@ -23,7 +23,7 @@ export interface RewriteTarget {
   repository: Repository
   /** A private folder, best on the tree's mount. One rewrite at a time may use it. */
   staging: string
-  /** It is verified against the entry's id. */
+  /** Finds an entry's bytes. The rewrite checks them against the entry's id. */
   content(entry: Entry, path: TreePath): Promise<Content | undefined>
   /** As Git does: emptied parents go, and a directory of deleted files may become a file. */
   prunesDirectories?: boolean
@@ -132,8 +132,8 @@ export function examinePlan(
   return examined
 }
 
-/** Steps that give read-only directories their mode back, since the rewrite must open them up. */
-export function stepsForLockedDirectories(
+/** Steps that give read-only directories their mode back, after the rewrite has made them writable. */
+export function stepsForReadOnlyDirectories(
   root: string,
   steps: Change[],
   directoryAt: Directories,
@@ -154,7 +154,7 @@ export function stepsForLockedDirectories(
 /** Gives a path's stat data if it is a directory that is reached through no symlink. */
 export type Directories = (path: TreePath) => Stats | undefined
 
-/** It remembers its answers. */
+/** The function that it returns remembers its answers, so make another after changing directories. */
 export function realDirectories(root: string): Directories {
   const known = new Map<TreePath, Stats | undefined>()
   const directoryAt: Directories = (path) => {
@@ -167,7 +167,7 @@ export function realDirectories(root: string): Directories {
   return directoryAt
 }
 
-/** Between removing a file and making a directory, or the reverse; or emptied by a power cut. */
+/** Whether a kill came as a file and a directory traded places, or a power cut emptied the file. */
 function isHalfway({ before, after }: Change, found: Seen | undefined): boolean {
   if (found) return found.kind === 'file' && found.size === 0 && after?.kind === 'file'
   return before?.kind === 'directory' || after?.kind === 'directory'

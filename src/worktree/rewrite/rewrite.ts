@@ -20,7 +20,7 @@ import {
   type Plan,
   realDirectories,
   type RewriteTarget,
-  stepsForLockedDirectories,
+  stepsForReadOnlyDirectories,
 } from './plan.js'
 import { Staging } from './staging.js'
 
@@ -52,11 +52,11 @@ export async function rewrite(
   try {
     const directories = realDirectories(repository.root)
     pending = checkPlan(target, { steps, moves }, directories)
-    const locked = stepsForLockedDirectories(repository.root, steps, directories)
-    if (locked.length > 0) pending = pending.concat(checkPlan(target, { steps: locked }))
+    const readOnly = stepsForReadOnlyDirectories(repository.root, steps, directories)
+    if (readOnly.length > 0) pending = pending.concat(checkPlan(target, { steps: readOnly }))
     requireRoomFor(target, moves)
     await staging.write(pending, directories)
-    const bareSteps = steps.concat(locked).map(bareChange)
+    const bareSteps = steps.concat(readOnly).map(bareChange)
     await record?.({ head: readHead(repository).commit, steps: bareSteps, moves })
   } catch (error) {
     staging.clear()
@@ -73,11 +73,8 @@ export async function resumeRewrite(target: RewriteTarget, intent: Intent): Prom
     ({ found, after }) => found?.kind !== 'directory' || after?.kind !== 'directory',
   )
   if (hasWork && readHead(target.repository).commit !== intent.head) {
-    throw new RefusedError(
-      'head_moved',
-      'an interrupted rewrite cannot be finished, since HEAD has moved',
-      { next: GIVE_UP },
-    )
+    const message = 'an interrupted rewrite cannot be finished, since HEAD has moved'
+    throw new RefusedError('head_moved', message, { next: GIVE_UP })
   }
   const staging = new Staging(target)
   await staging.write(pending, directories).catch((error: unknown) => {
@@ -108,25 +105,18 @@ export function syncRewritten(root: string, steps: readonly Pick<Change, 'path'>
   }
 }
 
-/** Other file systems may be mounted inside the tree. */
+/** Syncs whole file systems. Others than the root's may be mounted inside the tree. */
 function syncFileSystemsOf(root: string, steps: readonly Pick<Change, 'path'>[]): void {
   const directoryAt = realDirectories(root)
-  const synced = new Set([directoryAt(ROOT)?.dev])
-  syncFileSystem(root)
-  for (const directory of new Set(steps.map(({ path }) => parentOf(path)))) {
-    const device = unlessForbidden(() => directoryAt(directory))?.dev
-    if (device === undefined || synced.has(device)) continue
-    synced.add(device)
-    syncFileSystem(String(onDisk(root, topOfMount(root, directory))))
-  }
-}
-
-function unlessForbidden<T>(action: () => T): T | undefined {
-  try {
-    return action()
-  } catch (error) {
-    if (errorCode(error) !== 'EACCES') throw error
-    return undefined
+  const synced = new Set<number | undefined>([undefined])
+  for (const directory of new Set([ROOT, ...steps.map(({ path }) => parentOf(path))])) {
+    try {
+      const device = directoryAt(directory)?.dev
+      if (!synced.has(device)) syncFileSystem(String(onDisk(root, topOfMount(root, directory))))
+      synced.add(device)
+    } catch (error) {
+      if (errorCode(error) !== 'EACCES' || directory === ROOT) throw error
+    }
   }
 }
 

@@ -56,14 +56,11 @@ export class Staging {
     const failure = results.find((result) => result.status === 'rejected')
     if (failure) throw failure.reason
     if (missing.length === 0) return
-    throw new CommandError(
-      'backup_damaged',
-      `the saved content of ${quoteList(missing.sort())} is missing or damaged`,
-      {
-        next: "nothing was changed; leave those paths out, or run 'doctor' to see what is intact",
-        data: { paths: missing },
-      },
-    )
+    const message = `the saved content of ${quoteList(missing.sort())} is missing or damaged`
+    throw new CommandError('backup_damaged', message, {
+      next: "nothing was changed; leave those paths out, or run 'doctor' to see what is intact",
+      data: { paths: missing },
+    })
   }
 
   /** Call when the files have been swapped in, or have failed to be. */

@@ -1,4 +1,4 @@
-// A working tree under observation: its ledger, the rules in force, and its change source.
+// A working tree under observation: its stat cache, the rules in force, and its change source.
 // One caller at a time; see `TreePool`.
 import { chownSync, statSync, utimesSync } from 'node:fs'
 import { dirname } from 'node:path'
@@ -34,11 +34,12 @@ export class WorkingTree {
   readonly statCache: StatCache
   private rules: Coverage | undefined
   private readonly tracked: TrackedPaths
+  /** Files with several hard links, which can change with no event at their own path. */
   private readonly linked = new Set<TreePath>()
   /** Directories whose rules on disk may not be those in force. */
-  private readonly unlearned = new Set<TreePath>()
+  private readonly staleRules = new Set<TreePath>()
   /** Paths to look at in the next pass, whatever the source says. */
-  private doubts = new Map<TreePath, Invalidation>([[ROOT, Invalidation.stat]])
+  private invalidated = new Map<TreePath, Invalidation>([[ROOT, Invalidation.stat]])
   private rootInode = 0
   private rootDevice = 0
   private largeFilesRead = 0
@@ -54,7 +55,7 @@ export class WorkingTree {
     this.tracked = new TrackedPaths(new Map(saved?.indexChecksums))
     // Saved rules may speak of directories that are gone, and that no walk will come to.
     for (const directory of this.rules?.ignoreFiles.keys() ?? []) {
-      if (!this.statCache.directories.has(directory)) this.unlearned.add(directory)
+      if (!this.statCache.directories.has(directory)) this.staleRules.add(directory)
     }
   }
 
@@ -63,41 +64,42 @@ export class WorkingTree {
     return this.rules!
   }
 
-  /** Afterwards the ledger holds every change that had returned before the call. */
+  /** Afterwards the stat cache holds every change that had returned before the call. */
   async refresh(options: RefreshOptions): Promise<void> {
     const isLive = !(options.rules instanceof Coverage)
     removeAbandonedStaging(this.repository)
-    this.adopt(options.rules)
+    this.useRules(options.rules)
     const events = await this.source.changes()
     try {
       const { ino, dev } = statSync(this.repository.root)
-      if (!events || options.scan || ino !== this.rootInode) this.doubt(ROOT, Invalidation.stat)
+      if (!events || options.scan || ino !== this.rootInode)
+        this.invalidate(ROOT, Invalidation.stat)
       this.rootInode = ino
       this.rootDevice = dev
-      for (const path of this.linked) this.doubt(path, Invalidation.stat)
-      for (const path of events ?? []) this.doubt(path, Invalidation.content)
-      if (isLive) this.learnAll()
+      for (const path of this.linked) this.invalidate(path, Invalidation.stat)
+      for (const path of events ?? []) this.invalidate(path, Invalidation.content)
+      if (isLive) this.readStaleRules()
       // A watcher's first walk must see each file itself: after the watch, and with its links.
       const mayLookFirst = this.source.name === 'scan' || events !== undefined
-      const isScan = mayLookFirst && this.doubts.get(ROOT) === Invalidation.stat
+      const isScan = mayLookFirst && this.invalidated.get(ROOT) === Invalidation.stat
       const untouched = isScan
         ? await findUntouched(this.repository.root, this.statCache)
         : undefined
       await this.pass(options, isLive, untouched)
-      while (this.doubts.size > 0) await this.pass(options, isLive)
+      while (this.invalidated.size > 0) await this.pass(options, isLive)
     } catch (error) {
-      // The events are spent and the pass was cut short.
-      this.doubt(ROOT, Invalidation.coverage)
+      // The source will not report these events again, so the next refresh must look everywhere.
+      this.invalidate(ROOT, Invalidation.coverage)
       throw error
     } finally {
       this.coverage.rest()
     }
   }
 
-  /** Saves the ledger if that would spare the next cold process real work. */
+  /** Saves the stat cache if that would spare the next cold process real work. */
   save(): void {
     const { statCache, rules } = this
-    if (!rules || this.doubts.size > 0) return
+    if (!rules || this.invalidated.size > 0) return
     const { entries, share } = WORTH_SAVING
     const isLittle = statCache.unsaved < entries || statCache.unsaved < share * statCache.size()
     if (isLittle && this.largeFilesRead === 0) return
@@ -121,7 +123,7 @@ export class WorkingTree {
     const { statCache, coverage, source, linked, repository } = this
     const clock = fileSystemTime(dirname(this.statCacheFile), repository.root, this.rootDevice)
     const noticeRules = (directory: TreePath): boolean =>
-      isLive ? this.learn(directory) : !this.unlearned.add(directory)
+      isLive ? this.readRulesOf(directory) : !this.staleRules.add(directory)
     const walk = new Walk({
       root: repository.root,
       statCache,
@@ -132,24 +134,24 @@ export class WorkingTree {
       untouched,
       noticeRules,
     })
-    const doubts = this.doubts
-    this.doubts = new Map()
+    const paths = this.invalidated
+    this.invalidated = new Map()
     // Parents come first, so that a path is never reached through what has become a symlink.
-    for (const path of [...doubts.keys()].sort()) {
+    for (const path of [...paths.keys()].sort()) {
       const isMisspelt =
         coverage.settings.ignoreCase && path && !walk.relist(parentOf(path)).includes(nameOf(path))
-      if (!isMisspelt) walk.examine(path, doubts.get(path)!)
+      if (!isMisspelt) walk.examine(path, paths.get(path)!)
     }
     await this.read(walk, clock, options)
 
     if (walk.newlyLinked.size > 0) {
       statCache.forEach((path, { ino }) => {
-        if (walk.newlyLinked.has(ino) && !linked.has(path)) this.doubt(path, Invalidation.stat)
+        if (walk.newlyLinked.has(ino) && !linked.has(path)) this.invalidate(path, Invalidation.stat)
       })
     }
     if (!isLive) return
     for (const path of this.tracked.update(coverage, statCache, repository, walk.oversize)) {
-      this.doubtForced(path)
+      this.invalidateForced(path)
     }
   }
 
@@ -158,10 +160,10 @@ export class WorkingTree {
     const { unread } = walk
     const enter = (path: TreePath, seen: Seen | undefined): void => {
       // What became a directory while it was being read needs walking.
-      const isOdd = seen?.kind === 'directory' || seen?.kind === 'special'
-      if (isOdd) this.doubt(path, Invalidation.content)
+      const isNoFile = seen?.kind === 'directory' || seen?.kind === 'special'
+      if (isNoFile) this.invalidate(path, Invalidation.content)
       if (seen && seen.size > MOST_CONTENT_HANDED_OVER / 16) this.largeFilesRead++
-      this.statCache.set(path, isOdd ? undefined : seen)
+      this.statCache.set(path, isNoFile ? undefined : seen)
     }
 
     if (unread.size >= (onContent && this.statCache.drift ? 10 : 1) * WORTH_THREADS) {
@@ -181,8 +183,8 @@ export class WorkingTree {
     }
   }
 
-  /** Puts other rules in force, doubting only the part of the tree that they judge differently. */
-  private adopt(wanted: Coverage | CoverageSettings): void {
+  /** Puts other rules in force, invalidating only the part of the tree that they judge differently. */
+  private useRules(wanted: Coverage | CoverageSettings): void {
     const old = this.rules
     const isSaved = wanted instanceof Coverage
     const settings = isSaved ? wanted.settings : wanted
@@ -191,7 +193,7 @@ export class WorkingTree {
     if (sameSettings && !isSaved) return
     const next = (this.rules = new Coverage(isSaved ? wanted : { ...old, settings }))
     this.tracked.forget()
-    if (!sameSettings) this.doubt(ROOT, Invalidation.coverage)
+    if (!sameSettings) this.invalidate(ROOT, Invalidation.coverage)
     if (!old) return
     for (const [a, b] of [
       [old, next],
@@ -200,23 +202,23 @@ export class WorkingTree {
       for (const field of ['ignoreFiles', 'repositories'] as const) {
         for (const [directory, text] of a[field]) {
           if (b[field].get(directory) === text) continue
-          this.unlearned.add(directory)
-          this.doubt(directory, Invalidation.coverage)
+          this.staleRules.add(directory)
+          this.invalidate(directory, Invalidation.coverage)
         }
       }
-      for (const path of a.forced) if (!b.forced.has(path)) this.doubtForced(path)
+      for (const path of a.forced) if (!b.forced.has(path)) this.invalidateForced(path)
     }
   }
 
   /** No watcher sees a repository's `info/exclude`, so those are read each time. */
-  private learnAll(): void {
-    for (const directory of new Set([...this.unlearned, ...this.coverage.repositories.keys()])) {
-      if (this.learn(directory)) this.doubt(directory, Invalidation.coverage)
+  private readStaleRules(): void {
+    for (const directory of new Set([...this.staleRules, ...this.coverage.repositories.keys()])) {
+      if (this.readRulesOf(directory)) this.invalidate(directory, Invalidation.coverage)
     }
   }
 
-  private learn(directory: TreePath): boolean {
-    this.unlearned.delete(directory)
+  private readRulesOf(directory: TreePath): boolean {
+    this.staleRules.delete(directory)
     const changed = this.statCache.directories.has(directory)
       ? learnDirectory(this.coverage, this.repository, directory)
       : setRules(this.coverage, directory)
@@ -225,15 +227,15 @@ export class WorkingTree {
   }
 
   /** A tracked path that joins or leaves may take an ignored directory with it. */
-  private doubtForced(path: TreePath): void {
+  private invalidateForced(path: TreePath): void {
     const outermost = ancestorsOf(path).find(
       (above) => this.statCache.directories.has(above) !== this.coverage.covers(above, true),
     )
-    this.doubt(outermost ?? path, Invalidation.coverage)
+    this.invalidate(outermost ?? path, Invalidation.coverage)
   }
 
-  private doubt(path: TreePath, doubt: Invalidation): void {
-    this.doubts.set(path, Math.max(doubt, this.doubts.get(path) ?? doubt))
+  private invalidate(path: TreePath, level: Invalidation): void {
+    this.invalidated.set(path, Math.max(level, this.invalidated.get(path) ?? level))
   }
 }
 
