@@ -17,12 +17,12 @@ const skip = process.platform !== 'linux' && 'needs /proc'
 /** Starts a command while this process holds Hyperion's lock, and returns once it says so. */
 async function behindLock(t, repo: Place, ...args: string[]) {
   let lock
-  await until(() => (lock = tryLock(repo.path('.hyperion/lock'))))
+  await until(() => (lock = tryLock(repo.path('.git/hyperion/lock'))))
   t.teardown(lock.release)
   const { child, done } = repo.start('git-hyperion', args)
   let said = ''
   child.stderr.on('data', (data) => (said += data))
-  await until(() => said.includes(`/.hyperion/lock', held by process ${process.pid}\n`))
+  await until(() => said.includes(`/hyperion/lock', held by process ${process.pid}\n`))
   return { child, done, release: lock.release }
 }
 
