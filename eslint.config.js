@@ -1,43 +1,9 @@
 import js from '@eslint/js'
 import { defineConfig } from 'eslint/config'
 import tseslint from 'typescript-eslint'
+import { importOrder } from './scripts/lint/import-order.js'
 
-// A folder may import only from the rows below its own.
-const layers = [
-  ['server'],
-  ['cli'],
-  ['agents'],
-  ['hyperion', 'hop'],
-  ['worktree'],
-  ['git'],
-  ['system'],
-]
-
-const importDirection = layers.flatMap((row, depth) =>
-  row.flatMap((folder) => {
-    const forbidden = layers
-      .slice(0, depth + 1)
-      .flat()
-      .filter((other) => other !== folder)
-    return ['', '*/', '*/*/'].map((nesting, levels) => ({
-      files: [`src/${folder}/${nesting}*.ts`],
-      rules: {
-        'no-restricted-imports': [
-          'error',
-          {
-            patterns: [
-              {
-                regex: `^(\\.\\./){${levels + 1}}(${[...forbidden, 'index\\.js'].join('|')})(/|$)`,
-                message: `Imports point one way: ${layers.map((r) => r.join(', ')).join(' → ')}.`,
-              },
-              ...(folder === 'git' ? [] : [{ group: ['nodegit'], message: 'Go through git/.' }]),
-            ],
-          },
-        ],
-      },
-    }))
-  }),
-)
+const SQL = String.raw`/\b(SELECT|INSERT|UPDATE|DELETE FROM|WHERE|ORDER BY|PRAGMA) /`
 
 export default defineConfig(
   { ignores: ['dist', '.tap', 'test/fixtures'] },
@@ -50,11 +16,35 @@ export default defineConfig(
   {
     files: ['src/**/*.ts'],
     languageOptions: { parserOptions: { projectService: true } },
+    plugins: { layers: { rules: { 'import-order': importOrder } } },
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-floating-promises': 'error',
       'no-console': 'error',
+      'layers/import-order': 'error',
     },
   },
-  importDirection,
+  {
+    files: ['src/**/*.ts'],
+    ignores: ['src/*/store/**', 'src/system/sqlite.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: `Literal[value=${SQL}], TemplateElement[value.raw=${SQL}]`,
+          message: 'SQL belongs in a store, as a named query.',
+        },
+      ],
+    },
+  },
+  {
+    files: ['src/**/*.ts'],
+    ignores: ['src/git/**'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { patterns: [{ regex: '^nodegit|/nodegit-binding\\.js$', message: 'Go through git/.' }] },
+      ],
+    },
+  },
 )
