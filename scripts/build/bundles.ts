@@ -2,21 +2,10 @@
 // is allowed.
 import { randomUUID } from 'node:crypto'
 import { rmSync } from 'node:fs'
-import { join } from 'node:path'
 import { build, type BuildOptions, type Plugin } from 'esbuild'
 import { loadMain } from '../../src/server/load-main.js'
 import { writeCodeCache } from './code-cache.js'
-
-// yargs/helpers imports all of yargs' terminal support, which takes 12 ms to load, for the sake of
-// a helper that is not used here.
-const lightParser: Plugin = {
-  name: 'light-parser',
-  setup: (bundler) =>
-    bundler.onResolve({ filter: /platform-shims\/esm\.mjs$/ }, ({ path, resolveDir }) => ({
-      path: join(resolveDir, path),
-      sideEffects: false,
-    })),
-}
+import { lightYargs } from './light-yargs.js'
 
 // Large and seldom needed. In a bundle of its own, it costs the other commands nothing.
 const secretlintApart: Plugin = {
@@ -48,7 +37,7 @@ export async function buildBundles(): Promise<string[]> {
       BUILD_ID: JSON.stringify(randomUUID()),
     },
     banner: { js: "'use strict';const bundleUrl = 'file://' + encodeURI(__filename);" },
-    plugins: [lightParser, secretlintApart],
+    plugins: [lightYargs, secretlintApart],
     minifyWhitespace: true,
     lineLimit: 200,
     metafile: true,

@@ -58,6 +58,16 @@ t.test('help fits 80 columns, examples aside, and shows each option', async (t) 
 t.test('a mistyped command gets a suggestion, and a strange one none', async (t) => {
   t.match(nowhere.json('hop', 'sevrer'), { status: 2, error: { next: /did you mean 'server'/ } })
   t.equal(nowhere.json('hop', 'xyzzy').error.next, "see 'git hop -h'")
+  t.equal(nowhere.json('hyperion', 'undo').error.next, "see 'git hyperion -h'")
+})
+
+t.test('help and wrong usage are the same in any locale, and in a deleted directory', async (t) => {
+  const inDeleted = (line) =>
+    nowhere
+      .withEnv({ LC_ALL: 'de_DE.UTF-8', HOP_SERVER: 'off' })
+      .run('sh', ['-c', `mkdir gone && cd gone && rmdir ../gone && ${line}`])
+  t.equal(inDeleted('git-hop land -h').stdout.trimEnd(), nowhere.git('hop', 'land', '-h'))
+  t.match(inDeleted('git-hop propose'), { status: 2, stderr: "'--summary' is missing" })
 })
 
 t.test('every command has examples, and they parse', async (t) => {

@@ -1,5 +1,5 @@
 import t from 'tap'
-import { parseArguments } from '../../src/cli/parse.js'
+import { parseArguments, settleOptions } from '../../src/cli/parse.js'
 
 const command = {
   name: 'try',
@@ -20,6 +20,10 @@ t.test('words stay exactly as they were typed', async (t) => {
   for (const text of [
     '007',
     '1e3',
+    '0x10',
+    'a.b',
+    'help',
+    '--x',
     '',
     'true',
     '"quoted"',
@@ -61,23 +65,37 @@ t.test("a forgotten '--' is answered with the command's form", async (t) => {
   const check = { name: 'check', positionals: { state: {} }, rest: 'COMMAND…' }
   t.throws(() => parseArguments({ name: 'hop' }, check, ['npm', 'test']), {
     message: "unexpected argument 'test'",
-    next: "the form is 'git hop check [STATE] [-- COMMAND…]'",
+    next: "the form is 'git hop check [STATE] [-- COMMAND…]'; see 'git hop check -h'",
   })
 })
 
 t.test('wrong usage names the cause', async (t) => {
   const cases = [
-    [['--dryrun'], "unknown option '--dryrun'", /did you mean '--dry-run'/],
-    [['--constructor'], "unknown option '--constructor'"],
-    [['-m'], /'(-m|--message)' needs a value/],
+    [['--dryrun'], "unknown option 'dryrun'", /\[--dry-run\]/],
+    [['--constructor'], "unknown option 'constructor'"],
+    [['--message.x=1'], "unknown option 'message.x'"],
+    [['--id', 'a'], "unknown option 'id'"],
+    [['--get-yargs-completions'], "'--get-yargs-completions' is not an option"],
+    [['-m'], "option 'm' needs a value"],
+    [['-n'], "option 'n' needs a value"],
+    [['--no-tag'], "'--tag' needs a value"],
     [['--no-message'], "'--message' needs a value"],
     [['-m', 'a', '--message', 'b'], "'--message' is given twice"],
     [['-n', 'few'], "'--count' needs a number"],
-    [['--mode', 'quick'], "'--mode' is 'quick', but must be one of fast, slow"],
+    [['--mode', 'quick'], `'--mode' is "quick", but must be one of "fast", "slow"`],
     [['--dry-run', '--mode=fast'], "'--dry-run' cannot be used with '--mode'"],
-    [['--dry-run=yes'], "'--dry-run' takes no value"],
+    [['--dry-run=yes'], "option 'dry-run' takes no value"],
   ]
   for (const [words, message, next = /git hop try -h/] of cases) {
     t.throws(() => parse(...words), { message, next, exitCode: 2 }, words.join(' '))
+    t.hasStrict(parse(), { message: undefined, count: 2 }, 'the next parse starts afresh')
   }
+})
+
+t.test('options that come by name follow the same rules, and are not remembered', async (t) => {
+  const settle = (values) => settleOptions({ name: 'hop' }, command, values)
+  t.hasStrict(settle({ message: '007', id: '--x' }), { message: '007', id: '--x', count: 2 })
+  t.equal(settle({}).message, undefined)
+  t.throws(() => settle({ 'dry-run': true, mode: 'fast' }), { code: 'usage' })
+  t.hasStrict(settle({ count: 0 }), { mode: undefined, count: 0 })
 })
