@@ -201,3 +201,10 @@ t.test('without hard links, a lock is still taken, and proved ours', async (t) =
   new DraftLock(file, draft).release()
   t.ok(repo.exists('a.lock'), "another's lock stays")
 })
+
+t.test('a rollback keeps the version of the index', async (t) => {
+  const repo = setUp(t)
+  repo.sh('git update-index --index-version 4; git hyperion checkpoint; echo x > a; git add a')
+  repo.hyperion('rollback')
+  t.same([fs.readFileSync(repo.path('.git/index'))[7], repo.git('status', '-s')], [4, ''])
+})

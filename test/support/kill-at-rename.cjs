@@ -17,6 +17,10 @@ function fatal(rename) {
 
 fs.renameSync = fatal(fs.renameSync)
 
+// libgit2 renames a private ref out of sight, just after a note of it has been written.
+const { writeFileSync } = fs
+fs.writeFileSync = (file, ...rest) => fatal(() => writeFileSync(file, ...rest))(file)
+
 // A file that exists is replaced by a swap, which goes through the C library and not through Node.
 const load = Module._load
 Module._load = (name, ...rest) => {

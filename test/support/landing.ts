@@ -88,7 +88,7 @@ export function interfering(repo: Place, pattern: string, script: string, ...arg
   return { status: ran.status, ...(ran.stdout ? JSON.parse(ran.stdout) : {}) }
 }
 
-/** Runs git-hop, and kills it as it renames something to `path`. */
+/** Runs git-hop, and kills it as it renames something to `path`, or writes it. */
 export function killedAt(repo: Place, when: 'BEFORE' | 'AFTER', path: string, ...args: string[]) {
   const { status, stderr } = repo
     .withEnv({
@@ -110,7 +110,8 @@ export function projectOf(repo: Place) {
 
 /** Each lands a proposal that writes `b`, `c` and `new`, and is killed after that step. */
 export const KILLS = {
-  'the acceptance': (repo, id) => killedAt(repo, 'BEFORE', '.git/refs/hop/accepted', 'land', id),
+  'the acceptance': (repo, id) =>
+    killedAt(repo, 'BEFORE', '.git/hop-refs/note~refs~hop~accepted', 'land', id),
   'some files': (repo, id) => killedAt(repo, 'AFTER', 'b', 'land', id),
   'all files': (repo, id) => killedAt(repo, 'AFTER', 'new', 'land', id),
   'the marker': (repo, id) => interfering(repo, '*--info-only*', 'kill -9 $HOP', 'land', id),

@@ -1,6 +1,6 @@
 import { CommandError, errorCode } from '../../system/errors.js'
 import { whileMayPrompt } from '../../system/prompting.js'
-import { gitDirAsSpelled, type Repository } from '../repository/repository.js'
+import type { Repository } from '../repository/repository.js'
 import { git, gitText } from '../repository/run.js'
 import { openObjects, readObject } from './objects.js'
 
@@ -58,18 +58,17 @@ export async function writeUserCommit(
   { sign }: { sign: boolean },
 ): Promise<string> {
   const args = ['-c', 'i18n.commitEncoding=UTF-8', 'commit-tree', sign ? '-S' : '--no-gpg-sign']
-  const env = { GIT_DIR: gitDirAsSpelled(repository) }
+
   const write = (): Promise<string> =>
     gitText(repository, [...args, ...parents.flatMap((oid) => ['-p', oid]), tree], {
       input: message,
-      env,
       starts: sign ? 'filters' : undefined,
     })
   try {
     return await (sign ? whileMayPrompt(write) : write())
   } catch (cause) {
     const isKnown = async (role: string): Promise<boolean> =>
-      (await git(repository, ['var', `GIT_${role}_IDENT`], { env, expect: [128] })).exitCode === 0
+      (await git(repository, ['var', `GIT_${role}_IDENT`], { expect: [128] })).exitCode === 0
     if (errorCode(cause) !== 'git_failed') throw cause
     if ((await isKnown('AUTHOR')) && (await isKnown('COMMITTER'))) throw cause
     throw new CommandError('no_identity', 'Git does not know whose commit this is', {

@@ -13,7 +13,7 @@ import { adapterFor } from '../backend/backend.js'
 import { readConfig } from '../repository/config.js'
 import { PRIVATE_REF_SETTINGS } from '../repository/run-sync.js'
 import { keepsRefsInFiles } from '../repository/ref-storage.js'
-import { gitDirAsSpelled, type Repository } from '../repository/repository.js'
+import type { Repository } from '../repository/repository.js'
 import { git, gitText, nulTerminated } from '../repository/run.js'
 import { readHead, readLooseRef, readRef } from './read.js'
 import { clearOwnRefLocks, whileWritingPrivateRef, withRefLocks } from './ref-locks.js'
@@ -66,7 +66,7 @@ export async function moveRef(
   const movesHead = isCheckedOut()
   const file = join(commonDir, ref)
   const logs = [join(commonDir, 'logs', ref), ...(movesHead ? [`${gitDir}/logs/HEAD`] : [])]
-  const env = { GIT_DIR: gitDirAsSpelled(repository) }
+
   const hasHook = await hasTransactionHook(repository)
   const isUsual =
     keepsRefsInFiles(repository) &&
@@ -78,12 +78,11 @@ export async function moveRef(
   if (!isUsual) {
     const args = ['update-ref', '--create-reflog', '-m', reason, ref, to, from ?? '']
     await git(repository, ['-c', 'reftable.lockTimeout=1000', ...args], {
-      env,
       starts: hasHook ? 'hooks' : undefined,
     })
     return
   }
-  const who = await gitText(repository, ['var', 'GIT_COMMITTER_IDENT'], { env, expect: [128] })
+  const who = await gitText(repository, ['var', 'GIT_COMMITTER_IDENT'], { expect: [128] })
   const entry = `${from} ${to} ${who || hopIdentity(Date.now())}\t${reason}\n`
   await withRefLocks(repository, movesHead ? [file, `${gitDir}/HEAD`] : [file], (commit) => {
     if (readRef(repository, ref) !== from || isCheckedOut() !== movesHead) {

@@ -129,7 +129,6 @@ export function userGitFile({ env }: Repository, name: string): string {
 async function askGit(repository: Repository): Promise<{ config: Config; files: string[] }> {
   const listing = await gitText(repository, ['config', '--list', '--show-origin', '-z'], {
     verbatim: true,
-    env: { GIT_DIR: gitDirAsSpelled(repository) },
   })
   const records = listing.split('\0')
 

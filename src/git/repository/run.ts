@@ -3,7 +3,7 @@ import { CommandError } from '../../system/errors.js'
 import { runProgram } from '../../system/run-program.js'
 import { pathFromBytes, type TreePath } from '../../system/tree-path.js'
 import type { Environment } from './discovery.js'
-import type { Repository } from './repository.js'
+import { gitDirAsSpelled, type Repository } from './repository.js'
 
 export interface GitOptions {
   input?: string | Uint8Array
@@ -27,7 +27,13 @@ export interface GitResult {
   stderr: string
 }
 
-const NO_HOOKS = ['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=false']
+// Hooks that are defined in the config run whatever core.hooksPath says.
+const NO_HOOKS = [
+  'core.hooksPath=/dev/null',
+  'core.fsmonitor=false',
+  'hook.post-index-change.enabled=false',
+  'hook.reference-transaction.enabled=false',
+].flatMap((setting) => ['-c', setting])
 // By default Git syncs neither loose objects nor refs.
 const DURABLE = ['-c', 'core.fsync=loose-object,reference', '-c', 'core.fsyncMethod=batch']
 
@@ -43,7 +49,7 @@ export async function git(
     env: {
       ...repository.env,
       ...(starts === 'hooks' ? {} : { LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0' }),
-      GIT_DIR: repository.gitDir,
+      GIT_DIR: gitDirAsSpelled(repository),
       GIT_WORK_TREE: repository.root,
       ...env,
     },

@@ -1,8 +1,7 @@
 // Puts index entries back, under Git's own lock. Entries that did not change keep their stat data.
-import { statSync, utimesSync, writeFileSync } from 'node:fs'
 import { indexFile, readIndex } from '../../git/index/index-reader.js'
 import { hasClash, spliceIndex } from '../../git/index/index-splice.js'
-import { replaceIndex } from '../../git/index/replace-index.js'
+import { replaceIndex, writeIndex } from '../../git/index/replace-index.js'
 import { awaitLock } from '../../git/repository/draft-lock.js'
 import { CommandError, RefusedError } from '../../system/errors.js'
 import type { TreePath } from '../../system/tree-path.js'
@@ -32,10 +31,7 @@ export async function restoreIndex(
       warnings.push('the index was left as it is: other staged paths are in the way')
       return false
     }
-    const mode = statSync(indexFile(repository), { throwIfNoEntry: false })?.mode
-    writeFileSync(draft, restored.bytes, { mode })
-    // A newer time would make Git trust stat data that it now knows to be racy.
-    if (index.mtimeMs) utimesSync(draft, new Date(), Math.floor(index.mtimeMs / 1000))
+    writeIndex(repository, draft, restored)
     return true
   }
   await replaceIndex(repository, 'hyperion', { writeDraft, durable: true }).catch(asIndexLocked)

@@ -1,11 +1,12 @@
 // Git notes the stat data of each file that it checks out. Where it converted nothing, that index
 // proves a file's raw bytes for as long as its stat data holds, so the first status reads no file.
-import { linkSync, readdirSync } from 'node:fs'
+import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Location } from '../../git/repository/discovery.js'
 import { isGitlink } from '../../git/objects/entry.js'
 import type { IndexFile } from '../../git/index/index-file.js'
 import { indexFile, parseIndex } from '../../git/index/index-reader.js'
+import { keepIndex } from '../../git/index/replace-index.js'
 import { nameOf, parentOf, ROOT, type TreePath } from '../../system/tree-path.js'
 import type { Entry } from '../files/entry.js'
 import { asEntry } from './git-baseline.js'
@@ -26,8 +27,7 @@ const UNREAD_DIRECTORY: Seen = {
 
 /** Call when Git has just written the whole working tree from `tree`, converting nothing. */
 export function recordCheckout(location: Location, tree: string): void {
-  // A hard link is as good as a copy: Git replaces an index, and never edits it.
-  linkSync(indexFile(location), join(location.gitDir, RECORD_PREFIX + tree))
+  keepIndex(indexFile(location), join(location.gitDir, RECORD_PREFIX + tree))
 }
 
 /** Fills an empty stat cache from the record, if there is one. The next walk checks every entry. */
