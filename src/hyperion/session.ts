@@ -129,7 +129,7 @@ function settleIfFree(folder: string): void {
 function settle(folder: string): void {
   const known = open.get(folder)
   try {
-    if (known?.store.isCurrent()) known.store.log.settle(known.root)
+    if (known?.store.isCurrent()) known.store.settle(known.root)
   } catch {
     // The log then stays, and what it describes is as safe as before.
   }

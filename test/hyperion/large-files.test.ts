@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import fs from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
 import t from 'tap'
 import { setUp, sql } from '../support/hyperion.js'
 import type { Place } from '../support/sandbox.js'
@@ -45,6 +46,14 @@ for (const [kind, make] of Object.entries(FILES)) {
     t.ok(holds(repo, 'data', changed), 'shared pieces outlive the version that brought them')
   })
 }
+
+t.test('a process that stays running keeps no second copy of a large file', async (t) => {
+  const { repo, workspace } = setUp(t)
+  repo.write({ data: randomBytes(10 * MB) })
+  await workspace.snapshot()
+  for (let waited = 0; waited < 100 && storeSize(repo) > 11 * MB; waited++) await sleep(100)
+  t.ok(storeSize(repo) <= 11 * MB)
+})
 
 t.test('a damaged piece does not spread to the next version', async (t) => {
   const { repo, workspace } = setUp(t)

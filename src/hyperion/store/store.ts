@@ -1,6 +1,7 @@
 // A worktree's checkpoints and backups, in `hyperion/` of its Git directory. Callers hold its lock.
 import { existsSync, mkdirSync, statSync } from 'node:fs'
 import type { Location } from '../../git/repository/discovery.js'
+import { diskUse } from '../../system/disk-use.js'
 import { syncPath, writeDurably } from '../../system/durable.js'
 import { CommandError, requireFormat } from '../../system/errors.js'
 import { newId } from '../../system/ids.js'
@@ -20,7 +21,7 @@ import { SavedIndex } from './saved-index.js'
 import { MIGRATIONS } from './schema.js'
 import { MANIFEST_VERSION, Snapshot } from './snapshot.js'
 
-/** A large file swells the WAL. This is above its usual size, so that it is not cut and regrown. */
+/** SQLite keeps the WAL at about 4 MB, except that one commit of a large file swells it for good. */
 const LARGEST_WAL = 5 * 2 ** 20
 
 export function storeFolderOf({ gitDir }: Location): string {
@@ -69,7 +70,6 @@ export class Store {
     requireDatabase(folder)
     mkdirSync(`${folder}/bases`, { recursive: true, mode: 0o700 })
     const db = await Database.open(`${folder}/store.db`, MIGRATIONS)
-    db.exec(`PRAGMA journal_size_limit = ${LARGEST_WAL}`)
     if (!existsSync(`${folder}/created`)) {
       syncPath(`${folder}/..`)
       writeDurably(`${folder}/created`, `${new Date().toISOString()}\n`)
@@ -119,6 +119,12 @@ export class Store {
   /** Gives freed space back, and leaves no freed bytes in the WAL. */
   shrink(): void {
     this.db.exec('PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)')
+  }
+
+  /** For a quiet moment: syncs what recent rollbacks wrote in `root`, and empties a swollen WAL. */
+  settle(root: string): void {
+    this.log.settle(root)
+    if (diskUse(`${this.file}-wal`) > LARGEST_WAL) this.shrink()
   }
 
   /** Throws if the database or its log is damaged. */
