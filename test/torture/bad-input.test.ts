@@ -55,7 +55,7 @@ for (const path of PATHS) {
   t.test(`'${path}' in the intent of a landing`, { skip }, async (t) => {
     const repo = withLink(t)
     await interrupt(repo, 'git-hop', 'land', propose(repo, 'echo 2 > a; echo x > victim').id)
-    editLast(repo.path('.hop/hop.db'), 'pending', 'body', (json) =>
+    editLast(repo.path('.git/hop/hop.db'), 'pending', 'body', (json) =>
       json.replaceAll('"victim"', JSON.stringify(path)),
     )
     assertNothingPlanted(t, repo, repo.json('hop', 'sync'))

@@ -16,7 +16,7 @@ function unpack(t, archive: string) {
 
 for (const archive of fs.readdirSync(STORES)) {
   t.test(`the stores of ${archive} still work`, async (t) => {
-    const { repo, checkpointId, accepted, proposal } = unpack(t, archive)
+    const { repo, checkpointId, accepted, proposal, open } = unpack(t, archive)
     // It finishes the interrupted rollback, and adopts the checkpoints in their new place.
     t.same(repo.hyperion('doctor', '--repair').problems, [])
     const holdsCheckpoint = () =>
@@ -31,7 +31,8 @@ for (const archive of fs.readdirSync(STORES)) {
     holdsCheckpoint()
 
     repo.git('reset', '-q')
-    t.same(repo.hop('doctor').problems, [])
+    // An open workspace has to be linked again, since the repository was made elsewhere.
+    t.same(repo.hop('doctor', ...(open ? ['--repair'] : [])).problems, [])
     t.match(repo.git('hop', 'export'), /a prompt/)
     t.ok(repo.hop('land', proposal, '--', 'echo', 'checked').evidenceReused)
     repo.hop('undo', accepted)
@@ -42,10 +43,8 @@ for (const archive of fs.readdirSync(STORES)) {
 
   t.test(`the stores of ${archive} are refused if they claim a later format`, async (t) => {
     const { repo } = unpack(t, archive)
-    for (const [tool, file] of [
-      ['hop', '.hop/hop.db'],
-      ['hyperion', '.hyperion/store.db'],
-    ]) {
+    for (const [tool, name] of Object.entries({ hop: 'hop.db', hyperion: 'store.db' })) {
+      const file = [`.git/${tool}/${name}`, `.${tool}/${name}`].find((path) => repo.exists(path))
       withDatabase(repo.path(file), (database) => database.pragma('user_version = 1000'))
       t.equal(repo.json(tool, 'status').error.code, 'format_too_new', file)
     }

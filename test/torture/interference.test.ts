@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import t from 'tap'
 import { propose } from '../support/landing.js'
 import { type Place, Sandbox } from '../support/sandbox.js'
+import { locksIn } from './harness/health.js'
 import { supervise, unsupported as skip } from './harness/supervise.js'
 
 const COMMANDS = {
@@ -67,7 +68,7 @@ for (const lock of ['index.lock', 'HEAD.lock', 'refs/heads/main.lock']) {
     repo.write({ [`.git/${lock}`]: '' })
     t.match(repo.json('hop', 'sync'), { status: 23, error: { code: 'git_locked' } })
     repo.json('hop', 'doctor', '--repair')
-    t.equal(repo.sh("find .git -name '*.lock'"), `.git/${lock}`, 'it alone is left')
+    t.same(locksIn(repo), [lock], 'it alone is left')
     fs.unlinkSync(repo.path('.git', lock))
     repo.hop('sync')
     t.equal(repo.git('show', 'HEAD:a'), '2')

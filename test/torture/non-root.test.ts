@@ -63,7 +63,7 @@ const LOCKED = [
   '.git/objects',
   '.git/refs/heads',
   '.git/logs',
-  '.hop',
+  '.git/hop',
   '.hyperion',
   '.git/hyperion',
 ]

@@ -17,10 +17,10 @@ t.test(
     const { socket } = repo.hop('server', 'status')
     const other = new PlaceOfNobody(repo.root, repo.env)
     t.equal(other.ok('cat', ['a']), 'a', 'the tree itself is readable')
-    for (const folder of ['.hop', '.hyperion', '.git/hyperion', dirname(socket)]) {
+    for (const folder of ['.git/hop', '.hyperion', '.git/hyperion', dirname(socket)]) {
       t.match(other.run('ls', [folder]).stderr, /Permission denied/, folder)
     }
-    for (const file of ['.hop/hop.db', '.git/hyperion/store.db']) {
+    for (const file of ['.git/hop/hop.db', '.git/hyperion/store.db']) {
       t.match(other.run('cat', [file]).stderr, /Permission denied/, file)
     }
     const knock = `net.connect('${socket}').on('error', ({ code }) => console.log(code)).end()`
@@ -44,7 +44,7 @@ t.test('a credential in any text is stored, shown and pushed nowhere', async (t)
   const summary = `Use ${TOKEN}`
   const { workspace: path } = repo.hop('begin', '--agent', TOKEN, '--session', TOKEN, text)
   // An open connection keeps each WAL, with every page that was ever written to it.
-  withDatabase(repo.path('.hop/hop.db'), (database) => {
+  withDatabase(repo.path('.git/hop/hop.db'), (database) => {
     database.exec('BEGIN; SELECT count(*) FROM states')
     const workspace = repo.cd(path).write({ b: 'changed\n' })
     workspace.hop('prompt', text)

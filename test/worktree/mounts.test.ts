@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process'
 import t from 'tap'
 import { FILES } from '../support/hyperion.js'
+import { propose } from '../support/landing.js'
 import { assertMovedWhole, unpackOldStore } from '../support/old-store.js'
 import { Place, Sandbox } from '../support/sandbox.js'
 
@@ -86,6 +87,20 @@ t.test('a full disk under the tree shows before any file is touched', { skip }, 
     repo.ok('unshare', ['-m', 'sh', '-ec', script]),
     'disk_full\nedited\nedited\ndata\nfiller.log',
   )
+})
+
+t.test('a landing is written with the Git directory on another mount', { skip }, async (t) => {
+  const plain = new Sandbox(t).repo(FILES)
+  const { id } = propose(plain, 'echo landed | tee a src/new')
+  t.equal(withMounts(plain, ['.git']).hop('land', id).sync.status, 'synced')
+  t.same([plain.read('src/new'), plain.git('status', '--porcelain', '--ignored')], ['landed\n', ''])
+})
+
+t.test('with the Git directory on another disk, edits are seen at once', { skip }, async (t) => {
+  const repo = new Sandbox(t).repo({ a: '1' })
+  const script = `mv .git ../git; mkdir .git; mount -t tmpfs none .git; cp -a ../git/. .git
+    for n in 2 3 4; do git hyperion checkpoint > /dev/null; printf $n > a; git hyperion rollback > /dev/null; cat a; done`
+  t.equal(repo.ok('unshare', ['-m', 'sh', '-ec', script]), '111')
 })
 
 t.test('a store of format 1 moves to another mount', { skip }, async (t) => {
