@@ -1,7 +1,7 @@
 // An MCP tool is a command, called with named values in place of words.
 import { resolve } from 'node:path'
 import type * as Mcp from '../agents/mcp-server.js'
-import { withAbortSignal } from '../system/cancellation.js'
+import { withScope } from '../system/command-scope.js'
 import { loadNative, packageFile, packageVersion } from '../system/package.js'
 import { type Command, type Context, defineCommand, type Tool, type ToolName } from './command.js'
 import { paragraphsOf } from './help/outline.js'
@@ -74,7 +74,7 @@ function asMcpTool(tool: Tool, command: Command, context: Context): Omit<Mcp.Mcp
     const { cwd = '.', [restName]: rest = [], ...values } = given
     try {
       const args = { ...unset, ...settleOptions(tool, command, values), rest, json: true }
-      const { data, notes } = await withAbortSignal(signal, () =>
+      const { data, notes } = await withScope({ signal }, () =>
         command.run(args as never, muted(context, cwd as string)),
       )
       return { ok: true, data, ...(notes?.length ? { notes } : {}) }

@@ -1,7 +1,6 @@
 // The server's end of a connection. protocol.ts describes the conversation.
 import type { Socket } from 'node:net'
-import { interruption } from '../system/cancellation.js'
-import type { CommandScope } from '../system/command-scope.js'
+import { type CommandScope, interruption } from '../system/command-scope.js'
 import { OrderedPrograms } from './programs.js'
 import { encodeFrame, Frame, frameReader, HEARTBEAT_MS } from './protocol.js'
 

@@ -38,7 +38,7 @@ const PATIENCE_BEATS = 1000 / HEARTBEAT_MS
 /** Returns only once the programs that the server asked for have ended. */
 export function ask({ stem }: Address, request: Request, handlers: Handlers = {}): Promise<Reply> {
   const socket = new Socket()
-  const programs: Promise<void>[] = []
+  const programs: Promise<unknown>[] = []
   let stopPrograms: AbortController | undefined
   let confirmed: Ready | undefined
   let finish: (reply: Reply) => void

@@ -3,7 +3,7 @@ import { readdirSync, rmSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { ServerStatus } from '../cli/command.js'
-import { currentScope } from '../system/command-scope.js'
+import { tellUser } from '../system/command-scope.js'
 import { tryLock } from '../system/lock.js'
 import { hasEnded, ifVisible } from '../system/proc.js'
 import { findLockHolder } from '../system/processes.js'
@@ -55,7 +55,7 @@ async function stopServer(stem: string): Promise<ServerStatus> {
   removeFiles(stem)
   const { pid } = status
   if (!pid || (await endsWithin(1000, pid, 'SIGTERM', 'SIGCONT'))) return status
-  currentScope().tell?.(`waiting for the server, process ${pid}, to finish its commands`)
+  tellUser(`waiting for the server, process ${pid}, to finish its commands`)
   if (!(await endsWithin(2000, pid))) await endsWithin(1000, pid, 'SIGKILL')
   return status
 }

@@ -1,8 +1,7 @@
 // The server starts none of the user's programs: it lacks their terminal, signals and agents. It
 // orders each from the client, which runs it and sends news of it back. Both ends are here.
 import { deserialize, serialize } from 'node:v8'
-import { interruption, withAbortSignal } from '../system/cancellation.js'
-import type { ProgramRunner } from '../system/command-scope.js'
+import { interruption, type ProgramRunner, withScope } from '../system/command-scope.js'
 import { type CommandToRun, runCommand } from '../system/run-command.js'
 import { runProgram } from '../system/run-program.js'
 
@@ -37,7 +36,7 @@ export async function runForServer(
   const whole = { ...program, onOutput: wantsOutput ? onOutput : undefined } as CommandToRun
   try {
     const run = (): Promise<unknown> => RUNNERS[runner](whole)
-    report({ result: await withAbortSignal(signal, run) })
+    report({ result: await withScope({ signal }, run) })
   } catch (error) {
     report({ error })
   }

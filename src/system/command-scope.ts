@@ -1,13 +1,14 @@
 // What the running command's surroundings offer to the code below it. One process may run several
 // commands at once, so this follows each through its `await`s, and no engine has to hand it down.
 import { AsyncLocalStorage } from 'node:async_hooks'
+import { CommandError } from './errors.js'
 
 export interface CommandScope {
   /** Aborted once the command's caller has gone, or has cancelled it. */
   signal?: AbortSignal
   /** Brings `signal` up to date now, without a turn of the event loop. */
   checkCaller?(): void
-  /** Tells the user, on stderr, why the command is taking long. */
+  /** Prints a remark on the command's stderr at once, such as why it is taking long. */
   tell?(text: string): void
   /** Hears when a program that may ask the user something starts, and when it ends. */
   onPrompt?(isOpen: boolean): void
@@ -29,4 +30,32 @@ export function currentScope(): CommandScope {
 /** Runs `action` in the current scope, with these additions. */
 export function withScope<T>(additions: CommandScope, action: () => T): T {
   return scopes.run({ ...currentScope(), ...additions }, action)
+}
+
+/** Call this just before recording an intent. What has been recorded is carried through. */
+export function stopIfCancelled(): void {
+  const { checkCaller, signal } = currentScope()
+  checkCaller?.()
+  if (signal?.aborted) throw interruption()
+}
+
+export function interruption(): CommandError {
+  return new CommandError('interrupted', 'the command was interrupted', { next: 'run it again' })
+}
+
+/** Says something beside a command's result: on stderr, or for the SDK, as a process warning. */
+export function tellUser(message: string): void {
+  const { tell = (text: string) => process.emitWarning(text) } = currentScope()
+  tell(message)
+}
+
+/** Runs a program that may ask for a password on the terminal, where progress is drawn. */
+export async function whileMayPrompt<T>(run: () => Promise<T>): Promise<T> {
+  const { onPrompt } = currentScope()
+  onPrompt?.(true)
+  try {
+    return await run()
+  } finally {
+    onPrompt?.(false)
+  }
 }

@@ -53,9 +53,6 @@ export class ProofError extends CommandError {
   override readonly exitCode = 24
 }
 
-/** Thrown in the server by work that belongs in the user's own process, which then starts over. */
-export class CallerNeeded extends Error {}
-
 /** The `code` of a Node or SQLite error. */
 export function errorCode(error: unknown): string | undefined {
   const code = (error as { code?: unknown } | null | undefined)?.code

@@ -2,8 +2,7 @@
 // polls instead of blocking, since two holders may live in one process.
 import { closeSync, constants, openSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { stopIfCancelled } from './cancellation.js'
-import { currentScope } from './command-scope.js'
+import { currentScope, stopIfCancelled } from './command-scope.js'
 import { errorCode } from './errors.js'
 import { systemCall } from './libc.js'
 import { findLockHolder } from './processes.js'

@@ -1,8 +1,7 @@
 // Runs a user's command in a process group of its own, so that all of it can be ended.
 import { constants } from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { stopIfCancelled } from './cancellation.js'
-import { currentScope } from './command-scope.js'
+import { currentScope, stopIfCancelled } from './command-scope.js'
 import { errorCode } from './errors.js'
 import type { Program } from './run-program.js'
 

@@ -1,6 +1,5 @@
 // Runs a program to its end, and collects its output.
-import { stopIfCancelled } from './cancellation.js'
-import { currentScope } from './command-scope.js'
+import { currentScope, stopIfCancelled } from './command-scope.js'
 import { errorCode } from './errors.js'
 
 export interface Program {

@@ -1,5 +1,5 @@
+import { whileMayPrompt } from '../../system/command-scope.js'
 import { CommandError, errorCode } from '../../system/errors.js'
-import { whileMayPrompt } from '../../system/prompting.js'
 import type { Repository } from '../repository/repository.js'
 import { git, gitText } from '../repository/run.js'
 import { openObjects, readObject } from './objects.js'

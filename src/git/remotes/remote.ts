@@ -1,10 +1,10 @@
 // Everything that uses the network. Git does it, with the user's credentials, hooks and LFS.
 import { dirname } from 'node:path'
+import { whileMayPrompt } from '../../system/command-scope.js'
 import { CommandError } from '../../system/errors.js'
-import { whileMayPrompt } from '../../system/prompting.js'
 import { redact } from '../../system/secrets.js'
-import { repositoryAt } from '../repository/discovery.js'
 import { readRef } from '../refs/read.js'
+import { repositoryAt } from '../repository/discovery.js'
 import { gitDirAsSpelled, type Repository } from '../repository/repository.js'
 import { git, type GitOptions } from '../repository/run.js'
 import type { Upstream } from './upstream.js'

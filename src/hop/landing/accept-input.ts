@@ -2,7 +2,7 @@
 //
 // The slow part (merge, hooks, check, signing) runs without the acceptance lock. Then the lock is
 // taken, the root is checked again, and the head is swapped. If it has moved, all is repeated.
-import { stopIfCancelled } from '../../system/cancellation.js'
+import { stopIfCancelled } from '../../system/command-scope.js'
 import { RaceError } from '../../system/errors.js'
 import { reportingObstacles, type Sync } from '../checkout/obstacles.js'
 import { projectHead } from '../checkout/projection.js'

@@ -2,11 +2,11 @@
 // One that is in use stays, so every command tries again until none is left.
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import { tellUser } from '../../system/command-scope.js'
 import { toCommandError, unlessAbsent } from '../../system/errors.js'
 import { tryLock } from '../../system/lock.js'
 import { moveDurably } from '../../system/move.js'
 import { findUsers } from '../../system/processes.js'
-import { tellUser } from '../../system/tell-user.js'
 import { removeAll } from '../checkout/files/folders.js'
 import { lockFile } from '../locks.js'
 import { isReadOnly, type Project } from '../project.js'

@@ -5,7 +5,7 @@ import { syncObjects } from '../../git/objects/objects.js'
 import { compareTrees } from '../../git/objects/trees.js'
 import { pinRef } from '../../git/refs/write.js'
 import type { Repository } from '../../git/repository/repository.js'
-import { stopIfCancelled } from '../../system/cancellation.js'
+import { stopIfCancelled } from '../../system/command-scope.js'
 import { newId } from '../../system/ids.js'
 import { type Project, requireWriteAccess } from '../project.js'
 import {

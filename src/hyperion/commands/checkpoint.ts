@@ -1,4 +1,4 @@
-import { stopIfCancelled } from '../../system/cancellation.js'
+import { stopIfCancelled } from '../../system/command-scope.js'
 import { UsageError } from '../../system/errors.js'
 import { redact, storableName } from '../../system/secrets.js'
 import { pathText } from '../../system/tree-path.js'

@@ -1,4 +1,4 @@
-import { stopIfCancelled } from '../../system/cancellation.js'
+import { stopIfCancelled } from '../../system/command-scope.js'
 import type { Hyperion } from '../context.js'
 import { finishInterrupted } from '../restore/interrupted.js'
 import { release } from '../retention/release.js'

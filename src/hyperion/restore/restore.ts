@@ -1,6 +1,6 @@
 // What rollback and redo share: save what will be replaced, then rewrite the files and the index.
 import { readIndex } from '../../git/index/index-reader.js'
-import { stopIfCancelled } from '../../system/cancellation.js'
+import { stopIfCancelled } from '../../system/command-scope.js'
 import { errorCode, RaceError } from '../../system/errors.js'
 import { pathText, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'

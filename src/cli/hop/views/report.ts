@@ -1,8 +1,7 @@
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
 import { join } from 'node:path'
 import { openProject } from '../../../hop/open-project.js'
 import { report } from '../../../hop/views/report.js'
+import { startInBackground } from '../../../system/background.js'
 import { writeDurably } from '../../../system/durable.js'
 import { CommandError } from '../../../system/errors.js'
 import { type Context, defineCommand } from '../../command.js'
@@ -32,23 +31,19 @@ export const reportCommand = defineCommand({
     if (!open && !context.terminal.stdout) return { data, raw: reportDocument(data), notes }
     const file = join(project.folder, 'report.html')
     writeDurably(file, reportDocument(data), { sync: false })
-    if (open) await browse(file, context)
+    if (open) browse(file, context)
     return { data: { ...data, file }, lines: [safe(file)], notes }
   },
 })
 
 /** Does not wait: a browser that was not running yet stays for as long as its window. */
-async function browse(file: string, { env }: Context): Promise<void> {
+function browse(file: string, { env }: Context): void {
   const browser =
     env.BROWSER?.split(':')[0] || (process.platform === 'darwin' ? 'open' : 'xdg-open')
   // Not in the caller's folder: a workspace that is some process's cwd is never reused.
-  const child = spawn(browser, [file], { cwd: '/', env, detached: true, stdio: 'ignore' })
-  child.unref()
-  await once(child, 'spawn').catch((cause: unknown) => {
-    throw new CommandError('no_browser', `cannot start '${browser}'`, {
-      next: `open '${file}' yourself, or set BROWSER to a browser's program`,
-      data: { file },
-      cause,
-    })
+  if (startInBackground({ argv: [browser, file], cwd: '/', env })) return
+  throw new CommandError('no_browser', `cannot start '${browser}'`, {
+    next: `open '${file}' yourself, or set BROWSER to a browser's program`,
+    data: { file },
   })
 }
