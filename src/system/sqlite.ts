@@ -1,34 +1,44 @@
-import type Sqlite from 'better-sqlite3'
+import type { DatabaseSyncInstance, SqliteModule } from '@photostructure/sqlite'
 import { existsSync } from 'node:fs'
-import { dirname } from 'node:path'
+import { dirname, join } from 'node:path'
 import { syncPath, withOpen } from './durable.js'
 import { CommandError, errorCode, requireFormat, toCommandError } from './errors.js'
+import { lazy } from './lazy.js'
 import { withLock } from './lock.js'
-import { loadNative } from './package.js'
+import { loadNative, resolveNative } from './package.js'
+import { type Parameters, Statement } from './sqlite-statement.js'
 
-type Value = string | number | Buffer | null
-type Parameters = Value[] | [Record<string, Value>]
+const OPTIONS = { timeout: 60_000, defensive: true, returnArrays: true }
+// fullfsync is for macOS, whose plain fsync stops at the drive's cache.
+const PRAGMAS = `PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;
+  PRAGMA cache_size = -16000`
+
+// The binding alone loads in half the time of the library's main file. The version is pinned exactly.
+const sqlite = lazy(() => {
+  const folder = dirname(resolveNative('@photostructure/sqlite/package.json'))
+  const libc = existsSync('/etc/alpine-release') ? 'musl' : 'glibc'
+  const binding = `${process.platform}-${process.arch}/@photostructure+sqlite.${libc}.node`
+  return loadNative<SqliteModule>(join(folder, 'prebuilds', binding))
+})
 
 /** A private SQLite file in WAL mode, in which a commit is durable when it returns. */
 export class Database {
-  private readonly statements = new Map<string, Sqlite.Statement>()
+  private readonly statements = new Map<string, Statement>()
 
   private constructor(
     readonly file: string,
-    private readonly connection: Sqlite.Database,
+    private readonly connection: DatabaseSyncInstance,
   ) {}
 
   /** `migrations[n]` takes the schema from format n to n + 1. */
   static async open(file: string, migrations: readonly string[]): Promise<Database> {
     // SQLite gives its WAL the mode of this file.
     if (!existsSync(file)) withOpen(file, 'a', () => syncPath(dirname(file)))
-    const Connection = loadNative<typeof Sqlite>('better-sqlite3')
-    // Naming the binding spares the library its search for it. Its types allow only a path here.
-    const nativeBinding = loadNative<string>('better-sqlite3/build/Release/better_sqlite3.node')
-    const connection = naming(file, () => new Connection(file, { timeout: 60_000, nativeBinding }))
+    const { DatabaseSync } = sqlite()
+    const connection = naming(file, () => new DatabaseSync(file, OPTIONS))
     const database = new Database(file, connection)
     try {
-      database.exec('PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON')
+      database.exec(PRAGMAS)
       // Parallel first opens would get SQLITE_BUSY from the switch to WAL.
       if (database.format() < migrations.length) {
         await withLock(`${file}.lock`, () => database.migrate(migrations))
@@ -42,16 +52,16 @@ export class Database {
   }
 
   get<Row>(sql: string, ...parameters: Parameters): Row | undefined {
-    return naming(this.file, () => this.prepare(sql).get(...parameters) as Row | undefined)
+    return naming(this.file, () => this.prepare(sql).get(parameters) as Row | undefined)
   }
 
   all<Row>(sql: string, ...parameters: Parameters): Row[] {
-    return naming(this.file, () => this.prepare(sql).all(...parameters) as Row[])
+    return naming(this.file, () => this.prepare(sql).all(parameters) as Row[])
   }
 
   /** Returns the number of rows changed. */
   run(sql: string, ...parameters: Parameters): number {
-    return naming(this.file, () => this.prepare(sql).run(...parameters).changes)
+    return naming(this.file, () => this.prepare(sql).run(parameters))
   }
 
   exec(sql: string): void {
@@ -60,16 +70,7 @@ export class Database {
 
   /** All of `action` or none. Inside another transaction, it becomes part of that one. */
   transaction<T>(action: () => T): T {
-    if (this.connection.inTransaction) return action()
-    this.run('BEGIN IMMEDIATE')
-    try {
-      const result = action()
-      this.run('COMMIT')
-      return result
-    } catch (error) {
-      if (this.connection.inTransaction) this.run('ROLLBACK')
-      throw error
-    }
+    return this.transact('BEGIN IMMEDIATE', action)
   }
 
   /** A transaction that a kill cannot undo but a power cut may, which saves its sync. */
@@ -84,11 +85,35 @@ export class Database {
 
   /** Reads that all see the same moment, and keep no writer waiting. */
   snapshot<T>(read: () => T): T {
-    return this.connection.transaction(read).deferred()
+    return this.transact('BEGIN DEFERRED', read)
   }
 
+  /**
+   * The library lets go of the file only once the statements have been collected as garbage. So the
+   * WAL is emptied here, and the file is whole by itself from now on.
+   */
   close(): void {
+    if (!this.connection.isOpen) return
+    try {
+      this.connection.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)')
+    } catch {
+      // What cannot be moved into the file stays in the WAL, where the next reader finds it.
+    }
     this.connection.close()
+    this.statements.clear()
+  }
+
+  private transact<T>(begin: string, action: () => T): T {
+    if (this.connection.isTransaction) return action()
+    this.run(begin)
+    try {
+      const result = action()
+      this.run('COMMIT')
+      return result
+    } catch (error) {
+      if (this.connection.isTransaction) this.run('ROLLBACK')
+      throw error
+    }
   }
 
   private format(): number {
@@ -104,20 +129,36 @@ export class Database {
     })
   }
 
-  private prepare(sql: string): Sqlite.Statement {
+  private prepare(sql: string): Statement {
     let statement = this.statements.get(sql)
-    if (!statement) this.statements.set(sql, (statement = this.connection.prepare(sql)))
+    if (!statement) this.statements.set(sql, (statement = new Statement(this.connection, sql)))
     return statement
   }
 }
 
-/** SQLite's messages about the disk do not say which file they mean. */
+/** The library gives no code for an error among the rows of `all`, only SQLite's words for it. */
+const CODES: [words: RegExp, code: string][] = [
+  [/^database or disk is full/, 'SQLITE_FULL'],
+  [/^attempt to write a readonly/, 'SQLITE_READONLY'],
+  [/^unable to open database/, 'SQLITE_CANTOPEN'],
+  [/^disk I\/O error/, 'SQLITE_IOERR'],
+  [/^(database disk image is malformed|malformed database schema)/, 'SQLITE_CORRUPT'],
+  [/^file is not a database/, 'SQLITE_NOTADB'],
+]
+
+/** Gives an error SQLite's own code. Its messages about the disk do not say which file they mean. */
 function naming<T>(file: string, action: () => T): T {
   try {
     return action()
-  } catch (error) {
+  } catch (thrown) {
+    if (errorCode(thrown) !== 'ERR_SQLITE_ERROR') throw thrown
+    const error = thrown as Error & { code: string; sqliteCodeName?: string }
+    error.code =
+      error.sqliteCodeName ??
+      CODES.find(([words]) => words.test(error.message))?.[1] ??
+      'SQLITE_ERROR'
     const { code, message, next } = toCommandError(error)
-    if (code === 'unexpected' || !errorCode(error)?.startsWith('SQLITE_')) throw error
+    if (code === 'unexpected') throw error
     throw new CommandError(code, `cannot use '${file}': ${message}`, { next, cause: error })
   }
 }
