@@ -9,11 +9,6 @@ import { say, SetupError, succeeds } from './steps.js'
 export function provideDependencies(root) {
   if (matchesLockFile(root)) return
   say('installing npm packages')
-  npmInstall(root)
-}
-
-/** @param {string} root */
-export function npmInstall(root) {
   const flags = ['--ignore-scripts', '--include=dev', '--no-save']
   const quiet = ['--no-audit', '--no-fund', '--loglevel=error']
   // While npm prepares a Git URL for `install -g`, the environment still says "global".

@@ -7,15 +7,10 @@ import { say, succeeds } from './steps.js'
 const linux = process.platform === 'linux'
 
 /** @type {SystemPackage[]} */
-export const FOR_COMPILING = [
+export const FOR_NODEGIT = [
   { name: 'g++', present: () => onPath('c++') },
   { name: 'make', present: () => onPath('make') },
   { name: 'python3', present: () => onPath('python3') },
-]
-
-/** @type {SystemPackage[]} */
-export const FOR_NODEGIT = [
-  ...FOR_COMPILING,
   { name: 'libkrb5-dev', present: () => !linux || hasHeader('gssapi/gssapi.h') },
   { name: 'libssl-dev', present: () => !linux || hasHeader('openssl/ssl.h') },
 ]
@@ -30,7 +25,7 @@ export const FOR_TESTS = [
 ]
 
 /** @param {SystemPackage[]} packages */
-export function findMissing(packages) {
+function findMissing(packages) {
   return packages.filter(({ present }) => !present())
 }
 
