@@ -2,7 +2,6 @@
 // the cache or not at all. Each step looks before it acts, so a second run changes nothing. Plain
 // JavaScript, because it runs before anything is installed.
 import { join } from 'node:path'
-import { provideBetterSqlite } from './setup/better-sqlite.js'
 import { provideDependencies } from './setup/dependencies.js'
 import { provideNodegit } from './setup/nodegit.js'
 import { runSetup, say } from './setup/steps.js'
@@ -14,7 +13,6 @@ runSetup(() => {
   provideDependencies(root)
   provideNodegit(root, { mayCompile: !process.argv.includes('--no-compile') })
   if (process.argv.includes('--tests')) {
-    provideBetterSqlite(root)
     const missing = installMissing(FOR_TESTS)
     if (missing.length > 0) say(`some tests cannot pass yet: ${whatToInstall(missing)}`)
   }

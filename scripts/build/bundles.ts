@@ -28,7 +28,7 @@ export async function buildBundles(): Promise<string[]> {
     target: 'node20',
     // Makes `import()` a `require`, so that the ES module loader is never started.
     supported: { 'dynamic-import': false },
-    external: ['nodegit', 'better-sqlite3', 'koffi'],
+    external: ['koffi'],
     // Its main file loads its parts in a way that a bundler cannot follow.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     define: {

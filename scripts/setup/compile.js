@@ -5,11 +5,11 @@ import { delimiter, join } from 'node:path'
 import { succeeds } from './steps.js'
 
 /**
- * Builds the package in `folder` with nodegit's node-gyp, and returns the path of the log.
+ * Builds nodegit in `folder` with its own node-gyp, and returns the path of the log.
  * @param {string} folder
  */
 export function compile(folder) {
-  const { resolve } = createRequire(join(folder, '..', 'nodegit', 'package.json'))
+  const { resolve } = createRequire(join(folder, 'package.json'))
   const command = [process.execPath, resolve('node-gyp/bin/node-gyp.js'), 'rebuild', '--release']
   const jobs = Math.max(1, Math.min(availableParallelism(), Math.floor(totalmem() / 2 ** 30)))
   /** @type {NodeJS.ProcessEnv} */

@@ -1,8 +1,8 @@
 import fs from 'node:fs'
-import Sqlite from 'better-sqlite3'
 import t from 'tap'
 import { HopProject } from '../../src/index.js'
 import { digestOf } from '../../src/hop/store/state.js'
+import { withDatabase } from '../support/database.js'
 import {
   assertRefused,
   assertSettled,
@@ -31,11 +31,7 @@ function assertRepairs(t, repo, expected: string[]) {
   t.same(repo.hop('doctor').problems, [])
 }
 
-function withDatabase(repo, use) {
-  const database = new Sqlite(repo.path('.git/hop/hop.db'))
-  use(database)
-  database.close()
-}
+const withHopDatabase = (repo, use) => withDatabase(repo.path('.git/hop/hop.db'), use)
 
 t.test('a project with every kind of state is healthy, also after git gc', async (t) => {
   const { repo, clone } = withRemote(t)
@@ -90,7 +86,7 @@ t.test('repair rebuilds the refs from the database', async (t) => {
 t.test('a changed state or a forged proof is exit 24, and no repair hides it', async (t) => {
   const { repo } = setUp(t)
   const state = landed(repo, 'echo > new')
-  withDatabase(repo, (database) => {
+  withHopDatabase(repo, (database) => {
     database.exec('DROP TRIGGER states_no_update')
     database.prepare("UPDATE states SET summary = 'Forged' WHERE id = ?").run(state.id)
   })
@@ -106,7 +102,7 @@ t.test('a changed state or a forged proof is exit 24, and no repair hides it', a
   }
   let real
   for (const [told, forge] of Object.entries(forgeries)) {
-    withDatabase(repo, (database) => {
+    withHopDatabase(repo, (database) => {
       database.exec('DROP TRIGGER states_no_update; DROP TRIGGER proofs_no_update')
       real ??= database.prepare('SELECT body FROM proofs WHERE state_id = ?').pluck().get(state.id)
       const proof = forge(JSON.parse(real))
@@ -155,7 +151,7 @@ t.test('a damaged database has a way out that keeps all code', async (t) => {
   for (const offset of [0, 20 * 4096]) {
     const { repo } = setUp(t)
     const { id, workspace } = propose(repo, 'echo work > new')
-    withDatabase(repo, (database) => database.pragma('wal_checkpoint(TRUNCATE)'))
+    withHopDatabase(repo, (database) => database.pragma('wal_checkpoint(TRUNCATE)'))
     const fd = fs.openSync(repo.path('.git/hop/hop.db'), 'r+')
     fs.writeSync(fd, Buffer.alloc(4 * 4096, 0xa5), { position: offset })
     fs.closeSync(fd)

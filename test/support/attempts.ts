@@ -1,5 +1,5 @@
 // What the tests of attempts and workspaces share.
-import { createRequire } from 'node:module'
+import { query } from './database.js'
 import type { Place } from './sandbox.js'
 
 /** Begins an attempt: its `data`, with `ws` as a place to run things in. */
@@ -19,14 +19,7 @@ export function finishTask(repo: Place, script: string) {
 
 /** Runs one statement on hop.db. */
 export function sql(repo: Place, statement: string, ...parameters: unknown[]) {
-  const Database = createRequire(import.meta.url)('better-sqlite3')
-  const database = new Database(repo.path('.git/hop/hop.db'))
-  try {
-    const prepared = database.prepare(statement)
-    return prepared.reader ? prepared.all(...parameters) : prepared.run(...parameters)
-  } finally {
-    database.close()
-  }
+  return query(repo.path('.git/hop/hop.db'), statement, ...parameters)
 }
 
 /** The tree that `git add -A` would stage, found without touching the index. */

@@ -1,6 +1,7 @@
 // What the tests of Hyperion share. The SDK is the built one, as users get it.
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
+import { query } from './database.js'
 import { packageRoot, type Place, Sandbox } from './sandbox.js'
 
 const require = createRequire(import.meta.url)
@@ -56,13 +57,7 @@ export async function assertUndone(t, repo: Place, workspace, script: string) {
 
 /** Runs one statement on store.db. */
 export function sql(repo: Place, statement: string, ...parameters: unknown[]) {
-  const database = new (require('better-sqlite3'))(repo.path('.git/hyperion/store.db'))
-  try {
-    const prepared = database.prepare(statement)
-    return prepared.reader ? prepared.all(...parameters) : prepared.run(...parameters)
-  } finally {
-    database.close()
-  }
+  return query(repo.path('.git/hyperion/store.db'), statement, ...parameters)
 }
 
 export function isStored(repo: Place, content: string | Buffer) {

@@ -17,7 +17,7 @@ import {
 import { packageRoot } from '../../support/sandbox.js'
 
 const sql = (statement) =>
-  `node -e "require('${packageRoot}/node_modules/better-sqlite3')('.git/hop/hop.db').exec('${statement}')"`
+  `node -e "new (require('${packageRoot}/node_modules/@photostructure/sqlite').DatabaseSync)('.git/hop/hop.db').exec('${statement}')"`
 
 /** How to break it; then which of the commands in its `next` lead out, and what the status is. */
 const BREAKS = {

@@ -1,11 +1,11 @@
-import Sqlite from 'better-sqlite3'
 import t from 'tap'
+import { openDatabase, query } from '../../support/database.js'
 import { assertRefused, landed, setUp } from '../../support/landing.js'
 
 t.test('raw SQL can neither forge an accepted state nor change the record', async (t) => {
   const { repo } = setUp(t)
   const { id } = landed(repo, 'echo x > b')
-  const database = new Sqlite(repo.path('.git/hop/hop.db'))
+  const database = openDatabase(repo.path('.git/hop/hop.db'))
   t.teardown(() => void database.close())
   const TABLES = ['states', 'proofs', 'edges', 'audit']
   const dump = () => TABLES.map((table) => database.prepare(`SELECT * FROM ${table}`).all())
@@ -47,6 +47,6 @@ t.test('raw SQL can neither forge an accepted state nor change the record', asyn
 t.test('a database of a later format is refused', async (t) => {
   const { repo } = setUp(t)
   repo.hop('init')
-  new Sqlite(repo.path('.git/hop/hop.db')).exec('PRAGMA user_version = 99').close()
+  query(repo.path('.git/hop/hop.db'), 'PRAGMA user_version = 99')
   assertRefused(t, repo.json('hop', 'status'), 'format_too_new', 1)
 })

@@ -1,10 +1,8 @@
 // Stores that a kill left with an intent on record and no file written yet.
-import { createRequire } from 'node:module'
 import { packRecord, unpackRecord } from '../../../src/hyperion/store/opaque.js'
+import { withDatabase } from '../../support/database.js'
 import type { Place } from '../../support/sandbox.js'
 import { supervise } from './supervise.js'
-
-const Sqlite = createRequire(import.meta.url)('better-sqlite3')
 
 /** Kills the command as it is about to replace `a`. */
 export async function interrupt(repo: Place, ...argv: string[]) {
@@ -12,14 +10,7 @@ export async function interrupt(repo: Place, ...argv: string[]) {
   if (ran.status !== 137) throw new Error(`it was not killed: ${ran.stderr}`)
 }
 
-export function withDatabase<T>(file: string, use: (database) => T) {
-  const database = new Sqlite(file)
-  try {
-    return use(database)
-  } finally {
-    database.close()
-  }
-}
+export { withDatabase }
 
 /** Changes the value in a column of a table's last row. */
 export function editLast(
