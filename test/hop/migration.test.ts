@@ -1,7 +1,7 @@
 // Format 1 kept hop.db and the worktrees in the checkout's `.hop/`.
 import fs from 'node:fs'
 import t from 'tap'
-import { unpackStores } from '../support/old-stores.js'
+import { unpackStores } from '../support/old-store.js'
 import { Sandbox } from '../support/sandbox.js'
 
 function setUp(t) {
@@ -26,6 +26,7 @@ t.test('the first command moves the records, the workspace and the trash', async
   t.same(workIn(moved), work)
   t.equal(moved.hop('env').HOP_ATTEMPT_ID, attempt)
   t.same(repo.hop('doctor'), { ...repo.hop('doctor'), problems: [], notes: [] })
+  moved.hyperion('doctor', '--repair')
   moved.hyperion('rollback')
   t.same([moved.exists('e'), moved.read('d')], [false, 'edited\n'], 'its checkpoints came along')
   const { workspace } = repo.hop('prompt', '--from', proposal, 'go on')

@@ -1,6 +1,6 @@
 // What the tests of landing share: a project, proposals made as an agent would, and interference.
 import fs from 'node:fs'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { openProject } from '../../src/hop/open-project.js'
 import { LocalStatusReader } from '../../src/worktree/status/local-status.js'
 import { type Place, Sandbox } from './sandbox.js'
@@ -93,7 +93,7 @@ export function killedAt(repo: Place, when: 'BEFORE' | 'AFTER', path: string, ..
   const { status, stderr } = repo
     .withEnv({
       NODE_OPTIONS: `--require "${join(import.meta.dirname, 'kill-at-rename.cjs')}"`,
-      [`KILL_${when}_RENAME`]: repo.path(path),
+      [`KILL_${when}_RENAME`]: resolve(repo.root, path),
     })
     .run('git-hop', args)
   if (status !== null) throw new Error(`it was not killed at '${path}': ${stderr}`)

@@ -1,25 +1,24 @@
-// A store of format 1, as release 0.1.0 left it: with a rollback that was killed before its first
-// write, and with a repository that an earlier one had moved aside.
+// The archives of test/fixtures/stores, unpacked as if they had been made right there.
 import assert from 'node:assert/strict'
+import fs from 'node:fs'
 import { join } from 'node:path'
 import { blobId } from '../../src/git/objects/blob-id.js'
 import { withDatabase } from '../torture/harness/interrupted.js'
-import { packageRoot, type Place } from './sandbox.js'
+import type { Place } from './sandbox.js'
 
-const ARCHIVE = join(packageRoot, 'test', 'fixtures', 'stores', '0.1.0.tar.gz')
-const MADE_IN = '/tmp/git-hop-hyperion-fixture/repo'
-
-/** Unpacks it over an empty repository, as if it had been made there. */
+/**
+ * Hyperion's store of format 1, in place of an empty repository. It has a rollback that was killed
+ * before its first write, and a repository that an earlier one had moved aside.
+ */
 export function unpackOldStore(repo: Place) {
-  repo.sh(`rm -rf .git; tar -xpzf '${ARCHIVE}' --no-same-owner --strip-components=2 ./repo
-    rm -rf .hop .git/worktrees .hyperion/rewrite/*-??
+  unpackStores(repo.cd('..'), '0.1.0.tar.gz')
+  repo.sh(`rm -rf .hop .git/worktrees .hyperion/rewrite/*-??
     git init -q --template= .hyperion/aside/0123456789ab/lib
     echo cloned > .hyperion/aside/0123456789ab/lib/file`)
-  for (const file of repo.sh('ls .hyperion/checkpoints/*/journal.json').split('\n'))
-    repo.write({ [file]: repo.read(file).replace(MADE_IN, repo.root) })
+
   withDatabase(repo.path('.hyperion/store.db'), (database) => {
     for (const { seq, record } of database.prepare('SELECT * FROM log').all()) {
-      const json = record.slice(record.indexOf('{')).replaceAll(MADE_IN, repo.root)
+      const json = record.slice(record.indexOf('{')).replaceAll(`${MADE_IN}/repo`, repo.root)
       const sql = 'UPDATE log SET record = ? WHERE seq = ?'
       database.prepare(sql).run(`${blobId(Buffer.from(json))} ${json}`, seq)
     }
@@ -47,4 +46,19 @@ export function assertMovedWhole(repo: Place) {
   assert.equal(repo.sh('find .hyperion -type f ! -name journal.json'), '.hyperion/.gitignore')
   assert.equal(repo.sh('ls -A .hyperion'), '.gitignore\ncheckpoints')
   assert.equal(repo.run('grep', ['-r', 'first', '.hyperion']).status, 1, 'a label is left')
+}
+
+export const STORES = join(import.meta.dirname, '..', 'fixtures', 'stores')
+const MADE_IN = '/tmp/git-hop-hyperion-fixture'
+
+/** Fills `top` with `repo` and what lies beside it, and returns the ids that the archive names. */
+export function unpackStores(top: Place, archive: string) {
+  fs.rmSync(top.path('repo'), { recursive: true, force: true })
+  fs.mkdirSync(top.root, { recursive: true })
+  top.ok('tar', ['-xpzf', join(STORES, archive), '--no-same-owner'])
+  const links = /(\/hop-\w+\/(\.git|gitdir|hop-root|owner)|\/journal\.json)$/
+  for (const name of fs.readdirSync(top.root, { recursive: true }) as string[]) {
+    if (links.test(name)) top.write({ [name]: top.read(name).replaceAll(MADE_IN, top.root) })
+  }
+  return { repo: top.cd('repo'), ...JSON.parse(top.read('ids.json')) }
 }

@@ -2,10 +2,9 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
+import { STORES } from '../support/old-store.js'
 import { Sandbox } from '../support/sandbox.js'
 import { withDatabase } from './harness/interrupted.js'
-
-const STORES = join(import.meta.dirname, '..', 'fixtures', 'stores')
 
 function unpack(t, archive: string) {
   const sandbox = new Sandbox(t)
@@ -33,6 +32,11 @@ for (const archive of fs.readdirSync(STORES)) {
     repo.git('reset', '-q')
     // An open workspace has to be linked again, since the repository was made elsewhere.
     t.same(repo.hop('doctor', ...(open ? ['--repair'] : [])).problems, [])
+    if (open) {
+      const workspace = repo.cd(repo.hop('env', open.attempt).HOP_WORKSPACE)
+      t.equal(workspace.sh('cat d e .env; git show :d'), 'edited\nunsaved\nKEY=2\nstaged')
+      t.ok(workspace.root.startsWith(`${repo.root}.hop/`))
+    }
     t.match(repo.git('hop', 'export'), /a prompt/)
     t.ok(repo.hop('land', proposal, '--', 'echo', 'checked').evidenceReused)
     repo.hop('undo', accepted)

@@ -97,10 +97,7 @@ t.test('the server outlives any nonsense on its socket', async (t) => {
     terminal: { stdout: false, stderr: false },
   }
   const request = (more) =>
-    encodeFrame(
-      Frame.request,
-      JSON.stringify({ build, umask: process.umask(), ...fields, ...more }),
-    )
+    encodeFrame(Frame.request, JSON.stringify({ build, ...fields, ...more }))
   const send = (bytes: Uint8Array) =>
     new Promise((resolve) =>
       connect(socket).on('error', resolve).on('close', resolve).resume().end(bytes),
@@ -118,7 +115,7 @@ t.test('the server outlives any nonsense on its socket', async (t) => {
       .map(([field, value]) => request({ [field]: value })),
     fc
       .constantFrom(null, 0, {}, { repository: {} })
-      .map((value) => request({ kind: 'survey', request: value })),
+      .map((value) => request({ kind: 'changes', request: value })),
   )
   await fc.assert(
     fc.asyncProperty(nonsense, async (bytes) => void (await send(bytes))),

@@ -100,7 +100,7 @@ t.test('a begin that is killed in mid-rewrite leaves nothing wrong for the next'
   const { repo } = setUp(t)
   const first = finishTask(repo, 'echo 1 >a')
   repo.sh('echo 2 | tee a b c; git commit -qam 2')
-  killedAt(repo, 'BEFORE', first.path('b').slice(repo.root.length), 'begin', 'p')
+  killedAt(repo, 'BEFORE', first.path('b'), 'begin', 'p')
   repo.git('revert', '--no-edit', 'HEAD')
   t.equal(begin(repo).workspace, first.root)
   assertAsNew(t, first, repo)

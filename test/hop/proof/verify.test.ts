@@ -68,7 +68,7 @@ t.test('a candidate holds what its input accounts for, and nothing else', async 
     parents,
     message: 'x',
   })
-  await t.rejects(verifyCommit(project, head, stowaway, verified), { code: 'commit_mismatch' })
+  await t.rejects(verifyCommit(repository, head, stowaway, verified), { code: 'commit_mismatch' })
 })
 
 const SMUGGLING = {

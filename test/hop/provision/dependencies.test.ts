@@ -48,6 +48,7 @@ t.test('in a monorepo with husky, a good change lands and a breaking one does no
 
 t.test("a check is refused if Node would fall back on the root's package", async (t) => {
   const repo = monorepo(t)
+  repo.git('config', 'hop.workspaceRoot', '.hop')
   const { ws } = begin(repo)
   ws.sh('rm -r packages/lib')
   const refused = ws.json('hop', 'check', '--', 'node', 'packages/app')

@@ -14,7 +14,9 @@ export function labeller() {
     const continues = last && runOf(call) !== undefined && runOf(call) === runOf(last)
     last = call
     if (continues) return undefined
-    const kind = [call.name, call.path, call.to].filter(Boolean).map(withoutChance).join(' ')
+    // Objects are synced side by side, so it is chance which of them starts the run.
+    const path = runOf(call) === 'objects' ? '.git/objects' : call.path
+    const kind = [call.name, path, call.to].filter(Boolean).map(withoutChance).join(' ')
     seen.set(kind, (seen.get(kind) ?? 0) + 1)
     return `${kind} #${seen.get(kind)}`
   }

@@ -28,6 +28,7 @@ const HANG_MS = 120_000
 
 /** Ends when the command and all that it started have. The judge sees only calls with an effect. */
 export function supervise(repo: Place, argv: string[], judge: Judge) {
+  // It watches every path that starts with the root's, and so `repo.hop` too.
   const child = spawn(supervisor(), [repo.root, ...argv], {
     cwd: repo.root,
     env: repo.env,

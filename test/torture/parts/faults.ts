@@ -18,7 +18,8 @@ export interface Trial {
 const KILLED = 137
 // Some steps come up by chance: a folder for a new object, or writes that parallel work splits in two.
 const MOST_TRIES = 4
-const USERS_OWN = /^(?!\.git|\.hop|\.hyperion)|^\.git\/(index|HEAD|refs\/heads\/main)(\.lock)?$/
+const USERS_OWN =
+  /^(?!\.git|\.\.|\.hop|\.hyperion)|^\.git\/(index|HEAD|refs\/heads\/main)(\.lock)?$/
 
 export async function crashes(trial: Trial) {
   const { stage, tally } = trial
@@ -106,7 +107,7 @@ export async function strike({ stage, tally }: Trial, { label, name }: Step, fau
     const ran = await stage.run(judge)
     if (judge.struck) return ran
   }
-  const isByChance = /objects(\/| #)/.test(label) || (name === 'write' && !label.endsWith('#1'))
+  const isByChance = label.includes('objects/') || (name === 'write' && !label.endsWith('#1'))
   if (isByChance) tally.count('cases whose step came up only by chance')
   else tally.failures.push(`${label} did not come up again`)
 }

@@ -7,9 +7,9 @@ import type { Call } from '../harness/supervise.js'
 import { Unsynced } from '../harness/unsynced.js'
 import { chosen, strike, type Trial } from './faults.js'
 
-const USERS_FILE = /^(?!\.git\/|\.hop|\.hyperion)/
+const USERS_FILE = /^(?!\.git$|\.git\/|\.\.|\.hop|\.hyperion)/
 const WAL = /\.db-wal$/
-const BACKUP = /^\.hyperion\/(bases|contents)\/(?!.*\.hop-tmp$)/
+const BACKUP = /^\.git\/hyperion\/bases\/(?!.*\.hop-tmp$)/
 const PIN = /^\.git\/refs\/(hop\/states|hyperion)\/(?!.*\.lock$)/
 const BRANCH = /^\.git\/refs\/heads\/main$/
 const REPLACED_WHOLE = /^\.git\/(index|packed-refs|refs\/(heads\/main|hop\/accepted))$/
@@ -38,7 +38,7 @@ function atRisk(calls: Call[]) {
   const isNew = calls.some(({ to }) => /^\.git\/worktrees\/[^/]+$/.test(to))
   return [...Unsynced.after(calls).data].filter(
     (path) =>
-      !/^\.git\/|\.db(-\w+)?$/.test(path) && !(isNew && path.startsWith('.hop/workspaces/')),
+      !/^\.git\/|\.db(-\w+)?$/.test(path) && !(isNew && path.startsWith('../repo.hop/workspaces/')),
   )
 }
 

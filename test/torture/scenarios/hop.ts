@@ -3,10 +3,11 @@ import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import type { HopProject } from '../../../src/index.js'
 import { landBehindLock, landed, LINES, propose } from '../../support/landing.js'
+import { unpackStores } from '../../support/old-store.js'
 import type { Place } from '../../support/sandbox.js'
-import { differences } from '../harness/health.js'
+import { assertGitIsSound, differences } from '../harness/health.js'
 import { addSideBranch } from '../harness/interludes.js'
-import type { Scenario } from '../harness/stage.js'
+import { type Scenario, sdk } from '../harness/stage.js'
 import { type Again, recover } from './hop-recovery.js'
 
 const CHANGE = `sed -i '1s/$/!/' a; rm -r dir; echo 'now a file' > dir; mkdir new; echo new > new/file`
@@ -87,6 +88,30 @@ export const HOP: Record<string, Scenario> = {
       },
     }
   }),
+}
+
+HOP['hop-migration'] = {
+  prepare(repo) {
+    const { open, proposal } = unpackStores(repo.cd('..'), '0.1.0-open.tar.gz')
+    // Hyperion's interrupted rollback has a scenario of its own.
+    repo.sh('rm -rf .hyperion; git reset -q --hard; git clean -qfd; git branch side')
+    const work = repo.cd(`../${open.workspace}`).picture()
+    const verify = async () => {
+      const hop = new sdk.HopProject({ cwd: repo.root, env: repo.env, watch: false })
+      const { HOP_WORKSPACE } = await hop.env({ state: open.attempt })
+      assert.ok(HOP_WORKSPACE.startsWith(`${repo.root}.hop/`), `it is in ${HOP_WORKSPACE}`)
+      assert.deepEqual(differences(repo.cd(HOP_WORKSPACE).picture(), work), [], "the agent's work")
+      assert.equal(repo.cd(HOP_WORKSPACE).git('show', ':d'), 'staged')
+      assert.ok(!repo.exists('.hop'), "'.hop' is left")
+      assert.match(repo.read('.git/hooks/post-checkout'), /--git-dir/)
+      const { workspace } = await hop.prompt({ from: proposal, prompt: 'go on' })
+      assert.equal(repo.cd(workspace).sh('cat c .env'), 'proposed\nKEY=parked')
+      assert.deepEqual((await hop.doctor()).problems, [])
+      assertGitIsSound(repo, 'after the migration')
+      await hop.close()
+    }
+    return { argv: ['hop', 'history'], verify }
+  },
 }
 
 function scenario(arrange: (repo: Place) => { argv: string[]; again: Again }): Scenario {
