@@ -28,7 +28,8 @@ export function serverAddress(cwd: string, env: Environment): Address | undefine
     const folder = `${env.XDG_RUNTIME_DIR || env.TMPDIR || '/tmp'}/git-hop-${user}`
     const { description, sandbox } = identity()
     const prefix = `${folder}/${shortHash(commonDir)}-`
-    const stem = prefix + shortHash(description)
+    // A process has one time zone, in which all its commands give their times.
+    const stem = prefix + shortHash(description + env.TZ)
     if (!stem.startsWith('/') || Buffer.byteLength(`${stem}.sock`) > LONGEST_SOCKET_PATH)
       return undefined
     if (!lstatSync(folder, { throwIfNoEntry: false }))

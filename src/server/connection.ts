@@ -99,7 +99,7 @@ export function ask({ stem }: Address, request: Request, handlers: Handlers = {}
   })
   socket.on('close', () => giveUp(confirmed ? 'declined' : 'absent'))
   socket.connect(`${stem}.sock`)
-  send(Frame.request, JSON.stringify({ build, ...request }))
+  send(Frame.request, JSON.stringify({ build, pid: process.pid, ...request }))
   // Setting up a first timer is slow, so it happens while the server reads the request.
   socket.on('connect', () => (watchdog = setInterval(onBeat, HEARTBEAT_MS)))
   return lastWord.then(async (reply) => {

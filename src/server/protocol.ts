@@ -33,6 +33,9 @@ export type Request =
   /** The server's own status. */
   | { kind: 'status' }
 
+/** A request as it is sent, with the client's build and process id. */
+export type SentRequest = Request & { build: string; pid: number }
+
 export interface Ready {
   pid: number
   /** Whether the client may do the work itself if the server dies at it. */

@@ -4,6 +4,7 @@
 import { once } from 'node:events'
 import { fstatSync, openSync, rmSync, statSync, writeFileSync, writeSync } from 'node:fs'
 import { createServer } from 'node:net'
+import { getPriority } from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Context, ServerStatus } from '../cli/command.js'
 import { findServedCommand, runCommandLine } from '../cli/run.js'
@@ -21,7 +22,14 @@ import { ask } from './connection.js'
 import { callerOf } from './in-process.js'
 import { removeStaleFiles } from './manage.js'
 import { releaseMemory } from './memory.js'
-import { build, type CommandRequest, Frame, type Ready, type Request } from './protocol.js'
+import {
+  build,
+  type CommandRequest,
+  Frame,
+  type Ready,
+  type Request,
+  type SentRequest,
+} from './protocol.js'
 
 /** A request that the server has agreed to. */
 interface Job {
@@ -79,9 +87,9 @@ class Server {
 
   private async answer(caller: ConnectedCaller): Promise<void> {
     const payload = await caller.receive(Frame.request)
-    const request = JSON.parse(payload.toString()) as Request & { build: unknown }
+    const request = JSON.parse(payload.toString()) as SentRequest
     if (request.kind === 'status') return caller.end(Frame.result, JSON.stringify(this.status()))
-    if (this.isLeaving || this.isObsolete()) {
+    if (this.isLeaving || this.isObsolete() || hasHigherPriority(request.pid)) {
       void this.leave()
       return caller.end(Frame.leaving)
     }
@@ -174,6 +182,12 @@ class Server {
     // Time for the last replies to be sent.
     setTimeout(() => process.exit(), 50)
   }
+}
+
+/** A server has the priority of its starter, such as the upkeep process, and may not raise it. */
+function hasHigherPriority(pid: number): boolean {
+  const niceness = ifVisible(() => getPriority(pid))
+  return niceness !== undefined && niceness < getPriority()
 }
 
 function stampOfBuild(): string {

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import { connect, createServer } from 'node:net'
+import { getPriority } from 'node:os'
 import { dirname } from 'node:path'
 import t from 'tap'
 import { serverAddress } from '../../src/server/address.js'
@@ -88,6 +89,28 @@ t.test('callers with another umask get a server of their own', async (t) => {
   t.equal(serverOf(repo).pid, server.pid)
   repo.hyperion('server', 'stop')
   t.same([hasEnded(pid), hasEnded(server.pid)], [true, true], "'server stop' ends both")
+})
+
+t.test("times are given in the caller's time zone", async (t) => {
+  const { repo } = served(t)
+  for (const TZ of ['Asia/Tokyo', 'America/Lima']) {
+    const list = (env = {}) => repo.withEnv({ TZ, ...env }).git('hyperion', 'list')
+    t.equal(list(), list({ HOP_SERVER: 'off' }))
+  }
+})
+
+t.test('a server that was started at a low priority, as by upkeep, is replaced', async (t) => {
+  const repo = new Sandbox(t, { server: true }).repo(FILES)
+  const priorityAfter = (command: string) => {
+    repo.sh(command)
+    const { pid } = serverOf(repo)
+    return pid && getPriority(pid)
+  }
+  await until(() => priorityAfter('nice -n 40 git hyperion checkpoint') > getPriority())
+  await until(() => priorityAfter('git hyperion status') === getPriority())
+  const { pid } = serverOf(repo)
+  repo.sh('nice -n 40 git hyperion status')
+  t.equal(serverOf(repo).pid, pid, 'a caller of a lower priority is served')
 })
 
 const READ_ONLY = 'mount --bind "$PWD" "$PWD"; mount -o remount,bind,ro "$PWD"; cd "$PWD"'
