@@ -1,6 +1,6 @@
 // What the man pages and docs/cli.md both say, beyond a command's help.
 import type { Command, Option } from '../../src/cli/command.js'
-import { flagsOf, positionalLabel, type Row, valueLabel } from '../../src/cli/help/outline.js'
+import { flagsOf, positionalLabel, type Row, valueLabel } from '../../src/cli/outline.js'
 
 export const ENVIRONMENT: Row[] = [
   ['HOP_SERVER', "'off' runs each command in its own process, without the resident server"],

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Command, Tool } from '../../src/cli/command.js'
-import * as outline from '../../src/cli/help/outline.js'
+import * as outline from '../../src/cli/outline.js'
 import { loadTool } from '../../src/cli/tools.js'
 import { packageVersion } from '../../src/system/package.js'
 import { argumentRows, CONVENTIONS, ENVIRONMENT, optionRows } from './common.js'
@@ -15,7 +15,7 @@ export async function writeManPages(folder: string): Promise<void> {
 }
 
 function manPage(tool: Tool): string {
-  const commands = outline.listed(tool)
+  const commands = outline.visible(tool.commands)
   return [
     `.TH GIT\\-${tool.name.toUpperCase()} 1 "" "git\\-hop\\-hyperion ${packageVersion()}" "Git Manual"`,
     '.nh',

@@ -1,5 +1,5 @@
 import type { Command, Tool } from '../../src/cli/command.js'
-import * as outline from '../../src/cli/help/outline.js'
+import * as outline from '../../src/cli/outline.js'
 import { loadTool } from '../../src/cli/tools.js'
 import { argumentRows, CONVENTIONS, ENVIRONMENT, optionRows } from './common.js'
 
@@ -19,7 +19,7 @@ export async function commandReference(): Promise<string> {
 }
 
 function chapter(tool: Tool): string[] {
-  const commands = outline.listed(tool)
+  const commands = outline.visible(tool.commands)
   const link = ({ name }: Command): string => `[${name}](#git-${tool.name}-${name})`
   return [
     `## git ${tool.name}`,

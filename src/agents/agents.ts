@@ -19,7 +19,7 @@ export interface Agent {
   /** The names of the hook events at the start and the end of a turn. */
   turnStart: string
   turnEnd: string
-
+  /** The unit of a hook's `timeout`: 1 for seconds, 1000 for milliseconds. */
   timeoutUnitsPerSecond: number
   /** What the user has to do before the agent runs new hooks. */
   afterInstall?: string

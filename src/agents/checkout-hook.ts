@@ -12,7 +12,7 @@ import { syncPath, writeDurably } from '../system/durable.js'
 import { CommandError, RefusedError, unlessAbsent } from '../system/errors.js'
 import { packageFile } from '../system/package.js'
 import { isTracked, keepOutOfGit, rewriteFile, stopIgnoring } from './guest-files.js'
-import type { HookState } from './hook-entries.js'
+import type { HookAction, HookState } from './hook-entries.js'
 import { findHookManager, type HookManager } from './hook-managers.js'
 
 export interface CheckoutHook {
@@ -37,7 +37,18 @@ previous="$(dirname "$0").before-hop/${NAME}"
 if test -x "$previous"; then exec "$previous" "$@"; fi
 `
 
-export async function checkoutHookStatus(repository: Repository): Promise<CheckoutHook> {
+export async function manageCheckoutHook(
+  repository: Repository,
+  action: HookAction,
+): Promise<CheckoutHook> {
+  const before = await statusOf(repository)
+  const wanted = action === 'install' ? 'installed' : 'absent'
+  if (action === 'status' || before.manual || before.state === wanted) return before
+  await (action === 'install' ? install : uninstall)(repository, before)
+  return { ...(await statusOf(repository)), changed: true }
+}
+
+async function statusOf(repository: Repository): Promise<CheckoutHook> {
   const { root, commonDir } = repository
   const hooksPath = (await readConfig(repository)).path('core.hooksPath')
   const folder = hooksPath ? resolve(root, hooksPath) : join(commonDir, 'hooks')
@@ -57,10 +68,7 @@ export async function checkoutHookStatus(repository: Repository): Promise<Checko
   }
 }
 
-export async function installCheckoutHook(repository: Repository): Promise<CheckoutHook> {
-  const before = await checkoutHookStatus(repository)
-  if (before.manual || before.state === 'installed') return before
-  const { file } = before
+async function install(repository: Repository, { file, state }: CheckoutHook): Promise<void> {
   if (unlessAbsent(() => fs.statSync(dirname(file)))?.isDirectory() === false) {
     const message = `core.hooksPath names '${dirname(file)}', so Git runs no hooks`
     throw new CommandError('hooks_disabled', message, {
@@ -71,19 +79,15 @@ export async function installCheckoutHook(repository: Repository): Promise<Check
   const stats = unlessAbsent(() => fs.lstatSync(file))
   const editable = stats?.isFile() && isExecutable(file) && SHELL_SCRIPT.test(text)
   if (!stats) await keepOutOfGit(repository, file)
-  if (stats && !editable && before.state === 'absent') await moveAsideAndChain(repository, file)
+  if (stats && !editable && state === 'absent') await moveAsideAndChain(repository, file)
   else {
     const script = (stats ? text : SHEBANG).replace(/\n/, () => `\n${ourBlock()}`)
     rewriteFile(file, Buffer.from(script, 'latin1'), 0o755)
     if (!isExecutable(file)) fs.chmodSync(file, 0o755)
   }
-  return { ...(await checkoutHookStatus(repository)), changed: true }
 }
 
-export async function uninstallCheckoutHook(repository: Repository): Promise<CheckoutHook> {
-  const before = await checkoutHookStatus(repository)
-  if (before.manual || before.state === 'absent') return before
-  const { file } = before
+async function uninstall(repository: Repository, { file }: CheckoutHook): Promise<void> {
   const text = scriptWithoutOurBlock(file)
   const previous = unlessAbsent(() => fs.lstatSync(previousHookPath(file)))
   if (previous && text === SHEBANG + RUN_PREVIOUS_HOOK) {
@@ -94,7 +98,6 @@ export async function uninstallCheckoutHook(repository: Repository): Promise<Che
   } else {
     rewriteFile(file, Buffer.from(text, 'latin1'), 0o755)
   }
-  return { ...(await checkoutHookStatus(repository)), changed: true }
 }
 
 /** Hard-links the user's hook into its new place before replacing it, so a kill loses nothing. */

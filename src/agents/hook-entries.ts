@@ -13,6 +13,7 @@ import {
   valueAt,
 } from './json-text.js'
 
+export type HookAction = 'install' | 'uninstall' | 'status'
 export type HookState = 'installed' | 'outdated' | 'absent'
 
 /** `outdated`: the text has some of our hooks, but not those that would be installed now. */

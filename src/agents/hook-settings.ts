@@ -6,7 +6,13 @@ import { RefusedError } from '../system/errors.js'
 import { type AgentName, AGENTS } from './agents.js'
 import { isTracked, keepOutOfGit, stopIgnoring } from './guest-files.js'
 import type { HookSet } from './hook-commands.js'
-import { type HookState, hookStateIn, withHooks, withoutHooks } from './hook-entries.js'
+import {
+  type HookAction,
+  type HookState,
+  hookStateIn,
+  withHooks,
+  withoutHooks,
+} from './hook-entries.js'
 import {
   parseSettings,
   readSettings,
@@ -32,36 +38,29 @@ interface HookSettings extends Settings {
 
 const EMPTY_SETTINGS = /^\s*\{\s*("version": 1\s*)?\}\s*$/
 
-export function agentHooksStatus(caller: Caller, set: HookSet, scope: Scope): AgentHooks {
-  const settings = readHookSettings(caller, set.agent, scope)
-  const state = parseSettings(settings, (text) => hookStateIn(text, set))
-  return { agent: set.agent, scope, file: settings.file, state, changed: false }
-}
-
-export async function installAgentHooks(
+export async function manageAgentHooks(
   caller: Caller,
+  action: HookAction,
   set: HookSet,
   scope: Scope,
 ): Promise<AgentHooks> {
-  const before = agentHooksStatus(caller, set, scope)
   const settings = readHookSettings(caller, set.agent, scope)
+  const before = parseSettings(settings, (text) => hookStateIn(text, set))
+  if (action === 'install') await install(settings, set, before)
+  if (action === 'uninstall' && before !== 'absent') await uninstall(settings, set)
+  const state = ({ install: 'installed', uninstall: 'absent', status: before } as const)[action]
+  return { agent: set.agent, scope, file: settings.file, state, changed: state !== before }
+}
+
+async function install(settings: HookSettings, set: HookSet, before: HookState): Promise<void> {
   const { file, repository } = settings
   const text = parseSettings(settings, (text) => withHooks(text, set))
   await refuseIfTracked(settings, "install into the user's settings instead, with --global")
   if (repository) await keepOutOfGit(repository, file)
-  if (before.state === 'installed') return before
-  writeSettings({ ...settings, text })
-  return { ...before, state: 'installed', changed: true }
+  if (before !== 'installed') writeSettings({ ...settings, text })
 }
 
-export async function uninstallAgentHooks(
-  caller: Caller,
-  set: HookSet,
-  scope: Scope,
-): Promise<AgentHooks> {
-  const before = agentHooksStatus(caller, set, scope)
-  if (before.state === 'absent') return before
-  const settings = readHookSettings(caller, set.agent, scope)
+async function uninstall(settings: HookSettings, set: HookSet): Promise<void> {
   const { file, repository } = settings
   await refuseIfTracked(settings, 'take the hooks out of it by hand, and commit')
   const text = withoutHooks(settings.text, set)
@@ -74,7 +73,6 @@ export async function uninstallAgentHooks(
   } else {
     writeSettings({ ...settings, text })
   }
-  return { ...before, state: 'absent', changed: true }
 }
 
 function readHookSettings(caller: Caller, agent: AgentName, scope: Scope): HookSettings {

@@ -2,6 +2,8 @@
 // pass, and one of the wrong type counts as missing.
 import { UsageError } from '../system/errors.js'
 
+export const MOST_PAYLOAD_BYTES = 16 * 2 ** 20
+
 export interface Payload {
   event: string
   /** Cursor also runs the hooks that were installed for Claude Code. */

@@ -37,13 +37,8 @@ export async function answerTurnHook(
     try {
       const cwd = resolve(caller.cwd, directory)
       await withHyperion({ ...caller, cwd }, { watch }, async (hyperion) => {
-        const options = {
-          label: turn === 'start' ? prompt : undefined,
-          agent,
-          session,
-          turn: event,
-        }
-        const { unprotected } = await checkpoint(hyperion, options)
+        const label = turn === 'start' ? prompt : undefined
+        const { unprotected } = await checkpoint(hyperion, { label, agent, session, turn: event })
         warnings.push(...hyperion.warnings)
         if (turn === 'end' || unprotected.length === 0) return
         warnings.push(`not protected, being above hyperion.maxFileSize: ${quoteList(unprotected)}`)

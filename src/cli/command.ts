@@ -6,6 +6,7 @@ export type ToolName = 'hop' | 'hyperion'
 
 /** Everything that a command may know of the process that asked for it. */
 export interface Context extends Caller {
+  /** Which of the two streams are terminals. */
   terminal: { stdout: boolean; stderr: boolean }
   /** Gives false if the reader has gone. */
   stdout(text: string | Uint8Array): boolean | Promise<boolean> | void
@@ -57,12 +58,12 @@ export interface Positional {
   choices?: readonly string[]
 }
 
-type PositionalValues<P extends Record<string, Positional>> = {
+type WordOf<P> = P extends { choices: readonly (infer Choice)[] } ? Choice : string
+
+type PositionalValues<P extends PositionalSet> = {
   [Name in keyof P]: P[Name] extends { variadic: true }
     ? string[]
-    : P[Name] extends { required: true }
-      ? string
-      : string | undefined
+    : WordOf<P[Name]> | (P[Name] extends { required: true } ? never : undefined)
 }
 
 /** The part of yargs' description of an option that parsing, help and completion honour. */
@@ -76,7 +77,10 @@ export interface Option extends Pick<Options, 'alias' | 'array' | 'default' | 'd
 type OptionSet = Record<string, Option>
 type PositionalSet = Record<string, Positional>
 
-export type Arguments<O extends OptionSet, P extends PositionalSet> = InferredOptionTypes<O> &
+export type Arguments<
+  O extends OptionSet = OptionSet,
+  P extends PositionalSet = PositionalSet,
+> = InferredOptionTypes<O> &
   PositionalValues<P> & {
     /** The words after `--`. */
     rest: string[]
@@ -112,6 +116,8 @@ export interface Tool {
   name: ToolName
   summary: string
   commands: readonly Command[]
+  /** The same commands, under the headings that help gives them. */
+  groups: Record<string, readonly Command[]>
 }
 
 export function defineCommand<const O extends OptionSet, const P extends PositionalSet>(

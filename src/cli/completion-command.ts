@@ -1,6 +1,6 @@
 // The completion scripts name no commands. They call `suggest`, so an upgrade never outdates them.
 import { type Command, defineCommand, type Tool, type ToolName } from './command.js'
-import { flagsOf, listed, optionsOf, type Row } from './help/outline.js'
+import { flagsOf, optionsOf, type Row, visible } from './outline.js'
 import { commandNamed } from './parse.js'
 
 export function completionCommands(tool: Tool): Command[] {
@@ -39,7 +39,7 @@ function candidates(tool: Tool, before: string[], partial: string): Row[] {
   if (before.includes('--')) return []
   const [name, ...words] = before.filter((word) => word !== '--json')
   if (name === undefined || (name === 'help' && words.length === 0)) {
-    return listed(tool).map((each) => [each.name, each.summary])
+    return visible(tool.commands).map((each) => [each.name, each.summary])
   }
   const command = commandNamed(tool, name)
   if (!command) return []

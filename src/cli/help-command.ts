@@ -1,7 +1,7 @@
 // Help for a terminal of 80 columns, laid out by yargs.
 import type { Argv } from 'yargs'
 import { type Command, defineCommand, type Outcome, type Tool } from './command.js'
-import { groupsOf, optionsOf, paragraphsOf, positionalLabel, synopsisOf } from './help/outline.js'
+import { groupsOf, optionsOf, paragraphsOf, positionalLabel, synopsisOf } from './outline.js'
 import { findCommand, quietYargs } from './parse.js'
 
 const NO_BREAK_SPACE = '\u00a0'

@@ -4,9 +4,9 @@ import type * as Mcp from '../agents/mcp-server.js'
 import { withScope } from '../system/command-scope.js'
 import { loadNative, packageFile, packageVersion } from '../system/package.js'
 import { type Command, type Context, defineCommand, type Tool, type ToolName } from './command.js'
-import { paragraphsOf } from './help/outline.js'
+import { paragraphsOf } from './outline.js'
 import { failureOf } from './output.js'
-import { settleOptions } from './parse.js'
+import { parseNamedOptions } from './parse.js'
 
 // What is the user's to decide, such as push, capture, discard and gc, is not offered.
 const OFFERED: Record<ToolName, { reading: string; writing: string; instructions: string }> = {
@@ -26,7 +26,8 @@ const OFFERED: Record<ToolName, { reading: string; writing: string; instructions
       "to do; if it concerns the user's own checkout, tell the user and stop.",
   },
 }
-const WITHHELD_OPTIONS = ['stdin', 'verify', 'no-verify']
+// Standard input is the protocol's, and only the user may skip the commit hooks.
+const WITHHELD_OPTIONS = ['stdin', 'verify']
 
 export function mcpCommand(tool: Tool): Command {
   const { reading, writing, instructions } = OFFERED[tool.name]
@@ -54,10 +55,11 @@ export function mcpCommand(tool: Tool): Command {
 
 function asMcpTool(tool: Tool, command: Command, context: Context): Omit<Mcp.McpTool, 'readOnly'> {
   const parameters: Record<string, Mcp.McpParameter> = {}
-  const unset: Record<string, unknown> = {}
+  // What a command line gives for a variadic positional without words.
+  const emptyLists: Record<string, unknown> = {}
   for (const [name, { variadic, ...rest }] of Object.entries(command.positionals ?? {})) {
     parameters[name] = { ...rest, type: 'string', array: variadic }
-    if (variadic) unset[name] = []
+    if (variadic) emptyLists[name] = []
   }
   for (const [name, option] of Object.entries(command.options ?? {})) {
     if (WITHHELD_OPTIONS.includes(name)) continue
@@ -73,7 +75,7 @@ function asMcpTool(tool: Tool, command: Command, context: Context): Omit<Mcp.Mcp
   const call: Mcp.McpTool['call'] = async (given, signal) => {
     const { cwd = '.', [restName]: rest = [], ...values } = given
     try {
-      const args = { ...unset, ...settleOptions(tool, command, values), rest, json: true }
+      const args = { ...emptyLists, ...parseNamedOptions(tool, command, values), rest, json: true }
       const { data, notes } = await withScope({ signal }, () =>
         command.run(args as never, muted(context, cwd as string)),
       )

@@ -1,8 +1,8 @@
 // The one place where results and errors become output.
 import { toCommandError } from '../system/errors.js'
 import type { Context, Outcome, ToolName } from './command.js'
-import { page } from './pager.js'
-import { remark, safeJson } from './text.js'
+import { showInPager } from './pager.js'
+import { formatNote, safeJson } from './text.js'
 
 /** Returns the exit code. */
 export async function printOutcome(
@@ -15,8 +15,9 @@ export async function printOutcome(
     context.stdout(`${safeJson({ ok: true, data: outcome.data })}\n`)
   } else {
     const text = outcome.raw ?? outcome.lines?.map((line) => `${line}\n`).join('')
-    if (text?.length && !(outcome.paged && (await page(text, tool, context)))) context.stdout(text)
-    for (const note of outcome.notes ?? []) context.stderr(remark(note))
+    if (text?.length && !(outcome.paged && (await showInPager(text, tool, context))))
+      context.stdout(text)
+    for (const note of outcome.notes ?? []) context.stderr(formatNote(note))
   }
   return outcome.exitCode ?? 0
 }
@@ -27,7 +28,7 @@ export function printError(thrown: unknown, json: boolean, context: Context): nu
   if (json) {
     context.stdout(`${safeJson(failureOf(thrown))}\n`)
   } else {
-    context.stderr(remark(`error: ${message}`) + remark(`hint: ${next}`))
+    context.stderr(formatNote(`error: ${message}`) + formatNote(`hint: ${next}`))
   }
   if (context.env.HOP_TRACE && thrown instanceof Error) context.stderr(`${thrown.stack}\n`)
   return exitCode

@@ -7,7 +7,7 @@ import type { Context, ToolName } from './command.js'
 const CANNOT_RUN = [126, 127]
 
 /** Shows text through Git's pager; false if there is none to use. */
-export async function page(
+export async function showInPager(
   text: string | Uint8Array,
   tool: ToolName,
   context: Context,

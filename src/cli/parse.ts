@@ -1,10 +1,9 @@
 // Turns the words of a command line into a command and its arguments. yargs checks the options.
 import yargs, { type Argv } from 'yargs'
 import { UsageError } from '../system/errors.js'
-import type { Command, Option, Tool } from './command.js'
-import { flag, flagsOf, listed, optionsOf, synopsisOf } from './help/outline.js'
+import type { Arguments, Command, Option, Tool } from './command.js'
+import { flag, flagsOf, optionsOf, synopsisOf, visible } from './outline.js'
 
-type Arguments = Parameters<Command['run']>[0]
 type Values = Record<string, unknown>
 
 /** Put before a word, it keeps yargs from taking that for options. No argument can hold it. */
@@ -45,7 +44,7 @@ export function findCommand(tool: Tool, name: string): Command {
   const recommender = quietYargs()
     .recommendCommands()
     .fail((suggestion) => (next = `${suggestion} See 'git ${tool.name} -h'`))
-  const names = listed(tool).flatMap((each) => [each.name, ...(each.aliases ?? [])])
+  const names = visible(tool.commands).flatMap((each) => [each.name, ...(each.aliases ?? [])])
   // The first letter must be right: yargs allows three wrong ones, and so 'redo' for 'undo'.
   for (const each of names) if (each[0] === name[0]) recommender.command(each, false)
   if (!name.startsWith('-')) recommender.parseSync([name])
@@ -83,7 +82,7 @@ export function parseArguments(tool: Tool, command: Command, words: string[]): A
 }
 
 /** Checks options that come by name, as from MCP, and fills in their defaults. */
-export function settleOptions(tool: Tool, command: Command, values: Values): Values {
+export function parseNamedOptions(tool: Tool, command: Command, values: Values): Values {
   return parserFor(tool, command).parseSync([], values)
 }
 

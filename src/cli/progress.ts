@@ -19,6 +19,7 @@ export async function withProgress<T>(
   let lastOutput = started
   let midLine = false
   let drawn = false
+  /** How many things are waiting for the user: programs that may ask, and reads of stdin. */
   let prompts = 0
 
   const draw = (text: string): void => {
@@ -43,16 +44,17 @@ export async function withProgress<T>(
     }
     return context[stream](text)
   }
-  // Drawn once, before the program starts, since drawing again could cover its question.
-  const holdStill = (): void => void (prompts++ === 0 && draw(`${activity}…`))
-  const moveOn = (): void => void prompts--
-  const stdin = async (limit: number): Promise<Buffer> => {
+  const onPrompt = (isOpen: boolean): void => {
+    // Drawn once, before the program starts, since drawing again could cover its question.
+    if (isOpen && prompts === 0) draw(`${activity}…`)
+    prompts += isOpen ? 1 : -1
+  }
+  const stdin = (limit: number): Promise<Buffer> => {
     prompts++
-    return context.stdin(limit).finally(moveOn)
+    return context.stdin(limit).finally(() => prompts--)
   }
 
   const timer = setInterval(tick, FRAME_MS).unref()
-  const onPrompt = (isOpen: boolean): void => (isOpen ? holdStill() : moveOn())
   const shown = { ...context, stdout: writeTo('stdout'), stderr: writeTo('stderr'), stdin }
   try {
     return await withScope({ onPrompt }, () => run(shown))

@@ -5,10 +5,8 @@ import { showHelp } from './help-command.js'
 import { printError, printOutcome } from './output.js'
 import { findCommand, parseArguments } from './parse.js'
 import { withProgress } from './progress.js'
-import { remark } from './text.js'
+import { formatNote } from './text.js'
 import { loadTool } from './tools.js'
-
-export { loadTool }
 
 /** Runs one command line, here or in the server alike, and returns its exit code. */
 export async function runCommandLine(
@@ -16,8 +14,7 @@ export async function runCommandLine(
   argv: string[],
   context: Context,
 ): Promise<number> {
-  const ownWords = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv
-  const json = ownWords.includes('--json')
+  const json = wantsJson(argv)
   try {
     const outcome = await dispatch(await loadTool(name), argv, context)
     return await printOutcome(outcome, json, context, name)
@@ -33,29 +30,35 @@ export async function findServedCommand(
   context: Context,
 ): Promise<Command | undefined> {
   const tool = await loadTool(name)
-  const position = commandPosition(argv)
-  const command = findCommand(tool, argv[position] ?? '')
+  const [word = '', words] = splitOffCommand(argv)
+  const command = findCommand(tool, word)
   if (typeof command.served !== 'function') return command.served && command
-  const args = parseArguments(tool, command, argv.toSpliced(position, 1))
+  const args = parseArguments(tool, command, words)
   return args !== 'help' && (await command.served(args, context)) ? command : undefined
 }
 
-function commandPosition(argv: string[]): number {
-  return argv.findIndex((word) => word !== '--json')
+/** Needs no parsing, so that a wrong usage is reported as JSON too. */
+export function wantsJson(argv: string[]): boolean {
+  return argv.find((word) => word === '--json' || word === '--') === '--json'
+}
+
+/** `--json` may come before the command's name. */
+function splitOffCommand(argv: string[]): [name: string | undefined, words: string[]] {
+  const position = argv.findIndex((word) => word !== '--json')
+  return [argv[position], argv.toSpliced(position, 1)]
 }
 
 async function dispatch(tool: Tool, argv: string[], context: Context): Promise<Outcome> {
-  const position = commandPosition(argv)
-  const word = argv[position]
+  const [word, words] = splitOffCommand(argv)
   if (word === undefined) return { ...(await showHelp(tool)), exitCode: 2 }
   if (word === '--version' || word === '-v') {
     const version = packageVersion()
     return { data: { version }, lines: [`git-${tool.name} version ${version}`] }
   }
   const command = findCommand(tool, word === '-h' || word === '--help' ? 'help' : word)
-  const args = parseArguments(tool, command, argv.toSpliced(position, 1))
+  const args = parseArguments(tool, command, words)
   if (args === 'help') return showHelp(tool, command)
   const run = (shown: Context): Promise<Outcome> =>
-    withScope({ tell: (text) => shown.stderr(remark(text)) }, () => command.run(args, shown))
+    withScope({ tell: (text) => shown.stderr(formatNote(text)) }, () => command.run(args, shown))
   return command.interactive ? run(context) : withProgress(command.name, context, run)
 }

@@ -1,11 +1,11 @@
 // The wording of states, attempts and checks, shared by the terminal and the HTML report. This file
 // also runs in a browser, so it can use nothing of Node's.
 import { branchName } from '../git/refs/branch-name.js'
+import type { EdgeType } from '../hop/store/state.js'
+import type { AttemptSummary } from '../hop/views/attempt-summary.js'
 import type { BoardRow, Overlap } from '../hop/views/board.js'
 import type { Entry } from '../hop/views/entries.js'
 import type { Check } from '../hop/views/evidence.js'
-import type { AttemptSummary } from '../hop/views/attempt-summary.js'
-import type { EdgeType } from '../hop/store/state.js'
 import { shellWord } from '../system/shell-word.js'
 import { listed, plural } from '../system/wording.js'
 
@@ -19,7 +19,7 @@ export interface Remark {
 type MergeOutlook = Pick<AttemptSummary, 'stage' | 'conflicts' | 'branch'>
 
 /** The label of each type of edge, as read from the state that it points to. */
-export const PASSIVE: Record<EdgeType, string> = {
+export const INCOMING_EDGE_LABELS: Record<EdgeType, string> = {
   follows: 'followed by',
   forks: 'forked by',
   restores: 'restored by',
@@ -38,7 +38,7 @@ const UNITS: [name: string, ms: number][] = [
 ]
 
 /** An id, abbreviated to eight digits. */
-export function short(id: string): string {
+export function shortId(id: string): string {
   return id.slice(0, id.indexOf('_') + 9)
 }
 
@@ -127,7 +127,7 @@ function overlapRemarks(overlaps: readonly Overlap[]): Remark[] {
   }
   const remarks = [...groups.values()].map((group): Remark => ({
     tone: group[0]!.conflicts?.length ? 'warn' : 'plain',
-    text: sentence(group[0]!, listed(group.map(({ attemptId }) => short(attemptId)))),
+    text: sentence(group[0]!, listed(group.map(({ attemptId }) => shortId(attemptId)))),
   }))
   return remarks.sort((a, b) => Number(b.tone === 'warn') - Number(a.tone === 'warn'))
 }

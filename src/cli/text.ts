@@ -1,4 +1,4 @@
-// Escapes control characters, so that users' text cannot move the cursor or forge output.
+// Text for a terminal: escapes, so that users' text cannot move the cursor or forge output; colours.
 import picocolors from 'picocolors'
 import type { Context } from './command.js'
 
@@ -23,7 +23,7 @@ export function safeBlock(text: string): string {
 }
 
 /** A note for stderr. Its later lines are indented, so that none can pass for another note. */
-export function remark(text: string): string {
+export function formatNote(text: string): string {
   return `${safeBlock(text).replace(/\n(?=\S)/g, '\n  ')}\n`
 }
 
@@ -38,4 +38,10 @@ export type Colours = ReturnType<typeof picocolors.createColors>
 
 export function coloursFor({ terminal, env }: Context): Colours {
   return picocolors.createColors(terminal.stdout && !env.NO_COLOR && env.TERM !== 'dumb')
+}
+
+/** A line of a hunk, coloured by its first character. */
+export function colourHunkLine({ cyan, green, red }: Colours, line: string): string {
+  const colour = { '@': cyan, '+': green, '-': red }[line.charAt(0)]
+  return colour ? colour(line) : line
 }

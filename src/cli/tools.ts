@@ -1,19 +1,17 @@
+import { lazy } from '../system/lazy.js'
 import type { Command, Tool, ToolName } from './command.js'
 import { completionCommands } from './completion-command.js'
 import { helpCommand } from './help-command.js'
-import { hookCommand as hopHook } from './hop/setup/hook.js'
-import { hooksCommand as hopHooks } from './hop/setup/hooks.js'
-import { skillCommand } from './hop/setup/skill.js'
-import { hookCommand as hyperionHook } from './hyperion/hook.js'
-import { hooksCommand as hyperionHooks } from './hyperion/hooks.js'
 import { mcpCommand } from './mcp-command.js'
 
-const AGENT_COMMANDS = {
-  hop: [hopHooks, hopHook, skillCommand],
-  hyperion: [hyperionHooks, hyperionHook],
+const TOOLS = {
+  hop: lazy(async () => assemble('hop', await import('./hop/index.js'))),
+  hyperion: lazy(async () => assemble('hyperion', await import('./hyperion/index.js'))),
 }
 
-const loaded = new Map<ToolName, Tool>()
+export function loadTool(name: ToolName): Promise<Tool> {
+  return TOOLS[name]()
+}
 
 /** The names and aliases of the commands that the server may run. */
 export async function servedCommands(name: ToolName): Promise<string[]> {
@@ -21,22 +19,14 @@ export async function servedCommands(name: ToolName): Promise<string[]> {
   return commands.flatMap((each) => (each.served ? [each.name, ...(each.aliases ?? [])] : []))
 }
 
-/** A tool with its own commands and those that both have. */
-export async function loadTool(name: ToolName): Promise<Tool> {
-  const known = loaded.get(name)
-  if (known) return known
-  const own =
-    name === 'hop'
-      ? (await import('./hop/index.js')).hop
-      : (await import('./hyperion/index.js')).hyperion
-  const commands: Command[] = [...own.commands]
-  const tool = { ...own, commands }
-  commands.push(
-    ...AGENT_COMMANDS[name],
-    mcpCommand(tool),
-    ...completionCommands(tool),
-    helpCommand(tool),
-  )
-  loaded.set(name, tool)
+/** Adds the commands that both tools have, which describe the tool itself, to its last group. */
+function assemble(
+  name: ToolName,
+  { summary, groups }: { summary: string; groups: Record<string, Command[]> },
+): Tool {
+  const tool: Tool = { name, summary, groups, commands: [] }
+  const lists = Object.values(groups)
+  lists.at(-1)!.push(mcpCommand(tool), ...completionCommands(tool), helpCommand(tool))
+  tool.commands = lists.flat()
   return tool
 }

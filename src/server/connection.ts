@@ -67,6 +67,7 @@ export function ask({ stem }: Address, request: Request, handlers: Handlers = {}
       if (handlers.stdout) handlers.stdout(payload)
       else print(1, payload)
     } else if (type === Frame.program) {
+      // A second run would start it again.
       if (confirmed) confirmed.repeatable = false
       const { signal } = (stopPrograms ??= new AbortController())
       programs.push(handlers.runProgram!(payload, (news) => send(Frame.program, news), signal))

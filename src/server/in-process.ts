@@ -1,7 +1,7 @@
 // Runs a command in the process that the user started, asking the server only what changed.
 import type { Context, ServerControl, ServerStatus } from '../cli/command.js'
 import { printError } from '../cli/output.js'
-import { runCommandLine } from '../cli/run.js'
+import { runCommandLine, wantsJson } from '../cli/run.js'
 import { CommandError, UsageError } from '../system/errors.js'
 import { lazy } from '../system/lazy.js'
 import { holdsAnyLock } from '../system/lock.js'
@@ -26,26 +26,26 @@ export async function runHere(
 ): Promise<number> {
   const { tool, argv, env } = request
   const context: Context = {
-    ...callerOf(request, readStdin),
+    ...sharedContext(request, readStdin),
     stdout: (text) => write(1, text, { mayWait: !holdsAnyLock() }),
     stderr: (text) => void write(2, text, { mayWait: !holdsAnyLock() }),
-    statusReader: statusReaderAt((root) => serverAddress(root, env)),
+    statusReader: servedStatusReader(env),
     longLived: false,
-    server: controlFor(request),
   }
   if (noAnswer === 'silent') shunUntil = Date.now() + SHUN_FOR_MS
   if (noAnswer !== 'lost') return runCommandLine(tool, argv, context)
   const error = new CommandError('server_lost', 'the server stopped before it answered', {
     next: `nothing is lost; run 'git ${tool} status' to see where things stand`,
   })
-  return printError(error, argv.includes('--json'), context)
+  return printError(error, wantsJson(argv), context)
 }
 
 /** The part of a Context that is the same here and in the server. */
-export function callerOf(
-  { cwd, env, terminal }: CommandRequest,
+export function sharedContext(
+  request: CommandRequest,
   readStdin: ReadStdin,
-): Pick<Context, 'cwd' | 'env' | 'terminal' | 'stdin'> {
+): Pick<Context, 'cwd' | 'env' | 'terminal' | 'stdin' | 'server'> {
+  const { cwd, env, terminal } = request
   const stdin = async (limit: number): Promise<Buffer> => {
     const bytes = await readStdin(limit)
     if (bytes.length <= limit) return bytes
@@ -53,23 +53,24 @@ export function callerOf(
       next: 'send less',
     })
   }
-  return { cwd, env, terminal, stdin }
+  return { cwd, env, terminal, stdin, server: controlFor(request) }
 }
 
 /** Whatever the server does not answer, failures included, is done again here. */
-function statusReaderAt(addressOf: (root: string) => Address | undefined): StatusReader {
+function servedStatusReader(env: Context['env']): StatusReader {
   const local = lazy(
     async () =>
       new (await import('../worktree/status/local-status.js')).LocalStatusReader({ watch: false }),
   )
   return {
     status: async (request) => {
-      const answer = await send(addressOf(request.repository.root), { kind: 'changes', request })
+      const address = serverAddress(request.repository.root, env)
+      const answer = await send(address, { kind: 'changes', request })
       return (answer as WorktreeStatus | undefined) ?? (await local()).status(request)
     },
     forget: async (root) => {
       await Promise.all([
-        send(addressOf(root), { kind: 'forget', root }),
+        send(serverAddress(root, env), { kind: 'forget', root }),
         (await local()).forget(root),
       ])
     },

@@ -7,21 +7,17 @@
 //
 // The server writes nothing before `go`, and a client that does the work itself never sends it, so
 // no command runs twice. A frame is a 32-bit length, a type byte and a payload.
-import type { ToolName } from '../cli/command.js'
-import type { Environment } from '../git/repository/discovery.js'
+import type { Context, ToolName } from '../cli/command.js'
 import type { StatusRequest } from '../worktree/status/status.js'
 
 declare const BUILD_ID: string | undefined
 /** A server answers only clients of its own build. */
 export const build = typeof BUILD_ID === 'string' ? BUILD_ID : 'source'
 
-export interface CommandRequest {
+export interface CommandRequest extends Pick<Context, 'cwd' | 'env' | 'terminal'> {
   kind: 'command'
   tool: ToolName
   argv: string[]
-  cwd: string
-  env: Environment
-  terminal: { stdout: boolean; stderr: boolean }
 }
 
 export type Request =

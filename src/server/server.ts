@@ -19,7 +19,7 @@ import { watchedTrees } from '../worktree/status/tree-pool.js'
 import type { Address } from './address.js'
 import { ConnectedCaller } from './caller.js'
 import { ask } from './connection.js'
-import { callerOf } from './in-process.js'
+import { sharedContext } from './in-process.js'
 import { removeStaleFiles } from './manage.js'
 import { releaseMemory } from './memory.js'
 import {
@@ -64,13 +64,13 @@ class Server {
   private isLeaving = false
 
   constructor(private readonly address: Address) {
-    this.repositoryIsSame = pin(address.commonDir)
+    this.repositoryIsSame = sameFileCheck(address.commonDir)
   }
 
   async listen(): Promise<void> {
     const { stem } = this.address
     writeFileSync(`${stem}.pid`, `${process.pid}\n`)
-    this.pidFileIsOurs = pin(`${stem}.pid`)
+    this.pidFileIsOurs = sameFileCheck(`${stem}.pid`)
     rmSync(`${stem}.sock`, { force: true })
     await once(this.listener.listen(`${stem}.sock`), 'listening')
     setInterval(() => void this.tick(), TICK_MS)
@@ -112,7 +112,7 @@ class Server {
     }
   }
 
-  /** Only reads. */
+  /** Undefined if this may not be served. It only reads, since `go` has not come yet. */
   private async jobFor(request: Request, caller: ConnectedCaller): Promise<Job | undefined> {
     if (request.kind === 'changes')
       return { repeatable: true, run: () => this.statusReader.status(request.request) }
@@ -131,14 +131,12 @@ class Server {
       caller.send(Frame.stdin, String(limit))
       return caller.receive(Frame.stdin)
     }
-    const status = async (): Promise<ServerStatus> => this.status()
     return {
-      ...callerOf(request, readStdin),
+      ...sharedContext(request, readStdin),
       stdout: (text) => caller.send(Frame.stdout, text),
       stderr: (text) => caller.send(Frame.stderr, text),
       statusReader: this.statusReader,
       longLived: true,
-      server: { status, stop: status, run: async () => undefined },
     }
   }
 
@@ -198,7 +196,7 @@ function stampOfBuild(): string {
  * Returns a way to ask whether `path` is still the same file or folder. It is kept open, since the
  * number of a freed inode is soon given to another.
  */
-function pin(path: string): () => boolean {
+function sameFileCheck(path: string): () => boolean {
   const pinned = fstatSync(openSync(path, 'r'))
   return () => {
     const now = ifVisible(() => statSync(path))

@@ -77,15 +77,12 @@ export async function runCommand(command: CommandToRun): Promise<CommandResult> 
     cancellation?.removeEventListener('abort', cancel)
   }
   const signal = child.signalCode
-  const timedOut = stoppedBy === 'timeout'
-  const endedBy =
-    signal ?? (child.exitCode === 0 && stoppedBy !== 'timeout' ? stoppedBy : undefined)
-  const exitCode = timedOut
-    ? TIMED_OUT
-    : endedBy
-      ? 128 + constants.signals[endedBy]
-      : (child.exitCode ?? 1)
-  return { exitCode, signal, timedOut, interrupted: stoppedBy !== undefined && !timedOut }
+  if (stoppedBy === 'timeout')
+    return { exitCode: TIMED_OUT, signal, timedOut: true, interrupted: false }
+  // A command that catches the signal and exits with 0 has still not finished its work.
+  const endedBy = signal ?? (child.exitCode === 0 ? stoppedBy : undefined)
+  const exitCode = endedBy ? 128 + constants.signals[endedBy] : (child.exitCode ?? 1)
+  return { exitCode, signal, timedOut: false, interrupted: stoppedBy !== undefined }
 }
 
 function couldNotStart({ argv, onOutput }: CommandToRun, cause: unknown): CommandResult {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import t from 'tap'
-import { EXIT_CODES } from '../../src/cli/help/outline.js'
+import { EXIT_CODES } from '../../src/cli/outline.js'
 import { commandNamed } from '../../src/cli/parse.js'
 import { loadTool } from '../../src/cli/tools.js'
 import { Sandbox } from '../support/sandbox.js'

@@ -4,7 +4,7 @@ import t from 'tap'
 import { writeManPages } from '../../scripts/manual/man.js'
 import { commandReference } from '../../scripts/manual/reference.js'
 import { showHelp } from '../../src/cli/help-command.js'
-import { flagsOf, listed } from '../../src/cli/help/outline.js'
+import { flagsOf, visible } from '../../src/cli/outline.js'
 import { findCommand, parseArguments } from '../../src/cli/parse.js'
 import { loadTool } from '../../src/cli/tools.js'
 import { packageRoot, Sandbox } from '../support/sandbox.js'
@@ -35,7 +35,7 @@ t.test("'git hop' groups its commands as their folders do, everyday ones first",
   const groups = nowhere.git('hop', '-h').split('\n\n').slice(2, -1)
   const folders = ['attempts', 'landing', 'views', 'publication', 'maintenance', 'setup']
   t.equal(groups.length, folders.length)
-  for (const { name } of listed(tools[0])) {
+  for (const { name } of visible(tools[0].commands)) {
     const at = folders.findIndex((folder) =>
       fs.existsSync(join(packageRoot, 'src/cli/hop', folder, `${name}.ts`)),
     )
@@ -45,7 +45,7 @@ t.test("'git hop' groups its commands as their folders do, everyday ones first",
 
 t.test('help fits 80 columns, examples aside, and shows each option', async (t) => {
   for (const tool of tools) {
-    for (const command of [undefined, ...listed(tool)]) {
+    for (const command of [undefined, ...visible(tool.commands)]) {
       const [text] = (await showHelp(tool, command)).lines[0].split('\nExamples:')
       t.notMatch(text, /.{81}/, command?.name)
       for (const [name, option] of Object.entries(command?.options ?? {})) {
@@ -72,7 +72,7 @@ t.test('help and wrong usage are the same in any locale, and in a deleted direct
 
 t.test('every command has examples, and they parse', async (t) => {
   const WORD = /"(?:[^"\\]|\\.)*"|'[^']*'|[^\s"']+/g
-  for (const command of tools.flatMap(listed)) {
+  for (const command of tools.flatMap(({ commands }) => visible(commands))) {
     t.ok(command.examples.length > 0, command.name)
     for (const [line] of command.examples) {
       const words = line.replace(/"?\$\(|\)"?$/g, ' ').match(WORD)
@@ -99,7 +99,7 @@ t.test("'git hop --help' opens a man page that formats without warnings", async 
     const { status, stdout, stderr } = reader.run('git', [tool.name, '--help'])
     t.same([status, stderr], [0, ''])
     const flowed = stdout.replace(/\s+/g, ' ')
-    for (const [line] of listed(tool).flatMap(({ examples }) => examples)) {
+    for (const [line] of visible(tool.commands).flatMap(({ examples }) => examples)) {
       t.ok(flowed.includes(line.replace(/\s+/g, ' ').replaceAll('…', '...')), line)
     }
   }

@@ -1,5 +1,5 @@
 import t from 'tap'
-import { parseArguments, settleOptions } from '../../src/cli/parse.js'
+import { parseArguments, parseNamedOptions } from '../../src/cli/parse.js'
 
 const command = {
   name: 'try',
@@ -93,7 +93,7 @@ t.test('wrong usage names the cause', async (t) => {
 })
 
 t.test('options that come by name follow the same rules, and are not remembered', async (t) => {
-  const settle = (values) => settleOptions({ name: 'hop' }, command, values)
+  const settle = (values) => parseNamedOptions({ name: 'hop' }, command, values)
   t.hasStrict(settle({ message: '007', id: '--x' }), { message: '007', id: '--x', count: 2 })
   t.equal(settle({}).message, undefined)
   t.throws(() => settle({ 'dry-run': true, mode: 'fast' }), { code: 'usage' })

@@ -20,8 +20,12 @@ export const promptOptions = {
   stdin: { type: 'boolean', describe: 'Read the prompt from standard input' },
 } as const
 
-/** A command's output goes to stderr as it comes, unless a program is reading. */
-export function outputTo(context: Context, json: boolean): OutputListener | undefined {
+export const ontoOption = {
+  onto: { type: 'string', describe: "The branch to land on; by default, the root's" },
+} as const
+
+/** Shows the output of a check or a set-up command on stderr as it comes, except with `--json`. */
+export function liveOutput(context: Context, json: boolean): OutputListener | undefined {
   return json ? undefined : (text) => context.stderr(safeBlock(text.replace(/\r\n?/g, '\n')))
 }
 

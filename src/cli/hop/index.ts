@@ -1,4 +1,3 @@
-import type { GroupedTool } from '../help/outline.js'
 import { serverCommand } from '../server-command.js'
 import { beginCommand } from './attempts/begin.js'
 import { cancelCommand } from './attempts/cancel.js'
@@ -24,11 +23,25 @@ import { upkeepCommand } from './maintenance/upkeep.js'
 import { branchCommand } from './publication/branch.js'
 import { pullCommand } from './publication/pull.js'
 import { pushCommand } from './publication/push.js'
+import { hookCommand } from './setup/hook.js'
+import { hooksCommand } from './setup/hooks.js'
 import { initCommand } from './setup/init.js'
-import { viewCommands } from './views/index.js'
+import { skillCommand } from './setup/skill.js'
+import { boardCommand } from './views/board.js'
+import { compareCommand } from './views/compare.js'
+import { diffCommand } from './views/diff.js'
+import { exportCommand } from './views/export.js'
+import { graphCommand } from './views/graph.js'
+import { historyCommand } from './views/history.js'
+import { reportCommand } from './views/report.js'
+import { runCommand } from './views/run.js'
+import { stateCommand } from './views/state.js'
+import { whyCommand } from './views/why.js'
+
+export const summary = 'Give each agent a workspace, then check, merge, prove and land its work'
 
 // One group for each folder here, the everyday ones first.
-const groups = {
+export const groups = {
   'Work on an attempt': [
     beginCommand,
     promptCommand,
@@ -51,15 +64,19 @@ const groups = {
     syncGitCommand,
     postCheckoutCommand,
   ],
-  'Compare and inspect': viewCommands,
+  'Compare and inspect': [
+    runCommand,
+    compareCommand,
+    boardCommand,
+    historyCommand,
+    graphCommand,
+    stateCommand,
+    diffCommand,
+    whyCommand,
+    reportCommand,
+    exportCommand,
+  ],
   Publish: [pushCommand, pullCommand, branchCommand],
   Maintain: [gcCommand, doctorCommand, upkeepCommand, serverCommand('hop')],
-  'Set up': [initCommand],
-}
-
-export const hop: GroupedTool = {
-  name: 'hop',
-  summary: 'Give each agent a workspace, then check, merge, prove and land its work',
-  commands: Object.values(groups).flat(),
-  groups,
+  'Set up': [initCommand, hooksCommand, hookCommand, skillCommand],
 }

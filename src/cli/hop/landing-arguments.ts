@@ -6,16 +6,12 @@ import type { Branched } from '../../hop/publication/task-branch.js'
 import { quoteList } from '../../system/wording.js'
 import type { Arguments, Context, Outcome } from '../command.js'
 import { safe } from '../text.js'
-import { outputTo } from './attempt-arguments.js'
-import { publicationNotes } from './publication-notes.js'
-import { syncNotes } from './sync-notes.js'
+import { liveOutput } from './attempt-arguments.js'
+import { publicationNotes, syncAndPushNotes } from './notes.js'
 
 export const verifyOption = {
-  verify: {
-    type: 'boolean',
-    default: true,
-    describe: 'Skip the pre-commit and commit-msg hooks',
-  },
+  // Help shows a switch that starts on as `--no-verify`, so the text describes that.
+  verify: { type: 'boolean', default: true, describe: 'Skip the pre-commit and commit-msg hooks' },
 } as const
 
 export const landingArguments = {
@@ -32,11 +28,11 @@ export const landingArguments = {
   rest: 'COMMAND…',
 } as const
 
-type Given = Arguments<typeof landingArguments.options, typeof landingArguments.positionals>
+type LandingArgs = Arguments<typeof landingArguments.options, typeof landingArguments.positionals>
 
-export function landOptions(given: Given, context: Context): LandOptions {
-  const { proposal, summary, onto, recheck, verify, rest, json } = given
-  const onOutput = outputTo(context, json)
+export function landOptions(args: LandingArgs, context: Context): LandOptions {
+  const { proposal, summary, onto, recheck, verify, rest, json } = args
+  const onOutput = liveOutput(context, json)
   return { state: proposal, summary, onto, recheck, noVerify: !verify, command: rest, onOutput }
 }
 
@@ -50,8 +46,7 @@ export function landingOutcome(data: Landed & Published): Outcome {
     data.evidenceReused && `reused the check that passed on this tree (${evidence?.id})`,
     `${proposal.id} ${verb} on '${branchName(state.branch!)}' as ${state.commit.slice(0, 12)}`,
     !sync && "the root is untouched; 'git hop sync' brings it up to date",
-    ...syncNotes(sync),
-    ...publicationNotes(data.publication),
+    ...syncAndPushNotes(data),
   ]
   return { data, lines: [state.id], notes: notes.filter((note) => typeof note === 'string') }
 }
@@ -59,8 +54,8 @@ export function landingOutcome(data: Landed & Published): Outcome {
 export function branchOutcome(data: Branched): Outcome {
   const { name, commit, upstream, fetched, commitsAdded } = data.branch
   const where = `'${name}' at ${commit.slice(0, 12)}, a branch off '${upstream}'`
-  const told = `${data.state.id} ${commitsAdded > 0 ? 'is' : 'was already'} on ${where}`
+  const result = `${data.state.id} ${commitsAdded > 0 ? 'is' : 'was already'} on ${where}`
   const stale = fetched ? [] : [`warning: cannot reach '${upstream}', so it is as last fetched`]
-  const notes = [...(data.notes ?? []), ...stale, told, ...publicationNotes(data.publication)]
+  const notes = [...(data.notes ?? []), ...stale, result, ...publicationNotes(data.publication)]
   return { data, lines: [safe(name)], notes }
 }

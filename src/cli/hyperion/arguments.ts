@@ -1,8 +1,10 @@
 // The arguments that Hyperion's commands share.
 
-export const idArgument = {
-  describe: 'An id or a unique start of one, a label, or @N. By default, the newest checkpoint',
-} as const
+const ID_FORMS = 'An id or a unique start of one, a label, or @N'
+
+export const idPositional = { describe: `${ID_FORMS}. By default, the newest checkpoint` } as const
+
+export const requiredIdPositional = { describe: ID_FORMS, required: true } as const
 
 export const sessionOption = {
   session: { type: 'string', describe: "Consider only this agent session's checkpoints" },

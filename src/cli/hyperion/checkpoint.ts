@@ -2,8 +2,8 @@ import { checkpoint } from '../../hyperion/commands/checkpoint.js'
 import { withHyperion } from '../../hyperion/session.js'
 import { defineCommand } from '../command.js'
 import { scanOption } from './arguments.js'
+import { withWarnings } from './on-checkpoints.js'
 import { unprotectedNotes } from './outcomes.js'
-import { withWarnings } from './session.js'
 
 export const checkpointCommand = defineCommand({
   name: 'checkpoint',
@@ -28,16 +28,9 @@ export const checkpointCommand = defineCommand({
     ['id=$(git hyperion checkpoint)', 'Keep its id in a script'],
   ],
   run: ({ message, agent, session, scan }, context) =>
-    withHyperion(
-      context,
-      { watch: context.longLived, scan },
-      withWarnings(async (hyperion) => {
-        const data = await checkpoint(hyperion, { label: message, agent, session })
-        return {
-          data,
-          lines: [data.checkpointId],
-          notes: unprotectedNotes(data.unprotected, 'is not protected'),
-        }
-      }),
-    ),
+    withHyperion(context, { watch: context.longLived, scan }, async (hyperion) => {
+      const data = await checkpoint(hyperion, { label: message, agent, session })
+      const notes = unprotectedNotes(data.unprotected, 'is not protected')
+      return withWarnings({ data, lines: [data.checkpointId], notes }, hyperion)
+    }),
 })

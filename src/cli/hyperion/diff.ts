@@ -1,9 +1,9 @@
 import type { PathDiff } from '../../hyperion/patch/diff.js'
 import { plural } from '../../system/wording.js'
 import { defineCommand } from '../command.js'
-import { type Colours, coloursFor, safe, safeBlock } from '../text.js'
-import { idArgument, scanOption, sessionOption } from './arguments.js'
-import { onCheckpoints } from './session.js'
+import { colourHunkLine, type Colours, coloursFor, safe, safeBlock } from '../text.js'
+import { idPositional, scanOption, sessionOption } from './arguments.js'
+import { onCheckpoints } from './on-checkpoints.js'
 
 const OMISSIONS = {
   binary: 'binary',
@@ -19,7 +19,7 @@ export const diffCommand = defineCommand({
     'For reading: it shows every kind of change, modes and empty directories included. For a ' +
     "patch to apply, use 'patch'.",
   positionals: {
-    id: idArgument,
+    id: idPositional,
     id2: { describe: 'A second checkpoint, instead of the working tree' },
   },
   options: {
@@ -45,22 +45,20 @@ export const diffCommand = defineCommand({
     }),
 })
 
-function describe({ before, after, omitted }: PathDiff): string {
-  const change = !before
-    ? `new ${after}`
-    : !after
-      ? `deleted ${before}`
-      : before === after
-        ? 'modified'
-        : `${before} -> ${after}`
-  return omitted ? `${change}; ${OMISSIONS[omitted]}` : change
+function describe(path: PathDiff): string {
+  return path.omitted ? `${changeOf(path)}; ${OMISSIONS[path.omitted]}` : changeOf(path)
 }
 
-function fullLines(path: PathDiff, { bold, cyan, green, red }: Colours): string[] {
-  const painters: Record<string, (text: string) => string> = { '@': cyan, '+': green, '-': red }
+function changeOf({ before, after }: PathDiff): string {
+  if (!before) return `new ${after}`
+  if (!after) return `deleted ${before}`
+  return before === after ? 'modified' : `${before} -> ${after}`
+}
+
+function fullLines(path: PathDiff, colours: Colours): string[] {
   return [
-    bold(`diff ${safe(path.path)} (${describe(path)})`),
-    ...path.lines.map((line) => (painters[line[0]!] ?? String)(safeBlock(line))),
+    colours.bold(`diff ${safe(path.path)} (${describe(path)})`),
+    ...path.lines.map((line) => colourHunkLine(colours, safeBlock(line))),
   ]
 }
 

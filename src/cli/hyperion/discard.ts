@@ -1,20 +1,18 @@
 import { discard } from '../../hyperion/commands/promote.js'
 import { defineCommand } from '../command.js'
-import { sessionOption } from './arguments.js'
-import { onCheckpoints } from './session.js'
+import { requiredIdPositional, sessionOption } from './arguments.js'
+import { onCheckpoints } from './on-checkpoints.js'
 
 export const discardCommand = defineCommand({
   name: 'discard',
   summary: 'Forget a checkpoint',
   description: 'The working tree is not touched.',
-  positionals: {
-    id: { describe: 'An id or a unique start of one, a label, or @N', required: true },
-  },
+  positionals: { id: requiredIdPositional },
   options: sessionOption,
   served: true,
   examples: [['git hyperion discard "before refactor"', 'Forget it, and free its backups']],
   run: (args, context) =>
-    onCheckpoints(context, args, async (hyperion) => {
+    onCheckpoints(context, {}, async (hyperion) => {
       const data = await discard(hyperion, args)
       return { data, notes: [`discarded ${data.checkpointId}`] }
     }),

@@ -3,8 +3,8 @@ import { droppedNote } from '../../hyperion/retention/expiry.js'
 import { plural } from '../../system/wording.js'
 import { defineCommand, type Outcome } from '../command.js'
 import { safe } from '../text.js'
+import { onCheckpoints } from './on-checkpoints.js'
 import { byteSize } from './outcomes.js'
-import { onCheckpoints } from './session.js'
 
 export const gcCommand = defineCommand({
   name: 'gc',
@@ -13,21 +13,14 @@ export const gcCommand = defineCommand({
     'A checkpoint that someone asked for is never expired. Above hyperion.maxStoreSize, older ' +
     'versions of the largest files are dropped from automatic checkpoints, and are named.',
   examples: [['git hyperion gc', 'Free disk space']],
-  run: (args, context) =>
-    onCheckpoints(
-      context,
-      args,
-      async (hyperion) => outcomeOf(await gc(hyperion)),
-      () => outcomeOf({ expired: [], dropped: [], freedBytes: 0 }),
-    ),
+  run(_, context) {
+    const ifNone = (): Outcome => outcomeOf({ expired: [], dropped: [], freedBytes: 0 })
+    return onCheckpoints(context, { ifNone }, async (hyperion) => outcomeOf(await gc(hyperion)))
+  },
 })
 
 function outcomeOf(data: Collected): Outcome {
-  return {
-    data,
-    lines: [
-      `expired ${plural(data.expired.length, 'checkpoint')}, freed ${byteSize(data.freedBytes)}`,
-    ],
-    notes: data.dropped.length > 0 ? [safe(droppedNote(data.dropped))] : [],
-  }
+  const { expired, dropped, freedBytes } = data
+  const lines = [`expired ${plural(expired.length, 'checkpoint')}, freed ${byteSize(freedBytes)}`]
+  return { data, lines, notes: dropped.length > 0 ? [safe(droppedNote(dropped))] : [] }
 }

@@ -1,5 +1,6 @@
 import { AGENT_NAMES } from '../../agents/agents.js'
-import { MOST_PAYLOAD_BYTES } from '../../agents/payload-limit.js'
+import { MOST_PAYLOAD_BYTES } from '../../agents/payload.js'
+import { answerTurnHook } from '../../agents/turn-hook.js'
 import { defineCommand } from '../command.js'
 
 export const hookCommand = defineCommand({
@@ -14,7 +15,6 @@ export const hookCommand = defineCommand({
   repeatable: true,
   examples: [],
   async run({ agent }, context) {
-    const { answerTurnHook } = await import('../../agents/turn-hook.js')
     const { output, exitCode, warning } = await answerTurnHook(context, agent, {
       watch: context.longLived,
       input: () => context.stdin(MOST_PAYLOAD_BYTES),

@@ -3,7 +3,7 @@ import { turnHooks } from '../../agents/hook-commands.js'
 import type { AgentHooks, Scope } from '../../agents/hook-settings.js'
 import { locateRepository } from '../../git/repository/discovery.js'
 import { UsageError } from '../../system/errors.js'
-import { ACTION, actOnAgent, agentLine, GLOBAL } from '../agent-hooks.js'
+import { actionPositional, agentLine, globalOption } from '../agent-hooks.js'
 import { defineCommand } from '../command.js'
 
 export const hooksCommand = defineCommand({
@@ -13,14 +13,14 @@ export const hooksCommand = defineCommand({
     "Adds two hooks to the agent's settings for this project, which are kept out of Git, and " +
     "leaves the rest of that file as it is. 'git hyperion rollback --last-turn' then undoes a " +
     'turn, with all that its shell commands did. A hook never blocks the agent.',
-  positionals: { action: ACTION },
+  positionals: { action: actionPositional },
   options: {
     agent: {
       type: 'string',
       choices: AGENT_NAMES,
       describe: 'The agent; status and uninstall take all without it',
     },
-    global: GLOBAL,
+    global: globalOption,
   },
   examples: [
     ['git hyperion hooks install --agent claude', "Protect Claude Code's turns in this project"],
@@ -33,20 +33,22 @@ export const hooksCommand = defineCommand({
         next: `add --agent and one of ${AGENT_NAMES.join(', ')}`,
       })
     }
-    const scopes: Scope[] = [global ? 'global' : 'project']
+    const { manageAgentHooks } = await import('../../agents/hook-settings.js')
+    let scopes: Scope[] = [global ? 'global' : 'project']
+    // A status shows every hook that would run here.
     if (action === 'status' && !global) {
-      scopes.splice(locateRepository(context.cwd, context.env) ? 1 : 0, 1, 'global')
+      scopes = locateRepository(context.cwd, context.env) ? ['project', 'global'] : ['global']
     }
     const hooks: AgentHooks[] = []
     for (const name of agent ? [agent] : AGENT_NAMES) {
       for (const scope of scopes)
-        hooks.push(await actOnAgent(action, context, turnHooks(name), scope))
+        hooks.push(await manageAgentHooks(context, action, turnHooks(name), scope))
     }
-    const telling = hooks.filter(({ state, changed }) => changed || state !== 'absent')
+    const worthShowing = hooks.filter(({ state, changed }) => changed || state !== 'absent')
     const next = action === 'install' && agent ? AGENTS[agent].afterInstall : undefined
     return {
       data: { hooks },
-      lines: telling.length > 0 ? telling.map(agentLine) : ['not installed'],
+      lines: worthShowing.length > 0 ? worthShowing.map(agentLine) : ['not installed'],
       notes: next ? [next] : [],
     }
   },

@@ -1,10 +1,11 @@
-import type { Tool } from '../command.js'
 import { serverCommand } from '../server-command.js'
 import { checkpointCommand } from './checkpoint.js'
 import { diffCommand } from './diff.js'
 import { discardCommand } from './discard.js'
 import { doctorCommand } from './doctor.js'
 import { gcCommand } from './gc.js'
+import { hookCommand } from './hook.js'
+import { hooksCommand } from './hooks.js'
 import { listCommand } from './list.js'
 import { patchCommand } from './patch.js'
 import { promoteCommand } from './promote.js'
@@ -15,10 +16,10 @@ import { rollbackCommand } from './rollback.js'
 import { runAttemptCommand, runStepCommand } from './run.js'
 import { statusCommand } from './status.js'
 
-export const hyperion: Tool = {
-  name: 'hyperion',
-  summary: 'Checkpoint a working tree, and undo whatever any process did to it',
-  commands: [
+export const summary = 'Checkpoint a working tree, and undo whatever any process did to it'
+
+export const groups = {
+  Commands: [
     checkpointCommand,
     statusCommand,
     rollbackCommand,
@@ -35,5 +36,7 @@ export const hyperion: Tool = {
     gcCommand,
     doctorCommand,
     serverCommand('hyperion'),
+    hooksCommand,
+    hookCommand,
   ],
 }

@@ -2,10 +2,10 @@ import { list, type Listed } from '../../hyperion/commands/list.js'
 import { plural } from '../../system/wording.js'
 import { defineCommand, type Outcome } from '../command.js'
 import { table } from '../table.js'
-import { coloursFor, safe } from '../text.js'
+import { type Colours, coloursFor, safe } from '../text.js'
 import { sessionOption } from './arguments.js'
+import { onCheckpoints } from './on-checkpoints.js'
 import { byteSize } from './outcomes.js'
-import { onCheckpoints } from './session.js'
 
 const NONE: Outcome = { data: { checkpoints: [] }, notes: ['there are no checkpoints'] }
 
@@ -20,45 +20,31 @@ export const listCommand = defineCommand({
   repeatable: true,
   examples: [['git hyperion list -n 5', 'The last five']],
   run: (args, context) =>
-    onCheckpoints(
-      context,
-      args,
-      (hyperion) => {
-        const checkpoints = list(hyperion, args)
-        if (checkpoints.length === 0) return NONE
-        const { yellow, dim } = coloursFor(context)
-        const lines = table(
-          checkpoints.map((each) => [
-            yellow(each.checkpointId),
-            ...factsOf(each).map((fact) => fact && dim(fact)),
-            safe(each.label ?? ''),
-          ]),
-        )
-        const isCut = checkpoints.length === args.limit
-        return { data: { checkpoints }, lines, notes: isCut ? ["'--limit 0' lists all"] : [] }
-      },
-      () => NONE,
-    ),
+    onCheckpoints(context, { ifNone: () => NONE }, (hyperion) => {
+      const checkpoints = list(hyperion, args)
+      if (checkpoints.length === 0) return NONE
+      const colours = coloursFor(context)
+      const lines = table(checkpoints.map((each) => cellsOf(each, colours)))
+      const isCut = checkpoints.length === args.limit
+      return { data: { checkpoints }, lines, notes: isCut ? ["'--limit 0' lists all"] : [] }
+    }),
 })
 
-function factsOf({
-  shorthand,
-  createdAt,
-  status,
-  origin,
-  agent,
-  filesChanged,
-  size,
-}: Listed): string[] {
-  const time = new Date(createdAt)
+function cellsOf(row: Listed, { yellow, dim }: Colours): string[] {
+  const time = new Date(row.createdAt)
   const local = new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString()
-  return [
-    shorthand ?? '',
+  const facts = [
+    row.shorthand ?? '',
     local.slice(0, 19).replace('T', ' '),
-    status,
-    origin === 'asked' ? '' : origin,
-    safe(agent ?? ''),
-    plural(filesChanged, 'file'),
-    byteSize(size),
+    row.status,
+    row.origin === 'asked' ? '' : row.origin,
+    safe(row.agent ?? ''),
+    plural(row.filesChanged, 'file'),
+    byteSize(row.size),
+  ]
+  return [
+    yellow(row.checkpointId),
+    ...facts.map((fact) => fact && dim(fact)),
+    safe(row.label ?? ''),
   ]
 }

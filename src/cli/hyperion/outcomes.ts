@@ -1,4 +1,4 @@
-// How Hyperion's commands put their results.
+// The lines and notes that several of Hyperion's commands print.
 import { existsSync } from 'node:fs'
 import type { Changes } from '../../hyperion/changes.js'
 import type { Restored } from '../../hyperion/restore/restore.js'
@@ -6,10 +6,11 @@ import { plural, quoteList } from '../../system/wording.js'
 import type { Context, Outcome } from '../command.js'
 import { coloursFor, safe } from '../text.js'
 
+/** A line for each path, behind its kind of change or the word that `words` has for that. */
 export function changeLines(
   changes: Changes,
   context: Context,
-  words: Record<keyof Changes, string>,
+  words?: Record<keyof Changes, string>,
 ): string[] {
   const { green, yellow, red } = coloursFor(context)
   const painters = [
@@ -18,39 +19,36 @@ export function changeLines(
     ['deleted', red],
   ] as const
   return painters.flatMap(([kind, paint]) =>
-    changes[kind].map((path) => `${paint(words[kind].padEnd(9))} ${safe(path)}`),
+    changes[kind].map((path) => `${paint((words?.[kind] ?? kind).padEnd(9))} ${safe(path)}`),
   )
 }
 
-export function unprotectedNotes(paths: string[], what: string): string[] {
+export function unprotectedNotes(paths: string[], consequence: string): string[] {
   return paths.length > 0
-    ? [`warning: ${quoteList(paths.map(safe))} is above hyperion.maxFileSize, and ${what}`]
+    ? [`warning: ${quoteList(paths.map(safe))} is above hyperion.maxFileSize, and ${consequence}`]
     : []
 }
 
+/** For a rollback or a redo. `doneNote` is given only if something was changed. */
 export function restoredOutcome(
   restored: Restored,
   context: Context,
   dryRun: boolean | undefined,
-  done: string,
+  doneNote: string,
 ): Outcome {
   const words = dryRun
     ? { created: 'remove', modified: 'restore', deleted: 'recreate' }
     : { created: 'removed', modified: 'restored', deleted: 'recreated' }
   const lines = changeLines(restored, context, words)
   const { staged, movedAside, unprotected, savedAs } = restored
+  const [put, moved] = dryRun ? ['would put', 'would move'] : ['put', 'moved']
   const notes = [
-    ...(staged.length > 0
-      ? [`${dryRun ? 'would put' : 'put'} back the staging of ${plural(staged.length, 'path')}`]
-      : []),
-    ...movedAside.map(
-      ({ path, to }) =>
-        `${dryRun ? 'would move' : 'moved'} the repository '${safe(path)}' to '${safe(to)}'`,
-    ),
+    ...(staged.length > 0 ? [`${put} back the staging of ${plural(staged.length, 'path')}`] : []),
+    ...movedAside.map(({ path, to }) => `${moved} the repository '${safe(path)}' to '${safe(to)}'`),
     ...unprotectedNotes(unprotected, 'has changed; it is left as it is'),
   ]
   if (!existsSync(context.cwd)) notes.push("the current directory is gone; 'cd' out of it")
-  if (savedAs) notes.push(done)
+  if (savedAs) notes.push(doneNote)
   else if (lines.length + notes.length + restored.dropped.length === 0)
     notes.push(`nothing differs from ${restored.checkpointId}`)
   return { data: restored, lines, notes }

@@ -1,8 +1,7 @@
-import type { Context } from '../command.js'
-import { defineCommand } from '../command.js'
+import { type Context, defineCommand } from '../command.js'
 import { safeBlock } from '../text.js'
-import { binaryOption, idArgument, scanOption, sessionOption } from './arguments.js'
-import { onCheckpoints } from './session.js'
+import { binaryOption, idPositional, scanOption, sessionOption } from './arguments.js'
+import { onCheckpoints } from './on-checkpoints.js'
 
 export const patchCommand = defineCommand({
   name: 'patch',
@@ -10,7 +9,7 @@ export const patchCommand = defineCommand({
   description:
     "'git apply' accepts it on the checkpoint's state. It is whole or not made at all, and never " +
     'holds an ignored file such as .env.',
-  positionals: { id: idArgument },
+  positionals: { id: idPositional },
   options: { ...binaryOption, ...sessionOption, ...scanOption },
   served: true,
   repeatable: true,

@@ -5,16 +5,16 @@ import { openCheckpoint } from '../../hyperion/select.js'
 import { withCheckpoints } from '../../hyperion/session.js'
 import { CommandError } from '../../system/errors.js'
 import { type Context, defineCommand } from '../command.js'
-import { remark } from '../text.js'
-import { binaryOption, idArgument, sessionOption } from './arguments.js'
+import { formatNote } from '../text.js'
+import { binaryOption, idPositional, sessionOption } from './arguments.js'
+import { onCheckpoints } from './on-checkpoints.js'
 import { forStdout } from './patch.js'
-import { onCheckpoints } from './session.js'
 
 export const promoteCommand = defineCommand({
   name: 'promote',
   summary: "Keep the tree as it is, and free a checkpoint's backups",
   description: 'The checkpoint becomes an audit record, and can no longer be rolled back to.',
-  positionals: { id: idArgument },
+  positionals: { id: idPositional },
   options: {
     patch: {
       type: 'boolean',
@@ -29,7 +29,7 @@ export const promoteCommand = defineCommand({
   async run(args, context) {
     const { id, session, binary, patch: exportPatch, json } = args
     const printed = exportPatch && !json ? await printPatch(args, context) : undefined
-    return onCheckpoints(context, args, async (hyperion) => {
+    return onCheckpoints(context, {}, async (hyperion) => {
       const data = await promote(hyperion, printed ?? { id, session, binary, exportPatch })
       return { data, notes: [`promoted ${data.checkpointId}`] }
     })
@@ -43,15 +43,10 @@ async function printPatch(options: PatchOptions, context: Context): Promise<{ id
     await finishInterrupted(hyperion)
     const { id } = openCheckpoint(hyperion, options).row
     const patch = await exportPatch(hyperion, { id, binary: options.binary })
-    for (const warning of hyperion.warnings) context.stderr(remark(warning))
+    for (const warning of hyperion.warnings) context.stderr(formatNote(warning))
     return { id, patch }
   })
   if ((await context.stdout(forStdout(patch, context))) !== false) return { id }
-  throw new CommandError(
-    'output_closed',
-    'the patch could not be written, so nothing was promoted',
-    {
-      next: 'send it to a file',
-    },
-  )
+  const message = 'the patch could not be written, so nothing was promoted'
+  throw new CommandError('output_closed', message, { next: 'send it to a file' })
 }

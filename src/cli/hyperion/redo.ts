@@ -1,8 +1,8 @@
 import { nothingToRedo, redo } from '../../hyperion/commands/redo.js'
 import { defineCommand } from '../command.js'
 import { restoreOptions } from './arguments.js'
+import { onCheckpoints } from './on-checkpoints.js'
 import { restoredOutcome } from './outcomes.js'
-import { onCheckpoints } from './session.js'
 
 export const redoCommand = defineCommand({
   name: 'redo',
@@ -13,16 +13,10 @@ export const redoCommand = defineCommand({
   options: restoreOptions,
   served: true,
   examples: [['git hyperion redo', 'The attempt was good after all']],
-  run: (args, context) =>
-    onCheckpoints(
-      context,
-      args,
-      async (hyperion) => {
-        const { 'dry-run': dryRun, 'files-only': filesOnly } = args
-        const restored = await redo(hyperion, { dryRun, filesOnly })
-        const done = `took the rollback back; what that replaced is saved as ${restored.savedAs}`
-        return restoredOutcome(restored, context, dryRun, done)
-      },
-      nothingToRedo,
-    ),
+  run: ({ scan, 'dry-run': dryRun, 'files-only': filesOnly }, context) =>
+    onCheckpoints(context, { scan, ifNone: nothingToRedo }, async (hyperion) => {
+      const restored = await redo(hyperion, { dryRun, filesOnly })
+      const done = `took the rollback back; what that replaced is saved as ${restored.savedAs}`
+      return restoredOutcome(restored, context, dryRun, done)
+    }),
 })

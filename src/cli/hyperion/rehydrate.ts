@@ -1,19 +1,18 @@
 import { rehydrate } from '../../hyperion/commands/recover.js'
 import { defineCommand } from '../command.js'
-import { onCheckpoints } from './session.js'
+import { requiredIdPositional } from './arguments.js'
+import { onCheckpoints } from './on-checkpoints.js'
 
 export const rehydrateCommand = defineCommand({
   name: 'rehydrate',
   summary: "Verify one checkpoint's journal, manifest and every backup",
   description: 'Other commands load a checkpoint by themselves, and verify what they use of it.',
-  positionals: {
-    id: { describe: 'An id or a unique start of one, a label, or @N', required: true },
-  },
+  positionals: { id: requiredIdPositional },
   served: true,
   repeatable: true,
   examples: [['git hyperion rehydrate @0', 'Is the newest checkpoint whole?']],
   run: (args, context) =>
-    onCheckpoints(context, args, async (hyperion) => {
+    onCheckpoints(context, {}, async (hyperion) => {
       const checkpointId = await rehydrate(hyperion, args)
       return { data: { checkpointId }, lines: [checkpointId] }
     }),

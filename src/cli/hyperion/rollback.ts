@@ -1,8 +1,8 @@
 import { rollback } from '../../hyperion/commands/rollback.js'
 import { defineCommand } from '../command.js'
-import { idArgument, restoreOptions, sessionOption } from './arguments.js'
+import { idPositional, restoreOptions, sessionOption } from './arguments.js'
+import { onCheckpoints } from './on-checkpoints.js'
 import { restoredOutcome } from './outcomes.js'
-import { onCheckpoints } from './session.js'
 
 export const rollbackCommand = defineCommand({
   name: 'rollback',
@@ -11,7 +11,7 @@ export const rollbackCommand = defineCommand({
     "Whatever it replaces or removes is saved first, and 'redo' brings that back. The checkpoint " +
     'stays active. If HEAD has moved since, or a merge or rebase has begun or ended, it refuses ' +
     'with exit 23. Paths are taken literally, from the current directory.',
-  positionals: { id: idArgument },
+  positionals: { id: idPositional },
   options: {
     until: { type: 'string', describe: 'Undo only what changed up to this later checkpoint' },
     'last-turn': { type: 'boolean', describe: "Undo only what changed in an agent's last turn" },
@@ -30,25 +30,11 @@ export const rollbackCommand = defineCommand({
   ],
   run: (args, context) =>
     onCheckpoints(context, args, async (hyperion) => {
-      const {
-        id,
-        until,
-        session,
-        rest,
-        'dry-run': dryRun,
-        'files-only': filesOnly,
-        'last-turn': lastTurn,
-      } = args
+      const { id, until, session, rest } = args
+      const { 'dry-run': dryRun, 'files-only': filesOnly, 'last-turn': lastTurn } = args
       const paths = rest.length > 0 ? rest : undefined
-      const restored = await rollback(hyperion, {
-        id,
-        until,
-        session,
-        paths,
-        dryRun,
-        filesOnly,
-        lastTurn,
-      })
+      const options = { id, until, session, paths, dryRun, filesOnly, lastTurn }
+      const restored = await rollback(hyperion, options)
       const done = `rolled back to ${restored.checkpointId}; 'git hyperion redo' takes that back`
       return restoredOutcome(restored, context, dryRun, done)
     }),

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util'
+import { openRepository } from '../../git/repository/repository.js'
 import { type Attempted, type AttemptStep, guard, takeStep } from '../../hyperion/commands/run.js'
 import { UsageError } from '../../system/errors.js'
-import { openRepository } from '../../git/repository/repository.js'
 import { type CommandResult, runCommand } from '../../system/run-command.js'
 import { defineCommand } from '../command.js'
 import { restoredOutcome, unprotectedNotes } from './outcomes.js'
@@ -33,54 +33,32 @@ export const runAttemptCommand = defineCommand({
       throw new UsageError('usage', 'the command to run is missing', { next: "give it after '--'" })
     }
     const timeoutMs = timeout === undefined ? undefined : milliseconds(timeout)
+    const { cwd } = context
     const { env } = openRepository(context)
     // With --json, standard output is for the one object alone.
     const onOutput = json ? (chunk: Buffer) => void context.stderr(chunk) : undefined
+    // The server takes the checkpoint and rolls back if it can. Otherwise this process does.
     const take = async (step: AttemptStep): Promise<Attempted> =>
       ((await context.server.run(['run-step', JSON.stringify(step)])) as Attempted | undefined) ??
       takeStep(context, { watch: false }, step)
     let result!: CommandResult
     const label = argv.join(' ').slice(0, LONGEST_LABEL)
     const { rolledBack, ...taken } = await guard(take, label, async () => {
-      result = await runCommand({
-        argv,
-        cwd: context.cwd,
-        env,
-        timeoutMs,
-        onOutput,
-        stdin: 'inherit',
-      })
+      result = await runCommand({ argv, cwd, env, timeoutMs, onOutput, stdin: 'inherit' })
       return result.exitCode === 0
     })
 
     const { exitCode, timedOut, interrupted } = result
     const data = { ...taken, exitCode, timedOut, interrupted, rolledBack }
-    if (!rolledBack)
-      return {
-        data,
-        notes: [...taken.warnings, ...unprotectedNotes(taken.unprotected, 'was not protected')],
-      }
-    const cause = timedOut
-      ? 'timed out'
-      : interrupted
-        ? 'was interrupted'
-        : `exited with ${exitCode}`
-    const { lines = [], notes = [] } = restoredOutcome(
-      rolledBack,
-      context,
-      false,
-      "rolled back; 'git hyperion redo' takes that back",
-    )
-    return {
-      data,
-      exitCode,
-      notes: [
-        `the command ${cause}`,
-        ...taken.warnings,
-        ...lines.map(stripVTControlCharacters),
-        ...notes,
-      ],
+    if (!rolledBack) {
+      const unprotected = unprotectedNotes(taken.unprotected, 'was not protected')
+      return { data, notes: [...taken.warnings, ...unprotected] }
     }
+    const done = "rolled back; 'git hyperion redo' takes that back"
+    const { lines = [], notes = [] } = restoredOutcome(rolledBack, context, false, done)
+    // Standard output is the command's, so the restored paths are notes, which have no colour.
+    const paths = lines.map(stripVTControlCharacters)
+    return { data, exitCode, notes: [whyFailed(result), ...taken.warnings, ...paths, ...notes] }
   },
 })
 
@@ -97,6 +75,11 @@ export const runStepCommand = defineCommand({
     data: await takeStep(context, { watch: context.longLived }, JSON.parse(step) as AttemptStep),
   }),
 })
+
+function whyFailed({ exitCode, timedOut, interrupted }: CommandResult): string {
+  if (timedOut) return 'the command timed out'
+  return interrupted ? 'the command was interrupted' : `the command exited with ${exitCode}`
+}
 
 function milliseconds(text: string): number {
   const [, amount, unit = ''] = /^(\d*\.?\d+)(ms|s|m|h)?$/.exec(text) ?? []

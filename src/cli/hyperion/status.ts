@@ -1,13 +1,13 @@
 import { status } from '../../hyperion/commands/status.js'
 import { defineCommand } from '../command.js'
-import { idArgument, scanOption, sessionOption } from './arguments.js'
+import { idPositional, scanOption, sessionOption } from './arguments.js'
+import { onCheckpoints } from './on-checkpoints.js'
 import { changeLines, unprotectedNotes } from './outcomes.js'
-import { onCheckpoints } from './session.js'
 
 export const statusCommand = defineCommand({
   name: 'status',
   summary: 'List what differs from a checkpoint',
-  positionals: { id: idArgument },
+  positionals: { id: idPositional },
   options: { ...sessionOption, ...scanOption },
   served: true,
   repeatable: true,
@@ -18,11 +18,7 @@ export const statusCommand = defineCommand({
   run: (args, context) =>
     onCheckpoints(context, args, async (hyperion) => {
       const data = await status(hyperion, args)
-      const lines = changeLines(data, context, {
-        created: 'created',
-        modified: 'modified',
-        deleted: 'deleted',
-      })
+      const lines = changeLines(data, context)
       const notes = unprotectedNotes(data.unprotected, 'has changed')
       if (lines.length + notes.length === 0) notes.push(`no file differs from ${data.checkpointId}`)
       return { data, lines, notes }

@@ -1,13 +1,14 @@
 import { begin, isQuickStart } from '../../../hop/commands/begin.js'
 import { defineCommand } from '../../command.js'
 import {
-  outputTo,
+  liveOutput,
+  ontoOption,
   promptOptions,
   promptPositional,
   promptText,
   startedOutcome,
 } from '../attempt-arguments.js'
-import { syncNotes } from '../sync-notes.js'
+import { syncNotes } from '../notes.js'
 
 export const beginCommand = defineCommand({
   name: 'begin',
@@ -17,19 +18,16 @@ export const beginCommand = defineCommand({
     'without your uncommitted edits. With --session, a later prompt checkpoints the unfinished ' +
     'attempt and goes on in its workspace; after a landing it starts a new one.',
   positionals: promptPositional,
-  options: {
-    ...promptOptions,
-    onto: { type: 'string', describe: "The branch to land on; by default, the root's" },
-  },
+  options: { ...promptOptions, ...ontoOption },
   served: (_, context) => isQuickStart(context),
   examples: [
     ['cd "$(git hop begin \'add retries to the client\')"', 'Start a task and go to its workspace'],
     ['git hop begin --agent claude --session s1 --stdin <prompt.txt', 'A prompt of a session'],
   ],
-  async run(given, context) {
-    const { agent, session, onto, json } = given
-    const prompt = await promptText(given, context)
-    const onOutput = outputTo(context, json)
+  async run(args, context) {
+    const { agent, session, onto, json } = args
+    const prompt = await promptText(args, context)
+    const onOutput = liveOutput(context, json)
     const begun = await begin(context, { prompt, agent, session, onto, onOutput })
     return startedOutcome(begun, syncNotes(begun.sync))
   },

@@ -1,7 +1,7 @@
 import { check } from '../../../hop/commands/check.js'
 import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
-import { outputTo } from '../attempt-arguments.js'
+import { liveOutput } from '../attempt-arguments.js'
 
 export const checkCommand = defineCommand({
   name: 'check',
@@ -23,7 +23,7 @@ export const checkCommand = defineCommand({
     ["git hop check R_5d21 -- sh -c 'make && make test'", 'Test a proposal'],
   ],
   async run({ state, rest, json }, context) {
-    const onOutput = outputTo(context, json)
+    const onOutput = liveOutput(context, json)
     const data = await check(await openProject(context), { state, command: rest, onOutput })
     const passed = `the check passed on ${data.state.id}`
     return { data, lines: [data.evidence.id], notes: [...data.notes, passed] }

@@ -3,7 +3,7 @@ import { prompt } from '../../../hop/commands/prompt.js'
 import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
 import {
-  outputTo,
+  liveOutput,
   promptOptions,
   promptPositional,
   promptText,
@@ -27,11 +27,13 @@ export const promptCommand = defineCommand({
     ["git hop prompt --from P_3f9a 'also retry on 503'", 'A follow-up'],
     ["git hop prompt --from C_77b0 --new-attempt 'try a queue'", 'A rival from a checkpoint'],
   ],
-  async run(given, context) {
-    const { from, agent, session, json } = given
-    const text = await promptText(given, context)
-    const options = { from, agent, session, prompt: text, newAttempt: given['new-attempt'] }
+  async run(args, context) {
+    const { from, agent, session, json } = args
+    const text = await promptText(args, context)
+    const options = { from, agent, session, prompt: text, newAttempt: args['new-attempt'] }
     const project = await openProject(context)
-    return startedOutcome(await prompt(project, { ...options, onOutput: outputTo(context, json) }))
+    return startedOutcome(
+      await prompt(project, { ...options, onOutput: liveOutput(context, json) }),
+    )
   },
 })

@@ -2,7 +2,7 @@ import { refresh } from '../../../hop/commands/refresh.js'
 import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
 import { safe } from '../../text.js'
-import { outputTo, statePositional } from '../attempt-arguments.js'
+import { liveOutput, statePositional } from '../attempt-arguments.js'
 
 export const refreshCommand = defineCommand({
   name: 'refresh',
@@ -13,7 +13,7 @@ export const refreshCommand = defineCommand({
   positionals: statePositional,
   examples: [['git hop refresh', 'Catch this workspace up with the accepted head']],
   async run({ state, json }, context) {
-    const onOutput = outputTo(context, json)
+    const onOutput = liveOutput(context, json)
     const data = await refresh(await openProject(context), { state, onOutput })
     const note =
       data.state.id === data.saved.id

@@ -1,7 +1,7 @@
 import { restore } from '../../../hop/commands/restore.js'
 import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
-import { outputTo } from '../attempt-arguments.js'
+import { liveOutput } from '../attempt-arguments.js'
 
 export const restoreCommand = defineCommand({
   name: 'restore',
@@ -14,7 +14,7 @@ export const restoreCommand = defineCommand({
   },
   examples: [['git hop restore C_77b0', 'Go back to that checkpoint']],
   async run({ checkpoint, json }, context) {
-    const onOutput = outputTo(context, json)
+    const onOutput = liveOutput(context, json)
     const data = await restore(await openProject(context), { checkpoint, onOutput })
     const done = `restored '${data.workspace}'; what it held is saved as ${data.saved.id}`
     return { data, lines: [data.state.id], notes: [...data.notes, done] }

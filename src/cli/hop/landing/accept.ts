@@ -12,7 +12,7 @@ export const acceptCommand = defineCommand({
     'checkout that finds it free.',
   ...landingArguments,
   examples: [['git hop accept -- npm test', 'Accept the proposal if the merged tree passes']],
-  async run(given, context) {
-    return landingOutcome(await accept(await openProject(context), landOptions(given, context)))
+  async run(args, context) {
+    return landingOutcome(await accept(await openProject(context), landOptions(args, context)))
   },
 })

@@ -3,8 +3,7 @@ import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
 import { safe } from '../../text.js'
 import { verifyOption } from '../landing-arguments.js'
-import { publicationNotes } from '../publication-notes.js'
-import { syncNotes } from '../sync-notes.js'
+import { syncAndPushNotes } from '../notes.js'
 
 export const captureCommand = defineCommand({
   name: 'capture',
@@ -21,11 +20,7 @@ export const captureCommand = defineCommand({
   async run({ summary, verify, rest }, context) {
     const project = await openProject(context)
     const data = await capture(project, { paths: rest, summary, noVerify: !verify })
-    const notes = [
-      ...data.paths.map((path) => `captured ${safe(path)}`),
-      ...syncNotes(data.sync),
-      ...publicationNotes(data.publication),
-    ]
-    return { data, lines: [data.state.id], notes }
+    const captured = data.paths.map((path) => `captured ${safe(path)}`)
+    return { data, lines: [data.state.id], notes: [...captured, ...syncAndPushNotes(data)] }
   },
 })

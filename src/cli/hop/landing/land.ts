@@ -14,12 +14,12 @@ export const landCommand = defineCommand({
     'If the branch has an upstream, the commit is pushed there, unless that would also publish ' +
     "your own work or a credential. 'git config hop.autoPush false' turns the push off.",
   ...landingArguments,
-  served: (given, context) => isQuickLanding(context, landOptions(given, context)),
+  served: (args, context) => isQuickLanding(context, landOptions(args, context)),
   examples: [
     ['git hop land -- npm test', "Land this workspace's proposal if the merged tree passes"],
     ['git hop land --summary "Retry failed requests"', 'Propose and land in one step'],
   ],
-  async run(given, context) {
-    return landingOutcome(await land(await openProject(context), landOptions(given, context)))
+  async run(args, context) {
+    return landingOutcome(await land(await openProject(context), landOptions(args, context)))
   },
 })

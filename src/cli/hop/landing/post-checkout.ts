@@ -1,7 +1,7 @@
 import { afterCheckout } from '../../../hop/commands/post-checkout.js'
 import { toCommandError } from '../../../system/errors.js'
 import { defineCommand } from '../../command.js'
-import { syncNotes } from '../sync-notes.js'
+import { syncNotes } from '../notes.js'
 
 export const postCheckoutCommand = defineCommand({
   name: 'post-checkout',
@@ -13,7 +13,7 @@ export const postCheckoutCommand = defineCommand({
     flag: { describe: '1 if a branch was checked out, 0 if files were' },
   },
   served: true,
-  // It only catches up, and must not report the checkout as failed.
+  // It only catches up, so a second run changes nothing more.
   repeatable: true,
   examples: [['git hop post-checkout "$@"', 'In a post-checkout hook']],
   async run({ flag }, context) {

@@ -1,7 +1,7 @@
 import { syncGit } from '../../../hop/commands/sync.js'
 import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
-import { syncOutcome } from '../sync-notes.js'
+import { syncOutcome } from '../notes.js'
 
 export const syncGitCommand = defineCommand({
   name: 'sync-git',

@@ -3,8 +3,7 @@ import { openProject } from '../../../hop/open-project.js'
 import { firstLine } from '../../../hop/views/prompts.js'
 import { defineCommand } from '../../command.js'
 import { verifyOption } from '../landing-arguments.js'
-import { publicationNotes } from '../publication-notes.js'
-import { syncNotes } from '../sync-notes.js'
+import { syncAndPushNotes } from '../notes.js'
 
 export const undoCommand = defineCommand({
   name: 'undo',
@@ -23,10 +22,6 @@ export const undoCommand = defineCommand({
     const { id, summary } = data.undone
     const named = summary ? `${id} ('${firstLine(summary)}')` : id
     const note = `${named} ${data.reverted ? 'is reverted' : 'is not on the branch'}`
-    return {
-      data,
-      lines: [data.state.id],
-      notes: [note, ...syncNotes(data.sync), ...publicationNotes(data.publication)],
-    }
+    return { data, lines: [data.state.id], notes: [note, ...syncAndPushNotes(data)] }
   },
 })

@@ -8,7 +8,7 @@ export const upkeepCommand = defineCommand({
   summary: "Make the spare workspace, and run gc if it is due; 'begin' starts this",
   hidden: true,
   examples: [['git hop upkeep', 'Do it now, and wait for it']],
-  async run(_given, context) {
+  async run(_, context) {
     setPriority(constants.priority.PRIORITY_LOW)
     await upkeep(await openProject(context), endWithChildren)
     return { data: null }

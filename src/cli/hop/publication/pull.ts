@@ -1,12 +1,15 @@
 import { pull } from '../../../hop/commands/pull.js'
 import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
-import { outputTo } from '../attempt-arguments.js'
+import { liveOutput } from '../attempt-arguments.js'
 import { verifyOption } from '../landing-arguments.js'
-import { publicationNotes } from '../publication-notes.js'
-import { syncNotes } from '../sync-notes.js'
+import { publicationNotes, syncNotes } from '../notes.js'
 
-const TOLD = { up_to_date: 'nothing is new on', fast_forward: 'fast-forwarded to', merge: 'merged' }
+const VERBS = {
+  up_to_date: 'nothing is new on',
+  fast_forward: 'fast-forwarded to',
+  merge: 'merged',
+}
 
 export const pullCommand = defineCommand({
   name: 'pull',
@@ -21,15 +24,13 @@ export const pullCommand = defineCommand({
     ['git hop pull -- npm test', "Take in another machine's landings if the merge passes"],
   ],
   async run({ verify, rest, json }, context) {
-    const options = { command: rest, noVerify: !verify, onOutput: outputTo(context, json) }
+    const options = { command: rest, noVerify: !verify, onOutput: liveOutput(context, json) }
     const data = await pull(await openProject(context), options)
     const { state, how, upstream, sync, publication } = data
-    const isNews = how === 'merge' || publication.status !== 'current'
-    const notes = [...syncNotes(sync), ...(isNews ? publicationNotes(publication) : [])]
-    return {
-      data,
-      lines: [state.id],
-      notes: [...(data.notes ?? []), `${TOLD[how]} '${upstream}'`, ...notes],
-    }
+    // After a fast-forward, it is no news that the upstream has the commit.
+    const isPushNews = how === 'merge' || publication.status !== 'current'
+    const notes = [...(data.notes ?? []), `${VERBS[how]} '${upstream}'`, ...syncNotes(sync)]
+    if (isPushNews) notes.push(...publicationNotes(publication))
+    return { data, lines: [state.id], notes }
   },
 })

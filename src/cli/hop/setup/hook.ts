@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
-import { MOST_PAYLOAD_BYTES } from '../../../agents/payload-limit.js'
-import { parsePayload } from '../../../agents/payload.js'
+import { MOST_PAYLOAD_BYTES, parsePayload } from '../../../agents/payload.js'
+import { createWorktree, removeWorktree } from '../../../agents/worktree-hook.js'
 import { UsageError } from '../../../system/errors.js'
 import { defineCommand } from '../../command.js'
 
@@ -16,7 +16,6 @@ export const hookCommand = defineCommand({
     const payload = parsePayload(await context.stdin(MOST_PAYLOAD_BYTES))
     const { event, directories, worktreeName, worktreePath } = payload
     const host = { ...context, cwd: resolve(context.cwd, directories[0] ?? '.') }
-    const { createWorktree, removeWorktree } = await import('../../../agents/worktree-hook.js')
     if (event === 'WorktreeCreate' && worktreeName) {
       const begun = await createWorktree(host, worktreeName)
       return { data: begun, raw: `${begun.workspace}\n`, notes: begun.notes }

@@ -2,9 +2,12 @@ import type { CheckoutHook } from '../../../agents/checkout-hook.js'
 import { worktreeHooks } from '../../../agents/hook-commands.js'
 import { openRepository } from '../../../git/repository/repository.js'
 import { UsageError } from '../../../system/errors.js'
-import { ACTION, actOnAgent, agentLine, GLOBAL, hookLine } from '../../agent-hooks.js'
-import { type Context, defineCommand, type Outcome } from '../../command.js'
+import { actionPositional, agentLine, globalOption, hookLine } from '../../agent-hooks.js'
+import { defineCommand, type Outcome } from '../../command.js'
 import { safe } from '../../text.js'
+
+const SHARED_NOTE =
+  'other repositories may share this folder; the hook does nothing in those that do not use Hop'
 
 export const hooksCommand = defineCommand({
   name: 'hooks',
@@ -13,14 +16,14 @@ export const hooksCommand = defineCommand({
     'The post-checkout hook lets Hop follow a switch of branch at once, and not at its next ' +
     'command. It goes where core.hooksPath says, and a hook that is there already keeps running. ' +
     'No tracked file is edited: for husky, lefthook or a tracked hook, the lines to add are printed.',
-  positionals: { action: ACTION },
+  positionals: { action: actionPositional },
   options: {
     agent: {
       type: 'string',
       choices: ['claude'],
       describe: "The agent's worktree hooks, in place of Git's hook",
     },
-    global: GLOBAL,
+    global: globalOption,
   },
   examples: [
     ['git hop hooks install', 'Follow checkouts in this repository'],
@@ -28,8 +31,9 @@ export const hooksCommand = defineCommand({
   ],
   async run({ action, agent, global }, context) {
     if (agent) {
+      const { manageAgentHooks } = await import('../../../agents/hook-settings.js')
       const scope = global ? 'global' : 'project'
-      const hooks = await actOnAgent(action, context, worktreeHooks(), scope)
+      const hooks = await manageAgentHooks(context, action, worktreeHooks(), scope)
       return { data: { hooks: [hooks] }, lines: [agentLine(hooks)] }
     }
     if (global) {
@@ -37,33 +41,22 @@ export const hooksCommand = defineCommand({
         next: 'add --agent claude',
       })
     }
-    return hookOutcome(await actOnCheckoutHook(action, context), action)
+    const { manageCheckoutHook } = await import('../../../agents/checkout-hook.js')
+    return hookOutcome(await manageCheckoutHook(openRepository(context), action), action)
   },
 })
-
-async function actOnCheckoutHook(action: string, context: Context): Promise<CheckoutHook> {
-  const hook = await import('../../../agents/checkout-hook.js')
-  const repository = openRepository(context)
-  if (action === 'status') return hook.checkoutHookStatus(repository)
-  return (action === 'install' ? hook.installCheckoutHook : hook.uninstallCheckoutHook)(repository)
-}
 
 function hookOutcome(hook: CheckoutHook, action: string): Outcome {
   const { manual, previous, shared, changed } = hook
   const data = { hooks: [hook] }
+  // In a hook that is not ours to edit, the user has to add or remove our lines.
   const needsUsersEdit = manual?.added === (action === 'uninstall')
   if (needsUsersEdit) {
     const [verb, preposition] = manual.added ? ['remove', 'from'] : ['add', 'to']
     const request = `${manual.owner} owns this hook, so ${verb} this ${preposition} ${safe(manual.file)} yourself:`
     return { data, lines: [`post-checkout: ${request}`, '', ...manual.lines] }
   }
-  const notes = [
-    ...(previous ? [`the hook that was there before still runs, from '${previous}'`] : []),
-    ...(shared && changed && action === 'install'
-      ? [
-          'other repositories may share this folder; the hook does nothing in those that do not use Hop',
-        ]
-      : []),
-  ]
+  const notes = previous ? [`the hook that was there before still runs, from '${previous}'`] : []
+  if (shared && changed && action === 'install') notes.push(SHARED_NOTE)
   return { data, lines: [hookLine('post-checkout', { ...hook, ...manual })], notes }
 }

@@ -1,6 +1,6 @@
 import { AGENT_NAMES, AGENTS } from '../../../agents/agents.js'
 import type { Access } from '../../../agents/workspace-access.js'
-import { GLOBAL } from '../../agent-hooks.js'
+import { globalOption } from '../../agent-hooks.js'
 import { defineCommand } from '../../command.js'
 import { safe } from '../../text.js'
 
@@ -22,7 +22,7 @@ export const skillCommand = defineCommand({
   },
   options: {
     agent: { type: 'string', choices: AGENT_NAMES, describe: 'For this agent only' },
-    global: GLOBAL,
+    global: globalOption,
   },
   examples: [
     ['git hop skill install', 'Teach every agent that works in this project'],
@@ -37,12 +37,9 @@ export const skillCommand = defineCommand({
       ...data.files.map((file) => `installed in ${file}`),
       ...data.access.map(accessLine),
     ]
-    const notes = global
-      ? [GLOBAL_NOTE]
-      : data.access.some((each) => each.agent === 'codex')
-        ? [CODEX_NOTE]
-        : []
-    return { data, lines: lines.map((line) => safe(line)), notes }
+    const notes = global ? [GLOBAL_NOTE] : []
+    if (data.access.some((each) => each.agent === 'codex')) notes.push(CODEX_NOTE)
+    return { data, lines: lines.map(safe), notes }
   },
 })
 

@@ -3,7 +3,7 @@ import { openProject } from '../../../hop/open-project.js'
 import { board, type BoardRow } from '../../../hop/views/board.js'
 import { listed, plural } from '../../../system/wording.js'
 import { defineCommand } from '../../command.js'
-import { ago, boardRemarks, boardSummary, short, stageOf } from '../../state-words.js'
+import { ago, boardRemarks, boardSummary, shortId, stageOf } from '../../state-words.js'
 import { type Colours, coloursFor, safe } from '../../text.js'
 import { checkLine, clip, indented, paragraphs, remarkLine } from './layout.js'
 
@@ -35,13 +35,13 @@ function card(c: Colours, row: BoardRow, cwd: string): string[] {
   const facts = [
     attempt.agent && c.cyan(safe(attempt.agent)),
     stageOf(row) +
-      (proposalId && row.stage === 'proposed' ? ` as ${c.magenta(short(proposalId))}` : ''),
+      (proposalId && row.stage === 'proposed' ? ` as ${c.magenta(shortId(proposalId))}` : ''),
     c.dim(ago(attempt.activeAt)),
     workspace && c.dim(safe(relative(cwd, workspace) || 'here')),
   ]
   const pending = unsaved.length > 0 ? c.dim(` (${unsaved.length} not checkpointed)`) : ''
   return [
-    `${c.yellow(short(attempt.id))}  ${c.bold(clip(title))}`,
+    `${c.yellow(shortId(attempt.id))}  ${c.bold(clip(title))}`,
     ...indented([
       facts.filter(Boolean).join(c.dim(' · ')),
       ...(paths.length > 0

@@ -25,10 +25,7 @@ export const compareCommand = defineCommand({
   ],
   async run({ attempt }, context) {
     const data = await compare(await openProject(context), { states: attempt })
-    return {
-      data,
-      lines: sideBySide(coloursFor(context), data.attempts),
-      notes: nextSteps(data.attempts),
-    }
+    const lines = sideBySide(coloursFor(context), data.attempts)
+    return { data, lines, notes: nextSteps(data.attempts) }
   },
 })

@@ -1,7 +1,7 @@
 import { openProject } from '../../../hop/open-project.js'
 import { asText, exactDiff } from '../../../hop/views/diff.js'
 import { defineCommand } from '../../command.js'
-import { type Colours, coloursFor, safeBlock } from '../../text.js'
+import { colourHunkLine, type Colours, coloursFor, safeBlock } from '../../text.js'
 import { fileLines } from './layout.js'
 
 export const diffCommand = defineCommand({
@@ -25,20 +25,14 @@ export const diffCommand = defineCommand({
     ['git hop diff AT_71c0 AT_9be2 -- src', 'How two rivals differ under src/'],
   ],
   async run({ state, to, stat, rest, json }, context) {
-    const isRead = context.terminal.stdout && !json
-    const exact = await exactDiff(await openProject(context), {
-      state,
-      to,
-      stat,
-      paths: rest,
-      binary: !isRead,
-    })
+    const isForPerson = context.terminal.stdout && !json
+    const options = { state, to, stat, paths: rest, binary: !isForPerson }
+    const exact = await exactDiff(await openProject(context), options)
     const data = asText(exact)
     const c = coloursFor(context)
     if (stat) return { data, lines: fileLines(c, data.files), paged: true }
-    return isRead
-      ? { data, lines: patchLines(c, data.patch), paged: true }
-      : { data, raw: exact.patch }
+    if (!isForPerson) return { data, raw: exact.patch }
+    return { data, lines: patchLines(c, data.patch), paged: true }
   },
 })
 
@@ -49,7 +43,6 @@ function patchLines(c: Colours, patch: string): string[] {
     .slice(0, -1)
     .map((line) => {
       inHunk = line.startsWith('@@') || (inHunk && !line.startsWith('diff '))
-      if (!inHunk) return c.bold(line)
-      return ({ '@': c.cyan, '+': c.green, '-': c.red }[line[0]!] ?? String)(line)
+      return inHunk ? colourHunkLine(c, line) : c.bold(line)
     })
 }

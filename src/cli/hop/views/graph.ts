@@ -3,7 +3,7 @@ import { type Graph, graph, type GraphNode } from '../../../hop/views/graph.js'
 import { defineCommand } from '../../command.js'
 import { table } from '../../table.js'
 import { type Colours, coloursFor } from '../../text.js'
-import { byKind, entryCells, limitOption, moreNotes } from './layout.js'
+import { colourByKind, entryCells, limitOption, olderStatesNotes } from './layout.js'
 import { mermaid } from './mermaid.js'
 
 const NODES = {
@@ -15,7 +15,7 @@ const NODES = {
   cancelled: '×',
 }
 
-// By the sum of up 1, down 2, left 4 and right 8.
+// A stroke's index is the sum of the directions that it joins: up 1, down 2, left 4 and right 8.
 const STROKES = ' │││─╯╮┤─╰╭├─┴┬┼'
 
 export const graphCommand = defineCommand({
@@ -39,14 +39,15 @@ export const graphCommand = defineCommand({
   ],
   async run({ state, limit, mermaid: asMermaid }, context) {
     const data = graph(await openProject(context), { state, limit })
-    const notes = moreNotes(data.more)
-    if (!asMermaid) return { data, lines: drawn(coloursFor(context), data), notes, paged: true }
+    const notes = olderStatesNotes(data.more)
+    if (!asMermaid)
+      return { data, lines: graphLines(coloursFor(context), data), notes, paged: true }
     const lines = mermaid(data)
     return { data: { ...data, mermaid: lines.join('\n') }, lines, notes }
   },
 })
 
-function drawn(c: Colours, { states }: Graph): string[] {
+function graphLines(c: Colours, { states }: Graph): string[] {
   return table(states.map((node) => [strokes(c, node), ...entryCells(c, node)]))
 }
 
@@ -63,7 +64,7 @@ function strokes(c: Colours, { kind, lanes }: GraphNode): string {
     const toRight = left <= lane && lane < right ? 8 : 0
     // A line that is only crossed is drawn unbroken, so that it is not taken for a junction.
     const stroke = passes && !below.includes(lane) ? '│' : STROKES[up + down + toLeft + toRight]!
-    row += (lane === own ? byKind(c, kind, NODES[kind]) : stroke) + (toRight ? '─' : ' ')
+    row += (lane === own ? colourByKind(c, kind, NODES[kind]) : stroke) + (toRight ? '─' : ' ')
   }
   return row.trimEnd()
 }

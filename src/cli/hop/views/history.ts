@@ -3,7 +3,7 @@ import { history } from '../../../hop/views/history.js'
 import { defineCommand } from '../../command.js'
 import { table } from '../../table.js'
 import { coloursFor } from '../../text.js'
-import { entryCells, limitOption, moreNotes } from './layout.js'
+import { entryCells, limitOption, olderStatesNotes } from './layout.js'
 
 export const historyCommand = defineCommand({
   name: 'history',
@@ -29,7 +29,9 @@ export const historyCommand = defineCommand({
     const data = history(await openProject(context), { state, all, branch, limit })
     const c = coloursFor(context)
     const lines = table(data.states.map((entry) => entryCells(c, entry)))
-    const notes = lines.length ? moreNotes(data.more) : ['nothing has been accepted on this branch']
+    const notes = lines.length
+      ? olderStatesNotes(data.more)
+      : ['nothing has been accepted on this branch']
     return { data, lines, notes, paged: true }
   },
 })

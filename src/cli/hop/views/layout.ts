@@ -6,7 +6,7 @@ import type { Entry } from '../../../hop/views/entries.js'
 import type { Check } from '../../../hop/views/evidence.js'
 import { totalOf } from '../../../hop/views/total.js'
 import { plural } from '../../../system/wording.js'
-import { ago, checkRemark, commandLine, kindOf, type Remark, short } from '../../state-words.js'
+import { ago, checkRemark, commandLine, kindOf, type Remark, shortId } from '../../state-words.js'
 import { table } from '../../table.js'
 import { type Colours, safe, safeBlock } from '../../text.js'
 
@@ -36,7 +36,7 @@ export const limitOption = (fallback: number) =>
     },
   }) as const
 
-export function byKind(c: Colours, kind: StateKind, text: string): string {
+export function colourByKind(c: Colours, kind: StateKind, text: string): string {
   return c[KIND_COLOURS[kind]](text)
 }
 
@@ -74,7 +74,7 @@ export function checkLine(c: Colours, check: Check): string {
 
 export function promptLines(c: Colours, prompts: readonly Prompt[]): string[] {
   return prompts.flatMap(({ id, text, createdAt }) => [
-    `${byKind(c, 'prompt', short(id))} ${c.dim(`asked ${ago(createdAt)}`)}`,
+    `${colourByKind(c, 'prompt', shortId(id))} ${c.dim(`asked ${ago(createdAt)}`)}`,
     ...quoted(c, text),
   ])
 }
@@ -83,7 +83,7 @@ export function promptLines(c: Colours, prompts: readonly Prompt[]): string[] {
 export function entryCells(c: Colours, entry: Entry): string[] {
   const { id, kind, agent, createdAt, verdict, title } = entry
   return [
-    byKind(c, kind, short(id)),
+    colourByKind(c, kind, shortId(id)),
     c.dim(ago(createdAt)),
     c.dim(kindOf(entry)),
     agent ? c.cyan(clip(agent, 16)) : '',
@@ -119,6 +119,6 @@ export function fileLines(c: Colours, files: readonly FileChange[]): string[] {
   return [...table(rows), totalLine(c, files)]
 }
 
-export function moreNotes(more: boolean): string[] {
+export function olderStatesNotes(more: boolean): string[] {
   return more ? ["there are older states; '--limit 0' shows all"] : []
 }

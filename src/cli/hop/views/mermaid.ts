@@ -1,6 +1,6 @@
 import type { Graph, GraphNode } from '../../../hop/views/graph.js'
+import { shortId } from '../../state-words.js'
 import { clip } from './layout.js'
-import { short } from '../../state-words.js'
 
 const SHAPES = {
   prompt: ['([', '])'],
@@ -33,5 +33,5 @@ function nodeLine({ id, kind, title }: GraphNode): string {
     .replaceAll('$', '$\u200b')
     .replace(/[^\p{L}\p{N} ,.]/gu, (each) => `#${each.codePointAt(0)};`)
   const [open, close] = SHAPES[kind]
-  return `  ${id}${open}"${short(id)}<br>${label}"${close}`
+  return `  ${id}${open}"${shortId(id)}<br>${label}"${close}`
 }

@@ -7,7 +7,7 @@ import { CommandError } from '../../../system/errors.js'
 import { type Context, defineCommand } from '../../command.js'
 import { reportDocument } from '../../report/document.js'
 import { safe } from '../../text.js'
-import { limitOption, moreNotes } from './layout.js'
+import { limitOption, olderStatesNotes } from './layout.js'
 
 export const reportCommand = defineCommand({
   name: 'report',
@@ -26,7 +26,7 @@ export const reportCommand = defineCommand({
   async run({ open, limit, json }, context) {
     const project = await openProject(context)
     const data = await report(project, { limit })
-    const notes = moreNotes(data.more)
+    const notes = olderStatesNotes(data.more)
     if (json && !open) return { data }
     if (!open && !context.terminal.stdout) return { data, raw: reportDocument(data), notes }
     const file = join(project.folder, 'report.html')

@@ -1,10 +1,10 @@
 import { MOST_RIVALS, type Ran, runRivals } from '../../../hop/commands/run.js'
 import { CommandError } from '../../../system/errors.js'
 import { type Context, defineCommand } from '../../command.js'
-import { promptOptions, promptPositional, promptText } from '../attempt-arguments.js'
-import { coloursFor, remark, safeBlock } from '../../text.js'
+import { shortId } from '../../state-words.js'
+import { coloursFor, formatNote, safeBlock } from '../../text.js'
+import { ontoOption, promptOptions, promptPositional, promptText } from '../attempt-arguments.js'
 import { nextSteps, sideBySide } from './side-by-side.js'
-import { short } from '../../state-words.js'
 
 const LONGEST_LINE = 4096
 
@@ -31,7 +31,7 @@ export const runCommand = defineCommand({
       type: 'string',
       describe: "The agent's name, for the record; by default, its program's",
     },
-    onto: { type: 'string', describe: "The branch to land on; by default, the root's" },
+    ...ontoOption,
     stdin: promptOptions.stdin,
   },
   rest: 'AGENT…',
@@ -45,33 +45,24 @@ export const runCommand = defineCommand({
       'An agent that takes an argument',
     ],
   ],
-  async run(given, context) {
-    const { count, check, agent, onto, rest: command, json } = given
-    const prompt = await promptText(given, context)
+  async run(args, context) {
+    const { count, check, agent, onto, rest: command, json } = args
+    const prompt = await promptText(args, context)
     const output = labelledOutput(context)
     const onOutput = json ? undefined : output.add
+    const options = { prompt, command, count, check, agent, onto, onOutput }
     const c = coloursFor(context)
     try {
-      const data = await runRivals(context, {
-        prompt,
-        command,
-        count,
-        check,
-        agent,
-        onto,
-        onOutput,
-      }).finally(output.flush)
-      return {
-        data,
-        lines: sideBySide(c, data.attempts),
-        notes: [...notesOf(data), ...nextSteps(data.attempts)],
-      }
+      const data = await runRivals(context, options).finally(output.flush)
+      const notes = [...notesOf(data), ...nextSteps(data.attempts)]
+      return { data, lines: sideBySide(c, data.attempts), notes }
     } catch (error) {
+      // When every agent or every check has failed, the attempts are still worth comparing.
       const ran =
         error instanceof CommandError ? (error.data as Partial<Ran> | undefined) : undefined
       if (ran?.attempts && !json) {
         context.stdout(`${sideBySide(c, ran.attempts).join('\n')}\n`)
-        for (const note of notesOf(ran as Ran)) context.stderr(remark(note))
+        for (const note of notesOf(ran as Ran)) context.stderr(formatNote(note))
       }
       throw error
     }
@@ -81,7 +72,7 @@ export const runCommand = defineCommand({
 function notesOf({ attempts, notes }: Ran): string[] {
   return [
     ...notes,
-    ...attempts.flatMap(({ attempt, error }) => (error ? `${short(attempt.id)}: ${error}` : [])),
+    ...attempts.flatMap(({ attempt, error }) => (error ? `${shortId(attempt.id)}: ${error}` : [])),
   ]
 }
 

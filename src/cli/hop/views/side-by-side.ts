@@ -1,9 +1,9 @@
 // A column for each attempt, for `compare` and `run`.
 import type { ComparedAttempt } from '../../../hop/views/compare.js'
+import { commandLine, duration, mergeRemark, shortId, stageOf } from '../../state-words.js'
 import { table } from '../../table.js'
 import type { Colours } from '../../text.js'
 import { clip, lineCounts, remarkLine, totalLine } from './layout.js'
-import { commandLine, duration, mergeRemark, short, stageOf } from '../../state-words.js'
 
 const MOST_FILES = 30
 
@@ -38,7 +38,7 @@ export function sideBySide(c: Colours, attempts: readonly Column[]): string[] {
     }),
   )
   const rows = [
-    ...row('', ({ attempt }) => c.yellow(short(attempt.id))),
+    ...row('', ({ attempt }) => c.yellow(shortId(attempt.id))),
     ...row(c.dim('prompt'), ({ title }) => titles.length > 1 && clip(title, 24)),
     ...row(c.dim('agent'), ({ attempt }) => attempt.agent && c.cyan(clip(attempt.agent, 24))),
     ...row(c.dim('ran'), ({ exitCode, durationMs }) =>
@@ -52,7 +52,7 @@ export function sideBySide(c: Colours, attempts: readonly Column[]): string[] {
       const isClean = each.conflicts.length === 0
       return mergeRemark(each) && outcome(isClean, isClean ? 'clean' : 'conflicts')
     }),
-    ...row(c.dim('same as'), ({ sameAs }) => sameAs && short(sameAs)),
+    ...row(c.dim('same as'), ({ sameAs }) => sameAs && shortId(sameAs)),
     ...row(c.dim('changes'), ({ files }) => totalLine(c, files)),
     ...paths.slice(0, MOST_FILES).flatMap((path) =>
       row(`  ${clip(path, 48)}`, ({ files }) => {
@@ -77,7 +77,7 @@ export function nextSteps(attempts: readonly ComparedAttempt[]): string[] {
       (stage === 'working' || stage === 'proposed'),
   )
   if (!landable || attempts.some(({ stage }) => stage === 'landed')) return []
-  const id = short(landable.attempt.id)
+  const id = shortId(landable.attempt.id)
   return [
     `read one with 'git hop diff ${id}', and land it with 'git hop land --summary TEXT ${id}'`,
   ]

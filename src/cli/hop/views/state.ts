@@ -3,12 +3,12 @@ import { openProject } from '../../../hop/open-project.js'
 import { type StateDetail, stateDetail } from '../../../hop/views/state-detail.js'
 import { plural } from '../../../system/wording.js'
 import { defineCommand } from '../../command.js'
-import { ago, kindOf, PASSIVE } from '../../state-words.js'
+import { ago, INCOMING_EDGE_LABELS, kindOf } from '../../state-words.js'
 import { table } from '../../table.js'
 import { type Colours, coloursFor, safe } from '../../text.js'
 import {
-  byKind,
   checkLine,
+  colourByKind,
   fileLines,
   indented,
   paragraphs,
@@ -51,7 +51,7 @@ function describe(c: Colours, detail: StateDetail): string[] {
   ])
   return paragraphs(
     [
-      `${c.bold(byKind(c, state.kind, state.id))}  ${c.bold(safe(state.title))}`,
+      `${c.bold(colourByKind(c, state.kind, state.id))}  ${c.bold(safe(state.title))}`,
       ...indented(facts(c, detail)),
     ],
     section(
@@ -80,7 +80,7 @@ function facts(c: Colours, { state, later, proof }: StateDetail): string[] {
     ['attempt', state.attemptId && `${state.attemptId} of the task ${state.taskId}`],
     ['builds on', state.baseId],
     ...state.edges.map(({ type, target }) => [type, target]),
-    ...later.map(({ type, id }) => [PASSIVE[type], id]),
+    ...later.map(({ type, id }) => [INCOMING_EDGE_LABELS[type], id]),
     ['commit', state.commit],
     ['tree', state.tree],
     [

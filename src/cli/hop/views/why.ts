@@ -2,9 +2,9 @@ import { openProject } from '../../../hop/open-project.js'
 import { type Reason, why } from '../../../hop/views/why.js'
 import { listed } from '../../../system/wording.js'
 import { defineCommand } from '../../command.js'
-import { ago, short } from '../../state-words.js'
+import { ago, shortId } from '../../state-words.js'
 import { type Colours, coloursFor, safe } from '../../text.js'
-import { byKind, checkLine, clip, indented, paragraphs, promptLines } from './layout.js'
+import { checkLine, clip, colourByKind, indented, paragraphs, promptLines } from './layout.js'
 
 export const whyCommand = defineCommand({
   name: 'why',
@@ -27,19 +27,11 @@ export const whyCommand = defineCommand({
 })
 
 function explain(c: Colours, reason: Reason, withLines: boolean): string[] {
-  const { commit, state, agent, author, time, subject, prompts, evidence } = reason
+  const { commit, state, agent, author, time, prompts, evidence } = reason
   const ranges = reason.lines.map(([first, last]) =>
     first === last ? `${first}` : `${first}-${last}`,
   )
   const isLanded = state?.kind === 'accepted'
-  const name = isLanded ? short(state.id) : state ? short(state.attemptId!) : commit?.slice(0, 10)
-  const title = isLanded
-    ? state.title
-    : state
-      ? 'Work of this attempt'
-      : commit
-        ? subject
-        : 'Not committed yet'
   const facts = [
     withLines && `${/^\d+$/.test(ranges.join()) ? 'line' : 'lines'} ${listed(ranges, 8)}`,
     (agent || commit) && `by ${agent ?? author}`,
@@ -47,13 +39,23 @@ function explain(c: Colours, reason: Reason, withLines: boolean): string[] {
     isLanded && `commit ${commit!.slice(0, 10)}`,
     commit && !state && 'no prompt on record',
   ]
-  const painted = name && (isLanded ? byKind(c, 'accepted', name) : c.yellow(name))
   return [
-    [painted, c.bold(clip(title))].filter(Boolean).join('  '),
+    headline(c, reason),
     ...indented([
       c.dim(safe(facts.filter(Boolean).join(' · '))),
       ...promptLines(c, prompts),
       ...evidence.map((check) => checkLine(c, check)),
     ]),
   ]
+}
+
+/** Names where the lines came from: a landing, an open attempt, a plain commit, or an edit. */
+function headline(c: Colours, { state, commit, subject }: Reason): string {
+  const line = (name: string, title: string): string =>
+    [name, c.bold(clip(title))].filter(Boolean).join('  ')
+  if (state?.kind === 'accepted') {
+    return line(colourByKind(c, 'accepted', shortId(state.id)), state.title)
+  }
+  if (state) return line(c.yellow(shortId(state.attemptId!)), 'Work of this attempt')
+  return commit ? line(c.yellow(commit.slice(0, 10)), subject) : line('', 'Not committed yet')
 }

@@ -6,7 +6,7 @@ import {
   boardSummary,
   checkRemark,
   commandLine,
-  short,
+  shortId,
   stageOf,
 } from '../../state-words.js'
 import { agentTag, type Child, counts, h, linkTo, mark } from './dom.js'
@@ -47,7 +47,7 @@ function card(report: Report, row: Attempt): HTMLElement {
     h(
       'div.line',
       agentTag(attempt.agent),
-      h('span.id', short(attempt.id)),
+      h('span.id', shortId(attempt.id)),
       h(`span.pill.${stage}`, stageOf(row)),
     ),
     h('h3', title),

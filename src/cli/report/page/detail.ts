@@ -6,9 +6,9 @@ import {
   ago,
   checkRemark,
   commandLine,
+  INCOMING_EDGE_LABELS,
   kindOf,
-  PASSIVE,
-  short,
+  shortId,
   stageOf,
 } from '../../state-words.js'
 import { type Attempt, boardRemarkList } from './board.js'
@@ -21,7 +21,7 @@ export function stateDetail(report: Report, state: State): Child {
   const { id, kind, title, summary, baseId, attemptId } = state
   const later = report.states.flatMap((other) =>
     other.edges.flatMap(({ type, target }) =>
-      target === id ? [[PASSIVE[type], other.id] as const] : [],
+      target === id ? [[INCOMING_EDGE_LABELS[type], other.id] as const] : [],
     ),
   )
   const related = [
@@ -87,7 +87,7 @@ function taskSection({ states }: Report, taskId: string | null, current: string)
       kindIcon(kind),
       h('span.title', title),
       verdictMark(verdict),
-      h('span.id', short(id)),
+      h('span.id', shortId(id)),
     ),
   )
   return steps.length > 1 && section('task', 'The whole task', h('div.box', links))
@@ -105,8 +105,8 @@ function definitionList(all: Definition[]): HTMLElement {
 /** A link to a state, or its bare id if the report does not hold it. */
 function reference({ states }: Report, id: string): HTMLElement {
   return states.some((state) => state.id === id)
-    ? linkTo(id, 'ref', short(id))
-    : h('code', short(id))
+    ? linkTo(id, 'ref', shortId(id))
+    : h('code', shortId(id))
 }
 
 function workSections(
@@ -134,7 +134,7 @@ function workSections(
       section(
         'changes',
         ['Changes', h('span.when', plural(changes.total.files, 'file')), counts(changes.total)],
-        diffView(changes, `git hop diff ${short(id)}`),
+        diffView(changes, `git hop diff ${shortId(id)}`),
       ),
     answer && section('answer', 'Answer', h('blockquote.text', answer)),
   ]

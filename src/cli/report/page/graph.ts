@@ -1,7 +1,7 @@
 import type { StateKind } from '../../../hop/store/state.js'
 import type { Report } from '../../../hop/views/report.js'
 import { plural } from '../../../system/wording.js'
-import { ago, kindOf, short } from '../../state-words.js'
+import { ago, kindOf, shortId } from '../../state-words.js'
 import { agentTag, fill, h, linkTo, verdictMark, withAttributes } from './dom.js'
 import { graphRows, kindIcon } from './drawing.js'
 
@@ -55,7 +55,7 @@ function row(state: State, drawing: SVGElement, now: number): HTMLElement {
     origin && kindOf(state) !== kind && h('span.pill', origin),
     verdictMark(verdict),
     h('span.who', agentTag(agent)),
-    h('span.id', short(id)),
+    h('span.id', shortId(id)),
     h('span.age.quiet', ago(createdAt, now)),
   )
 }

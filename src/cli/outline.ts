@@ -1,12 +1,7 @@
 // What there is to say about a command. Help, man pages, docs/cli.md and completion lay it out.
-import type { Command, Option, Positional, Tool } from '../command.js'
+import type { Command, Option, Positional, Tool } from './command.js'
 
 export type Row = readonly [term: string, meaning: string]
-
-export interface GroupedTool extends Tool {
-  /** The headings of its list of commands. A command that is in no group goes in the last. */
-  groups?: Record<string, readonly Command[]>
-}
 
 export const COMMON_OPTIONS: Record<string, Option> = {
   json: { type: 'boolean', default: false, describe: 'Print one JSON object' },
@@ -25,15 +20,12 @@ export const EXIT_CODES: Row[] = [
 ]
 
 /** The commands that help and completion show. */
-export function listed(tool: Tool): Command[] {
-  return tool.commands.filter(({ hidden }) => !hidden)
+export function visible(commands: readonly Command[]): Command[] {
+  return commands.filter(({ hidden }) => !hidden)
 }
 
-export function groupsOf(tool: GroupedTool): [title: string, commands: Command[]][] {
-  const groups = Object.entries(tool.groups ?? { Commands: tool.commands })
-  const groupOf = (command: Command): unknown =>
-    groups.find(([, members]) => members.includes(command)) ?? groups.at(-1)
-  return groups.map((group) => [group[0], listed(tool).filter((each) => groupOf(each) === group)])
+export function groupsOf({ groups }: Tool): [title: string, commands: Command[]][] {
+  return Object.entries(groups).map(([title, commands]) => [title, visible(commands)])
 }
 
 export function optionsOf(command: Command): Record<string, Option> {

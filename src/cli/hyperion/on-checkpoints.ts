@@ -1,0 +1,20 @@
+import { type Hyperion, withCheckpoints } from '../../hyperion/session.js'
+import type { Context, Outcome } from '../command.js'
+
+/** Where no checkpoint was ever taken, writes nothing and gives `ifNone`, or else an error. */
+export function onCheckpoints(
+  context: Context,
+  { scan, ifNone }: { scan?: boolean; ifNone?: () => Outcome },
+  action: (hyperion: Hyperion) => Promise<Outcome> | Outcome,
+): Promise<Outcome> {
+  const run = async (hyperion: Hyperion): Promise<Outcome> =>
+    withWarnings(await action(hyperion), hyperion)
+  return withCheckpoints(context, { watch: context.longLived, scan }, run, ifNone)
+}
+
+/** Passes the engine's warnings on, to people and to programs. */
+export function withWarnings(outcome: Outcome, { warnings }: Hyperion): Outcome {
+  if (warnings.length === 0) return outcome
+  const data = { ...(outcome.data as object), warnings }
+  return { ...outcome, data, notes: [...warnings, ...(outcome.notes ?? [])] }
+}
