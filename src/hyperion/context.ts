@@ -23,4 +23,6 @@ export interface Hyperion {
   tree(): WorkingTree
   /** What the user should hear besides the result, such as that an interrupted rollback was finished. */
   warnings: string[]
+  /** Set while a patch is exported. */
+  mustNotRunGit?: boolean
 }

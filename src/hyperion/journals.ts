@@ -1,15 +1,17 @@
 // Keeps the journals in the working tree as store.db has them.
 import type { Hyperion } from './context.js'
 import { unlessDamaged } from './store/damage.js'
-import { type Journal, writeJournal } from './store/journal-file.js'
+import { type Journal, mayBeStashed, stashedFiles, writeJournal } from './store/journal-file.js'
 
 /** Writes again those that are missing or altered. A failure only warns. */
 export function rewriteJournals(hyperion: Hyperion, checkpoints: { id: string }[]): void {
   const { store, repository, warnings } = hyperion
   try {
+    if (hyperion.mustNotRunGit && mayBeStashed(repository)) return
+    const stashed = stashedFiles(repository)
     for (const { id } of checkpoints) {
       const journal = unlessDamaged(() => store.checkpoints.read(id, 'journal'))
-      if (journal) writeJournal(repository, journal)
+      if (journal) writeJournal(repository, journal, stashed)
     }
   } catch (error) {
     const warning = `a journal could not be written: ${(error as Error).message}`

@@ -15,21 +15,25 @@ type FolderName = (typeof STATE_FOLDERS)[number]
  * Makes the folder if need be, and returns its path. It gets a `.gitignore` of its own, since
  * packagers and formatters do not read `.git/info/exclude`.
  */
-export function ensureIgnoredFolder(location: Location, name: FolderName): string {
+export function ensureIgnoredFolder(
+  location: Location,
+  name: FolderName,
+  { withIgnoreFile = true } = {},
+): string {
   const folder = join(location.root, name)
   if (lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() === false) {
     throw new RefusedError('state_folder_unsafe', `'${folder}' is not a directory`, {
       next: 'move it out of the way',
     })
   }
-  // A repository can ship the folder with its `.gitignore`.
-  refuseIfTracked(location, name)
+  // A repository can ship the folder with its `.gitignore`. Journals are only copies, and no secret.
+  if (name === '.hop') refuseIfTracked(location, name)
   const ignoreFile = join(folder, '.gitignore')
   if (existsSync(ignoreFile)) return folder
 
   exclude(location, `/${name}/`)
   mkdirSync(folder, { recursive: true, mode: 0o700 })
-  writeDurably(ignoreFile, '*\n')
+  if (withIgnoreFile) writeDurably(ignoreFile, '*\n')
   return folder
 }
 

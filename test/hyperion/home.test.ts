@@ -1,7 +1,7 @@
 // Ordinary tools walk the whole checkout, and some enter `.git`.
 import fs from 'node:fs'
 import t from 'tap'
-import { journalOf, open, setUp, stateOf } from '../support/hyperion.js'
+import { assertUndone, journalOf, open, setUp, stateOf } from '../support/hyperion.js'
 
 const SECRET = 'opensesame99'
 const PROMPT = 'a private plan'
@@ -40,7 +40,7 @@ const WRECKS = {
   'pruning empty folders': `find . -type d -empty -not -path './.git/*' -delete; git clean -qfdx`,
   'git clean -ffdx': 'git clean -qffdx',
   'git add -Af': 'git add -Af',
-  'git stash -a': 'git stash -qa',
+  'git stash -a': 'git stash -qa; git stash drop -q',
 }
 for (const [name, script] of Object.entries(WRECKS)) {
   t.test(`${name} is rolled back, and the journal written again`, async (t) => {
@@ -52,6 +52,29 @@ for (const [name, script] of Object.entries(WRECKS)) {
     t.equal(repo.read(`.hyperion/checkpoints/${id}/journal.json`), journal)
   })
 }
+
+for (const script of ['git add -Af', 'git add -Af; git commit -qm all']) {
+  t.test(`after ${script}, the tracked journals block nothing`, async (t) => {
+    const { repo } = await withCheckpoint(t)
+    repo.sh(script)
+    const workspace = open(t, repo)
+    await assertUndone(t, repo, workspace, 'echo edited | tee a .env; git add a; rm wip.js')
+    t.same(workspace.warnings, [])
+  })
+}
+
+t.test('commands between git stash -a and git stash pop leave the pop free', async (t) => {
+  const { repo, id, before } = await withCheckpoint(t)
+  repo.sh('git stash -qa; echo edited > a; git stash -q')
+  const { checkpointId } = repo.hyperion('checkpoint')
+  t.equal(journalOf(repo, checkpointId).checkpointId, checkpointId)
+  t.equal(repo.read(`.hyperion/checkpoints/${checkpointId}/.gitignore`), '*\n')
+  repo.sh(`echo edited > b; git hyperion rollback; git hyperion list; git hyperion status ${id}`)
+  await open(t, repo).exportPatch(id)
+  repo.sh('git hyperion gc; git stash drop -q; git stash pop -q')
+  t.strictSame(stateOf(repo), before)
+  t.same([repo.git('stash', 'list'), journalOf(repo, id).checkpointId], ['', id])
+})
 
 t.test(
   'a search that enters .git finds no content, label, name or path in the store',

@@ -61,7 +61,7 @@ t.test('a repository cannot ship a folder that passes for an old store', async (
   nested.sh('git init -q .hyperion')
   for (const clone of [tracked, nested]) {
     t.same(clone.hyperion('list').checkpoints, [])
-    t.equal(clone.json('hyperion', 'checkpoint').error.code, 'state_folder_tracked')
+    clone.sh('git hyperion checkpoint; echo edited > a; git hyperion rollback; git hyperion gc')
     t.same([clone.read('a'), clone.git('status', '--porcelain')], ['attempt\n', ''])
   }
 

@@ -2,14 +2,18 @@ import { stopIfCancelled } from '../../system/command-scope.js'
 import { UsageError } from '../../system/errors.js'
 import { redact, storableName } from '../../system/secrets.js'
 import { pathText } from '../../system/tree-path.js'
-import { ensureIgnoredFolder } from '../../worktree/ignored-folder.js'
 import { CheckpointBuilder } from '../capture/checkpoint-builder.js'
 import { refreshTree } from '../capture/refresh.js'
 import type { Hyperion } from '../context.js'
 import { finishInterrupted } from '../restore/interrupted.js'
 import { expireIfDue } from '../retention/expiry.js'
 import { readSettings } from '../settings.js'
-import { type Origin, writeJournal } from '../store/journal-file.js'
+import {
+  ensureJournalsFolder,
+  type Origin,
+  stashedFiles,
+  writeJournal,
+} from '../store/journal-file.js'
 import { markOf, type TurnEvent } from '../turns.js'
 
 export interface CheckpointOptions {
@@ -40,8 +44,9 @@ export async function checkpoint(
   const label = await labelOf(options)
   const agent = options.agent && (await redact(options.agent))
   const session = options.session && (await storableName(options.session))
+  const stashed = stashedFiles(repository)
   // This may add an ignore rule, so it comes before the rules are read.
-  ensureIgnoredFolder(repository, '.hyperion')
+  ensureJournalsFolder(repository, stashed)
   await finishInterrupted(hyperion)
   const settings = await readSettings(hyperion)
   const justRead = await refreshTree(hyperion, settings.coverage)
@@ -64,7 +69,7 @@ export async function checkpoint(
     stopIfCancelled()
     snapshot = store.transaction(() => {
       const written = builder.write({ origin, label, agent, session, turn })
-      writeJournal(repository, written.journal)
+      writeJournal(repository, written.journal, stashed)
       return written.snapshot
     })
     store.remember(snapshot)

@@ -1,6 +1,7 @@
 // Expires old checkpoints, then removes whatever nothing needs, leftovers of crashes included.
 import { existsSync, readdirSync, rmSync } from 'node:fs'
-import { basename, join } from 'node:path'
+import { basename, join, relative } from 'node:path'
+import { readIndex } from '../../git/index/index-reader.js'
 import { deleteRefs } from '../../git/refs/write.js'
 import { gitText } from '../../git/repository/run.js'
 import { diskUse } from '../../system/disk-use.js'
@@ -41,7 +42,7 @@ export async function gc(hyperion: Hyperion): Promise<Collected> {
   return { ...expired, freedBytes: Math.max(0, before - diskUse(store.folder)) }
 }
 
-/** The files that no record refers to. */
+/** The files that no record refers to. Those that Git tracks came with the repository, and stay. */
 export function leftovers({ store, repository }: Hyperion): string[] {
   const strays = (directory: string, isStray: (name: string) => boolean): string[] =>
     (unlessAbsent(() => readdirSync(directory)) ?? [])
@@ -49,6 +50,8 @@ export function leftovers({ store, repository }: Hyperion): string[] {
       .map((name) => join(directory, name))
   const bases = new Set(store.bases.all().map(({ id }) => id))
   const isTemporary = (name: string): boolean => name.endsWith(TEMPORARY_SUFFIX)
+  const isTracked = (path: string): boolean =>
+    readIndex(repository.gitDir).holdsAtOrUnder(relative(repository.root, path) as TreePath)
   return [
     ...strays(store.folder, isTemporary),
     ...strays(store.scratchFolder(), () => true),
@@ -62,7 +65,7 @@ export function leftovers({ store, repository }: Hyperion): string[] {
       if (!folder || !id.startsWith(ID_PREFIX)) return []
       return store.checkpoints.byId(id) ? strays(folder, isTemporary) : [folder]
     }),
-  ]
+  ].filter((path) => !isTracked(path))
 }
 
 function removeUnneededContents(store: Store): void {

@@ -20,6 +20,7 @@ export interface PatchOptions extends Selector {
 const MOST_BYTES = 200 * 2 ** 20
 
 export async function exportPatch(hyperion: Hyperion, options: PatchOptions = {}): Promise<string> {
+  hyperion = { ...hyperion, mustNotRunGit: true }
   const { snapshot } = openCheckpoint(hyperion, options)
   const { changes: all } = await compareWithTree(hyperion, snapshot)
   if (!reportInterrupted(hyperion)) recordDirty(hyperion, snapshot.id, summarize(all))

@@ -1,8 +1,19 @@
 // `.hyperion/checkpoints/<id>/journal.json`: a checkpoint's public record, and all that Hyperion
 // keeps in the working tree. Each is a copy of what store.db holds, and nothing is decided from it.
-import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
 import { LowSync } from 'lowdb'
+import { readRef } from '../../git/refs/read.js'
 import type { Location } from '../../git/repository/discovery.js'
+import type { Repository } from '../../git/repository/repository.js'
+import { gitSync } from '../../git/repository/run-sync.js'
 import { writeDurably } from '../../system/durable.js'
 import { ancestorsOf, type TreePath } from '../../system/tree-path.js'
 import { statPath } from '../../worktree/files/read-entry.js'
@@ -10,6 +21,7 @@ import { ensureIgnoredFolder } from '../../worktree/ignored-folder.js'
 
 export const JOURNAL_VERSION = 1
 const JOURNALS = '.hyperion/checkpoints'
+const IGNORE_FILE = '.hyperion/.gitignore'
 
 /** `redo` is what a rollback or a redo saved of what it replaced. */
 export type Origin = 'asked' | 'run' | 'turn-start' | 'turn-end' | 'redo'
@@ -33,16 +45,41 @@ export interface Journal {
   dirty: { created: number; modified: number; deleted: number }
 }
 
-/** Writes the journal unless it is there as it should be. */
-export function writeJournal(location: Location, journal: Journal): void {
+/** Whether `git stash -a` may have taken the journals away. Runs no Git. */
+export function mayBeStashed(repository: Repository): boolean {
+  return !existsSync(`${repository.root}/${IGNORE_FILE}`) && !!readRef(repository, 'refs/stash')
+}
+
+/** Our files that a stash holds. They must stay absent: `git stash pop` fails if one exists. */
+export function stashedFiles(repository: Repository): Set<string> {
+  if (!mayBeStashed(repository)) return new Set()
+  const lines = (...args: string[]): string[] =>
+    gitSync(['--git-dir', repository.gitDir, ...args], repository.env)?.split('\n') ?? []
+  // A stash's third parent holds its untracked files.
+  const commits = lines('rev-list', '--walk-reflogs', '--parents', 'refs/stash', '--').flatMap(
+    (line) => line.split(' ')[3] ?? [],
+  )
+  const list = ['ls-tree', '-r', '--name-only', '--full-tree']
+  return new Set(commits.flatMap((commit) => lines(...list, commit, '.hyperion')))
+}
+
+export function ensureJournalsFolder(location: Location, stashed: Set<string>): void {
+  ensureIgnoredFolder(location, '.hyperion', { withIgnoreFile: !stashed.has(IGNORE_FILE) })
+}
+
+/** Writes the journal unless it is there as it should be, or is among the `stashed` files. */
+export function writeJournal(location: Location, journal: Journal, stashed: Set<string>): void {
   const { root } = location
   const folder = `${JOURNALS}/${journal.checkpointId}`
   const file = `${root}/${folder}/journal.json`
   const isThere = isRealFolder(root, folder) && lstatSync(file, { throwIfNoEntry: false })?.isFile()
   if (isThere && readFileSync(file, 'utf8') === textOf(journal)) return
+  if (!isThere && stashed.has(`${folder}/journal.json`)) return
 
-  ensureIgnoredFolder(location, '.hyperion')
+  ensureJournalsFolder(location, stashed)
   const isNew = [JOURNALS, folder].map((path) => makeFolder(root, path)).at(-1)
+  if (isNew && stashed.has(IGNORE_FILE))
+    writeFileSync(`${root}/${folder}/.gitignore`, '*\n', { flag: 'wx' })
   if (!isNew && !isThere) rmSync(file, { recursive: true, force: true })
   const write = (data: Journal): void =>
     isNew
