@@ -4,6 +4,7 @@ import { flagsOf, positionalLabel, type Row, valueLabel } from '../../src/cli/ou
 
 export const ENVIRONMENT: Row[] = [
   ['HOP_SERVER', "'off' runs each command in its own process, without the resident server"],
+  ['HOP_BACKEND', "'nodegit' or 'git' chooses what reads and writes Git's objects"],
   ['HOP_TRACE', 'If set, an error comes with its stack trace'],
   ['NO_COLOR', 'If set, output has no colour'],
   ['GIT_PAGER', 'The pager for long output; core.pager and PAGER count too, as they do for Git'],

@@ -39,7 +39,7 @@ export interface ServerControl {
 export interface Outcome {
   /** What `--json` prints as `data`. */
   data: unknown
-  /** Lines for stdout. Users' text in them has been through `safe`. */
+  /** Lines for stdout. Users' text in them has been made safe; see text.ts. */
   lines?: string[]
   /** Bytes for stdout, exactly as they are: a patch, a page. */
   raw?: string | Uint8Array

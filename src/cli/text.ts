@@ -22,6 +22,11 @@ export function safeBlock(text: string): string {
   return text.replace(/[^\n\t]+/g, safe)
 }
 
+/** A path for stdout. A shell that reads it, as in `cd "$(…)"`, needs it exactly as it is. */
+export function safeOnTerminal(path: string, { terminal }: Context): string {
+  return terminal.stdout ? safe(path) : path
+}
+
 /** A note for stderr. Its later lines are indented, so that none can pass for another note. */
 export function formatNote(text: string): string {
   return `${safeBlock(text).replace(/\n(?=\S)/g, '\n  ')}\n`

@@ -26,3 +26,13 @@ t.test("a branch's name stays one word in the command that a hint gives", async 
   repo.hop('init')
   t.match(repo.json('hop', 'push').error.next, "git push -u REMOTE 'a;$(id)'")
 })
+
+t.test('a path that a shell reads is exact, even with a line break in it', async (t) => {
+  const repo = new Sandbox(t).repo({ a: 'a' }, 'two\nlines/repo')
+  const workspace = repo.sh('cd "$(git hop begin edit)"; pwd')
+  t.match(workspace, '/two\nlines/')
+  const inside = repo.cd(workspace)
+  t.equal(inside.git('hop', 'prompt', 'more'), workspace)
+  t.equal(inside.git('hop', 'refresh'), workspace)
+  t.equal(inside.sh('eval "$(git hop env)"; echo "$HOP_WORKSPACE"'), workspace)
+})

@@ -6,7 +6,7 @@ import type { OutputListener } from '../../hop/workspaces/provision/captured-run
 import { UsageError } from '../../system/errors.js'
 import { decodeText } from '../../system/text-encoding.js'
 import type { Context, Outcome } from '../command.js'
-import { safe, safeBlock } from '../text.js'
+import { safeBlock, safeOnTerminal } from '../text.js'
 
 export const statePositional = {
   state: { describe: "The attempt, or any of its states; by default, this workspace's" },
@@ -42,10 +42,11 @@ export async function promptText(
   return prompt ?? decodeText(await context.stdin(LIMITS.prompt))
 }
 
-export function startedOutcome(data: Started, notes: string[] = []): Outcome {
+export function startedOutcome(data: Started, context: Context, notes: string[] = []): Outcome {
   const { prompt, attempt, workspace } = data
   const stored = `stored the prompt as ${prompt.id}, in the attempt ${attempt.id}`
-  return { data, lines: [safe(workspace)], notes: [stored, ...data.notes, ...notes] }
+  const lines = [safeOnTerminal(workspace, context)]
+  return { data, lines, notes: [stored, ...data.notes, ...notes] }
 }
 
 export function finishedOutcome(data: Finished): Outcome {

@@ -29,6 +29,6 @@ export const beginCommand = defineCommand({
     const prompt = await promptText(args, context)
     const onOutput = liveOutput(context, json)
     const begun = await begin(context, { prompt, agent, session, onto, onOutput })
-    return startedOutcome(begun, syncNotes(begun.sync))
+    return startedOutcome(begun, context, syncNotes(begun.sync))
   },
 })

@@ -2,7 +2,7 @@ import { env } from '../../../hop/commands/env.js'
 import { openProject } from '../../../hop/open-project.js'
 import { shellQuoted } from '../../../system/shell-word.js'
 import { defineCommand } from '../../command.js'
-import { safe } from '../../text.js'
+import { safeOnTerminal } from '../../text.js'
 import { statePositional } from '../attempt-arguments.js'
 
 export const envCommand = defineCommand({
@@ -15,7 +15,7 @@ export const envCommand = defineCommand({
   async run({ state }, context) {
     const data = env(await openProject(context), { state })
     const lines = Object.entries(data).map(
-      ([name, value]) => `export ${name}=${shellQuoted(safe(value))}`,
+      ([name, value]) => `export ${name}=${shellQuoted(safeOnTerminal(value, context))}`,
     )
     return { data, lines }
   },

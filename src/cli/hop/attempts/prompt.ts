@@ -28,12 +28,10 @@ export const promptCommand = defineCommand({
     ["git hop prompt --from C_77b0 --new-attempt 'try a queue'", 'A rival from a checkpoint'],
   ],
   async run(args, context) {
-    const { from, agent, session, json } = args
+    const { from, agent, session, 'new-attempt': newAttempt, json } = args
     const text = await promptText(args, context)
-    const options = { from, agent, session, prompt: text, newAttempt: args['new-attempt'] }
-    const project = await openProject(context)
-    return startedOutcome(
-      await prompt(project, { ...options, onOutput: liveOutput(context, json) }),
-    )
+    const onOutput = liveOutput(context, json)
+    const options = { from, agent, session, prompt: text, newAttempt, onOutput }
+    return startedOutcome(await prompt(await openProject(context), options), context)
   },
 })

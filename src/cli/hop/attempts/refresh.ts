@@ -1,7 +1,7 @@
 import { refresh } from '../../../hop/commands/refresh.js'
 import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
-import { safe } from '../../text.js'
+import { safeOnTerminal } from '../../text.js'
 import { liveOutput, statePositional } from '../attempt-arguments.js'
 
 export const refreshCommand = defineCommand({
@@ -19,6 +19,6 @@ export const refreshCommand = defineCommand({
       data.state.id === data.saved.id
         ? 'there are no newer landings'
         : `merged ${data.base.id}; what the workspace held is saved as ${data.saved.id}`
-    return { data, lines: [safe(data.workspace)], notes: [note] }
+    return { data, lines: [safeOnTerminal(data.workspace, context)], notes: [note] }
   },
 })

@@ -6,7 +6,7 @@ import { writeDurably } from '../../../system/durable.js'
 import { CommandError } from '../../../system/errors.js'
 import { type Context, defineCommand } from '../../command.js'
 import { reportDocument } from '../../report/document.js'
-import { safe } from '../../text.js'
+import { safeOnTerminal } from '../../text.js'
 import { limitOption, olderStatesNotes } from './layout.js'
 
 export const reportCommand = defineCommand({
@@ -32,7 +32,7 @@ export const reportCommand = defineCommand({
     const file = join(project.folder, 'report.html')
     writeDurably(file, reportDocument(data), { sync: false })
     if (open) browse(file, context)
-    return { data: { ...data, file }, lines: [safe(file)], notes }
+    return { data: { ...data, file }, lines: [safeOnTerminal(file, context)], notes }
   },
 })
 
