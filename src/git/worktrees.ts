@@ -5,7 +5,7 @@ import { syncTogether, writeDurably } from '../system/durable.js'
 import { unlessAbsent } from '../system/errors.js'
 import { readIfPresent } from '../system/stamp.js'
 import { type Location, repositoryAt } from './repository/discovery.js'
-import { type Repository } from './repository/repository.js'
+import type { Repository } from './repository/repository.js'
 import { gitFileMode, makeGitFolder, writeGitFile } from './repository/permissions.js'
 import { gitSyncIn, keepsRefsInFiles, type RefsLocation } from './repository/ref-storage.js'
 import { PRIVATE_REF_SETTINGS } from './repository/run-sync.js'
@@ -22,7 +22,7 @@ const HEAD_OF_REFTABLE = 'ref: refs/heads/.invalid\n'
  * way, `git worktree add` leaves an entry that stops `git gc` and `git fsck`.
  */
 export async function addWorktree(from: Repository, path: string, commit: string): Promise<void> {
-  const { entry, draft } = placesOf(from, basename(path))
+  const [entry, draft] = [entryOf(from, basename(path)), draftOf(from, basename(path))]
   // Not recursive, so that this cannot bring back a repository that has just been deleted.
   for (const folder of [dirname(path), path]) if (!existsSync(folder)) mkdirSync(folder)
   if (keepsRefsInFiles(from)) makeGitFolder(from, `${draft}/refs`)
@@ -38,12 +38,13 @@ export async function addWorktree(from: Repository, path: string, commit: string
   }
   for (const [file, content] of Object.entries(files)) writeGitFile(from, file, content)
   writeFileSync(`${path}/.git`, `gitdir: ${entry}\n`)
+  // As `git worktree add` does: inherited, these two would misplace the new working tree.
   const config = join(draft, 'config.worktree')
   for (const key of config in files ? ['core.bare', 'core.worktree'] : []) {
     await git(from, ['config', '--file', config, '--unset-all', key], { expect: [KEY_ABSENT] })
   }
   await syncTogether([...Object.keys(files), `${path}/.git`])
-  // Only now, since `git gc` removes it while it is empty.
+  // Only now, since `git gc` removes `worktrees` while it is empty.
   makeGitFolder(from, dirname(entry))
   renameSync(draft, entry)
 }
@@ -71,28 +72,28 @@ export async function populateWorktree(worktree: Repository, tree: string): Prom
 
 /** Makes Git forget a worktree. Unlike `git worktree prune`, this touches no other. */
 export function unregisterWorktree(location: Location, name: string): void {
-  const { entry, draft } = placesOf(location, name)
+  const draft = draftOf(location, name)
   rmSync(draft, { recursive: true, force: true })
-  unlessAbsent(() => renameSync(entry, draft))
+  unlessAbsent(() => renameSync(entryOf(location, name), draft))
   rmSync(draft, { recursive: true, force: true })
 }
 
 /** Whether the checkout at `path` and this repository's worktree `name` name each other. */
-export function isLinked({ commonDir }: Location, name: string, path: string): boolean {
-  const gitDir = join(commonDir, 'worktrees', name)
+export function isLinked(location: Location, name: string, path: string): boolean {
+  const gitDir = entryOf(location, name)
   const backLink = readIfPresent(join(gitDir, 'gitdir'))?.toString().trimEnd() ?? ''
   return repositoryAt(path)?.gitDir === gitDir && resolve(gitDir, backLink) === join(path, '.git')
 }
 
 /** In a copied repository, `git worktree repair` would take over the original's worktree. */
-export function relinkWorktree({ commonDir }: Location, name: string, path: string): void {
-  const gitDir = join(commonDir, 'worktrees', name)
+export function relinkWorktree(location: Location, name: string, path: string): void {
+  const gitDir = entryOf(location, name)
   writeDurably(join(gitDir, 'gitdir'), `${join(path, '.git')}\n`, { mode: 0o666 })
   writeDurably(join(path, '.git'), `gitdir: ${gitDir}\n`, { mode: 0o666 })
 }
 
-export function isWorktreeLocked({ commonDir }: Location, name: string): boolean {
-  return existsSync(join(commonDir, 'worktrees', name, 'locked'))
+export function isWorktreeLocked(location: Location, name: string): boolean {
+  return existsSync(join(entryOf(location, name), 'locked'))
 }
 
 /** Moves HEAD alone, leaving any branch that it was on where it is. */
@@ -112,8 +113,14 @@ export async function holdsUnsharedWork(checkout: Repository): Promise<boolean> 
   return answers.some(Boolean)
 }
 
-function placesOf({ commonDir }: Location, name: string): { entry: string; draft: string } {
-  return { entry: join(commonDir, 'worktrees', name), draft: join(commonDir, `${name}.hop-draft`) }
+/** A worktree's own Git folder, by which Git knows of it. */
+function entryOf({ commonDir }: Location, name: string): string {
+  return join(commonDir, 'worktrees', name)
+}
+
+/** Where an entry lies, unseen by Git, while it is made or deleted. */
+function draftOf({ commonDir }: Location, name: string): string {
+  return join(commonDir, `${name}.hop-draft`)
 }
 
 /** Every worktree of the repository, with the full name of the branch that it has checked out. */

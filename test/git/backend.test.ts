@@ -4,6 +4,7 @@ import t from 'tap'
 import { adapterFor, describeBackend } from '../../src/git/backend/backend.js'
 import { mergeInProcess } from '../../src/git/diff/merge-in-process.js'
 import { diffTrees, listTree } from '../../src/git/diff/tree-listing.js'
+import { unfetchedIn } from '../../src/git/objects/blobs.js'
 import { readCommit, writePrivateCommit } from '../../src/git/objects/commits.js'
 import { readObject } from '../../src/git/objects/objects.js'
 import { editTree, treeChanges } from '../../src/git/objects/trees.js'
@@ -67,10 +68,12 @@ for (const [name, env] of Object.entries(SETUPS)) {
   })
 
   t.test(`${name}: a partial clone's absent object is not fetched`, async (t) => {
-    const repo = setUp(t, { a: 'a' })
+    const repo = setUp(t, { a: 'older' })
+    const head = repo.write({ a: 'a' }).commit()
     repo.git('config', 'uploadpack.allowFilter', 'true')
     repo.git('clone', '-qn', '--no-local', '--filter=blob:none', '.', '../partial')
     const [partial, oid] = [open(repo.cd('../partial')), repo.git('rev-parse', 'HEAD:a')]
+    t.same([...(await unfetchedIn(partial, head))], [oid])
     t.equal(await (await adapterFor(partial)).read(oid), undefined)
     const after = { mode: 0o100644, oid }
     t.ok(await editTree(partial, await treeOfHead(partial), [{ path: 'b', after }]))

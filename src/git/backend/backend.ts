@@ -7,13 +7,12 @@ import type { Adapter } from './adapter.js'
 import { gitAdapter } from './git-adapter.js'
 import { nodegitAdapter } from './nodegit-adapter.js'
 
-export interface BackendChoice {
+interface Backend {
   name: 'nodegit' | 'git'
   /** Why, as a clause that can follow "because". */
   reason: string
+  adapter: Adapter
 }
-
-type Backend = BackendChoice & { adapter: Adapter }
 
 const backends = new Recent<Promise<Backend>>(16)
 
@@ -21,7 +20,7 @@ export async function adapterFor(repository: Repository): Promise<Adapter> {
   return (await backendFor(repository)).adapter
 }
 
-export async function describeBackend(repository: Repository): Promise<BackendChoice> {
+export async function describeBackend(repository: Repository): Promise<Omit<Backend, 'adapter'>> {
   const { name, reason } = await backendFor(repository)
   return { name, reason }
 }

@@ -4,7 +4,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import type { Socket } from 'node:net'
 import type { Environment } from '../repository/discovery.js'
-import { gitFailure } from '../repository/run-sync.js'
+import { gitFailure, gitMissing } from '../repository/run-sync.js'
 
 /** Given the start of an answer, its whole length; undefined if that does not show yet. */
 export type AnswerLength = (start: Buffer) => number | undefined
@@ -45,14 +45,14 @@ export class BatchProcess {
   private start(): ChildProcessWithoutNullStreams {
     const child = spawn('git', this.args, { cwd: '/', env: this.env })
     let stderr = ''
-    let spawnError: Error | undefined
-    child.on('error', (error) => (spawnError = error))
+    let spawnFailure: Error | undefined
+    child.on('error', (error) => (spawnFailure = gitMissing(error.message)))
     // A write to a Git that has died is reported when it closes.
     child.stdin.on('error', () => {})
     child.stderr.on('data', (text) => (stderr = (stderr + text).slice(-4000)))
     child.stdout.on('data', this.answerReader())
     child.on('close', (_, signal) => {
-      if (this.child === child) this.recover(signal, gitFailure(this.args, stderr, spawnError))
+      if (this.child === child) this.recover(signal, spawnFailure ?? gitFailure(this.args, stderr))
     })
     return child
   }

@@ -57,7 +57,7 @@ interface Binding {
 }
 
 export const Option = { windowSize: 1, mappedLimit: 3, syncWrites: 19 } as const
-export const ObjectType = { commit: 1 } as const
+export const COMMIT_TYPE = 1
 
 /** Throws where no binding fits this Node. */
 export const binding = lazy(() => {

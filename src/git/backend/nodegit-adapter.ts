@@ -1,7 +1,7 @@
 // Objects and refs through nodegit, in this process.
 import { isUtf8 } from 'node:buffer'
 import type { Adapter, Directory, StoredDirectory } from './adapter.js'
-import { binding, bytesOf, call, ObjectType, Option } from './libgit2.js'
+import { binding, bytesOf, call, COMMIT_TYPE, Option } from './libgit2.js'
 import type * as Libgit2 from './libgit2.js'
 
 /** Throws, saying why, if nodegit will not do. `plumbing` writes the trees that libgit2 cannot. */
@@ -24,7 +24,7 @@ export async function nodegitAdapter(commonDir: string, plumbing: Adapter): Prom
       idFrom((done) =>
         type === 'blob'
           ? Blob.createFromBuffer(repository, bytes, bytes.length, done)
-          : odb.write(bytes.toString(), bytes.length, ObjectType[type], done),
+          : odb.write(bytes.toString(), bytes.length, COMMIT_TYPE, done),
       ),
 
     async writeTree(entries, original) {
@@ -56,6 +56,7 @@ export async function nodegitAdapter(commonDir: string, plumbing: Adapter): Prom
   }
 }
 
+/** How many repositories are being opened. libgit2's options hold for the whole process. */
 let opening = 0
 
 async function open(

@@ -1,10 +1,10 @@
 // Git's own three-way merge, on whole trees, with the user's drivers and rename settings.
-import { CommandError } from '../../system/errors.js'
 import { byPath, pathFromBytes, ROOT, type TreePath } from '../../system/tree-path.js'
 import { writePrivateCommit } from '../objects/commits.js'
 import { type Config, isPartialClone, readConfig } from '../repository/config.js'
 import type { Repository } from '../repository/repository.js'
 import { git } from '../repository/run.js'
+import { gitFailure } from '../repository/run-sync.js'
 
 /** Three trees. */
 export interface MergeSides {
@@ -70,11 +70,7 @@ export async function mergeCommits(
     starts: mergeStartsPrograms(await readConfig(repository)) ? 'filters' : undefined,
   })
   const [tree, ...records] = pathFromBytes(stdout).split('\0') as TreePath[]
-  if (!tree) {
-    throw new CommandError('git_failed', `'git merge-tree' failed: ${stderr}`, {
-      next: 'fix what Git reports, then run the command again',
-    })
-  }
+  if (!tree) throw gitFailure(args, stderr)
   return { tree, conflicts: exitCode === 0 ? [] : parseConflicts(records) }
 }
 
@@ -83,7 +79,7 @@ export function hasMergeDrivers(config: Config): boolean {
 }
 
 /** A driver, a filter, or the fetch of a missing blob. */
-export function mergeStartsPrograms(config: Config): boolean {
+function mergeStartsPrograms(config: Config): boolean {
   return (
     hasMergeDrivers(config) || config.flag('merge.renormalize', false) || isPartialClone(config)
   )

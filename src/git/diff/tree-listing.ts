@@ -1,6 +1,6 @@
 // Trees and their differences, as Git's own plumbing lists them.
 import { pathFromBytes, type TreePath } from '../../system/tree-path.js'
-import { type GitChange, type GitEntry } from '../objects/entry.js'
+import type { GitChange, GitEntry } from '../objects/entry.js'
 import type { Repository } from '../repository/repository.js'
 import { git, gitRecords } from '../repository/run.js'
 
@@ -31,7 +31,7 @@ export async function diffTrees(
   to: string,
 ): Promise<GitChange[]> {
   if (from === to) return []
-  return rawDiff(repository, ['diff-tree', '-r'], [from, to])
+  return parseRaw((await git(repository, ['diff-tree', '-r', ...RAW, from, to])).stdout).get('')!
 }
 
 /** As `diffTrees` for each pair of trees, in one process. Undefined where Git cannot read one. */
@@ -48,37 +48,30 @@ export async function diffManyTrees(
     const halves = [pairs.slice(0, pairs.length >> 1), pairs.slice(pairs.length >> 1)]
     return (await Promise.all(halves.map((half) => diffManyTrees(repository, half)))).flat()
   }
-  // Git repeats each line, then gives its records.
-  const answers = new Map<string, GitChange[]>()
-  let changes: GitChange[] = []
-  const parts = pathFromBytes(stdout).matchAll(/(\w+ \w+\n)|(:[^\0]+)\0([^\0]+)\0/gy)
-  for (const [, line, header, path] of parts) {
-    if (line) answers.set(line, (changes = []))
-    else changes.push(changeOf(header!, path as TreePath))
-  }
+  const answers = parseRaw(stdout)
   return lines.map((line) => answers.get(line))
 }
 
 /** The paths at which the index differs from a tree. */
-export function diffIndex(repository: Repository, tree: string): Promise<GitChange[]> {
-  return rawDiff(repository, ['diff-index', '--cached', '--diff-filter=u'], [tree])
+export async function diffIndex(repository: Repository, tree: string): Promise<GitChange[]> {
+  const args = ['diff-index', '--cached', '--diff-filter=u', ...RAW, tree]
+  return parseRaw((await git(repository, args)).stdout).get('')!
 }
 
-async function rawDiff(
-  repository: Repository,
-  command: string[],
-  trees: string[],
-): Promise<GitChange[]> {
-  const records = await gitRecords(repository, [...command, ...RAW, ...trees])
-  const changes: GitChange[] = []
-  for (let index = 0; index < records.length; index += 2) {
-    changes.push(changeOf(records[index]!, records[index + 1]!))
+/** The changes under each line that `--stdin` makes Git repeat. Without it, they are under ''. */
+function parseRaw(output: Buffer): Map<string, GitChange[]> {
+  let changes: GitChange[] = []
+  const byLine = new Map([['', changes]])
+  const parts = pathFromBytes(output).matchAll(/(\w+ \w+\n)|:([^\0]+)\0([^\0]+)\0/gy)
+  for (const [, line, header, path] of parts) {
+    if (line) byLine.set(line, (changes = []))
+    else changes.push(changeOf(header!, path as TreePath))
   }
-  return changes
+  return byLine
 }
 
 function changeOf(header: string, path: TreePath): GitChange {
-  const [oldMode, newMode, oldOid, newOid] = header.slice(1).split(' ')
+  const [oldMode, newMode, oldOid, newOid] = header.split(' ')
   return { path, before: entryOf(oldMode!, oldOid!), after: entryOf(newMode!, newOid!) }
 }
 

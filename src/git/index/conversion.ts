@@ -19,22 +19,15 @@ import type { GitEntry } from '../objects/entry.js'
 import { readIndex } from './index-reader.js'
 import { gitSyncIn } from '../repository/ref-storage.js'
 import type { Repository } from '../repository/repository.js'
+import { NO_HOOKS } from '../repository/run-sync.js'
 
 export const ATTRIBUTES_FILE = '.gitattributes'
 
-const LIST_LINES = [
-  '-c',
-  'core.fsmonitor=false',
-  'grep',
-  '--no-recurse-submodules',
-  '--no-color',
-  '--text',
-  '-e',
-  '',
-]
+// `git grep` for the empty pattern prints every line of every file that matches a pathspec.
+const LIST_LINES = ['grep', '--no-recurse-submodules', '--no-color', '--text', '-e', '']
 const attributesByTree = new Recent<string>(8)
 
-export interface Conversion {
+interface Conversion {
   /** A filter, `ident` or an encoding may change any byte, in both directions. */
   filters: boolean
   /** CRLF may become LF on the way in. */
@@ -90,6 +83,7 @@ export class ConversionRules {
     const file = onDisk(this.repository.root, path)
     const stats = unlessAbsent(() => lstatSync(file, { throwIfNoEntry: false }))
     if (stats?.isFile()) return readFileSync(file, 'latin1')
+    // What only a sparse index holds is not read, so it counts as a filter, which Git then judges.
     const unread = this.indexed(path)
     return unread ? `* filter=${unread.oid}` : ''
   }
@@ -127,7 +121,8 @@ export class ConversionRules {
       source &&
       gitSyncIn(repository, ['rev-parse', '-q', '--verify', '--end-of-options', `${source}^{tree}`])
     if (!tree) return ''
-    const args = [...LIST_LINES, tree, '--', `:(top,glob)**/${ATTRIBUTES_FILE}`]
+    const pathspec = `:(top,glob)**/${ATTRIBUTES_FILE}`
+    const args = [...NO_HOOKS, ...LIST_LINES, tree, '--', pathspec]
     const lines = attributesByTree.get(tree, () => gitSyncIn(repository, args) ?? '')
     // Without the tree's id, the signature stays the same while the attributes do.
     return lines.replaceAll(`${tree}:`, '')

@@ -5,14 +5,7 @@ import { type ObjectFormat, SHA_1, SHA_256 } from '../repository/object-format.j
 
 const HEADER = 12
 /** Where the fields of an entry start. Its flags follow the id, whose length varies. */
-export const Field = {
-  ctime: 0,
-  mtime: 8,
-  ino: 20,
-  mode: 24,
-  size: 36,
-  oid: 40,
-} as const
+export const Field = { ctime: 0, mtime: 8, dev: 16, ino: 20, mode: 24, size: 36, oid: 40 } as const
 export const Flag = { assumeUnchanged: 0x8000, extended: 0x4000, nameLength: 0x0fff } as const
 export const ExtendedFlag = { skipWorktree: 0x4000, intentToAdd: 0x2000 } as const
 

@@ -33,13 +33,10 @@ export function parseIndex(file: string): IndexFile {
     return new IndexFile(decodeIndex(readFileSync(file), readShared), mtimeMs)
   } catch (cause) {
     if (errorCode(cause) === 'EACCES') throw cause
-    throw new CommandError(
-      'index_unreadable',
-      `cannot read '${file}': ${(cause as Error).message}`,
-      {
-        next: "move it away, then run 'git reset' or roll back to make it anew",
-        cause,
-      },
-    )
+    const message = `cannot read '${file}': ${(cause as Error).message}`
+    throw new CommandError('index_unreadable', message, {
+      next: "move it away, then run 'git reset' or roll back to make it anew",
+      cause,
+    })
   }
 }

@@ -58,13 +58,14 @@ export async function draftIndex(
   const conversions = [...rules.inWholeTree(), ...wanted.edits.map(({ path }) => rules.at(path))]
   const starts =
     isPartialClone(config) || conversions.some(({ filters }) => filters) ? 'filters' : undefined
-  const copy = (): Draft => {
+  const freshDraft = (): Draft => {
     const draft = startDraft(file, owner)
     if (stamp) copyKeepingTime(file, draft)
     return { file: draft, starts }
   }
-  const isDone = isPlain(repository, wanted) && (await editFromDisk(repository, copy(), wanted))
-  if (!isDone) await editByIds(repository, copy(), wanted)
+  const isDone =
+    isPlain(repository, wanted) && (await editFromDisk(repository, freshDraft(), wanted))
+  if (!isDone) await editByIds(repository, freshDraft(), wanted)
   await syncTogether([draftOf(file, owner)])
   return stamp
 }
@@ -100,11 +101,7 @@ async function editByIds(
   draft: Draft,
   { edits, skipWorktree, assumeUnchanged }: IndexEdits,
 ): Promise<void> {
-  const run = async (
-    args: string[],
-    records: readonly string[],
-    expect?: number[],
-  ): Promise<void> => {
+  async function run(args: string[], records: readonly string[], expect?: number[]): Promise<void> {
     if (records.length > 0) await git(repository, args, { ...onDraft(draft, records), expect })
   }
   const format = objectFormatOf(repository)

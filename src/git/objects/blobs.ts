@@ -9,16 +9,11 @@ export async function objectSizes(
   oids: string[],
 ): Promise<Map<string, number>> {
   if (oids.length === 0) return new Map()
-  const listing = await gitText(
-    repository,
-    ['cat-file', '--buffer', '--batch-check=%(objectname) %(objectsize)'],
-    {
-      input: `${oids.join('\n')}\n`,
-      env: { GIT_NO_REPLACE_OBJECTS: '1' },
-    },
-  )
-  const found = listing.split('\n').filter((line) => !line.endsWith(' missing'))
-  return new Map(found.map((line) => line.split(' ')).map(([oid, size]) => [oid!, Number(size)]))
+  const args = ['cat-file', '--buffer', '--batch-check=%(objectname) %(objectsize)']
+  const input = `${oids.join('\n')}\n`
+  const listing = await gitText(repository, ['--no-replace-objects', ...args], { input })
+  const found = listing.matchAll(/^(\w+) (\d+)$/gm)
+  return new Map(Array.from(found, ([, oid, size]) => [oid!, Number(size)]))
 }
 
 /** Streams a blob's raw bytes into a file. Returns whether the repository has it. */
@@ -36,17 +31,20 @@ export async function writeBlobFrom(repository: Repository, file: string): Promi
   await git(repository, ['hash-object', '-w', '--no-filters', '--', file])
 }
 
+/** What the repository lacks of these trees, or of these commits' trees. Fetches nothing. */
+export async function missingBelow(
+  repository: Repository,
+  roots: readonly string[],
+): Promise<Set<string>> {
+  const args = ['rev-list', '--objects', '--no-walk', '--missing=print', '--quiet', '--stdin']
+  const input = [...new Set(roots)].map((oid) => `${oid}\n`).join('')
+  const listing = await gitText(repository, ['--no-replace-objects', ...args], { input })
+  return new Set(listing.match(/(?<=^\?)\w+/gm))
+}
+
 /** The objects of a commit's tree that a partial clone has not fetched. Fetches nothing. */
 export async function unfetchedIn(repository: Repository, commit: string): Promise<Set<string>> {
-  if (!isPartialClone(await readConfig(repository))) return new Set()
-  const args = [
-    'rev-list',
-    '--objects',
-    '--no-object-names',
-    '--no-walk',
-    '--missing=print',
-    commit,
-  ]
-  const { stdout } = await git(repository, ['--no-replace-objects', ...args])
-  return new Set(stdout.toString().match(/(?<=^\?)\w+/gm))
+  return isPartialClone(await readConfig(repository))
+    ? missingBelow(repository, [commit])
+    : new Set()
 }

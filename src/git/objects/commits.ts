@@ -31,12 +31,8 @@ export async function writePrivateCommit(
   { tree, parents, message }: Commit,
   time = Date.now(),
 ): Promise<string> {
-  const who = hopIdentity(time)
-  return writeCommit(
-    repository,
-    { tree, parents, message: `${message}\n` },
-    `author ${who}\ncommitter ${who}`,
-  )
+  const people = `author ${hopIdentity(time)}\ncommitter ${hopIdentity(time)}`
+  return writeCommit(repository, { tree, parents, message: `${message}\n` }, people)
 }
 
 /** The commit with another tree and parents. Its people and message stay; a signature cannot. */

@@ -2,7 +2,8 @@
 import { objectSizes } from './blobs.js'
 import { openObjects } from './objects.js'
 import type { Repository } from '../repository/repository.js'
-import { gitText } from '../repository/run.js'
+
+export { missingBelow } from './blobs.js'
 
 /** Those of these objects that Git cannot find. */
 export async function absentObjects(
@@ -11,18 +12,6 @@ export async function absentObjects(
 ): Promise<Set<string>> {
   const sizes = await objectSizes(repository, [...new Set(oids)])
   return new Set(oids.filter((oid) => !sizes.has(oid)))
-}
-
-/** The trees and blobs that these trees hold, and the repository lacks. Fetches nothing. */
-export async function missingBelow(
-  repository: Repository,
-  trees: readonly string[],
-): Promise<Set<string>> {
-  const args = ['rev-list', '--objects', '--missing=print', '--quiet', '--stdin']
-  const answers = await gitText(repository, args, {
-    input: [...new Set(trees)].map((tree) => `${tree}\n`).join(''),
-  })
-  return new Set(answers.match(/(?<=^\?)\w+/gm))
 }
 
 /** Whether an object can be read. Content that does not match its id cannot. */

@@ -87,7 +87,7 @@ export async function editTree(
   return edit(tree, edits, 0)
 }
 
-export interface TreeComparison {
+interface TreeComparison {
   /** In path order. A rename is two changes. */
   changes: GitChange[]
   /** The directories of `to` that differ from `from`. */

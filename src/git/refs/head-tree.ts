@@ -1,5 +1,4 @@
 import { readCommit } from '../objects/commits.js'
-
 import { objectFormatOf, type Repository } from '../repository/repository.js'
 import { readHead } from './read.js'
 

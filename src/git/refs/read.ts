@@ -16,36 +16,26 @@ const SYMBOLIC = 'ref: '
 const MOST_SYMBOLIC_HOPS = 5
 
 export function readHead(location: RefsLocation): Head {
-  const ref = branchOfHead(location)
-  return { ref, commit: ref ? readRef(location, ref) : detachedHead(location) }
-}
-
-function detachedHead(location: RefsLocation): string | null {
-  const value = keepsRefsInFiles(location)
+  const head = keepsRefsInFiles(location)
     ? readLooseRef(location.gitDir, 'HEAD')
-    : askAboutRefs(location, ['rev-parse', '--quiet', '--verify', 'HEAD'])
-  return value || null
+    : headByGit(location)
+  if (!head?.startsWith(SYMBOLIC)) return { ref: null, commit: head || null }
+  const ref = head.slice(SYMBOLIC.length)
+  return { ref, commit: readRef(location, ref) }
 }
 
-function branchOfHead(location: RefsLocation): string | null {
-  if (!keepsRefsInFiles(location))
-    return askAboutRefs(location, ['symbolic-ref', '-q', 'HEAD']) || null
-  const head = readText(`${location.gitDir}/HEAD`)?.trim()
-  return head?.startsWith(SYMBOLIC) ? head.slice(SYMBOLIC.length) : null
+/** What the file HEAD would hold, if refs were files. */
+function headByGit(location: RefsLocation): string {
+  const ref = askAboutRefs(location, ['symbolic-ref', '-q', 'HEAD'])
+  return ref ? SYMBOLIC + ref : askAboutRefs(location, ['rev-parse', '--quiet', '--verify', 'HEAD'])
 }
 
 /** The object that a full ref name points to, or null. */
 export function readRef(location: RefsLocation, name: string): string | null {
   if (!keepsRefsInFiles(location)) {
     // Unlike `rev-parse`, this takes no `main~1` for a ref. It lists the refs below `name` too.
-    const listing = askAboutRefs(location, [
-      'for-each-ref',
-      '--count=1',
-      '--format=%(objectname) %(refname)',
-      '--',
-      name,
-    ])
-    const [oid, found] = listing.split(' ')
+    const args = ['for-each-ref', '--count=1', '--format=%(objectname) %(refname)', '--', name]
+    const [oid, found] = askAboutRefs(location, args).split(' ')
     return found === name ? oid! : null
   }
   const { commonDir } = location

@@ -12,7 +12,7 @@ import { readLooseRef, readPackedRef } from './read.js'
 import { keepsRefsInFiles } from '../repository/ref-storage.js'
 
 /** Makes `content` the locked file, which lets go of its lock. */
-export type CommitFile = (file: string, content: string | Buffer) => void
+type CommitFile = (file: string, content: string | Buffer) => void
 
 const FOLDER = 'hop-refs'
 const KERNEL_LOCK = 'mutex'
@@ -24,7 +24,8 @@ export function withRefLocks<T>(
   action: (commit: CommitFile) => T,
 ): Promise<T> {
   return exclusively(location, async () => {
-    const lockOf = (file: string): DraftLock => new DraftLock(file, trace(location, 'draft', file))
+    const lockOf = (file: string): DraftLock =>
+      new DraftLock(file, traceOf(location, 'draft', file))
     for (const lock of files.map(lockOf)) {
       writeGitFile(location, lock.draft, '')
       await awaitLock(lock.path, () => {
@@ -50,7 +51,7 @@ export function whileWritingPrivateRef(
   return exclusively(location, async () => {
     if (keepsRefsInFiles(location)) {
       await awaitLock(`${file}.lock`)
-      writeFileSync(trace(location, 'note', file), '')
+      writeFileSync(traceOf(location, 'note', file), '')
     } else {
       // Reftable has one lock for all refs, so nothing could prove it ours.
       await awaitLock(`${location.commonDir}/reftable/tables.list.lock`)
@@ -68,12 +69,12 @@ function exclusively<T>(location: Location, action: () => Promise<T>): Promise<T
   const kernelLock = join(location.commonDir, FOLDER, KERNEL_LOCK)
   if (!existsSync(kernelLock)) writeGitFile(location, kernelLock, '')
   return withLock(kernelLock, async () => {
-    clear(location)
-    return action().finally(() => clear(location))
+    clearTraces(location)
+    return action().finally(() => clearTraces(location))
   })
 }
 
-function clear(location: Location): void {
+function clearTraces(location: Location): void {
   for (const each of tracesIn(location)) {
     const [kind, ...parts] = each.split('~')
     const name = parts.join('/')
@@ -98,8 +99,11 @@ function isOwnPrivateLock({ commonDir }: Location, name: string): boolean {
   return !isPacked && !existsSync(join(commonDir, 'logs', name))
 }
 
-/** Such as `draft~refs~heads~main`. No ref's name can hold a `~`. */
-function trace({ commonDir }: Location, kind: 'draft' | 'note', file: string): string {
+/**
+ * The file that says that we are locking `file`, such as `draft~refs~heads~main`: no ref's name can
+ * hold a `~`. A draft is that of a DraftLock. A note is empty, and Git or libgit2 takes the lock.
+ */
+function traceOf({ commonDir }: Location, kind: 'draft' | 'note', file: string): string {
   return join(commonDir, FOLDER, [kind, ...relative(commonDir, file).split('/')].join('~'))
 }
 

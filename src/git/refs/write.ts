@@ -11,7 +11,7 @@ import { pathFromText, type TreePath } from '../../system/tree-path.js'
 import { hopIdentity } from '../objects/commits.js'
 import { adapterFor } from '../backend/backend.js'
 import { readConfig } from '../repository/config.js'
-import { PRIVATE_REF_SETTINGS } from '../repository/run-sync.js'
+import { PRIVATE_REF_SETTINGS, WAIT_FOR_REFTABLE } from '../repository/run-sync.js'
 import { keepsRefsInFiles } from '../repository/ref-storage.js'
 import type { Repository } from '../repository/repository.js'
 import { git, gitText, nulTerminated } from '../repository/run.js'
@@ -47,7 +47,7 @@ export async function mirrorRef(repository: Repository, name: string, oid: strin
   })
 }
 
-export interface RefMove {
+interface RefMove {
   ref: string
   /** Null if the ref must not exist yet. */
   from: string | null
@@ -68,6 +68,7 @@ export async function moveRef(
   const logs = [join(commonDir, 'logs', ref), ...(movesHead ? [`${gitDir}/logs/HEAD`] : [])]
 
   const hasHook = await hasTransactionHook(repository)
+  // Git is left the rare cases: it makes refs and reflogs, follows symbolic refs and runs the hook.
   const isUsual =
     keepsRefsInFiles(repository) &&
     !hasHook &&
@@ -77,7 +78,7 @@ export async function moveRef(
     !readLooseRef(commonDir, ref)?.startsWith('ref:')
   if (!isUsual) {
     const args = ['update-ref', '--create-reflog', '-m', reason, ref, to, from ?? '']
-    await git(repository, ['-c', 'reftable.lockTimeout=1000', ...args], {
+    await git(repository, [...WAIT_FOR_REFTABLE, ...args], {
       starts: hasHook ? 'hooks' : undefined,
     })
     return
@@ -95,7 +96,7 @@ export async function moveRef(
 }
 
 /** Whether the user has a hook that Git tells of each move of a ref, in a file or in the config. */
-export async function hasTransactionHook(repository: Repository): Promise<boolean> {
+async function hasTransactionHook(repository: Repository): Promise<boolean> {
   const hook = 'reference-transaction'
   const config = await readConfig(repository)
   const folder = config.path('core.hooksPath') ?? join(repository.commonDir, 'hooks')
@@ -109,9 +110,8 @@ export async function hasTransactionHook(repository: Repository): Promise<boolea
 export async function deleteRefs(repository: Repository, names: readonly string[]): Promise<void> {
   if (!keepsRefsInFiles(repository)) {
     const input = nulTerminated(names.flatMap((name) => [`delete ${pathFromText(name)}`, '']))
-    await git(repository, [...PRIVATE_REF_SETTINGS, 'update-ref', '--no-deref', '-z', '--stdin'], {
-      input,
-    })
+    const args = [...PRIVATE_REF_SETTINGS, 'update-ref', '--no-deref', '-z', '--stdin']
+    await git(repository, args, { input })
     return
   }
   const { commonDir } = repository
@@ -135,11 +135,8 @@ export async function listRefs(
   repository: Repository,
   prefix: string,
 ): Promise<Map<string, string>> {
-  const listing = await gitText(repository, [
-    'for-each-ref',
-    '--format=%(refname) %(objectname)',
-    prefix,
-  ])
+  const args = ['for-each-ref', '--format=%(refname) %(objectname)', prefix]
+  const listing = await gitText(repository, args)
   return new Map([...listing.matchAll(/^(\S+) (\w+)$/gm)].map(([, ref, oid]) => [ref!, oid!]))
 }
 

@@ -62,12 +62,12 @@ async function runRemote(
   args: string[],
   more?: GitOptions,
 ): Promise<Answer> {
-  // A hook whose tests make repositories must not inherit the name of this one.
+  // A hook whose tests make repositories must not inherit GIT_DIR, so Git is left to find this one.
   const isFound = repositoryAt(repository.root)?.gitDir === repository.gitDir
   const spelled = gitDirAsSpelled(repository)
   const PWD = spelled === repository.gitDir ? repository.root : dirname(spelled)
-  const unnamed = isFound ? { GIT_DIR: undefined, GIT_WORK_TREE: undefined, PWD } : {}
-  const env = { ...unnamed, HOP_PUBLISHING: repository.root }
+  const foundByGit = isFound ? { GIT_DIR: undefined, GIT_WORK_TREE: undefined, PWD } : {}
+  const env = { ...foundByGit, HOP_PUBLISHING: repository.root }
   const result = await whileMayPrompt(() =>
     git(repository, args, { ...more, env, starts: 'hooks', expect: [1, 128] }),
   )

@@ -71,7 +71,7 @@ export async function standingOf(
   return { name, ...(await divergence(repository, ours, theirs)) }
 }
 
-/** The ref that tracks a branch's upstream; empty if there is none. Git answers only for a branch that has a commit. */
+/** The ref that tracks a branch's upstream; empty if there is none, or the branch has no commit. */
 async function trackingRef(
   repository: Repository,
   config: Config,

@@ -8,7 +8,7 @@ import { pathFromBytes, type TreePath } from '../../system/tree-path.js'
 import type { Repository } from './repository.js'
 import { git } from './run.js'
 
-export interface MonitorAnswer {
+interface MonitorAnswer {
   token: string
   /** Undefined if the daemon cannot tell. A directory ends in `/`. */
   paths: TreePath[] | undefined

@@ -2,7 +2,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs'
 import { dirname, isAbsolute, relative } from 'node:path'
 import { CommandError } from '../../system/errors.js'
 import { Recent } from '../../system/recent.js'
-import { readIfPresent, stampOf } from '../../system/stamp.js'
+import { readIfPresent, readText, stampOf } from '../../system/stamp.js'
 import { type Environment, type Location, locateRepository } from './discovery.js'
 import { type ObjectFormat, SHA_1, SHA_256 } from './object-format.js'
 import { keepsRefsInFiles, type RefsLocation } from './ref-storage.js'
@@ -12,15 +12,12 @@ import { gitSync } from './run-sync.js'
 export interface Caller {
   cwd: string
   env: Environment
-  /** True in the resident server, which may run none of the user's programs. */
-  resident?: boolean
 }
 
 /** One working tree, as one caller sees it. Plain data. */
 export interface Repository extends Location {
   /** The caller's environment, without the variables that select a repository. */
   env: Environment
-  resident: boolean
 }
 
 const SELECTS_A_REPOSITORY = [
@@ -39,7 +36,7 @@ const SELECTS_A_REPOSITORY = [
 const answers = new Recent<string>(64)
 
 /** Finds the caller's repository, and refuses one that is not supported. Writes nothing. */
-export function openRepository({ cwd, env, resident = false }: Caller): Repository {
+export function openRepository({ cwd, env }: Caller): Repository {
   const location = locateRepository(cwd, env)
   // Node turns each byte of a path that is not UTF-8 into this character.
   if (!location && cwd.includes('\ufffd')) {
@@ -56,11 +53,16 @@ export function openRepository({ cwd, env, resident = false }: Caller): Reposito
   const root = needsGitToFindRoot(location) ? rootByGit(location, { cwd, env }) : location.root
   const cleaned = { ...env }
   for (const name of SELECTS_A_REPOSITORY) if (name in cleaned) cleaned[name] = undefined
-  return { ...location, root, env: cleaned, resident }
+  return { ...location, root, env: cleaned }
 }
 
-export function objectFormatOf(location: RefsLocation): ObjectFormat {
-  return extensionOf(location, 'objectformat') === 'sha256' ? SHA_256 : SHA_1
+/** Git is asked only if the config has the word in it at all, so that most commands start no Git. */
+export function objectFormatOf({ commonDir, env = process.env }: RefsLocation): ObjectFormat {
+  const file = `${commonDir}/config`
+  if (!/objectformat/i.test(readText(file) ?? '')) return SHA_1
+  const ask = (): string =>
+    gitSync(['config', '--file', file, 'extensions.objectformat'], env) ?? ''
+  return answers.get(file + stampOf(file), ask) === SHA_256.name ? SHA_256 : SHA_1
 }
 
 export function usesSha256(location: Location): boolean {
@@ -92,14 +94,6 @@ function refuseUnsupported(location: RefsLocation): void {
     'keeps its refs outside its Git folder',
     "use a clone of it: 'git clone' keeps them inside",
   )
-}
-
-/** Git is asked only if the config has the name in it at all, so that most commands start no Git. */
-function extensionOf({ commonDir, env = process.env }: RefsLocation, name: string): string {
-  const file = `${commonDir}/config`
-  if (!readIfPresent(file)?.toString().toLowerCase().includes(name)) return ''
-  const args = ['config', '--file', file, `extensions.${name}`]
-  return answers.get([...args, stampOf(file)].join(), () => gitSync(args, env) ?? '')
 }
 
 /**

@@ -3,13 +3,20 @@ import { spawnSync } from 'node:child_process'
 import { CommandError } from '../../system/errors.js'
 import type { Environment } from './discovery.js'
 
-/** For a write to a private ref: no hook, whether from a file or the config, and a sync. */
-export const PRIVATE_REF_SETTINGS = [
+// Hooks that are defined in the config run whatever core.hooksPath says.
+export const NO_HOOKS = [
   'core.hooksPath=/dev/null',
+  'core.fsmonitor=false',
+  'hook.post-index-change.enabled=false',
   'hook.reference-transaction.enabled=false',
-  'core.fsync=reference',
-  'reftable.lockTimeout=1000',
 ].flatMap((setting) => ['-c', setting])
+export const WAIT_FOR_REFTABLE = ['-c', 'reftable.lockTimeout=1000']
+export const PRIVATE_REF_SETTINGS = [
+  ...NO_HOOKS,
+  ...WAIT_FOR_REFTABLE,
+  '-c',
+  'core.fsync=reference',
+]
 
 /** Git's output without its final newline; undefined for exit code 1, which means "there is none". */
 export function gitSync(args: string[], env: Environment, cwd = '/'): string | undefined {
@@ -21,14 +28,19 @@ export function gitSync(args: string[], env: Environment, cwd = '/'): string | u
   })
   if (status === 0) return stdout.replace(/\n$/, '')
   if (status === 1) return undefined
-  throw gitFailure(args, stderr, error)
+  throw error ? gitMissing(error.message) : gitFailure(args, stderr)
 }
 
-/** `spawnError` is given if Git did not start at all. */
-export function gitFailure(args: string[], stderr: string, spawnError?: Error): CommandError {
-  const command = args.find((arg, index) => arg !== '-c' && args[index - 1] !== '-c')
-  const [code, message, next] = spawnError
-    ? ['git_missing', `cannot run 'git': ${spawnError.message}`, 'put Git on the PATH']
-    : ['git_failed', `'git ${command}' failed: ${stderr.trim()}`, 'fix what Git reports']
-  return new CommandError(code, message, { next: `${next}, then run the command again` })
+export function gitMissing(reason: string): CommandError {
+  return new CommandError('git_missing', `cannot run 'git': ${reason}`, {
+    next: 'put Git on the PATH, then run the command again',
+  })
+}
+
+export function gitFailure(args: readonly string[], said: string, exitCode?: number): CommandError {
+  const command = args.find((arg, index) => !arg.startsWith('-') && args[index - 1] !== '-c')
+  return new CommandError('git_failed', `'git ${command}' failed: ${said.trim()}`, {
+    next: 'fix what Git reports, then run the command again',
+    data: { args, exitCode },
+  })
 }

@@ -1,9 +1,9 @@
-// The one place that runs git.
-import { CommandError } from '../../system/errors.js'
+// Runs a Git command to its end. See also run-sync.ts, and backend/batch-process.ts.
 import { runProgram } from '../../system/run-program.js'
 import { pathFromBytes, type TreePath } from '../../system/tree-path.js'
 import type { Environment } from './discovery.js'
 import { gitDirAsSpelled, type Repository } from './repository.js'
+import { gitFailure, gitMissing, NO_HOOKS } from './run-sync.js'
 
 export interface GitOptions {
   input?: string | Uint8Array
@@ -21,19 +21,12 @@ export interface GitOptions {
   verbatim?: boolean
 }
 
-export interface GitResult {
+interface GitResult {
   exitCode: number
   stdout: Buffer
   stderr: string
 }
 
-// Hooks that are defined in the config run whatever core.hooksPath says.
-const NO_HOOKS = [
-  'core.hooksPath=/dev/null',
-  'core.fsmonitor=false',
-  'hook.post-index-change.enabled=false',
-  'hook.reference-transaction.enabled=false',
-].flatMap((setting) => ['-c', setting])
 // By default Git syncs neither loose objects nor refs.
 const DURABLE = ['-c', 'core.fsync=loose-object,reference', '-c', 'core.fsyncMethod=batch']
 
@@ -59,14 +52,8 @@ export async function git(
   })
   const stderr = result.stderr.toString().trim()
   if (!failure || expect.includes(exitCode)) return { exitCode, stdout, stderr }
-  if (failure.code === 'ENOENT') {
-    throw new CommandError('git_missing', "cannot run 'git'", { next: 'put Git on the PATH' })
-  }
-  const command = args.find((arg, index) => !arg.startsWith('-') && args[index - 1] !== '-c')
-  throw new CommandError('git_failed', `'git ${command}' failed: ${stderr || failure.message}`, {
-    next: 'fix what Git reports, then run the command again',
-    data: { args, exitCode },
-  })
+  if (failure.code === 'ENOENT') throw gitMissing('it was not found')
+  throw gitFailure(args, stderr || failure.message, exitCode)
 }
 
 /** Git's output without its final newline. */
