@@ -1,7 +1,7 @@
 // The Git directory, the checkout and folders in it, each on a mount of its own.
 import { spawnSync } from 'node:child_process'
 import t from 'tap'
-import { FILES } from '../support/hyperion.js'
+import { FILES, SDK } from '../support/hyperion.js'
 import { propose } from '../support/landing.js'
 import { assertMovedWhole, unpackOldStore } from '../support/old-store.js'
 import { Place, Sandbox } from '../support/sandbox.js'
@@ -107,3 +107,37 @@ t.test('a store of format 1 moves to another mount', { skip }, async (t) => {
   const repo = withMounts(unpackOldStore(new Sandbox(t).repo()), ['.git'])
   t.doesNotThrow(() => assertMovedWhole(repo))
 })
+
+/** Runs a script with `../outside` mounted on the file `my file`. */
+function withMountedFile(t, script: string, env = {}) {
+  const repo = new Sandbox(t).repo({ ...FILES, 'my file': 'one\n' })
+  const mount = `cp 'my file' ../outside; mount --bind ../outside 'my file'`
+  return repo.withEnv(env).ok('unshare', ['-m', 'sh', '-ec', `${mount}; ${script}`])
+}
+
+t.test('a mounted file is saved, and then written in place', { skip }, async (t) => {
+  const script = `git hyperion checkpoint >&2; echo a longer text | tee a > 'my file'; chmod 600 'my file'
+    for command in rollback redo; do git hyperion $command >&2; cat a ../outside; stat -c %a ../outside; done`
+  t.equal(withMountedFile(t, script), 'a\none\n644\na longer text\na longer text\n600')
+})
+
+t.test('a watcher sees a write to a mounted file', { skip }, async (t) => {
+  const program = `const workspace = new (require('${SDK}').HyperionWorkspace)('.')
+    workspace.snapshot().then(async () => {
+      fs.writeFileSync('../outside', 'two')
+      console.log(...(await workspace.status()).modified)
+      await workspace.dispose()
+    })`
+  t.equal(withMountedFile(t, 'node -e "$PROGRAM"', { PROGRAM: program }), 'my file')
+})
+
+for (const [name, script] of Object.entries({
+  'is read-only': `git hyperion checkpoint; echo two > ../outside; mount -o remount,bind,ro 'my file'`,
+  'would have to go': 'git hyperion checkpoint; touch new; mount --bind ../outside new',
+})) {
+  t.test(`a mounted file that ${name} is refused before any write`, { skip }, async (t) => {
+    const rest = `echo edited > a; git hyperion --json rollback | grep -o mount_point; cat a
+      git hyperion rollback -- a >&2; cat a`
+    t.equal(withMountedFile(t, `(${script}) >&2; ${rest}`), 'mount_point\nedited\na')
+  })
+}

@@ -11,6 +11,7 @@ import {
   type TreePath,
 } from '../../system/tree-path.js'
 import { type Change, sameEntry } from '../files/entry.js'
+import { writeInPlace } from '../files/mounted-files.js'
 import { readEntry, statPath, stillAsSeen } from '../files/read-entry.js'
 import {
   type Directories,
@@ -120,11 +121,15 @@ class Writer {
     }
   }
 
-  create({ path, found, after }: Pending, file: string | Buffer | undefined): void {
+  create({ path, found, after, isMounted }: Pending, file: string | Buffer | undefined): void {
     if (!after || this.skipped.has(path)) return
     if (!this.makeParents(path)) return void this.skipped.add(path)
     if (after.kind === 'directory') {
       if (!this.makeDirectory(path, OWNER_MAY_WRITE)) this.skipped.add(path)
+    } else if (isMounted) {
+      if (this.isStill(path, found, this.stat(path))) writeInPlace(this.at(path), file!, after.mode)
+      else this.skipped.add(path)
+      this.displaced.push(file!)
     } else if (!this.replace(path, found?.kind === 'directory' ? undefined : found, file!)) {
       this.skipped.add(path)
     }

@@ -15,6 +15,7 @@ import {
 } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import { type Change, type Entry, sameEntry } from '../files/entry.js'
+import { canWriteInPlace, mountPointsIn } from '../files/mounted-files.js'
 import { readEntry, type Seen, statPath, stillAsSeen } from '../files/read-entry.js'
 import { isSafePath } from '../files/safe-path.js'
 import type { Content } from './staged-file.js'
@@ -47,19 +48,30 @@ export interface Plan {
 /** A step still to do, with what was at its path when it was checked. */
 export interface Pending extends Change {
   found: Seen | undefined
+  /** A mounted file cannot be renamed over, and is written in place. */
+  isMounted: boolean
 }
 
 export interface Examined {
   pending: Pending[]
   /** Paths that are in neither of their states, or that something unsaved stands in the way of. */
   blocked: TreePath[]
+  /** Those of them that are mounted files, and cannot be written in place. */
+  mounted: TreePath[]
 }
 
 /** Refuses a plan that would overwrite what it does not know, or write outside the tree. */
 export function checkPlan(target: RewriteTarget, plan: Plan, directories?: Directories): Pending[] {
-  const { pending, blocked } = examinePlan(target, plan, false, directories)
+  const { pending, blocked, mounted } = examinePlan(target, plan, false, directories)
   if (blocked.length === 0) return pending
-  const paths = blocked.map(pathText)
+  const paths = (mounted.length > 0 ? mounted : blocked).map(pathText)
+  if (mounted.length > 0) {
+    const message = `${quoteList(paths)} is a mount point, and cannot be replaced or removed`
+    throw new RefusedError('mount_point', message, {
+      next: 'run the command where that file is not mounted, or leave it out by naming other paths',
+      data: { paths },
+    })
+  }
   throw new RefusedError('path_in_the_way', `${quoteList(paths)} would be overwritten`, {
     next: 'move what is there out of the way, then run the command again',
     data: { paths },
@@ -86,6 +98,8 @@ export function examinePlan(
     () => new Set(steps.filter(({ after }) => !after).map(({ path }) => statPath(root, path)?.ino)),
   )
 
+  const mountPoints = lazy(() => new Set(mountPointsIn(root)))
+
   const wouldBeEmpty = (directory: TreePath): boolean =>
     readdirSync(onDisk(root, directory), 'latin1').every((name) => {
       const path = childOf(directory, name)
@@ -101,7 +115,7 @@ export function examinePlan(
     return step ? (step.after?.kind ?? 'directory') === 'directory' : !statPath(root, first)
   }
 
-  const examined: Examined = { pending: [], blocked: [] }
+  const examined: Examined = { pending: [], blocked: [], mounted: [] }
   for (const step of steps) {
     const { path, before, after } = step
     const named = isRealDirectory(parentOf(path)) && !hasLeft(path) && statPath(root, path)
@@ -120,7 +134,11 @@ export function examinePlan(
     const hasRoom =
       !after ||
       (hasRoomAbove(path) && (!isDirectory || after.kind === 'directory' || wouldBeEmpty(path)))
-    if (isKnown && hasRoom) examined.pending.push({ path, before, after, found })
+    const isMounted = found !== undefined && !isDirectory && mountPoints().has(path)
+    const isStuck = isMounted && !canWriteInPlace(onDisk(root, path), after)
+    if (isStuck) examined.mounted.push(path)
+    if (isKnown && hasRoom && !isStuck)
+      examined.pending.push({ path, before, after, found, isMounted })
     else examined.blocked.push(path)
   }
   for (const { direction, path, parked } of moves) {

@@ -1,9 +1,10 @@
 // The checked rewrite: moves a working tree from one known state to another.
 //
 // Order: check the whole plan; stage and verify all content; let the caller record the intent
-// durably; then replace each path atomically. Until the intent is recorded, a failure has touched
-// nothing. After it, `resumeRewrite` finishes the work. The caller holds a lock, has saved whatever
-// the steps replace, and keeps the intent until `syncRewritten` has returned.
+// durably; then replace each path, atomically unless it is a mounted file. Until the intent is
+// recorded, a failure has touched nothing. After it, `resumeRewrite` finishes the work. The caller
+// holds a lock, has saved whatever the steps replace, and keeps the intent until `syncRewritten`
+// has returned.
 import { readHead } from '../../git/refs/read.js'
 import { syncFileSystem, syncPath } from '../../system/durable.js'
 import { CommandError, errorCode, isAbsence, RefusedError } from '../../system/errors.js'

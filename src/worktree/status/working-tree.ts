@@ -1,4 +1,4 @@
-// A working tree under observation: its stat cache, the rules in force, and its change source.
+// A working tree that is being watched or scanned: its stat cache, the rules in force, and its change source.
 // One caller at a time; see `TreePool`.
 import { chownSync, statSync, utimesSync } from 'node:fs'
 import { dirname } from 'node:path'
@@ -9,6 +9,7 @@ import { Coverage, type CoverageSettings } from '../ignore/coverage.js'
 import { loadStatCache, saveStatCache } from './stat-cache-file.js'
 import { StatCache } from './stat-cache.js'
 import { learnDirectory, setRules, TrackedPaths } from './live-rules.js'
+import { mountPointsIn } from '../files/mounted-files.js'
 import { readEntry, type Seen } from '../files/read-entry.js'
 import { removeAbandonedStaging } from '../rewrite/mounts.js'
 import { readMany } from './read-many.js'
@@ -36,6 +37,8 @@ export class WorkingTree {
   private readonly tracked: TrackedPaths
   /** Files with several hard links, which can change with no event at their own path. */
   private readonly linked = new Set<TreePath>()
+  /** As of the last scan. A mounted file, too, changes with no event at its own path. */
+  private mountPoints: TreePath[] = []
   /** Directories whose rules on disk may not be those in force. */
   private readonly staleRules = new Set<TreePath>()
   /** Paths to look at in the next pass, whatever the source says. */
@@ -76,7 +79,9 @@ export class WorkingTree {
         this.invalidate(ROOT, Invalidation.stat)
       this.rootInode = ino
       this.rootDevice = dev
-      for (const path of this.linked) this.invalidate(path, Invalidation.stat)
+      if (this.invalidated.has(ROOT)) this.mountPoints = mountPointsIn(this.repository.root)
+      const mounted = this.mountPoints.filter((path) => this.statCache.get(path)?.oid)
+      for (const path of [...this.linked, ...mounted]) this.invalidate(path, Invalidation.stat)
       for (const path of events ?? []) this.invalidate(path, Invalidation.content)
       if (isLive) this.readStaleRules()
       // A watcher's first walk must see each file itself: after the watch, and with its links.
