@@ -30,7 +30,7 @@ export async function compareWithTree(
     ({ before, after }) => hasContent(before) && after?.kind === 'oversize',
   )
   for (const { path } of grown) {
-    const seen = lookAt(repository.root, path)
+    const seen = lookAt(repository.root, path, { format: store.format })
     if (hasContent(seen)) statCache.set(path, seen)
   }
   return { changes: grown.length > 0 ? await statCache.changesFrom(baseline) : changes, justRead }

@@ -1,7 +1,6 @@
 // Hyperion's SDK. Each method is one call of the engine.
 import { resolve } from 'node:path'
-import { locateRepository } from '../git/repository/discovery.js'
-import type { Caller } from '../git/repository/repository.js'
+import { type Caller, openRepository } from '../git/repository/repository.js'
 import { toCommandError, UsageError } from '../system/errors.js'
 import { watchedTrees } from '../worktree/status/tree-pool.js'
 import type { Changes } from './changes.js'
@@ -180,12 +179,15 @@ export class HyperionWorkspace {
 
   /** Stops watching. Checkpoints stay on disk. */
   async dispose(): Promise<void> {
-    const root = this.isDisposed
-      ? undefined
-      : locateRepository(this.caller.cwd, this.caller.env)?.root
+    let root = this.caller.cwd
+    try {
+      if (!this.isDisposed) root = openRepository(this.caller).root
+    } catch {
+      // The repository is gone, or was never usable.
+    }
     this.isDisposed = true
-    await closeStores(root ?? this.caller.cwd)
-    await watchedTrees.forget(root ?? this.caller.cwd)
+    await closeStores(root)
+    await watchedTrees.forget(root)
   }
 
   [Symbol.asyncDispose](): Promise<void> {

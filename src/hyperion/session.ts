@@ -1,6 +1,11 @@
 // Opens a working tree's store and stat cache for one operation, under the store's lock.
 import { existsSync, mkdirSync } from 'node:fs'
-import { type Caller, openRepository, type Repository } from '../git/repository/repository.js'
+import {
+  type Caller,
+  objectFormatOf,
+  openRepository,
+  type Repository,
+} from '../git/repository/repository.js'
 import { tryLock, withLock } from '../system/lock.js'
 import { removeAbandonedStaging } from '../worktree/rewrite/mounts.js'
 import { TreePool, watchedTrees } from '../worktree/status/tree-pool.js'
@@ -72,7 +77,7 @@ function withStore<T>(
   return withLock(lockOf(folder), () =>
     pool.use(repository, `${folder}/ledger`, async (tree) => {
       const wasOpen = open.has(folder)
-      const store = await storeAt(folder, repository.root)
+      const store = await storeAt(folder, repository)
       const hyperion: Hyperion = { repository, cwd, options, store, tree, warnings: [] }
       try {
         removeAbandonedStaging(repository)
@@ -93,14 +98,15 @@ function withStore<T>(
   )
 }
 
-async function storeAt(folder: string, root: string): Promise<Store> {
+async function storeAt(folder: string, repository: Repository): Promise<Store> {
+  const { root } = repository
   const known = open.get(folder)
   if (known?.root === root && known.store.isCurrent()) {
     known.settling.refresh()
     return known.store
   }
   close(folder)
-  const store = await Store.open(folder)
+  const store = await Store.open(folder, objectFormatOf(repository))
   const settling = setTimeout(settleIfFree, SETTLE_AFTER_MS, folder).unref()
   open.set(folder, { store, root, settling })
   return store

@@ -175,7 +175,8 @@ t.test('read-only directories are restored, and stay read-only', { skip }, async
 t.test('the files of a nested SHA-256 repository are covered', async (t) => {
   const { repo, workspace } = setUp(t)
   repo.sh(NEST.replace('init', 'init --object-format=sha256'))
-  await assertUndone(t, repo, workspace, 'echo z > nested/n')
+  repo.sh("cd nested; echo '*.out' > .gitignore; echo kept > forced.out; git add -f forced.out")
+  await assertUndone(t, repo, workspace, 'echo z | tee nested/n nested/forced.out')
 })
 
 t.test("a tracked file stays covered under 'git init' in an ignored directory", async (t) => {

@@ -111,3 +111,22 @@ t.test('work goes on after the store has been deleted', async (t) => {
   repo.sh('rm note a')
   t.same((await workspace.rollback()).deleted, ['a', 'note'])
 })
+
+t.test('doctor names the backend, with or without a store', async (t) => {
+  const repo = setUp(t).repo.withEnv({ HOP_BACKEND: 'git' })
+  const workspace = open(t, repo)
+  const backend = { name: 'git', reason: 'HOP_BACKEND is git' }
+  t.same((await workspace.doctor()).backend, backend)
+  await workspace.snapshot()
+  t.same((await workspace.doctor()).backend, backend)
+})
+
+t.test('dispose closes the store of a tree that core.worktree names', async (t) => {
+  const { repo } = setUp(t)
+  repo.git('config', 'core.worktree', repo.path('src'))
+  const workspace = open(t, repo.cd('src'))
+  await workspace.snapshot()
+  t.ok(repo.read('.git/hyperion/store.db-wal'))
+  await workspace.dispose()
+  t.equal(repo.sh('find .git/hyperion -name store.db-wal -size +0'), '')
+})

@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs'
+import { describeBackend } from '../../git/backend/backend.js'
 import { type Caller, openRepository } from '../../git/repository/repository.js'
 import { diskUse } from '../../system/disk-use.js'
 import { CommandError, errorCode, unlessAbsent } from '../../system/errors.js'
@@ -22,6 +23,8 @@ export interface Diagnosis {
   repaired: string[]
   /** The watcher that the server or the SDK would use here. */
   changeSource: string | null
+  /** What reads and writes Git's objects here, and why. */
+  backend: Awaited<ReturnType<typeof describeBackend>>
   checkpoints: number
   diskBytes: number
   /** Files that a crash left, which `gc` removes. */
@@ -30,8 +33,10 @@ export interface Diagnosis {
   aside: string[]
 }
 
+type StoreDiagnosis = Omit<Diagnosis, 'backend'>
+
 const REPAIR = "run 'git hyperion doctor --repair'"
-const NO_STORE: Diagnosis = {
+const NO_STORE: StoreDiagnosis = {
   healthy: true,
   problems: [],
   repaired: [],
@@ -48,7 +53,9 @@ export async function doctor(
   repair = false,
   options?: OpenOptions,
 ): Promise<Diagnosis> {
-  const run = (): Promise<Diagnosis> =>
+  const repository = openRepository(caller)
+  const backend = await describeBackend(repository)
+  const run = (): Promise<StoreDiagnosis> =>
     withCheckpoints(
       caller,
       { ...options, watch: true },
@@ -56,18 +63,19 @@ export async function doctor(
       () => NO_STORE,
     )
   try {
-    return await run()
+    return { ...(await run()), backend }
   } catch (error) {
     if (!['store_missing', 'database_damaged'].includes(errorCode(error)!)) throw error
     const { code, message } = error as CommandError
     const next = `${REPAIR} to set it aside and start a new one`
-    if (!repair) return { ...NO_STORE, healthy: false, problems: [{ code, message, next }] }
-    const place = await setStoreAside(openRepository(caller))
-    return { ...(await run()), repaired: [`moved the damaged store to '${place}'`] }
+    if (!repair)
+      return { ...NO_STORE, backend, healthy: false, problems: [{ code, message, next }] }
+    const place = await setStoreAside(repository)
+    return { ...(await run()), backend, repaired: [`moved the damaged store to '${place}'`] }
   }
 }
 
-async function diagnose(hyperion: Hyperion, repair: boolean): Promise<Diagnosis> {
+async function diagnose(hyperion: Hyperion, repair: boolean): Promise<StoreDiagnosis> {
   const { store } = hyperion
   store.check()
   const repaired = repair ? await repairStore(hyperion) : []

@@ -2,7 +2,7 @@
 import { isUtf8 } from 'node:buffer'
 import { deflateSync } from 'node:zlib'
 import { structuredPatch } from 'diff'
-import { NO_OBJECT } from '../../git/objects/entry.js'
+import { formatOfId } from '../../git/repository/object-format.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Entry } from '../../worktree/files/entry.js'
 
@@ -37,8 +37,9 @@ export function patchLines(
   else if (!after) header.push(`deleted file mode ${oldMode}`)
   else if (oldMode !== newMode) header.push(`old mode ${oldMode}`, `new mode ${newMode}`)
   if (isSame) return header
+  const { noObject } = formatOfId((before ?? after)!.oid)
   header.push(
-    `index ${before?.oid ?? NO_OBJECT}..${after?.oid ?? NO_OBJECT}${oldMode === newMode ? ` ${newMode}` : ''}`,
+    `index ${before?.oid ?? noObject}..${after?.oid ?? noObject}${oldMode === newMode ? ` ${newMode}` : ''}`,
   )
   if (!isText(before) || !isText(after))
     return [...header, 'GIT binary patch', ...literal(after), ...literal(before)]

@@ -1,6 +1,6 @@
 // The bytes on either side of a change, and which changes must not be shown.
 import { readIndex } from '../../git/index/index-reader.js'
-import { blobId } from '../../git/objects/blob-id.js'
+import { matchesId } from '../../git/repository/object-format.js'
 import { RaceError } from '../../system/errors.js'
 import { ancestorsOf, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
 import type { Entry } from '../../worktree/files/entry.js'
@@ -19,7 +19,7 @@ export function savedSides(hyperion: Hyperion): (entry: Entry) => Promise<Side |
   return async (entry) => {
     const backup = await read(entry)
     const bytes = backup && Buffer.concat([...piecesOf(backup)])
-    return bytes && blobId(bytes) === entry.oid ? { ...entry, bytes } : undefined
+    return bytes && matchesId(entry.oid, 'blob', bytes) ? { ...entry, bytes } : undefined
   }
 }
 

@@ -1,5 +1,4 @@
 import { diffTrees } from '../../git/diff/tree-listing.js'
-import { EMPTY_TREE } from '../../git/objects/entry.js'
 import { readHead } from '../../git/refs/read.js'
 import { commitBeingApplied, operationUnderWay } from '../../git/repository/operation.js'
 import { RefusedError } from '../../system/errors.js'
@@ -10,7 +9,7 @@ import type { Scope } from './scopes.js'
 
 /** If files were restored under a later commit, Git would show them as a revert of that commit. */
 export async function refuseIfHistoryMoved(
-  { repository }: Hyperion,
+  { repository, store }: Hyperion,
   { kind, target, scope }: { kind: 'rollback' | 'redo'; target: Snapshot; scope?: Scope },
   paths: TreePath[],
 ): Promise<void> {
@@ -25,7 +24,8 @@ export async function refuseIfHistoryMoved(
   }
   if (then === now) return
   if (scope) {
-    const diff = await diffTrees(repository, then ?? EMPTY_TREE, now ?? EMPTY_TREE)
+    const { emptyTree } = store.format
+    const diff = await diffTrees(repository, then ?? emptyTree, now ?? emptyTree)
     const committed = diff.map(({ path }) => path)
     const [files, directories] = [new Set(committed), new Set(committed.flatMap(ancestorsOf))]
     const isTouched = (path: TreePath): boolean =>

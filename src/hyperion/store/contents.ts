@@ -1,5 +1,7 @@
-// The backups: each content once, named by its Git blob id.
+// The backups: each content once, named by its Git blob id. The ids of pieces and of a manifest's
+// parts never meet Git's, and are SHA-1 in every repository.
 import { blobHasher, blobId } from '../../git/objects/blob-id.js'
+import { formatOfId, type ObjectFormat } from '../../git/repository/object-format.js'
 import type { Database } from '../../system/sqlite.js'
 import type { TreePath } from '../../system/tree-path.js'
 import { lookAt, type Seen } from '../../worktree/files/read-entry.js'
@@ -23,7 +25,10 @@ export class Contents {
   /** How much this process has written, after compression. */
   bytesWritten = 0
 
-  constructor(private readonly db: Database) {}
+  constructor(
+    private readonly db: Database,
+    private readonly format: ObjectFormat,
+  ) {}
 
   /** Not yet checked against its id. */
   get(oid: string): Backup | undefined {
@@ -47,7 +52,8 @@ export class Contents {
   condition(oid: string): Condition {
     const backup = this.get(oid)
     if (!backup) return this.isDropped(oid) ? 'dropped' : 'missing'
-    const hasher = blobHasher(Buffer.isBuffer(backup) ? backup.length : backup.size)
+    const size = Buffer.isBuffer(backup) ? backup.length : backup.size
+    const hasher = blobHasher(size, formatOfId(oid))
     for (const piece of piecesOf(backup)) hasher.update(piece)
     return hasher.digest('hex') === oid ? 'intact' : 'damaged'
   }
@@ -98,7 +104,7 @@ export class Contents {
         for (const piece of cutter.cut(bytes, offset + bytes.length === size))
           pieces.push(this.putPiece(piece))
       }
-      const seen = lookAt(root, path, { sink })
+      const seen = lookAt(root, path, { sink, format: this.format })
       if (seen?.oid && whole) this.put(seen.oid, whole, owner)
       else if (seen?.oid) this.setPieces(this.putRow(seen.oid, owner, seen.size, null), pieces)
       this.removeUnusedPieces(seen?.oid ? abandoned : abandoned.concat(pieces))

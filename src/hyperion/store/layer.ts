@@ -1,4 +1,5 @@
 // An immutable, sorted list of paths and their entries, which is searched without being decoded.
+import { formatOfId, SHA_1, SHA_256 } from '../../git/repository/object-format.js'
 import type { TreePath } from '../../system/tree-path.js'
 import { type Entry, KINDS } from '../../worktree/files/entry.js'
 
@@ -6,8 +7,10 @@ import { type Entry, KINDS } from '../../worktree/files/entry.js'
 export type Entries = Map<TreePath, Entry | null>
 
 const ABSENT = 0xff
-/** Where each field starts in a record. */
-const At = { kind: 0, mode: 1, size: 3, oid: 11, path: 31 } as const
+/** Added to the kind of a record whose id is a SHA-256. All others have room for a SHA-1. */
+const LONG_ID = 0x40
+/** Where each field starts in a record. The path follows the id. */
+const At = { kind: 0, mode: 1, size: 3, oid: 11 } as const
 
 export class Layer {
   readonly count: number
@@ -22,18 +25,22 @@ export class Layer {
   static of(entries: Entries): Layer {
     const paths = [...entries.keys()].sort()
     let at = 4 * (paths.length + 2)
-    const bytes = Buffer.alloc(paths.reduce((sum, path) => sum + At.path + path.length, at))
+    const lengthOf = (path: TreePath): number =>
+      At.oid + formatOfId(entries.get(path)?.oid ?? '').idBytes + path.length
+    const bytes = Buffer.alloc(paths.reduce((sum, path) => sum + lengthOf(path), at))
     bytes.writeUInt32BE(paths.length)
     for (const [position, path] of paths.entries()) {
       const entry = entries.get(path)
+      const format = formatOfId(entry?.oid ?? '')
       bytes.writeUInt32BE(at, 4 * (position + 1))
-      bytes[at] = entry ? KINDS.indexOf(entry.kind) : ABSENT
+      bytes[at] = entry ? KINDS.indexOf(entry.kind) + (format === SHA_256 ? LONG_ID : 0) : ABSENT
       if (entry) {
         bytes.writeUInt16BE(entry.mode, at + At.mode)
         bytes.writeDoubleBE(entry.size, at + At.size)
         bytes.write(entry.oid, at + At.oid, 'hex')
       }
-      at += At.path + bytes.write(path, at + At.path, 'latin1')
+      at += At.oid + format.idBytes
+      at += bytes.write(path, at, 'latin1')
     }
     bytes.writeUInt32BE(at, 4 * (paths.length + 1))
     return new Layer(bytes)
@@ -65,9 +72,15 @@ export class Layer {
     return this.view.getUint32(4 * (position + 1))
   }
 
+  private pathStart(position: number): number {
+    const at = this.start(position)
+    const hasLongId = this.bytes[at] !== ABSENT && this.bytes[at]! >= LONG_ID
+    return at + At.oid + (hasLongId ? SHA_256 : SHA_1).idBytes
+  }
+
   /** Negative if the path at `position` comes first. Making a string of it would cost far more. */
   private compareAt(position: number, path: TreePath): number {
-    const start = this.start(position) + At.path
+    const start = this.pathStart(position)
     const length = this.start(position + 1) - start
     for (let at = 0; at < length && at < path.length; at++) {
       const order = this.bytes[start + at]! - path.charCodeAt(at)
@@ -77,20 +90,20 @@ export class Layer {
   }
 
   private pathAt(position: number): TreePath {
-    const start = this.start(position) + At.path
+    const start = this.pathStart(position)
     return this.bytes.toString('latin1', start, this.start(position + 1)) as TreePath
   }
 
   private entryAt(position: number): Entry | null {
     const { bytes } = this
     const at = this.start(position)
-    const kind = KINDS[bytes[at]!]
+    const kind = KINDS[bytes[at]! & ~LONG_ID]
     if (!kind) return null
     const hasId = kind !== 'directory' && kind !== 'gitdir'
     return {
       kind,
       mode: bytes.readUInt16BE(at + At.mode),
-      oid: hasId ? bytes.toString('hex', at + At.oid, at + At.path) : '',
+      oid: hasId ? bytes.toString('hex', at + At.oid, this.pathStart(position)) : '',
       size: bytes.readDoubleBE(at + At.size),
     }
   }

@@ -1,6 +1,7 @@
 // A worktree's checkpoints and backups, in `hyperion/` of its Git directory. Callers hold its lock.
 import { existsSync, mkdirSync, statSync } from 'node:fs'
 import type { Location } from '../../git/repository/discovery.js'
+import type { ObjectFormat } from '../../git/repository/object-format.js'
 import { diskUse } from '../../system/disk-use.js'
 import { syncPath, writeDurably } from '../../system/durable.js'
 import { CommandError, requireFormat } from '../../system/errors.js'
@@ -57,16 +58,17 @@ export class Store {
 
   private constructor(
     readonly folder: string,
+    readonly format: ObjectFormat,
     private readonly db: Database,
   ) {
     this.checkpoints = new Checkpoints(db)
     this.bases = new Bases(db, `${folder}/bases`)
-    this.contents = new Contents(db)
+    this.contents = new Contents(db, format)
     this.log = new Log(db)
     this.inode = statSync(db.file).ino
   }
 
-  static async open(folder: string): Promise<Store> {
+  static async open(folder: string, format: ObjectFormat): Promise<Store> {
     requireDatabase(folder)
     mkdirSync(`${folder}/bases`, { recursive: true, mode: 0o700 })
     const db = await Database.open(`${folder}/store.db`, MIGRATIONS)
@@ -74,7 +76,7 @@ export class Store {
       syncPath(`${folder}/..`)
       writeDurably(`${folder}/created`, `${new Date().toISOString()}\n`)
     }
-    return new Store(folder, db)
+    return new Store(folder, format, db)
   }
 
   get file(): string {

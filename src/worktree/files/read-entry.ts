@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto'
 import { constants, fstatSync, lstatSync, readlinkSync, readSync, type Stats } from 'node:fs'
 import { blobHasher, blobId } from '../../git/objects/blob-id.js'
+import { formatOfId, type ObjectFormat } from '../../git/repository/object-format.js'
 import { withOpen } from '../../system/durable.js'
 import { errorCode, isAbsence, RaceError } from '../../system/errors.js'
 import { ancestorsOf, onDisk, pathText, type TreePath } from '../../system/tree-path.js'
@@ -19,6 +20,8 @@ export interface Seen extends Entry {
 type StatData = Pick<Seen, 'ino' | 'size' | 'mtimeMs' | 'ctimeMs'>
 
 export interface ReadOptions {
+  /** The repository's, for the entry's id. SHA-1 by default. */
+  format?: ObjectFormat
   /** The file system's time from before the read. Without it, the entry is racy. */
   clock?: number
   /** Gets the content in chunks, from offset 0 again if a writer forces another try. */
@@ -45,7 +48,8 @@ export function readContent(root: string, path: TreePath, oid: string): Buffer |
     if (whole !== chunk) chunk.copy(whole!, offset)
   }
   // The parents need no check for symlinks here, since the id proves the bytes.
-  return readEntry(root, path, statPath(root, path), { sink })?.oid === oid ? whole : undefined
+  const seen = readEntry(root, path, statPath(root, path), { sink, format: formatOfId(oid) })
+  return seen?.oid === oid ? whole : undefined
 }
 
 export function statPath(root: string, path: TreePath): Stats | undefined {
@@ -128,16 +132,16 @@ interface HashResult {
   isStable?: boolean
 }
 
-function readLink(file: string | Buffer, stats: Stats, { sink }: ReadOptions): HashResult {
+function readLink(file: string | Buffer, stats: Stats, { sink, format }: ReadOptions): HashResult {
   const target = readlinkSync(file, 'buffer')
   sink?.(target, 0, target.length)
-  return { oid: blobId(target), isStable: lstatSync(file).ino === stats.ino }
+  return { oid: blobId(target, format), isStable: lstatSync(file).ino === stats.ino }
 }
 
-function readFile(file: string | Buffer, stats: Stats, { sink }: ReadOptions): HashResult {
+function readFile(file: string | Buffer, stats: Stats, { sink, format }: ReadOptions): HashResult {
   return withOpen(file, READ_ONLY, (fd) => {
     const { size } = stats
-    const hasher = blobHasher(size)
+    const hasher = blobHasher(size, format)
     const buffer = Buffer.allocUnsafe(Math.min(size, CHUNK_BYTES))
     let offset = 0
     do {

@@ -1,5 +1,7 @@
 // The writes of a checked rewrite. Each path is looked at once more just before it is replaced.
 import fs from 'node:fs'
+import type { ObjectFormat } from '../../git/repository/object-format.js'
+import { objectFormatOf } from '../../git/repository/repository.js'
 import { errorCode, isAbsence } from '../../system/errors.js'
 import { swap } from '../../system/swap.js'
 import {
@@ -60,12 +62,14 @@ class Writer {
   /** The replaced files, now in the staging folder. */
   readonly displaced: (string | Buffer)[] = []
   private readonly root: string
+  private readonly format: ObjectFormat
   private isRealDirectory: Directories
   /** Set when root writes in another user's tree, where new files must belong to that user. */
   private readonly owner: fs.Stats | undefined
 
   constructor(private readonly target: RewriteTarget) {
     this.root = target.repository.root
+    this.format = objectFormatOf(target.repository)
     this.isRealDirectory = realDirectories(this.root)
     const top = process.geteuid?.() === 0 ? fs.statSync(this.root) : undefined
     this.owner = top?.uid ? top : undefined
@@ -146,9 +150,8 @@ class Writer {
 
   /** The last look before a path is replaced or removed. */
   private isStill(path: TreePath, found: Pending['found'], stats: fs.Stats | undefined): boolean {
-    return (
-      (stats && stillAsSeen(found, stats)) || sameEntry(found, readEntry(this.root, path, stats))
-    )
+    if (stats && stillAsSeen(found, stats)) return true
+    return sameEntry(found, readEntry(this.root, path, stats, { format: this.format }))
   }
 
   /** Returns false, leaving the path as it is, unless it still holds what was found there. */

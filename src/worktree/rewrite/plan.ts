@@ -1,6 +1,6 @@
 // What a rewrite is to do, and the check of the whole of it before the first write.
 import { accessSync, constants, readdirSync, type Stats } from 'node:fs'
-import type { Repository } from '../../git/repository/repository.js'
+import { objectFormatOf, type Repository } from '../../git/repository/repository.js'
 import { RefusedError } from '../../system/errors.js'
 import { lazy } from '../../system/lazy.js'
 import {
@@ -86,6 +86,7 @@ export function examinePlan(
   isRealDirectory = realDirectories(target.repository.root),
 ): Examined {
   const { root } = target.repository
+  const format = objectFormatOf(target.repository)
   const { steps, moves = [] } = plan
   refuseUnsafePaths(target, plan)
   const planned = new Map(steps.map((step) => [step.path, step]))
@@ -121,7 +122,8 @@ export function examinePlan(
     const named = isRealDirectory(parentOf(path)) && !hasLeft(path) && statPath(root, path)
     // Where case is folded, a name to be created may lead to the file that another step removes.
     const stats = named && (before || !removedInodes().has(named.ino)) ? named : undefined
-    const found = stats && stillAsSeen(before, stats) ? before : readEntry(root, path, stats)
+    const found =
+      stats && stillAsSeen(before, stats) ? before : readEntry(root, path, stats, { format })
     const isDirectory = found?.kind === 'directory'
     if (sameEntry(found, after) && !isDirectory) continue
     if (isDirectory && target.prunesDirectories && !after) continue

@@ -4,9 +4,9 @@ import { join, resolve } from 'node:path'
 import { type Config, userGitFile } from '../../git/repository/config.js'
 import { type Location, repositoryAt } from '../../git/repository/discovery.js'
 import { GitMode } from '../../git/objects/entry.js'
-import { emptyIndex, type IndexEntry, type IndexFile } from '../../git/index/index-file.js'
+import type { IndexEntry, IndexFile } from '../../git/index/index-file.js'
 import { readIndex } from '../../git/index/index-reader.js'
-import { type Repository, usesSha256 } from '../../git/repository/repository.js'
+import type { Repository } from '../../git/repository/repository.js'
 import { unlessAbsent } from '../../system/errors.js'
 import { readIfPresent } from '../../system/stamp.js'
 import {
@@ -97,7 +97,7 @@ export class TrackedPaths {
       : [ROOT]) {
       const location = repositoryIn(coverage, top, directory)
       if (!location) continue
-      const [index, before] = [indexOf(location), this.known.get(directory)]
+      const [index, before] = [readIndex(location.gitDir), this.known.get(directory)]
       indexes.set(directory, index)
       if (before === index || before === index.checksum) continue
       const paths = typeof before === 'object' ? index.pathsDifferingFrom(before) : index.paths()
@@ -127,16 +127,6 @@ export class TrackedPaths {
     for (const path of toggled) if (!forced.delete(path)) forced.add(path)
     if (toggled.length > 0) coverage.changed()
     return toggled
-  }
-}
-
-/** A nested SHA-256 repository's index cannot be read, so only its ignore rules apply. */
-function indexOf(location: Location): IndexFile {
-  try {
-    return readIndex(location.gitDir)
-  } catch (error) {
-    if (usesSha256(location)) return emptyIndex()
-    throw error
   }
 }
 

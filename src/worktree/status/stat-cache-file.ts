@@ -2,6 +2,7 @@
 // cache file that is missing, damaged or of another format is simply not used.
 import { createHash } from 'node:crypto'
 import { deserialize, serialize } from 'node:v8'
+import type { ObjectFormat } from '../../git/repository/object-format.js'
 import { writeDurably } from '../../system/durable.js'
 import { readIfPresent } from '../../system/stamp.js'
 import type { TreePath } from '../../system/tree-path.js'
@@ -33,6 +34,7 @@ const RACY_BIT = 1 << 16
 
 export function saveStatCache(
   file: string,
+  format: ObjectFormat,
   { statCache, coverage, indexChecksums }: SavedStatCache,
 ): void {
   const directories: StoredColumns['directories'] = []
@@ -60,15 +62,15 @@ export function saveStatCache(
     oids: oids.join('/'),
     numbers: Float64Array.from(numbers),
   } satisfies StoredColumns)
-  writeDurably(file, Buffer.concat([MAGIC, digestOf(body), body]), { sync: false })
+  writeDurably(file, Buffer.concat([MAGIC, digestOf(body, format), body]), { sync: false })
   statCache.unsaved = 0
 }
 
-export function loadStatCache(file: string): SavedStatCache | undefined {
+export function loadStatCache(file: string, format: ObjectFormat): SavedStatCache | undefined {
   const bytes = readIfPresent(file)
   if (!bytes) return undefined
   const body = bytes.subarray(MAGIC.length + DIGEST_BYTES)
-  const header = Buffer.concat([MAGIC, digestOf(body)])
+  const header = Buffer.concat([MAGIC, digestOf(body, format)])
   if (!bytes.subarray(0, header.length).equals(header)) return undefined
 
   const stored = deserialize(body) as StoredColumns
@@ -98,7 +100,8 @@ export function loadStatCache(file: string): SavedStatCache | undefined {
   return { statCache, coverage: Coverage.decode(rules), indexChecksums }
 }
 
-/** The digest includes V8's version, since an older Node cannot read what a newer one serialized. */
-function digestOf(body: Buffer): Buffer {
-  return createHash('sha1').update(process.versions.v8.split('.')[0]!).update(body).digest()
+/** It also covers the ids' format, and V8's version: an older Node cannot read a newer one's data. */
+function digestOf(body: Buffer, format: ObjectFormat): Buffer {
+  const version = process.versions.v8.split('.')[0]!
+  return createHash('sha1').update(`${format.name} ${version}`).update(body).digest()
 }

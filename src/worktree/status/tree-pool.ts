@@ -1,6 +1,6 @@
 // The working trees whose stat caches a process keeps in memory, each used by one caller at a time.
 import { existsSync } from 'node:fs'
-import type { Repository } from '../../git/repository/repository.js'
+import { objectFormatOf, type Repository } from '../../git/repository/repository.js'
 import { UsageError } from '../../system/errors.js'
 import { FsmonitorSource } from '../sources/fsmonitor.js'
 import { InotifySource } from '../sources/inotify.js'
@@ -30,17 +30,20 @@ export class TreePool {
     statCacheFile: string,
     action: (tree: () => WorkingTree) => Promise<T>,
   ): Promise<T> {
-    const key = `${repository.root}\0${repository.gitDir}\0${statCacheFile}\0${repository.env.HOP_WATCHER}`
+    const { root, gitDir, env } = repository
+    // A repository can be made anew around the same files, with other ids.
+    const format = objectFormatOf(repository)
+    const key = [root, gitDir, format.name, statCacheFile, env.HOP_WATCHER].join('\0')
     let pooled = this.trees.get(key)
     if (!pooled) {
-      pooled = { root: repository.root, tree: undefined, queue: Promise.resolve(), usedAt: 0 }
+      pooled = { root, tree: undefined, queue: Promise.resolve(), usedAt: 0 }
       this.trees.set(key, pooled)
     }
     pooled.usedAt = Date.now()
     return enqueue(pooled, async () => {
       const source = (): ChangeSource => (this.watch ? chooseSource(repository) : scanSource)
       const result = await action(
-        () => (pooled.tree ??= new WorkingTree(repository, statCacheFile, source())),
+        () => (pooled.tree ??= new WorkingTree(repository, format, statCacheFile, source())),
       )
       if (!this.watch) pooled.tree?.save()
       else if ((pooled.tree?.statCache.unsaved ?? 0) >= UNSAVED_LIMIT) saveSoon(pooled)

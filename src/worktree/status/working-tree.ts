@@ -2,6 +2,7 @@
 // One caller at a time; see `TreePool`.
 import { chownSync, statSync, utimesSync } from 'node:fs'
 import { dirname } from 'node:path'
+import type { ObjectFormat } from '../../git/repository/object-format.js'
 import type { Repository } from '../../git/repository/repository.js'
 import { ancestorsOf, nameOf, parentOf, ROOT, type TreePath } from '../../system/tree-path.js'
 import { Coverage, type CoverageSettings } from '../ignore/coverage.js'
@@ -49,10 +50,11 @@ export class WorkingTree {
 
   constructor(
     private readonly repository: Repository,
+    private readonly format: ObjectFormat,
     private readonly statCacheFile: string,
     readonly source: ChangeSource,
   ) {
-    const saved = loadStatCache(statCacheFile)
+    const saved = loadStatCache(statCacheFile, format)
     this.statCache = saved?.statCache ?? new StatCache()
     this.rules = saved?.coverage
     this.tracked = new TrackedPaths(new Map(saved?.indexChecksums))
@@ -109,7 +111,7 @@ export class WorkingTree {
     const isLittle = statCache.unsaved < entries || statCache.unsaved < share * statCache.size()
     if (isLittle && this.largeFilesRead === 0) return
     try {
-      saveStatCache(this.statCacheFile, {
+      saveStatCache(this.statCacheFile, this.format, {
         statCache,
         coverage: rules,
         indexChecksums: this.tracked.checksums(),
@@ -163,6 +165,7 @@ export class WorkingTree {
   private async read(walk: Walk, clock: number, { onContent }: RefreshOptions): Promise<void> {
     const { root } = this.repository
     const { unread } = walk
+    const options = { clock, format: this.format }
     const enter = (path: TreePath, seen: Seen | undefined): void => {
       // What became a directory while it was being read needs walking.
       const isNoFile = seen?.kind === 'directory' || seen?.kind === 'special'
@@ -173,7 +176,7 @@ export class WorkingTree {
 
     if (unread.size >= (onContent && this.statCache.drift ? 10 : 1) * WORTH_THREADS) {
       const paths = [...unread.keys()]
-      for (const [at, seen] of await readMany(root, paths, clock)) enter(paths[at]!, seen)
+      for (const [at, seen] of await readMany(root, paths, options)) enter(paths[at]!, seen)
       return
     }
     let room = onContent ? MOST_CONTENT_HANDED_OVER : -1
@@ -182,7 +185,7 @@ export class WorkingTree {
       const sink = (piece: Buffer, _: number, size: number): void => {
         whole = piece.length === size ? piece : undefined
       }
-      const seen = readEntry(root, path, stats, { clock, sink })
+      const seen = readEntry(root, path, stats, { ...options, sink })
       if (seen?.oid && whole && (room -= whole.length) >= 0) onContent?.(seen.oid, whole)
       enter(path, seen)
     }
