@@ -1,46 +1,39 @@
 import { resolve } from 'node:path'
 import type { Environment } from '../git/repository/discovery.js'
 import { LocalStatusReader } from '../worktree/status/local-status.js'
-import type { Finished } from './attempts/close.js'
-import type { AttemptOptions } from './attempts/select.js'
-import type { Started } from './attempts/start.js'
 import { begin, type BeginOptions, type Begun } from './commands/begin.js'
-import { branch, type BranchOptions } from './commands/branch.js'
+import { branch } from './commands/branch.js'
 import { cancel } from './commands/cancel.js'
-import { capture, type Captured, type CaptureOptions } from './commands/capture.js'
-import { check, type Checked, type CheckOptions } from './commands/check.js'
+import { capture } from './commands/capture.js'
+import { check } from './commands/check.js'
 import { checkpoint } from './commands/checkpoint.js'
-import { complete, type CompleteOptions } from './commands/complete.js'
+import { complete } from './commands/complete.js'
 import { type Diagnosis, doctor } from './commands/doctor/doctor.js'
 import { env } from './commands/env.js'
-import { type Collected, gc, type GcOptions } from './commands/gc.js'
+import { gc } from './commands/gc.js'
 import { init, type Initialized } from './commands/init.js'
-import { accept, land, type Landed, type LandOptions } from './commands/land.js'
-import { type FollowUpOptions, prompt } from './commands/prompt.js'
-import { propose, type ProposeOptions } from './commands/propose.js'
-import { pull, type Pulled, type PullOptions } from './commands/pull.js'
+import { accept, land } from './commands/land.js'
+import { prompt } from './commands/prompt.js'
+import { propose } from './commands/propose.js'
+import { pull } from './commands/pull.js'
 import { push } from './commands/push.js'
-import { refresh, type Refreshed } from './commands/refresh.js'
-import { restore, type Restored } from './commands/restore.js'
+import { refresh } from './commands/refresh.js'
+import { restore } from './commands/restore.js'
 import { type Ran, type RunOptions, runRivals } from './commands/run.js'
-import { type Status, status } from './commands/status.js'
-import { sync, type Synced, syncGit } from './commands/sync.js'
-import { undo, type Undone, type UndoOptions } from './commands/undo.js'
+import { status } from './commands/status.js'
+import { sync, syncGit } from './commands/sync.js'
+import { undo } from './commands/undo.js'
 import { openProject } from './open-project.js'
 import type { Host, Project } from './project.js'
-import type { Published } from './publication/publish.js'
-import type { Branched } from './publication/task-branch.js'
-import type { State } from './store/state.js'
-import { type Board, board } from './views/board.js'
-import { compare, type CompareOptions, type Comparison } from './views/compare.js'
-import { type Diff, diff, type DiffOptions } from './views/diff.js'
-import type { Page } from './views/entries.js'
-import { type Export, exportRecord } from './views/export.js'
-import { type Graph, graph, type GraphOptions } from './views/graph.js'
-import { history, type HistoryOptions } from './views/history.js'
-import { type Report, report, type ReportOptions } from './views/report.js'
-import { type StateDetail, stateDetail } from './views/state-detail.js'
-import { type Why, why } from './views/why.js'
+import { board } from './views/board.js'
+import { compare } from './views/compare.js'
+import { diff } from './views/diff.js'
+import { exportRecord } from './views/export.js'
+import { graph } from './views/graph.js'
+import { history } from './views/history.js'
+import { report } from './views/report.js'
+import { stateDetail } from './views/state-detail.js'
+import { why } from './views/why.js'
 
 export interface HopProjectOptions {
   /** In the root or in a workspace, as for the commands. By default, this process's. */
@@ -59,13 +52,44 @@ export interface HopProjectOptions {
 export class HopProject {
   private readonly host: Host & { statusReader: LocalStatusReader }
 
+  readonly prompt = this.onProject(prompt)
+  readonly checkpoint = this.onProject(checkpoint)
+  readonly restore = this.onProject(restore)
+  readonly refresh = this.onProject(refresh)
+  readonly check = this.onProject(check)
+  readonly propose = this.onProject(propose)
+  readonly complete = this.onProject(complete)
+  readonly cancel = this.onProject(cancel)
+  readonly env = this.onProject(env)
+
+  readonly land = this.onProject(land)
+  readonly accept = this.onProject(accept)
+  readonly undo = this.onProject(undo)
+  readonly capture = this.onProject(capture)
+  readonly sync = this.onProject(sync)
+  readonly syncGit = this.onProject(syncGit)
+  readonly push = this.onProject(push)
+  readonly pull = this.onProject(pull)
+  readonly branch = this.onProject(branch)
+  readonly gc = this.onProject(gc)
+
+  readonly status = this.onProject(status)
+  readonly board = this.onProject(board)
+  readonly history = this.onProject(history)
+  readonly graph = this.onProject(graph)
+  readonly state = this.onProject(stateDetail)
+  readonly diff = this.onProject(diff)
+  readonly compare = this.onProject(compare)
+  readonly why = this.onProject(why)
+  readonly report = this.onProject(report)
+  readonly export = this.onProject(exportRecord)
+
   constructor(options: string | HopProjectOptions = {}) {
     const given: HopProjectOptions = typeof options === 'string' ? { cwd: options } : options
     const { cwd = '.', env = process.env, watch = true } = given
     this.host = {
       cwd: resolve(cwd),
       env: { ...env },
-
       statusReader: new LocalStatusReader({ watch }),
     }
   }
@@ -78,128 +102,12 @@ export class HopProject {
     return begin(this.host, options)
   }
 
-  async prompt(options: FollowUpOptions): Promise<Started> {
-    return prompt(await this.open(), options)
-  }
-
-  async checkpoint(options?: AttemptOptions): Promise<{ state: State }> {
-    return checkpoint(await this.open(), options)
-  }
-
-  async restore(options: { checkpoint: string }): Promise<Restored> {
-    return restore(await this.open(), options)
-  }
-
-  async refresh(options?: AttemptOptions): Promise<Refreshed> {
-    return refresh(await this.open(), options)
-  }
-
-  async check(options?: CheckOptions): Promise<Checked> {
-    return check(await this.open(), options)
-  }
-
-  async propose(options: ProposeOptions): Promise<{ proposal: State }> {
-    return propose(await this.open(), options)
-  }
-
-  async land(options?: LandOptions): Promise<Landed & Published> {
-    return land(await this.open(), options)
-  }
-
-  async accept(options?: LandOptions): Promise<Landed & Published> {
-    return accept(await this.open(), options)
-  }
-
-  async undo(options?: UndoOptions): Promise<Undone & Published> {
-    return undo(await this.open(), options)
-  }
-
-  async capture(options?: CaptureOptions): Promise<Captured & Published> {
-    return capture(await this.open(), options)
-  }
-
-  async sync(): Promise<Synced & Published> {
-    return sync(await this.open())
-  }
-
-  async syncGit(): Promise<Synced & Published> {
-    return syncGit(await this.open())
-  }
-
-  async push(): Promise<Published & { state: State }> {
-    return push(await this.open())
-  }
-
-  async pull(options?: PullOptions): Promise<Pulled & Published> {
-    return pull(await this.open(), options)
-  }
-
-  async branch(options: BranchOptions): Promise<Branched> {
-    return branch(await this.open(), options)
-  }
-
-  async status(): Promise<Status> {
-    return status(await this.open())
-  }
-
-  async complete(options: CompleteOptions): Promise<Finished> {
-    return complete(await this.open(), options)
-  }
-
-  async cancel(options?: AttemptOptions): Promise<Finished> {
-    return cancel(await this.open(), options)
-  }
-
-  async gc(options?: GcOptions): Promise<Collected> {
-    return gc(await this.open(), options)
-  }
-
   doctor(options?: { repair?: boolean }): Promise<Diagnosis> {
     return doctor(this.host, options)
   }
 
-  async env(options?: AttemptOptions): Promise<Record<string, string>> {
-    return env(await this.open(), options)
-  }
-
   run(options: RunOptions): Promise<Ran> {
     return runRivals(this.host, options)
-  }
-
-  async compare(options?: CompareOptions): Promise<Comparison> {
-    return compare(await this.open(), options)
-  }
-
-  async board(): Promise<Board> {
-    return board(await this.open())
-  }
-
-  async history(options?: HistoryOptions): Promise<Page> {
-    return history(await this.open(), options)
-  }
-
-  async graph(options?: GraphOptions): Promise<Graph> {
-    return graph(await this.open(), options)
-  }
-
-  async state(options?: { state?: string }): Promise<StateDetail> {
-    return stateDetail(await this.open(), options)
-  }
-
-  async diff(options?: DiffOptions): Promise<Diff> {
-    return diff(await this.open(), options)
-  }
-
-  async why(options: { path: string }): Promise<Why> {
-    return why(await this.open(), options)
-  }
-
-  async report(options?: ReportOptions): Promise<Report> {
-    return report(await this.open(), options)
-  }
-
-  async export(options?: { state?: string }): Promise<Export> {
-    return exportRecord(await this.open(), options)
   }
 
   /** Lets go of the watchers. Any method may still be called afterwards. */
@@ -207,7 +115,10 @@ export class HopProject {
     return this.host.statusReader.forget()
   }
 
-  private open(): Promise<Project> {
-    return openProject(this.host)
+  /** The method for a command that needs Hop to be set up. Each call opens the project anew. */
+  private onProject<Args extends unknown[], Result>(
+    command: (project: Project, ...args: Args) => Promise<Result> | Result,
+  ): (...args: Args) => Promise<Result> {
+    return async (...args) => command(await openProject(this.host), ...args)
   }
 }

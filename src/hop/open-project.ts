@@ -22,8 +22,9 @@ export async function openProject(host: Host): Promise<Project> {
 /** Undefined if Hop is not set up here. */
 export async function findProject(host: Host): Promise<Project | undefined> {
   const repository = findRoot(host)
+  // In this order, since another command may be moving the records right now.
   const isSetUp =
-    existsSync(join(recordsFolder(repository), 'hop.db')) || hasRecordsInCheckout(repository)
+    hasRecordsInCheckout(repository) || existsSync(join(recordsFolder(repository), 'hop.db'))
   return isSetUp ? open(host, repository) : undefined
 }
 
@@ -47,14 +48,7 @@ async function open(host: Host, repository: Repository): Promise<Project> {
     readConfig(repository),
     openHopDatabase(join(folder, 'hop.db')),
   ])
-  const project = {
-    repository,
-    folder,
-    database,
-    config,
-    statusReader,
-    caller: { cwd, env },
-  }
+  const project = { repository, folder, database, config, statusReader, caller: { cwd, env } }
   await moveWorktrees(project)
   return project
 }

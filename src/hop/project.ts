@@ -5,6 +5,7 @@ import type { Config } from '../git/repository/config.js'
 import { locateRepository, type Location, repositoryAt } from '../git/repository/discovery.js'
 import { type Caller, openRepository, type Repository } from '../git/repository/repository.js'
 import { CommandError, isAbsence } from '../system/errors.js'
+import { isInside } from '../system/folder.js'
 import type { Database } from '../system/sqlite.js'
 import { readIfPresent, readText } from '../system/stamp.js'
 import { quoteList } from '../system/wording.js'
@@ -36,7 +37,7 @@ export function findRoot(caller: Caller): Repository {
   const root = candidateRoots(caller, here).find((candidate) => {
     const location = repositoryAt(candidate)
     // A check may make a repository of its own, and inherits HOP_ROOT there.
-    return location && (!here || `${here.gitDir}/`.startsWith(`${location.commonDir}/`))
+    return location && (!here || isInside(here.gitDir, location.commonDir))
   })
   const pointed = pointedRoot(here)
   // A root that only GIT_DIR and GIT_WORK_TREE select, as dotfiles often are, has no `.git`.

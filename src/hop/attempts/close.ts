@@ -14,7 +14,7 @@ import { clearOut } from '../workspaces/pool/trash.js'
 import { appendState, freeze, type Frozen, saveWork } from './freeze.js'
 import { isAllLanded } from './landed.js'
 import { hasSubmoduleCheckout, unsharedSubmodule } from './submodule-work.js'
-import { finished, finishMove, type Workspace, worktreeOf } from './workspace.js'
+import { finished, finishMove, withAttemptLock, type Workspace, worktreeOf } from './workspace.js'
 
 export interface Finished {
   attempt: Attempt
@@ -56,12 +56,8 @@ export async function closeAttempt(
   }
   if (status !== 'completed' && attempt.status !== status) {
     const { tree } = getState(project, attempt.headId)
-    await appendState(
-      project,
-      { attempt },
-      { kind: status, tree, commit: attempt.commit, summary },
-      record,
-    )
+    const last = { kind: status, tree, commit: attempt.commit, summary }
+    await appendState(project, { attempt }, last, record)
   } else {
     project.database.transaction(record)
   }
@@ -69,6 +65,17 @@ export async function closeAttempt(
   if (frees && hasSubmoduleCheckout(frozen)) await retireIfFree(project, open.row)
   const state = getState(project, attempt.headId)
   return { attempt, state, workspace: workspacePath(project, attempt.id), kept }
+}
+
+/** Takes an attempt's lock and ends it, unless it has ended already. */
+export function closeIfUnfinished(
+  project: Project,
+  selected: Attempt,
+  outcome: Outcome,
+): Promise<void> {
+  return withAttemptLock(project, selected, async (attempt) => {
+    if (isUnfinished(attempt)) await closeAttempt(project, attempt, outcome)
+  })
 }
 
 /** Saves the workspace, looking at every file, and says why it must stay, if it must. */

@@ -1,12 +1,10 @@
 import { mergeTrees } from '../../git/diff/merge.js'
-import { pathText } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
-import { markReconciling, conflictResolvedBy } from '../store/reconciliations.js'
+import { conflictResolvedBy, markReconciling } from '../store/reconciliations.js'
 import type { State } from '../store/state.js'
 import { getState } from '../store/states.js'
-import { refuseMarkers } from './conflict-markers.js'
+import { type NamedConflict, namedConflicts, refuseMarkers } from './conflicts.js'
 import { landedTree } from './landed.js'
-import type { NamedConflict } from './reconcile.js'
 import { rewriteWorkspace } from './rewrite-workspace.js'
 import type { Workspace } from './workspace.js'
 
@@ -26,7 +24,7 @@ export async function mergeInto(
   // it.
   const sides = { base: landedTree(project, attempt, head.branch!), ours: head.tree, theirs: tree }
   const merged = await mergeTrees(project.repository, sides, ['accepted', 'attempt'])
-  const conflicts = merged.conflicts.map(({ path, kind }) => ({ path: pathText(path), kind }))
+  const conflicts = namedConflicts(merged)
   if (onlyClean && conflicts.length > 0) return conflicts
   const edge = { type: 'merges' as const, target: head.id }
   await rewriteWorkspace(project, workspace, { tree: merged.tree, base: head, edge }, () => {

@@ -5,9 +5,8 @@ import { stagedTree } from '../../git/index/staging.js'
 import { writePrivateCommit } from '../../git/objects/commits.js'
 import { operationUnderWay } from '../../git/repository/operation.js'
 import { RefusedError } from '../../system/errors.js'
-import { withLock } from '../../system/lock.js'
 import { onDisk } from '../../system/tree-path.js'
-import { lockFile } from '../locks.js'
+import { withHopLock } from '../locks.js'
 import type { Project } from '../project.js'
 import { type Attempt, isUnfinished, updateAttempt } from '../store/attempts.js'
 import { audit } from '../store/audit.js'
@@ -39,7 +38,8 @@ export async function park(
   if (!open) {
     if (isUnfinished(attempt)) return `'${pathOf(project, row)}' is missing or broken`
     trashWhole(project, row)
-    return deleteWorktree(project, row).then(() => undefined)
+    await deleteWorktree(project, row)
+    return undefined
   }
   const operation = operationUnderWay(open.repository)
   if (operation) return `a ${operation} is under way in it`
@@ -66,7 +66,7 @@ export async function park(
   const index = await writePrivateCommit(project.repository, { tree: staged, parents: [], message })
   await appendState(project, workspace, { kind: 'checkpoint', tree, commit, keeps: [index] })
   await clearOut(project, open.row, frozen.status, parkedLabel(attempt.id))
-  await withLock(lockFile(project, open.row.name), () => {
+  await withHopLock(project, open.row.name, () => {
     project.database.transaction(() => {
       const status = isUnfinished(attempt) ? 'parked' : attempt.status
       updateAttempt(project, attempt, { status, stagedTree: staged, parkedFrom: row.name })

@@ -2,6 +2,7 @@
 import { sep } from 'node:path'
 import { locateRepository } from '../../git/repository/discovery.js'
 import { CommandError, UsageError } from '../../system/errors.js'
+import { isInside } from '../../system/folder.js'
 import type { Project } from '../project.js'
 import {
   type Attempt,
@@ -45,14 +46,18 @@ export function selectProposal(project: Project, typed?: string): State {
   })
 }
 
-/** The state that `typed` names. Undefined for a prompt or an attempt, which mean the workspace. */
+/** As `stateNamed`, but a prompt means the workspace too. The state's content must be there. */
 export function frozenStateNamed(project: Project, typed: string | undefined): State | undefined {
-  if (typed === undefined || isAttemptId(typed)) return undefined
-  const state = resolveState(project, typed)
-  return state.kind === 'prompt' ? undefined : requireContent(project, state)
+  const state = stateNamed(project, typed)
+  return state && state.kind !== 'prompt' ? requireContent(project, state) : undefined
 }
 
-export function isAttemptId(typed: string): boolean {
+/** The state that `typed` names. Undefined if it names an attempt, or is left out. */
+export function stateNamed(project: Project, typed: string | undefined): State | undefined {
+  return typed === undefined || isAttemptId(typed) ? undefined : resolveState(project, typed)
+}
+
+function isAttemptId(typed: string): boolean {
   return typed.toUpperCase().startsWith(ATTEMPT_PREFIX)
 }
 
@@ -76,7 +81,7 @@ function attemptHere(project: Project): Attempt | undefined {
   for (const place of [locateRepository(cwd, env)?.root ?? cwd, cwd]) {
     for (const name of place.split(sep).filter((part) => part.startsWith('hop-'))) {
       const row = findWorktree(project, name)
-      if (row?.attemptId && `${place}/`.startsWith(`${pathOf(project, row)}/`)) {
+      if (row?.attemptId && isInside(place, pathOf(project, row))) {
         return getAttempt(project, row.attemptId)
       }
     }

@@ -1,6 +1,7 @@
 // The two things that a prompt can do: open an attempt, or go on with one.
 import { toCommandError } from '../../system/errors.js'
 import { newId } from '../../system/ids.js'
+import { storableName } from '../../system/secrets.js'
 import type { Project } from '../project.js'
 import { createState } from '../proof/create-state.js'
 import {
@@ -19,8 +20,7 @@ import type { OutputListener } from '../workspaces/provision/captured-run.js'
 import { withProvisionedWorktree } from '../workspaces/provision/provision.js'
 import type { RootStatus } from '../workspaces/provision/root-status.js'
 import { appendState, saveWork } from './freeze.js'
-import { storableText } from './limits.js'
-import { sessionKey } from './sessions.js'
+import { cleanText, storableText } from './limits.js'
 import { setUp, type Workspace } from './workspace.js'
 
 export interface CheckedPrompt {
@@ -65,28 +65,7 @@ export async function openAttempt(project: Project, opening: NewAttempt): Promis
   return withProvisionedWorktree(project, taking, opening, async (open, notes) => {
     const wanted = { kind: 'prompt' as const, tree, base, taskId, attemptId: id, agent, edges }
     const prompt = await createState(project, wanted, (state) => {
-      const { createdAt } = state
-
-      insertAttempt(
-        project,
-        {
-          id,
-          taskId,
-          agent,
-          status: 'open',
-          baseId: base.id,
-          headId: state.id,
-          commit: base.commit,
-          stagedTree: null,
-          parkedFrom: null,
-          movingFrom: null,
-          summary: null,
-          port: freePort(project),
-          createdAt,
-          activeAt: createdAt,
-        },
-        base.branch!,
-      )
+      insertAttempt(project, state, base.commit, freePort(project))
       updateWorktree(project, open.row, { attemptId: id })
       storePrompt(project, state, opening.text, opening.session)
       opening.inTransaction?.(state)
@@ -122,15 +101,11 @@ export async function followUp(
 async function fail(project: Project, workspace: Workspace, { tree }: State): Promise<void> {
   const { attempt, open } = workspace
   const summary = "'hop.setup' failed"
-  await appendState(
-    project,
-    workspace,
-    { kind: 'failed', tree, commit: attempt.commit, summary },
-    () => {
-      updateAttempt(project, attempt, { status: 'failed', summary })
-      updateWorktree(project, open.row, { attemptId: null })
-    },
-  )
+  const last = { kind: 'failed' as const, tree, commit: attempt.commit, summary }
+  await appendState(project, workspace, last, () => {
+    updateAttempt(project, attempt, { status: 'failed', summary })
+    updateWorktree(project, open.row, { attemptId: null })
+  })
 }
 
 export function started({ attempt, open }: Workspace, prompt: State, notes: string[]): Started {
@@ -147,16 +122,12 @@ export interface PromptOptions {
 }
 
 /** Checks and redacts what the user gave. */
-export async function checkPrompt({
-  prompt,
-  agent,
-  session,
-  onOutput,
-}: PromptOptions): Promise<CheckedPrompt> {
+export async function checkPrompt(options: PromptOptions): Promise<CheckedPrompt> {
+  const { prompt, agent, session, onOutput } = options
   return {
     text: await storableText('prompt', prompt),
     ...(agent === undefined ? {} : { agent: await storableText('agent', agent) }),
-    session: session === undefined ? undefined : await sessionKey(session),
+    session: session === undefined ? undefined : await storableName(cleanText('session', session)),
     onOutput,
   }
 }

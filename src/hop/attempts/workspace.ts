@@ -3,8 +3,7 @@ import { existsSync } from 'node:fs'
 import { indexFile } from '../../git/index/index-reader.js'
 import { stageTree } from '../../git/index/staging.js'
 import { CommandError } from '../../system/errors.js'
-import { withLock } from '../../system/lock.js'
-import { lockFile } from '../locks.js'
+import { withHopLock } from '../locks.js'
 import { type Project, requireWriteAccess } from '../project.js'
 import { type Attempt, getAttempt, isUnfinished, updateAttempt } from '../store/attempts.js'
 import { audit } from '../store/audit.js'
@@ -15,7 +14,7 @@ import { openWorktree, type OpenWorktree, pathOf } from '../workspaces/pool/pool
 import { retakeWorkspace } from '../workspaces/pool/take.js'
 import { restoreFromTrash } from '../workspaces/pool/trash.js'
 import type { OutputListener } from '../workspaces/provision/captured-run.js'
-import { environmentFor, hopVariables } from '../workspaces/provision/environment.js'
+import { environmentFor } from '../workspaces/provision/environment.js'
 import { withProvisionedWorktree } from '../workspaces/provision/provision.js'
 import { runSetupIfDue } from '../workspaces/provision/setup.js'
 
@@ -76,8 +75,7 @@ export async function setUp(
   { attempt, open }: Workspace,
   onOutput?: OutputListener,
 ): Promise<void> {
-  const { root } = open.repository
-  const env = environmentFor(project, root, hopVariables(project, root, attempt))
+  const env = environmentFor(project, open.repository.root, attempt)
   await runSetupIfDue(project, open, env, onOutput)
 }
 
@@ -111,5 +109,5 @@ export function withAttemptLock<T>(
 ): Promise<T> {
   requireWriteAccess(project.repository)
 
-  return withLock(lockFile(project, id), () => action(getAttempt(project, id)))
+  return withHopLock(project, id, () => action(getAttempt(project, id)))
 }

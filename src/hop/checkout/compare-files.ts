@@ -1,12 +1,14 @@
-// Compares single files of the root with what Git expects there, without looking at any others.
-import { type GitChange, type GitEntry, GitMode } from '../../git/objects/entry.js'
+// Compares single paths of the root, or of a tree, with what is expected there. It looks at no others.
+import { type GitChange, type GitEntry, isGitlink, sameGitEntry } from '../../git/objects/entry.js'
+import { leafAt } from '../../git/objects/trees.js'
+import type { Repository } from '../../git/repository/repository.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Entry } from '../../worktree/files/entry.js'
 import { lookAt } from '../../worktree/files/read-entry.js'
+import type { Project } from '../project.js'
 import { sparseTest } from './files/from-git.js'
 import { toGitChanges } from './files/to-git.js'
-import type { Project } from '../project.js'
-import { rootWorktree } from './root-worktree.js'
+import { rootWorktree } from './files/worktree.js'
 
 export interface Observation {
   path: TreePath
@@ -20,11 +22,10 @@ export function mismatches(
   observations: readonly Observation[],
 ): Promise<GitChange[]> {
   const differences = observations.flatMap(({ path, expected, onDisk }) => {
-    const isDirectory = onDisk?.kind === 'directory'
+    const file = onDisk?.kind === 'directory' ? undefined : onDisk
     // A submodule's checkout is the user's to move, as it is after `git merge`.
-    if (expected?.mode === GitMode.gitlink && (isDirectory || !onDisk)) return []
-    if (!expected && (isDirectory || !onDisk)) return []
-    return { path, inTree: expected, onDisk: isDirectory ? undefined : onDisk }
+    if (!file && (!expected || isGitlink(expected))) return []
+    return { path, inTree: expected, onDisk: file }
   })
   return toGitChanges(rootWorktree(project), differences, { store: false })
 }
@@ -51,4 +52,15 @@ export async function lookForChanges(
     else observations.push({ path, expected: after, onDisk })
   }
   return { missing: (await mismatches(project, observations)).map(({ path }) => path), sparse }
+}
+
+/** Those of the changes of which `tree` holds the given side. */
+export async function whereTreeHolds(
+  repository: Repository,
+  tree: string,
+  changes: readonly GitChange[],
+  side: 'before' | 'after',
+): Promise<GitChange[]> {
+  const held = await Promise.all(changes.map(({ path }) => leafAt(repository, tree, path)))
+  return changes.filter((change, index) => sameGitEntry(held[index], change[side]))
 }

@@ -14,8 +14,7 @@ import { lookForChanges } from './compare-files.js'
 import {
   Blocked,
   blockedAt,
-  heldLock,
-  locked,
+  requireNoLock,
   requireNoOperation,
   requireNothingStaged,
   requireOnBranch,
@@ -43,8 +42,7 @@ export async function proveProjection(
     throw new Blocked('head_moved', `'${head.id}' is no longer the accepted head`, RUN_SYNC)
   }
   requireNoOperation(project.repository)
-  const lock = heldLock(project.repository, branch, ownsIndex)
-  if (lock) throw locked(lock)
+  requireNoLock(project.repository, branch, ownsIndex)
   requireOnBranch(project.repository, branch)
   if (!(await isFastForward(project.repository, lineage))) {
     const message = `'${branchName(branch)}' has moved, so '${head.id}' is not a fast-forward`

@@ -1,5 +1,5 @@
 // The user's uncommitted edits in the root.
-import { type GitChange, sameGitEntry } from '../../git/objects/entry.js'
+import type { GitChange } from '../../git/objects/entry.js'
 import { leafAt } from '../../git/objects/trees.js'
 import { treeOfHead } from '../../git/refs/head-tree.js'
 import { readHead } from '../../git/refs/read.js'
@@ -8,14 +8,14 @@ import { hasContent } from '../../worktree/files/entry.js'
 import { lookAt } from '../../worktree/files/read-entry.js'
 import type { Difference } from '../../worktree/status/status.js'
 import type { Project } from '../project.js'
-import { readLineage, readCheckedOut } from '../store/lineage.js'
+import { readCheckedOut, readLineage } from '../store/lineage.js'
 import { readPending } from '../store/pending.js'
 import { getState } from '../store/states.js'
 import { UNBORN } from '../store/unborn.js'
+import { whereTreeHolds } from './compare-files.js'
 import { sparseTest } from './files/from-git.js'
 import { toGitChanges } from './files/to-git.js'
-import { statusOf } from './files/worktree.js'
-import { rootWorktree } from './root-worktree.js'
+import { rootWorktree, statusOf } from './files/worktree.js'
 
 /** The paths at which the root holds something of the user's. Changes nothing. */
 export async function rootEdits(project: Project): Promise<string[]> {
@@ -50,7 +50,7 @@ export async function rootDifferences(project: Project, tree: string): Promise<D
 export async function treeInRoot(project: Project): Promise<string> {
   const checkedOut = readCheckedOut(project)
   const { ref, commit } = readHead(project.repository)
-  const onBranch = ref ? readLineage(project, ref)?.onBranch : undefined
+  const onBranch = readLineage(project, ref)?.onBranch
   const stands = checkedOut?.branch === ref && onBranch?.commit === (commit ?? UNBORN)
   return checkedOut && stands ? checkedOut.tree : treeOfHead(project.repository)
 }
@@ -59,6 +59,6 @@ async function withoutHalfWritten(project: Project, changes: GitChange[]): Promi
   const pending = readPending(project, 'rewrite')
   if (!pending) return changes
   const { tree } = getState(project, pending.to)
-  const meant = await Promise.all(changes.map(({ path }) => leafAt(project.repository, tree, path)))
-  return changes.filter(({ after }, index) => !sameGitEntry(after, meant[index]))
+  const written = new Set(await whereTreeHolds(project.repository, tree, changes, 'after'))
+  return changes.filter((change) => !written.has(change))
 }

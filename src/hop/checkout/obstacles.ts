@@ -12,6 +12,9 @@ import { pathText, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import type { State } from '../store/state.js'
 
+export const WAIT_FOR_GIT =
+  "wait for it to end (if none is running, remove that file), then run 'git hop sync'"
+
 /** How far the root has caught up with the accepted head. */
 export interface Sync {
   /** `current`: there was nothing to do. */
@@ -43,10 +46,11 @@ export class RootBusy extends Blocked {
   }
 }
 
-/** Runs `action`, and returns an obstacle as a result, for a command whose main job is done. */
-export async function reportingObstacles(action: () => Promise<Sync> | Sync): Promise<Sync> {
+/** Runs `action`, and returns what blocked it, for a command whose main job is done. */
+export async function obstacleTo(action: () => Promise<void>): Promise<Sync | undefined> {
   try {
-    return await action()
+    await action()
+    return undefined
   } catch (error) {
     if (error instanceof Blocked) return error.data
     throw error
@@ -76,11 +80,8 @@ export function requireNoOperation(repository: Repository): void {
   const operation = operationUnderWay(repository)
   if (!operation) return
   const stop = operation === 'bisect' ? 'git bisect reset' : `git ${operation} --abort`
-  throw new RootBusy(
-    'operation_under_way',
-    `'git ${operation}' is under way in the root`,
-    `finish it or run '${stop}'`,
-  )
+  const message = `'git ${operation}' is under way in the root`
+  throw new RootBusy('operation_under_way', message, `finish it or run '${stop}'`)
 }
 
 export function requireOnBranch(repository: Repository, branch: string): void {
@@ -107,12 +108,8 @@ export async function requireNothingStaged(
   }
   const paths = (staged ?? []).map(pathText)
   const message = `the root has staged changes to ${quoteList(paths)}`
-  throw new RootBusy(
-    'staged_changes',
-    message,
-    "commit them, or unstage them with 'git reset'",
-    paths,
-  )
+  const remedy = "commit them, or unstage them with 'git reset'"
+  throw new RootBusy('staged_changes', message, remedy, paths)
 }
 
 /** The first of Git's locks that is held and that the projection would need. */
@@ -127,10 +124,7 @@ export function heldLock(
   return files.map((file) => `${file}.lock`).find((lock) => existsSync(lock))
 }
 
-export function locked(lock: string): Blocked {
-  return new Blocked(
-    'git_locked',
-    `another Git command holds '${lock}'`,
-    "wait for it to end (if none is running, remove that file), then run 'git hop sync'",
-  )
+export function requireNoLock(repository: Repository, branch: string, ownsIndex = false): void {
+  const lock = heldLock(repository, branch, ownsIndex)
+  if (lock) throw new Blocked('git_locked', `another Git command holds '${lock}'`, WAIT_FOR_GIT)
 }

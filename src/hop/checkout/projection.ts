@@ -2,15 +2,14 @@
 // file, forces no ref and resets nothing; if it stops, whatever changed meanwhile stays. Needs the
 // acceptance lock.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { indexFile, readIndex } from '../../git/index/index-reader.js'
+import { readIndex } from '../../git/index/index-reader.js'
 import { draftIndex, type IndexEdits } from '../../git/index/index-update.js'
-import { clearOwnLock, lockWithDraft } from '../../git/index/lock-file.js'
+import { type IndexReplacement, replaceIndex } from '../../git/index/replace-index.js'
 import type { GitChange } from '../../git/objects/entry.js'
 import { treeChanges } from '../../git/objects/trees.js'
 import { moveRef } from '../../git/refs/write.js'
 import type { Repository } from '../../git/repository/repository.js'
-import { syncTogether } from '../../system/durable.js'
-import { stampOf } from '../../system/stamp.js'
+import { toCommandError } from '../../system/errors.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
 import { audit } from '../store/audit.js'
@@ -19,9 +18,8 @@ import { clearPending, recordPending } from '../store/pending.js'
 import type { State } from '../store/state.js'
 import { branchTip, UNBORN } from '../store/unborn.js'
 import { proveProjection } from './conditions.js'
-import { Blocked, heldLock, locked } from './obstacles.js'
+import { Blocked, heldLock, WAIT_FOR_GIT } from './obstacles.js'
 
-const MOST_TRIES = 3
 // An editor's `git status` holds the index for a moment. That is worth waiting out.
 const LOCK_PATIENCE_MS = 250
 
@@ -48,11 +46,8 @@ export async function projectHead(project: Project, lineage: Lineage): Promise<v
   }
 
   await waitForLocks(project, branch)
-  await replaceIndex(project, {
-    prepare: async () => editsFor(repository, changes, await prove(false)),
-    onceLocked: () => prove(true),
-    lastly: moveBranch,
-  })
+  const prepare = async (): Promise<IndexEdits> => editsFor(repository, changes, await prove(false))
+  await editIndex(repository, prepare, { onceLocked: () => prove(true), beforeRename: moveBranch })
   markProjected(project, head)
 }
 
@@ -65,32 +60,23 @@ export function markProjected(project: Project, state: State): void {
   })
 }
 
-interface IndexReplacement {
-  prepare(): Promise<IndexEdits>
-  onceLocked?(): Promise<unknown>
-  /** Runs when nothing else can stop the new index from taking its place. */
-  lastly?(): Promise<void>
-}
-
-/** Drafts the index in private, locks the real one, and swaps them unless it changed meanwhile. */
-export async function replaceIndex(project: Project, steps: IndexReplacement): Promise<void> {
-  const { repository } = project
-  const file = indexFile(repository)
-  for (let tries = 0; tries < MOST_TRIES; tries++) {
-    try {
-      const stamp = await draftIndex(repository, 'hop', await steps.prepare())
-      const lock = lockWithDraft(file, 'hop')
-      if (!lock) throw locked(`${file}.lock`)
-      await steps.onceLocked?.()
-      if (stampOf(file) !== stamp) continue
-      await steps.lastly?.()
-      lock.commit()
-      return await syncTogether([repository.gitDir])
-    } finally {
-      clearOwnLock(file, 'hop')
-    }
+/** Replaces the user's index by one with the edits that `prepare` gives. Throws Blocked. */
+export async function editIndex(
+  repository: Repository,
+  prepare: () => Promise<IndexEdits>,
+  steps: Pick<IndexReplacement, 'onceLocked' | 'beforeRename'> = {},
+): Promise<void> {
+  const writeDraft = async (): Promise<void> => {
+    await draftIndex(repository, 'hop', await prepare())
   }
-  throw new Blocked('index_busy', 'the index keeps changing', "run 'git hop sync' again")
+  try {
+    await replaceIndex(repository, 'hop', { ...steps, writeDraft, durable: true })
+  } catch (error) {
+    const { code, message } = toCommandError(error)
+    if (code === 'git_locked') throw new Blocked(code, message, WAIT_FOR_GIT)
+    if (code === 'index_busy') throw new Blocked(code, message, "run 'git hop sync' again")
+    throw error
+  }
 }
 
 /** The edits to the index. Each new entry keeps the flags of the entry that it replaces. */

@@ -5,7 +5,7 @@ import { indexFile } from '../../git/index/index-reader.js'
 import { type IndexEdits, stagedPaths } from '../../git/index/index-update.js'
 import { clearOwnLock } from '../../git/index/lock-file.js'
 import { isAncestor, readCommit } from '../../git/objects/commits.js'
-import { type GitChange, sameGitEntry } from '../../git/objects/entry.js'
+import type { GitChange } from '../../git/objects/entry.js'
 import { editTree, leafAt, treeChanges } from '../../git/objects/trees.js'
 import { treeOfHead } from '../../git/refs/head-tree.js'
 import { readHead } from '../../git/refs/read.js'
@@ -20,11 +20,11 @@ import { clearPending, readPending } from '../store/pending.js'
 import type { State } from '../store/state.js'
 import { getState } from '../store/states.js'
 import { branchTip } from '../store/unborn.js'
-import { lookForChanges } from './compare-files.js'
+import { lookForChanges, whereTreeHolds } from './compare-files.js'
 import { planCheckout } from './files/from-git.js'
+import { rootWorktree } from './files/worktree.js'
 import { blockedAt, requireNoOperation } from './obstacles.js'
-import { editsFor, markProjected, replaceIndex } from './projection.js'
-import { rootWorktree } from './root-worktree.js'
+import { editIndex, editsFor, markProjected } from './projection.js'
 import { markWritten, withCheckoutPlan } from './write.js'
 
 /** Writes the rest of a half-written root. Throws Blocked if that must wait. */
@@ -120,7 +120,7 @@ export async function finishProjection(project: Project): Promise<void> {
     const edits = await lagging()
     return editsFor(repository, edits, (await lookForChanges(project, edits)).sparse)
   }
-  if ((await lagging()).length > 0) await replaceIndex(project, { prepare })
+  if ((await lagging()).length > 0) await editIndex(repository, prepare)
   // If the user switched branch since, Git carried the landed files along as if they were edits.
   const { ref } = readHead(repository)
   if (ref && ref !== to.branch) await revertWrittenFiles(project, changes)
@@ -147,14 +147,4 @@ async function refuseReversal(project: Project, changes: GitChange[], to: State)
       `'${tip}' was committed from the index of an interrupted landing, and reverts ${list}`,
     `run 'git reset --soft ${to.commit}', then 'git hop sync', and commit your changes again`,
   )
-}
-
-async function whereTreeHolds(
-  repository: Repository,
-  tree: string,
-  changes: readonly GitChange[],
-  side: 'before' | 'after',
-): Promise<GitChange[]> {
-  const held = await Promise.all(changes.map(({ path }) => leafAt(repository, tree, path)))
-  return changes.filter((change, index) => sameGitEntry(held[index], change[side]))
 }

@@ -14,8 +14,8 @@ import { clearPending, recordPending } from '../store/pending.js'
 import type { State } from '../store/state.js'
 import { mismatches } from './compare-files.js'
 import { type Checkout, planCheckout } from './files/from-git.js'
+import { rootWorktree } from './files/worktree.js'
 import { asObstacle, blockedAt } from './obstacles.js'
-import { rootWorktree } from './root-worktree.js'
 
 export interface RootMove {
   /** The tree that the files are taken to hold. */
@@ -46,6 +46,11 @@ export async function withCheckoutPlan<T>(
   } finally {
     checkout.finish()
   }
+}
+
+/** Plans a move and writes nothing: it finds what is in the way, and fetches what is needed. */
+export function rehearseMove(project: Project, move: RootMove): Promise<void> {
+  return withCheckoutPlan(project, move, () => {})
 }
 
 /** Carries out a plan from `withCheckoutPlan`. Needs the acceptance lock. */

@@ -6,7 +6,7 @@ import { type Position, undoEdits } from '../workspaces/pool/move.js'
 import { openWorktree, type OpenWorktree } from '../workspaces/pool/pooled-worktree.js'
 import { takeWorktree } from '../workspaces/pool/take.js'
 import type { OutputListener } from '../workspaces/provision/captured-run.js'
-import { environmentFor, hopVariables } from '../workspaces/provision/environment.js'
+import { environmentFor } from '../workspaces/provision/environment.js'
 import { withProvisionedWorktree } from '../workspaces/provision/provision.js'
 import { runSetupIfDue } from '../workspaces/provision/setup.js'
 
@@ -40,10 +40,15 @@ export async function withBorrowedWorktree<T>(
   const workspace = row && openWorktree(project, row)
   const taking = takeWorktree(project, wanted.kind, wanted)
   return withProvisionedWorktree(project, taking, { workspace }, async (open, notes) => {
-    const { repository } = open
-    const variables = hopVariables(project, repository.root, attempt, wanted.stateId)
+    // It is worked out again after `hop.setup`, which may make a `.venv`.
     const env = (): Environment =>
-      environmentFor(project, repository.root, variables, workspace?.repository.root)
+      environmentFor(
+        project,
+        open.repository.root,
+        attempt,
+        wanted.stateId,
+        workspace?.repository.root,
+      )
     // An installer may rewrite its lock file, and the check is to run on exactly this tree.
     if (await runSetupIfDue(project, open, env(), wanted.onOutput)) {
       await undoEdits(project, open, wanted)

@@ -3,6 +3,7 @@ import { type Dirent, existsSync, readdirSync, realpathSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join } from 'node:path'
 import type { Environment } from '../../git/repository/discovery.js'
 import { RefusedError } from '../../system/errors.js'
+import { isInside } from '../../system/folder.js'
 import { readIfPresent } from '../../system/stamp.js'
 import type { Project } from '../project.js'
 
@@ -47,8 +48,8 @@ function unshadowedLink(root: string, tree: string): string | undefined {
   const name = linksIn('').find((each) => {
     if (existsSync(join(tree, 'node_modules', each, 'package.json'))) return false
     if (!existsSync(join(modules, each, 'package.json'))) return false
-    const target = `${realpathSync(join(modules, each))}/`
-    return target.startsWith(`${root}/`) && !target.slice(root.length).includes('/node_modules/')
+    const target = realpathSync(join(modules, each))
+    return isInside(target, root) && !`${target.slice(root.length)}/`.includes('/node_modules/')
   })
   return name && join(modules, name)
 }

@@ -1,4 +1,4 @@
-import { Config } from '../../git/repository/config.js'
+import type { Config } from '../../git/repository/config.js'
 import { CheckFailedError } from '../../system/errors.js'
 import { pathText } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
@@ -22,7 +22,7 @@ export function checkCommand(config: Config, given: readonly string[] = []): str
   return setting ? ['sh', '-c', setting] : undefined
 }
 
-/** Runs the command and stores what it did, be that to pass or to fail. */
+/** Runs the command and stores the evidence. If it failed, a CheckFailedError carries that. */
 export async function runCheck(
   project: Project,
   { open, tree, env, notes }: Borrowed,
@@ -43,10 +43,12 @@ export async function runCheck(
       `the check changed its copy of ${paths} before it passed; those changes are not kept`,
     )
   }
-  return storeEvidence(project, { ...run, stateId, tree, argv, doubts: notes })
+  const evidence = await storeEvidence(project, { ...run, stateId, tree, argv, doubts: notes })
+  if (evidence.exitCode !== 0) throw checkFailed(evidence)
+  return evidence
 }
 
-export function checkFailed(evidence: Evidence): CheckFailedError {
+function checkFailed(evidence: Evidence): CheckFailedError {
   const how = evidence.timedOut ? 'ran out of time' : `failed with exit code ${evidence.exitCode}`
   return new CheckFailedError('check_failed', `the check '${evidence.command.join(' ')}' ${how}`, {
     next: evidence.timedOut

@@ -1,12 +1,12 @@
 import { branchName } from '../../git/refs/branch-name.js'
 import { readHead } from '../../git/refs/read.js'
+import { digest } from '../../system/digest.js'
 import { UsageError } from '../../system/errors.js'
 import { quoteList } from '../../system/wording.js'
 import { closeAttempt } from '../attempts/close.js'
 import { saveWork } from '../attempts/freeze.js'
 import { isAllLanded, landedProposal } from '../attempts/landed.js'
 import { mergeInto } from '../attempts/merge-into.js'
-import { withSession } from '../attempts/sessions.js'
 import {
   type CheckedPrompt,
   checkPrompt,
@@ -16,11 +16,13 @@ import {
   type Started,
 } from '../attempts/start.js'
 import { openWorkspace, withAttemptLock } from '../attempts/workspace.js'
+import type { Sync } from '../checkout/obstacles.js'
 import { targetBranch } from '../checkout/target-branch.js'
 import { catchUp } from '../landing/catch-up.js'
+import { withHopLock } from '../locks.js'
 import { ensureProject, findProject } from '../open-project.js'
 import { findRoot, type Host, type Project } from '../project.js'
-import { type Attempt, isUnfinished } from '../store/attempts.js'
+import { type Attempt, attemptOfSession, isUnfinished } from '../store/attempts.js'
 import type { State } from '../store/state.js'
 import { homeFor } from '../workspaces/pool/home.js'
 import { freeWorktrees } from '../workspaces/pool/take.js'
@@ -35,7 +37,7 @@ export interface BeginOptions extends PromptOptions {
 }
 
 export interface Begun extends Started {
-  sync: Awaited<ReturnType<typeof catchUp>>['sync']
+  sync: Sync
   /** The user's uncommitted paths, which the workspace lacks. */
   rootEdits: string[]
 }
@@ -76,6 +78,17 @@ export async function begin(host: Host, options: BeginOptions): Promise<Begun> {
   return { ...started, sync, rootEdits: edits }
 }
 
+/** Runs `action` with the attempt that the session was last in. A session's prompts take turns. */
+function withSession(
+  project: Project,
+  key: string | undefined,
+  action: (attempt?: Attempt) => Promise<Started>,
+): Promise<Started> {
+  if (key === undefined) return action()
+  const lock = `session-${digest(key).slice(0, 2)}`
+  return withHopLock(project, lock, () => action(attemptOfSession(project, key)))
+}
+
 /** Goes on with a session's attempt. Undefined if all its work has landed, which completes it. */
 function resume(
   project: Project,
@@ -99,8 +112,8 @@ function resume(
       })
     }
     // If the attempt has landed and been edited since, the edits move onto the accepted head.
-    const isBehind = landed?.baseId === attempt.baseId && head.branch === saved.branch
-    const conflicts = isBehind ? await mergeInto(project, workspace, head, { onlyClean: true }) : []
+    const mustMove = landed?.baseId === attempt.baseId && head.branch === saved.branch
+    const conflicts = mustMove ? await mergeInto(project, workspace, head, { onlyClean: true }) : []
     const started = await followUp(project, workspace, asked)
     if (conflicts.length > 0) started.notes.push("newer landings conflict: run 'git hop refresh'")
     return started

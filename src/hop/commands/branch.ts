@@ -1,14 +1,13 @@
 import { readRef } from '../../git/refs/read.js'
 import { isBranchName } from '../../git/refs/write.js'
 import { UsageError } from '../../system/errors.js'
-import { isAttemptId, selectProposal } from '../attempts/select.js'
+import { selectProposal, stateNamed } from '../attempts/select.js'
 import { targetBranch } from '../checkout/target-branch.js'
 import { finishInterruptedLanding } from '../landing/interrupted.js'
 import type { Project } from '../project.js'
 import { type Branched, branchOff } from '../publication/task-branch.js'
 import { requirePublished } from '../publication/verdict.js'
 import type { State } from '../store/state.js'
-import { resolveState } from '../store/states.js'
 
 export interface BranchOptions {
   name: string
@@ -29,15 +28,15 @@ export async function branch(project: Project, options: BranchOptions): Promise<
   const initiator = push ? 'user' : undefined
   // The task's own branch may have been renamed or deleted since.
   const target = readRef(project.repository, state.branch!) ? state.branch! : targetBranch(project)
-  const order = { name, state, target, gates: { noVerify }, initiator } as const
+  const request = { name, state, target, gates: { noVerify }, initiator } as const
   await finishInterruptedLanding(project)
-  const branched = await branchOff(project, order)
+  const branched = await branchOff(project, request)
   if (branched.publication) requirePublished({ ...branched, publication: branched.publication })
   return branched
 }
 
 function taskState(project: Project, typed: string | undefined): State {
-  const named = typed === undefined || isAttemptId(typed) ? undefined : resolveState(project, typed)
+  const named = stateNamed(project, typed)
   if (named?.kind !== 'accepted') return selectProposal(project, typed)
   if (!['initial', 'commit', 'remote'].includes(named.origin!)) return named
   throw new UsageError('not_a_task', `'${named.id}' is not the work of a task`, {

@@ -9,9 +9,9 @@ import { isWithin, pathText, ROOT, type TreePath } from '../../system/tree-path.
 import { quoteList } from '../../system/wording.js'
 import { rootDifferences } from '../checkout/edits.js'
 import { toGitChanges } from '../checkout/files/to-git.js'
-import { rootWorktree } from '../checkout/root-worktree.js'
+import { rootWorktree } from '../checkout/files/worktree.js'
 import { targetBranch } from '../checkout/target-branch.js'
-import { type Accepted, acceptInput, type Request } from '../landing/accept-input.js'
+import { type Accepted, acceptInput, type AcceptRequest } from '../landing/accept-input.js'
 import { pathsGainingSecrets } from '../landing/gained-secrets.js'
 import { prepareRoot, staleRoot } from '../landing/prepare-root.js'
 import { withAcceptanceLock } from '../locks.js'
@@ -60,7 +60,7 @@ export async function capture(
 /** What `land` does first with `hop.rootEdits=capture`. Undefined if there are no edits. */
 export async function captureImplicitly(
   project: Project,
-  landing: Request,
+  landing: AcceptRequest,
 ): Promise<Captured | undefined> {
   const edits = await withAcceptanceLock(project, async () => {
     const { onBranch } = await prepareRoot(project, landing)

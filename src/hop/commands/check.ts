@@ -3,7 +3,7 @@ import { saveWork } from '../attempts/freeze.js'
 import { frozenStateNamed, selectAttempt } from '../attempts/select.js'
 import { withWorkspace } from '../attempts/workspace.js'
 import { withBorrowedWorktree } from '../checks/borrow.js'
-import { checkCommand, checkFailed, runCheck } from '../checks/run-check.js'
+import { checkCommand, runCheck } from '../checks/run-check.js'
 import { finishInterruptedLanding } from '../landing/interrupted.js'
 import type { Project } from '../project.js'
 import type { Evidence } from '../store/evidence.js'
@@ -45,7 +45,6 @@ export async function check(project: Project, options: CheckOptions = {}): Promi
   const wanted = { kind: 'check' as const, tree, head, attemptId, stateId, onOutput }
   return withBorrowedWorktree(project, wanted, async (borrowed) => {
     const evidence = await runCheck(project, borrowed, { stateId, argv, onOutput })
-    if (evidence.exitCode !== 0) throw checkFailed(evidence)
     return { evidence, state, notes: borrowed.notes }
   })
 }

@@ -1,13 +1,13 @@
-import { closeAttempt, type Finished, type Outcome } from '../attempts/close.js'
+import { closeAttempt, closeIfUnfinished, type Finished, type Outcome } from '../attempts/close.js'
 import { landedProposal } from '../attempts/landed.js'
 import { storableText } from '../attempts/limits.js'
-import { type AttemptOptions, selectAttempt } from '../attempts/select.js'
+import type { AttemptOptions } from '../attempts/select.js'
 import { withAttemptLock } from '../attempts/workspace.js'
-import { finishInterruptedLanding } from '../landing/interrupted.js'
+import { attemptToChange } from '../landing/interrupted.js'
 import type { Project } from '../project.js'
-import { type Attempt, getAttempt, isUnfinished } from '../store/attempts.js'
+import { type Attempt, getAttempt } from '../store/attempts.js'
 import { firstPromptOf } from '../store/prompts.js'
-import { edgesOf, getState } from '../store/states.js'
+import { edgeTarget } from '../store/states.js'
 
 export interface CompleteOptions extends AttemptOptions {
   summary: string
@@ -19,8 +19,7 @@ export interface CompleteOptions extends AttemptOptions {
 export async function complete(project: Project, options: CompleteOptions): Promise<Finished> {
   const summary = await storableText('summary', options.summary)
   const answer = options.answer?.trim() ? await storableText('answer', options.answer) : undefined
-  const selected = selectAttempt(project, options.state)
-  await finishInterruptedLanding(project)
+  const selected = await attemptToChange(project, options.state)
   const outcome = { status: 'completed' as const, summary, answer }
   const closed = await withAttemptLock(project, selected, (attempt) =>
     closeAttempt(project, attempt, outcome),
@@ -35,14 +34,9 @@ async function completeReconciled(
   { id }: Attempt,
   outcome: Outcome,
 ): Promise<void> {
-  const edge = edgesOf(project, firstPromptOf(project, id).id).find(
-    ({ type }) => type === 'reconciles',
-  )
-  const source = edge && getState(project, edge.target)
+  const source = edgeTarget(project, firstPromptOf(project, id).id, 'reconciles')
   if (source?.kind !== 'proposal') return
   const origin = getAttempt(project, source.attemptId!)
-  await withAttemptLock(project, origin, async (attempt) => {
-    if (isUnfinished(attempt)) await closeAttempt(project, attempt, outcome)
-  })
+  await closeIfUnfinished(project, origin, outcome)
   await completeReconciled(project, origin, outcome)
 }

@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs'
-import { join } from 'node:path'
+import { existsSync, rmSync } from 'node:fs'
+import { basename, join } from 'node:path'
 import { deleteRefs, listRefs } from '../../git/refs/write.js'
-import { unlessAbsent } from '../../system/errors.js'
+import { pathsIn } from '../../system/folder.js'
 import { findUsers } from '../../system/processes.js'
 import { DAY_MS } from '../../system/time.js'
 import { park } from '../attempts/park.js'
@@ -40,7 +40,7 @@ export interface GcOptions {
 
 const FREE_TREES_OF_A_KIND = 2
 
-/** Parks idle attempts and trims the pool.  */
+/** Parks idle attempts and trims the pool. */
 export async function gc(
   project: Project,
   { all = false, forget }: GcOptions = {},
@@ -49,9 +49,8 @@ export async function gc(
   const collected: Collected = { parked: [], removed: [], forgotten: [], kept: [] }
   const idleSince = all ? Number.MAX_SAFE_INTEGER : Date.now() - DAY_MS
 
-  for (const idle of attemptsWithWorkspace(project).filter(
-    ({ activeAt }) => activeAt <= idleSince,
-  )) {
+  for (const idle of attemptsWithWorkspace(project)) {
+    if (idle.activeAt > idleSince) continue
     await withAttemptLock(project, idle, async (attempt) => {
       const path = workspacePath(project, attempt.id)
       if (!path || attempt.activeAt > idleSince) return
@@ -89,26 +88,20 @@ export async function gc(
 async function forgetAbandoned(project: Project): Promise<string[]> {
   const ids = forgetAbandonedStates(project)
   const pins = await listRefs(project.repository, stateRef(''))
-  const spent = allStates(project).filter(
-    (state) => pins.has(stateRef(state.id)) && isForgotten(project, state),
-  )
-  if (spent.length > 0)
-    await deleteRefs(
-      project.repository,
-      spent.map(({ id }) => stateRef(id)),
-    )
+  const spent = allStates(project)
+    .filter((state) => pins.has(stateRef(state.id)) && isForgotten(project, state))
+    .map(({ id }) => stateRef(id))
+  if (spent.length > 0) await deleteRefs(project.repository, spent)
   return ids
 }
 
 function removeSpentLocks(project: Project): void {
-  const folder = join(project.folder, 'locks')
-
-  const names = unlessAbsent(() => readdirSync(folder)) ?? []
+  const locks = pathsIn(join(project.folder, 'locks'))
   const needed = new Set(
     [...unfinishedAttempts(project), ...attemptsWithWorkspace(project)].map(({ id }) => id),
   )
-  for (const name of names) {
-    if (name.startsWith(ATTEMPT_PREFIX) && !needed.has(name))
-      rmSync(join(folder, name), { force: true })
+  for (const lock of locks) {
+    const name = basename(lock)
+    if (name.startsWith(ATTEMPT_PREFIX) && !needed.has(name)) rmSync(lock, { force: true })
   }
 }

@@ -1,18 +1,17 @@
 import { openObjects } from '../../git/objects/objects.js'
 import { upstreamOf } from '../../git/remotes/upstream.js'
 import { RefusedError } from '../../system/errors.js'
-import { withLock } from '../../system/lock.js'
-import { refuseMarkers } from '../attempts/conflict-markers.js'
+import { refuseMarkers } from '../attempts/conflicts.js'
 import { selectAttempt, selectProposal } from '../attempts/select.js'
 import { targetBranch } from '../checkout/target-branch.js'
 import { checkCommand } from '../checks/run-check.js'
-import { type Accepted, acceptInput, type Request } from '../landing/accept-input.js'
+import { type Accepted, acceptInput, type AcceptRequest } from '../landing/accept-input.js'
 import { catchUp } from '../landing/catch-up.js'
 import { installedHooks } from '../landing/commit-hooks.js'
 import type { Gates } from '../landing/gates.js'
 import { finishInterruptedLanding } from '../landing/interrupted.js'
 import { notesOnLanding } from '../landing/undone-or-replayed.js'
-import { isLocked, lockFile } from '../locks.js'
+import { isLocked, withHopLock } from '../locks.js'
 import { openProject } from '../open-project.js'
 import { type Host, type Project, requireWriteAccess } from '../project.js'
 import { type Published, withAutomaticPush, withPublicationStatus } from '../publication/publish.js'
@@ -95,7 +94,7 @@ export async function isQuickLanding(host: Host, options: LandOptions): Promise<
     options.onto !== undefined ||
     config.text('hop.land') === 'branch' ||
     config.flag('commit.gpgSign', false) ||
-    isLocked(lockFile(project, 'landing')) ||
+    isLocked(project, 'landing') ||
     (await installedHooks(project, tree, tree)).length > 0 ||
     (await upstreamOf(repository, config, branch!))
   return !isSlow
@@ -131,11 +130,7 @@ async function acceptProposal(
     const earlier = landingOf(project, proposal.id, named)
     if (earlier) {
       const sync = intoRoot ? (await catchUp(project, earlier.branch!)).sync : undefined
-      const notes = await notesOnLanding(
-        project,
-        earlier,
-        readLineage(project, earlier.branch!)!.head,
-      )
+      const notes = await notesOnLanding(project, earlier)
       return { state: earlier, sync, evidenceReused: false, notes, proposal, alreadyLanded: true }
     }
     const request = { ...(await requestFor(project, proposal, branch, options)), intoRoot }
@@ -146,7 +141,7 @@ async function acceptProposal(
   // Loading nodegit takes a while, so it is done before others have to wait for this landing.
   await openObjects(project.repository)
   // Landings wait their turn, so that none spends a check on a head that is about to move.
-  return withLock(lockFile(project, 'landing'), inTurn)
+  return withHopLock(project, 'landing', inTurn)
 }
 
 /** The request to accept a proposal, with the gates that it must pass. */
@@ -155,7 +150,7 @@ async function requestFor(
   proposal: State,
   branch: string,
   { command = [], recheck, noVerify, onOutput }: LandOptions,
-): Promise<Omit<Request, 'intoRoot'>> {
+): Promise<Omit<AcceptRequest, 'intoRoot'>> {
   const { id, tree, taskId, attemptId, agent, summary, baseId } = proposal
   const base = getState(project, baseId!)
   const landed = lastLandedProposal(project, attemptId, baseId, branch)

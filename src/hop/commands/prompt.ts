@@ -1,5 +1,5 @@
 import { isAllLanded } from '../attempts/landed.js'
-import { isAttemptId, selectAttempt } from '../attempts/select.js'
+import { selectAttempt, stateNamed } from '../attempts/select.js'
 import {
   checkPrompt,
   followUp,
@@ -14,7 +14,7 @@ import type { Project } from '../project.js'
 import { isUnfinished } from '../store/attempts.js'
 import { requireContent } from '../store/forgotten.js'
 import { conflictResolvedBy, markReconciling } from '../store/reconciliations.js'
-import { getState, resolveState } from '../store/states.js'
+import { getState } from '../store/states.js'
 import { startUpkeep } from './upkeep.js'
 
 export interface FollowUpOptions extends PromptOptions {
@@ -27,10 +27,7 @@ export interface FollowUpOptions extends PromptOptions {
 /** A follow-up in the attempt of a state, or a new attempt at its task. */
 export async function prompt(project: Project, options: FollowUpOptions): Promise<Started> {
   const asked = await checkPrompt(options)
-  const named =
-    options.from === undefined || isAttemptId(options.from)
-      ? undefined
-      : resolveState(project, options.from)
+  const named = stateNamed(project, options.from)
   const attempt = named?.kind === 'accepted' ? undefined : selectAttempt(project, options.from)
   if (attempt && isUnfinished(attempt) && !options.newAttempt) {
     await finishInterruptedLanding(project)

@@ -1,11 +1,11 @@
 import { CommandError } from '../../system/errors.js'
-import { refuseMarkers } from '../attempts/conflict-markers.js'
+import { refuseMarkers } from '../attempts/conflicts.js'
 import { appendState, freeze } from '../attempts/freeze.js'
 import { landedProposal } from '../attempts/landed.js'
 import { storableText } from '../attempts/limits.js'
-import { type AttemptOptions, selectAttempt } from '../attempts/select.js'
+import type { AttemptOptions } from '../attempts/select.js'
 import { withWorkspace } from '../attempts/workspace.js'
-import { finishInterruptedLanding } from '../landing/interrupted.js'
+import { attemptToChange } from '../landing/interrupted.js'
 import type { Project } from '../project.js'
 import { conflictResolvedBy } from '../store/reconciliations.js'
 import type { State } from '../store/state.js'
@@ -22,24 +22,26 @@ export async function propose(
   options: ProposeOptions,
 ): Promise<{ proposal: State }> {
   const summary = await storableText('summary', options.summary)
-  const selected = selectAttempt(project, options.state)
-  await finishInterruptedLanding(project)
-  return withWorkspace(project, selected, async (workspace) => {
-    const { attempt, open } = workspace
-    const { tree, commit } = await freeze(project, workspace)
-    const last = getState(project, attempt.headId)
-    if (last.kind === 'proposal' && last.tree === tree && last.summary === summary) {
-      return { proposal: last }
-    }
-    const base = getState(project, attempt.baseId)
-    if (conflictResolvedBy(project, attempt.id)) {
-      await refuseMarkers(project, base, tree)
-    } else if (tree === base.tree && !landedProposal(project, attempt.id)) {
-      throw new CommandError('nothing_to_propose', 'the workspace holds no change', {
-        next: `make the change in '${open.repository.root}', or end with 'git hop complete'`,
-      })
-    }
-    const wanted = { kind: 'proposal' as const, tree, commit, summary }
-    return { proposal: await appendState(project, workspace, wanted) }
-  })
+  return withWorkspace(
+    project,
+    await attemptToChange(project, options.state),
+    async (workspace) => {
+      const { attempt, open } = workspace
+      const { tree, commit } = await freeze(project, workspace)
+      const last = getState(project, attempt.headId)
+      if (last.kind === 'proposal' && last.tree === tree && last.summary === summary) {
+        return { proposal: last }
+      }
+      const base = getState(project, attempt.baseId)
+      if (conflictResolvedBy(project, attempt.id)) {
+        await refuseMarkers(project, base, tree)
+      } else if (tree === base.tree && !landedProposal(project, attempt.id)) {
+        throw new CommandError('nothing_to_propose', 'the workspace holds no change', {
+          next: `make the change in '${open.repository.root}', or end with 'git hop complete'`,
+        })
+      }
+      const wanted = { kind: 'proposal' as const, tree, commit, summary }
+      return { proposal: await appendState(project, workspace, wanted) }
+    },
+  )
 }

@@ -4,13 +4,12 @@ import { isAncestor, readCommit } from '../../git/objects/commits.js'
 import { branchName } from '../../git/refs/branch-name.js'
 import type { Upstream } from '../../git/remotes/upstream.js'
 import { RefusedError } from '../../system/errors.js'
-import { withLock } from '../../system/lock.js'
 import { targetBranch } from '../checkout/target-branch.js'
 import { checkCommand } from '../checks/run-check.js'
 import { type Accepted, acceptInput } from '../landing/accept-input.js'
 import { catchUp } from '../landing/catch-up.js'
 import type { Gates } from '../landing/gates.js'
-import { lockFile } from '../locks.js'
+import { withHopLock } from '../locks.js'
 import { type Project, requireWriteAccess } from '../project.js'
 import { type Published, withAutomaticPush } from '../publication/publish.js'
 import { fetchUpstream, requireUpstream } from '../publication/upstream.js'
@@ -34,7 +33,7 @@ export async function pull(
   const branch = targetBranch(project)
   const upstream = await requireUpstream(project, branch)
   const commit = await fetchUpstream(project, upstream)
-  const pulled = await withLock(lockFile(project, 'landing'), () =>
+  const pulled = await withHopLock(project, 'landing', () =>
     takeCommit(project, { branch, upstream, commit }, options),
   )
   return withAutomaticPush(project, pulled)
@@ -52,10 +51,8 @@ async function takeCommit(
   }
   const base = head.commit === UNBORN ? UNBORN : await mergeBase(repository, head.commit, commit)
   if (!base) throw unrelated(branch, upstream)
-  const [theirs, common] = [
-    await readCommit(repository, commit),
-    await readCommit(repository, base),
-  ]
+  const theirs = await readCommit(repository, commit)
+  const common = await readCommit(repository, base)
   // Commit hooks and `hop.check` apply only to a merge: a fast-forward makes no new commit.
   const isMerge = base !== head.commit
   const argv = isMerge || command.length > 0 ? checkCommand(project.config, command) : undefined

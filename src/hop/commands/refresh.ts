@@ -1,8 +1,7 @@
 import { ConflictError } from '../../system/errors.js'
-import { quoteList } from '../../system/wording.js'
+import { type NamedConflict, quoteConflicts } from '../attempts/conflicts.js'
 import { saveWork } from '../attempts/freeze.js'
 import { mergeInto } from '../attempts/merge-into.js'
-import type { NamedConflict } from '../attempts/reconcile.js'
 import { type AttemptOptions, selectAttempt } from '../attempts/select.js'
 import { setUp, withWorkspace } from '../attempts/workspace.js'
 import { catchUp } from '../landing/catch-up.js'
@@ -39,7 +38,7 @@ export async function refresh(
       await setUp(project, workspace, options.onOutput)
       return data
     }
-    const paths = quoteList(conflicts.map(({ path }) => path))
+    const paths = quoteConflicts(conflicts)
     throw new ConflictError('conflict', `newer landings conflict with the attempt in ${paths}`, {
       next: `resolve that in '${root}', or go back with 'git hop restore ${saved.id}'`,
       data,

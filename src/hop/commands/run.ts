@@ -1,16 +1,15 @@
 // `git hop run`: one prompt, several attempts at once, each checked. Nothing is proposed, since a
 // summary becomes a commit message, and a prompt must never reach one.
 import { CheckFailedError, CommandError, toCommandError, UsageError } from '../../system/errors.js'
-import { closeAttempt } from '../attempts/close.js'
+import { closeIfUnfinished } from '../attempts/close.js'
 import type { Started } from '../attempts/start.js'
-import { withAttemptLock } from '../attempts/workspace.js'
 import { checkCommand } from '../checks/run-check.js'
 import { openProject } from '../open-project.js'
 import type { Host, Project } from '../project.js'
 import { answerOf, getAttempt, isUnfinished, setAnswer } from '../store/attempts.js'
 import { compare, type ComparedAttempt } from '../views/compare.js'
 import { runCaptured } from '../workspaces/provision/captured-run.js'
-import { environmentFor, hopVariables } from '../workspaces/provision/environment.js'
+import { environmentFor } from '../workspaces/provision/environment.js'
 import { begin } from './begin.js'
 import { check } from './check.js'
 import { checkpoint } from './checkpoint.js'
@@ -62,14 +61,12 @@ export async function runRivals(host: Host, options: RunOptions): Promise<Ran> {
     )
   }
 
-  // Even after Ctrl-C, every agent has ended before this returns.
-  const settled = await Promise.allSettled(
-    started.map((each, index) => runOne(project, each, options, (text) => onOutput?.(text, index))),
+  const runs = started.map((each, index) =>
+    runOne(project, each, options, (text) => onOutput?.(text, index)),
   )
-  const results = settled.map((each) => {
-    if (each.status === 'rejected') throw each.reason
-    return each.value
-  })
+  // Even after Ctrl-C, every agent has ended before this returns.
+  await Promise.allSettled(runs)
+  const results = await Promise.all(runs)
   const { attempts } = await compare(project, { states: started.map(({ attempt }) => attempt.id) })
   const ran = {
     attempts: results.map((result, index) => ({ ...attempts[index]!, ...result })),
@@ -90,20 +87,16 @@ async function runOne(
   const { exitCode, durationMs, output } = await runCaptured(project, workspace, {
     argv: command.map((word) => (word === PROMPT_WORD ? prompt : word)),
     input: command.includes(PROMPT_WORD) ? undefined : prompt,
-    env: environmentFor(project, workspace, hopVariables(project, workspace, attempt)),
+    env: environmentFor(project, workspace, attempt),
     timeoutMs: undefined,
     onOutput,
   })
   // An agent that knows Hop may have given its answer to `complete`.
   if (output.trim() && !answerOf(project, attempt.id)) setAnswer(project, attempt.id, output.trim())
   try {
+    const failure = { status: 'failed', summary: `The agent exited with ${exitCode}` } as const
     if (exitCode === 0) await saveAndCheck(project, attempt.id, options, onOutput)
-    else {
-      const failure = { status: 'failed', summary: `The agent exited with ${exitCode}` } as const
-      await withAttemptLock(project, attempt, async (now) => {
-        if (isUnfinished(now)) await closeAttempt(project, now, failure)
-      })
-    }
+    else await closeIfUnfinished(project, attempt, failure)
   } catch (error) {
     const { code, message } = toCommandError(error)
     if (code === 'interrupted') throw error

@@ -4,12 +4,13 @@ import { readHead } from '../../git/refs/read.js'
 import { type Standing, standingOf } from '../../git/remotes/upstream.js'
 import { type Operation, operationUnderWay } from '../../git/repository/operation.js'
 import { rootEdits } from '../checkout/edits.js'
-import { heldLock, locked, reportingObstacles, type Sync } from '../checkout/obstacles.js'
+import { obstacleTo, requireNoLock, type Sync } from '../checkout/obstacles.js'
 import { requireFreeRoot, requireNoPendingReplay } from '../landing/catch-up.js'
 import type { Project } from '../project.js'
 import { publicationOf } from '../publication/status.js'
 import {
   branchesBehind,
+  isBehind,
   type Lineage,
   notOnBranch,
   readCheckedOut,
@@ -51,7 +52,7 @@ export async function status(project: Project): Promise<Status> {
   const { ref, commit } = readHead(repository)
   const checkedOut = readCheckedOut(project)
   const branch = ref ?? checkedOut?.branch
-  const lineage = branch ? readLineage(project, branch) : undefined
+  const lineage = readLineage(project, branch)
   const waiting = lineage
     ? [...notOnBranch(project, lineage), ...pendingReplays(project, lineage.branch)]
     : []
@@ -90,15 +91,13 @@ async function syncStatus(
     return { status: 'interrupted', message: 'a landing is under way, or was interrupted', next }
   }
   if (!lineage) return { status: 'current' }
-  const behind = lineage.head.id !== lineage.onBranch.id
-  const sync = await reportingObstacles(async () => {
+  const behind = isBehind(lineage)
+  const obstacle = await obstacleTo(async () => {
     if (behind && !branchMoved) await requireFreeRoot(project, lineage)
-    const lock = behind && heldLock(project.repository, lineage.branch)
-    if (lock) throw locked(lock)
+    if (behind) requireNoLock(project.repository, lineage.branch)
     requireNoPendingReplay(project, lineage.branch)
-    return { status: 'current' }
   })
-  if (sync.status === 'blocked') return { ...sync, status: 'blocked' }
+  if (obstacle) return { ...obstacle, status: 'blocked' }
   if (!behind) return { status: 'current' }
   return { status: 'behind', message: 'the branch has yet to receive accepted work', next }
 }

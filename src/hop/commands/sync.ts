@@ -11,7 +11,7 @@ import { withAcceptanceLock } from '../locks.js'
 import type { Project } from '../project.js'
 import { mergeByGit } from '../proof/verify.js'
 import { type Published, withPushIfDue } from '../publication/publish.js'
-import { readCheckedOut, readLineage } from '../store/lineage.js'
+import { isBehind, lineageInRoot, readLineage } from '../store/lineage.js'
 import { isPending, readPending } from '../store/pending.js'
 import { pendingReplays } from '../store/pending-replays.js'
 import type { State } from '../store/state.js'
@@ -39,11 +39,7 @@ async function syncRoot(project: Project): Promise<Synced> {
     return await withAcceptanceLock(project, async () => {
       const interrupted = isPending(project)
       const before = readLineage(project, branch)
-      if (
-        before &&
-        before.head.id !== before.onBranch.id &&
-        !(await isIntact(project, before.head))
-      ) {
+      if (before && isBehind(before) && !(await isIntact(project, before.head))) {
         await rebuildUnreceived(project, before)
       }
       const { lineage, obstacle } = await importUserCommits(project, branch)
@@ -55,12 +51,8 @@ async function syncRoot(project: Project): Promise<Synced> {
     if (!(error instanceof Blocked && error.code === 'accepted_conflicts')) throw error
     const { head } = readLineage(project, branch)!
     const replay = replayOf(project, pendingReplays(project, branch)[0]!)
-    throw await conflictOf(
-      project,
-      head,
-      replay,
-      await mergeByGit(project.repository, head, replay.input),
-    )
+    const merged = await mergeByGit(project.repository, head, replay.input)
+    throw await conflictOf(project, head, replay, merged)
   }
 }
 
@@ -68,14 +60,13 @@ function syncBranch(project: Project): Promise<Synced> {
   return withAcceptanceLock(project, async () => {
     const interrupted = isPending(project)
     await finishProjection(project)
-    let lineage = readLineage(project, readCheckedOut(project)?.branch ?? targetBranch(project))
+    let lineage = lineageInRoot(project) ?? readLineage(project, targetBranch(project))
     const nothingToMove =
-      lineage?.head.id === lineage?.onBranch.id ||
-      lineage?.head.commit === branchTip(project.repository, lineage!.branch)
+      !isBehind(lineage) || lineage?.head.commit === branchTip(project.repository, lineage!.branch)
     if (!lineage || (nothingToMove && !readPending(project, 'rewrite'))) {
       lineage = (await importUserCommits(project, targetBranch(project))).lineage
     }
-    const behind = lineage.head.id !== lineage.onBranch.id
+    const behind = isBehind(lineage)
     if (behind) await projectHead(project, lineage)
     return { status: behind || interrupted ? 'synced' : 'current', state: lineage.head }
   })

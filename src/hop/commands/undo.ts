@@ -91,12 +91,10 @@ async function lastLanding(project: Project, head: State): Promise<State> {
  */
 async function isStillInEffect(project: Project, state: State, since: State[]): Promise<boolean> {
   const { repository } = project
-  if (
-    awaitsReplay(project, state) ||
-    (await isAncestor(repository, state.commit, since.at(-1)!.commit))
-  )
-    return true
-  const ours = (since.findLast(({ origin }) => origin === 'commit') ?? since.at(-1)!).tree
+  const head = since.at(-1)!
+  if (awaitsReplay(project, state)) return true
+  if (await isAncestor(repository, state.commit, head.commit)) return true
+  const ours = (since.findLast(({ origin }) => origin === 'commit') ?? head).tree
   const sides = { base: state.tree, ours, theirs: getState(project, state.baseId!).tree }
   const { tree, conflicts } = await mergeTrees(repository, sides)
   return tree !== ours || conflicts.length > 0

@@ -1,19 +1,17 @@
 // Work that nobody should wait for: reading the root for the first time, making the spare
 // workspace, and `gc`. `git hop upkeep` does it in a detached process, which may be killed at will.
-import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { countIndexEntries } from '../../git/index/status.js'
 import { startInBackground } from '../../system/background.js'
-import { unlessAbsent } from '../../system/errors.js'
-import { tryLock } from '../../system/lock.js'
+import { pathsIn } from '../../system/folder.js'
 import { packageFile } from '../../system/package.js'
 import { DAY_MS } from '../../system/time.js'
 import { LocalStatusReader } from '../../worktree/status/local-status.js'
 import { treeInRoot } from '../checkout/edits.js'
-import { statCacheFileOf, statusOf } from '../checkout/files/worktree.js'
-import { rootWorktree } from '../checkout/root-worktree.js'
+import { rootWorktree, statCacheFileOf, statusOf } from '../checkout/files/worktree.js'
 import { targetBranch } from '../checkout/target-branch.js'
-import { isLocked, lockFile } from '../locks.js'
+import { isLocked, tryHopLock } from '../locks.js'
 import type { Project } from '../project.js'
 import { readLineage } from '../store/lineage.js'
 import { allWorktrees } from '../store/worktrees.js'
@@ -32,7 +30,7 @@ const LOOK_FOR_REPOSITORY_MS = 50
 /** Starts the background process if it has anything to do, and is not at it already. */
 export function startUpkeep(project: Project): void {
   if (!gcIsDue(project) && !needsSpare(project) && !rootNeedsFirstScan(project)) return
-  if (isLocked(lockFile(project, 'upkeep'))) return
+  if (isLocked(project, 'upkeep')) return
   const { root, env } = project.repository
   startInBackground({
     argv: [process.execPath, packageFile('bin', 'git-hop'), 'upkeep'],
@@ -43,7 +41,7 @@ export function startUpkeep(project: Project): void {
 
 /** `onOrphaned` is called if the project is deleted meanwhile. */
 export async function upkeep(project: Project, onOrphaned: () => void): Promise<void> {
-  const lock = tryLock(lockFile(project, 'upkeep'))
+  const lock = tryHopLock(project, 'upkeep')
   if (!lock) return
   const watch = setInterval(() => {
     if (!existsSync(project.database.file) || !existsSync(project.repository.gitDir)) onOrphaned()
@@ -69,10 +67,8 @@ export async function upkeep(project: Project, onOrphaned: () => void): Promise<
 
 /** Has the server watch new workspaces, so that an agent's first command need not wait for that. */
 async function watchNewWorkspaces(project: Project): Promise<void> {
-  for (const row of allWorktrees(project).filter(
-    ({ kind, tree }) => kind === 'workspace' && tree,
-  )) {
-    const open = openWorktree(project, row)
+  for (const row of allWorktrees(project)) {
+    const open = row.kind === 'workspace' && row.tree && openWorktree(project, row)
     // A failure is ignored, since another command may be parking the workspace right now.
     if (open && !existsSync(statCacheFileOf(open))) await statusOf(open, row.tree!).catch(() => {})
   }
@@ -87,10 +83,10 @@ async function makeSpare(project: Project): Promise<void> {
 
 function needsSpare(project: Project): boolean {
   if (freeWorktrees(project, 'workspace').length > 0) return false
-  const packages = unlessAbsent(() => readdirSync(join(project.repository.root, 'node_modules')))
+  const packages = pathsIn(join(project.repository.root, 'node_modules'))
   const pays =
     countIndexEntries(project.repository) >= FEWEST_FILES_FOR_A_SPARE ||
-    (packages?.length ?? 0) >= FEWEST_PACKAGES_FOR_A_SPARE
+    packages.length >= FEWEST_PACKAGES_FOR_A_SPARE
   return project.config.flag('hop.spare', pays)
 }
 

@@ -4,9 +4,9 @@
 // taken, the root is checked again, and the head is swapped. If it has moved, all is repeated.
 import { stopIfCancelled } from '../../system/command-scope.js'
 import { RaceError } from '../../system/errors.js'
-import { reportingObstacles, type Sync } from '../checkout/obstacles.js'
+import { obstacleTo, type Sync } from '../checkout/obstacles.js'
 import { projectHead } from '../checkout/projection.js'
-import { withCheckoutPlan, writeCheckout } from '../checkout/write.js'
+import { rehearseMove, withCheckoutPlan, writeCheckout } from '../checkout/write.js'
 import { withAcceptanceLock } from '../locks.js'
 import type { Project } from '../project.js'
 import { newStateId } from '../proof/create-state.js'
@@ -23,13 +23,13 @@ import {
   type Labels,
 } from './candidate.js'
 import { mirrorHead, requireNoPendingReplay } from './catch-up.js'
-import { type Gates, passGates } from './gates.js'
+import { type GateResults, type Gates, passGates } from './gates.js'
 import { prepareRoot } from './prepare-root.js'
 import { conflictOf } from './reconciliation.js'
 
 const MOST_ROUNDS = 3
 
-export interface Request extends Gates {
+export interface AcceptRequest extends Gates {
   /** A full ref name. */
   branch: string
   input: Input
@@ -38,17 +38,13 @@ export interface Request extends Gates {
   intoRoot: boolean
 }
 
-export interface Accepted {
+export interface Accepted extends GateResults {
   state: State
   /** Absent if the root was left alone. */
   sync?: Sync
-  evidence?: Evidence
-  evidenceReused: boolean
-  /** Remarks for the user. */
-  notes?: string[]
 }
 
-export async function acceptInput(project: Project, request: Request): Promise<Accepted> {
+export async function acceptInput(project: Project, request: AcceptRequest): Promise<Accepted> {
   const { input, labels } = request
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const { head } = await withAcceptanceLock(project, () => prepareRoot(project, request))
@@ -76,17 +72,13 @@ export async function acceptInput(project: Project, request: Request): Promise<A
 /** Finds what is in the way before time is spent on a check. */
 async function dryRunCheckout(
   project: Project,
-  request: Request,
+  request: AcceptRequest,
   head: State,
   tree: string,
 ): Promise<void> {
   const look = async (): Promise<void> => {
     if (readLineage(project, request.branch)?.head.id !== head.id) return
-    await withCheckoutPlan(
-      project,
-      { from: treeToMoveFrom(project, request), to: tree },
-      () => undefined,
-    )
+    await rehearseMove(project, { from: treeToMoveFrom(project, request), to: tree })
   }
   // The first try takes no lock, since a filter may download. A landing under way can make it fail.
   await look().catch(() => withAcceptanceLock(project, look))
@@ -97,7 +89,7 @@ async function dryRunCheckout(
  */
 async function swapHead(
   project: Project,
-  request: Request,
+  request: AcceptRequest,
   unsaved: UnsavedState,
   evidence: Evidence | undefined,
 ): Promise<Pick<Accepted, 'state' | 'sync'> | undefined> {
@@ -116,17 +108,16 @@ async function swapHead(
   const from = treeToMoveFrom(project, request)
   return withCheckoutPlan(project, { from, to: unsaved.state.tree }, async (checkout) => {
     const state = await accept()
-    const sync = await reportingObstacles(async () => {
+    const obstacle = await obstacleTo(async () => {
       await writeCheckout(project, checkout, from, state)
       await projectHead(project, { branch: request.branch, head: state, onBranch })
       requireNoPendingReplay(project, request.branch)
-      return { status: 'synced' }
     })
-    return { state, sync }
+    return { state, sync: obstacle ?? { status: 'synced' } }
   })
 }
 
 /** Captured edits are in the root already. */
-function treeToMoveFrom(project: Project, { input }: Request): string {
+function treeToMoveFrom(project: Project, { input }: AcceptRequest): string {
   return input.kind === 'capture' ? input.tree : readCheckedOut(project)!.tree
 }

@@ -23,11 +23,9 @@ export async function buildCandidate(
   head: State,
   input: Input,
 ): Promise<{ proof: Verified } | { conflicted: Merged }> {
-  const prove = async (tree: string): Promise<{ proof: Verified }> => {
-    const changes = await treeChanges(project.repository, head.tree, tree)
-    const proof = makeProof(head.tree, tree, input, changes)
-    return { proof: await verify(project, head.branch!, head, proof) }
-  }
+  const prove = async (tree: string): Promise<{ proof: Verified }> => ({
+    proof: await proveTree(project, head.branch!, head, input, tree),
+  })
   const sides = { base: input.baseTree, ours: head.tree, theirs: input.tree }
   const tree = await mergeInProcess(project.repository, sides)
   try {
@@ -38,6 +36,19 @@ export async function buildCandidate(
   // libgit2 could not merge, or merged otherwise than Git does. Git's outcome stands.
   const gitsMerge = await mergeByGit(project.repository, head, input)
   return gitsMerge.conflicts.length > 0 ? { conflicted: gitsMerge } : prove(gitsMerge.tree)
+}
+
+/** Has it verified that `tree` is what `input` makes of `head`. Throws a ProofError. */
+export async function proveTree(
+  project: Project,
+  branch: string,
+  head: State | undefined,
+  input: Input,
+  tree: string,
+): Promise<Verified> {
+  const baseTree = head?.tree ?? tree
+  const changes = await treeChanges(project.repository, baseTree, tree)
+  return verify(project, branch, head, makeProof(baseTree, tree, input, changes))
 }
 
 export interface Candidate {
@@ -57,13 +68,8 @@ export async function buildAcceptedState(
   const commit = await commitFor(project, candidate)
   await verifyCommit(project.repository, head, commit, proof)
   const accepted = { id, commit, proof, origin: proof.inputs[0]!.kind as Origin }
-  return buildState(project.repository, {
-    ...labels,
-    kind: 'accepted',
-    tree: proof.tree,
-    base: head,
-    accepted,
-  })
+  const wanted = { ...labels, kind: 'accepted' as const, tree: proof.tree, base: head, accepted }
+  return buildState(project.repository, wanted)
 }
 
 /** Stores a state as the head of its lineage. Needs the acceptance lock. */

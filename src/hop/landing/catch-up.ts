@@ -11,12 +11,14 @@ import {
 } from '../checkout/obstacles.js'
 import { projectHead } from '../checkout/projection.js'
 import { finishProjection, finishRewrite, revertUnprojectedFiles } from '../checkout/recovery.js'
-import { withCheckoutPlan, writeCheckout } from '../checkout/write.js'
+import { rehearseMove, withCheckoutPlan, writeCheckout } from '../checkout/write.js'
 import { withAcceptanceLock } from '../locks.js'
 import type { Project } from '../project.js'
 import {
   ACCEPTED_REF,
+  isBehind,
   type Lineage,
+  lineageInRoot,
   notOnBranch,
   readCheckedOut,
   readLineage,
@@ -38,7 +40,7 @@ export async function catchUp(project: Project, branch: string): Promise<CaughtU
   await fetchAhead(project)
   return withAcceptanceLock(project, async () => {
     const { lineage, obstacle } = await importUserCommits(project, branch)
-    const ofRoot = readLineage(project, readCheckedOut(project)?.branch ?? branch)!
+    const ofRoot = lineageInRoot(project) ?? lineage
     const report = (error: unknown): Sync => asObstacle(error).data
     const sync = obstacle?.data ?? (await advanceRoot(project, ofRoot).catch(report))
     return { head: lineage.head, sync }
@@ -53,12 +55,10 @@ export async function fetchAhead(project: Project): Promise<void> {
   const checkedOut = readCheckedOut(project)
   if (!checkedOut) return
   const { ref } = readHead(project.repository)
-  const lineage = ref ? readLineage(project, ref) : undefined
-  if (!lineage || lineage.head.id === lineage.onBranch.id) return
+  const lineage = readLineage(project, ref)
+  if (!lineage || !isBehind(lineage)) return
   const from = checkedOut.branch === ref ? checkedOut : lineage.onBranch
-  await withCheckoutPlan(project, { from: from.tree, to: lineage.head.tree }, () => {}).catch(
-    () => {},
-  )
+  await rehearseMove(project, { from: from.tree, to: lineage.head.tree }).catch(() => {})
 }
 
 export interface Imported {
@@ -95,8 +95,7 @@ export async function importUserCommits(project: Project, branch: string): Promi
 
 /** Points refs/hop/accepted at the head of the root's lineage. */
 export async function mirrorHead(project: Project): Promise<void> {
-  const branch = readCheckedOut(project)?.branch
-  const lineage = branch ? readLineage(project, branch) : undefined
+  const lineage = lineageInRoot(project)
   if (lineage) await mirrorRef(project.repository, ACCEPTED_REF, lineage.head.commit)
 }
 
@@ -107,7 +106,7 @@ export async function advanceRoot(
   { rewritesOlder = false } = {},
 ): Promise<Sync> {
   const { branch, head, onBranch } = lineage
-  if (head.id !== onBranch.id) {
+  if (isBehind(lineage)) {
     const checkedOut = await requireFreeRoot(project, lineage)
     if (checkedOut.id !== head.id || rewritesOlder) {
       const states = rewritesOlder ? [onBranch, ...notOnBranch(project, lineage)] : []
@@ -119,7 +118,7 @@ export async function advanceRoot(
     await projectHead(project, lineage)
   }
   requireNoPendingReplay(project, branch)
-  return { status: head.id === onBranch.id ? 'current' : 'synced' }
+  return { status: isBehind(lineage) ? 'synced' : 'current' }
 }
 
 /** Throws Blocked unless files may be written into the root now. Returns the checked-out state. */

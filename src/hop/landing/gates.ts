@@ -1,9 +1,9 @@
 // What a candidate must pass: the repository's commit hooks, then the check. Both run in an
 // integration tree that holds exactly the candidate, staged on top of the accepted head.
 import { withBorrowedWorktree } from '../checks/borrow.js'
-import { type Evidence, findPassingEvidence } from '../store/evidence.js'
-import { checkFailed, runCheck } from '../checks/run-check.js'
+import { runCheck } from '../checks/run-check.js'
 import type { Project } from '../project.js'
+import { type Evidence, findPassingEvidence } from '../store/evidence.js'
 import type { State } from '../store/state.js'
 import { installedHooks, runHooks } from './commit-hooks.js'
 
@@ -17,13 +17,17 @@ export interface Gates {
   onOutput?(text: string): void
 }
 
-export interface Passed {
-  /** As the commit-msg hook left it. */
-  message: string
+/** What a command reports of the gates. */
+export interface GateResults {
   evidence?: Evidence
   evidenceReused: boolean
-  /** Notes on the worktree that the gates ran in. */
+  /** Remarks for the user. */
   notes?: string[]
+}
+
+export interface Passed extends GateResults {
+  /** As the commit-msg hook left it. */
+  message: string
 }
 
 /** Throws a CheckFailedError. */
@@ -45,14 +49,12 @@ export async function passGates(
   const hooks = noVerify || tree === head.tree ? [] : await installedHooks(project, head.tree, tree)
   if (hooks.length === 0 && (!check || reused)) return passed
 
-  const wanted = { head: head.commit, tree, attemptId: attemptId ?? undefined }
-  return withBorrowedWorktree(project, { kind: 'integration', ...wanted }, async (borrowed) => {
+  const wanted = { kind: 'integration' as const, head: head.commit, tree, attemptId }
+  return withBorrowedWorktree(project, wanted, async (borrowed) => {
     passed.notes = borrowed.notes
     if (hooks.length > 0)
       passed.message = await runHooks(project, borrowed, hooks, { message, stateId })
     if (!check || reused) return passed
-    const evidence = await runCheck(project, borrowed, { ...check, onOutput })
-    if (evidence.exitCode !== 0) throw checkFailed(evidence)
-    return { ...passed, evidence }
+    return { ...passed, evidence: await runCheck(project, borrowed, { ...check, onOutput }) }
   })
 }

@@ -3,10 +3,11 @@
 import { existsSync } from 'node:fs'
 import { indexFile } from '../../git/index/index-reader.js'
 import { draftOf } from '../../git/index/lock-file.js'
-import { tryLock } from '../../system/lock.js'
+import { selectAttempt } from '../attempts/select.js'
 import { targetBranch } from '../checkout/target-branch.js'
-import { lockFile } from '../locks.js'
+import { tryHopLock } from '../locks.js'
 import { type Project, requireWriteAccess } from '../project.js'
+import type { Attempt } from '../store/attempts.js'
 import { readPending } from '../store/pending.js'
 import { catchUp, mirrorHead } from './catch-up.js'
 
@@ -24,7 +25,7 @@ export function interruption(project: Project): string | undefined {
 export async function finishInterruptedLanding(project: Project): Promise<void> {
   requireWriteAccess(project.repository)
   // Whoever holds the lock is alive, and finishes such work before any other.
-  const lock = tryLock(lockFile(project, 'accept'))
+  const lock = tryHopLock(project, 'accept')
   if (!lock) return
   try {
     if (!interruption(project)) return await mirrorHead(project)
@@ -32,4 +33,11 @@ export async function finishInterruptedLanding(project: Project): Promise<void> 
     lock.release()
   }
   await catchUp(project, targetBranch(project))
+}
+
+/** The attempt that a command is to change. A wrong name fails before anything is written. */
+export async function attemptToChange(project: Project, typed?: string): Promise<Attempt> {
+  const attempt = selectAttempt(project, typed)
+  await finishInterruptedLanding(project)
+  return attempt
 }

@@ -6,7 +6,7 @@ import { lookForChanges } from '../checkout/compare-files.js'
 import {
   Blocked,
   blockedAt,
-  reportingObstacles,
+  obstacleTo,
   requireNoOperation,
   requireOnBranch,
   RootBusy,
@@ -45,10 +45,8 @@ export async function prepareRoot(
   const unprojected = await treeChanges(project.repository, lineage.onBranch.tree, checkedOut.tree)
   const { missing } = await lookForChanges(project, unprojected)
   if (missing.length > 0) throw staleRoot(missing)
-  await reportingObstacles(async () => {
-    await projectHead(project, lineage)
-    return { status: 'synced' }
-  })
+  // Whatever blocks this is reported by the landing's own projection.
+  await obstacleTo(() => projectHead(project, lineage))
   return readLineage(project, branch)!
 }
 

@@ -1,46 +1,79 @@
 // A conflict becomes an attempt of its own. Landing its proposal settles whatever conflicted.
 import type { Merged } from '../../git/diff/merge.js'
 import { ConflictError } from '../../system/errors.js'
-import { pathText } from '../../system/tree-path.js'
-import { quoteList } from '../../system/wording.js'
-import { openReconciliation } from '../attempts/reconcile.js'
+import { redact } from '../../system/secrets.js'
+import { namedConflicts, quoteConflicts } from '../attempts/conflicts.js'
+import { openAttempt, type Started, started } from '../attempts/start.js'
+import { withWorkspace } from '../attempts/workspace.js'
 import type { Project } from '../project.js'
+import { getAttempt } from '../store/attempts.js'
+import { findOpenPrompt, moveSessions } from '../store/prompts.js'
 import type { Input } from '../store/proof-format.js'
-import { markReconciling, type ResolvedConflict } from '../store/reconciliations.js'
+import { markReconciling } from '../store/reconciliations.js'
 import type { State } from '../store/state.js'
 import { getState } from '../store/states.js'
 import type { Labels } from './candidate.js'
+
+/** What is to be accepted, and how its state is to be described. */
+interface Conflicting {
+  input: Input
+  labels: Labels
+}
 
 /** Opens a workspace with the conflict, and returns the error that points the user to it. */
 export async function conflictOf(
   project: Project,
   head: State,
-  { input, labels }: { input: Input; labels: Labels },
+  conflicting: Conflicting,
   merged: Merged,
 ): Promise<ConflictError> {
-  const conflicts = merged.conflicts.map(({ path, kind }) => ({ path: pathText(path), kind }))
-  const what = describe(input)
-  const listed = conflicts.map(({ path }) => path)
-  const message = `${what} conflicts with the accepted head in ${quoteList(listed)}`
+  const { input } = conflicting
+  const conflicts = namedConflicts(merged)
+  const message = `${describe(input)} conflicts with the accepted head in ${quoteConflicts(conflicts)}`
   if (input.kind === 'capture') {
     return new ConflictError('conflict', message, {
       next: "commit your edits, then run 'git hop sync' for a workspace to reconcile them in",
       data: { conflicts },
     })
   }
-  const source = input.state ? getState(project, input.state) : undefined
-  const conflict: ResolvedConflict = { edges: labels.edges ?? [], commit: input.commit }
-  const reconciliation = await openReconciliation(project, {
-    source,
-    what,
-    onto: head,
-    tree: merged.tree,
-    conflicts,
-    inTransaction: (attemptId) => markReconciling(project, attemptId, conflict),
-  })
+  const opened = await openReconciliation(project, head, conflicting, merged)
+  const reconciliation = { ...opened, conflicts }
   return new ConflictError('conflict', message, {
     next: `resolve that in '${reconciliation.workspace}', then run 'git hop land --summary TEXT -- COMMAND' there`,
     data: { reconciliation, conflicts },
+  })
+}
+
+/** A new attempt whose workspace holds the merge. The same conflict gives the same attempt. */
+async function openReconciliation(
+  project: Project,
+  head: State,
+  { input, labels }: Conflicting,
+  merged: Merged,
+): Promise<Started> {
+  const heading = `Reconcile ${describe(input)} with '${head.id}'. The conflicts:`
+  const list = namedConflicts(merged).map(({ path, kind }) => `- ${path} (${kind})`)
+  const text = await redact([heading, ...list].join('\n'))
+  const prompt = findOpenPrompt(project, text, head.id)
+  if (prompt) {
+    const attempt = getAttempt(project, prompt.attemptId!)
+    return withWorkspace(project, attempt, async (workspace) => started(workspace, prompt, []))
+  }
+  const source = input.state ? getState(project, input.state) : undefined
+  const proposal = source?.kind === 'proposal' ? source : undefined
+  return openAttempt(project, {
+    text,
+    base: head,
+    tree: merged.tree,
+    taskId: proposal?.taskId,
+    agent: proposal?.agent,
+    edges: source ? [{ type: 'reconciles', target: source.id }] : [],
+    // The conflict may be in the very lock file that `hop.setup` installs from.
+    setupMayFail: true,
+    inTransaction({ attemptId }) {
+      if (proposal?.attemptId) moveSessions(project, proposal.attemptId, attemptId!)
+      markReconciling(project, attemptId!, { edges: labels.edges ?? [], commit: input.commit })
+    },
   })
 }
 

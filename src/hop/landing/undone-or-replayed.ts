@@ -1,8 +1,9 @@
 // What has become of a landing since it was accepted.
 import { isAncestor } from '../../git/objects/commits.js'
 import type { Project } from '../project.js'
-import { getState, statesThat } from '../store/states.js'
+import { readLineage } from '../store/lineage.js'
 import type { State } from '../store/state.js'
+import { getState, statesThat } from '../store/states.js'
 
 /** The state itself, or its newest replay if it was replayed over commits of the user's. */
 export function latestReplay(project: Project, state: State): State {
@@ -17,12 +18,9 @@ export function undoOf(project: Project, state: State): State | undefined {
   return last && !undoOf(project, latestReplay(project, last)) ? last : undefined
 }
 
-/** Says why `head` may lack what the landing brought. Nothing, if it is in the history of `head`. */
-export async function notesOnLanding(
-  project: Project,
-  landing: State,
-  head: State,
-): Promise<string[]> {
+/** Says why the accepted head may lack what a landing brought. Nothing, if it is in its history. */
+export async function notesOnLanding(project: Project, landing: State): Promise<string[]> {
+  const { head } = readLineage(project, landing.branch)!
   const newest = latestReplay(project, landing)
   const undo = undoOf(project, newest)
   if (undo) return [`${newest.id} has been undone; 'git hop undo ${undo.id}' brings it back`]

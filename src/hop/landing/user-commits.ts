@@ -5,13 +5,10 @@
 // All of this needs the acceptance lock.
 import { isAncestor, readCommit } from '../../git/objects/commits.js'
 import { hasObject } from '../../git/objects/objects.js'
-import { treeChanges } from '../../git/objects/trees.js'
 import type { Repository } from '../../git/repository/repository.js'
 import { unknownBranch } from '../checkout/target-branch.js'
 import type { Project } from '../project.js'
 import { buildState, newStateId } from '../proof/create-state.js'
-import { makeProof } from '../proof/proof.js'
-import { verify } from '../proof/verify.js'
 import {
   type Lineage,
   notOnBranch,
@@ -31,6 +28,7 @@ import {
   buildCandidate,
   commitMessage,
   type Labels,
+  proveTree,
 } from './candidate.js'
 
 /** Brings a branch's lineage level with the branch, starting it if there is none. */
@@ -97,20 +95,13 @@ async function adopt(
   const { repository } = project
   const head = readLineage(project, branch)?.head
   const { tree } = await readCommit(repository, tip)
-  const baseTree = head?.tree ?? tree
   const isFirst = !hasAcceptedState(project)
-  const input = { kind: 'commit', baseTree, tree, commit: tip } as const
-  const claim = makeProof(baseTree, tree, input, await treeChanges(repository, baseTree, tree))
-  const proof = isFirst ? undefined : await verify(project, branch, head, claim)
+  const input = { kind: 'commit', baseTree: head?.tree ?? tree, tree, commit: tip } as const
+  const proof = isFirst ? undefined : await proveTree(project, branch, head, input, tree)
   const origin = isFirst ? 'initial' : 'commit'
   const accepted = { id: newStateId('accepted'), commit: tip, origin, proof } as const
-  const unsaved = await buildState(repository, {
-    kind: 'accepted',
-    tree,
-    base: head,
-    branch,
-    accepted,
-  })
+  const wanted = { kind: 'accepted' as const, tree, base: head, branch, accepted }
+  const unsaved = await buildState(repository, wanted)
   await acceptState(project, unsaved, (state) => {
     setOnBranch(project, state)
     addPendingReplays(project, branch, pending)
@@ -127,10 +118,8 @@ async function replayPending(project: Project, branch: string): Promise<void> {
     if ('conflicted' in built) return
     const id = newStateId('accepted')
     const message = (await messageOf(project.repository, pending, id)) ?? commitMessage(id, labels)
-    await acceptState(
-      project,
-      await buildAcceptedState(project, { ...built, id, head, message, labels }),
-    )
+    const unsaved = await buildAcceptedState(project, { ...built, id, head, message, labels })
+    await acceptState(project, unsaved)
   }
 }
 

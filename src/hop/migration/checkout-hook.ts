@@ -17,11 +17,8 @@ const MANAGERS_FILE = /^\.husky\/post-checkout$|^\.?lefthook(-local)?\.ya?ml$/
 /** Edits our own block. For a tracked hook, or husky's or lefthook's files, it says what to edit. */
 export async function upgradeCheckoutHook(repository: Repository): Promise<void> {
   const { root, commonDir } = repository
-  const hook = resolve(
-    root,
-    (await readConfig(repository)).path('core.hooksPath') ?? `${commonDir}/hooks`,
-    'post-checkout',
-  )
+  const hooks = (await readConfig(repository)).path('core.hooksPath') ?? `${commonDir}/hooks`
+  const hook = resolve(root, hooks, 'post-checkout')
   const managed = ['.husky/post-checkout', ...readdirSync(root)].filter((path) =>
     MANAGERS_FILE.test(path),
   )
@@ -39,14 +36,8 @@ export async function upgradeCheckoutHook(repository: Repository): Promise<void>
       !isReadOnly(dirname(real)) &&
       !readIndex(repository.gitDir).find(pathFromText(relative(root, real)))
     if (isOurs) {
-      writeDurably(
-        real,
-        Buffer.from(
-          text.replace(line, () => newLine),
-          'latin1',
-        ),
-        { mode: statSync(real).mode },
-      )
+      const upgraded = text.replace(line, () => newLine)
+      writeDurably(real, Buffer.from(upgraded, 'latin1'), { mode: statSync(real).mode })
     } else {
       tellUser(`'${file}' looks for '.hop', which has moved; change that line to:\n${newLine}`)
     }

@@ -1,22 +1,33 @@
 // Format 1 kept hop.db in the checkout's `.hop/`. This moves it into the Git directory.
 //
 // Every step can be repeated. The decoy `.hop/.git` marks the work as unfinished, and goes last.
-import { copyFileSync, existsSync, lstatSync, mkdtempSync, readdirSync, rmSync } from 'node:fs'
+import { copyFileSync, existsSync, lstatSync, mkdtempSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Location } from '../../git/repository/discovery.js'
 import type { Repository } from '../../git/repository/repository.js'
 import { tellUser } from '../../system/command-scope.js'
 import { syncPath, TEMPORARY_SUFFIX, writeDurably } from '../../system/durable.js'
-import { errorCode, unlessAbsent } from '../../system/errors.js'
+import { errorCode } from '../../system/errors.js'
+import { pathsIn } from '../../system/folder.js'
 import { withLock } from '../../system/lock.js'
 import { moveDurably } from '../../system/move.js'
 import { ensureIgnoredFolder } from '../../worktree/ignored-folder.js'
 import { removeAll } from '../checkout/files/folders.js'
-import { lockFile } from '../locks.js'
+import { withHopLock } from '../locks.js'
 import { recordsFolder, requireWriteAccess } from '../project.js'
 import { upgradeHopDatabase } from '../store/open.js'
 import { upgradeCheckoutHook } from './checkout-hook.js'
 import { WORKTREES_TO_MOVE } from './worktrees.js'
+
+const OLD_RECORDS = [
+  'hop.db',
+  'hop.db-wal',
+  'hop.db-shm',
+  'report.html',
+  'last-gc',
+  'root',
+  'locks',
+]
 
 /** Git checks out no path with `.git` in it, so a repository cannot ship a folder that passes. */
 export function hasRecordsInCheckout({ root }: Location): boolean {
@@ -26,7 +37,7 @@ export function hasRecordsInCheckout({ root }: Location): boolean {
 export async function moveRecords(repository: Repository): Promise<void> {
   requireWriteAccess(repository)
   const [old, folder] = [join(repository.root, '.hop'), recordsFolder(repository)]
-  await withLock(lockFile({ folder }, 'migration'), async () => {
+  await withHopLock({ folder }, 'migration', async () => {
     if (!hasRecordsInCheckout(repository)) return
     // Commands of the old release that are still running get to finish.
     for (const lock of lockFilesIn(old)) await withLock(lock, () => {})
@@ -34,18 +45,9 @@ export async function moveRecords(repository: Repository): Promise<void> {
     await upgradeCheckoutHook(repository)
     writeDurably(join(folder, WORKTREES_TO_MOVE), '')
     ensureIgnoredFolder(repository, '.hop')
-    const names = [
-      'hop.db',
-      'hop.db-wal',
-      'hop.db-shm',
-      'report.html',
-      'last-gc',
-      'root',
-      'locks',
-      '.git',
-    ]
-    for (const path of [...lockFilesIn(old), ...names.map((name) => join(old, name))])
-      removeAll(path)
+    for (const lock of lockFilesIn(old)) removeAll(lock)
+    for (const name of OLD_RECORDS) removeAll(join(old, name))
+    removeAll(join(old, '.git'))
     syncPath(old)
     tellUser(`moved Hop's records from '${old}' to '${folder}'`)
   })
@@ -72,9 +74,5 @@ async function copyDatabase(old: string, folder: string): Promise<void> {
 }
 
 function lockFilesIn(old: string): string[] {
-  return [old, `${old}/locks`]
-    .flatMap((folder) =>
-      (unlessAbsent(() => readdirSync(folder)) ?? []).map((name) => join(folder, name)),
-    )
-    .filter((file) => file.endsWith('.lock'))
+  return [old, `${old}/locks`].flatMap(pathsIn).filter((file) => file.endsWith('.lock'))
 }

@@ -1,14 +1,14 @@
 // Format 1 kept Hop's worktrees and their trash in the checkout's `.hop/`. This moves them out.
 // One that is in use stays, so every command tries again until none is left.
-import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
+import { existsSync, mkdirSync, rmSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { tellUser } from '../../system/command-scope.js'
-import { toCommandError, unlessAbsent } from '../../system/errors.js'
-import { tryLock } from '../../system/lock.js'
+import { toCommandError } from '../../system/errors.js'
+import { isInside, pathsIn } from '../../system/folder.js'
 import { moveDurably } from '../../system/move.js'
 import { findUsers } from '../../system/processes.js'
 import { removeAll } from '../checkout/files/folders.js'
-import { lockFile } from '../locks.js'
+import { tryHopLock } from '../locks.js'
 import { isReadOnly, type Project } from '../project.js'
 import { allWorktrees, findWorktree, type PooledWorktree } from '../store/worktrees.js'
 import { ensureHome, homeFor } from '../workspaces/pool/home.js'
@@ -31,7 +31,7 @@ export const WORKTREES_TO_MOVE = 'worktrees-to-move'
 export async function moveWorktrees(project: Project): Promise<void> {
   const flag = join(project.folder, WORKTREES_TO_MOVE)
   if (!existsSync(flag) || isReadOnly(project.folder)) return
-  const lock = tryLock(lockFile(project, 'migration'))
+  const lock = tryHopLock(project, 'migration')
   if (!lock) return
   try {
     const misplaced = (): PooledWorktree[] =>
@@ -42,9 +42,8 @@ export async function moveWorktrees(project: Project): Promise<void> {
     removeIfEmpty(join(project.repository.root, '.hop'))
     rmSync(flag, { force: true })
   } catch (error) {
-    tellUser(
-      `cannot move Hop's worktrees out of the checkout yet: ${toCommandError(error).message}`,
-    )
+    const { message } = toCommandError(error)
+    tellUser(`cannot move Hop's worktrees out of the checkout yet: ${message}`)
   } finally {
     lock.release()
   }
@@ -52,15 +51,14 @@ export async function moveWorktrees(project: Project): Promise<void> {
 
 async function moveOut(project: Project, row: PooledWorktree): Promise<void> {
   const from = pathOf(project, row)
-  const isCallersOwn = `${project.caller.cwd}/`.startsWith(`${from}/`)
-  if (isCallersOwn || whyBusy(project, row, await findUsers())) return
+  if (isInside(project.caller.cwd, from) || whyBusy(project, row, await findUsers())) return
   if (!row.attemptId) return void (await retireIfFree(project, row))
 
   const home = ensureHome(project, row.kind)!
   const to = pathOf(project, { ...row, home })
   // A submodule's checkout finds its repository by a relative path, which a move would break.
   const canMove = openWorktree(project, row) && !existsSync(join(gitDirOf(project, row), 'modules'))
-  const lock = (canMove || existsSync(to)) && tryLock(lockFile(project, row.attemptId))
+  const lock = (canMove || existsSync(to)) && tryHopLock(project, row.attemptId)
   if (!lock) return
   try {
     if (findWorktree(project, row.name)?.attemptId !== row.attemptId) return
@@ -91,12 +89,11 @@ function moveTrash(project: Project): void {
 
 /** Removes `.hop/` unless it holds something that we do not know, such as a stray worktree. */
 function removeIfEmpty(folder: string): void {
-  const childrenOf = (path: string): string[] => unlessAbsent(() => readdirSync(path)) ?? []
   const parts = [...Object.values(FOLDERS), 'trash']
-  const isEmpty = childrenOf(folder).every((name) =>
-    parts.includes(name)
-      ? childrenOf(join(folder, name)).length === 0
-      : ['.gitignore', '.git', 'private'].includes(name),
+  const isEmpty = pathsIn(folder).every((path) =>
+    parts.includes(basename(path))
+      ? pathsIn(path).length === 0
+      : ['.gitignore', '.git', 'private'].includes(basename(path)),
   )
   if (isEmpty) removeAll(folder)
 }

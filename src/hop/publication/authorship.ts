@@ -2,7 +2,7 @@
 import type { Project } from '../project.js'
 import { stateBranchedAs } from '../store/branched.js'
 import type { State } from '../store/state.js'
-import { edgesOf, firstStateWithCommit, getState, proofOf } from '../store/states.js'
+import { edgeTarget, firstStateWithCommit, proofOf } from '../store/states.js'
 
 /** `landed`: Hop made it from a proposal, an undo or a pull. */
 export type Authorship = 'landed' | 'captured' | 'own'
@@ -24,7 +24,7 @@ function madeItsCommit(project: Project, { id, origin, commit }: State): boolean
 
 /** Whether a state was landed or captured, following replays back to the original. */
 function sourceOf(project: Project, state: State): Authorship {
-  const replayed = edgesOf(project, state.id).find(({ type }) => type === 'replays')
-  if (replayed) return sourceOf(project, getState(project, replayed.target))
+  const replayed = edgeTarget(project, state.id, 'replays')
+  if (replayed) return sourceOf(project, replayed)
   return state.origin === 'capture' ? 'captured' : 'landed'
 }

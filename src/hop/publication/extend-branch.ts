@@ -8,13 +8,13 @@ import type { Repository } from '../../git/repository/repository.js'
 import { listWorktrees } from '../../git/worktrees.js'
 import { stopIfCancelled } from '../../system/command-scope.js'
 import { CommandError, RefusedError } from '../../system/errors.js'
-import type { Gates, Passed } from '../landing/gates.js'
+import type { GateResults, Gates } from '../landing/gates.js'
 import type { Project } from '../project.js'
 import { recordReplayed, type Replayed, replayedOn } from '../store/branched.js'
 import type { State } from '../store/state.js'
 import { replay, statesOfTask } from './replay.js'
 
-export interface Extended extends Omit<Passed, 'message'> {
+export interface Extended extends GateResults {
   /** The branch's tip. */
   commit: string
   commitsAdded: number

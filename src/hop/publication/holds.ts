@@ -2,13 +2,15 @@
 import { commitsBeyond } from '../../git/diff/ranges.js'
 import { branchName } from '../../git/refs/branch-name.js'
 import { pushRemoteOf } from '../../git/remotes/upstream.js'
-import { Config } from '../../git/repository/config.js'
+import type { Config } from '../../git/repository/config.js'
 import { quoteList } from '../../system/wording.js'
 import type { Project } from '../project.js'
-import type { Verdict } from '../store/publications.js'
+import { hasPassed } from '../store/evidence.js'
+import type { PushVerdict } from '../store/publications.js'
 import { findingsIn } from '../store/secret-scans.js'
+import type { State } from '../store/state.js'
+import { edgeTarget, firstStateWithCommit } from '../store/states.js'
 import { type Authorship, authorshipOf } from './authorship.js'
-import { uncheckedReplay } from './unchecked.js'
 import type { Outgoing } from './verdict.js'
 
 export type Hold = [reason: string, message: string]
@@ -29,11 +31,8 @@ export async function outgoingCommits(
 
 /** The holds that the outgoing commits give rise to. `scanCommits` must have looked at them. */
 export function commitHolds(project: Project, commitsBy: Record<Authorship, string[]>): Hold[] {
-  const list = (commits: string[]): string =>
-    quoteList(
-      commits.map((commit) => commit.slice(0, 12)),
-      3,
-    )
+  const short = (commit: string): string => commit.slice(0, 12)
+  const list = (commits: string[]): string => quoteList(commits.map(short), 3)
   const { captured, own } = commitsBy
   const holds = secretHolds(project, [...commitsBy.landed, ...captured])
   if (captured.length > 0) {
@@ -46,6 +45,25 @@ export function commitHolds(project: Project, commitsBy: Record<Authorship, stri
     holds.push(['unchecked_replay', message])
   }
   return holds
+}
+
+/**
+ * Among `commits`, newest first: a replay of a checked landing, with no pass at or after it. Replays
+ * run no check, since the commands that make them must not wait.
+ */
+function uncheckedReplay(project: Project, commits: readonly string[]): State | undefined {
+  for (const commit of commits) {
+    const state = firstStateWithCommit(project, commit)
+    if (!state) continue
+    if (hasPassed(project, state.tree)) break
+    if (state.origin === 'replay' && wasChecked(project, state)) return state
+  }
+  return undefined
+}
+
+function wasChecked(project: Project, { id, tree }: State): boolean {
+  const replayed = edgeTarget(project, id, 'replays')
+  return hasPassed(project, tree) || (!!replayed && wasChecked(project, replayed))
 }
 
 export function secretHolds(project: Project, commits: readonly string[]): Hold[] {
@@ -72,7 +90,7 @@ export function settingHolds(config: Config, { branch, upstream, start }: Outgoi
 }
 
 /** The verdict for these holds. Its message names all of them, since one push releases them all. */
-export function held({ push, upstream }: Outgoing, holds: Hold[]): Verdict | undefined {
+export function held({ push, upstream }: Outgoing, holds: Hold[]): PushVerdict | undefined {
   const reason = holds[0]?.[0]
   if (!reason) return undefined
   const next =

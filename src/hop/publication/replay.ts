@@ -1,10 +1,9 @@
 // Replays a task's changes, and nothing else of the accepted line, on another commit. Git itself
 // merges, so there is no second merge for the verifier to repeat.
-import { type Conflict, mergeTrees } from '../../git/diff/merge.js'
+import { type Merged, mergeTrees } from '../../git/diff/merge.js'
 import { readCommit, writeUserCommit } from '../../git/objects/commits.js'
 import { ConflictError } from '../../system/errors.js'
-import { pathText } from '../../system/tree-path.js'
-import { quoteList } from '../../system/wording.js'
+import { namedConflicts, quoteConflicts } from '../attempts/conflicts.js'
 import { landedProposal } from '../attempts/landed.js'
 import { commitMessage } from '../landing/candidate.js'
 import { type Gates, type Passed, passGates } from '../landing/gates.js'
@@ -53,9 +52,10 @@ export async function replay(
   }
   const ours = (await readCommit(repository, onto)).tree
   const base = await baseOf(project, state, earlier)
-  const { tree, conflicts } = await mergeTrees(repository, { base, ours, theirs: state.tree })
-  if (conflicts.length > 0) throw conflicted(state, onto, conflicts, earlier.length > 0)
+  const merged = await mergeTrees(repository, { base, ours, theirs: state.tree })
+  if (merged.conflicts.length > 0) throw conflicted(state, onto, merged, earlier.length > 0)
 
+  const { tree } = merged
   if (tree === ours) return { message: '', evidenceReused: false, commit: onto }
   const passed =
     state.kind === 'accepted'
@@ -92,9 +92,9 @@ async function baseOf(
   return carried.conflicts.length === 0 ? carried.tree : ownBase(state)
 }
 
-function conflicted(state: State, onto: string, found: Conflict[], goesOn: boolean): ConflictError {
-  const conflicts = found.map(({ path, kind }) => ({ path: pathText(path), kind }))
-  const where = `${goesOn ? 'the branch' : 'the upstream'} in ${quoteList(conflicts.map(({ path }) => path))}`
+function conflicted(state: State, onto: string, merged: Merged, goesOn: boolean): ConflictError {
+  const conflicts = namedConflicts(merged)
+  const where = `${goesOn ? 'the branch' : 'the upstream'} in ${quoteConflicts(conflicts)}`
   const byHand = `run 'git switch -c NAME ${onto}' and 'git cherry-pick -m 1 ${state.commit}'`
   const inWorkspace = `run 'git hop pull' and 'git hop refresh ${state.id}', resolve it in the workspace, and propose again`
   const next =

@@ -7,10 +7,9 @@ import { mirrorRef } from '../../git/refs/write.js'
 import { pushCommit, remoteTip } from '../../git/remotes/remote.js'
 import type { Repository } from '../../git/repository/repository.js'
 import { stopIfCancelled } from '../../system/command-scope.js'
-import { withLock } from '../../system/lock.js'
-import { lockFile } from '../locks.js'
+import { withHopLock } from '../locks.js'
 import type { Project } from '../project.js'
-import type { Verdict } from '../store/publications.js'
+import type { PushVerdict } from '../store/publications.js'
 import { commitHolds, held, outgoingCommits, secretHolds, settingHolds } from './holds.js'
 import { scanCommits } from './secret-scan.js'
 import { CURRENT, diverged, failed, type Outgoing } from './verdict.js'
@@ -20,7 +19,7 @@ export type Initiator = 'automatic' | 'user' | 'looking'
 
 /** Held during a push or a fetch, and by nothing else. */
 export function withNetworkLock<T>(project: Project, action: () => Promise<T>): Promise<T> {
-  return withLock(lockFile(project, 'network'), action)
+  return withHopLock(project, 'network', action)
 }
 
 /** Pushes unless something holds the commit back. Needs the network lock. */
@@ -28,7 +27,7 @@ export async function send(
   project: Project,
   outgoing: Outgoing,
   initiator: 'automatic' | 'user',
-): Promise<Verdict> {
+): Promise<PushVerdict> {
   const { repository } = project
   const { upstream, commit } = outgoing
   try {
@@ -59,7 +58,7 @@ export async function judgeOffline(
   project: Project,
   outgoing: Outgoing,
   initiator: Initiator,
-): Promise<Verdict | undefined> {
+): Promise<PushVerdict | undefined> {
   const known = readRef(project.repository, outgoing.upstream.tracking)
   if (known || outgoing.start) return judge(project, outgoing, known, initiator)
   return held(outgoing, settingHolds(project.config, outgoing))
@@ -71,7 +70,7 @@ async function judge(
   outgoing: Outgoing,
   tip: string | null,
   initiator: Initiator,
-): Promise<Verdict | undefined> {
+): Promise<PushVerdict | undefined> {
   const settled = tip ? await compare(project.repository, outgoing, tip) : undefined
   if (settled === CURRENT) return settled
   const settings = initiator === 'user' ? [] : settingHolds(project.config, outgoing)
@@ -91,7 +90,7 @@ async function compare(
   repository: Repository,
   outgoing: Outgoing,
   tip: string,
-): Promise<Verdict | undefined> {
+): Promise<PushVerdict | undefined> {
   if (tip === outgoing.commit) return CURRENT
   const isHere =
     tip === readRef(repository, outgoing.upstream.tracking) || (await hasObject(repository, tip))
@@ -101,7 +100,7 @@ async function compare(
   return behind > 0 ? diverged(outgoing) : undefined
 }
 
-function notPushed({ upstream, push }: Outgoing, outcome: string, said: string): Verdict {
+function notPushed({ upstream, push }: Outgoing, outcome: string, said: string): PushVerdict {
   const next = `fix what is reported, then run '${push}'`
   if (outcome === 'failed') {
     const message = `cannot push to '${upstream.name}'\n${said}`

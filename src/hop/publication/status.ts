@@ -6,7 +6,7 @@ import { upstreamOf } from '../../git/remotes/upstream.js'
 import type { Repository } from '../../git/repository/repository.js'
 import { shellWord } from '../../system/shell-word.js'
 import type { Project } from '../project.js'
-import { readLineage } from '../store/lineage.js'
+import { isBehind, readLineage } from '../store/lineage.js'
 import { type Publication, readPublication, writePublication } from '../store/publications.js'
 import { UNBORN } from '../store/unborn.js'
 import { judgeOffline } from './send.js'
@@ -45,7 +45,7 @@ export async function outgoingOf(
   const upstream = await upstreamOf(repository, config, branch)
   if (!upstream) return notConfigured(branch)
   const lineage = readLineage(project, branch)
-  const isProjected = lineage?.head.id === lineage?.onBranch.id
+  const isProjected = !isBehind(lineage)
   const tip = readRef(repository, branch) ?? UNBORN
   const commit = !lineage || (asAdopted && isProjected) ? tip : lineage.head.commit
   if (commit === UNBORN) return { ...CURRENT, upstream: upstream.name, commit: null }

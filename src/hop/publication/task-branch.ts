@@ -9,13 +9,11 @@ import {
   withoutCredentials,
 } from '../../git/remotes/upstream.js'
 import { errorCode } from '../../system/errors.js'
-import { withLock } from '../../system/lock.js'
 import { shellWord } from '../../system/shell-word.js'
-import type { Gates } from '../landing/gates.js'
-import { lockFile } from '../locks.js'
+import type { GateResults, Gates } from '../landing/gates.js'
+import { withHopLock } from '../locks.js'
 import type { Project } from '../project.js'
 import { branchOfTask } from '../store/branched.js'
-import type { Evidence } from '../store/evidence.js'
 import type { State } from '../store/state.js'
 import { extendBranch } from './extend-branch.js'
 import type { Published } from './publish.js'
@@ -34,14 +32,10 @@ export interface TaskBranch {
   commitsAdded: number
 }
 
-export interface Branched extends Partial<Published> {
-  /** Remarks for the user. */
-  notes?: string[]
+export interface Branched extends GateResults, Partial<Published> {
   /** What named the task. */
   state: State
   branch: TaskBranch
-  evidence?: Evidence
-  evidenceReused: boolean
 }
 
 interface BranchRequest {
@@ -63,17 +57,17 @@ export async function landOnBranch(
   gates: Gates,
 ): Promise<Branched & Published> {
   const name = branchName(branchOfTask(project, proposal.taskId) ?? nameFor(proposal))
-  const order = { name, state: proposal, target, gates, initiator: 'automatic' } as const
-  return (await branchOff(project, order)) as Branched & Published
+  const request = { name, state: proposal, target, gates, initiator: 'automatic' } as const
+  return (await branchOff(project, request)) as Branched & Published
 }
 
-export async function branchOff(project: Project, order: BranchRequest): Promise<Branched> {
-  const { name, state, initiator } = order
+export async function branchOff(project: Project, request: BranchRequest): Promise<Branched> {
+  const { name, state, initiator } = request
   const ref = `refs/heads/${name}`
-  const upstream = await requireUpstream(project, order.target)
+  const upstream = await requireUpstream(project, request.target)
   const { tip, fetched } = await tipOf(project, upstream)
-  const { commit, commitsAdded, ...checked } = await withLock(lockFile(project, 'landing'), () =>
-    extendBranch(project, ref, tip, state, order.gates),
+  const { commit, commitsAdded, ...checked } = await withHopLock(project, 'landing', () =>
+    extendBranch(project, ref, tip, state, request.gates),
   )
   const branch = { name, commit, upstream: upstream.name, fetched, commitsAdded }
   if (!initiator) return { state, branch, ...checked }

@@ -1,7 +1,7 @@
 // The outcomes of a push, each with its next step.
 import type { Upstream } from '../../git/remotes/upstream.js'
 import { CommandError, RefusedError, toCommandError } from '../../system/errors.js'
-import type { Publication, Verdict } from '../store/publications.js'
+import type { Publication, PushVerdict } from '../store/publications.js'
 
 /** A commit, and where it is to go. */
 export interface Outgoing {
@@ -16,9 +16,9 @@ export interface Outgoing {
   pull: string
 }
 
-export const CURRENT: Verdict = { status: 'current' }
+export const CURRENT: PushVerdict = { status: 'current' }
 
-export function diverged({ upstream, push, pull }: Outgoing): Verdict {
+export function diverged({ upstream, push, pull }: Outgoing): PushVerdict {
   return {
     status: 'diverged',
     reason: 'diverged',
@@ -27,17 +27,13 @@ export function diverged({ upstream, push, pull }: Outgoing): Verdict {
   }
 }
 
-export function failed({ push }: Outgoing, error: unknown): Verdict {
+export function failed({ push }: Outgoing, error: unknown): PushVerdict {
   const { code, message, next } = toCommandError(error)
-  return {
-    status: 'failed',
-    reason: code,
-    message,
-    next: `${next}; '${push}' retries the push alone`,
-  }
+  const retry = `'${push}' retries the push alone`
+  return { status: 'failed', reason: code, message, next: `${next}; ${retry}` }
 }
 
-export function publicationFor({ upstream, commit }: Outgoing, verdict: Verdict): Publication {
+export function publicationFor({ upstream, commit }: Outgoing, verdict: PushVerdict): Publication {
   return { ...verdict, upstream: upstream.name, commit }
 }
 

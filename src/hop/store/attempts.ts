@@ -1,5 +1,6 @@
 // The rows of `attempts`. Each is changed only under its own lock.
 import type { HopStore } from './open.js'
+import type { State } from './state.js'
 
 export type AttemptStatus = 'open' | 'parked' | 'completed' | 'cancelled' | 'failed'
 
@@ -71,31 +72,29 @@ export function attemptsStartingWith(store: HopStore, start: string): Attempt[] 
 
 /** The attempt that an agent's session was last in. */
 export function attemptOfSession(store: HopStore, session: string): Attempt | undefined {
-  return selectAttempts(
-    store,
-    'WHERE id = (SELECT attempt_id FROM sessions WHERE name = ?)',
-    session,
-  )[0]
+  const clauses = 'WHERE id = (SELECT attempt_id FROM sessions WHERE name = ?)'
+  return selectAttempts(store, clauses, session)[0]
 }
 
 export function isUnfinished({ status }: Attempt): boolean {
   return status === 'open' || status === 'parked'
 }
 
-/** Inserts the attempt's task too, on `branch`, if that is new. */
-export function insertAttempt({ database }: HopStore, attempt: Attempt, branch: string): void {
+/** Opens the attempt that begins with `prompt`, and its task if that is new. */
+export function insertAttempt(
+  { database }: HopStore,
+  prompt: State,
+  commit: string,
+  port: number,
+): void {
+  const { id, attemptId, taskId, agent, baseId, branch, createdAt } = prompt
+  database.run('INSERT OR IGNORE INTO tasks VALUES (?, ?, ?)', taskId, branch, createdAt)
   database.run(
-    'INSERT OR IGNORE INTO tasks VALUES (?, ?, ?)',
-    attempt.taskId,
-    branch,
-    attempt.createdAt,
-  )
-  database.run(
-    `INSERT INTO attempts (id, task_id, agent, status, base_id, head_id, commit_id, staged_tree,
-       moving_from, port, summary, created_at, active_at)
-     VALUES (:id, :taskId, :agent, :status, :baseId, :headId, :commit, :stagedTree, :movingFrom,
-       :port, :summary, :createdAt, :activeAt)`,
-    { ...attempt },
+    `INSERT INTO attempts (id, task_id, agent, status, base_id, head_id, commit_id, port,
+       created_at, active_at)
+     VALUES (:attemptId, :taskId, :agent, 'open', :baseId, :id, :commit, :port,
+       :createdAt, :createdAt)`,
+    { id, attemptId, taskId, agent, baseId, commit, port, createdAt },
   )
 }
 

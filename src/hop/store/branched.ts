@@ -47,9 +47,6 @@ export function isBranched({ database }: HopStore, attemptId: string, tree: stri
 
 /** The state that became this commit on a task's branch. */
 export function stateBranchedAs(store: HopStore, commit: string): State | undefined {
-  return selectStates(
-    store,
-    'WHERE id = (SELECT state_id FROM branched WHERE commit_id = ?)',
-    commit,
-  )[0]
+  const clauses = 'WHERE id = (SELECT state_id FROM branched WHERE commit_id = ?)'
+  return selectStates(store, clauses, commit)[0]
 }

@@ -66,11 +66,8 @@ export function lastRunsFor(store: HopStore, { id, tree }: State, otherTree: str
 
 /** Newest first. */
 export function lastRunsOfAttempt(store: HopStore, attemptId: string): Evidence[] {
-  return selectEvidence(
-    store,
-    `WHERE attempt_id = ? ORDER BY seq DESC LIMIT ${MOST_RUNS}`,
-    attemptId,
-  )
+  const clauses = `WHERE attempt_id = ? ORDER BY seq DESC LIMIT ${MOST_RUNS}`
+  return selectEvidence(store, clauses, attemptId)
 }
 
 /** The last run of this command on this tree, if it passed. */
@@ -93,7 +90,9 @@ export function hasPassed({ database }: HopStore, tree: string): boolean {
 
 /** `output` must be capped and redacted already. */
 export async function storeEvidence(store: HopStore, run: NewEvidence): Promise<Evidence> {
-  const { stateId, tree, argv, doubts = [], exitCode, timedOut, output, durationMs } = run
+  const { argv, doubts = [], timedOut, ...columns } = run
+  const { stateId, tree, exitCode } = run
+  const digest = commandDigest([...argv, ...doubts])
   const id = newId('E_')
   const command = JSON.stringify(await Promise.all(argv.map((word) => redact(word))))
   store.database.transaction(() => {
@@ -102,18 +101,7 @@ export async function storeEvidence(store: HopStore, run: NewEvidence): Promise<
          timed_out, output, duration_ms, created_at)
        VALUES (:id, :stateId, (SELECT attempt_id FROM states WHERE id = :stateId), :tree, :command,
          :digest, :exitCode, :timedOut, :output, :durationMs, :now)`,
-      {
-        id,
-        stateId,
-        tree,
-        command,
-        exitCode,
-        output,
-        durationMs,
-        digest: commandDigest([...argv, ...doubts]),
-        timedOut: Number(timedOut),
-        now: Date.now(),
-      },
+      { ...columns, id, command, digest, timedOut: Number(timedOut), now: Date.now() },
     )
     audit(store, 'evidence', id, { stateId, tree, exitCode })
   })

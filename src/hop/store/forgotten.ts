@@ -12,13 +12,10 @@ export function isForgotten({ database }: HopStore, { id }: State): boolean {
 /** Returns the state, unless its content is forgotten. */
 export function requireContent(store: HopStore, state: State): State {
   if (!isForgotten(store, state)) return state
-  throw new CommandError(
-    'state_forgotten',
-    `the content of '${state.id}' was dropped by 'git hop gc --forget'`,
-    {
-      next: `see its record with 'git hop state ${state.id}', or start anew with 'git hop begin'`,
-    },
-  )
+  const message = `the content of '${state.id}' was dropped by 'git hop gc --forget'`
+  throw new CommandError('state_forgotten', message, {
+    next: `see its record with 'git hop state ${state.id}', or start anew with 'git hop begin'`,
+  })
 }
 
 /** The tree to show for a state. A forgotten one shows no change from its base. */

@@ -15,13 +15,23 @@ export interface Lineage {
   onBranch: State
 }
 
-export function readLineage(store: HopStore, branch: string): Lineage | undefined {
-  const row = store.database.get<{ head: string; onBranch: string }>(
-    'SELECT head_id AS head, received_id AS onBranch FROM lineages WHERE branch = ?',
-    branch,
-  )
+/** Undefined for a branch that Hop has not seen, and for none, as when HEAD is detached. */
+export function readLineage(store: HopStore, branch?: string | null): Lineage | undefined {
+  if (!branch) return undefined
+  const sql = 'SELECT head_id AS head, received_id AS onBranch FROM lineages WHERE branch = ?'
+  const row = store.database.get<{ head: string; onBranch: string }>(sql, branch)
   if (!row) return undefined
   return { branch, head: getState(store, row.head), onBranch: getState(store, row.onBranch) }
+}
+
+/** The lineage of the state whose files are in the root. */
+export function lineageInRoot(store: HopStore): Lineage | undefined {
+  return readLineage(store, readCheckedOut(store)?.branch)
+}
+
+/** Whether the branch has yet to receive the accepted head. */
+export function isBehind(lineage: Lineage | undefined): boolean {
+  return lineage?.head.id !== lineage?.onBranch.id
 }
 
 /** The accepted states that the branch does not hold yet, oldest first. */
@@ -43,13 +53,9 @@ export function branchesBehind({ database }: HopStore): string[] {
 /** Compare-and-swap: makes `state` the head, which must still be its base. */
 export function advanceHead({ database }: HopStore, state: State): void {
   const { id, branch, baseId } = state
+  const swap = 'UPDATE lineages SET head_id = ? WHERE branch = ? AND head_id = ?'
   const changed = baseId
-    ? database.run(
-        'UPDATE lineages SET head_id = ? WHERE branch = ? AND head_id = ?',
-        id,
-        branch,
-        baseId,
-      )
+    ? database.run(swap, id, branch, baseId)
     : database.run('INSERT OR IGNORE INTO lineages VALUES (?, ?, ?)', branch, id, id)
   if (changed) return
   throw new RaceError('head_moved', 'the accepted head moved', { next: 'run the command again' })

@@ -42,11 +42,8 @@ export function promptsUpTo({ database }: HopStore, { id, attemptId }: State): P
 
 /** The state that an attempt began with. */
 export function firstPromptOf(store: HopStore, attemptId: string): State {
-  return selectStates(
-    store,
-    "WHERE attempt_id = ? AND kind = 'prompt' ORDER BY seq LIMIT 1",
-    attemptId,
-  )[0]!
+  const clauses = "WHERE attempt_id = ? AND kind = 'prompt' ORDER BY seq LIMIT 1"
+  return selectStates(store, clauses, attemptId)[0]!
 }
 
 /** A prompt with exactly this text and base, in an attempt that is not finished. */

@@ -2,14 +2,14 @@
 import { audit } from './audit.js'
 import type { HopStore } from './open.js'
 
-export interface Verdict {
+export interface PushVerdict {
   status: 'not_configured' | 'pending' | 'held' | 'current' | 'diverged' | 'failed'
   reason?: string
   message?: string
   next?: string
 }
 
-export interface Publication extends Verdict {
+export interface Publication extends PushVerdict {
   /** Such as `origin/main`. */
   upstream: string | null
   /** What is, or is to be, published. */

@@ -2,10 +2,8 @@ import type { HopStore } from './open.js'
 
 /** Where the commit adds a credential. Undefined if it has not been scanned. */
 export function findingsIn({ database }: HopStore, commit: string): string[] | undefined {
-  const row = database.get<{ places: string }>(
-    'SELECT places FROM scans WHERE commit_id = ?',
-    commit,
-  )
+  const sql = 'SELECT places FROM scans WHERE commit_id = ?'
+  const row = database.get<{ places: string }>(sql, commit)
   return row && (JSON.parse(row.places) as string[])
 }
 

@@ -74,11 +74,8 @@ export function firstStateWithCommit(store: HopStore, commit: string): State | u
 
 /** Newest first. */
 export function proposalsOf(store: HopStore, attemptId: string | null): State[] {
-  return selectStates(
-    store,
-    "WHERE attempt_id = ? AND kind = 'proposal' ORDER BY seq DESC",
-    attemptId,
-  )
+  const clauses = "WHERE attempt_id = ? AND kind = 'proposal' ORDER BY seq DESC"
+  return selectStates(store, clauses, attemptId)
 }
 
 /** Call it in a transaction. The schema wants a state's proof and edges before the state. */
@@ -142,6 +139,15 @@ export function edgesTo({ database }: HopStore, id: string): { type: EdgeType; i
 
 export function edgesOf({ database }: HopStore, id: string): Edge[] {
   return database.all<Edge>('SELECT type, target_id AS target FROM edges WHERE state_id = ?', id)
+}
+
+/** The earlier state that the state `id` replays, or sets out to reconcile. */
+export function edgeTarget(
+  store: HopStore,
+  id: string,
+  type: 'replays' | 'reconciles',
+): State | undefined {
+  return findState(store, edgesOf(store, id).find((edge) => edge.type === type)?.target)
 }
 
 /** The states that have an edge of this type to `target`, oldest first. */

@@ -1,14 +1,14 @@
 // How one attempt stands, counting what is in its workspace and not yet in a state.
 import { treeChanges } from '../../git/objects/trees.js'
 import { pathText } from '../../system/tree-path.js'
-import { markedPaths } from '../attempts/conflict-markers.js'
-import { landedProposal } from '../attempts/landed.js'
+import { markedPaths, type NamedConflict, namedConflicts } from '../attempts/conflicts.js'
+import { landedProposal, landedTree } from '../attempts/landed.js'
 import type { Project } from '../project.js'
 import type { Attempt } from '../store/attempts.js'
 import { shownTreeOf } from '../store/forgotten.js'
 import { firstPromptOf } from '../store/prompts.js'
 import { conflictResolvedBy } from '../store/reconciliations.js'
-import { getState, lastLandedProposal, proposalsOf } from '../store/states.js'
+import { getState, proposalsOf } from '../store/states.js'
 import { workspacePath } from '../workspaces/pool/pooled-worktree.js'
 import { type Check, evidenceOfAttempt, type Verdict, verdictOf } from './evidence.js'
 import { forecastMerge, treeToLandOn } from './forecast.js'
@@ -36,7 +36,7 @@ export interface AttemptSummary {
   evidence: Check[]
   verdict: Verdict | null
   /** Where landing it now would conflict. The kind `markers` is a reconciliation's own. */
-  conflicts: { path: string; kind: string }[]
+  conflicts: NamedConflict[]
   /** What it would be merged onto, and the result unless that conflicts or it has landed. */
   ontoTree: string
   mergedTree: string | null
@@ -46,7 +46,7 @@ export async function summarizeAttempt(
   project: Project,
   attempt: Attempt,
 ): Promise<AttemptSummary> {
-  const { id, baseId } = attempt
+  const { id } = attempt
   const head = getState(project, attempt.headId)
   const branch = head.branch!
   const [{ tree, problem }, ontoTree] = await Promise.all([
@@ -54,16 +54,14 @@ export async function summarizeAttempt(
     treeToLandOn(project, branch),
   ])
   const hasLanded = landedProposal(project, id)?.tree === tree
-  const landedPart = hasLanded ? undefined : lastLandedProposal(project, id, baseId)
-  const baseTree = (landedPart ?? getState(project, baseId)).tree
+  const base = getState(project, attempt.baseId)
+  const baseTree = hasLanded ? base.tree : landedTree(project, attempt)
   const sides = { base: baseTree, ours: ontoTree, theirs: tree }
   const merged = hasLanded ? undefined : await forecastMerge(project, sides)
   const marked =
-    merged && conflictResolvedBy(project, id)
-      ? await markedPaths(project, getState(project, baseId), tree)
-      : []
+    merged && conflictResolvedBy(project, id) ? await markedPaths(project, base, tree) : []
   const conflicts = [
-    ...(merged?.conflicts ?? []).map(({ path, kind }) => ({ path: pathText(path), kind })),
+    ...(merged ? namedConflicts(merged) : []),
     ...marked.map((path) => ({ path, kind: 'markers' })),
   ]
 

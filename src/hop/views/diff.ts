@@ -2,10 +2,10 @@ import { type FileChange, fileChanges, wholePatch } from '../../git/diff/patches
 import { CommandError } from '../../system/errors.js'
 import { treePathOf } from '../../system/path-argument.js'
 import { pathText } from '../../system/tree-path.js'
-import { isAttemptId, selectAttempt } from '../attempts/select.js'
+import { selectAttempt, stateNamed } from '../attempts/select.js'
 import type { Project } from '../project.js'
 import { requireContent } from '../store/forgotten.js'
-import { getState, resolveState } from '../store/states.js'
+import { getState } from '../store/states.js'
 import { liveTree } from './live-tree.js'
 import { baseTreeOf, callersWorktree } from './select.js'
 
@@ -57,10 +57,8 @@ export async function exactDiff(
 }
 
 async function sideOf(project: Project, typed?: string): Promise<{ base: string; tree: string }> {
-  if (typed !== undefined && !isAttemptId(typed)) {
-    const state = requireContent(project, resolveState(project, typed))
-    return { base: baseTreeOf(project, state), tree: state.tree }
-  }
+  const state = stateNamed(project, typed)
+  if (state) return { base: baseTreeOf(project, state), tree: requireContent(project, state).tree }
   const attempt = selectAttempt(project, typed)
   requireContent(project, getState(project, attempt.headId))
   const { tree, problem } = await liveTree(project, attempt)

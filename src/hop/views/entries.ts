@@ -14,15 +14,15 @@ export interface Entry extends State {
   verdict: Verdict | null
 }
 
-export interface Page {
+export interface Page<Item = Entry> {
   /** Newest first. */
-  states: Entry[]
+  states: Item[]
   /** The limit left older states out. */
   more: boolean
 }
 
 /** The newest `limit` states that pass the filter; all of them if `limit` is 0. */
-export function newestEntries(project: Project, limit: number, filter: StateFilter = {}): Page {
+export function newestEntries(project: Project, limit: number, filter: StateFilter): Page {
   if (!Number.isSafeInteger(limit) || limit < 0) {
     throw new UsageError('usage', `the limit '${limit}' is not a count`, {
       next: 'give a whole number, or 0 for no limit',

@@ -21,7 +21,7 @@ export interface Export {
 
 /** The whole record at one moment, or with `state`, that of its task. */
 export function exportRecord(project: Project, { state }: { state?: string } = {}): Export {
-  const taskId = state === undefined ? undefined : selectTask(project, state)
+  const taskId = selectTask(project, state)
   return project.database.snapshot(() => ({
     version: EXPORT_VERSION,
     attempts: allAttempts(project, taskId).map((each) => ({

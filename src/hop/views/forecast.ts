@@ -38,11 +38,8 @@ export async function treeToLandOn(project: Project, branch: string): Promise<st
   if (!tip || [UNBORN, onBranch.commit, head.commit].includes(tip)) return head.tree
   const { tree } = await readCommit(project.repository, tip)
   // What the branch had yet to receive is replayed over the user's commit.
-  const replayed = await forecastMerge(project, {
-    base: onBranch.tree,
-    ours: tree,
-    theirs: head.tree,
-  })
+  const sides = { base: onBranch.tree, ours: tree, theirs: head.tree }
+  const replayed = await forecastMerge(project, sides)
   return replayed.conflicts.length > 0 ? tree : replayed.tree
 }
 

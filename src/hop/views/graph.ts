@@ -1,7 +1,7 @@
 import { readHead } from '../../git/refs/read.js'
 import type { Project } from '../project.js'
 import type { EdgeType } from '../store/state.js'
-import { type Entry, newestEntries } from './entries.js'
+import { type Entry, newestEntries, type Page } from './entries.js'
 import { type Lanes, layOut } from './lanes.js'
 import { selectTask } from './select.js'
 
@@ -18,20 +18,13 @@ export interface GraphNode extends Entry {
   lanes: Lanes
 }
 
-export interface Graph {
-  /** Newest first. */
-  states: GraphNode[]
-  more: boolean
-}
+export type Graph = Page<GraphNode>
 
 const CONTINUES: EdgeType[] = ['follows', 'forks']
 const BRINGS_IN: EdgeType[] = ['lands', 'merges', 'reconciles']
 
 export function graph(project: Project, { state, limit = 40 }: GraphOptions = {}): Graph {
-  const { states, more } =
-    state === undefined
-      ? newestEntries(project, limit)
-      : newestEntries(project, limit, { taskId: selectTask(project, state) })
+  const { states, more } = newestEntries(project, limit, { taskId: selectTask(project, state) })
   const shown = new Set(states.map(({ id }) => id))
   // A line to a state that is not shown is drawn only if the limit is what hides that state.
   const isDrawn = (id: string): boolean => shown.has(id) || (more && state === undefined)

@@ -16,9 +16,7 @@ export interface HistoryOptions {
 
 export function history(project: Project, options: HistoryOptions = {}): Page {
   const { state, all, branch, limit = 20 } = options
-  if (state !== undefined) {
-    return newestEntries(project, limit, { taskId: selectTask(project, state) })
-  }
-  if (all) return newestEntries(project, limit)
-  return newestEntries(project, limit, { acceptedOn: targetBranch(project, branch) })
+  const taskId = selectTask(project, state)
+  const acceptedOn = taskId || all ? undefined : targetBranch(project, branch)
+  return newestEntries(project, limit, { taskId, acceptedOn })
 }

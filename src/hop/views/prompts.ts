@@ -1,7 +1,7 @@
 import type { Project } from '../project.js'
 import { type Prompt, promptsUpTo, promptText } from '../store/prompts.js'
 import type { State } from '../store/state.js'
-import { edgesOf, getState, proposalBehind } from '../store/states.js'
+import { edgeTarget, proposalBehind } from '../store/states.js'
 
 const LONGEST_LINE = 200
 
@@ -10,15 +10,12 @@ const LONGEST_LINE = 200
  * what was asked of the work that it carries over.
  */
 export function promptsBehind(project: Project, state: State): Prompt[] {
-  const replayed = edgesOf(project, state.id).find(({ type }) => type === 'replays')
-  const source = replayed ? getState(project, replayed.target) : proposalBehind(project, state)
+  const source = edgeTarget(project, state.id, 'replays') ?? proposalBehind(project, state)
   if (source) return promptsBehind(project, source)
 
   const own = promptsUpTo(project, state)
-  const conflicted = own[0] && edgesOf(project, own[0].id).find(({ type }) => type === 'reconciles')
-  return conflicted
-    ? [...promptsBehind(project, getState(project, conflicted.target)), ...own]
-    : own
+  const conflicted = own[0] && edgeTarget(project, own[0].id, 'reconciles')
+  return conflicted ? [...promptsBehind(project, conflicted), ...own] : own
 }
 
 export function promptLine(project: Project, id: string): string {

@@ -6,7 +6,6 @@ import { readHead } from '../../git/refs/read.js'
 import type { Project } from '../project.js'
 import { answerOf } from '../store/attempts.js'
 import type { Evidence } from '../store/evidence.js'
-import { shownTreeOf } from '../store/forgotten.js'
 import type { Prompt } from '../store/prompts.js'
 import type { State } from '../store/state.js'
 import { getState } from '../store/states.js'
@@ -15,7 +14,7 @@ import { type Check, evidenceOf } from './evidence.js'
 import { graph, type GraphNode } from './graph.js'
 import { promptsBehind } from './prompts.js'
 import { type ShownDiff, shownDiffs } from './report-diffs.js'
-import { baseTreeOf } from './select.js'
+import { shownChangeOf } from './select.js'
 
 const REPORT_VERSION = 1
 const LONGEST_TEXT = { prompt: 16_000, answer: 8000, output: 8000 }
@@ -94,10 +93,7 @@ export async function report(
     })),
     states: states.map((node) => ({
       ...node,
-      ...detailsOf(node, evidenceOf(project, node), [
-        baseTreeOf(project, node),
-        shownTreeOf(project, node),
-      ]),
+      ...detailsOf(node, evidenceOf(project, node), shownChangeOf(project, node)),
     })),
     more,
     ...shared,

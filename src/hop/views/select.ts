@@ -1,13 +1,15 @@
 // What the user means to look at.
+import type { TreePair } from '../../git/diff/patches.js'
 import { locateRepository, type Location } from '../../git/repository/discovery.js'
 import { CommandError, errorCode } from '../../system/errors.js'
-import { isAttemptId, selectAttempt } from '../attempts/select.js'
+import { selectAttempt, stateNamed } from '../attempts/select.js'
 import { targetBranch } from '../checkout/target-branch.js'
 import type { Project } from '../project.js'
 import type { Attempt } from '../store/attempts.js'
+import { shownTreeOf } from '../store/forgotten.js'
 import { readLineage } from '../store/lineage.js'
 import type { State } from '../store/state.js'
-import { getState, resolveState } from '../store/states.js'
+import { getState } from '../store/states.js'
 
 /** The attempt of the caller's workspace or of HOP_STATE_ID, if there is one. */
 export function currentAttempt(project: Project): Attempt | undefined {
@@ -21,7 +23,8 @@ export function currentAttempt(project: Project): Attempt | undefined {
 
 /** A state; an attempt's newest; by default the current attempt's newest, or the accepted head. */
 export function selectState(project: Project, typed: string | undefined): State {
-  if (typed !== undefined && !isAttemptId(typed)) return resolveState(project, typed)
+  const state = stateNamed(project, typed)
+  if (state) return state
   const attempt = typed === undefined ? currentAttempt(project) : selectAttempt(project, typed)
   if (attempt) return getState(project, attempt.headId)
   const lineage = readLineage(project, targetBranch(project))
@@ -31,8 +34,9 @@ export function selectState(project: Project, typed: string | undefined): State 
   })
 }
 
-/** The task of a state or an attempt. */
-export function selectTask(project: Project, typed: string): string {
+/** The task of a state or an attempt, if one is named. */
+export function selectTask(project: Project, typed: string | undefined): string | undefined {
+  if (typed === undefined) return undefined
   const { id, taskId } = selectState(project, typed)
   if (taskId) return taskId
   throw new CommandError('no_task', `the state '${id}' belongs to no task`, {
@@ -49,4 +53,9 @@ export function callersWorktree({ caller, repository }: Project): Location {
 /** The tree that a state's changes are counted from. */
 export function baseTreeOf(project: Project, { baseId, tree }: State): string {
   return baseId ? getState(project, baseId).tree : tree
+}
+
+/** The two trees between which a state's changes are shown. */
+export function shownChangeOf(project: Project, state: State): TreePair {
+  return [baseTreeOf(project, state), shownTreeOf(project, state)]
 }

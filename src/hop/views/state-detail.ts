@@ -1,7 +1,7 @@
 import { type FileChange, fileChanges } from '../../git/diff/patches.js'
 import type { Project } from '../project.js'
 import { answerOf } from '../store/attempts.js'
-import { isForgotten, shownTreeOf } from '../store/forgotten.js'
+import { isForgotten } from '../store/forgotten.js'
 import type { Prompt } from '../store/prompts.js'
 import type { Proof } from '../store/proof-format.js'
 import type { EdgeType } from '../store/state.js'
@@ -9,7 +9,7 @@ import { edgesTo, proofOf } from '../store/states.js'
 import { type Entry, entryOf } from './entries.js'
 import { type Check, evidenceOf } from './evidence.js'
 import { promptsBehind } from './prompts.js'
-import { baseTreeOf, selectState } from './select.js'
+import { selectState, shownChangeOf } from './select.js'
 
 export interface StateDetail {
   state: Entry
@@ -30,10 +30,7 @@ export async function stateDetail(
   options: { state?: string } = {},
 ): Promise<StateDetail> {
   const state = selectState(project, options.state)
-  const [files] = await fileChanges(project.repository, [
-    [baseTreeOf(project, state), shownTreeOf(project, state)],
-  ])
-
+  const [files] = await fileChanges(project.repository, [shownChangeOf(project, state)])
   return {
     state: entryOf(project, state),
     later: edgesTo(project, state.id),

@@ -85,8 +85,7 @@ function linesOf(file: string, typed: string): string[] {
 async function landedAheadOfBranch(project: Project, path: string): Promise<string | undefined> {
   const checkedOut = readCheckedOut(project)
   const { ref, commit } = readHead(project.repository)
-  const onBranch =
-    ref && checkedOut?.branch === ref ? readLineage(project, ref)?.onBranch : undefined
+  const onBranch = checkedOut?.branch === ref ? readLineage(project, ref)?.onBranch : undefined
   if (onBranch?.commit !== commit || checkedOut?.commit === commit) return undefined
   return (await rootEdits(project)).includes(path) ? undefined : checkedOut?.commit
 }

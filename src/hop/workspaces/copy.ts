@@ -11,6 +11,7 @@ import {
   symlinkSync,
 } from 'node:fs'
 import { dirname, isAbsolute, resolve } from 'node:path'
+import { isInside } from '../../system/folder.js'
 import {
   ancestorsOf,
   childOf,
@@ -60,7 +61,7 @@ export function makeParents(root: string, path: TreePath): boolean {
 function repointed(checkouts: Checkouts, path: TreePath, target: string): string {
   const from = pathFromText(checkouts.from)
   const place = resolve(from, dirname(path), target)
-  if (!`${place}/`.startsWith(`${from}/`)) return place
+  if (!isInside(place, from)) return place
   const leavesOnTheWay = resolve('/x', dirname(path), target) !== `/x${place.slice(from.length)}`
   return isAbsolute(target) || leavesOnTheWay
     ? pathFromText(checkouts.to) + place.slice(from.length)

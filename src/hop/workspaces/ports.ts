@@ -1,5 +1,5 @@
 // Each unfinished attempt has ten ports of its own, so that their dev servers do not collide.
-import { Config } from '../../git/repository/config.js'
+import type { Config } from '../../git/repository/config.js'
 import { CommandError } from '../../system/errors.js'
 import type { Project } from '../project.js'
 import { unfinishedAttempts } from '../store/attempts.js'

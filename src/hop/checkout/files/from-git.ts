@@ -59,7 +59,7 @@ export async function planCheckout(
 
   const rules = new ConversionRules(repository, config)
   const files = wanted.filter(({ after }) => after && !isGitlink(after))
-  const newAttributes = changes.some(({ path }) => nameOf(path) === ATTRIBUTES_FILE)
+  const newAttributes = changesAttributes(changes)
   const needsGit = ({ path, after, found }: Wanted): boolean =>
     rules.at(path).filters ||
     rules.at(path).addsCr ||
@@ -172,4 +172,9 @@ async function checkOutWithGit(
     entry: lookAt(folder, path)!,
     source: { file: onDisk(folder, path) },
   }))
+}
+
+/** Whether a `.gitattributes` changes, so that even unchanged files may need writing again. */
+export function changesAttributes(changes: readonly GitChange[]): boolean {
+  return changes.some(({ path }) => nameOf(path) === ATTRIBUTES_FILE)
 }

@@ -21,7 +21,7 @@ import { gitlinkOf, isRepository, isSubmodule } from './submodules.js'
 /** Git streams a larger file; we would hold it in memory. */
 export const LARGEST_IN_PROCESS = 16 * 2 ** 20
 
-const SIDE_BY_SIDE = 8
+const FILES_AT_ONCE = 8
 
 interface Storing {
   /** Writes the blobs, and refuses what no state may hold. */
@@ -96,7 +96,7 @@ async function blobsOf(
       if (oid) oids.set(each.path, oid)
     }
   }
-  await Promise.all(Array.from({ length: SIDE_BY_SIDE }, work))
+  await Promise.all(Array.from({ length: FILES_AT_ONCE }, work))
 
   const left = present.filter(({ path }) => !oids.has(path))
   if (left.length === 0) return oids

@@ -1,13 +1,15 @@
-import { lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs'
+import { lstatSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Config, readConfig } from '../../../git/repository/config.js'
 import type { Repository } from '../../../git/repository/repository.js'
+import { pathsIn } from '../../../system/folder.js'
 import { DAY_MS } from '../../../system/time.js'
 import type {
-  WorktreeStatus,
-  StatusRequest,
   StatusReader,
+  StatusRequest,
+  WorktreeStatus,
 } from '../../../worktree/status/status.js'
+import type { Project } from '../../project.js'
 
 /** A working tree, the root or one of Hop's own, with the means to read and write it. */
 export interface Worktree {
@@ -49,9 +51,16 @@ export async function statusOf(
 export function makeScratchFolder({ folder }: Worktree): string {
   const parent = join(folder, 'scratch')
   mkdirSync(parent, { recursive: true })
-  for (const name of readdirSync(parent)) {
-    const changed = lstatSync(join(parent, name), { throwIfNoEntry: false })?.mtimeMs ?? Infinity
-    if (changed < Date.now() - DAY_MS) rmSync(join(parent, name), { recursive: true, force: true })
+  for (const scratch of pathsIn(parent)) {
+    const changed = lstatSync(scratch, { throwIfNoEntry: false })?.mtimeMs ?? Infinity
+    if (changed < Date.now() - DAY_MS) rmSync(scratch, { recursive: true, force: true })
   }
   return mkdtempSync(`${parent}/`)
+}
+
+/** The root, as a working tree to read and write. */
+export function rootWorktree({ repository, statusReader, config, folder }: Project): Worktree {
+  const worktree = { repository, statusReader, config, folder: join(folder, 'root') }
+  mkdirSync(worktree.folder, { recursive: true, mode: 0o700 })
+  return worktree
 }

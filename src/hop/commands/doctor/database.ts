@@ -7,6 +7,7 @@ import { refuseIfTracked } from '../../../worktree/ignored-folder.js'
 import type { Project } from '../../project.js'
 import { findDamage, lostTriggers } from '../../store/integrity.js'
 import { problem, type Repairable } from './finding.js'
+
 const OPEN_TO_OTHERS = 0o077
 
 export function examineFolder({ repository, folder }: Project): Repairable[] {

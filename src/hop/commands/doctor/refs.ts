@@ -2,13 +2,12 @@
 import { absentObjects } from '../../../git/objects/object-checks.js'
 import { readRef } from '../../../git/refs/read.js'
 import { deleteRefs, listRefs, setRef } from '../../../git/refs/write.js'
-import { withLock } from '../../../system/lock.js'
 import { plural } from '../../../system/wording.js'
 import { mirrorHead } from '../../landing/catch-up.js'
-import { lockFile, withAcceptanceLock } from '../../locks.js'
+import { withAcceptanceLock, withHopLock } from '../../locks.js'
 import type { Project } from '../../project.js'
 import { isForgotten } from '../../store/forgotten.js'
-import { ACCEPTED_REF, readCheckedOut, readLineage } from '../../store/lineage.js'
+import { ACCEPTED_REF, lineageInRoot } from '../../store/lineage.js'
 import { PREFIXES, stateRef } from '../../store/state.js'
 import { allStates, findState } from '../../store/states.js'
 import { note, problem, type Repairable } from './finding.js'
@@ -18,10 +17,8 @@ export async function examinePins(project: Project): Promise<Repairable[]> {
   // A state is pinned before it is stored, so reading the states first misses no pin.
   const states = allStates(project)
   const pins = await listRefs(repository, stateRef(''))
-  const absent = await absentObjects(
-    repository,
-    states.map(({ commit }) => commit),
-  )
+  const commits = states.map(({ commit }) => commit)
+  const absent = await absentObjects(repository, commits)
   const found: Repairable[] = []
   for (const state of states) {
     const { id, commit } = state
@@ -48,9 +45,8 @@ export async function examinePins(project: Project): Promise<Repairable[]> {
 
 export function examineMirror(project: Project): Promise<Repairable[]> {
   const { repository } = project
-  return withLock(lockFile(project, 'accept'), async () => {
-    const branch = readCheckedOut(project)?.branch
-    const head = branch ? readLineage(project, branch)?.head : undefined
+  return withHopLock(project, 'accept', async () => {
+    const head = lineageInRoot(project)?.head
     const mirrored = readRef(repository, ACCEPTED_REF)
     if (!head || mirrored === head.commit) return []
     if (await isOfAnotherWorktree(project, mirrored)) return []

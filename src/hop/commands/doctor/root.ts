@@ -1,9 +1,8 @@
 // Work on the root that was interrupted, and the way out of it when it cannot be finished.
-import { withLock } from '../../../system/lock.js'
 import { targetBranch } from '../../checkout/target-branch.js'
 import { catchUp, importUserCommits } from '../../landing/catch-up.js'
 import { interruption } from '../../landing/interrupted.js'
-import { lockFile, withAcceptanceLock } from '../../locks.js'
+import { withAcceptanceLock, withHopLock } from '../../locks.js'
 import type { Project } from '../../project.js'
 import { audit } from '../../store/audit.js'
 import { notOnBranch, readCheckedOut } from '../../store/lineage.js'
@@ -18,7 +17,7 @@ const WORTH_WAITING_FOR =
 
 export function examineRoot(project: Project): Promise<Repairable[]> {
   // With the lock, a landing that is under way is not taken for one that was killed.
-  return withLock(lockFile(project, 'accept'), () => {
+  return withHopLock(project, 'accept', () => {
     const what = readCheckedOut(project) ? interruption(project) : 'the set-up was interrupted'
     return what ? [problem('interrupted', what, () => finishOrLeave(project))] : []
   })

@@ -46,10 +46,8 @@ async function examineBatch(
 ): Promise<Repairable[]> {
   const { repository } = project
   const found: Repairable[] = []
-  const absent = await absentObjects(
-    repository,
-    states.flatMap(({ commit, tree }) => [commit, tree]),
-  )
+  const objects = states.flatMap(({ commit, tree }) => [commit, tree])
+  const absent = await absentObjects(repository, objects)
   const isHere = ({ commit, tree }: State): boolean => !absent.has(commit) && !absent.has(tree)
   const missing = await missingBelow(
     repository,
@@ -88,9 +86,8 @@ async function examineBatch(
   }
   if (missing.size > 0 && !isPartialClone(project.config)) {
     const message = `Git lacks ${quoteList([...missing], 3)}, which states build on`
-    found.push(
-      problem('objects_missing', message, "run 'git fsck', and fetch them from another clone"),
-    )
+    const next = "run 'git fsck', and fetch them from another clone"
+    found.push(problem('objects_missing', message, next))
   }
   return found
 }
@@ -142,11 +139,8 @@ async function examineProof(
   if (isCertain) return disproven(state, 'no input accounts for what it holds')
   // What a merge gives depends on Git's version, drivers and settings, and on unpinned objects.
   const message = `Git no longer repeats the merge that made '${state.id}'`
-  return note(
-    'merge_differs',
-    message,
-    `unless merge settings have changed since, review 'git hop diff ${state.id}'`,
-  )
+  const next = `unless merge settings have changed since, review 'git hop diff ${state.id}'`
+  return note('merge_differs', message, next)
 }
 
 function disproven({ id }: State, why: string): Repairable {

@@ -1,7 +1,6 @@
 // Hop's worktrees: those that hop.db lists, and those that it does not.
-import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { unlessAbsent } from '../../../system/errors.js'
+import { pathsIn } from '../../../system/folder.js'
 import { worktreeOf } from '../../attempts/workspace.js'
 import type { Project } from '../../project.js'
 import { getAttempt, isUnfinished } from '../../store/attempts.js'
@@ -14,25 +13,17 @@ import { note, problem, type Repairable } from './finding.js'
 
 export function examineWorktrees(project: Project): Repairable[] {
   // A worktree's row is written before its folder, so listing folders first misses no row.
-  const homes = new Set(
-    [null, homeFor(project, 'check')].map((home) => folderOfHome(project, home)),
-  )
-  const folders = [...homes]
-    .flatMap((home) => Object.values(FOLDERS).map((name) => join(home, name)))
-    .flatMap((folder) =>
-      (unlessAbsent(() => readdirSync(folder)) ?? []).map((each) => join(folder, each)),
+  const folders = [...new Set([null, homeFor(project, 'check')])]
+    .flatMap((home) =>
+      Object.values(FOLDERS).map((name) => join(folderOfHome(project, home), name)),
     )
+    .flatMap(pathsIn)
   const rows = allWorktrees(project)
   const known = new Set(rows.map((row) => pathOf(project, row)))
+  const next = "save what you need of it, delete it, and run 'git worktree prune'"
   const unknown = folders
     .filter((path) => !known.has(path))
-    .map((path) =>
-      note(
-        'tree_unknown',
-        `hop.db does not know '${path}'`,
-        "save what you need of it, delete it, and run 'git worktree prune'",
-      ),
-    )
+    .map((path) => note('tree_unknown', `hop.db does not know '${path}'`, next))
   return [...rows.flatMap((row) => examineWorktree(project, row) ?? []), ...unknown]
 }
 
@@ -48,26 +39,18 @@ function examineWorktree(project: Project, row: PooledWorktree): Repairable | un
     const isLeftover = lock && !(row.tree && openWorktree(project, row))
     lock?.release()
     if (!isLeftover) return undefined
-    return note('tree_leftover', `the unused tree '${path}' is incomplete`, () =>
-      retireIfFree(project, row),
-    )
+    const message = `the unused tree '${path}' is incomplete`
+    return note('tree_leftover', message, () => retireIfFree(project, row))
   }
   const attempt = getAttempt(project, row.attemptId)
   if (!worktreeOf(project, attempt)) {
     const message = `the workspace '${path}' of '${attempt.id}' is missing or broken`
-    return isUnfinished(attempt)
-      ? problem(
-          'workspace_broken',
-          message,
-          `run 'git hop restore ${attempt.headId}', which makes a new one from its last state`,
-        )
-      : note('workspace_broken', message, "run 'git hop gc --all'")
+    if (!isUnfinished(attempt)) return note('workspace_broken', message, "run 'git hop gc --all'")
+    const next = `run 'git hop restore ${attempt.headId}', which makes a new one from its last state`
+    return problem('workspace_broken', message, next)
   }
   if (!attempt.movingFrom) return undefined
   const message = `a restore or refresh of '${path}' is under way, or was interrupted`
-  return note(
-    'workspace_interrupted',
-    message,
-    `run 'git hop checkpoint ${attempt.id}', which finishes it`,
-  )
+  const next = `run 'git hop checkpoint ${attempt.id}', which finishes it`
+  return note('workspace_interrupted', message, next)
 }

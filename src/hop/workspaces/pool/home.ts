@@ -42,10 +42,7 @@ export function ensureHome(settings: Settings, kind: WorktreeKind): string | nul
   return home
 }
 
-export function folderOfHome(
-  { repository }: Pick<Project, 'repository'>,
-  home: string | null,
-): string {
+export function folderOfHome({ repository }: Project, home: string | null): string {
   return home ?? join(repository.root, '.hop')
 }
 

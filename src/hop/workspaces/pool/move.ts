@@ -1,6 +1,5 @@
 // Takes a pooled worktree from one Git tree to another, at the cost of what differs. Whatever is on
 // disk and not in the old tree is set aside first, so a move that is cut short can be repeated.
-import { ATTRIBUTES_FILE } from '../../../git/index/conversion.js'
 import { type GitChange, isGitlink } from '../../../git/objects/entry.js'
 import { leafAt, treeChanges } from '../../../git/objects/trees.js'
 import { detachHead } from '../../../git/worktrees.js'
@@ -42,10 +41,8 @@ export async function resetWorktree(
     wanted.set(path, { path, before: undefined, after: before })
   for (const change of changes) wanted.set(change.path, change)
   const { written } = await writeFiles(project, open, [...wanted.values()], to.tree)
-  recordPosition(project, open, to, [
-    ...wanted.values(),
-    ...(await moveIndex(open, to.tree, written)),
-  ])
+  const indexChanges = await moveIndex(open, to.tree, written)
+  recordPosition(project, open, to, [...wanted.values(), ...indexChanges])
   // Under other rules, what was kept as ignored may not be ignored any more.
   if ([...wanted.keys()].some((path) => nameOf(path) === '.gitignore')) {
     await removeStrays(project, open, to.tree)
@@ -99,11 +96,6 @@ export async function removeStrays(
   return strays
 }
 
-/** Whether a `.gitattributes` changes, so that even unchanged files may need writing again. */
-export function changesAttributes(changes: readonly GitChange[]): boolean {
-  return changes.some(({ path }) => nameOf(path) === ATTRIBUTES_FILE)
-}
-
 async function writeFiles(
   project: Project,
   open: OpenWorktree,
@@ -123,10 +115,7 @@ async function writeFiles(
   // Otherwise a power cut could make the old files pass for the agent's edits.
   if (open.row.kind === 'workspace') syncRewritten(open.repository.root, checkout.plan.steps)
   const files = checkout.plan.steps.filter(({ after }) => after && after.kind !== 'directory')
-  return {
-    written: files.map(({ path }) => path),
-    sparse: checkout.sparse,
-  }
+  return { written: files.map(({ path }) => path), sparse: checkout.sparse }
 }
 
 function recordPosition(
@@ -147,25 +136,19 @@ function recordPosition(
 function inTheWay(root: string, changes: GitChange[], edits: GitChange[]): TreePath[] {
   const edited = new Map(edits.map(({ path, after }) => [path, after?.oid]))
   const changing = new Set(changes.map(({ path }) => path))
-  const found = new Set<TreePath>()
-  for (const { path, before, after } of changes) {
-    for (const part of [...ancestorsOf(path), path]) {
-      const stats = statPath(root, part)
-      if (!stats) break
-      if (part !== path && stats.isDirectory()) continue
-      const blocks =
-        part !== path
-          ? after && !changing.has(part)
-          : stats.isDirectory()
-            ? after && !isGitlink(after)
-            : edited.has(path)
-              ? edited.get(path) !== after?.oid
-              : !before
-      if (blocks) found.add(part)
-      break
+  const obstacleOf = ({ path, before, after }: GitChange): TreePath | undefined => {
+    for (const parent of ancestorsOf(path)) {
+      const stats = statPath(root, parent)
+      if (!stats) return undefined
+      if (!stats.isDirectory()) return after && !changing.has(parent) ? parent : undefined
     }
+    const stats = statPath(root, path)
+    if (!stats) return undefined
+    if (stats.isDirectory()) return after && !isGitlink(after) ? path : undefined
+    const isUnsaved = edited.has(path) ? edited.get(path) !== after?.oid : !before
+    return isUnsaved ? path : undefined
   }
-  return [...found]
+  return [...new Set(changes.flatMap((change) => obstacleOf(change) ?? []))]
 }
 
 function changedMeanwhile(paths: TreePath[]): RaceError {

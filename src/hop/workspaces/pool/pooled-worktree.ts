@@ -1,12 +1,12 @@
-// Where Hop's own worktrees are, and who holds them. Each keeps one path for life, since watchers
+// Where Hop's own worktrees are, and who holds them. Each keeps its path when reused, as watchers
 // and stat caches are tied to it. It is held by an attempt (`attemptId`), or by the process that
 // has its lock, or is free.
 import { existsSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { repositoryAt } from '../../../git/repository/discovery.js'
-import { type Lock, tryLock } from '../../../system/lock.js'
+import type { Lock } from '../../../system/lock.js'
 import type { Worktree } from '../../checkout/files/worktree.js'
-import { lockFile } from '../../locks.js'
+import { tryHopLock } from '../../locks.js'
 import type { Project } from '../../project.js'
 import { findWorktree, type PooledWorktree, workspaceRow } from '../../store/worktrees.js'
 import { folderOfHome } from './home.js'
@@ -39,7 +39,7 @@ export function gitDirOf({ repository }: Project, { name }: PooledWorktree): str
 
 /** Locks a worktree unless an attempt or a process holds it, and reads its row again. */
 export function tryHold(project: Project, row: PooledWorktree): Lock | undefined {
-  const lock = tryLock(lockFile(project, row.name))
+  const lock = tryHopLock(project, row.name)
   const now = lock && findWorktree(project, row.name)
   if (now && !now.attemptId) {
     Object.assign(row, now)

@@ -1,9 +1,8 @@
 // Removes worktrees from the pool.
 import { existsSync, rmSync } from 'node:fs'
 import { unregisterWorktree } from '../../../git/worktrees.js'
-import { withLock } from '../../../system/lock.js'
 import { removeAll } from '../../checkout/files/folders.js'
-import { lockFile } from '../../locks.js'
+import { lockFile, withHopLock } from '../../locks.js'
 import type { Project } from '../../project.js'
 import {
   deleteWorktreeRow,
@@ -41,9 +40,7 @@ export async function deleteWorktree(project: Project, row: PooledWorktree): Pro
   updateWorktreeUnsynced(project, row, { tree: null })
   await project.statusReader.forget(path)
   if (!belongsToAnother(project, row)) [path, privateFolderOf(project, row)].forEach(removeAll)
-  await withLock(lockFile(project, 'worktrees'), () =>
-    unregisterWorktree(project.repository, row.name),
-  )
+  await withHopLock(project, 'worktrees', () => unregisterWorktree(project.repository, row.name))
   deleteWorktreeRow(project, row)
   rmSync(lockFile(project, row.name), { force: true })
 }

@@ -10,11 +10,12 @@ import {
   populateWorktree,
 } from '../../../git/worktrees.js'
 import { newId } from '../../../system/ids.js'
-import { acquireLock, type Lock, withLock } from '../../../system/lock.js'
+import { acquireLock, type Lock } from '../../../system/lock.js'
 import { findUsers } from '../../../system/processes.js'
 import { readIfPresent } from '../../../system/stamp.js'
+import { changesAttributes } from '../../checkout/files/from-git.js'
 import { learnCheckout } from '../../checkout/files/new-checkout.js'
-import { lockFile } from '../../locks.js'
+import { lockFile, withHopLock } from '../../locks.js'
 import { type Project, requireWriteAccess } from '../../project.js'
 import {
   allWorktrees,
@@ -25,7 +26,7 @@ import {
   type WorktreeKind,
 } from '../../store/worktrees.js'
 import { ensureHome, homeFor } from './home.js'
-import { changesAttributes, type Position, resetWorktree } from './move.js'
+import { type Position, resetWorktree } from './move.js'
 import { claim } from './ownership.js'
 import { openWorktree, type OpenWorktree, pathOf, tryHold } from './pooled-worktree.js'
 import { deleteWorktree, retireWorktree } from './retire.js'
@@ -38,6 +39,7 @@ export interface Taken {
   lock: Lock
 }
 
+/** Gives the id of a process that is using a folder. */
 export type UserFinder = Awaited<ReturnType<typeof findUsers>>
 
 /** A worktree at `to`: a free one rewritten, or else a new one. */
@@ -110,7 +112,7 @@ export async function createWorktree(
   try {
     // With the row first, whatever a kill leaves behind is found and removed later.
     insertWorktree(project, row)
-    await withLock(lockFile(project, 'worktrees'), () =>
+    await withHopLock(project, 'worktrees', () =>
       addWorktree(project.repository, pathOf(project, row), to.head),
     )
     const open = openWorktree(project, row)!

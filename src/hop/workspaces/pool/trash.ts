@@ -1,16 +1,9 @@
 // Takes files out of pooled worktrees. A workspace's go to the trash; those of a check are deleted.
-import {
-  chmodSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-} from 'node:fs'
+import { chmodSync, existsSync, lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { STATE_FOLDERS } from '../../../git/repository/discovery.js'
 import { unlessAbsent } from '../../../system/errors.js'
+import { pathsIn } from '../../../system/folder.js'
 import { newId } from '../../../system/ids.js'
 import { lazy } from '../../../system/lazy.js'
 import { moveDurably } from '../../../system/move.js'
@@ -187,6 +180,5 @@ function newBin(
 }
 
 export function binsIn(project: Project, home: string | null): string[] {
-  const trash = join(folderOfHome(project, home), 'trash')
-  return (unlessAbsent(() => readdirSync(trash)) ?? []).sort().map((name) => join(trash, name))
+  return pathsIn(join(folderOfHome(project, home), 'trash'))
 }

@@ -1,15 +1,16 @@
 // The index of a pooled worktree. Git replaces an index and never edits it, so a hard link keeps
 // the one that Hop last wrote. The next index is made from that one, whose tree is known. The cost
 // thus follows what changed, and no flag or conflict of the previous attempt is left.
-import { existsSync, linkSync, readdirSync, rmSync } from 'node:fs'
+import { existsSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { ConversionRules } from '../../../git/index/conversion.js'
-import { type GitChange, isGitlink } from '../../../git/objects/entry.js'
 import { indexFile } from '../../../git/index/index-reader.js'
-import { clearOwnLock, lockWithDraft, startDraft } from '../../../git/index/lock-file.js'
+import { keepIndex, replaceIndex } from '../../../git/index/replace-index.js'
 import { ScratchIndex } from '../../../git/index/scratch-index.js'
-import { indexLocked, stageTree } from '../../../git/index/staging.js'
+import { stageTree } from '../../../git/index/staging.js'
+import { type GitChange, isGitlink } from '../../../git/objects/entry.js'
 import { treeChanges } from '../../../git/objects/trees.js'
+import { copyKeepingTime } from '../../../git/repository/draft-lock.js'
 import { ancestorsOf, onDisk, type TreePath } from '../../../system/tree-path.js'
 import { sparseChooser } from '../../checkout/files/path-rules.js'
 import { configOf, type Worktree } from '../../checkout/files/worktree.js'
@@ -18,7 +19,7 @@ const SAVED = 'hop-index-'
 
 /** Keeps the present index, which Git has just made from `tree`. */
 export function saveIndex({ repository: { gitDir } }: Worktree, tree: string): void {
-  linkSync(indexFile({ gitDir }), join(gitDir, SAVED + tree))
+  keepIndex(indexFile({ gitDir }), join(gitDir, SAVED + tree))
 }
 
 /** The tree of the saved index. */
@@ -38,25 +39,22 @@ export async function moveIndex(
   rewritten: readonly TreePath[],
 ): Promise<GitChange[]> {
   const { repository } = worktree
-  const file = indexFile(repository)
-
   const from = savedIndexTree(worktree)!
   const changes = await treeChanges(repository, from, tree)
   const saved = (oid: string): string => join(repository.gitDir, SAVED + oid)
 
-  const draft = startDraft(file, 'hop')
-  linkSync(saved(from), draft)
-  try {
-    await edit(worktree, draft, changes, rewritten)
-    const lock = lockWithDraft(file, 'hop')
-    if (!lock) throw indexLocked(file)
+  await replaceIndex(repository, 'hop', {
+    writeDraft: (draft) => {
+      // Another link would change the ctime of the real index, which would pass for a race.
+      copyKeepingTime(saved(from), draft)
+      return edit(worktree, draft, changes, rewritten)
+    },
     // A kill between these two steps leaves no saved index, and the worktree is then replaced.
-    rmSync(saved(from))
-    linkSync(draft, saved(tree))
-    lock.commit()
-  } finally {
-    clearOwnLock(file, 'hop')
-  }
+    beforeRename: (draft) => {
+      rmSync(saved(from))
+      keepIndex(draft, saved(tree))
+    },
+  })
   return changes
 }
 

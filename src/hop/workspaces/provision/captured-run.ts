@@ -37,10 +37,5 @@ export async function runCaptured(
   if (interrupted) {
     throw new CommandError('interrupted', 'the command was interrupted', { next: 'run it again' })
   }
-  return {
-    exitCode,
-    timedOut,
-    output: await output.redacted(),
-    durationMs: Date.now() - started,
-  }
+  return { exitCode, timedOut, output: await output.redacted(), durationMs: Date.now() - started }
 }

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Environment } from '../../../git/repository/discovery.js'
+import { isInside } from '../../../system/folder.js'
 import type { Project } from '../../project.js'
 import type { Attempt } from '../../store/attempts.js'
 import { firstPort } from '../ports.js'
@@ -32,13 +33,15 @@ export function hopVariables(
 export function environmentFor(
   project: Project,
   tree: string,
-  variables: Record<string, string>,
+  attempt: Attempt | undefined,
+  stateId?: string,
   workspace?: string,
 ): Environment {
+  const variables = hopVariables(project, tree, attempt, stateId)
   const env: Environment = { ...project.repository.env, ...variables, PWD: tree }
   const checkouts = [tree, ...(workspace ? [workspace] : []), project.repository.root]
   const repoint = (entry: string): string => {
-    const checkout = checkouts.find((each) => `${entry}/`.startsWith(`${each}/`))
+    const checkout = checkouts.find((each) => isInside(entry, each))
     return checkout ? tree + entry.slice(checkout.length) : entry
   }
   for (const name of SEARCH_PATHS) env[name] &&= env[name].split(':').map(repoint).join(':')

@@ -2,7 +2,7 @@
 // repository's hooks where they live in an ignored folder, as husky's do.
 import { lstatSync } from 'node:fs'
 import { isAbsolute, join, normalize } from 'node:path'
-import { Config } from '../../../git/repository/config.js'
+import type { Config } from '../../../git/repository/config.js'
 import { STATE_FOLDERS } from '../../../git/repository/discovery.js'
 import { readIfPresent } from '../../../system/stamp.js'
 import { decodeText, isUtf16 } from '../../../system/text-encoding.js'

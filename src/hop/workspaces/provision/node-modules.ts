@@ -50,11 +50,9 @@ export function copyNodeModules(open: OpenWorktree, sources: readonly Source[]):
     const parent = unlessAbsent(() => lstatSync(onDisk(root, parentOf(folder))))
     if (!parent?.isDirectory()) continue
     const having = sources.filter((source) => source.ignored.includes(folder))
-    const matching = bestMatch(
-      having,
-      folder,
-      (source) => lockOf(source.root, folder) === lockOf(root, folder),
-    )
+    const hasSameLock = (each: Source): boolean =>
+      lockOf(each.root, folder) === lockOf(root, folder)
+    const matching = bestMatch(having, folder, hasSameLock)
     const source = matching ?? having[0]!
     if (!matching) {
       notes.push(

@@ -33,12 +33,12 @@ export async function withProvisionedWorktree<T>(
   provisioning: Provisioning,
   use: (open: OpenWorktree, notes: string[]) => Promise<T>,
 ): Promise<T> {
-  const [taken, sources] = await Promise.allSettled([taking, findSources(project, provisioning)])
-  if (taken.status === 'rejected') throw taken.reason
-  const { open, lock } = taken.value
+  const sources = findSources(project, provisioning)
+  // Both have ended before either failure is thrown, so that no lock is left held.
+  await Promise.allSettled([taking, sources])
+  const { open, lock } = await taking
   try {
-    if (sources.status === 'rejected') throw sources.reason
-    return await use(open, await copyIn(project, open, sources.value, provisioning))
+    return await use(open, await copyIn(project, open, await sources, provisioning))
   } finally {
     lock.release()
   }
@@ -85,10 +85,11 @@ async function copyIn(
   }
   if (!copiesModules) return []
   const usable = new Set(folders)
-  return copyNodeModules(
-    open,
-    sources.map(({ root, ignored }) => ({ root, ignored: ignored.filter((p) => usable.has(p)) })),
-  )
+  const withUsable = ({ root, ignored }: Source): Source => ({
+    root,
+    ignored: ignored.filter((path) => usable.has(path)),
+  })
+  return copyNodeModules(open, sources.map(withUsable))
 }
 
 /** Those of the paths that the worktree does not track, as it may one that the root ignores. */

@@ -3,10 +3,9 @@
 import { existsSync } from 'node:fs'
 import { countIndexEntries, gitStatus } from '../../../git/index/status.js'
 import { pathText, type TreePath } from '../../../system/tree-path.js'
-import { statCacheFileOf, statusOf } from '../../checkout/files/worktree.js'
-import type { Project } from '../../project.js'
 import { rootEdits, treeInRoot } from '../../checkout/edits.js'
-import { rootWorktree } from '../../checkout/root-worktree.js'
+import { rootWorktree, statCacheFileOf, statusOf } from '../../checkout/files/worktree.js'
+import type { Project } from '../../project.js'
 
 export interface RootStatus {
   ignored: TreePath[]

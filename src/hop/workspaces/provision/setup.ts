@@ -1,4 +1,4 @@
-import { Config } from '../../../git/repository/config.js'
+import type { Config } from '../../../git/repository/config.js'
 import type { Environment } from '../../../git/repository/discovery.js'
 import { CommandError } from '../../../system/errors.js'
 import type { Project } from '../../project.js'

@@ -1,4 +1,4 @@
-import { CONFLICT_MARKER } from '../../git/diff/merge.js'
+import { CONFLICT_MARKER, type Merged } from '../../git/diff/merge.js'
 import { type GitEntry, GitMode } from '../../git/objects/entry.js'
 import { readObject } from '../../git/objects/objects.js'
 import { treeChanges } from '../../git/objects/trees.js'
@@ -7,6 +7,22 @@ import { pathText } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import type { Project } from '../project.js'
 import type { State } from '../store/state.js'
+
+export interface NamedConflict {
+  path: string
+  /** Git's word for it. Not every kind leaves markers. */
+  kind: string
+}
+
+/** A merge's conflicts, as results show them. */
+export function namedConflicts({ conflicts }: Merged): NamedConflict[] {
+  return conflicts.map(({ path, kind }) => ({ path: pathText(path), kind }))
+}
+
+/** Their paths, for a message. */
+export function quoteConflicts(conflicts: readonly NamedConflict[]): string {
+  return quoteList(conflicts.map(({ path }) => path))
+}
 
 /** The paths of `tree` to which, since `base`, a conflict's markers were added. */
 export async function markedPaths(project: Project, base: State, tree: string): Promise<string[]> {
