@@ -94,3 +94,30 @@ t.test(
     t.match(repo.sh('ls .git/hop/replaced-*'), 'hop.db')
   },
 )
+
+t.test('a restored backup keeps its workspace, and leaves the moved one alone', async (t) => {
+  const { repo, old, moved, attempt } = setUp(t)
+  repo.sh('cp -a . ../backup')
+  repo.hop('status')
+  moved.write({ e: 'newer\n' })
+  repo.sh('cd ..; mv repo renamed; mv backup repo')
+  const before = moved.picture()
+  t.equal(repo.hop('env', attempt).HOP_WORKSPACE, old.root)
+  t.same([old.read('e'), moved.picture()], ['unsaved\n', before])
+})
+
+t.test('a move that was cut short is finished, and says what it set aside', async (t) => {
+  const { repo, old, moved } = setUp(t)
+  repo.sh(`mkdir -p ../repo.hop/workspaces; cp -a ${old.root} ${moved.root}`)
+  old.write({ e: 'edited since\n' })
+  t.match(repo.json('hop', 'history').stderr, 'an earlier move was cut short')
+  t.same([moved.read('e'), repo.sh('cat ../repo.hop/trash/*/e')], ['unsaved\n', 'edited since'])
+})
+
+t.test('a parked attempt never gets its files from a part copy of its bin', async (t) => {
+  const { repo, proposal } = setUp(t)
+  repo.hop('status')
+  repo.sh('cd ../repo.hop/trash; mkdir $(echo 1*-parked-* | sed s/^1/2/).hop-tmp')
+  const { workspace } = repo.hop('prompt', '--from', proposal, 'go on')
+  t.equal(repo.cd(workspace).read('.env'), 'KEY=parked\n')
+})

@@ -9,10 +9,10 @@ import { moveDurably } from '../../system/move.js'
 import { findUsers } from '../../system/processes.js'
 import { removeAll } from '../checkout/files/folders.js'
 import { tryHopLock } from '../locks.js'
-import { isReadOnly, type Project } from '../project.js'
+import { isReadOnly, ownerFile, type Project } from '../project.js'
 import { allWorktrees, findWorktree, type PooledWorktree } from '../store/worktrees.js'
 import { ensureHome, homeFor } from '../workspaces/pool/home.js'
-import { relink } from '../workspaces/pool/ownership.js'
+import { belongsToAnother, relink } from '../workspaces/pool/ownership.js'
 import {
   FOLDERS,
   gitDirOf,
@@ -56,6 +56,7 @@ async function moveOut(project: Project, row: PooledWorktree): Promise<void> {
 
   const home = ensureHome(project, row.kind)!
   const to = pathOf(project, { ...row, home })
+  if (isTakenByAnother(project, row, home)) return
   // A submodule's checkout finds its repository by a relative path, which a move would break.
   const canMove = openWorktree(project, row) && !existsSync(join(gitDirOf(project, row), 'modules'))
   const lock = (canMove || existsSync(to)) && tryHopLock(project, row.attemptId)
@@ -64,15 +65,29 @@ async function moveOut(project: Project, row: PooledWorktree): Promise<void> {
     if (findWorktree(project, row.name)?.attemptId !== row.attemptId) return
     await project.statusReader.forget(from)
     mkdirSync(dirname(to), { recursive: true })
-    // If a kill came during a move between mounts, the old folder may have been edited since.
-    if (existsSync(to)) trashWhole(project, row, { keepsCheckpoints: true })
-    else moveDurably(from, to)
+    if (!existsSync(to)) {
+      moveDurably(from, to)
+    } else if (trashWhole(project, row, { keepsCheckpoints: true })) {
+      // A kill came during a move between mounts, and the old folder may have been edited since.
+      tellUser(`an earlier move was cut short; what was left in '${from}' is in Hop's trash`)
+    }
     removeAll(privateFolderOf(project, row))
     relink(project, row, home)
     tellUser(`moved the workspace of '${row.attemptId}' to '${to}'`)
   } finally {
     lock.release()
   }
+}
+
+/**
+ * Whether the worktree's new place holds another clone's, as when this one is a restored backup. A
+ * move that was cut short looks different: it claims the new place only once the old one is gone.
+ */
+function isTakenByAnother(project: Project, row: PooledWorktree, home: string): boolean {
+  const moved = { ...row, home }
+  if (!existsSync(pathOf(project, moved))) return false
+  const wasMovedBefore = existsSync(pathOf(project, row)) && existsSync(ownerFile(home, row.name))
+  return wasMovedBefore || belongsToAnother(project, moved)
 }
 
 function moveTrash(project: Project): void {

@@ -2,6 +2,7 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { STATE_FOLDERS } from '../../../git/repository/discovery.js'
+import { TEMPORARY_SUFFIX } from '../../../system/durable.js'
 import { unlessAbsent } from '../../../system/errors.js'
 import { pathsIn } from '../../../system/folder.js'
 import { newId } from '../../../system/ids.js'
@@ -138,6 +139,8 @@ export function restoreFromTrash(project: Project, row: PooledWorktree, attemptI
   const [newest] = [...homes]
     .flatMap((home) => binsIn(project, home))
     .filter((bin) => basename(bin).includes(parkedLabel(attemptId)))
+    // A move between mounts that failed leaves part of a copy, while the bin itself is whole.
+    .filter((bin) => !bin.endsWith(TEMPORARY_SUFFIX))
     .sort((a, b) => thrownAt(b) - thrownAt(a))
   if (!newest) return
   // A bin in another home may be on another mount, or belong to the clone that this is a copy of.
