@@ -27,7 +27,7 @@ export function argumentRows({ positionals = {}, options = {} }: Command): Row[]
 
 export function optionRows(options: Record<string, Option>): Row[] {
   return Object.entries(options).map(([name, option]) => {
-    const stated = option.type !== 'boolean' && !option.array && option.default !== undefined
+    const stated = option.type !== 'boolean' && option.default !== undefined
     return [
       flagsOf(name, option).join(', ') + valueLabel(name, option),
       option.describe + (stated ? ` (default: ${String(option.default)})` : ''),

@@ -39,11 +39,8 @@ export function findHookManager(
   }
   const lefthook = LEFTHOOK_FILES.map((name) => join(root, name)).filter((file) => existsSync(file))
   if (lefthook.length > 0 || script.includes('call_lefthook')) {
-    return describeManager(
-      'lefthook',
-      [join(root, 'lefthook-local.yml'), ...lefthook],
-      LEFTHOOK_LINES,
-    )
+    const local = join(root, 'lefthook-local.yml')
+    return describeManager('lefthook', [local, ...lefthook], LEFTHOOK_LINES)
   }
   return tracked ? describeManager('the repository', [hook], [SHELL_LINE]) : undefined
 }

@@ -73,25 +73,21 @@ function skillFiles(agents: readonly AgentName[], locate: (folder: string) => st
 
 /** The copies that are missing or an earlier release's. Refuses one that is edited or tracked. */
 async function outdatedCopies(files: string[], repository?: Repository): Promise<string[]> {
-  const outdated = files.filter(
-    (file) => readCopy(file)?.replace(CHECKSUM_LINE, '') !== skillText(),
-  )
-  for (const file of outdated) {
-    const present = readCopy(file)
-    const edited =
-      present !== undefined && present !== withChecksum(present.replace(CHECKSUM_LINE, ''))
+  const outdated: string[] = []
+  for (const file of files) {
+    const present = readIfPresent(file)?.toString().replaceAll('\r\n', '\n')
+    const text = present?.replace(CHECKSUM_LINE, '')
+    if (text === skillText()) continue
+    const edited = text !== undefined && present !== withChecksum(text)
     if (edited || (repository && (await isTracked(repository, file)))) {
       throw new RefusedError('skill_edited', `'${file}' ${edited ? 'was edited' : 'is tracked'}`, {
         next: `keep it, or replace it with 'git hop skill print > ${shellWord(file)}'`,
       })
     }
     if (repository) await requireIgnorable(repository, file)
+    outdated.push(file)
   }
   return outdated
-}
-
-function readCopy(file: string): string | undefined {
-  return readIfPresent(file)?.toString().replaceAll('\r\n', '\n')
 }
 
 /** Ends a copy with its checksum, by which a later install can tell whether the user edited it. */

@@ -67,7 +67,7 @@ type PositionalValues<P extends PositionalSet> = {
 }
 
 /** The part of yargs' description of an option that parsing, help and completion honour. */
-export interface Option extends Pick<Options, 'alias' | 'array' | 'default' | 'demandOption'> {
+export interface Option extends Pick<Options, 'alias' | 'default' | 'demandOption'> {
   type: 'string' | 'number' | 'boolean'
   describe: string
   choices?: readonly string[]

@@ -45,9 +45,8 @@ async function commandHelp(tool: Tool, command: Command): Promise<string> {
   for (const [name, positional] of Object.entries(command.positionals ?? {})) {
     page.positional(positionalLabel(name, positional), { describe: positional.describe })
   }
-  for (const [name, { type, alias, describe, default: preset }] of Object.entries(
-    optionsOf(command),
-  )) {
+  for (const [name, option] of Object.entries(optionsOf(command))) {
+    const { type, alias, describe, default: preset } = option
     const stated = type === 'boolean' ? {} : { default: preset as unknown }
     page.option(preset === true ? `no-${name}` : name, { alias, describe, ...stated })
   }

@@ -48,7 +48,7 @@ export function flagsOf(name: string, option: Option): string[] {
 export function synopsisOf(tool: Tool, command: Command): string[] {
   const options = Object.entries(command.options ?? {}).map(([name, option]) => {
     const written = flagsOf(name, option)[0] + valueLabel(name, option)
-    return (option.demandOption ? written : `[${written}]`) + (option.array ? '…' : '')
+    return option.demandOption ? written : `[${written}]`
   })
   const positionals = Object.entries(command.positionals ?? {}).map(([name, positional]) => {
     const word = positionalLabel(name, positional) + (positional.variadic ? '…' : '')

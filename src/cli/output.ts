@@ -12,11 +12,11 @@ export async function printOutcome(
   tool: ToolName,
 ): Promise<number> {
   if (json) {
-    context.stdout(`${safeJson({ ok: true, data: outcome.data })}\n`)
+    void context.stdout(`${safeJson({ ok: true, data: outcome.data })}\n`)
   } else {
     const text = outcome.raw ?? outcome.lines?.map((line) => `${line}\n`).join('')
     if (text?.length && !(outcome.paged && (await showInPager(text, tool, context))))
-      context.stdout(text)
+      void context.stdout(text)
     for (const note of outcome.notes ?? []) context.stderr(formatNote(note))
   }
   return outcome.exitCode ?? 0
@@ -26,7 +26,7 @@ export async function printOutcome(
 export function printError(thrown: unknown, json: boolean, context: Context): number {
   const { message, next, exitCode } = toCommandError(thrown)
   if (json) {
-    context.stdout(`${safeJson(failureOf(thrown))}\n`)
+    void context.stdout(`${safeJson(failureOf(thrown))}\n`)
   } else {
     context.stderr(formatNote(`error: ${message}`) + formatNote(`hint: ${next}`))
   }

@@ -100,7 +100,6 @@ function parserFor(tool: Tool, command: Command): Argv {
     .parserConfiguration({
       'camel-case-expansion': false,
       'dot-notation': false,
-      'greedy-arrays': false,
       // As in Git, the word after an option is its value even if it starts with a dash.
       'nargs-eats-options': true,
       'parse-numbers': false,
@@ -132,9 +131,9 @@ function disambiguate(words: string[], options: Record<string, Option>): string[
 /** yargs lets through an option of its own, a repeated option, NaN, and `--no-message`. */
 function problemYargsAllows(option: Option | undefined, value: unknown): string | undefined {
   if (!option) return 'is not an option'
-  if (Array.isArray(value) && !option.array) return 'is given twice'
+  if (Array.isArray(value)) return 'is given twice'
   if (option.type === 'number' && !Number.isFinite(value)) return 'needs a number'
-  if (option.type === 'string' && [value].flat().includes(false)) return 'needs a value'
+  if (option.type === 'string' && value === false) return 'needs a value'
 }
 
 /** The synopsis shows at a glance an option's spelling, or a forgotten `--` or pair of quotes. */

@@ -42,10 +42,10 @@ export function ask({ stem }: Address, request: Request, handlers: Handlers = {}
   let stopPrograms: AbortController | undefined
   let confirmed: Ready | undefined
   let finish: (reply: Reply) => void
-  const lastWord = new Promise<Reply>((resolve) => (finish = resolve))
+  const finished = new Promise<Reply>((resolve) => (finish = resolve))
   let watchdog: NodeJS.Timeout | undefined
   let silentBeats = 0
-  let hasTold = false
+  let hasSaidWaiting = false
 
   const send = (type: number, payload?: string | Uint8Array): void =>
     void socket.write(encodeFrame(type, payload))
@@ -86,8 +86,8 @@ export function ask({ stem }: Address, request: Request, handlers: Handlers = {}
   const onBeat = (): void => {
     if (++silentBeats <= PATIENCE_BEATS) return
     if (!confirmed || isSuspended(confirmed.pid)) return giveUp('silent')
-    if (!hasTold) print(2, `waiting for the server, process ${confirmed.pid}\n`)
-    hasTold = true
+    if (!hasSaidWaiting) print(2, `waiting for the server, process ${confirmed.pid}\n`)
+    hasSaidWaiting = true
   }
 
   const read = frameReader(onFrame)
@@ -103,7 +103,7 @@ export function ask({ stem }: Address, request: Request, handlers: Handlers = {}
   send(Frame.request, JSON.stringify({ build, pid: process.pid, ...request }))
   // Setting up a first timer is slow, so it happens while the server reads the request.
   socket.on('connect', () => (watchdog = setInterval(onBeat, HEARTBEAT_MS)))
-  return lastWord.then(async (reply) => {
+  return finished.then(async (reply) => {
     clearInterval(watchdog)
     stopPrograms?.abort()
     await Promise.all(programs)

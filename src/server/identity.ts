@@ -4,7 +4,7 @@ import { readlinkSync, statSync } from 'node:fs'
 import { packageFile } from '../system/package.js'
 import { ifVisible, procFile } from '../system/proc.js'
 
-export interface Identity {
+interface Identity {
   /** The same for all callers that may share a server. */
   description: string
   /** In a sandbox, the id of its first process. Otherwise 0. */

@@ -8,7 +8,6 @@ const command = {
     message: { type: 'string', alias: 'm' },
     count: { type: 'number', alias: 'n', default: 2 },
     mode: { type: 'string', choices: ['fast', 'slow'] },
-    tag: { type: 'string', array: true },
     'dry-run': { type: 'boolean', conflicts: 'mode' },
     verify: { type: 'boolean', default: true },
   },
@@ -49,12 +48,11 @@ t.test('text that starts with a dash is no row of switches', async (t) => {
 
 t.test('options, defaults and positionals', async (t) => {
   t.hasStrict(parse(), { count: 2, verify: true, json: false, id: undefined, more: [], rest: [] })
-  t.hasStrict(parse('a', '-n3', 'b', '--no-verify', '--tag', 'x', 'c', '--tag', 'y', '--', '-h'), {
+  t.hasStrict(parse('a', '-n3', 'b', '--no-verify', 'c', '--', '-h'), {
     id: 'a',
     more: ['b', 'c'],
     count: 3,
     verify: false,
-    tag: ['x', 'y'],
     rest: ['-h'],
   })
   t.equal(parse('--nonsense', '-h'), 'help')
@@ -78,7 +76,6 @@ t.test('wrong usage names the cause', async (t) => {
     [['--get-yargs-completions'], "'--get-yargs-completions' is not an option"],
     [['-m'], "option 'm' needs a value"],
     [['-n'], "option 'n' needs a value"],
-    [['--no-tag'], "'--tag' needs a value"],
     [['--no-message'], "'--message' needs a value"],
     [['-m', 'a', '--message', 'b'], "'--message' is given twice"],
     [['-n', 'few'], "'--count' needs a number"],

@@ -20,8 +20,9 @@ export const statusCommand = defineCommand({
   },
 })
 
+/** A row without text is left out. One without a label is the next step for the row above. */
 function rowsOf(status: Status): [label: string, text: string | false | null | undefined][] {
-  const { accepted, sync, edits, upstream, operation, publication } = status
+  const { accepted, sync, edits, upstream, operation, publication, othersBehind } = status
   const branch = [
     status.branch ?? '(detached)',
     status.commit && `at ${status.commit.slice(0, 12)}`,
@@ -34,10 +35,7 @@ function rowsOf(status: Status): [label: string, text: string | false | null | u
     ['accepted', accepted && `${accepted.id} ${accepted.summary?.split('\n')[0] ?? ''}`.trim()],
     ['sync', describe(sync)],
     ['', sync.next],
-    [
-      'waiting',
-      status.othersBehind.length > 0 && `accepted work for ${quoteList(status.othersBehind)}`,
-    ],
+    ['waiting', othersBehind.length > 0 && `accepted work for ${quoteList(othersBehind)}`],
     ['edits', edits.length ? `${plural(edits.length, 'path')}: ${quoteList(edits, 5)}` : 'none'],
     [
       'upstream',
@@ -48,7 +46,7 @@ function rowsOf(status: Status): [label: string, text: string | false | null | u
   ]
 }
 
-/** What Git and its hooks said is in `--json`. */
+/** Gives the message's first line only. The rest, which Git and its hooks said, is in `--json`. */
 function describe({ status, message }: { status: string; message?: string }): string {
   return message ? `${status}: ${message.split('\n')[0]}` : status
 }

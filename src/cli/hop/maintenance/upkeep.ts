@@ -15,7 +15,7 @@ export const upkeepCommand = defineCommand({
   },
 })
 
-/** Started by `begin`, this process leads a group of its own, with its Git commands and filters. */
+/** When `begin` has started this process, it leads a group, which holds its Git commands too. */
 function endWithChildren(): void {
   try {
     process.kill(-process.pid, 'SIGKILL')

@@ -61,7 +61,7 @@ export const runCommand = defineCommand({
       const ran =
         error instanceof CommandError ? (error.data as Partial<Ran> | undefined) : undefined
       if (ran?.attempts && !json) {
-        context.stdout(`${sideBySide(c, ran.attempts).join('\n')}\n`)
+        void context.stdout(`${sideBySide(c, ran.attempts).join('\n')}\n`)
         for (const note of notesOf(ran as Ran)) context.stderr(formatNote(note))
       }
       throw error

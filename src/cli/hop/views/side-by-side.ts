@@ -10,6 +10,7 @@ const MOST_FILES = 30
 type Column = ComparedAttempt & { exitCode?: number; durationMs?: number }
 
 export function sideBySide(c: Colours, attempts: readonly Column[]): string[] {
+  /** One row, or none if no attempt has anything for it. */
   const row = (
     label: string,
     cell: (attempt: Column) => string | false | null | undefined,

@@ -49,32 +49,26 @@ function describe(c: Colours, detail: StateDetail): string[] {
     `${checkLine(c, check)}  ${c.dim(check.id)}`,
     ...(check.exitCode !== 0 && check.output ? indented(ending(check.output)) : []),
   ])
+  const heading = `${c.bold(colourByKind(c, state.kind, state.id))}  ${c.bold(safe(state.title))}`
+  const summary = state.summary && state.summary !== state.title ? quoted(c, state.summary) : []
+  const changes = detail.forgotten ? ["dropped by 'git hop gc --forget'"] : fileLines(c, files)
   return paragraphs(
-    [
-      `${c.bold(colourByKind(c, state.kind, state.id))}  ${c.bold(safe(state.title))}`,
-      ...indented(facts(c, detail)),
-    ],
-    section(
-      'Summary',
-      state.summary && state.summary !== state.title ? quoted(c, state.summary) : [],
-    ),
+    [heading, ...indented(facts(c, detail))],
+    section('Summary', summary),
     section('Prompts', promptLines(c, prompts)),
-    section(
-      'Changes',
-      detail.forgotten ? ["dropped by 'git hop gc --forget'"] : fileLines(c, files),
-    ),
+    section('Changes', changes),
     section('Evidence', checks),
     section('Answer', answer ? ending(answer) : []),
   )
 }
 
 function facts(c: Colours, { state, later, proof }: StateDetail): string[] {
+  const madeAt = new Date(state.createdAt).toISOString().replace(/\.\d+/, '')
+  const proven =
+    proof && `${plural(proof.manifest.length, 'path')}, from a ${proof.inputs[0]?.kind} input`
   const rows = [
     ['kind', kindOf(state)],
-    [
-      'made',
-      `${new Date(state.createdAt).toISOString().replace(/\.\d+/, '')}, ${ago(state.createdAt)}`,
-    ],
+    ['made', `${madeAt}, ${ago(state.createdAt)}`],
     ['agent', state.agent],
     ['branch', state.branch && branchName(state.branch)],
     ['attempt', state.attemptId && `${state.attemptId} of the task ${state.taskId}`],
@@ -83,10 +77,7 @@ function facts(c: Colours, { state, later, proof }: StateDetail): string[] {
     ...later.map(({ type, id }) => [INCOMING_EDGE_LABELS[type], id]),
     ['commit', state.commit],
     ['tree', state.tree],
-    [
-      'proof',
-      proof && `${plural(proof.manifest.length, 'path')}, from a ${proof.inputs[0]?.kind} input`,
-    ],
+    ['proof', proven],
   ]
   return table(rows.flatMap(([label, value]) => (value ? [[c.dim(label), safe(value)]] : [])))
 }
