@@ -1,5 +1,6 @@
 import t from 'tap'
 import { FILES, setUp } from '../support/hyperion.js'
+import { propose } from '../support/landing.js'
 import { Sandbox } from '../support/sandbox.js'
 
 t.test('where case is folded, a change of case alone is undone and redone', async (t) => {
@@ -16,6 +17,18 @@ t.test('where case is folded, a change of case alone is undone and redone', asyn
   t.strictSame(repo.picture(), before)
   repo.hyperion('redo')
   t.strictSame(repo.picture(), after)
+})
+
+t.test('where case is folded, a landing that changes only case keeps the files', async (t) => {
+  const plain = new Sandbox(t).repo(FILES)
+  const { id } = propose(plain, 'mv a A; mv src SRC')
+  plain.git('config', 'core.ignoreCase', 'true')
+  const repo = plain.withEnv({
+    NODE_OPTIONS: `--require "${import.meta.dirname}/../support/fold-case.cjs"`,
+    FOLD_CASE_IN: plain.root,
+  })
+  t.equal(repo.hop('land', id).sync.status, 'synced')
+  t.equal(plain.sh('LC_ALL=C ls; cat A SRC/c; git status --porcelain'), 'A\nSRC\nb\na\nc')
 })
 
 t.test('a write that no watcher saw is saved before it is replaced', async (t) => {

@@ -1,10 +1,11 @@
 // Compares single paths of the root, or of a tree, with what is expected there. It looks at no others.
 import { type GitChange, type GitEntry, isGitlink, sameGitEntry } from '../../git/objects/entry.js'
 import { leafAt } from '../../git/objects/trees.js'
-import type { Repository } from '../../git/repository/repository.js'
+import { objectFormatOf, type Repository } from '../../git/repository/repository.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Entry } from '../../worktree/files/entry.js'
 import { lookAt } from '../../worktree/files/read-entry.js'
+import { misspelledAmong } from '../../worktree/files/spelling.js'
 import type { Project } from '../project.js'
 import { sparseTest } from './files/from-git.js'
 import { toGitChanges } from './files/to-git.js'
@@ -43,11 +44,15 @@ export async function lookForChanges(
   changes: readonly GitChange[],
 ): Promise<Visibility> {
   const isLeftOut = sparseTest(rootWorktree(project), project.config)
+  const format = objectFormatOf(project.repository)
   const sparse: TreePath[] = []
   const observations: Observation[] = []
+  const misspelled = misspelledAmong(project.repository.root, changes)
   for (const change of changes) {
     const { path, after } = change
-    const onDisk = lookAt(project.repository.root, path)
+    const onDisk = misspelled.has(path)
+      ? undefined
+      : lookAt(project.repository.root, path, { format })
     if (after && !onDisk && isLeftOut(change)) sparse.push(path)
     else observations.push({ path, expected: after, onDisk })
   }

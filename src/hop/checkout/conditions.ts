@@ -1,15 +1,16 @@
 // The eight conditions under which the branch and the index may follow an accepted state.
 import { isAncestor, readCommit } from '../../git/objects/commits.js'
-import { EMPTY_TREE, type GitChange } from '../../git/objects/entry.js'
+import type { GitChange } from '../../git/objects/entry.js'
 import { hasObject } from '../../git/objects/objects.js'
 import { branchName } from '../../git/refs/branch-name.js'
+import { formatOfId } from '../../git/repository/object-format.js'
 import type { Repository } from '../../git/repository/repository.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
 import { type Lineage, readCheckedOut, readLineage } from '../store/lineage.js'
 import type { State } from '../store/state.js'
 import { digestHolds } from '../store/states.js'
-import { branchTip, UNBORN } from '../store/unborn.js'
+import { branchTip, isUnborn } from '../store/unborn.js'
 import { lookForChanges } from './compare-files.js'
 import {
   Blocked,
@@ -64,7 +65,7 @@ export async function proveProjection(
 
 export async function isIntact(project: Project, state: State): Promise<boolean> {
   const { repository } = project
-  const objects = [state.commit, state.tree].filter((oid) => oid !== EMPTY_TREE)
+  const objects = [state.commit, state.tree].filter((oid) => oid !== formatOfId(oid).emptyTree)
   const present = await Promise.all(objects.map((oid) => hasObject(repository, oid)))
   if (present.includes(false) || !digestHolds(project, state)) return false
   return (await readCommit(repository, state.commit)).tree === state.tree
@@ -76,5 +77,5 @@ async function isFastForward(
 ): Promise<boolean> {
   const tip = branchTip(repository, branch)
   if (tip !== onBranch.commit) return false
-  return tip === UNBORN || isAncestor(repository, tip, head.commit)
+  return isUnborn(tip) || isAncestor(repository, tip, head.commit)
 }

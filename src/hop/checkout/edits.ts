@@ -3,6 +3,7 @@ import type { GitChange } from '../../git/objects/entry.js'
 import { leafAt } from '../../git/objects/trees.js'
 import { treeOfHead } from '../../git/refs/head-tree.js'
 import { readHead } from '../../git/refs/read.js'
+import { objectFormatOf } from '../../git/repository/repository.js'
 import { pathText } from '../../system/tree-path.js'
 import { hasContent } from '../../worktree/files/entry.js'
 import { lookAt } from '../../worktree/files/read-entry.js'
@@ -11,7 +12,7 @@ import type { Project } from '../project.js'
 import { readCheckedOut, readLineage } from '../store/lineage.js'
 import { readPending } from '../store/pending.js'
 import { getState } from '../store/states.js'
-import { UNBORN } from '../store/unborn.js'
+import { unbornCommit } from '../store/unborn.js'
 import { whereTreeHolds } from './compare-files.js'
 import { sparseTest } from './files/from-git.js'
 import { toGitChanges } from './files/to-git.js'
@@ -36,7 +37,7 @@ export async function rootDifferences(project: Project, tree: string): Promise<D
     const { path, inTree, onDisk } = seen
     if (onDisk || (await leafAt(repository, await (head ??= treeOfHead(repository)), path)))
       return [seen]
-    const entry = lookAt(repository.root, path)
+    const entry = lookAt(repository.root, path, { format: objectFormatOf(repository) })
     if (hasContent(entry)) return [{ ...seen, onDisk: entry }]
     return isLeftOut({ path, before: undefined, after: inTree }) ? [] : [seen]
   }
@@ -51,7 +52,8 @@ export async function treeInRoot(project: Project): Promise<string> {
   const checkedOut = readCheckedOut(project)
   const { ref, commit } = readHead(project.repository)
   const onBranch = readLineage(project, ref)?.onBranch
-  const stands = checkedOut?.branch === ref && onBranch?.commit === (commit ?? UNBORN)
+  const stands =
+    checkedOut?.branch === ref && onBranch?.commit === (commit ?? unbornCommit(project.repository))
   return checkedOut && stands ? checkedOut.tree : treeOfHead(project.repository)
 }
 

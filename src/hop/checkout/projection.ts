@@ -16,7 +16,7 @@ import { audit } from '../store/audit.js'
 import { type Lineage, setOnBranch, setUnprojected } from '../store/lineage.js'
 import { clearPending, recordPending } from '../store/pending.js'
 import type { State } from '../store/state.js'
-import { branchTip, UNBORN } from '../store/unborn.js'
+import { branchTip, isUnborn } from '../store/unborn.js'
 import { proveProjection } from './conditions.js'
 import { Blocked, heldLock, WAIT_FOR_GIT } from './obstacles.js'
 
@@ -34,7 +34,7 @@ export async function projectHead(project: Project, lineage: Lineage): Promise<v
 
   const moveBranch = async (): Promise<void> => {
     recordPending(project, 'projection', { from: onBranch.id, to: head.id })
-    const from = onBranch.commit === UNBORN ? null : onBranch.commit
+    const from = isUnborn(onBranch.commit) ? null : onBranch.commit
     try {
       await moveRef(repository, { ref: branch, from, to: head.commit, reason: `hop: ${head.id}` })
     } catch (error) {

@@ -13,7 +13,7 @@ import { withHopLock } from '../locks.js'
 import { type Project, requireWriteAccess } from '../project.js'
 import { type Published, withAutomaticPush } from '../publication/publish.js'
 import { fetchUpstream, requireUpstream } from '../publication/upstream.js'
-import { UNBORN } from '../store/unborn.js'
+import { isUnborn } from '../store/unborn.js'
 
 export interface PullOptions extends Omit<Gates, 'check'> {
   /** The check. By default, `hop.check` for a merge, and none for a fast-forward. */
@@ -49,7 +49,9 @@ async function takeCommit(
   if (await isAncestor(repository, commit, head.commit)) {
     return { state: head, sync, evidenceReused: false, upstream: upstream.name, how: 'up_to_date' }
   }
-  const base = head.commit === UNBORN ? UNBORN : await mergeBase(repository, head.commit, commit)
+  const base = isUnborn(head.commit)
+    ? head.commit
+    : await mergeBase(repository, head.commit, commit)
   if (!base) throw unrelated(branch, upstream)
   const theirs = await readCommit(repository, commit)
   const common = await readCommit(repository, base)

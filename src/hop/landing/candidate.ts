@@ -12,7 +12,7 @@ import { advanceHead } from '../store/lineage.js'
 import { clearPendingReplays } from '../store/pending-replays.js'
 import type { Input } from '../store/proof-format.js'
 import type { Origin, State, UnsavedState } from '../store/state.js'
-import { UNBORN } from '../store/unborn.js'
+import { isUnborn } from '../store/unborn.js'
 
 /** The parts of an accepted state that describe it: whose work it is, its summary and its edges. */
 export type Labels = Pick<NewState, 'taskId' | 'attemptId' | 'agent' | 'summary' | 'edges'>
@@ -99,7 +99,7 @@ async function commitFor(
 ): Promise<string> {
   const { tree } = proof
   const { commit: other, tree: theirTree, kind } = proof.inputs[0]!
-  const parents = head.commit === UNBORN ? [] : [head.commit]
+  const parents = isUnborn(head.commit) ? [] : [head.commit]
   if (other && !(await isAncestor(repository, other, head.commit))) {
     const mayFastForward = kind === 'remote' && tree === theirTree
     const follows = async (): Promise<boolean> =>

@@ -21,7 +21,7 @@ import { addPendingReplays, pendingReplays } from '../store/pending-replays.js'
 import type { Input } from '../store/proof-format.js'
 import type { State } from '../store/state.js'
 import { getState, hasAcceptedState, proofOf } from '../store/states.js'
-import { branchTip, UNBORN, writeUnborn } from '../store/unborn.js'
+import { branchTip, isUnborn, writeUnborn } from '../store/unborn.js'
 import {
   acceptState,
   buildAcceptedState,
@@ -37,7 +37,7 @@ export async function followBranch(project: Project, branch: string): Promise<Li
   if (!tip) throw unknownBranch(branch)
   const lineage = readLineage(project, branch)
   if (tip !== lineage?.onBranch.commit) {
-    if (tip === UNBORN) await writeUnborn(project.repository)
+    if (isUnborn(tip)) await writeUnborn(project.repository)
     const waiting = lineage ? notOnBranch(project, lineage) : []
     const held = await countHeld(project.repository, waiting, tip)
     if (waiting[held - 1]?.commit === tip) noteOnBranch(project, waiting.slice(0, held), lineage!)

@@ -10,7 +10,7 @@ import type { Project } from '../project.js'
 import { type Input, type Proof, PROOF_VERSION } from '../store/proof-format.js'
 import type { State } from '../store/state.js'
 import { proofOf } from '../store/states.js'
-import { UNBORN } from '../store/unborn.js'
+import { isUnborn } from '../store/unborn.js'
 import { requireAuthority } from './authority.js'
 import { disproved, manifestOf } from './proof.js'
 
@@ -106,7 +106,7 @@ export async function mergeByGit(
 ): Promise<Merged> {
   if (!head || input.kind === 'commit') return { tree: input.tree, conflicts: [] }
   // Real histories may have several merge bases.
-  if (input.kind === 'remote' && head.commit !== UNBORN)
+  if (input.kind === 'remote' && !isUnborn(head.commit))
     return mergeCommits(repository, head.commit, input.commit!)
   const sides = { base: input.baseTree, ours: head.tree, theirs: input.tree }
   return mergeTrees(repository, sides, ['accepted', input.kind])

@@ -1,8 +1,8 @@
 // Looks for credentials in commits that would be pushed. Each is looked at by itself, since a push
 // also publishes what a later commit removed, and each only once.
 import { readCommit } from '../../git/objects/commits.js'
-import { EMPTY_TREE } from '../../git/objects/entry.js'
 import { treeChanges } from '../../git/objects/trees.js'
+import { formatOfId } from '../../git/repository/object-format.js'
 import type { Repository } from '../../git/repository/repository.js'
 import { findSecrets } from '../../system/secrets.js'
 import { pathText } from '../../system/tree-path.js'
@@ -26,7 +26,9 @@ async function scan(repository: Repository, commit: string): Promise<string[]> {
     parents.map(async (id) => (await readCommit(repository, id)).tree),
   )
   const [changes = [], ...others] = await Promise.all(
-    (bases.length > 0 ? bases : [EMPTY_TREE]).map((base) => treeChanges(repository, base, tree)),
+    (bases.length > 0 ? bases : [formatOfId(commit).emptyTree]).map((base) =>
+      treeChanges(repository, base, tree),
+    ),
   )
   // A merge adds only what none of its parents has.
   const differing = others.map((other) => new Set(other.map(({ path }) => path)))

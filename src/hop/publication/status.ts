@@ -8,7 +8,7 @@ import { shellWord } from '../../system/shell-word.js'
 import type { Project } from '../project.js'
 import { isBehind, readLineage } from '../store/lineage.js'
 import { type Publication, readPublication, writePublication } from '../store/publications.js'
-import { UNBORN } from '../store/unborn.js'
+import { isUnborn, unbornCommit } from '../store/unborn.js'
 import { judgeOffline } from './send.js'
 import { CURRENT, failed, type Outgoing, publicationFor } from './verdict.js'
 
@@ -46,9 +46,9 @@ export async function outgoingOf(
   if (!upstream) return notConfigured(branch)
   const lineage = readLineage(project, branch)
   const isProjected = !isBehind(lineage)
-  const tip = readRef(repository, branch) ?? UNBORN
+  const tip = readRef(repository, branch) ?? unbornCommit(repository)
   const commit = !lineage || (asAdopted && isProjected) ? tip : lineage.head.commit
-  if (commit === UNBORN) return { ...CURRENT, upstream: upstream.name, commit: null }
+  if (isUnborn(commit)) return { ...CURRENT, upstream: upstream.name, commit: null }
   const outgoing = { branch, commit, upstream, push: PUSH, pull: 'git hop pull' }
   if (isProjected && (await isOnBranch(repository, outgoing))) return outgoing
   return publicationFor(outgoing, {

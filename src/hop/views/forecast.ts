@@ -1,7 +1,4 @@
 // What a merge would do, if it were made now.
-import { readCommit } from '../../git/objects/commits.js'
-import { GitMode } from '../../git/objects/entry.js'
-import { mergeInProcess } from '../../git/diff/merge-in-process.js'
 import {
   hasMergeDrivers,
   type Merged,
@@ -9,12 +6,15 @@ import {
   mergeTrees,
   trivialMerge,
 } from '../../git/diff/merge.js'
-import type { Repository } from '../../git/repository/repository.js'
+import { mergeInProcess } from '../../git/diff/merge-in-process.js'
+import { readCommit } from '../../git/objects/commits.js'
+import { GitMode } from '../../git/objects/entry.js'
 import { entryAt, treeChanges } from '../../git/objects/trees.js'
+import type { Repository } from '../../git/repository/repository.js'
 import { ancestorsOf, parentOf, type TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
 import { readLineage } from '../store/lineage.js'
-import { branchTip, UNBORN } from '../store/unborn.js'
+import { branchTip, isUnborn } from '../store/unborn.js'
 
 /** What one side of a merge touches. */
 export interface Footprint {
@@ -35,7 +35,7 @@ export async function forecastMerge(project: Project, sides: MergeSides): Promis
 export async function treeToLandOn(project: Project, branch: string): Promise<string> {
   const { head, onBranch } = readLineage(project, branch)!
   const tip = branchTip(project.repository, branch)
-  if (!tip || [UNBORN, onBranch.commit, head.commit].includes(tip)) return head.tree
+  if (!tip || isUnborn(tip) || [onBranch.commit, head.commit].includes(tip)) return head.tree
   const { tree } = await readCommit(project.repository, tip)
   // What the branch had yet to receive is replayed over the user's commit.
   const sides = { base: onBranch.tree, ours: tree, theirs: head.tree }

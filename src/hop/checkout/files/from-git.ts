@@ -3,20 +3,23 @@
 // all of it is saved.
 import { mkdirSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import type { Config } from '../../../git/repository/config.js'
 import { ATTRIBUTES_FILE, ConversionRules } from '../../../git/index/conversion.js'
-import { type GitChange, type GitEntry, GitMode, isGitlink } from '../../../git/objects/entry.js'
 import { readIndex } from '../../../git/index/index-reader.js'
-import { readObject } from '../../../git/objects/objects.js'
 import { ScratchIndex } from '../../../git/index/scratch-index.js'
+import { type GitChange, type GitEntry, GitMode, isGitlink } from '../../../git/objects/entry.js'
+import { readObject } from '../../../git/objects/objects.js'
+import type { Config } from '../../../git/repository/config.js'
+import { formatOfId } from '../../../git/repository/object-format.js'
+import { objectFormatOf } from '../../../git/repository/repository.js'
 import { nameOf, onDisk, type TreePath } from '../../../system/tree-path.js'
 import { type Change, type Entry, sameEntry } from '../../../worktree/files/entry.js'
 import { lookAt } from '../../../worktree/files/read-entry.js'
+import { misspelledAmong } from '../../../worktree/files/spelling.js'
 import type { RewriteTarget } from '../../../worktree/rewrite/rewrite.js'
 import { ConversionCache } from './conversion-cache.js'
 import { sparseChooser } from './path-rules.js'
-import { configOf, type Worktree, makeScratchFolder } from './worktree.js'
 import { LARGEST_IN_PROCESS } from './to-git.js'
+import { configOf, makeScratchFolder, type Worktree } from './worktree.js'
 
 export interface Checkout {
   target: RewriteTarget
@@ -49,10 +52,14 @@ export async function planCheckout(
   const { repository } = worktree
   const config = await configOf(worktree)
   const isLeftOut = sparseTest(worktree, config)
+  const format = formatOfId(target)
   const sparse: TreePath[] = []
   const wanted: Wanted[] = []
+  const misspelled = misspelledAmong(repository.root, changes)
   for (const change of changes) {
-    const found = lookAt(repository.root, change.path)
+    const found = misspelled.has(change.path)
+      ? undefined
+      : lookAt(repository.root, change.path, { format })
     if (found || !isLeftOut(change)) wanted.push({ ...change, found })
     else if (change.after) sparse.push(change.path)
   }
@@ -168,8 +175,9 @@ async function checkOutWithGit(
     await index.set([...rules.indexedAttributes(paths), ...entries])
   }
   await index.checkOut(paths, folder, attributesOf ? folder : repository.root)
+  const format = objectFormatOf(repository)
   return paths.map((path) => ({
-    entry: lookAt(folder, path)!,
+    entry: lookAt(folder, path, { format })!,
     source: { file: onDisk(folder, path) },
   }))
 }

@@ -1,8 +1,8 @@
 import { join } from 'node:path'
-import { repositoryAt } from '../../../git/repository/discovery.js'
-import { type GitEntry, GitMode, isGitlink, NO_OBJECT } from '../../../git/objects/entry.js'
+import { type GitEntry, GitMode, isGitlink } from '../../../git/objects/entry.js'
 import { readHead } from '../../../git/refs/read.js'
-import type { Repository } from '../../../git/repository/repository.js'
+import { repositoryAt } from '../../../git/repository/discovery.js'
+import { objectFormatOf, type Repository } from '../../../git/repository/repository.js'
 import { readIfPresent } from '../../../system/stamp.js'
 import { pathText, type TreePath } from '../../../system/tree-path.js'
 import type { Entry } from '../../../worktree/files/entry.js'
@@ -32,5 +32,5 @@ export function gitlinkOf(
 ): GitEntry {
   const checkout = checkoutAt(outer, path)
   const commit = checkout && readHead(checkout).commit
-  return { mode: GitMode.gitlink, oid: commit ?? inTree?.oid ?? NO_OBJECT }
+  return { mode: GitMode.gitlink, oid: commit ?? inTree?.oid ?? objectFormatOf(outer).noObject }
 }

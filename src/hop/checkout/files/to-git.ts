@@ -2,12 +2,13 @@
 // in-process unless Git may convert the file.
 import { readFileSync, readlinkSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { blobId } from '../../../git/objects/blob-id.js'
-import type { Config } from '../../../git/repository/config.js'
 import { ConversionRules } from '../../../git/index/conversion.js'
+import { ScratchIndex } from '../../../git/index/scratch-index.js'
+import { blobId } from '../../../git/objects/blob-id.js'
 import { type GitChange, type GitEntry, GitMode, sameGitEntry } from '../../../git/objects/entry.js'
 import { openObjects } from '../../../git/objects/objects.js'
-import { ScratchIndex } from '../../../git/index/scratch-index.js'
+import type { Config } from '../../../git/repository/config.js'
+import { formatOfId } from '../../../git/repository/object-format.js'
 import { RefusedError } from '../../../system/errors.js'
 import { onDisk, pathText, type TreePath } from '../../../system/tree-path.js'
 import { quoteList } from '../../../system/wording.js'
@@ -15,8 +16,8 @@ import type { Entry } from '../../../worktree/files/entry.js'
 import { lookAt } from '../../../worktree/files/read-entry.js'
 import type { Difference } from '../../../worktree/status/status.js'
 import { ConversionCache } from './conversion-cache.js'
-import { configOf, type Worktree, makeScratchFolder, maxFileSize } from './worktree.js'
 import { gitlinkOf, isRepository, isSubmodule } from './submodules.js'
+import { configOf, makeScratchFolder, maxFileSize, type Worktree } from './worktree.js'
 
 /** Git streams a larger file; we would hold it in memory. */
 export const LARGEST_IN_PROCESS = 16 * 2 ** 20
@@ -85,7 +86,9 @@ async function blobsOf(
     const file = onDisk(worktree.repository.root, path)
     const bytes = isLink ? readlinkSync(file, 'buffer') : readFileSync(file)
     if (stripsCr && bytes.includes('\r\n')) return undefined
-    return store ? (await openObjects(worktree.repository)).write('blob', bytes) : blobId(bytes)
+    return store
+      ? (await openObjects(worktree.repository)).write('blob', bytes)
+      : blobId(bytes, formatOfId(entry.oid))
   }
 
   const oids = new Map<TreePath, string>()
@@ -106,7 +109,8 @@ async function blobsOf(
     if (!oid) continue
     oids.set(path, oid)
     // Git may have read newer bytes than the status did.
-    if (lookAt(worktree.repository.root, path)?.oid === entry.oid) cache.set(path, entry.oid, oid)
+    const now = lookAt(worktree.repository.root, path, { format: formatOfId(oid) })
+    if (now?.oid === entry.oid) cache.set(path, entry.oid, oid)
   }
   cache.save()
   return oids

@@ -1,6 +1,7 @@
 // Verifies all that Hop keeps. Later examinations rely on earlier ones, so repairs go in that order
 // too. No repair deletes anything that might exist nowhere else.
 import { join } from 'node:path'
+import { describeBackend } from '../../../git/backend/backend.js'
 import { CommandError, errorCode, ProofError, toCommandError } from '../../../system/errors.js'
 import { plural } from '../../../system/wording.js'
 import { openProject } from '../../open-project.js'
@@ -22,6 +23,8 @@ import { examineWorktrees } from './worktrees.js'
 export interface Diagnosis {
   /** How many states were verified. */
   states: number
+  /** What reads and writes Git's objects here, and why. */
+  backend: BackendChoice
   problems: Finding[]
   notes: Finding[]
   repaired: Finding[]
@@ -40,7 +43,8 @@ const MOST_SHOWN = 20
 
 /** Throws if a problem remains, with the Diagnosis as the error's `data`. */
 export async function doctor(host: Host, { repair = false } = {}): Promise<Diagnosis> {
-  const diagnosis: Diagnosis = { states: 0, problems: [], notes: [], repaired: [] }
+  const backend = await describeBackend(findRoot(host))
+  const diagnosis: Diagnosis = { states: 0, backend, problems: [], notes: [], repaired: [] }
   const record = (findings: Repairable[]): void => {
     for (const each of findings) diagnosis[`${each.severity}s`].push(plain(each))
   }

@@ -2,8 +2,8 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { STATE_FOLDERS } from '../../../git/repository/discovery.js'
-import { TEMPORARY_SUFFIX } from '../../../system/durable.js'
-import { unlessAbsent } from '../../../system/errors.js'
+import { syncFileSystem, TEMPORARY_SUFFIX } from '../../../system/durable.js'
+import { errorCode, unlessAbsent } from '../../../system/errors.js'
 import { pathsIn } from '../../../system/folder.js'
 import { newId } from '../../../system/ids.js'
 import { lazy } from '../../../system/lazy.js'
@@ -64,11 +64,23 @@ export function setAside(
       // A directory must be writable to be moved, since its `..` entry changes.
       const stats = statPath(root, path)
       if (stats?.isDirectory()) chmodSync(onDisk(root, path), stats.mode | 0o200)
-      unlessAbsent(() => renameSync(onDisk(root, path), onDisk(bin, path)))
+      unlessAbsent(() => moveTo(bin, root, path))
     } else {
       removeAll(onDisk(root, path))
     }
     pruneEmpty(root, parentOf(path))
+  }
+}
+
+function moveTo(bin: string, root: string, path: TreePath): void {
+  try {
+    renameSync(onDisk(root, path), onDisk(bin, path))
+  } catch (error) {
+    // overlayfs cannot rename a directory of a lower layer, such as one in a container's image.
+    if (errorCode(error) !== 'EXDEV') throw error
+    copyPath({ from: root, to: root, via: bin }, path)
+    syncFileSystem(bin)
+    removeAll(onDisk(root, path))
   }
 }
 
@@ -82,7 +94,7 @@ export function trashWhole(
   if (!existsSync(root) || belongsToAnother(project, row)) return undefined
   // Named for the worktree and not its attempt, so that `gc --all` leaves it its seven days.
   const bin = newBin(project, row, row.name)
-  renameSync(root, bin)
+  moveDurably(root, bin)
   // Its link to the repository is about to lead nowhere.
   if (statPath(bin, '.git' as TreePath)?.isFile()) rmSync(join(bin, '.git'))
   if (!keepsCheckpoints) setCheckpointsAside(project, row, () => bin)

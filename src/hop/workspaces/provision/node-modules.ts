@@ -107,7 +107,12 @@ function replace(open: OpenWorktree, source: Source, folder: TreePath): void {
     const via = `${scratch}/new`
     mkdirSync(onDisk(via, parentOf(folder)), { recursive: true })
     copyPath({ from: source.root, to: root, via }, folder)
-    unlessAbsent(() => renameSync(onDisk(root, folder), `${scratch}/old`))
+    try {
+      renameSync(onDisk(root, folder), `${scratch}/old`)
+    } catch {
+      // It is absent, or in a lower layer of overlayfs, which cannot rename it.
+      removeAll(onDisk(root, folder))
+    }
     renameSync(onDisk(via, folder), onDisk(root, folder))
   } finally {
     removeAll(scratch)
