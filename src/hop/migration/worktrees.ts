@@ -51,15 +51,16 @@ export async function moveWorktrees(project: Project): Promise<void> {
 
 async function moveOut(project: Project, row: PooledWorktree): Promise<void> {
   const from = pathOf(project, row)
+  // A submodule's checkout finds its repository by a relative path, which a move would break.
+  if (row.attemptId && existsSync(join(gitDirOf(project, row), 'modules'))) return
   if (isInside(project.caller.cwd, from) || whyBusy(project, row, await findUsers())) return
   if (!row.attemptId) return void (await retireIfFree(project, row))
 
   const home = ensureHome(project, row.kind)!
   const to = pathOf(project, { ...row, home })
   if (isTakenByAnother(project, row, home)) return
-  // A submodule's checkout finds its repository by a relative path, which a move would break.
-  const canMove = openWorktree(project, row) && !existsSync(join(gitDirOf(project, row), 'modules'))
-  const lock = (canMove || existsSync(to)) && tryHopLock(project, row.attemptId)
+
+  const lock = (openWorktree(project, row) || existsSync(to)) && tryHopLock(project, row.attemptId)
   if (!lock) return
   try {
     if (findWorktree(project, row.name)?.attemptId !== row.attemptId) return
@@ -108,7 +109,7 @@ function removeIfEmpty(folder: string): void {
   const isEmpty = pathsIn(folder).every((path) =>
     parts.includes(basename(path))
       ? pathsIn(path).length === 0
-      : ['.gitignore', '.git', 'private'].includes(basename(path)),
+      : /^(\.git|private$)/.test(basename(path)),
   )
   if (isEmpty) removeAll(folder)
 }

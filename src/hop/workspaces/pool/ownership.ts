@@ -1,10 +1,11 @@
 // Which clone a worktree belongs to. A copy of a clone lists the original's worktrees in its hop.db,
 // and must never touch them. A moved clone takes its own back only through `doctor --repair`.
-import { existsSync, mkdirSync } from 'node:fs'
+import { existsSync, mkdirSync, rmSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { repositoryAt } from '../../../git/repository/discovery.js'
 import { isLinked, relinkWorktree } from '../../../git/worktrees.js'
 import { writeDurably } from '../../../system/durable.js'
+import { pathsIn } from '../../../system/folder.js'
 import { readText } from '../../../system/stamp.js'
 import { ownerFile, type Project, ROOT_POINTER } from '../../project.js'
 import { type PooledWorktree, setHome } from '../../store/worktrees.js'
@@ -60,7 +61,10 @@ export function findUnlinked(
 
 /** Makes Git, the worktree and hop.db agree that it lies in `home`. */
 export function relink(project: Project, row: PooledWorktree, home: string | null): void {
-  relinkWorktree(project.repository, row.name, pathOf(project, { ...row, home }))
+  const path = pathOf(project, { ...row, home })
+  // If a kill left a draft of the `.git` file, it would pass for the agent's work.
+  for (const file of pathsIn(path)) if (/\/\.git\.\d+\.hop-tmp$/.test(file)) rmSync(file)
+  relinkWorktree(project.repository, row.name, path)
   claim(project, { ...row, home })
   if (home !== row.home) setHome(project, row, home)
 }
