@@ -87,8 +87,7 @@ const SYSTEM_FAILURES: [pattern: RegExp, code: string, next: string][] = [
   [
     /^(ERR_DLOPEN_FAILED|MODULE_NOT_FOUND)/,
     'not_built',
-    "build the native libraries for this Node: 'npm rebuild -g git-hop-hyperion', without -g in a " +
-      "project that depends on it, or 'npm run setup' in a clone",
+    "install git-hop-hyperion again, with its optional dependencies; in a clone, run 'npm run setup'",
   ],
 ]
 

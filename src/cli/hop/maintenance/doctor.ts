@@ -20,7 +20,11 @@ export const doctorCommand = defineCommand({
     const repaired = data.repaired.map(({ message }) => `repaired: ${safe(message)}`)
     return {
       data,
-      lines: [...repaired, `healthy: verified ${plural(data.states, 'state')}`],
+      lines: [
+        ...repaired,
+        `backend: ${data.backend.name}, because ${safe(data.backend.reason)}`,
+        `healthy: verified ${plural(data.states, 'state')}`,
+      ],
       notes: data.notes.flatMap(({ message, next }) => [`note: ${message}`, `hint: ${next}`]),
     }
   },

@@ -24,7 +24,7 @@ export interface Diagnosis {
   /** How many states were verified. */
   states: number
   /** What reads and writes Git's objects here, and why. */
-  backend: BackendChoice
+  backend: Awaited<ReturnType<typeof describeBackend>>
   problems: Finding[]
   notes: Finding[]
   repaired: Finding[]
