@@ -26,7 +26,7 @@ export default defineConfig(
   },
   {
     files: ['src/**/*.ts'],
-    ignores: ['src/*/store/**', 'src/system/sqlite.ts'],
+    ignores: ['src/*/store/**', 'src/system/sqlite*.ts'],
     rules: {
       'no-restricted-syntax': [
         'error',

@@ -6,7 +6,7 @@ import type { Address } from './address.js'
 const INHERITED = ['HOME', 'PATH', 'XDG_CONFIG_HOME', 'XDG_CACHE_HOME', 'TMPDIR', 'TZ']
 // By default V8 lets its heap grow to four times what is live.
 const NODE_FLAGS = ['--max-semi-space-size=8', '--heap-growing-percent=30', '--expose-gc']
-const PATIENCE_MS = 1500
+const PATIENCE_MS = 1000
 
 /** Returns when a server listens, or when the client has waited long enough. */
 export function startServer(address: Address): Promise<void> {
