@@ -3,9 +3,10 @@ import { lazy } from '../system/lazy.js'
 import { parentOf, pathText } from '../system/tree-path.js'
 import { type Change, type Entry, hasContent, isDotGit, isFile } from '../worktree/files/entry.js'
 import { lookAt } from '../worktree/files/read-entry.js'
-import { type JustRead, refreshTree } from './capture/refresh.js'
+import type { Coverage, CoverageSettings } from '../worktree/ignore/coverage.js'
 import type { Hyperion } from './context.js'
 import { updateJournal } from './journals.js'
+import { LARGEST_WHOLE } from './store/contents.js'
 import type { Snapshot } from './store/snapshot.js'
 
 /** Paths from the top of the tree. A directory, ending in `/`, is listed only if nothing in it is. */
@@ -75,4 +76,18 @@ export function recordDirty(hyperion: Hyperion, id: string, changes: Changes): v
   const { created, modified, deleted } = changes
   const dirty = { created: created.length, modified: modified.length, deleted: deleted.length }
   updateJournal(hyperion, id, { dirty })
+}
+
+/** The bytes of the small files that a refresh read, by id. */
+export type JustRead = Map<string, Buffer>
+
+export async function refreshTree(
+  hyperion: Hyperion,
+  rules: Coverage | CoverageSettings,
+): Promise<JustRead> {
+  const justRead: JustRead = new Map()
+  const onContent = (oid: string, bytes: Buffer): unknown =>
+    bytes.length <= LARGEST_WHOLE && justRead.set(oid, bytes)
+  await hyperion.tree().refresh({ rules, scan: hyperion.options.scan, onContent })
+  return justRead
 }

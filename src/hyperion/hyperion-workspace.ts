@@ -157,8 +157,11 @@ export class HyperionWorkspace {
   }
 
   list(options?: ListOptions): Promise<Listed[]> {
-    const none = (): Listed[] => []
-    return this.use((hyperion) => list(hyperion, options), false, none)
+    return this.use(
+      (hyperion) => list(hyperion, options),
+      false,
+      () => [],
+    )
   }
 
   recoverAttempts(): Promise<Recovered[]> {

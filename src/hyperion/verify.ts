@@ -5,8 +5,7 @@ import { quoteList } from '../system/wording.js'
 import type { Hyperion } from './context.js'
 import type { Condition } from './store/contents.js'
 import { damaged } from './store/damage.js'
-import { isNeededBy, type Need, needsOf } from './store/needs.js'
-import type { Snapshot } from './store/snapshot.js'
+import { isNeededBy, type Need, needsOf, type Snapshot } from './store/snapshot.js'
 
 type Loss = Need & { state: Exclude<Condition, 'intact'> }
 

@@ -15,6 +15,7 @@ import {
   sameEntry,
 } from '../../worktree/files/entry.js'
 import { readContent } from '../../worktree/files/read-entry.js'
+import type { JustRead } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { type CheckpointRow, ID_PREFIX, type TurnMark, type Undo } from '../store/checkpoints.js'
 import { LARGEST_WHOLE } from '../store/contents.js'
@@ -22,10 +23,9 @@ import { type Journal, JOURNAL_VERSION, type Origin } from '../store/journal-fil
 import { SavedIndex } from '../store/saved-index.js'
 import { type Manifest, MANIFEST_VERSION, Snapshot } from '../store/snapshot.js'
 import { chooseParent, type ParentSnapshot } from './parent-snapshot.js'
-import type { JustRead } from './refresh.js'
 import { saveStagedBlobs } from './staged-blobs.js'
 
-export interface Description {
+interface Description {
   origin: Origin
   label?: string
   agent?: string

@@ -3,7 +3,7 @@ import { UsageError } from '../../system/errors.js'
 import { redact, storableName } from '../../system/secrets.js'
 import { pathText } from '../../system/tree-path.js'
 import { CheckpointBuilder } from '../capture/checkpoint-builder.js'
-import { refreshTree } from '../capture/refresh.js'
+import { refreshTree } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { finishInterrupted } from '../restore/interrupted.js'
 import { expireIfDue } from '../retention/expiry.js'
@@ -16,7 +16,7 @@ import {
 } from '../store/journal-file.js'
 import { markOf, type TurnEvent } from '../turns.js'
 
-export interface CheckpointOptions {
+interface CheckpointOptions {
   /** Credentials in it are redacted. */
   label?: string
   agent?: string

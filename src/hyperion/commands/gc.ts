@@ -19,7 +19,7 @@ import { PINS, pinsOf } from '../store/base.js'
 import { ID_PREFIX } from '../store/checkpoints.js'
 import { unlessDamaged } from '../store/damage.js'
 import { journalFolder, journalIds } from '../store/journal-file.js'
-import { needsOf } from '../store/needs.js'
+import { needsOf } from '../store/snapshot.js'
 import type { Store } from '../store/store.js'
 
 export interface Collected extends Expired {

@@ -4,7 +4,7 @@ import { finishInterrupted } from '../restore/interrupted.js'
 import { release } from '../retention/release.js'
 import { findCheckpoint, openCheckpoint, type Selector } from '../select.js'
 
-export interface PromoteOptions extends Selector {
+interface PromoteOptions extends Selector {
   /** Exports the patch first. If that fails, nothing is promoted. */
   exportPatch?: boolean
   binary?: boolean

@@ -5,6 +5,7 @@ import { structuredPatch } from 'diff'
 import { formatOfId } from '../../git/repository/object-format.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Entry } from '../../worktree/files/entry.js'
+import { asGitEntry } from '../../worktree/status/git-baseline.js'
 
 /** An entry with its bytes. */
 export interface Side extends Entry {
@@ -28,7 +29,7 @@ export function patchLines(
   before: Side | undefined,
   after: Side | undefined,
 ): string[] {
-  const [oldMode, newMode] = [gitMode(before), gitMode(after)]
+  const [oldMode, newMode] = [before, after].map((side) => asGitEntry(side)?.mode.toString(8))
   const isSame = before?.oid === after?.oid
   if (isSame && oldMode === newMode) return []
   const [a, b] = [quote(`a/${path}`), quote(`b/${path}`)]
@@ -96,10 +97,6 @@ function literal(side: Side | undefined): string[] {
     lines.push(line)
   }
   return [...lines, '']
-}
-
-function gitMode(entry: Entry | undefined): string | undefined {
-  return entry && (entry.kind === 'symlink' ? '120000' : entry.mode & 0o100 ? '100755' : '100644')
 }
 
 function quote(name: string): string {

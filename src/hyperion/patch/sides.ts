@@ -39,11 +39,11 @@ export function ignoredPaths(
   const { settings, ...saved } = store.coverageOf(snapshot)
   const gitsOwn = { ...saved, settings: { ...settings, track: [], skip: [] } }
   const [then, now] = [new Coverage(gitsOwn), new Coverage(gitsOwn)]
-  const learned = new Set<TreePath>()
+  const alreadyRead = new Set<TreePath>()
   return (path) => {
     for (const directory of [ROOT, ...ancestorsOf(path)]) {
-      if (!learned.has(directory)) learnDirectory(now, repository, directory)
-      learned.add(directory)
+      if (!alreadyRead.has(directory)) learnDirectory(now, repository, directory)
+      alreadyRead.add(directory)
     }
     if (then.forced.has(path) || snapshot.index.holderOf(path).find(path)) return false
     // Staging a secret since, as `git add -A` does once its rule is gone, does not make it public.

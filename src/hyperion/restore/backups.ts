@@ -1,11 +1,13 @@
 // Finds the saved bytes of an entry: in memory, in the private store, or in the pinned commit.
-import { copyBlobTo } from '../../git/objects/blobs.js'
+import { copyBlobTo, objectSizes } from '../../git/objects/blobs.js'
 import { openObjects } from '../../git/objects/objects.js'
 import { lazy } from '../../system/lazy.js'
-import type { Entry } from '../../worktree/files/entry.js'
+import type { TreePath } from '../../system/tree-path.js'
+import { type Change, type Entry, hasContent } from '../../worktree/files/entry.js'
 import type { RewriteTarget } from '../../worktree/rewrite/rewrite.js'
 import type { Hyperion } from '../context.js'
 import type { Backup } from '../store/contents.js'
+import type { Snapshot } from '../store/snapshot.js'
 
 const LARGEST_READ_WHOLE = 8 * 2 ** 20
 
@@ -33,4 +35,30 @@ export function rewriteTargetOf(hyperion: Hyperion): RewriteTarget {
     return (await copyBlobTo(repository, entry.oid, file)) ? { file } : undefined
   }
   return { repository, staging: store.folder, aside: store.asideFolder, content }
+}
+
+/**
+ * The files and the index entries that cannot be restored, because their backups were dropped to
+ * keep the store's size limit. `changes` lead from the checkpoint to the tree.
+ */
+export async function findDropped(
+  { store, repository }: Hyperion,
+  target: Snapshot,
+  changes: Change[],
+  indexPaths: TreePath[],
+): Promise<{ files: Set<TreePath>; staged: Set<TreePath> }> {
+  if (!store.checkpoints.byId(target.id)?.hasDropped) return { files: new Set(), staged: new Set() }
+  const lost = async (needs: { path: TreePath; oid: string }[]): Promise<Set<TreePath>> => {
+    const dropped = needs.filter(({ oid }) => store.contents.isDropped(oid))
+    // Git has a version that was staged or committed, until it prunes it.
+    const inGit = await objectSizes(
+      repository,
+      dropped.map(({ oid }) => oid),
+    )
+    return new Set(dropped.filter(({ oid }) => !inGit.has(oid)).map(({ path }) => path))
+  }
+  const files = changes.flatMap(({ path, before }) =>
+    hasContent(before) ? [{ ...before, path }] : [],
+  )
+  return { files: await lost(files), staged: await lost(target.index.unpinnedBlobs(indexPaths)) }
 }

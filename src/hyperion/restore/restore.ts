@@ -14,8 +14,7 @@ import type { Hyperion } from '../context.js'
 import { rewriteJournals } from '../journals.js'
 import type { Undo } from '../store/checkpoints.js'
 import type { Snapshot } from '../store/snapshot.js'
-import { rewriteTargetOf } from './backups.js'
-import { findDropped } from './dropped.js'
+import { findDropped, rewriteTargetOf } from './backups.js'
 import { refuseIfHistoryMoved } from './history-moved.js'
 import { awaitFreeIndex, restoreIndex } from './index-entries.js'
 import {
@@ -43,7 +42,7 @@ export interface Restored extends Changes {
   movedAside: { path: string; to: string }[]
 }
 
-export interface RestoreRequest {
+interface RestoreRequest {
   kind: 'rollback' | 'redo'
   target: Snapshot
   /** Without it, everything. */

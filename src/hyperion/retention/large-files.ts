@@ -5,8 +5,8 @@ import { pathText, type TreePath } from '../../system/tree-path.js'
 import type { Hyperion } from '../context.js'
 import type { CheckpointRow } from '../store/checkpoints.js'
 import { unlessDamaged } from '../store/damage.js'
+import { isNeededBy, type Need, needsOf } from '../store/snapshot.js'
 import type { Store } from '../store/store.js'
-import { isNeededBy, type Need, needsOf } from '../store/needs.js'
 
 /** One content of a large file. */
 interface Version {

@@ -6,13 +6,16 @@ import { IndexFile } from '../../git/index/index-file.js'
 import { decodeIndex } from '../../git/index/index-format.js'
 import { blobId } from '../../git/objects/blob-id.js'
 import type { Location } from '../../git/repository/discovery.js'
+import { diskUse } from '../../system/disk-use.js'
 import { writeDurably } from '../../system/durable.js'
 import { unlessAbsent } from '../../system/errors.js'
 import { lazy } from '../../system/lazy.js'
+import { Recent } from '../../system/recent.js'
+import type { Database } from '../../system/sqlite.js'
 import type { TreePath } from '../../system/tree-path.js'
 import { damaged } from './damage.js'
-import { invert } from './opaque.js'
 import { Layer } from './layer.js'
+import { invert, packRecord, unpackRecord } from './opaque.js'
 
 export interface BaseRecord {
   id: string
@@ -85,4 +88,48 @@ export const PINS = 'refs/hyperion/'
 /** Each worktree has its own folder of refs, so that its `gc` removes no pin that another needs. */
 export function pinsOf({ gitDir, commonDir }: Location): string {
   return gitDir === commonDir ? `${PINS}main/` : `${PINS}worktrees/${basename(gitDir)}/`
+}
+
+/** The table of bases. */
+export class Bases {
+  private readonly loaded = new Recent<Base>(2)
+
+  constructor(
+    private readonly db: Database,
+    readonly folder: string,
+  ) {}
+
+  get(id: string): Base {
+    return this.loaded.get(id, () => {
+      const row = this.db.get<{ record: Buffer }>('SELECT record FROM bases WHERE id = ?', id)
+      const record = row && unpackRecord<BaseRecord>(row.record)
+      if (record) return new Base(this.folder, record)
+      throw damaged('base_damaged', `the base '${id}' in '${this.db.file}' is damaged`)
+    })
+  }
+
+  /** Oldest first. */
+  all(): { id: string; pin: string | null; isUsed: number }[] {
+    return this.db.all(
+      `SELECT id, pin, EXISTS (SELECT 1 FROM checkpoints WHERE base = bases.id) AS isUsed
+       FROM bases ORDER BY rowid`,
+    )
+  }
+
+  hasPin(pin: string): boolean {
+    return this.db.get('SELECT 1 FROM bases WHERE pin = ?', pin) !== undefined
+  }
+
+  /** Its files are written already. */
+  add(base: Base): void {
+    const { record } = base
+    const size = Base.filesOf(this.folder, record.id).reduce((sum, file) => sum + diskUse(file), 0)
+    const sql = 'INSERT INTO bases VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING'
+    this.db.run(sql, record.id, record.pin, size, packRecord(record))
+    this.loaded.set(record.id, base)
+  }
+
+  remove(id: string): void {
+    this.db.run('DELETE FROM bases WHERE id = ?', id)
+  }
 }

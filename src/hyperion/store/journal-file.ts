@@ -15,8 +15,8 @@ import type { Location } from '../../git/repository/discovery.js'
 import type { Repository } from '../../git/repository/repository.js'
 import { gitSync } from '../../git/repository/run-sync.js'
 import { writeDurably } from '../../system/durable.js'
-import { ancestorsOf, type TreePath } from '../../system/tree-path.js'
-import { statPath } from '../../worktree/files/read-entry.js'
+import type { TreePath } from '../../system/tree-path.js'
+import { realDirectories, statPath } from '../../worktree/files/read-entry.js'
 import { ensureIgnoredFolder } from '../../worktree/ignored-folder.js'
 
 export const JOURNAL_VERSION = 1
@@ -103,8 +103,7 @@ function textOf(journal: Journal): string {
 }
 
 function isRealFolder(root: string, folder: string): boolean {
-  const path = folder as TreePath
-  return [...ancestorsOf(path), path].every((each) => statPath(root, each)?.isDirectory())
+  return realDirectories(root)(folder as TreePath) !== undefined
 }
 
 /** Replaces a symlink that is in the way, and never follows it. Returns whether the folder is new. */

@@ -19,7 +19,7 @@ export interface Restoration {
   indexPaths: TreePath[]
 }
 
-export interface LogRow {
+interface LogRow {
   seq: number
   /** Null while it is under way. */
   finishedAt: number | null

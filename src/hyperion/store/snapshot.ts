@@ -6,7 +6,13 @@ import type { Head } from '../../git/refs/read.js'
 import type { Operation } from '../../git/repository/operation.js'
 import { lazy } from '../../system/lazy.js'
 import { byPath, type TreePath } from '../../system/tree-path.js'
-import { type Change, type Entry, type Kind, sameEntry } from '../../worktree/files/entry.js'
+import {
+  type Change,
+  type Entry,
+  hasContent,
+  type Kind,
+  sameEntry,
+} from '../../worktree/files/entry.js'
 import type { Base } from './base.js'
 import { type Entries, Layer } from './layer.js'
 import type { SavedIndex } from './saved-index.js'
@@ -169,4 +175,37 @@ export class Snapshot {
     }
     return this.base.layer().get(path)
   }
+}
+
+/** A content that a snapshot needs in order to be restored. */
+export interface Need {
+  oid: string
+  path: TreePath
+  isStaged?: boolean
+}
+
+/** In groups, each with a key by which other snapshots share it. `isNeededBy` decides exactly. */
+export function needsOf(snapshot: Snapshot): [key: string, list: () => Need[]][] {
+  const { manifest, base } = snapshot
+  const listed = (entries: Entries): Need[] =>
+    [...entries].flatMap(([path, entry]) =>
+      entry && hasContent(entry) ? [{ oid: entry.oid, path }] : [],
+    )
+  const inLayer = (layer: Layer): Need[] => listed(layer.addTo(new Map()))
+  const staged = (): Need[] =>
+    snapshot.index.unpinnedBlobs().map(({ oid, path }) => ({ oid, path, isStaged: true }))
+  return [
+    [base.record.id, () => inLayer(base.layer())],
+    ...manifest.layers.map((oid, level): [string, () => Need[]] => [
+      oid,
+      () => inLayer(snapshot.layers()[level]!),
+    ]),
+    [snapshot.id, () => listed(snapshot.top)],
+    [`${base.record.id} ${manifest.index.delta}`, staged],
+  ]
+}
+
+/** A lower layer may list what a higher one replaces. */
+export function isNeededBy(snapshot: Snapshot, { path, oid, isStaged }: Need): boolean {
+  return isStaged || snapshot.get(path)?.oid === oid
 }

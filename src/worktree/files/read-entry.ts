@@ -5,7 +5,14 @@ import { blobHasher, blobId } from '../../git/objects/blob-id.js'
 import { formatOfId, type ObjectFormat } from '../../git/repository/object-format.js'
 import { withOpen } from '../../system/durable.js'
 import { errorCode, isAbsence, RaceError } from '../../system/errors.js'
-import { ancestorsOf, onDisk, pathText, type TreePath } from '../../system/tree-path.js'
+import {
+  ancestorsOf,
+  onDisk,
+  parentOf,
+  pathText,
+  ROOT,
+  type TreePath,
+} from '../../system/tree-path.js'
 import { type Entry, isDotGit, type Kind } from './entry.js'
 
 /** An entry, with the stat data that shows later whether the file has changed. */
@@ -154,4 +161,20 @@ function readFile(file: string | Buffer, stats: Stats, { sink, format }: ReadOpt
     } while (offset < size)
     return { oid: hasher.digest('hex'), isStable: sameStat(stats, fstatSync(fd)) }
   })
+}
+
+/** Gives a path's stat data if it is a directory that is reached through no symlink. */
+export type Directories = (path: TreePath) => Stats | undefined
+
+/** The function that it returns remembers its answers, so make another after changing directories. */
+export function realDirectories(root: string): Directories {
+  const known = new Map<TreePath, Stats | undefined>()
+  const directoryAt: Directories = (path) => {
+    if (!known.has(path)) {
+      const stats = path === ROOT || directoryAt(parentOf(path)) ? statPath(root, path) : undefined
+      known.set(path, stats?.isDirectory() ? stats : undefined)
+    }
+    return known.get(path)
+  }
+  return directoryAt
 }

@@ -27,7 +27,7 @@ export interface CoverageSettings {
 }
 
 /** The files' texts hold one byte in each character, as a TreePath does. */
-export interface Rules {
+interface Rules {
   settings: CoverageSettings
   /** Each directory's `.gitignore`. */
   ignoreFiles: ReadonlyMap<TreePath, string>

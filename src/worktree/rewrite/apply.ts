@@ -14,15 +14,15 @@ import {
 } from '../../system/tree-path.js'
 import { type Change, sameEntry } from '../files/entry.js'
 import { writeInPlace } from '../files/mounted-files.js'
-import { readEntry, statPath, stillAsSeen } from '../files/read-entry.js'
 import {
   type Directories,
-  type Move,
-  type Pending,
+  readEntry,
   realDirectories,
-  type RewriteTarget,
-} from './plan.js'
+  statPath,
+  stillAsSeen,
+} from '../files/read-entry.js'
 import { isInTransit, moveDirectory } from './move-directory.js'
+import type { Move, Pending, RewriteTarget } from './plan.js'
 import { deleteDisplaced, type Staging } from './staging.js'
 
 const OWNER_MAY_WRITE = 0o700
@@ -49,7 +49,7 @@ export function apply(
     writer.forgetDirectories()
     for (const step of steps) writer.create(step, staging.files.get(step.path))
   } finally {
-    staging.finish()
+    staging.inTree.remove()
   }
   for (const move of moves) if (move.direction === 'in') writer.move(move)
   for (const step of steps.toReversed()) writer.setMode(step)

@@ -9,9 +9,8 @@ import { newId } from '../../system/ids.js'
 import { acquireLock, type Lock, tryLock } from '../../system/lock.js'
 import { readText } from '../../system/stamp.js'
 import { childOf, onDisk, parentOf, ROOT, type TreePath } from '../../system/tree-path.js'
-import { lookAt } from '../files/read-entry.js'
+import { type Directories, lookAt } from '../files/read-entry.js'
 import { isSafePath } from '../files/safe-path.js'
-import type { Directories } from './plan.js'
 
 const O_PATH = 0o10000000
 

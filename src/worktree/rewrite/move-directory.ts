@@ -11,9 +11,9 @@ import { TEMPORARY_SUFFIX } from '../../system/durable.js'
 import { CommandError } from '../../system/errors.js'
 import { moveDurably } from '../../system/move.js'
 import { ancestorsOf, onDisk, pathText, ROOT } from '../../system/tree-path.js'
-import { statPath } from '../files/read-entry.js'
+import { realDirectories, statPath } from '../files/read-entry.js'
 import { mountOf, topOfMount } from './mounts.js'
-import { type Move, realDirectories, type RewriteTarget } from './plan.js'
+import type { Move, RewriteTarget } from './plan.js'
 
 type Path = string | Buffer
 

@@ -1,5 +1,5 @@
 // What a rewrite is to do, and the check of the whole of it before the first write.
-import { accessSync, constants, readdirSync, type Stats } from 'node:fs'
+import { accessSync, constants, readdirSync } from 'node:fs'
 import { objectFormatOf, type Repository } from '../../git/repository/repository.js'
 import { RefusedError } from '../../system/errors.js'
 import { lazy } from '../../system/lazy.js'
@@ -16,9 +16,18 @@ import {
 import { quoteList } from '../../system/wording.js'
 import { type Change, type Entry, sameEntry } from '../files/entry.js'
 import { canWriteInPlace, mountPointsIn } from '../files/mounted-files.js'
-import { readEntry, type Seen, statPath, stillAsSeen } from '../files/read-entry.js'
+import {
+  type Directories,
+  readEntry,
+  realDirectories,
+  type Seen,
+  statPath,
+  stillAsSeen,
+} from '../files/read-entry.js'
 import { isSafePath } from '../files/safe-path.js'
-import type { Content } from './staged-file.js'
+
+/** An entry's raw bytes: whole, in pieces, or in a file. */
+export type Content = Buffer | { pieces: Iterable<Buffer> } | { file: string | Buffer }
 
 export interface RewriteTarget {
   repository: Repository
@@ -52,7 +61,7 @@ export interface Pending extends Change {
   isMounted: boolean
 }
 
-export interface Examined {
+interface Examined {
   pending: Pending[]
   /** Paths that are in neither of their states, or that something unsaved stands in the way of. */
   blocked: TreePath[]
@@ -169,22 +178,6 @@ export function stepsForReadOnlyDirectories(
     const entry = readEntry(root, path, stats)
     return [{ path, before: entry, after: entry }]
   })
-}
-
-/** Gives a path's stat data if it is a directory that is reached through no symlink. */
-export type Directories = (path: TreePath) => Stats | undefined
-
-/** The function that it returns remembers its answers, so make another after changing directories. */
-export function realDirectories(root: string): Directories {
-  const known = new Map<TreePath, Stats | undefined>()
-  const directoryAt: Directories = (path) => {
-    if (!known.has(path)) {
-      const stats = path === ROOT || directoryAt(parentOf(path)) ? statPath(root, path) : undefined
-      known.set(path, stats?.isDirectory() ? stats : undefined)
-    }
-    return known.get(path)
-  }
-  return directoryAt
 }
 
 /** Whether a kill came as a file and a directory traded places, or a power cut emptied the file. */

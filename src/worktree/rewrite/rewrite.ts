@@ -10,7 +10,7 @@ import { syncFileSystem, syncPath } from '../../system/durable.js'
 import { CommandError, errorCode, isAbsence, RefusedError } from '../../system/errors.js'
 import { ancestorsOf, onDisk, parentOf, ROOT, type TreePath } from '../../system/tree-path.js'
 import { bareEntry, type Change } from '../files/entry.js'
-import { statPath } from '../files/read-entry.js'
+import { realDirectories, statPath } from '../files/read-entry.js'
 import { apply } from './apply.js'
 import { topOfMount } from './mounts.js'
 import { requireRoomFor } from './move-directory.js'
@@ -19,7 +19,6 @@ import {
   examinePlan,
   type Pending,
   type Plan,
-  realDirectories,
   type RewriteTarget,
   stepsForReadOnlyDirectories,
 } from './plan.js'
@@ -33,7 +32,7 @@ export interface Intent extends Plan {
   head: string | null
 }
 
-export interface Rewritten {
+interface Rewritten {
   /** Paths that someone else changed meanwhile. They were left as they are. */
   skipped: TreePath[]
 }

@@ -3,14 +3,17 @@
 import fs from 'node:fs'
 import { unlink } from 'node:fs/promises'
 import { setImmediate as nextTurn } from 'node:timers/promises'
+import { blobHasher, blobId } from '../../git/objects/blob-id.js'
+import { formatOfId } from '../../git/repository/object-format.js'
+import { withOpen } from '../../system/durable.js'
 import { CommandError, unlessAbsent } from '../../system/errors.js'
 import { newId } from '../../system/ids.js'
 import { childOf, onDisk, pathText, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
-import { type Change, hasContent } from '../files/entry.js'
+import { type Change, type Entry, hasContent } from '../files/entry.js'
+import { type Directories, lookAt } from '../files/read-entry.js'
 import { FoldersInTree } from './mounts.js'
-import type { Directories, RewriteTarget } from './plan.js'
-import { writeStaged } from './staged-file.js'
+import type { Content, RewriteTarget } from './plan.js'
 
 const IN_FLIGHT = 8
 
@@ -18,7 +21,7 @@ export class Staging {
   /** The file of each step that is staged. */
   readonly files = new Map<TreePath, string | Buffer>()
   private readonly folder: string
-  private readonly inTree: FoldersInTree
+  readonly inTree: FoldersInTree
   // No name is used twice, since those of an earlier rewrite may still be being deleted.
   private readonly batch = newId('')
   private named = 0
@@ -63,11 +66,6 @@ export class Staging {
     })
   }
 
-  /** Call when the files have been swapped in, or have failed to be. */
-  finish(): void {
-    this.inTree.remove()
-  }
-
   clear(): void {
     const { folder } = this
     this.inTree.remove()
@@ -82,4 +80,39 @@ export async function deleteDisplaced(files: (string | Buffer)[]): Promise<void>
   await nextTurn()
   // The next rewrite clears whatever stays.
   for (const file of files) await unlink(file).catch(() => {})
+}
+
+/** Writes a new file at `path` below `folder`. Returns whether the content is the entry's. */
+function writeStaged(folder: string, path: TreePath, entry: Entry, content: Content): boolean {
+  const file = onDisk(folder, path)
+  const format = formatOfId(entry.oid)
+  if ('file' in content) {
+    if (entry.kind === 'symlink') {
+      const isLink = fs.lstatSync(content.file).isSymbolicLink()
+      const target = isLink
+        ? fs.readlinkSync(content.file, 'buffer')
+        : fs.readFileSync(content.file)
+      return writeStaged(folder, path, entry, target)
+    }
+    if (!fs.existsSync(content.file)) return false
+    fs.copyFileSync(content.file, file, fs.constants.COPYFILE_FICLONE)
+    if (lookAt(folder, path, { format })?.oid !== entry.oid) return false
+    fs.chmodSync(file, entry.mode)
+    return true
+  }
+  const isWhole = Buffer.isBuffer(content)
+  if (entry.kind === 'symlink') {
+    if (!isWhole || blobId(content, format) !== entry.oid) return false
+    fs.symlinkSync(content, file)
+    return true
+  }
+  return withOpen(file, 'wx', (fd) => {
+    const hasher = blobHasher(isWhole ? content.length : entry.size, format)
+    for (const piece of isWhole ? [content] : content.pieces) {
+      hasher.update(piece)
+      fs.writeFileSync(fd, piece)
+    }
+    fs.fchmodSync(fd, entry.mode)
+    return hasher.digest('hex') === entry.oid
+  })
 }

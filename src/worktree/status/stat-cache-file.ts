@@ -10,7 +10,7 @@ import { Coverage } from '../ignore/coverage.js'
 import { KINDS } from '../files/entry.js'
 import { type BaselineDiff, StatCache } from './stat-cache.js'
 
-export interface SavedStatCache {
+interface SavedStatCache {
   statCache: StatCache
   coverage: Coverage
   indexChecksums: [TreePath, string][]

@@ -2,15 +2,15 @@
 import { readdirSync, type Stats } from 'node:fs'
 import { unlessAbsent } from '../../system/errors.js'
 import { childOf, nameOf, onDisk, parentOf, ROOT, type TreePath } from '../../system/tree-path.js'
-import type { Coverage } from '../ignore/coverage.js'
 import { sameEntry } from '../files/entry.js'
-import type { StatCache, Listing } from './stat-cache.js'
-import { isRuleName } from './live-rules.js'
-import { kindOf, withStat, oversizeEntry, statPath, stillAsSeen } from '../files/read-entry.js'
+import { kindOf, oversizeEntry, statPath, stillAsSeen, withStat } from '../files/read-entry.js'
+import type { Coverage } from '../ignore/coverage.js'
 import type { ChangeSource } from '../sources/source.js'
-import type { Untouched } from './stat-many.js'
+import { isRuleName } from './live-rules.js'
+import type { Listing, StatCache } from './stat-cache.js'
+import type { Untouched } from './threads.js'
 
-export interface WalkContext {
+interface WalkContext {
   root: string
   statCache: StatCache
   coverage: Coverage

@@ -5,24 +5,21 @@ import { dirname } from 'node:path'
 import type { ObjectFormat } from '../../git/repository/object-format.js'
 import type { Repository } from '../../git/repository/repository.js'
 import { ancestorsOf, nameOf, parentOf, ROOT, type TreePath } from '../../system/tree-path.js'
-import { Coverage, type CoverageSettings } from '../ignore/coverage.js'
-
-import { loadStatCache, saveStatCache } from './stat-cache-file.js'
-import { StatCache } from './stat-cache.js'
-import { learnDirectory, setRules, TrackedPaths } from './live-rules.js'
 import { mountPointsIn } from '../files/mounted-files.js'
 import { readEntry, type Seen } from '../files/read-entry.js'
+import { Coverage, type CoverageSettings } from '../ignore/coverage.js'
 import { removeAbandonedStaging } from '../rewrite/mounts.js'
-import { readMany } from './read-many.js'
 import type { ChangeSource } from '../sources/source.js'
-import { findUntouched, type Untouched } from './stat-many.js'
+import { learnDirectory, setRules, TrackedPaths } from './live-rules.js'
+import { StatCache } from './stat-cache.js'
+import { loadStatCache, saveStatCache } from './stat-cache-file.js'
+import { findUntouched, readMany, type Untouched } from './threads.js'
 import { Invalidation, Walk } from './walk.js'
 
-export interface RefreshOptions {
+interface RefreshOptions {
   /** Saved rules to apply as they are, or the settings under which to read today's. */
   rules: Coverage | CoverageSettings
   scan?: boolean
-
   /** Gets the bytes of small files that had to be read, sparing the caller a second read. */
   onContent?(oid: string, bytes: Buffer): void
 }
