@@ -8,7 +8,7 @@ import { CommandError } from '../system/errors.js'
 import { hasRecordsInCheckout, moveRecords } from './migration/records.js'
 import { moveWorktrees } from './migration/worktrees.js'
 import { findRoot, type Host, type Project, recordsFolder, requireWriteAccess } from './project.js'
-import { openHopDatabase } from './store/open.js'
+import { openHopStore } from './store/open.js'
 
 /** Opens a project that is set up. Writes nothing if it is not. */
 export async function openProject(host: Host): Promise<Project> {
@@ -44,11 +44,11 @@ async function open(host: Host, repository: Repository): Promise<Project> {
     syncPath(repository.gitDir)
   }
   if (hasRecordsInCheckout(repository)) await moveRecords(repository)
-  const [config, database] = await Promise.all([
+  const [config, store] = await Promise.all([
     readConfig(repository),
-    openHopDatabase(join(folder, 'hop.db')),
+    openHopStore(join(folder, 'hop.db')),
   ])
-  const project = { repository, folder, database, config, statusReader, caller: { cwd, env } }
+  const project = { ...store, repository, folder, config, statusReader, caller: { cwd, env } }
   await moveWorktrees(project)
   return project
 }

@@ -6,22 +6,22 @@ import { locateRepository, type Location, repositoryAt } from '../git/repository
 import { type Caller, openRepository, type Repository } from '../git/repository/repository.js'
 import { CommandError, isAbsence } from '../system/errors.js'
 import { isInside } from '../system/folder.js'
-import type { Database } from '../system/sqlite.js'
 import { readIfPresent, readText } from '../system/stamp.js'
 import { quoteList } from '../system/wording.js'
 import type { StatusReader } from '../worktree/status/status.js'
+import type { HopStore } from './store/open.js'
 
 /** The process that runs a command: where it is, and how it learns what changed. */
 export interface Host extends Caller {
   statusReader: StatusReader
 }
 
-export interface Project {
+export interface Project extends HopStore {
   /** The root: the user's own checkout, wherever the command was run. */
   repository: Repository
   /** Hop's records: `hop/` in the root's Git directory. */
   folder: string
-  database: Database
+
   config: Config
   statusReader: StatusReader
   /** Where the command was run, and with what. */

@@ -2,12 +2,8 @@
 import { operationUnderWay } from '../../git/repository/operation.js'
 import { RefusedError } from '../../system/errors.js'
 import type { Project } from '../project.js'
-import { type Attempt, isUnfinished, setAnswer, updateAttempt } from '../store/attempts.js'
-import { audit } from '../store/audit.js'
-import { isBranched } from '../store/branched.js'
+import { type Attempt, isUnfinished } from '../store/attempts.js'
 import type { State } from '../store/state.js'
-import { getState } from '../store/states.js'
-import { updateWorktree } from '../store/worktrees.js'
 import { workspacePath } from '../workspaces/pool/pooled-worktree.js'
 import { retireIfFree } from '../workspaces/pool/retire.js'
 import { clearOut } from '../workspaces/pool/trash.js'
@@ -49,13 +45,13 @@ export async function closeAttempt(
   if (frees) await clearOut(project, open.row, frozen.status)
 
   const record = (): void => {
-    updateAttempt(project, attempt, { status, summary })
-    if (answer) setAnswer(project, attempt.id, answer)
-    if (frees) updateWorktree(project, open.row, { attemptId: null })
-    audit(project, `attempt.${status}`, attempt.id, { freed: !!frees })
+    project.attempts.update(attempt, { status, summary })
+    if (answer) project.attempts.setAnswer(attempt.id, answer)
+    if (frees) project.worktrees.update(open.row, { attemptId: null })
+    project.audit.add(`attempt.${status}`, attempt.id, { freed: !!frees })
   }
   if (status !== 'completed' && attempt.status !== status) {
-    const { tree } = getState(project, attempt.headId)
+    const { tree } = project.states.get(attempt.headId)
     const last = { kind: status, tree, commit: attempt.commit, summary }
     await appendState(project, { attempt }, last, record)
   } else {
@@ -63,7 +59,7 @@ export async function closeAttempt(
   }
   // A submodule's checkout would be at the wrong commit for the next attempt.
   if (frees && hasSubmoduleCheckout(frozen)) await retireIfFree(project, open.row)
-  const state = getState(project, attempt.headId)
+  const state = project.states.get(attempt.headId)
   return { attempt, state, workspace: workspacePath(project, attempt.id), kept }
 }
 
@@ -88,7 +84,7 @@ async function saveBeforeClosing(
     const frozen = await freeze(project, workspace, { scan: true })
     const { id, tree } = await saveWork(project, workspace, frozen)
     const { attempt } = workspace
-    if (!isAllLanded(project, attempt, tree) && !isBranched(project, attempt.id, tree)) {
+    if (!isAllLanded(project, attempt, tree) && !project.taskBranches.hold(attempt.id, tree)) {
       return { frozen, kept: `it holds work that has not landed, which is saved as ${id}` }
     }
     // The commits of an unfinished rebase or merge are reachable only from the workspace.

@@ -5,7 +5,6 @@ import { copyCommit, readCommit } from '../../git/objects/commits.js'
 import { editTree, entryAt, leafAt, treeChanges } from '../../git/objects/trees.js'
 import { ancestorsOf, type TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
-import { getState } from '../store/states.js'
 import { copiedPaths } from '../store/worktrees.js'
 import type { Workspace } from './workspace.js'
 
@@ -15,7 +14,7 @@ export async function withoutCopiedFiles<Item extends { path: TreePath }>(
   items: readonly Item[],
 ): Promise<Item[]> {
   const copiedFiles = new Set(copiedPaths(open.row))
-  const base = getState(project, attempt.baseId).tree
+  const base = project.states.get(attempt.baseId).tree
   const kept: Item[] = []
   for (const item of items) {
     const isCopied = [...ancestorsOf(item.path), item.path].some((part) => copiedFiles.has(part))
@@ -33,7 +32,7 @@ export async function treeWithoutCopiedFiles(
   const copiedFiles = copiedPaths(workspace.open.row)
   const entries = await Promise.all(copiedFiles.map((path) => entryAt(repository, tree, path)))
   if (!entries.some(Boolean)) return tree
-  const base = getState(project, workspace.attempt.baseId).tree
+  const base = project.states.get(workspace.attempt.baseId).tree
   const changes = await treeChanges(repository, base, tree)
   const kept = await withoutCopiedFiles(project, workspace, changes)
   return kept.length === changes.length ? tree : editTree(repository, base, kept)
@@ -49,7 +48,7 @@ export async function historyWithoutCopiedFiles(
   const { attempt, open } = workspace
   if (head === attempt.commit || copiedPaths(open.row).length === 0) return head
   const own = new Set(
-    await commitsBeyond(repository, head, [getState(project, attempt.baseId).commit]),
+    await commitsBeyond(repository, head, [project.states.get(attempt.baseId).commit]),
   )
   const copies = new Map<string, Promise<string>>()
   const cleaned = (oid: string): Promise<string> | string => {

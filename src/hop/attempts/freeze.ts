@@ -13,10 +13,8 @@ import { toGitChanges } from '../checkout/files/to-git.js'
 import { configOf, statusOf } from '../checkout/files/worktree.js'
 import type { Project } from '../project.js'
 import { createState, type NewState } from '../proof/create-state.js'
-import { type Attempt, updateAttempt } from '../store/attempts.js'
+import type { Attempt } from '../store/attempts.js'
 import type { State } from '../store/state.js'
-import { getState } from '../store/states.js'
-import { updateWorktree } from '../store/worktrees.js'
 import { historyWithoutCopiedFiles, withoutCopiedFiles } from './copied-files.js'
 import type { Workspace } from './workspace.js'
 
@@ -36,7 +34,7 @@ export async function freeze(
   const { attempt, open } = workspace
   const head = readHead(open.repository).commit ?? attempt.commit
   const commit = await historyWithoutCopiedFiles(project, workspace, head)
-  const last = getState(project, attempt.headId).tree
+  const last = project.states.get(attempt.headId).tree
   const status = await statusOf(open, last, { scan })
   const differences = await withoutCopiedFiles(project, workspace, status.differences)
   const changes = await toGitChanges(open, differences, { store: true })
@@ -53,7 +51,7 @@ export async function saveWork(
 ): Promise<State> {
   const { attempt } = workspace
   const { tree, commit } = frozen ?? (await freeze(project, workspace))
-  const last = getState(project, attempt.headId)
+  const last = project.states.get(attempt.headId)
   if (last.tree === tree && attempt.commit === commit) return last
   return appendState(project, workspace, { kind: 'checkpoint', tree, commit })
 }
@@ -72,7 +70,7 @@ export function appendState(
   { commit, edges = [], keeps = [], ...wanted }: NextState,
   inTransaction?: (state: State) => void,
 ): Promise<State> {
-  const base = wanted.base ?? getState(project, attempt.baseId)
+  const base = wanted.base ?? project.states.get(attempt.baseId)
   const next = {
     taskId: attempt.taskId,
     attemptId: attempt.id,
@@ -83,8 +81,8 @@ export function appendState(
     keeps: [commit, ...keeps].filter((kept) => kept !== base.commit),
   }
   return createState(project, next, (state) => {
-    updateAttempt(project, attempt, { headId: state.id, baseId: base.id, commit })
-    if (open) updateWorktree(project, open.row, { tree: state.tree })
+    project.attempts.update(attempt, { headId: state.id, baseId: base.id, commit })
+    if (open) project.worktrees.update(open.row, { tree: state.tree })
     inTransaction?.(state)
   })
 }

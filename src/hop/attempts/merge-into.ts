@@ -1,8 +1,6 @@
 import { mergeTrees } from '../../git/diff/merge.js'
 import type { Project } from '../project.js'
-import { conflictResolvedBy, markReconciling } from '../store/reconciliations.js'
 import type { State } from '../store/state.js'
-import { getState } from '../store/states.js'
 import { type NamedConflict, namedConflicts, refuseMarkers } from './conflicts.js'
 import { landedTree } from './landed.js'
 import { rewriteWorkspace } from './rewrite-workspace.js'
@@ -17,9 +15,9 @@ export async function mergeInto(
 ): Promise<NamedConflict[]> {
   const { attempt } = workspace
   if (head.id === attempt.baseId) return []
-  const base = getState(project, attempt.baseId)
-  const { tree } = getState(project, attempt.headId)
-  if (conflictResolvedBy(project, attempt.id)) await refuseMarkers(project, base, tree)
+  const base = project.states.get(attempt.baseId)
+  const { tree } = project.states.get(attempt.headId)
+  if (project.reconciliations.conflictOf(attempt.id)) await refuseMarkers(project, base, tree)
   // The merge base includes what the attempt has landed, since `head` may have changed or undone
   // it.
   const sides = { base: landedTree(project, attempt, head.branch!), ours: head.tree, theirs: tree }
@@ -28,7 +26,7 @@ export async function mergeInto(
   if (onlyClean && conflicts.length > 0) return conflicts
   const edge = { type: 'merges' as const, target: head.id }
   await rewriteWorkspace(project, workspace, { tree: merged.tree, base: head, edge }, () => {
-    if (conflicts.length > 0) markReconciling(project, attempt.id, { edges: [] })
+    if (conflicts.length > 0) project.reconciliations.add(attempt.id, { edges: [] })
   })
   return conflicts
 }

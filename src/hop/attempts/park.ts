@@ -8,9 +8,7 @@ import { RefusedError } from '../../system/errors.js'
 import { onDisk } from '../../system/tree-path.js'
 import { withHopLock } from '../locks.js'
 import type { Project } from '../project.js'
-import { type Attempt, isUnfinished, updateAttempt } from '../store/attempts.js'
-import { audit } from '../store/audit.js'
-import { updateWorktree, workspaceRow } from '../store/worktrees.js'
+import { type Attempt, isUnfinished } from '../store/attempts.js'
 import { pathOf } from '../workspaces/pool/pooled-worktree.js'
 import { deleteWorktree, retireWorktree } from '../workspaces/pool/retire.js'
 import { type UserFinder, whyBusy } from '../workspaces/pool/take.js'
@@ -30,7 +28,7 @@ export async function park(
   idleSince: number,
   userOf: UserFinder,
 ): Promise<string | undefined> {
-  const row = workspaceRow(project, attempt.id)
+  const row = project.worktrees.ofAttempt(attempt.id)
   if (!row) return undefined
   const busy = whyBusy(project, row, userOf)
   if (busy) return busy
@@ -69,9 +67,9 @@ export async function park(
   await withHopLock(project, open.row.name, () => {
     project.database.transaction(() => {
       const status = isUnfinished(attempt) ? 'parked' : attempt.status
-      updateAttempt(project, attempt, { status, stagedTree: staged, parkedFrom: row.name })
-      updateWorktree(project, open.row, { attemptId: null })
-      audit(project, 'attempt.parked', attempt.id)
+      project.attempts.update(attempt, { status, stagedTree: staged, parkedFrom: row.name })
+      project.worktrees.update(open.row, { attemptId: null })
+      project.audit.add('attempt.parked', attempt.id)
     })
     return retireWorktree(project, open.row)
   })

@@ -4,9 +4,7 @@ import { indexLocked } from '../../git/index/staging.js'
 import { operationUnderWay } from '../../git/repository/operation.js'
 import { RefusedError } from '../../system/errors.js'
 import type { Project } from '../project.js'
-import { updateAttempt } from '../store/attempts.js'
 import type { Edge, State } from '../store/state.js'
-import { getState } from '../store/states.js'
 import { appendState } from './freeze.js'
 import { finishMove, type Workspace } from './workspace.js'
 
@@ -36,11 +34,11 @@ export async function rewriteWorkspace(
   const index = indexFile(open.repository)
   if (existsSync(`${index}.lock`)) throw indexLocked(index)
 
-  const movingFrom = getState(project, attempt.headId).tree
+  const movingFrom = project.states.get(attempt.headId).tree
   const commit = base.id === attempt.baseId ? attempt.commit : base.commit
   const wanted = { kind: 'checkpoint' as const, tree, base, commit, edges: [edge] }
   const state = await appendState(project, workspace, wanted, (state) => {
-    updateAttempt(project, attempt, { movingFrom })
+    project.attempts.update(attempt, { movingFrom })
     inTransaction?.(state)
   })
   await finishMove(project, workspace)

@@ -4,16 +4,9 @@ import { locateRepository } from '../../git/repository/discovery.js'
 import { CommandError, UsageError } from '../../system/errors.js'
 import { isInside } from '../../system/folder.js'
 import type { Project } from '../project.js'
-import {
-  type Attempt,
-  ATTEMPT_PREFIX,
-  attemptsStartingWith,
-  getAttempt,
-} from '../store/attempts.js'
-import { requireContent } from '../store/forgotten.js'
+import { type Attempt, ATTEMPT_PREFIX } from '../store/attempts.js'
 import type { State } from '../store/state.js'
-import { ambiguousId, proposalsOf, resolveState } from '../store/states.js'
-import { findWorktree } from '../store/worktrees.js'
+import { ambiguousId } from '../store/states.js'
 import { pathOf } from '../workspaces/pool/pooled-worktree.js'
 
 /** The attempt that `typed` names or is a state of; else that of the cwd; else of HOP_STATE_ID. */
@@ -27,8 +20,8 @@ export function selectAttempt(project: Project, typed?: string): Attempt {
     })
   }
   if (isAttemptId(name)) return resolveAttempt(project, name)
-  const { id, attemptId } = resolveState(project, name)
-  if (attemptId) return getAttempt(project, attemptId)
+  const { id, attemptId } = project.states.resolve(name)
+  if (attemptId) return project.attempts.get(attemptId)
   throw new UsageError('no_attempt', `the state '${id}' belongs to no attempt`, {
     next: "name a prompt, checkpoint or proposal; 'git hop board' lists them",
   })
@@ -39,8 +32,8 @@ export function selectProposal(project: Project, typed?: string): State {
   const named = frozenStateNamed(project, typed)
   if (named?.kind === 'proposal') return named
   const { id } = selectAttempt(project, typed)
-  const [proposal] = proposalsOf(project, id)
-  if (proposal) return requireContent(project, proposal)
+  const [proposal] = project.states.proposalsOf(id)
+  if (proposal) return project.forgotten.requireContent(proposal)
   throw new CommandError('no_proposal', `the attempt '${id}' has no proposal`, {
     next: `run 'git hop propose --summary TEXT ${id}', or land with --summary`,
   })
@@ -49,12 +42,12 @@ export function selectProposal(project: Project, typed?: string): State {
 /** As `stateNamed`, but a prompt means the workspace too. The state's content must be there. */
 export function frozenStateNamed(project: Project, typed: string | undefined): State | undefined {
   const state = stateNamed(project, typed)
-  return state && state.kind !== 'prompt' ? requireContent(project, state) : undefined
+  return state && state.kind !== 'prompt' ? project.forgotten.requireContent(state) : undefined
 }
 
 /** The state that `typed` names. Undefined if it names an attempt, or is left out. */
 export function stateNamed(project: Project, typed: string | undefined): State | undefined {
-  return typed === undefined || isAttemptId(typed) ? undefined : resolveState(project, typed)
+  return typed === undefined || isAttemptId(typed) ? undefined : project.states.resolve(typed)
 }
 
 function isAttemptId(typed: string): boolean {
@@ -63,7 +56,7 @@ function isAttemptId(typed: string): boolean {
 
 function resolveAttempt(project: Project, typed: string): Attempt {
   const start = ATTEMPT_PREFIX + typed.slice(ATTEMPT_PREFIX.length).toLowerCase()
-  const matches = attemptsStartingWith(project, start)
+  const matches = project.attempts.startingWith(start)
   if (matches.length === 1) return matches[0]!
   if (matches.length === 0) {
     throw new CommandError('unknown_attempt', `there is no attempt '${typed}'`, {
@@ -80,9 +73,9 @@ function attemptHere(project: Project): Attempt | undefined {
   const { cwd, env } = project.caller
   for (const place of [locateRepository(cwd, env)?.root ?? cwd, cwd]) {
     for (const name of place.split(sep).filter((part) => part.startsWith('hop-'))) {
-      const row = findWorktree(project, name)
+      const row = project.worktrees.find(name)
       if (row?.attemptId && isInside(place, pathOf(project, row))) {
-        return getAttempt(project, row.attemptId)
+        return project.attempts.get(row.attemptId)
       }
     }
   }

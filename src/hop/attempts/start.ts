@@ -4,16 +4,8 @@ import { newId } from '../../system/ids.js'
 import { storableName } from '../../system/secrets.js'
 import type { Project } from '../project.js'
 import { createState } from '../proof/create-state.js'
-import {
-  type Attempt,
-  ATTEMPT_PREFIX,
-  getAttempt,
-  insertAttempt,
-  updateAttempt,
-} from '../store/attempts.js'
-import { storePrompt } from '../store/prompts.js'
+import { type Attempt, ATTEMPT_PREFIX } from '../store/attempts.js'
 import type { Edge, State } from '../store/state.js'
-import { updateWorktree } from '../store/worktrees.js'
 import { takeWorktree } from '../workspaces/pool/take.js'
 import { freePort } from '../workspaces/ports.js'
 import type { OutputListener } from '../workspaces/provision/captured-run.js'
@@ -65,12 +57,12 @@ export async function openAttempt(project: Project, opening: NewAttempt): Promis
   return withProvisionedWorktree(project, taking, opening, async (open, notes) => {
     const wanted = { kind: 'prompt' as const, tree, base, taskId, attemptId: id, agent, edges }
     const prompt = await createState(project, wanted, (state) => {
-      insertAttempt(project, state, base.commit, freePort(project))
-      updateWorktree(project, open.row, { attemptId: id })
-      storePrompt(project, state, opening.text, opening.session)
+      project.attempts.insert(state, base.commit, freePort(project))
+      project.worktrees.update(open.row, { attemptId: id })
+      project.prompts.add(state, opening.text, opening.session)
       opening.inTransaction?.(state)
     })
-    const workspace = { attempt: getAttempt(project, id), open }
+    const workspace = { attempt: project.attempts.get(id), open }
     await setUp(project, workspace, opening.onOutput).catch(async (error: unknown) => {
       if (opening.setupMayFail) return void notes.push(toCommandError(error).message)
       await fail(project, workspace, prompt)
@@ -92,8 +84,8 @@ export async function followUp(
   const agent = asked.agent ?? attempt.agent
   const wanted = { kind: 'prompt' as const, tree, commit: attempt.commit, agent }
   const prompt = await appendState(project, workspace, wanted, (state) => {
-    updateAttempt(project, attempt, { status: 'open' })
-    storePrompt(project, state, asked.text, asked.session)
+    project.attempts.update(attempt, { status: 'open' })
+    project.prompts.add(state, asked.text, asked.session)
   })
   return started(workspace, prompt, [])
 }
@@ -103,8 +95,8 @@ async function fail(project: Project, workspace: Workspace, { tree }: State): Pr
   const summary = "'hop.setup' failed"
   const last = { kind: 'failed' as const, tree, commit: attempt.commit, summary }
   await appendState(project, workspace, last, () => {
-    updateAttempt(project, attempt, { status: 'failed', summary })
-    updateWorktree(project, open.row, { attemptId: null })
+    project.attempts.update(attempt, { status: 'failed', summary })
+    project.worktrees.update(open.row, { attemptId: null })
   })
 }
 

@@ -5,10 +5,7 @@ import { stageTree } from '../../git/index/staging.js'
 import { CommandError } from '../../system/errors.js'
 import { withHopLock } from '../locks.js'
 import { type Project, requireWriteAccess } from '../project.js'
-import { type Attempt, getAttempt, isUnfinished, updateAttempt } from '../store/attempts.js'
-import { audit } from '../store/audit.js'
-import { getState } from '../store/states.js'
-import { updateWorktree, workspaceRow } from '../store/worktrees.js'
+import { type Attempt, isUnfinished } from '../store/attempts.js'
 import { moveWorktree } from '../workspaces/pool/move.js'
 import { openWorktree, type OpenWorktree, pathOf } from '../workspaces/pool/pooled-worktree.js'
 import { retakeWorkspace } from '../workspaces/pool/take.js'
@@ -36,7 +33,7 @@ export function withWorkspace<T>(
 
 /** Opens the workspace of an attempt whose lock the caller holds. */
 export async function openWorkspace(project: Project, attempt: Attempt): Promise<Workspace> {
-  const row = workspaceRow(project, attempt.id)
+  const row = project.worktrees.ofAttempt(attempt.id)
   if (!row) {
     if (!isUnfinished(attempt)) throw finished(attempt)
     return unpark(project, attempt)
@@ -57,7 +54,7 @@ export async function openWorkspace(project: Project, attempt: Attempt): Promise
 
 /** Undefined if the attempt has no workspace, or it is broken. */
 export function worktreeOf(project: Project, attempt: Attempt): OpenWorktree | undefined {
-  const row = workspaceRow(project, attempt.id)
+  const row = project.worktrees.ofAttempt(attempt.id)
   const open = row && openWorktree(project, row)
   return open && existsSync(indexFile(open.repository)) ? open : undefined
 }
@@ -65,9 +62,9 @@ export function worktreeOf(project: Project, attempt: Attempt): OpenWorktree | u
 /** Finishes a `restore` or `refresh`: brings the files to the attempt's newest state. */
 export async function finishMove(project: Project, { attempt, open }: Workspace): Promise<void> {
   if (!attempt.movingFrom) return
-  const to = { tree: getState(project, attempt.headId).tree, head: attempt.commit }
+  const to = { tree: project.states.get(attempt.headId).tree, head: attempt.commit }
   await moveWorktree(project, open, attempt.movingFrom, to)
-  updateAttempt(project, attempt, { movingFrom: null })
+  project.attempts.update(attempt, { movingFrom: null })
 }
 
 export async function setUp(
@@ -86,15 +83,15 @@ export function finished({ id, status, headId }: Attempt): CommandError {
 }
 
 async function unpark(project: Project, attempt: Attempt): Promise<Workspace> {
-  const { tree } = getState(project, attempt.headId)
+  const { tree } = project.states.get(attempt.headId)
   const taking = retakeWorkspace(project, attempt.parkedFrom, { tree, head: attempt.commit })
   return withProvisionedWorktree(project, taking, {}, async (open) => {
     const staged = attempt.stagedTree ?? tree
     if (staged !== tree) await stageTree(open.repository, staged)
     project.database.transaction(() => {
-      updateWorktree(project, open.row, { attemptId: attempt.id })
-      updateAttempt(project, attempt, { status: 'open', stagedTree: null, movingFrom: null })
-      audit(project, 'attempt.unparked', attempt.id)
+      project.worktrees.update(open.row, { attemptId: attempt.id })
+      project.attempts.update(attempt, { status: 'open', stagedTree: null, movingFrom: null })
+      project.audit.add('attempt.unparked', attempt.id)
     })
     restoreFromTrash(project, open.row, attempt.id)
     return { attempt, open }
@@ -109,5 +106,5 @@ export function withAttemptLock<T>(
 ): Promise<T> {
   requireWriteAccess(project.repository)
 
-  return withHopLock(project, id, () => action(getAttempt(project, id)))
+  return withHopLock(project, id, () => action(project.attempts.get(id)))
 }

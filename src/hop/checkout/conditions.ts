@@ -7,9 +7,8 @@ import { formatOfId } from '../../git/repository/object-format.js'
 import type { Repository } from '../../git/repository/repository.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
-import { type Lineage, readCheckedOut, readLineage } from '../store/lineage.js'
+import type { Lineage } from '../store/lineage.js'
 import type { State } from '../store/state.js'
-import { digestHolds } from '../store/states.js'
 import { branchTip, isUnborn } from '../store/unborn.js'
 import { lookForChanges } from './compare-files.js'
 import {
@@ -39,7 +38,7 @@ export async function proveProjection(
     const message = `the objects of '${head.id}' are missing, or do not match hop.db`
     throw new Blocked('accepted_damaged', message, `${RUN_SYNC}, which makes the commit anew`)
   }
-  if (readLineage(project, branch)?.head.id !== head.id) {
+  if (project.lineages.get(branch)?.head.id !== head.id) {
     throw new Blocked('head_moved', `'${head.id}' is no longer the accepted head`, RUN_SYNC)
   }
   requireNoOperation(project.repository)
@@ -49,7 +48,7 @@ export async function proveProjection(
     const message = `'${branchName(branch)}' has moved, so '${head.id}' is not a fast-forward`
     throw new Blocked('not_fast_forward', message, RUN_SYNC)
   }
-  if (readCheckedOut(project)?.id !== head.id) {
+  if (project.lineages.checkedOut()?.id !== head.id) {
     throw new Blocked('not_materialized', `the root's files do not hold '${head.id}' yet`, RUN_SYNC)
   }
   await requireNothingStaged(project.repository, [onBranch, head])
@@ -67,7 +66,7 @@ export async function isIntact(project: Project, state: State): Promise<boolean>
   const { repository } = project
   const objects = [state.commit, state.tree].filter((oid) => oid !== formatOfId(oid).emptyTree)
   const present = await Promise.all(objects.map((oid) => hasObject(repository, oid)))
-  if (present.includes(false) || !digestHolds(project, state)) return false
+  if (present.includes(false) || !project.states.digestHolds(state)) return false
   return (await readCommit(repository, state.commit)).tree === state.tree
 }
 

@@ -9,9 +9,6 @@ import { hasContent } from '../../worktree/files/entry.js'
 import { lookAt } from '../../worktree/files/read-entry.js'
 import type { Difference } from '../../worktree/status/status.js'
 import type { Project } from '../project.js'
-import { readCheckedOut, readLineage } from '../store/lineage.js'
-import { readPending } from '../store/pending.js'
-import { getState } from '../store/states.js'
 import { unbornCommit } from '../store/unborn.js'
 import { whereTreeHolds } from './compare-files.js'
 import { sparseTest } from './files/from-git.js'
@@ -49,18 +46,18 @@ export async function rootDifferences(project: Project, tree: string): Promise<D
  * it.
  */
 export async function treeInRoot(project: Project): Promise<string> {
-  const checkedOut = readCheckedOut(project)
+  const checkedOut = project.lineages.checkedOut()
   const { ref, commit } = readHead(project.repository)
-  const onBranch = readLineage(project, ref)?.onBranch
+  const onBranch = project.lineages.get(ref)?.onBranch
   const stands =
     checkedOut?.branch === ref && onBranch?.commit === (commit ?? unbornCommit(project.repository))
   return checkedOut && stands ? checkedOut.tree : treeOfHead(project.repository)
 }
 
 async function withoutHalfWritten(project: Project, changes: GitChange[]): Promise<GitChange[]> {
-  const pending = readPending(project, 'rewrite')
+  const pending = project.pending.get('rewrite')
   if (!pending) return changes
-  const { tree } = getState(project, pending.to)
+  const { tree } = project.states.get(pending.to)
   const written = new Set(await whereTreeHolds(project.repository, tree, changes, 'after'))
   return changes.filter((change) => !written.has(change))
 }

@@ -12,9 +12,7 @@ import type { Repository } from '../../git/repository/repository.js'
 import { toCommandError } from '../../system/errors.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
-import { audit } from '../store/audit.js'
-import { type Lineage, setOnBranch, setUnprojected } from '../store/lineage.js'
-import { clearPending, recordPending } from '../store/pending.js'
+import type { Lineage } from '../store/lineage.js'
 import type { State } from '../store/state.js'
 import { branchTip, isUnborn } from '../store/unborn.js'
 import { proveProjection } from './conditions.js'
@@ -33,13 +31,13 @@ export async function projectHead(project: Project, lineage: Lineage): Promise<v
     proveProjection(project, lineage, changes, { ownsIndex })
 
   const moveBranch = async (): Promise<void> => {
-    recordPending(project, 'projection', { from: onBranch.id, to: head.id })
+    project.pending.record('projection', { from: onBranch.id, to: head.id })
     const from = isUnborn(onBranch.commit) ? null : onBranch.commit
     try {
       await moveRef(repository, { ref: branch, from, to: head.commit, reason: `hop: ${head.id}` })
     } catch (error) {
       if (branchTip(repository, branch) === head.commit) throw error
-      clearPending(project, 'projection')
+      project.pending.clear('projection')
       await prove(true)
       throw error
     }
@@ -53,10 +51,10 @@ export async function projectHead(project: Project, lineage: Lineage): Promise<v
 
 export function markProjected(project: Project, state: State): void {
   project.database.unsyncedTransaction(() => {
-    setOnBranch(project, state)
-    setUnprojected(project, null)
-    clearPending(project, 'projection')
-    audit(project, 'root.projected', state.id, { commit: state.commit })
+    project.lineages.setOnBranch(state)
+    project.lineages.setUnprojected(null)
+    project.pending.clear('projection')
+    project.audit.add('root.projected', state.id, { commit: state.commit })
   })
 }
 

@@ -15,10 +15,7 @@ import { errorCode } from '../../system/errors.js'
 import { readIfPresent } from '../../system/stamp.js'
 import { resumeRewrite, rewrite, syncRewritten } from '../../worktree/rewrite/rewrite.js'
 import type { Project } from '../project.js'
-import { notOnBranch, readCheckedOut, readLineage } from '../store/lineage.js'
-import { clearPending, readPending } from '../store/pending.js'
 import type { State } from '../store/state.js'
-import { getState } from '../store/states.js'
 import { branchTip } from '../store/unborn.js'
 import { lookForChanges, whereTreeHolds } from './compare-files.js'
 import { planCheckout } from './files/from-git.js'
@@ -29,10 +26,10 @@ import { markWritten, withCheckoutPlan } from './write.js'
 
 /** Writes the rest of a half-written root. Throws Blocked if that must wait. */
 export async function finishRewrite(project: Project): Promise<void> {
-  const pending = readPending(project, 'rewrite')
+  const pending = project.pending.get('rewrite')
   if (!pending) return
   requireNoOperation(project.repository)
-  const state = getState(project, pending.to)
+  const state = project.states.get(pending.to)
   const { from, intent } = pending
   const changes = await Promise.all(
     intent.steps.map(async ({ path }) => ({
@@ -66,13 +63,13 @@ export async function finishRewrite(project: Project): Promise<void> {
 export async function revertUnprojectedFiles(project: Project): Promise<void> {
   const { repository } = project
   const { ref } = readHead(repository)
-  const checkedOut = readCheckedOut(project)
+  const checkedOut = project.lineages.checkedOut()
   if (!ref || !checkedOut || checkedOut.branch === ref) return
-  const lineage = readLineage(project, checkedOut.branch!)!
+  const lineage = project.lineages.get(checkedOut.branch!)!
   const { branch, onBranch } = lineage
   if (checkedOut.id === onBranch.id || branchTip(repository, branch) !== onBranch.commit) return
   // Captured edits were the user's own, and go along as Git would carry them.
-  if (notOnBranch(project, lineage).some(({ origin }) => origin === 'capture')) return
+  if (project.lineages.notOnBranch(lineage).some(({ origin }) => origin === 'capture')) return
   requireNoOperation(repository)
   await revertWrittenFiles(project, await treeChanges(repository, onBranch.tree, checkedOut.tree))
 }
@@ -93,7 +90,7 @@ async function revertWrittenFiles(project: Project, changes: GitChange[]): Promi
     await rewrite(target, plan)
     syncRewritten(repository.root, plan.steps)
   })
-  clearPending(project, 'rewrite')
+  project.pending.clear('rewrite')
 }
 
 /**
@@ -103,10 +100,10 @@ export async function finishProjection(project: Project): Promise<void> {
   const { repository } = project
   clearOwnLock(indexFile(repository), 'hop')
   await clearOwnRefLocks(repository)
-  const pending = readPending(project, 'projection')
+  const pending = project.pending.get('projection')
   if (!pending) return
-  const [from, to] = [getState(project, pending.from), getState(project, pending.to)]
-  if (!reachedBranch(repository, to)) return clearPending(project, 'projection')
+  const [from, to] = [project.states.get(pending.from), project.states.get(pending.to)]
+  if (!reachedBranch(repository, to)) return project.pending.clear('projection')
   const changes = await treeChanges(repository, from.tree, to.tree)
   await refuseReversal(project, changes, to)
 

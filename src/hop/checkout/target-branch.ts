@@ -3,13 +3,12 @@ import { readHead, readRef } from '../../git/refs/read.js'
 import { CommandError, RefusedError } from '../../system/errors.js'
 import { shellWord } from '../../system/shell-word.js'
 import type { Project } from '../project.js'
-import { readCheckedOut } from '../store/lineage.js'
 
 /** The full name of the branch `onto`, or else of the one that the root is, or was last, on. */
 export function targetBranch(project: Project, onto?: string): string {
   const { ref } = readHead(project.repository)
   if (onto === undefined) {
-    const branch = ref ?? readCheckedOut(project)?.branch
+    const branch = ref ?? project.lineages.checkedOut()?.branch
     if (branch) return branch
     throw detachedHead()
   }

@@ -8,9 +8,6 @@ import type { TreePath } from '../../system/tree-path.js'
 import type { Change } from '../../worktree/files/entry.js'
 import { checkPlan, rewrite, syncRewritten } from '../../worktree/rewrite/rewrite.js'
 import type { Project } from '../project.js'
-import { audit } from '../store/audit.js'
-import { readUnprojected, setCheckedOut, setUnprojected } from '../store/lineage.js'
-import { clearPending, recordPending } from '../store/pending.js'
 import type { State } from '../store/state.js'
 import { mismatches } from './compare-files.js'
 import { type Checkout, planCheckout } from './files/from-git.js'
@@ -63,7 +60,7 @@ export async function writeCheckout(
   try {
     if (checkout.plan.steps.length > 0) {
       await rewrite(checkout.target, checkout.plan, (intent) =>
-        recordPending(project, 'rewrite', { from, to: state.id, intent }),
+        project.pending.record('rewrite', { from, to: state.id, intent }),
       )
     }
     markWritten(project, checkout.plan.steps, state)
@@ -79,10 +76,10 @@ export function markWritten(project: Project, steps: readonly Change[], state: S
   syncRewritten(project.repository.root, steps)
   // If a power cut undoes this, the next command finds every file written, and records it again.
   project.database.unsyncedTransaction(() => {
-    setCheckedOut(project, state)
-    setUnprojected(project, state.id)
-    clearPending(project, 'rewrite')
-    audit(project, 'root.written', state.id, { paths: steps.length })
+    project.lineages.setCheckedOut(state)
+    project.lineages.setUnprojected(state.id)
+    project.pending.clear('rewrite')
+    project.audit.add('root.written', state.id, { paths: steps.length })
   })
 }
 
@@ -115,7 +112,7 @@ async function refuseEdits(
   const edited: TreePath[] = []
   for (const { path, after: seen } of await mismatches(project, observations)) {
     // If a commit of the user's overtook a projection, the files are still as Hop wrote them.
-    const unprojected = readUnprojected(project)
+    const unprojected = project.lineages.unprojected()
     const trees = unprojected ? [...older, unprojected.tree] : older
     const versions = await Promise.all(trees.map((tree) => leafAt(project.repository, tree, path)))
     const known = [changeAt.get(path)?.after, ...versions]

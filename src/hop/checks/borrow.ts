@@ -1,7 +1,5 @@
 import type { Environment } from '../../git/repository/discovery.js'
 import type { Project } from '../project.js'
-import { getAttempt } from '../store/attempts.js'
-import { workspaceRow } from '../store/worktrees.js'
 import { type Position, undoEdits } from '../workspaces/pool/move.js'
 import { openWorktree, type OpenWorktree } from '../workspaces/pool/pooled-worktree.js'
 import { takeWorktree } from '../workspaces/pool/take.js'
@@ -35,8 +33,8 @@ export async function withBorrowedWorktree<T>(
   wanted: BorrowRequest,
   use: (borrowed: Borrowed) => Promise<T>,
 ): Promise<T> {
-  const attempt = wanted.attemptId ? getAttempt(project, wanted.attemptId) : undefined
-  const row = attempt && workspaceRow(project, attempt.id)
+  const attempt = wanted.attemptId ? project.attempts.get(wanted.attemptId) : undefined
+  const row = attempt && project.worktrees.ofAttempt(attempt.id)
   const workspace = row && openWorktree(project, row)
   const taking = takeWorktree(project, wanted.kind, wanted)
   return withProvisionedWorktree(project, taking, { workspace }, async (open, notes) => {

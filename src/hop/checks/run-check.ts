@@ -3,7 +3,7 @@ import { CheckFailedError } from '../../system/errors.js'
 import { pathText } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import type { Project } from '../project.js'
-import { type Evidence, storeEvidence } from '../store/evidence.js'
+import type { Evidence } from '../store/evidence.js'
 import { editsIn } from '../workspaces/pool/move.js'
 import { type OutputListener, runCaptured } from '../workspaces/provision/captured-run.js'
 import type { Borrowed } from './borrow.js'
@@ -43,7 +43,7 @@ export async function runCheck(
       `the check changed its copy of ${paths} before it passed; those changes are not kept`,
     )
   }
-  const evidence = await storeEvidence(project, { ...run, stateId, tree, argv, doubts: notes })
+  const evidence = await project.evidence.add({ ...run, stateId, tree, argv, doubts: notes })
   if (evidence.exitCode !== 0) throw checkFailed(evidence)
   return evidence
 }

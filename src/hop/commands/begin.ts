@@ -22,7 +22,7 @@ import { catchUp } from '../landing/catch-up.js'
 import { withHopLock } from '../locks.js'
 import { ensureProject, findProject } from '../open-project.js'
 import { findRoot, type Host, type Project } from '../project.js'
-import { type Attempt, attemptOfSession, isUnfinished } from '../store/attempts.js'
+import { type Attempt, isUnfinished } from '../store/attempts.js'
 import type { State } from '../store/state.js'
 import { homeFor } from '../workspaces/pool/home.js'
 import { freeWorktrees } from '../workspaces/pool/take.js'
@@ -86,7 +86,7 @@ function withSession(
 ): Promise<Started> {
   if (key === undefined) return action()
   const lock = `session-${digest(key).slice(0, 2)}`
-  return withHopLock(project, lock, () => action(attemptOfSession(project, key)))
+  return withHopLock(project, lock, () => action(project.attempts.ofSession(key)))
 }
 
 /** Goes on with a session's attempt. Undefined if all its work has landed, which completes it. */

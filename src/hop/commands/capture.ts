@@ -17,7 +17,6 @@ import { prepareRoot, staleRoot } from '../landing/prepare-root.js'
 import { withAcceptanceLock } from '../locks.js'
 import type { Project } from '../project.js'
 import { type Published, withPublicationStatus } from '../publication/publish.js'
-import { readCheckedOut } from '../store/lineage.js'
 import type { State } from '../store/state.js'
 
 const SUMMARY = 'Capture edits made in the checkout'
@@ -77,7 +76,7 @@ export async function captureImplicitly(
 
 /** Needs the acceptance lock, or another landing's half-written files would pass for edits. */
 async function freezeEdits(project: Project, within: readonly TreePath[]): Promise<Edits> {
-  const checkedOut = readCheckedOut(project)!
+  const checkedOut = project.lineages.checkedOut()!
   const differences = await rootDifferences(project, checkedOut.tree)
   const chosen = differences.filter(({ path }) => within.some((top) => isWithin(path, top)))
   return { checkedOut, changes: await toGitChanges(rootWorktree(project), chosen, { store: true }) }

@@ -5,9 +5,7 @@ import type { AttemptOptions } from '../attempts/select.js'
 import { withAttemptLock } from '../attempts/workspace.js'
 import { attemptToChange } from '../landing/interrupted.js'
 import type { Project } from '../project.js'
-import { type Attempt, getAttempt } from '../store/attempts.js'
-import { firstPromptOf } from '../store/prompts.js'
-import { edgeTarget } from '../store/states.js'
+import type { Attempt } from '../store/attempts.js'
 
 export interface CompleteOptions extends AttemptOptions {
   summary: string
@@ -34,9 +32,9 @@ async function completeReconciled(
   { id }: Attempt,
   outcome: Outcome,
 ): Promise<void> {
-  const source = edgeTarget(project, firstPromptOf(project, id).id, 'reconciles')
+  const source = project.states.edgeTarget(project.prompts.firstOf(id).id, 'reconciles')
   if (source?.kind !== 'proposal') return
-  const origin = getAttempt(project, source.attemptId!)
+  const origin = project.attempts.get(source.attemptId!)
   await closeIfUnfinished(project, origin, outcome)
   await completeReconciled(project, origin, outcome)
 }

@@ -8,11 +8,8 @@ import { park } from '../attempts/park.js'
 import { withAttemptLock } from '../attempts/workspace.js'
 import { finishInterruptedLanding } from '../landing/interrupted.js'
 import type { Project } from '../project.js'
-import { ATTEMPT_PREFIX, attemptsWithWorkspace, unfinishedAttempts } from '../store/attempts.js'
-import { forgetAbandonedStates, isForgotten } from '../store/forgotten.js'
+import { ATTEMPT_PREFIX } from '../store/attempts.js'
 import { stateRef } from '../store/state.js'
-import { allStates } from '../store/states.js'
-import { allWorktrees } from '../store/worktrees.js'
 import { homeFor } from '../workspaces/pool/home.js'
 import { findUnlinked } from '../workspaces/pool/ownership.js'
 import { pathOf, workspacePath } from '../workspaces/pool/pooled-worktree.js'
@@ -49,7 +46,7 @@ export async function gc(
   const collected: Collected = { parked: [], removed: [], forgotten: [], kept: [] }
   const idleSince = all ? Number.MAX_SAFE_INTEGER : Date.now() - DAY_MS
 
-  for (const idle of attemptsWithWorkspace(project)) {
+  for (const idle of project.attempts.withWorkspace()) {
     if (idle.activeAt > idleSince) continue
     await withAttemptLock(project, idle, async (attempt) => {
       const path = workspacePath(project, attempt.id)
@@ -60,7 +57,7 @@ export async function gc(
     })
   }
 
-  const free = allWorktrees(project).filter(({ attemptId }) => !attemptId)
+  const free = project.worktrees.all().filter(({ attemptId }) => !attemptId)
   const usable = free.filter(
     (row) =>
       row.home === homeFor(project, row.kind) && row.tree && existsSync(pathOf(project, row)),
@@ -86,10 +83,11 @@ export async function gc(
 
 /** The states are marked first, so that after a kill the next run finds the refs that are left. */
 async function forgetAbandoned(project: Project): Promise<string[]> {
-  const ids = forgetAbandonedStates(project)
+  const ids = project.forgotten.addAbandoned()
   const pins = await listRefs(project.repository, stateRef(''))
-  const spent = allStates(project)
-    .filter((state) => pins.has(stateRef(state.id)) && isForgotten(project, state))
+  const spent = project.states
+    .all()
+    .filter((state) => pins.has(stateRef(state.id)) && project.forgotten.has(state))
     .map(({ id }) => stateRef(id))
   if (spent.length > 0) await deleteRefs(project.repository, spent)
   return ids
@@ -98,7 +96,7 @@ async function forgetAbandoned(project: Project): Promise<string[]> {
 function removeSpentLocks(project: Project): void {
   const locks = pathsIn(join(project.folder, 'locks'))
   const needed = new Set(
-    [...unfinishedAttempts(project), ...attemptsWithWorkspace(project)].map(({ id }) => id),
+    [...project.attempts.unfinished(), ...project.attempts.withWorkspace()].map(({ id }) => id),
   )
   for (const lock of locks) {
     const name = basename(lock)

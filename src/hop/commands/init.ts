@@ -6,7 +6,6 @@ import { followBranch } from '../landing/user-commits.js'
 import { withAcceptanceLock } from '../locks.js'
 import { ensureProject, findProject } from '../open-project.js'
 import { findRoot, type Host } from '../project.js'
-import { readCheckedOut, readLineage, setCheckedOut } from '../store/lineage.js'
 import type { State } from '../store/state.js'
 
 export interface Initialized {
@@ -22,9 +21,9 @@ export async function init(host: Host): Promise<Initialized> {
   const branch = await firstBranch(host)
   const project = await ensureProject(host)
   return withAcceptanceLock(project, async () => {
-    const checkedOut = readCheckedOut(project)
-    const { head, onBranch } = readLineage(project, branch) ?? (await followBranch(project, branch))
-    if (!checkedOut) setCheckedOut(project, onBranch)
+    const checkedOut = project.lineages.checkedOut()
+    const { head, onBranch } = project.lineages.get(branch) ?? (await followBranch(project, branch))
+    if (!checkedOut) project.lineages.setCheckedOut(onBranch)
     await mirrorHead(project)
     return { root: project.repository.root, state: head, created: !checkedOut }
   })
@@ -36,7 +35,7 @@ async function firstBranch(host: Host): Promise<string> {
   const { ref, commit } = readHead(repository)
   if (ref) return ref
   const project = await findProject(host)
-  if (project && readCheckedOut(project)) return targetBranch(project)
+  if (project && project.lineages.checkedOut()) return targetBranch(project)
   const here = [...(await listRefs(repository, 'refs/heads/'))].filter(([, tip]) => tip === commit)
   if (here.length !== 1) throw detachedHead()
   return here[0]![0]

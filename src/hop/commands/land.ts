@@ -16,11 +16,7 @@ import { openProject } from '../open-project.js'
 import { type Host, type Project, requireWriteAccess } from '../project.js'
 import { type Published, withAutomaticPush, withPublicationStatus } from '../publication/publish.js'
 import { landOnBranch, type TaskBranch } from '../publication/task-branch.js'
-import { findPassingEvidence, hasPassed } from '../store/evidence.js'
-import { readLineage } from '../store/lineage.js'
-import { conflictResolvedBy } from '../store/reconciliations.js'
 import type { State } from '../store/state.js'
-import { getState, landingOf, lastLandedProposal } from '../store/states.js'
 import { liveTree } from '../views/live-tree.js'
 import { type Captured, captureImplicitly } from './capture.js'
 import { propose } from './propose.js'
@@ -57,7 +53,7 @@ export async function land(
 
   const chosen = await choose(project, options)
   // A reconciliation always lands on the accepted line, since that is where its conflict is.
-  if (!asBranch || conflictResolvedBy(project, chosen.proposal.attemptId)) {
+  if (!asBranch || project.reconciliations.conflictOf(chosen.proposal.attemptId)) {
     return withAutomaticPush(project, await acceptProposal(project, chosen, options, true))
   }
   const { proposal, branch } = chosen
@@ -81,14 +77,14 @@ export async function isQuickLanding(host: Host, options: LandOptions): Promise<
   const project = await openProject(host)
   const { repository, config } = project
   const attempt = selectAttempt(project, options.state)
-  const { tree, branch, baseId } = getState(project, attempt.headId)
+  const { tree, branch, baseId } = project.states.get(attempt.headId)
   const argv = checkCommand(config, options.command)
   const needsCheck =
     argv &&
     (options.recheck ||
-      readLineage(project, branch!)?.head.id !== baseId ||
+      project.lineages.get(branch!)?.head.id !== baseId ||
       (await liveTree(project, attempt)).tree !== tree ||
-      !findPassingEvidence(project, tree, argv))
+      !project.evidence.findPassing(tree, argv))
   const isSlow =
     needsCheck ||
     options.onto !== undefined ||
@@ -127,7 +123,7 @@ async function acceptProposal(
 ): Promise<Landed> {
   const { proposal, branch, named, capturesEdits } = chosen
   const inTurn = async (): Promise<Landed> => {
-    const earlier = landingOf(project, proposal.id, named)
+    const earlier = project.states.landingOf(proposal.id, named)
     if (earlier) {
       const sync = intoRoot ? (await catchUp(project, earlier.branch!)).sync : undefined
       const notes = await notesOnLanding(project, earlier)
@@ -152,11 +148,11 @@ async function requestFor(
   { command = [], recheck, noVerify, onOutput }: LandOptions,
 ): Promise<Omit<AcceptRequest, 'intoRoot'>> {
   const { id, tree, taskId, attemptId, agent, summary, baseId } = proposal
-  const base = getState(project, baseId!)
-  const landed = lastLandedProposal(project, attemptId, baseId, branch)
+  const base = project.states.get(baseId!)
+  const landed = project.states.lastLandedProposal(attemptId, baseId, branch)
   if (landed && landed.createdAt > proposal.createdAt) throw superseded(proposal, landed)
   const argv = checkCommand(project.config, command)
-  const conflict = conflictResolvedBy(project, attemptId)
+  const conflict = project.reconciliations.conflictOf(attemptId)
   if (conflict) {
     await refuseMarkers(project, base, tree)
     if (!argv) requirePassedCheck(project, proposal)
@@ -177,7 +173,7 @@ async function requestFor(
 }
 
 function requirePassedCheck(project: Project, { id, tree }: State): void {
-  if (hasPassed(project, tree)) return
+  if (project.evidence.hasPassed(tree)) return
   throw new RefusedError('check_required', `'${id}' resolves a conflict, and has passed no check`, {
     next: `run 'git hop land ${id} -- COMMAND' with the project's tests`,
   })

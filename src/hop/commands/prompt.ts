@@ -12,9 +12,6 @@ import { catchUp } from '../landing/catch-up.js'
 import { finishInterruptedLanding } from '../landing/interrupted.js'
 import type { Project } from '../project.js'
 import { isUnfinished } from '../store/attempts.js'
-import { requireContent } from '../store/forgotten.js'
-import { conflictResolvedBy, markReconciling } from '../store/reconciliations.js'
-import { getState } from '../store/states.js'
 import { startUpkeep } from './upkeep.js'
 
 export interface FollowUpOptions extends PromptOptions {
@@ -33,13 +30,13 @@ export async function prompt(project: Project, options: FollowUpOptions): Promis
     await finishInterruptedLanding(project)
     return withWorkspace(project, attempt, (workspace) => followUp(project, workspace, asked))
   }
-  const from = requireContent(project, named ?? getState(project, attempt!.headId))
-  const base = from.kind === 'accepted' ? from : getState(project, from.baseId!)
+  const from = project.forgotten.requireContent(named ?? project.states.get(attempt!.headId))
+  const base = from.kind === 'accepted' ? from : project.states.get(from.baseId!)
   // A follow-up to landed work starts at the accepted head; a rival starts at the named state.
   const hasLanded = !attempt || from.tree === base.tree || isAllLanded(project, attempt, from.tree)
   const goesOn = hasLanded && !options.newAttempt
   // An attempt that starts from a conflicted state is a reconciliation too.
-  const conflict = goesOn ? undefined : conflictResolvedBy(project, attempt?.id ?? null)
+  const conflict = goesOn ? undefined : project.reconciliations.conflictOf(attempt?.id ?? null)
   const start = goesOn
     ? { base: (await catchUp(project, base.branch!)).head }
     : { base, tree: from.tree }
@@ -49,7 +46,7 @@ export async function prompt(project: Project, options: FollowUpOptions): Promis
     ...start,
     taskId: from.taskId,
     edges: [{ type: options.newAttempt ? 'forks' : 'follows', target: from.id }],
-    inTransaction: ({ attemptId }) => conflict && markReconciling(project, attemptId!, conflict),
+    inTransaction: ({ attemptId }) => conflict && project.reconciliations.add(attemptId!, conflict),
   })
   startUpkeep(project)
   return started

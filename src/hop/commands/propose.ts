@@ -7,9 +7,7 @@ import type { AttemptOptions } from '../attempts/select.js'
 import { withWorkspace } from '../attempts/workspace.js'
 import { attemptToChange } from '../landing/interrupted.js'
 import type { Project } from '../project.js'
-import { conflictResolvedBy } from '../store/reconciliations.js'
 import type { State } from '../store/state.js'
-import { getState } from '../store/states.js'
 
 export interface ProposeOptions extends AttemptOptions {
   /** The message of the commit that it will become. */
@@ -28,12 +26,12 @@ export async function propose(
     async (workspace) => {
       const { attempt, open } = workspace
       const { tree, commit } = await freeze(project, workspace)
-      const last = getState(project, attempt.headId)
+      const last = project.states.get(attempt.headId)
       if (last.kind === 'proposal' && last.tree === tree && last.summary === summary) {
         return { proposal: last }
       }
-      const base = getState(project, attempt.baseId)
-      if (conflictResolvedBy(project, attempt.id)) {
+      const base = project.states.get(attempt.baseId)
+      if (project.reconciliations.conflictOf(attempt.id)) {
         await refuseMarkers(project, base, tree)
       } else if (tree === base.tree && !landedProposal(project, attempt.id)) {
         throw new CommandError('nothing_to_propose', 'the workspace holds no change', {

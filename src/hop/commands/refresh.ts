@@ -7,7 +7,6 @@ import { setUp, withWorkspace } from '../attempts/workspace.js'
 import { catchUp } from '../landing/catch-up.js'
 import type { Project } from '../project.js'
 import type { State } from '../store/state.js'
-import { getState } from '../store/states.js'
 import type { OutputListener } from '../workspaces/provision/captured-run.js'
 
 export interface Refreshed {
@@ -27,12 +26,12 @@ export async function refresh(
   options: AttemptOptions & { onOutput?: OutputListener } = {},
 ): Promise<Refreshed> {
   const selected = selectAttempt(project, options.state)
-  const { head } = await catchUp(project, getState(project, selected.baseId).branch!)
+  const { head } = await catchUp(project, project.states.get(selected.baseId).branch!)
   return withWorkspace(project, selected, async (workspace) => {
     const saved = await saveWork(project, workspace)
     const conflicts = await mergeInto(project, workspace, head)
     const { root } = workspace.open.repository
-    const state = getState(project, workspace.attempt.headId)
+    const state = project.states.get(workspace.attempt.headId)
     const data = { workspace: root, state, saved, base: head, conflicts }
     if (conflicts.length === 0) {
       await setUp(project, workspace, options.onOutput)

@@ -11,10 +11,8 @@ import {
 } from '../attempts/workspace.js'
 import { finishInterruptedLanding } from '../landing/interrupted.js'
 import type { Project } from '../project.js'
-import { isUnfinished, updateAttempt } from '../store/attempts.js'
+import { isUnfinished } from '../store/attempts.js'
 import type { State } from '../store/state.js'
-import { getState, resolveState } from '../store/states.js'
-import { workspaceRow } from '../store/worktrees.js'
 import { deleteWorktree } from '../workspaces/pool/retire.js'
 import { trashWhole } from '../workspaces/pool/trash.js'
 import type { OutputListener } from '../workspaces/provision/captured-run.js'
@@ -33,7 +31,7 @@ export async function restore(
   project: Project,
   options: { checkpoint: string; onOutput?: OutputListener },
 ): Promise<Restored> {
-  const target = resolveState(project, options.checkpoint)
+  const target = project.states.resolve(options.checkpoint)
   if (target.kind === 'accepted') {
     throw new UsageError('not_a_checkpoint', `'${target.id}' is an accepted state`, {
       next: `start from it with 'git hop prompt --from ${target.id} --new-attempt PROMPT'`,
@@ -42,19 +40,19 @@ export async function restore(
   await finishInterruptedLanding(project)
   return withAttemptLock(project, selectAttempt(project, target.id), async (attempt) => {
     const notes: string[] = []
-    const row = workspaceRow(project, attempt.id)
+    const row = project.worktrees.ofAttempt(attempt.id)
     if (row && !worktreeOf(project, attempt)) {
       if (!isUnfinished(attempt)) throw finished(attempt)
       const bin = trashWhole(project, row)
       if (bin) notes.push(`what was left of the broken workspace is in '${bin}'`)
       await deleteWorktree(project, row)
-      updateAttempt(project, attempt, { status: 'parked' })
+      project.attempts.update(attempt, { status: 'parked' })
     }
     const workspace = await openWorkspace(project, attempt)
     const saved = await saveWork(project, workspace)
     const state = await rewriteWorkspace(project, workspace, {
       tree: target.tree,
-      base: getState(project, target.baseId!),
+      base: project.states.get(target.baseId!),
       edge: { type: 'restores', target: target.id },
     })
     await setUp(project, workspace, options.onOutput)

@@ -6,7 +6,7 @@ import type { Started } from '../attempts/start.js'
 import { checkCommand } from '../checks/run-check.js'
 import { openProject } from '../open-project.js'
 import type { Host, Project } from '../project.js'
-import { answerOf, getAttempt, isUnfinished, setAnswer } from '../store/attempts.js'
+import { isUnfinished } from '../store/attempts.js'
 import { compare, type ComparedAttempt } from '../views/compare.js'
 import { runCaptured } from '../workspaces/provision/captured-run.js'
 import { environmentFor } from '../workspaces/provision/environment.js'
@@ -92,7 +92,8 @@ async function runOne(
     onOutput,
   })
   // An agent that knows Hop may have given its answer to `complete`.
-  if (output.trim() && !answerOf(project, attempt.id)) setAnswer(project, attempt.id, output.trim())
+  if (output.trim() && !project.attempts.answerOf(attempt.id))
+    project.attempts.setAnswer(attempt.id, output.trim())
   try {
     const failure = { status: 'failed', summary: `The agent exited with ${exitCode}` } as const
     if (exitCode === 0) await saveAndCheck(project, attempt.id, options, onOutput)
@@ -112,7 +113,7 @@ async function saveAndCheck(
   onOutput: (text: string) => void,
 ): Promise<void> {
   // An agent that knows Hop may have completed the attempt itself.
-  const attempt = getAttempt(project, id)
+  const attempt = project.attempts.get(id)
   const state = isUnfinished(attempt)
     ? (await checkpoint(project, { state: id })).state.id
     : attempt.headId

@@ -8,16 +8,7 @@ import { obstacleTo, requireNoLock, type Sync } from '../checkout/obstacles.js'
 import { requireFreeRoot, requireNoPendingReplay } from '../landing/catch-up.js'
 import type { Project } from '../project.js'
 import { publicationOf } from '../publication/status.js'
-import {
-  branchesBehind,
-  isBehind,
-  type Lineage,
-  notOnBranch,
-  readCheckedOut,
-  readLineage,
-} from '../store/lineage.js'
-import { isPending } from '../store/pending.js'
-import { pendingReplays } from '../store/pending-replays.js'
+import { isBehind, type Lineage } from '../store/lineage.js'
 import type { Publication } from '../store/publications.js'
 import type { State } from '../store/state.js'
 import { branchTip } from '../store/unborn.js'
@@ -50,11 +41,11 @@ export interface Status {
 export async function status(project: Project): Promise<Status> {
   const { repository, config } = project
   const { ref, commit } = readHead(repository)
-  const checkedOut = readCheckedOut(project)
+  const checkedOut = project.lineages.checkedOut()
   const branch = ref ?? checkedOut?.branch
-  const lineage = readLineage(project, branch)
+  const lineage = project.lineages.get(branch)
   const waiting = lineage
-    ? [...notOnBranch(project, lineage), ...pendingReplays(project, lineage.branch)]
+    ? [...project.lineages.notOnBranch(lineage), ...project.replays.pendingOn(lineage.branch)]
     : []
   const branchMoved = !!lineage && branchTip(repository, lineage.branch) !== lineage.onBranch.commit
   const [sync, edits, upstream] = await Promise.all([
@@ -70,7 +61,8 @@ export async function status(project: Project): Promise<Status> {
     accepted: lineage?.head ?? null,
     materialized: checkedOut?.id ?? null,
     unreceived: waiting.map(({ id }) => id),
-    othersBehind: branchesBehind(project)
+    othersBehind: project.lineages
+      .branchesBehind()
       .filter((other) => other !== branch)
       .map(branchName),
     branchMoved,
@@ -87,7 +79,7 @@ async function syncStatus(
   branchMoved: boolean,
 ): Promise<Status['sync']> {
   const next = "run 'git hop sync'"
-  if (isPending(project)) {
+  if (project.pending.any()) {
     return { status: 'interrupted', message: 'a landing is under way, or was interrupted', next }
   }
   if (!lineage) return { status: 'current' }

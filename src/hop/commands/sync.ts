@@ -11,9 +11,7 @@ import { withAcceptanceLock } from '../locks.js'
 import type { Project } from '../project.js'
 import { mergeByGit } from '../proof/verify.js'
 import { type Published, withPushIfDue } from '../publication/publish.js'
-import { isBehind, lineageInRoot, readLineage } from '../store/lineage.js'
-import { isPending, readPending } from '../store/pending.js'
-import { pendingReplays } from '../store/pending-replays.js'
+import { isBehind } from '../store/lineage.js'
 import type { State } from '../store/state.js'
 import { branchTip } from '../store/unborn.js'
 
@@ -37,8 +35,8 @@ async function syncRoot(project: Project): Promise<Synced> {
   await fetchAhead(project)
   try {
     return await withAcceptanceLock(project, async () => {
-      const interrupted = isPending(project)
-      const before = readLineage(project, branch)
+      const interrupted = project.pending.any()
+      const before = project.lineages.get(branch)
       if (before && isBehind(before) && !(await isIntact(project, before.head))) {
         await rebuildUnreceived(project, before)
       }
@@ -49,8 +47,8 @@ async function syncRoot(project: Project): Promise<Synced> {
     })
   } catch (error) {
     if (!(error instanceof Blocked && error.code === 'accepted_conflicts')) throw error
-    const { head } = readLineage(project, branch)!
-    const replay = replayOf(project, pendingReplays(project, branch)[0]!)
+    const { head } = project.lineages.get(branch)!
+    const replay = replayOf(project, project.replays.pendingOn(branch)[0]!)
     const merged = await mergeByGit(project.repository, head, replay.input)
     throw await conflictOf(project, head, replay, merged)
   }
@@ -58,12 +56,12 @@ async function syncRoot(project: Project): Promise<Synced> {
 
 function syncBranch(project: Project): Promise<Synced> {
   return withAcceptanceLock(project, async () => {
-    const interrupted = isPending(project)
+    const interrupted = project.pending.any()
     await finishProjection(project)
-    let lineage = lineageInRoot(project) ?? readLineage(project, targetBranch(project))
+    let lineage = project.lineages.inRoot() ?? project.lineages.get(targetBranch(project))
     const nothingToMove =
       !isBehind(lineage) || lineage?.head.commit === branchTip(project.repository, lineage!.branch)
-    if (!lineage || (nothingToMove && !readPending(project, 'rewrite'))) {
+    if (!lineage || (nothingToMove && !project.pending.get('rewrite'))) {
       lineage = (await importUserCommits(project, targetBranch(project))).lineage
     }
     const behind = isBehind(lineage)

@@ -10,10 +10,7 @@ import { latestReplay, undoOf } from '../landing/undone-or-replayed.js'
 import { withAcceptanceLock } from '../locks.js'
 import type { Project } from '../project.js'
 import { type Published, withAutomaticPush } from '../publication/publish.js'
-import { audit } from '../store/audit.js'
-import { awaitsReplay, clearPendingReplays } from '../store/pending-replays.js'
 import type { State } from '../store/state.js'
-import { getState, landingOf, resolveState } from '../store/states.js'
 
 export interface UndoOptions {
   /** An accepted state, or the proposal that it landed. By default, the last landing. */
@@ -51,7 +48,7 @@ async function revert(project: Project, options: UndoOptions): Promise<Undone> {
   const subject = undone.summary?.split('\n')[0] ?? id
   const accepted = await acceptInput(project, {
     branch,
-    input: { kind: 'undo', baseTree: tree, tree: getState(project, baseId!).tree, state: id },
+    input: { kind: 'undo', baseTree: tree, tree: project.states.get(baseId!).tree, state: id },
     labels: {
       summary: `Revert "${subject}"\n\nThis reverts commit ${commit}.`,
       edges: [{ type: 'undoes', target: id }],
@@ -63,8 +60,8 @@ async function revert(project: Project, options: UndoOptions): Promise<Undone> {
 }
 
 function landingNamed(project: Project, typed: string): State {
-  const named = resolveState(project, typed)
-  const state = landingOf(project, named.id) ?? named
+  const named = project.states.resolve(typed)
+  const state = project.states.landingOf(named.id) ?? named
   if (isLanding(state)) return state
   throw new UsageError('not_a_landing', `'${state.id}' is not something that Hop landed`, {
     next: "name a landing from 'git hop history'; for a commit of your own, use 'git revert'",
@@ -74,10 +71,10 @@ function landingNamed(project: Project, typed: string): State {
 /** The newest landing that is still in effect, so that repeated undos walk backwards. */
 async function lastLanding(project: Project, head: State): Promise<State> {
   const since: State[] = []
-  for (let state = head; state.baseId; state = getState(project, state.baseId)) {
+  for (let state = head; state.baseId; state = project.states.get(state.baseId)) {
     since.unshift(state)
     if (!isLanding(state) || state.origin === 'undo' || undoOf(project, state)) continue
-    if (state.tree === getState(project, state.baseId).tree) continue
+    if (state.tree === project.states.get(state.baseId).tree) continue
     if (latestReplay(project, state) === state && (await isStillInEffect(project, state, since)))
       return state
   }
@@ -92,10 +89,10 @@ async function lastLanding(project: Project, head: State): Promise<State> {
 async function isStillInEffect(project: Project, state: State, since: State[]): Promise<boolean> {
   const { repository } = project
   const head = since.at(-1)!
-  if (awaitsReplay(project, state)) return true
+  if (project.replays.has(state)) return true
   if (await isAncestor(repository, state.commit, head.commit)) return true
   const ours = (since.findLast(({ origin }) => origin === 'commit') ?? head).tree
-  const sides = { base: state.tree, ours, theirs: getState(project, state.baseId!).tree }
+  const sides = { base: state.tree, ours, theirs: project.states.get(state.baseId!).tree }
   const { tree, conflicts } = await mergeTrees(repository, sides)
   return tree !== ours || conflicts.length > 0
 }
@@ -106,10 +103,10 @@ function isLanding({ origin }: State): boolean {
 
 /** Undoes a state that never reached the branch, by dropping it. Returns whether it was one. */
 function dropPendingReplay(project: Project, state: State): boolean {
-  if (!awaitsReplay(project, state)) return false
+  if (!project.replays.has(state)) return false
   project.database.transaction(() => {
-    clearPendingReplays(project, [{ type: 'undoes', target: state.id }])
-    audit(project, 'owed.dropped', state.id)
+    project.replays.clear([{ type: 'undoes', target: state.id }])
+    project.audit.add('owed.dropped', state.id)
   })
   return true
 }

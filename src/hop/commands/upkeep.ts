@@ -13,8 +13,6 @@ import { rootWorktree, statCacheFileOf, statusOf } from '../checkout/files/workt
 import { targetBranch } from '../checkout/target-branch.js'
 import { isLocked, tryHopLock } from '../locks.js'
 import type { Project } from '../project.js'
-import { readLineage } from '../store/lineage.js'
-import { allWorktrees } from '../store/worktrees.js'
 import { openWorktree } from '../workspaces/pool/pooled-worktree.js'
 import { createWorktree, freeWorktrees } from '../workspaces/pool/take.js'
 import { withProvisionedWorktree } from '../workspaces/provision/provision.js'
@@ -67,7 +65,7 @@ export async function upkeep(project: Project, onOrphaned: () => void): Promise<
 
 /** Has the server watch new workspaces, so that an agent's first command need not wait for that. */
 async function watchNewWorkspaces(project: Project): Promise<void> {
-  for (const row of allWorktrees(project)) {
+  for (const row of project.worktrees.all()) {
     const open = row.kind === 'workspace' && row.tree && openWorktree(project, row)
     // A failure is ignored, since another command may be parking the workspace right now.
     if (open && !existsSync(statCacheFileOf(open))) await statusOf(open, row.tree!).catch(() => {})
@@ -75,7 +73,7 @@ async function watchNewWorkspaces(project: Project): Promise<void> {
 }
 
 async function makeSpare(project: Project): Promise<void> {
-  const head = readLineage(project, targetBranch(project))?.head
+  const head = project.lineages.get(targetBranch(project))?.head
   if (!head) return
   const making = createWorktree(project, 'workspace', { tree: head.tree, head: head.commit })
   await withProvisionedWorktree(project, making, { onlyDependencies: true }, async () => {})

@@ -10,9 +10,7 @@ import { rehearseMove, withCheckoutPlan, writeCheckout } from '../checkout/write
 import { withAcceptanceLock } from '../locks.js'
 import type { Project } from '../project.js'
 import { newStateId } from '../proof/create-state.js'
-import { audit } from '../store/audit.js'
 import type { Evidence } from '../store/evidence.js'
-import { readCheckedOut, readLineage } from '../store/lineage.js'
 import type { Input } from '../store/proof-format.js'
 import type { State, UnsavedState } from '../store/state.js'
 import {
@@ -77,7 +75,7 @@ async function dryRunCheckout(
   tree: string,
 ): Promise<void> {
   const look = async (): Promise<void> => {
-    if (readLineage(project, request.branch)?.head.id !== head.id) return
+    if (project.lineages.get(request.branch)?.head.id !== head.id) return
     await rehearseMove(project, { from: treeToMoveFrom(project, request), to: tree })
   }
   // The first try takes no lock, since a filter may download. A landing under way can make it fail.
@@ -98,7 +96,7 @@ async function swapHead(
   const accept = async (): Promise<State> => {
     stopIfCancelled()
     const state = await acceptState(project, unsaved, ({ id }) => {
-      if (evidence) audit(project, 'landing.checked', id, { evidence: evidence.id })
+      if (evidence) project.audit.add('landing.checked', id, { evidence: evidence.id })
     })
     await mirrorHead(project)
     return state
@@ -119,5 +117,5 @@ async function swapHead(
 
 /** Captured edits are in the root already. */
 function treeToMoveFrom(project: Project, { input }: AcceptRequest): string {
-  return input.kind === 'capture' ? input.tree : readCheckedOut(project)!.tree
+  return input.kind === 'capture' ? input.tree : project.lineages.checkedOut()!.tree
 }

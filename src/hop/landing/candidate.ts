@@ -8,8 +8,6 @@ import type { Project } from '../project.js'
 import { buildState, type NewState, storeState } from '../proof/create-state.js'
 import { makeProof } from '../proof/proof.js'
 import { mergeByGit, type Verified, verify, verifyCommit } from '../proof/verify.js'
-import { advanceHead } from '../store/lineage.js'
-import { clearPendingReplays } from '../store/pending-replays.js'
 import type { Input } from '../store/proof-format.js'
 import type { Origin, State, UnsavedState } from '../store/state.js'
 import { isUnborn } from '../store/unborn.js'
@@ -79,8 +77,8 @@ export function acceptState(
   inTransaction?: (state: State) => void,
 ): Promise<State> {
   return storeState(project, unsaved, (state) => {
-    advanceHead(project, state)
-    clearPendingReplays(project, unsaved.edges)
+    project.lineages.advanceHead(state)
+    project.replays.clear(unsaved.edges)
     inTransaction?.(state)
   })
 }

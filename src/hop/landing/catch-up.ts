@@ -14,17 +14,7 @@ import { finishProjection, finishRewrite, revertUnprojectedFiles } from '../chec
 import { rehearseMove, withCheckoutPlan, writeCheckout } from '../checkout/write.js'
 import { withAcceptanceLock } from '../locks.js'
 import type { Project } from '../project.js'
-import {
-  ACCEPTED_REF,
-  isBehind,
-  type Lineage,
-  lineageInRoot,
-  notOnBranch,
-  readCheckedOut,
-  readLineage,
-  setCheckedOut,
-} from '../store/lineage.js'
-import { pendingReplays } from '../store/pending-replays.js'
+import { ACCEPTED_REF, isBehind, type Lineage } from '../store/lineage.js'
 import type { State } from '../store/state.js'
 import { followBranch } from './user-commits.js'
 
@@ -40,7 +30,7 @@ export async function catchUp(project: Project, branch: string): Promise<CaughtU
   await fetchAhead(project)
   return withAcceptanceLock(project, async () => {
     const { lineage, obstacle } = await importUserCommits(project, branch)
-    const ofRoot = lineageInRoot(project) ?? lineage
+    const ofRoot = project.lineages.inRoot() ?? lineage
     const report = (error: unknown): Sync => asObstacle(error).data
     const sync = obstacle?.data ?? (await advanceRoot(project, ofRoot).catch(report))
     return { head: lineage.head, sync }
@@ -52,10 +42,10 @@ export async function catchUp(project: Project, branch: string): Promise<CaughtU
  * clone downloads. Whatever fails here is met again under the lock.
  */
 export async function fetchAhead(project: Project): Promise<void> {
-  const checkedOut = readCheckedOut(project)
+  const checkedOut = project.lineages.checkedOut()
   if (!checkedOut) return
   const { ref } = readHead(project.repository)
-  const lineage = readLineage(project, ref)
+  const lineage = project.lineages.get(ref)
   if (!lineage || !isBehind(lineage)) return
   const from = checkedOut.branch === ref ? checkedOut : lineage.onBranch
   await rehearseMove(project, { from: from.tree, to: lineage.head.tree }).catch(() => {})
@@ -81,12 +71,12 @@ export async function importUserCommits(project: Project, branch: string): Promi
     obstacle = asObstacle(error)
   }
   const follow = async (name: string): Promise<Lineage> =>
-    (obstacle && readLineage(project, name)) ?? followBranch(project, name)
+    (obstacle && project.lineages.get(name)) ?? followBranch(project, name)
 
   const { ref } = readHead(project.repository)
   const current = ref ? await follow(ref) : undefined
-  if (current && !obstacle && readCheckedOut(project)?.branch !== ref) {
-    setCheckedOut(project, current.onBranch)
+  if (current && !obstacle && project.lineages.checkedOut()?.branch !== ref) {
+    project.lineages.setCheckedOut(current.onBranch)
   }
   const lineage = current && ref === branch ? current : await follow(branch)
   await mirrorHead(project)
@@ -95,7 +85,7 @@ export async function importUserCommits(project: Project, branch: string): Promi
 
 /** Points refs/hop/accepted at the head of the root's lineage. */
 export async function mirrorHead(project: Project): Promise<void> {
-  const lineage = lineageInRoot(project)
+  const lineage = project.lineages.inRoot()
   if (lineage) await mirrorRef(project.repository, ACCEPTED_REF, lineage.head.commit)
 }
 
@@ -109,7 +99,7 @@ export async function advanceRoot(
   if (isBehind(lineage)) {
     const checkedOut = await requireFreeRoot(project, lineage)
     if (checkedOut.id !== head.id || rewritesOlder) {
-      const states = rewritesOlder ? [onBranch, ...notOnBranch(project, lineage)] : []
+      const states = rewritesOlder ? [onBranch, ...project.lineages.notOnBranch(lineage)] : []
       const move = { from: checkedOut.tree, to: head.tree, older: states.map(({ tree }) => tree) }
       await withCheckoutPlan(project, move, (checkout) =>
         writeCheckout(project, checkout, checkedOut.tree, head),
@@ -125,13 +115,13 @@ export async function advanceRoot(
 export async function requireFreeRoot(project: Project, lineage: Lineage): Promise<State> {
   requireNoOperation(project.repository)
   requireOnBranch(project.repository, lineage.branch)
-  const checkedOut = readCheckedOut(project) ?? lineage.onBranch
+  const checkedOut = project.lineages.checkedOut() ?? lineage.onBranch
   await requireNothingStaged(project.repository, [lineage.onBranch, checkedOut])
   return checkedOut
 }
 
 export function requireNoPendingReplay(project: Project, branch: string): void {
-  const [pending] = pendingReplays(project, branch)
+  const [pending] = project.replays.pendingOn(branch)
   if (!pending) return
   throw new Blocked(
     'accepted_conflicts',

@@ -4,18 +4,18 @@
 // get in the user's checkout, and then a `git init` in its tests would rewrite the real repository.
 import { accessSync, constants, existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { isAbsolute, join, posix, resolve } from 'node:path'
-import type { Config } from '../../git/repository/config.js'
 import { stagedPaths } from '../../git/index/index-update.js'
 import { leafAt } from '../../git/objects/trees.js'
+import type { Config } from '../../git/repository/config.js'
 import { CheckFailedError } from '../../system/errors.js'
 import { pathFromText, pathText } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import type { Borrowed } from '../checks/borrow.js'
-import { runCaptured } from '../workspaces/provision/captured-run.js'
-import { type Evidence, storeEvidence } from '../store/evidence.js'
+import type { Project } from '../project.js'
+import type { Evidence } from '../store/evidence.js'
 import { editsIn } from '../workspaces/pool/move.js'
 import { setAside } from '../workspaces/pool/trash.js'
-import type { Project } from '../project.js'
+import { runCaptured } from '../workspaces/provision/captured-run.js'
 
 const COMMIT_HOOKS = ['pre-commit', 'commit-msg'] as const
 const MOST_OUTPUT_SHOWN = 8000
@@ -66,7 +66,7 @@ export async function runHooks(
       env: { ...env, GIT_EDITOR: ':' },
     })
     if (run.exitCode === 0) continue
-    throw hookFailed(await storeEvidence(project, { ...run, stateId, tree, argv: [hook.name] }))
+    throw hookFailed(await project.evidence.add({ ...run, stateId, tree, argv: [hook.name] }))
   }
 
   const [edits, staged] = await Promise.all([editsIn(open, tree), stagedPaths(repository, tree)])

@@ -3,7 +3,7 @@
 import { withBorrowedWorktree } from '../checks/borrow.js'
 import { runCheck } from '../checks/run-check.js'
 import type { Project } from '../project.js'
-import { type Evidence, findPassingEvidence } from '../store/evidence.js'
+import type { Evidence } from '../store/evidence.js'
 import type { State } from '../store/state.js'
 import { installedHooks, runHooks } from './commit-hooks.js'
 
@@ -44,7 +44,7 @@ export async function passGates(
   },
 ): Promise<Passed> {
   const { head, tree, message, attemptId, stateId = check?.stateId ?? null } = candidate
-  const reused = check && !recheck ? findPassingEvidence(project, tree, check.argv) : undefined
+  const reused = check && !recheck ? project.evidence.findPassing(tree, check.argv) : undefined
   const passed: Passed = { message, evidence: reused, evidenceReused: !!reused }
   const hooks = noVerify || tree === head.tree ? [] : await installedHooks(project, head.tree, tree)
   if (hooks.length === 0 && (!check || reused)) return passed

@@ -8,14 +8,13 @@ import { targetBranch } from '../checkout/target-branch.js'
 import { tryHopLock } from '../locks.js'
 import { type Project, requireWriteAccess } from '../project.js'
 import type { Attempt } from '../store/attempts.js'
-import { readPending } from '../store/pending.js'
 import { catchUp, mirrorHead } from './catch-up.js'
 
 /** Says what was interrupted. Without the acceptance lock, it may merely be under way. */
 export function interruption(project: Project): string | undefined {
-  const rewrite = readPending(project, 'rewrite')
+  const rewrite = project.pending.get('rewrite')
   if (rewrite) return `the writing of '${rewrite.to}' into the root was interrupted`
-  const projection = readPending(project, 'projection')
+  const projection = project.pending.get('projection')
   if (projection)
     return `the move of the branch and the index to '${projection.to}' was interrupted`
   if (!existsSync(draftOf(indexFile(project.repository), 'hop'))) return undefined

@@ -13,7 +13,7 @@ import {
 } from '../checkout/obstacles.js'
 import { projectHead } from '../checkout/projection.js'
 import type { Project } from '../project.js'
-import { type Lineage, readLineage } from '../store/lineage.js'
+import type { Lineage } from '../store/lineage.js'
 import type { Input } from '../store/proof-format.js'
 import { importUserCommits, requireFreeRoot } from './catch-up.js'
 
@@ -47,7 +47,7 @@ export async function prepareRoot(
   if (missing.length > 0) throw staleRoot(missing)
   // Whatever blocks this is reported by the landing's own projection.
   await obstacleTo(() => projectHead(project, lineage))
-  return readLineage(project, branch)!
+  return project.lineages.get(branch)!
 }
 
 export function staleRoot(paths: readonly TreePath[]): Blocked {

@@ -6,12 +6,8 @@ import { namedConflicts, quoteConflicts } from '../attempts/conflicts.js'
 import { openAttempt, type Started, started } from '../attempts/start.js'
 import { withWorkspace } from '../attempts/workspace.js'
 import type { Project } from '../project.js'
-import { getAttempt } from '../store/attempts.js'
-import { findOpenPrompt, moveSessions } from '../store/prompts.js'
 import type { Input } from '../store/proof-format.js'
-import { markReconciling } from '../store/reconciliations.js'
 import type { State } from '../store/state.js'
-import { getState } from '../store/states.js'
 import type { Labels } from './candidate.js'
 
 /** What is to be accepted, and how its state is to be described. */
@@ -54,12 +50,12 @@ async function openReconciliation(
   const heading = `Reconcile ${describe(input)} with '${head.id}'. The conflicts:`
   const list = namedConflicts(merged).map(({ path, kind }) => `- ${path} (${kind})`)
   const text = await redact([heading, ...list].join('\n'))
-  const prompt = findOpenPrompt(project, text, head.id)
+  const prompt = project.prompts.findOpen(text, head.id)
   if (prompt) {
-    const attempt = getAttempt(project, prompt.attemptId!)
+    const attempt = project.attempts.get(prompt.attemptId!)
     return withWorkspace(project, attempt, async (workspace) => started(workspace, prompt, []))
   }
-  const source = input.state ? getState(project, input.state) : undefined
+  const source = input.state ? project.states.get(input.state) : undefined
   const proposal = source?.kind === 'proposal' ? source : undefined
   return openAttempt(project, {
     text,
@@ -71,8 +67,8 @@ async function openReconciliation(
     // The conflict may be in the very lock file that `hop.setup` installs from.
     setupMayFail: true,
     inTransaction({ attemptId }) {
-      if (proposal?.attemptId) moveSessions(project, proposal.attemptId, attemptId!)
-      markReconciling(project, attemptId!, { edges: labels.edges ?? [], commit: input.commit })
+      if (proposal?.attemptId) project.prompts.moveSessions(proposal.attemptId, attemptId!)
+      project.reconciliations.add(attemptId!, { edges: labels.edges ?? [], commit: input.commit })
     },
   })
 }

@@ -9,18 +9,9 @@ import type { Repository } from '../../git/repository/repository.js'
 import { unknownBranch } from '../checkout/target-branch.js'
 import type { Project } from '../project.js'
 import { buildState, newStateId } from '../proof/create-state.js'
-import {
-  type Lineage,
-  notOnBranch,
-  readCheckedOut,
-  readLineage,
-  setCheckedOut,
-  setOnBranch,
-} from '../store/lineage.js'
-import { addPendingReplays, pendingReplays } from '../store/pending-replays.js'
+import type { Lineage } from '../store/lineage.js'
 import type { Input } from '../store/proof-format.js'
 import type { State } from '../store/state.js'
-import { getState, hasAcceptedState, proofOf } from '../store/states.js'
 import { branchTip, isUnborn, writeUnborn } from '../store/unborn.js'
 import {
   acceptState,
@@ -35,29 +26,34 @@ import {
 export async function followBranch(project: Project, branch: string): Promise<Lineage> {
   const tip = branchTip(project.repository, branch)
   if (!tip) throw unknownBranch(branch)
-  const lineage = readLineage(project, branch)
+  const lineage = project.lineages.get(branch)
   if (tip !== lineage?.onBranch.commit) {
     if (isUnborn(tip)) await writeUnborn(project.repository)
-    const waiting = lineage ? notOnBranch(project, lineage) : []
+    const waiting = lineage ? project.lineages.notOnBranch(lineage) : []
     const held = await countHeld(project.repository, waiting, tip)
     if (waiting[held - 1]?.commit === tip) noteOnBranch(project, waiting.slice(0, held), lineage!)
     else await adopt(project, branch, tip, waiting.slice(held))
   }
   await replayPending(project, branch)
-  return readLineage(project, branch)!
+  return project.lineages.get(branch)!
 }
 
 /** Makes anew, on the branch's tip, the accepted states that it has yet to receive. */
 export async function rebuildUnreceived(project: Project, lineage: Lineage): Promise<void> {
-  await adopt(project, lineage.branch, lineage.onBranch.commit, notOnBranch(project, lineage))
+  await adopt(
+    project,
+    lineage.branch,
+    lineage.onBranch.commit,
+    project.lineages.notOnBranch(lineage),
+  )
   await replayPending(project, lineage.branch)
 }
 
 /** The change that an accepted state made, as an input. */
 export function replayOf(project: Project, state: State): { input: Input; labels: Labels } {
   const { id, tree, taskId, attemptId, agent, summary } = state
-  const baseTree = getState(project, state.baseId!).tree
-  const commit = proofOf(project, id)?.inputs[0]?.commit
+  const baseTree = project.states.get(state.baseId!).tree
+  const commit = project.states.proofOf(id)?.inputs[0]?.commit
   return {
     input: { kind: 'replay', baseTree, tree, state: id, commit },
     labels: { taskId, attemptId, agent, summary, edges: [{ type: 'replays', target: id }] },
@@ -78,11 +74,11 @@ async function countHeld(repository: Repository, waiting: State[], tip: string):
 /** Records that the user fast-forwarded the branch to these states, which wrote their files too. */
 function noteOnBranch(project: Project, states: State[], { onBranch }: Lineage): void {
   const newest = states.at(-1)!
-  const checkedOut = readCheckedOut(project)
+  const checkedOut = project.lineages.checkedOut()
   project.database.transaction(() => {
-    setOnBranch(project, newest)
+    project.lineages.setOnBranch(newest)
     if ([onBranch, ...states].some(({ id }) => id === checkedOut?.id))
-      setCheckedOut(project, newest)
+      project.lineages.setCheckedOut(newest)
   })
 }
 
@@ -93,9 +89,9 @@ async function adopt(
   pending: State[],
 ): Promise<void> {
   const { repository } = project
-  const head = readLineage(project, branch)?.head
+  const head = project.lineages.get(branch)?.head
   const { tree } = await readCommit(repository, tip)
-  const isFirst = !hasAcceptedState(project)
+  const isFirst = !project.states.hasAccepted()
   const input = { kind: 'commit', baseTree: head?.tree ?? tree, tree, commit: tip } as const
   const proof = isFirst ? undefined : await proveTree(project, branch, head, input, tree)
   const origin = isFirst ? 'initial' : 'commit'
@@ -103,16 +99,16 @@ async function adopt(
   const wanted = { kind: 'accepted' as const, tree, base: head, branch, accepted }
   const unsaved = await buildState(repository, wanted)
   await acceptState(project, unsaved, (state) => {
-    setOnBranch(project, state)
-    addPendingReplays(project, branch, pending)
-    if (readCheckedOut(project)?.branch === branch) setCheckedOut(project, state)
+    project.lineages.setOnBranch(state)
+    project.replays.add(branch, pending)
+    if (project.lineages.checkedOut()?.branch === branch) project.lineages.setCheckedOut(state)
   })
 }
 
 /** Replays the pending states in order. One that conflicts stays pending, as do those after it. */
 async function replayPending(project: Project, branch: string): Promise<void> {
-  for (const pending of pendingReplays(project, branch)) {
-    const { head } = readLineage(project, branch)!
+  for (const pending of project.replays.pendingOn(branch)) {
+    const { head } = project.lineages.get(branch)!
     const { input, labels } = replayOf(project, pending)
     const built = await buildCandidate(project, head, input)
     if ('conflicted' in built) return

@@ -10,7 +10,7 @@ import { findUsers } from '../../system/processes.js'
 import { removeAll } from '../checkout/files/folders.js'
 import { tryHopLock } from '../locks.js'
 import { isReadOnly, ownerFile, type Project } from '../project.js'
-import { allWorktrees, findWorktree, type PooledWorktree } from '../store/worktrees.js'
+import type { PooledWorktree } from '../store/worktrees.js'
 import { ensureHome, homeFor } from '../workspaces/pool/home.js'
 import { belongsToAnother, relink } from '../workspaces/pool/ownership.js'
 import {
@@ -35,7 +35,7 @@ export async function moveWorktrees(project: Project): Promise<void> {
   if (!lock) return
   try {
     const misplaced = (): PooledWorktree[] =>
-      allWorktrees(project).filter(({ home, kind }) => !home && homeFor(project, kind))
+      project.worktrees.all().filter(({ home, kind }) => !home && homeFor(project, kind))
     for (const row of misplaced()) await moveOut(project, row)
     moveTrash(project)
     if (misplaced().length > 0) return
@@ -63,7 +63,7 @@ async function moveOut(project: Project, row: PooledWorktree): Promise<void> {
   const lock = (openWorktree(project, row) || existsSync(to)) && tryHopLock(project, row.attemptId)
   if (!lock) return
   try {
-    if (findWorktree(project, row.name)?.attemptId !== row.attemptId) return
+    if (project.worktrees.find(row.name)?.attemptId !== row.attemptId) return
     await project.statusReader.forget(from)
     mkdirSync(dirname(to), { recursive: true })
     if (!existsSync(to)) {

@@ -3,14 +3,6 @@ import { readCommit } from '../../git/objects/commits.js'
 import type { Project } from '../project.js'
 import type { Input } from '../store/proof-format.js'
 import type { State, StateKind } from '../store/state.js'
-import {
-  digestHolds,
-  findState,
-  getState,
-  landingOf,
-  proofOf,
-  proposalsOf,
-} from '../store/states.js'
 import { disproved } from './proof.js'
 
 export async function requireAuthority(
@@ -29,7 +21,8 @@ async function isAuthorized(project: Project, branch: string, input: Input): Pro
     case 'proposal':
     case 'reconciliation': {
       const proposal = soundState(project, input.state, 'proposal')
-      if (proposal?.tree !== tree || proofOf(project, proposal.id)?.tree !== tree) return false
+      if (proposal?.tree !== tree || project.states.proofOf(proposal.id)?.tree !== tree)
+        return false
       return basesOf(project, proposal, branch).includes(baseTree)
     }
     case 'undo':
@@ -37,7 +30,7 @@ async function isAuthorized(project: Project, branch: string, input: Input): Pro
       const state = soundState(project, input.state, 'accepted')
       if (!state?.baseId) return false
       const [before, after] = kind === 'undo' ? [tree, baseTree] : [baseTree, tree]
-      return state.tree === after && getState(project, state.baseId).tree === before
+      return state.tree === after && project.states.get(state.baseId).tree === before
     }
     case 'capture':
       return soundState(project, input.state, 'accepted')?.tree === baseTree
@@ -51,14 +44,14 @@ async function isAuthorized(project: Project, branch: string, input: Input): Pro
 
 /** The state, if it is of this kind and is as it was stored. */
 function soundState(project: Project, id: string | undefined, kind: StateKind): State | undefined {
-  const state = findState(project, id)
-  return state?.kind === kind && digestHolds(project, state) ? state : undefined
+  const state = project.states.find(id)
+  return state?.kind === kind && project.states.digestHolds(state) ? state : undefined
 }
 
 /** A proposal's own base, and the earlier proposals of its attempt that have landed. */
 function basesOf(project: Project, { attemptId, baseId }: State, branch: string): string[] {
-  const landed = proposalsOf(project, attemptId).filter(
-    (each) => each.baseId === baseId && landingOf(project, each.id, branch),
-  )
-  return [getState(project, baseId!), ...landed].map(({ tree }) => tree)
+  const landed = project.states
+    .proposalsOf(attemptId)
+    .filter((each) => each.baseId === baseId && project.states.landingOf(each.id, branch))
+  return [project.states.get(baseId!), ...landed].map(({ tree }) => tree)
 }

@@ -18,7 +18,6 @@ import {
   stateRef,
   type UnsavedState,
 } from '../store/state.js'
-import { insertState } from '../store/states.js'
 import { makeProof } from './proof.js'
 import type { Verified } from './verify.js'
 
@@ -97,7 +96,7 @@ export async function storeState(
   const { state } = unsaved
   await pinRef(repository, stateRef(state.id), state.commit)
   database.transaction(() => {
-    insertState(project, unsaved)
+    project.states.insert(unsaved)
     inTransaction?.(state)
   })
   return state

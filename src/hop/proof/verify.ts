@@ -9,7 +9,6 @@ import { pathText } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
 import { type Input, type Proof, PROOF_VERSION } from '../store/proof-format.js'
 import type { State } from '../store/state.js'
-import { proofOf } from '../store/states.js'
 import { isUnborn } from '../store/unborn.js'
 import { requireAuthority } from './authority.js'
 import { disproved, manifestOf } from './proof.js'
@@ -68,7 +67,7 @@ async function verifyManifests(repository: Repository, proofs: Proof[]): Promise
 /** A proposal authorizes only what its own manifest lists. */
 function proposalProof(project: Project, { kind, state }: Input): Proof[] {
   const proof =
-    state && (kind === 'proposal' || kind === 'reconciliation') && proofOf(project, state)
+    state && (kind === 'proposal' || kind === 'reconciliation') && project.states.proofOf(state)
   return proof ? [proof] : []
 }
 

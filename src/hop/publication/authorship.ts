@@ -1,16 +1,14 @@
 // Who put a commit on the branch.
 import type { Project } from '../project.js'
-import { stateBranchedAs } from '../store/branched.js'
 import type { State } from '../store/state.js'
-import { edgeTarget, firstStateWithCommit, proofOf } from '../store/states.js'
 
 /** `landed`: Hop made it from a proposal, an undo or a pull. */
 export type Authorship = 'landed' | 'captured' | 'own'
 
 export function authorshipOf(project: Project, commit: string): Authorship {
-  const first = firstStateWithCommit(project, commit)
+  const first = project.states.firstWithCommit(commit)
   if (first && madeItsCommit(project, first)) return sourceOf(project, first)
-  const branched = stateBranchedAs(project, commit)
+  const branched = project.taskBranches.stateOf(commit)
   return branched ? sourceOf(project, branched) : 'own'
 }
 
@@ -19,12 +17,12 @@ export function authorshipOf(project: Project, commit: string): Authorship {
  */
 function madeItsCommit(project: Project, { id, origin, commit }: State): boolean {
   if (!origin || origin === 'initial') return false
-  return proofOf(project, id)?.inputs[0]?.commit !== commit
+  return project.states.proofOf(id)?.inputs[0]?.commit !== commit
 }
 
 /** Whether a state was landed or captured, following replays back to the original. */
 function sourceOf(project: Project, state: State): Authorship {
-  const replayed = edgeTarget(project, state.id, 'replays')
+  const replayed = project.states.edgeTarget(state.id, 'replays')
   if (replayed) return sourceOf(project, replayed)
   return state.origin === 'capture' ? 'captured' : 'landed'
 }

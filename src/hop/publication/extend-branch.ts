@@ -10,7 +10,7 @@ import { stopIfCancelled } from '../../system/command-scope.js'
 import { CommandError, RefusedError } from '../../system/errors.js'
 import type { GateResults, Gates } from '../landing/gates.js'
 import type { Project } from '../project.js'
-import { recordReplayed, type Replayed, replayedOn } from '../store/branched.js'
+import type { Replayed } from '../store/branched.js'
 import type { State } from '../store/state.js'
 import { replay, statesOfTask } from './replay.js'
 
@@ -48,7 +48,7 @@ export async function extendBranch(
   if (added.length > 0) {
     await refuseCheckedOut(repository, ref)
     stopIfCancelled()
-    recordReplayed(project, ref, added)
+    project.taskBranches.record(ref, added)
     await moveRef(repository, { ref, from, to: commit, reason: `hop: ${named.id}` })
   }
   const { evidence, evidenceReused = false, notes } = last ?? {}
@@ -64,7 +64,7 @@ async function heldBy(
 ): Promise<Replayed[]> {
   const { repository } = project
   const held: Replayed[] = []
-  for (const replayed of replayedOn(project, ref)) {
+  for (const replayed of project.taskBranches.replayedOn(ref)) {
     const { state, commit } = replayed
     if ((state.taskId ?? state.id) !== (named.taskId ?? named.id)) continue
     if ((await hasObject(repository, commit)) && (await isAncestor(repository, commit, tip))) {

@@ -5,11 +5,8 @@ import { pushRemoteOf } from '../../git/remotes/upstream.js'
 import type { Config } from '../../git/repository/config.js'
 import { quoteList } from '../../system/wording.js'
 import type { Project } from '../project.js'
-import { hasPassed } from '../store/evidence.js'
 import type { PushVerdict } from '../store/publications.js'
-import { findingsIn } from '../store/secret-scans.js'
 import type { State } from '../store/state.js'
-import { edgeTarget, firstStateWithCommit } from '../store/states.js'
 import { type Authorship, authorshipOf } from './authorship.js'
 import type { Outgoing } from './verdict.js'
 
@@ -53,21 +50,21 @@ export function commitHolds(project: Project, commitsBy: Record<Authorship, stri
  */
 function uncheckedReplay(project: Project, commits: readonly string[]): State | undefined {
   for (const commit of commits) {
-    const state = firstStateWithCommit(project, commit)
+    const state = project.states.firstWithCommit(commit)
     if (!state) continue
-    if (hasPassed(project, state.tree)) break
+    if (project.evidence.hasPassed(state.tree)) break
     if (state.origin === 'replay' && wasChecked(project, state)) return state
   }
   return undefined
 }
 
 function wasChecked(project: Project, { id, tree }: State): boolean {
-  const replayed = edgeTarget(project, id, 'replays')
-  return hasPassed(project, tree) || (!!replayed && wasChecked(project, replayed))
+  const replayed = project.states.edgeTarget(id, 'replays')
+  return project.evidence.hasPassed(tree) || (!!replayed && wasChecked(project, replayed))
 }
 
 export function secretHolds(project: Project, commits: readonly string[]): Hold[] {
-  const places = commits.flatMap((commit) => findingsIn(project, commit) ?? [])
+  const places = commits.flatMap((commit) => project.secretScans.findingsIn(commit) ?? [])
   if (places.length === 0) return []
   return [['secret_detected', `a credential seems to be in ${quoteList(places)}`]]
 }

@@ -11,13 +11,6 @@ import type { Project } from '../project.js'
 import { disproved } from '../proof/proof.js'
 import type { Replayed } from '../store/branched.js'
 import type { State } from '../store/state.js'
-import {
-  digestHolds,
-  getState,
-  landingOf,
-  landingsOfTask,
-  lastLandedProposal,
-} from '../store/states.js'
 
 /** The task's landings, oldest first, and then `named` if it is a proposal that has not landed. */
 export function statesOfTask(project: Project, named: State): State[] {
@@ -25,11 +18,11 @@ export function statesOfTask(project: Project, named: State): State[] {
 
   const hasLanded =
     named.kind === 'accepted' ||
-    landingOf(project, named.id) ||
+    project.states.landingOf(named.id) ||
     landedProposal(project, named.attemptId!)?.id === named.id
-  if (hasLanded) return landingsOfTask(project, named.taskId)
+  if (hasLanded) return project.states.landingsOfTask(named.taskId)
   // A rival's landing is no part of this proposal, unless the proposal builds on it.
-  return [...landingsOfTask(project, named.taskId, named), named]
+  return [...project.states.landingsOfTask(named.taskId, named), named]
 }
 
 export interface Replay {
@@ -47,7 +40,7 @@ export async function replay(
   { onto, earlier, gates }: Replay,
 ): Promise<Passed & { commit: string }> {
   const { repository, config } = project
-  if (!digestHolds(project, state)) {
+  if (!project.states.digestHolds(state)) {
     throw disproved('unauthorized_input', `'${state.id}' is not as it was stored`)
   }
   const ours = (await readCommit(repository, onto)).tree
@@ -78,14 +71,15 @@ async function baseOf(
   earlier: readonly Replayed[],
 ): Promise<string> {
   const ownBase = (each: State): string =>
-    (each.kind === 'proposal' && lastLandedProposal(project, each.attemptId, each.baseId)?.tree) ||
-    getState(project, each.baseId!).tree
+    (each.kind === 'proposal' &&
+      project.states.lastLandedProposal(each.attemptId, each.baseId)?.tree) ||
+    project.states.get(each.baseId!).tree
   const last = earlier.at(-1)?.state
   if (last?.kind !== 'proposal') return ownBase(state)
   // The branch holds an earlier proposal, which a refresh may have carried to a newer base since.
   const sides = {
-    base: getState(project, last.baseId!).tree,
-    ours: getState(project, state.baseId!).tree,
+    base: project.states.get(last.baseId!).tree,
+    ours: project.states.get(state.baseId!).tree,
     theirs: last.tree,
   }
   const carried = await mergeTrees(project.repository, sides)

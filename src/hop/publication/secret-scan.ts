@@ -8,15 +8,15 @@ import { findSecrets } from '../../system/secrets.js'
 import { pathText } from '../../system/tree-path.js'
 import { pathsGainingSecrets } from '../landing/gained-secrets.js'
 import type { Project } from '../project.js'
-import { findingsIn, storeFindings } from '../store/secret-scans.js'
 
 /** Scans those that have not been scanned. Returns whether that found anything. */
 export async function scanCommits(project: Project, commits: readonly string[]): Promise<boolean> {
   const scanned = new Map<string, string[]>()
   for (const commit of commits) {
-    if (!findingsIn(project, commit)) scanned.set(commit, await scan(project.repository, commit))
+    if (!project.secretScans.findingsIn(commit))
+      scanned.set(commit, await scan(project.repository, commit))
   }
-  storeFindings(project, scanned)
+  project.secretScans.add(scanned)
   return [...scanned.values()].some((places) => places.length > 0)
 }
 

@@ -6,8 +6,8 @@ import { upstreamOf } from '../../git/remotes/upstream.js'
 import type { Repository } from '../../git/repository/repository.js'
 import { shellWord } from '../../system/shell-word.js'
 import type { Project } from '../project.js'
-import { isBehind, readLineage } from '../store/lineage.js'
-import { type Publication, readPublication, writePublication } from '../store/publications.js'
+import { isBehind } from '../store/lineage.js'
+import type { Publication } from '../store/publications.js'
 import { isUnborn, unbornCommit } from '../store/unborn.js'
 import { judgeOffline } from './send.js'
 import { CURRENT, failed, type Outgoing, publicationFor } from './verdict.js'
@@ -18,7 +18,7 @@ const PUSH = 'git hop push'
 export async function publicationOf(project: Project, branch: string): Promise<Publication> {
   const outgoing = await outgoingOf(project, branch, { asAdopted: true })
   if ('status' in outgoing) return outgoing
-  const stored = readPublication(project, branch)
+  const stored = project.publications.get(branch)
   if (stored?.situation === situationOf(project.repository, outgoing)) return stored.publication
   const judged = judgeOffline(project, outgoing, 'looking').catch((error) =>
     failed(outgoing, error),
@@ -44,7 +44,7 @@ export async function outgoingOf(
   const { repository, config } = project
   const upstream = await upstreamOf(repository, config, branch)
   if (!upstream) return notConfigured(branch)
-  const lineage = readLineage(project, branch)
+  const lineage = project.lineages.get(branch)
   const isProjected = !isBehind(lineage)
   const tip = readRef(repository, branch) ?? unbornCommit(repository)
   const commit = !lineage || (asAdopted && isProjected) ? tip : lineage.head.commit
@@ -85,11 +85,11 @@ export function storePublication(
   outgoing?: Outgoing,
 ): Publication {
   const situation = outgoing ? situationOf(project.repository, outgoing) : null
-  const stored = readPublication(project, branch)
+  const stored = project.publications.get(branch)
   const isKnown =
     JSON.stringify(stored?.publication) === JSON.stringify(publication) &&
     (!situation || stored?.situation === situation)
-  if (!isKnown) writePublication(project, branch, { publication, situation })
+  if (!isKnown) project.publications.set(branch, { publication, situation })
   return publication
 }
 

@@ -13,7 +13,6 @@ import { shellWord } from '../../system/shell-word.js'
 import type { GateResults, Gates } from '../landing/gates.js'
 import { withHopLock } from '../locks.js'
 import type { Project } from '../project.js'
-import { branchOfTask } from '../store/branched.js'
 import type { State } from '../store/state.js'
 import { extendBranch } from './extend-branch.js'
 import type { Published } from './publish.js'
@@ -56,7 +55,7 @@ export async function landOnBranch(
   target: string,
   gates: Gates,
 ): Promise<Branched & Published> {
-  const name = branchName(branchOfTask(project, proposal.taskId) ?? nameFor(proposal))
+  const name = branchName(project.taskBranches.ofTask(proposal.taskId) ?? nameFor(proposal))
   const request = { name, state: proposal, target, gates, initiator: 'automatic' } as const
   return (await branchOff(project, request)) as Branched & Published
 }

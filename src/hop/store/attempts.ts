@@ -1,5 +1,5 @@
 // The rows of `attempts`. Each is changed only under its own lock.
-import type { HopStore } from './open.js'
+import type { Database } from '../../system/sqlite.js'
 import type { State } from './state.js'
 
 export type AttemptStatus = 'open' | 'parked' | 'completed' | 'cancelled' | 'failed'
@@ -30,97 +30,88 @@ export interface Attempt {
 
 const UNFINISHED = "status IN ('open', 'parked')"
 
-function selectAttempts(
-  { database }: HopStore,
-  clauses: string,
-  ...parameters: (string | number)[]
-): Attempt[] {
-  const columns = `id, task_id AS taskId, agent, status, base_id AS baseId, head_id AS headId,
-    commit_id AS "commit", staged_tree AS stagedTree, moving_from AS movingFrom, port, summary,
-    parked_from AS parkedFrom, created_at AS createdAt, active_at AS activeAt`
-  return database.all<Attempt>(`SELECT ${columns} FROM attempts ${clauses}`, ...parameters)
-}
-
-export function getAttempt(store: HopStore, id: string): Attempt {
-  return selectAttempts(store, 'WHERE id = ?', id)[0]!
-}
-
-/** Every attempt, or those at one task, oldest first. */
-export function allAttempts(store: HopStore, taskId?: string): Attempt[] {
-  if (taskId === undefined) return selectAttempts(store, 'ORDER BY rowid')
-  return selectAttempts(store, 'WHERE task_id = ? ORDER BY rowid', taskId)
-}
-
-export function newestAttempt(store: HopStore): Attempt | undefined {
-  return selectAttempts(store, 'ORDER BY rowid DESC LIMIT 1')[0]
-}
-
-/** The open and parked attempts. */
-export function unfinishedAttempts(store: HopStore): Attempt[] {
-  return selectAttempts(store, `WHERE ${UNFINISHED}`)
-}
-
-/** These include finished attempts whose workspace holds work that has not landed. */
-export function attemptsWithWorkspace(store: HopStore): Attempt[] {
-  return selectAttempts(store, 'WHERE id IN (SELECT attempt_id FROM trees)')
-}
-
-/** The first few attempts whose ids begin with `start`. */
-export function attemptsStartingWith(store: HopStore, start: string): Attempt[] {
-  return selectAttempts(store, 'WHERE id >= ? AND id < ? LIMIT 5', start, `${start}~`)
-}
-
-/** The attempt that an agent's session was last in. */
-export function attemptOfSession(store: HopStore, session: string): Attempt | undefined {
-  const clauses = 'WHERE id = (SELECT attempt_id FROM sessions WHERE name = ?)'
-  return selectAttempts(store, clauses, session)[0]
-}
-
 export function isUnfinished({ status }: Attempt): boolean {
   return status === 'open' || status === 'parked'
 }
 
-/** Opens the attempt that begins with `prompt`, and its task if that is new. */
-export function insertAttempt(
-  { database }: HopStore,
-  prompt: State,
-  commit: string,
-  port: number,
-): void {
-  const { id, attemptId, taskId, agent, baseId, branch, createdAt } = prompt
-  database.run('INSERT OR IGNORE INTO tasks VALUES (?, ?, ?)', taskId, branch, createdAt)
-  database.run(
-    `INSERT INTO attempts (id, task_id, agent, status, base_id, head_id, commit_id, port,
+export const ATTEMPT_PREFIX = 'AT_'
+
+export class Attempts {
+  constructor(private readonly database: Database) {}
+
+  private select(clauses: string, ...parameters: (string | number)[]): Attempt[] {
+    const columns = `id, task_id AS taskId, agent, status, base_id AS baseId, head_id AS headId,
+    commit_id AS "commit", staged_tree AS stagedTree, moving_from AS movingFrom, port, summary,
+    parked_from AS parkedFrom, created_at AS createdAt, active_at AS activeAt`
+    return this.database.all<Attempt>(`SELECT ${columns} FROM attempts ${clauses}`, ...parameters)
+  }
+
+  get(id: string): Attempt {
+    return this.select('WHERE id = ?', id)[0]!
+  }
+
+  /** Every attempt, or those at one task, oldest first. */
+  all(taskId?: string): Attempt[] {
+    if (taskId === undefined) return this.select('ORDER BY rowid')
+    return this.select('WHERE task_id = ? ORDER BY rowid', taskId)
+  }
+
+  newest(): Attempt | undefined {
+    return this.select('ORDER BY rowid DESC LIMIT 1')[0]
+  }
+
+  /** The open and parked attempts. */
+  unfinished(): Attempt[] {
+    return this.select(`WHERE ${UNFINISHED}`)
+  }
+
+  /** These include finished attempts whose workspace holds work that has not landed. */
+  withWorkspace(): Attempt[] {
+    return this.select('WHERE id IN (SELECT attempt_id FROM trees)')
+  }
+
+  /** The first few attempts whose ids begin with `start`. */
+  startingWith(start: string): Attempt[] {
+    return this.select('WHERE id >= ? AND id < ? LIMIT 5', start, `${start}~`)
+  }
+
+  /** The attempt that an agent's session was last in. */
+  ofSession(session: string): Attempt | undefined {
+    const clauses = 'WHERE id = (SELECT attempt_id FROM sessions WHERE name = ?)'
+    return this.select(clauses, session)[0]
+  }
+
+  /** Opens the attempt that begins with `prompt`, and its task if that is new. */
+  insert(prompt: State, commit: string, port: number): void {
+    const { id, attemptId, taskId, agent, baseId, branch, createdAt } = prompt
+    this.database.run('INSERT OR IGNORE INTO tasks VALUES (?, ?, ?)', taskId, branch, createdAt)
+    this.database.run(
+      `INSERT INTO attempts (id, task_id, agent, status, base_id, head_id, commit_id, port,
        created_at, active_at)
      VALUES (:attemptId, :taskId, :agent, 'open', :baseId, :id, :commit, :port,
        :createdAt, :createdAt)`,
-    { id, attemptId, taskId, agent, baseId, commit, port, createdAt },
-  )
-}
+      { id, attemptId, taskId, agent, baseId, commit, port, createdAt },
+    )
+  }
 
-/** Changes the attempt here and in hop.db. Any change counts as activity. */
-export function updateAttempt(
-  { database }: HopStore,
-  attempt: Attempt,
-  to: Partial<Attempt>,
-): void {
-  database.run(
-    `UPDATE attempts SET status = :status, base_id = :baseId, head_id = :headId,
+  /** Changes the attempt here and in hop.db. Any change counts as activity. */
+  update(attempt: Attempt, to: Partial<Attempt>): void {
+    this.database.run(
+      `UPDATE attempts SET status = :status, base_id = :baseId, head_id = :headId,
        commit_id = :commit, staged_tree = :stagedTree, moving_from = :movingFrom,
        parked_from = :parkedFrom, summary = :summary, active_at = :activeAt
      WHERE id = :id`,
-    { ...Object.assign(attempt, { activeAt: Date.now() }, to) },
-  )
-}
+      { ...Object.assign(attempt, { activeAt: Date.now() }, to) },
+    )
+  }
 
-export const ATTEMPT_PREFIX = 'AT_'
+  /** The agent's final answer, if it gave one. */
+  answerOf(attemptId: string | null): string | null {
+    const sql = 'SELECT answer FROM attempts WHERE id = ?'
+    return this.database.get<{ answer: string | null }>(sql, attemptId)?.answer ?? null
+  }
 
-/** The agent's final answer, if it gave one. */
-export function answerOf({ database }: HopStore, attemptId: string | null): string | null {
-  const sql = 'SELECT answer FROM attempts WHERE id = ?'
-  return database.get<{ answer: string | null }>(sql, attemptId)?.answer ?? null
-}
-
-export function setAnswer({ database }: HopStore, attemptId: string, answer: string): void {
-  database.run('UPDATE attempts SET answer = ? WHERE id = ?', answer, attemptId)
+  setAnswer(attemptId: string, answer: string): void {
+    this.database.run('UPDATE attempts SET answer = ? WHERE id = ?', answer, attemptId)
+  }
 }

@@ -1,20 +1,4 @@
-import type { HopStore } from './open.js'
-
-/** Adds an audit event. Call it in the transaction that does the deed; `detail` holds no prompt. */
-export function audit(
-  { database }: HopStore,
-  event: string,
-  subject: string | null,
-  detail: object = {},
-): void {
-  database.run(
-    'INSERT INTO audit (at, event, subject, detail) VALUES (?, ?, ?, ?)',
-    Date.now(),
-    event,
-    subject,
-    JSON.stringify(detail),
-  )
-}
+import type { Database } from '../../system/sqlite.js'
 
 export interface AuditEvent {
   at: number
@@ -23,13 +7,28 @@ export interface AuditEvent {
   detail: unknown
 }
 
-/** Every event, or those about one task's states, attempts and evidence. Oldest first. */
-export function auditEvents({ database }: HopStore, taskId?: string): AuditEvent[] {
-  const ofTask = `WHERE subject IN (SELECT id FROM states WHERE task_id = :taskId
+export class Audit {
+  constructor(private readonly database: Database) {}
+
+  /** Adds an audit event. Call it in the transaction that does the deed; `detail` holds no prompt. */
+  add(event: string, subject: string | null, detail: object = {}): void {
+    this.database.run(
+      'INSERT INTO audit (at, event, subject, detail) VALUES (?, ?, ?, ?)',
+      Date.now(),
+      event,
+      subject,
+      JSON.stringify(detail),
+    )
+  }
+
+  /** Every event, or those about one task's states, attempts and evidence. Oldest first. */
+  events(taskId?: string): AuditEvent[] {
+    const ofTask = `WHERE subject IN (SELECT id FROM states WHERE task_id = :taskId
     UNION SELECT id FROM attempts WHERE task_id = :taskId
     UNION SELECT id FROM evidence WHERE attempt_id IN (SELECT id FROM attempts WHERE task_id = :taskId))`
-  const sql = `SELECT at, event, subject, detail FROM audit ${taskId ? ofTask : ''} ORDER BY +seq`
-  return database
-    .all<AuditEvent & { detail: string }>(sql, taskId ? { taskId } : {})
-    .map((event) => ({ ...event, detail: JSON.parse(event.detail) as unknown }))
+    const sql = `SELECT at, event, subject, detail FROM audit ${taskId ? ofTask : ''} ORDER BY +seq`
+    return this.database
+      .all<AuditEvent & { detail: string }>(sql, taskId ? { taskId } : {})
+      .map((event) => ({ ...event, detail: JSON.parse(event.detail) as unknown }))
+  }
 }

@@ -1,8 +1,8 @@
 import { digest } from '../../system/digest.js'
 import { newId } from '../../system/ids.js'
 import { redact } from '../../system/secrets.js'
-import { audit } from './audit.js'
-import type { HopStore } from './open.js'
+import type { Database } from '../../system/sqlite.js'
+import type { Audit } from './audit.js'
 import type { State } from './state.js'
 
 /** How one run of a user's command went. */
@@ -37,75 +37,74 @@ const MOST_RUNS = 20
 
 type Row = Omit<Evidence, 'command' | 'timedOut'> & { command: string; timedOut: number }
 
-function selectEvidence(
-  { database }: HopStore,
-  clauses: string,
-  ...parameters: (string | number)[]
-): Evidence[] {
-  const columns = `id, state_id AS stateId, attempt_id AS attemptId, tree, command,
+export class EvidenceLog {
+  constructor(
+    private readonly database: Database,
+    private readonly audit: Audit,
+  ) {}
+
+  private select(clauses: string, ...parameters: (string | number)[]): Evidence[] {
+    const columns = `id, state_id AS stateId, attempt_id AS attemptId, tree, command,
     exit_code AS exitCode, timed_out AS timedOut, output, duration_ms AS durationMs,
     created_at AS createdAt`
-  return database
-    .all<Row>(`SELECT ${columns} FROM evidence ${clauses}`, ...parameters)
-    .map((row) => ({ ...row, command: JSON.parse(row.command), timedOut: !!row.timedOut }))
-}
+    return this.database
+      .all<Row>(`SELECT ${columns} FROM evidence ${clauses}`, ...parameters)
+      .map((row) => ({ ...row, command: JSON.parse(row.command), timedOut: !!row.timedOut }))
+  }
 
-/** Every run, or those of one task, oldest first. */
-export function allEvidence(store: HopStore, taskId?: string): Evidence[] {
-  if (taskId === undefined) return selectEvidence(store, 'ORDER BY seq')
-  const clauses = 'WHERE attempt_id IN (SELECT id FROM attempts WHERE task_id = ?) ORDER BY +seq'
-  return selectEvidence(store, clauses, taskId)
-}
+  /** Every run, or those of one task, oldest first. */
+  all(taskId?: string): Evidence[] {
+    if (taskId === undefined) return this.select('ORDER BY seq')
+    const clauses = 'WHERE attempt_id IN (SELECT id FROM attempts WHERE task_id = ?) ORDER BY +seq'
+    return this.select(clauses, taskId)
+  }
 
-/** The last runs that were made for a state, on its tree, or on `otherTree`. Newest first. */
-export function lastRunsFor(store: HopStore, { id, tree }: State, otherTree: string): Evidence[] {
-  // The plus keeps SQLite from walking the whole table in order.
-  const clauses = `WHERE tree IN (?, ?) OR state_id = ? ORDER BY +seq DESC LIMIT ${MOST_RUNS}`
-  return selectEvidence(store, clauses, tree, otherTree, id)
-}
+  /** The last runs that were made for a state, on its tree, or on `otherTree`. Newest first. */
+  lastRunsFor({ id, tree }: State, otherTree: string): Evidence[] {
+    // The plus keeps SQLite from walking the whole table in order.
+    const clauses = `WHERE tree IN (?, ?) OR state_id = ? ORDER BY +seq DESC LIMIT ${MOST_RUNS}`
+    return this.select(clauses, tree, otherTree, id)
+  }
 
-/** Newest first. */
-export function lastRunsOfAttempt(store: HopStore, attemptId: string): Evidence[] {
-  const clauses = `WHERE attempt_id = ? ORDER BY seq DESC LIMIT ${MOST_RUNS}`
-  return selectEvidence(store, clauses, attemptId)
-}
+  /** Newest first. */
+  lastRunsOfAttempt(attemptId: string): Evidence[] {
+    const clauses = `WHERE attempt_id = ? ORDER BY seq DESC LIMIT ${MOST_RUNS}`
+    return this.select(clauses, attemptId)
+  }
 
-/** The last run of this command on this tree, if it passed. */
-export function findPassingEvidence(
-  store: HopStore,
-  tree: string,
-  argv: readonly string[],
-): Evidence | undefined {
-  const clauses = 'WHERE tree = ? AND command_digest = ? ORDER BY seq DESC LIMIT 1'
-  const [last] = selectEvidence(store, clauses, tree, commandDigest(argv))
-  return last?.exitCode === 0 ? last : undefined
-}
+  /** The last run of this command on this tree, if it passed. */
+  findPassing(tree: string, argv: readonly string[]): Evidence | undefined {
+    const clauses = 'WHERE tree = ? AND command_digest = ? ORDER BY seq DESC LIMIT 1'
+    const [last] = this.select(clauses, tree, commandDigest(argv))
+    return last?.exitCode === 0 ? last : undefined
+  }
 
-/** Whether some command has passed on this tree, and has not failed on it since. */
-export function hasPassed({ database }: HopStore, tree: string): boolean {
-  const sql = `SELECT 1 FROM evidence WHERE exit_code = 0
+  /** Whether some command has passed on this tree, and has not failed on it since. */
+  hasPassed(tree: string): boolean {
+    const sql = `SELECT 1 FROM evidence WHERE exit_code = 0
     AND seq IN (SELECT max(seq) FROM evidence WHERE tree = ? GROUP BY command_digest)`
-  return database.get(sql, tree) !== undefined
-}
+    return this.database.get(sql, tree) !== undefined
+  }
 
-/** `output` must be capped and redacted already. */
-export async function storeEvidence(store: HopStore, run: NewEvidence): Promise<Evidence> {
-  const { argv, doubts = [], timedOut, ...columns } = run
-  const { stateId, tree, exitCode } = run
-  const digest = commandDigest([...argv, ...doubts])
-  const id = newId('E_')
-  const command = JSON.stringify(await Promise.all(argv.map((word) => redact(word))))
-  store.database.transaction(() => {
-    store.database.run(
-      `INSERT INTO evidence (id, state_id, attempt_id, tree, command, command_digest, exit_code,
+  /** `output` must be capped and redacted already. */
+  async add(run: NewEvidence): Promise<Evidence> {
+    const { argv, doubts = [], timedOut, ...columns } = run
+    const { stateId, tree, exitCode } = run
+    const digest = commandDigest([...argv, ...doubts])
+    const id = newId('E_')
+    const command = JSON.stringify(await Promise.all(argv.map((word) => redact(word))))
+    this.database.transaction(() => {
+      this.database.run(
+        `INSERT INTO evidence (id, state_id, attempt_id, tree, command, command_digest, exit_code,
          timed_out, output, duration_ms, created_at)
        VALUES (:id, :stateId, (SELECT attempt_id FROM states WHERE id = :stateId), :tree, :command,
          :digest, :exitCode, :timedOut, :output, :durationMs, :now)`,
-      { ...columns, id, command, digest, timedOut: Number(timedOut), now: Date.now() },
-    )
-    audit(store, 'evidence', id, { stateId, tree, exitCode })
-  })
-  return selectEvidence(store, 'WHERE id = ?', id)[0]!
+        { ...columns, id, command, digest, timedOut: Number(timedOut), now: Date.now() },
+      )
+      this.audit.add('evidence', id, { stateId, tree, exitCode })
+    })
+    return this.select('WHERE id = ?', id)[0]!
+  }
 }
 
 export function commandDigest(argv: readonly string[]): string {

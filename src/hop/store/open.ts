@@ -1,13 +1,22 @@
 import { chmodSync, statSync } from 'node:fs'
 import { Database } from '../../system/sqlite.js'
+import { Attempts } from './attempts.js'
+import { Audit } from './audit.js'
+import { TaskBranches } from './branched.js'
+import { EvidenceLog } from './evidence.js'
+import { ForgottenStates } from './forgotten.js'
+import { Lineages } from './lineage.js'
+import { PendingWork } from './pending.js'
+import { PendingReplays } from './pending-replays.js'
+import { Prompts } from './prompts.js'
+import { Publications } from './publications.js'
+import { Reconciliations } from './reconciliations.js'
 import { ATTEMPT_SCHEMA } from './schema/attempt-schema.js'
 import { FORMAT_2 } from './schema/format-2.js'
 import { STATE_SCHEMA } from './schema/state-schema.js'
-
-/** What the store's queries need. A Project will do. */
-export interface HopStore {
-  database: Database
-}
+import { SecretScans } from './secret-scans.js'
+import { States } from './states.js'
+import { Worktrees } from './worktrees.js'
 
 export const SCHEMA = STATE_SCHEMA + ATTEMPT_SCHEMA
 
@@ -15,17 +24,43 @@ export const SCHEMA = STATE_SCHEMA + ATTEMPT_SCHEMA
 const MIGRATIONS = [SCHEMA, FORMAT_2]
 const WRITABLE = 0o200
 
-const opened = new Map<string, { identity: string; database: Promise<Database> }>()
+/** The named queries of hop.db, by subject. */
+export type HopStore = ReturnType<typeof queriesOf>
+
+const opened = new Map<string, { identity: string; store: Promise<HopStore> }>()
 
 /** hop.db, opened once in each process for as long as it is the same file. */
-export function openHopDatabase(file: string): Promise<Database> {
+export function openHopStore(file: string): Promise<HopStore> {
   const known = opened.get(file)
-  if (known?.identity === identityOf(file)) return known.database
+  if (known?.identity === identityOf(file)) return known.store
   unprotectSideFiles(file)
-  const database = Database.open(file, MIGRATIONS)
-  opened.set(file, { identity: identityOf(file), database })
-  database.catch(() => opened.delete(file))
-  return database
+  const store = Database.open(file, MIGRATIONS).then(queriesOf)
+  opened.set(file, { identity: identityOf(file), store })
+  store.catch(() => opened.delete(file))
+  return store
+}
+
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- it defines HopStore
+function queriesOf(database: Database) {
+  const audit = new Audit(database)
+  const states = new States(database, audit)
+  return {
+    database,
+    audit,
+    states,
+    attempts: new Attempts(database),
+    prompts: new Prompts(database, states),
+    evidence: new EvidenceLog(database, audit),
+    worktrees: new Worktrees(database),
+    lineages: new Lineages(database, states),
+    replays: new PendingReplays(database, states),
+    pending: new PendingWork(database),
+    reconciliations: new Reconciliations(database),
+    publications: new Publications(database, audit),
+    taskBranches: new TaskBranches(database, states, audit),
+    secretScans: new SecretScans(database),
+    forgotten: new ForgottenStates(database, states, audit),
+  }
 }
 
 /** Tells a file from one that replaced it. While it is open, its inode cannot be reused. */

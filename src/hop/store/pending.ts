@@ -1,6 +1,6 @@
 // Work on the root that is recorded before it starts, so that the next command can finish it.
+import type { Database } from '../../system/sqlite.js'
 import type { Intent } from '../../worktree/rewrite/rewrite.js'
-import type { HopStore } from './open.js'
 
 export interface Pending {
   /** The files are going from the tree `from` to the accepted state `to`. */
@@ -9,26 +9,23 @@ export interface Pending {
   projection: { from: string; to: string }
 }
 
-export function readPending<Kind extends keyof Pending>(
-  { database }: HopStore,
-  kind: Kind,
-): Pending[Kind] | undefined {
-  const row = database.get<{ body: string }>('SELECT body FROM pending WHERE kind = ?', kind)
-  return row && (JSON.parse(row.body) as Pending[Kind])
-}
+export class PendingWork {
+  constructor(private readonly database: Database) {}
 
-export function recordPending<Kind extends keyof Pending>(
-  { database }: HopStore,
-  kind: Kind,
-  body: Pending[Kind],
-): void {
-  database.run('INSERT OR REPLACE INTO pending VALUES (?, ?)', kind, JSON.stringify(body))
-}
+  get<Kind extends keyof Pending>(kind: Kind): Pending[Kind] | undefined {
+    const row = this.database.get<{ body: string }>('SELECT body FROM pending WHERE kind = ?', kind)
+    return row && (JSON.parse(row.body) as Pending[Kind])
+  }
 
-export function clearPending({ database }: HopStore, kind: keyof Pending): void {
-  database.run('DELETE FROM pending WHERE kind = ?', kind)
-}
+  record<Kind extends keyof Pending>(kind: Kind, body: Pending[Kind]): void {
+    this.database.run('INSERT OR REPLACE INTO pending VALUES (?, ?)', kind, JSON.stringify(body))
+  }
 
-export function isPending({ database }: HopStore): boolean {
-  return database.get('SELECT 1 FROM pending') !== undefined
+  clear(kind: keyof Pending): void {
+    this.database.run('DELETE FROM pending WHERE kind = ?', kind)
+  }
+
+  any(): boolean {
+    return this.database.get('SELECT 1 FROM pending') !== undefined
+  }
 }

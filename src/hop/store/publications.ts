@@ -1,6 +1,6 @@
 // How each branch last stood with its upstream.
-import { audit } from './audit.js'
-import type { HopStore } from './open.js'
+import type { Database } from '../../system/sqlite.js'
+import type { Audit } from './audit.js'
 
 export interface PushVerdict {
   status: 'not_configured' | 'pending' | 'held' | 'current' | 'diverged' | 'failed'
@@ -22,25 +22,25 @@ interface StoredPublication {
   situation: string | null
 }
 
-export function readPublication(
-  { database }: HopStore,
-  branch: string,
-): StoredPublication | undefined {
-  const sql = 'SELECT body, situation FROM publications WHERE branch = ?'
-  const row = database.get<{ body: string; situation: string | null }>(sql, branch)
-  return row && { publication: JSON.parse(row.body) as Publication, situation: row.situation }
-}
+export class Publications {
+  constructor(
+    private readonly database: Database,
+    private readonly audit: Audit,
+  ) {}
 
-/** A power cut may undo this, after which the outcome is worked out from the refs again. */
-export function writePublication(
-  store: HopStore,
-  branch: string,
-  { publication, situation }: StoredPublication,
-): void {
-  const { status, reason, upstream, commit } = publication
-  store.database.unsyncedTransaction(() => {
-    const sql = 'INSERT OR REPLACE INTO publications VALUES (?, ?, ?, ?, ?)'
-    store.database.run(sql, branch, status, JSON.stringify(publication), situation, Date.now())
-    audit(store, `publication.${status}`, branch, { reason, upstream, commit })
-  })
+  get(branch: string): StoredPublication | undefined {
+    const sql = 'SELECT body, situation FROM publications WHERE branch = ?'
+    const row = this.database.get<{ body: string; situation: string | null }>(sql, branch)
+    return row && { publication: JSON.parse(row.body) as Publication, situation: row.situation }
+  }
+
+  /** A power cut may undo this, after which the outcome is worked out from the refs again. */
+  set(branch: string, { publication, situation }: StoredPublication): void {
+    const { status, reason, upstream, commit } = publication
+    this.database.unsyncedTransaction(() => {
+      const sql = 'INSERT OR REPLACE INTO publications VALUES (?, ?, ?, ?, ?)'
+      this.database.run(sql, branch, status, JSON.stringify(publication), situation, Date.now())
+      this.audit.add(`publication.${status}`, branch, { reason, upstream, commit })
+    })
+  }
 }

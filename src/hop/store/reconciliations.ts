@@ -1,4 +1,4 @@
-import type { HopStore } from './open.js'
+import type { Database } from '../../system/sqlite.js'
 import type { Edge } from './state.js'
 
 /**
@@ -10,24 +10,21 @@ export interface ResolvedConflict {
   commit?: string
 }
 
-/**
- * Makes an attempt a reconciliation: its proposals may hold no markers, and need a passing check.
- */
-export function markReconciling(
-  store: HopStore,
-  attemptId: string,
-  conflict: ResolvedConflict,
-): void {
-  const sql = 'INSERT OR IGNORE INTO reconciliations VALUES (?, ?)'
-  store.database.run(sql, attemptId, JSON.stringify(conflict))
-}
+export class Reconciliations {
+  constructor(private readonly database: Database) {}
 
-/** Undefined unless the attempt is a reconciliation. */
-export function conflictResolvedBy(
-  { database }: HopStore,
-  attemptId: string | null,
-): ResolvedConflict | undefined {
-  const sql = 'SELECT body FROM reconciliations WHERE attempt_id = ?'
-  const row = database.get<{ body: string }>(sql, attemptId)
-  return row && (JSON.parse(row.body) as ResolvedConflict)
+  /**
+   * Makes an attempt a reconciliation: its proposals may hold no markers, and need a passing check.
+   */
+  add(attemptId: string, conflict: ResolvedConflict): void {
+    const sql = 'INSERT OR IGNORE INTO reconciliations VALUES (?, ?)'
+    this.database.run(sql, attemptId, JSON.stringify(conflict))
+  }
+
+  /** Undefined unless the attempt is a reconciliation. */
+  conflictOf(attemptId: string | null): ResolvedConflict | undefined {
+    const sql = 'SELECT body FROM reconciliations WHERE attempt_id = ?'
+    const row = this.database.get<{ body: string }>(sql, attemptId)
+    return row && (JSON.parse(row.body) as ResolvedConflict)
+  }
 }

@@ -1,6 +1,6 @@
 // The rows of `trees`: the pool of Hop's own worktrees.
+import type { Database } from '../../system/sqlite.js'
 import type { TreePath } from '../../system/tree-path.js'
-import type { HopStore } from './open.js'
 
 export type WorktreeKind = 'workspace' | 'check' | 'integration'
 
@@ -18,75 +18,70 @@ export interface PooledWorktree {
   setup: string | null
 }
 
-function selectWorktrees(
-  { database }: HopStore,
-  clauses: string,
-  ...parameters: (string | null)[]
-): PooledWorktree[] {
-  const columns = 'name, kind, home, tree, attempt_id AS attemptId, brought AS copiedFiles, setup'
-  return database.all<PooledWorktree>(`SELECT ${columns} FROM trees ${clauses}`, ...parameters)
-}
-
-export function insertWorktree({ database }: HopStore, { name, kind, home }: PooledWorktree): void {
-  const sql = 'INSERT INTO trees (name, kind, home, used_at) VALUES (?, ?, ?, ?)'
-  database.transaction(() => {
-    database.run(sql, name, kind, home, Date.now())
-    if (home) database.run('INSERT OR IGNORE INTO homes VALUES (?)', home)
-  })
-}
-
-/** Changes the row here and in hop.db. It is as durable as the transaction that it is part of. */
-export function updateWorktree(
-  { database }: HopStore,
-  row: PooledWorktree,
-  to: Partial<PooledWorktree>,
-): void {
-  const { name, tree, attemptId, copiedFiles, setup } = Object.assign(row, to)
-  const sql = `UPDATE trees SET tree = ?, attempt_id = ?, brought = ?, setup = ?, used_at = ?
-    WHERE name = ?`
-  database.run(sql, tree, attemptId, copiedFiles, setup, Date.now(), name)
-}
-
-/** As `updateWorktree`, without a sync: if a power cut undoes it, the next status puts it right. */
-export function updateWorktreeUnsynced(
-  store: HopStore,
-  row: PooledWorktree,
-  to: Partial<PooledWorktree>,
-): void {
-  store.database.unsyncedTransaction(() => updateWorktree(store, row, to))
-}
-
 export function copiedPaths(row: PooledWorktree): TreePath[] {
   return JSON.parse(row.copiedFiles) as TreePath[]
 }
 
-export function workspaceRow(store: HopStore, attemptId: string): PooledWorktree | undefined {
-  return selectWorktrees(store, 'WHERE attempt_id = ?', attemptId)[0]
-}
+export class Worktrees {
+  constructor(private readonly database: Database) {}
 
-export function findWorktree(store: HopStore, name: string): PooledWorktree | undefined {
-  return selectWorktrees(store, 'WHERE name = ?', name)[0]
-}
+  private select(clauses: string, ...parameters: (string | null)[]): PooledWorktree[] {
+    const columns = 'name, kind, home, tree, attempt_id AS attemptId, brought AS copiedFiles, setup'
+    return this.database.all<PooledWorktree>(
+      `SELECT ${columns} FROM trees ${clauses}`,
+      ...parameters,
+    )
+  }
 
-/** The most recently used first. */
-export function allWorktrees(store: HopStore): PooledWorktree[] {
-  return selectWorktrees(store, 'ORDER BY used_at DESC')
-}
+  insert({ name, kind, home }: PooledWorktree): void {
+    const sql = 'INSERT INTO trees (name, kind, home, used_at) VALUES (?, ?, ?, ?)'
+    this.database.transaction(() => {
+      this.database.run(sql, name, kind, home, Date.now())
+      if (home) this.database.run('INSERT OR IGNORE INTO homes VALUES (?)', home)
+    })
+  }
 
-export function deleteWorktreeRow({ database }: HopStore, { name }: PooledWorktree): void {
-  database.run('DELETE FROM trees WHERE name = ?', name)
-}
+  /** Changes the row here and in hop.db. It is as durable as the transaction that it is part of. */
+  update(row: PooledWorktree, to: Partial<PooledWorktree>): void {
+    const { name, tree, attemptId, copiedFiles, setup } = Object.assign(row, to)
+    const sql = `UPDATE trees SET tree = ?, attempt_id = ?, brought = ?, setup = ?, used_at = ?
+    WHERE name = ?`
+    this.database.run(sql, tree, attemptId, copiedFiles, setup, Date.now(), name)
+  }
 
-/** Records that a worktree has moved. What `hop.setup` installed may name the old path. */
-export function setHome({ database }: HopStore, row: PooledWorktree, home: string | null): void {
-  database.transaction(() => {
-    database.run('UPDATE trees SET home = ?, setup = NULL WHERE name = ?', home, row.name)
-    if (home) database.run('INSERT OR IGNORE INTO homes VALUES (?)', home)
-  })
-  Object.assign(row, { home, setup: null })
-}
+  /** As `update`, without a sync: if a power cut undoes it, the next status puts it right. */
+  updateUnsynced(row: PooledWorktree, to: Partial<PooledWorktree>): void {
+    this.database.unsyncedTransaction(() => this.update(row, to))
+  }
 
-/** Every folder outside the checkout that has held worktrees. */
-export function formerHomes({ database }: HopStore): string[] {
-  return database.all<{ path: string }>('SELECT path FROM homes').map(({ path }) => path)
+  ofAttempt(attemptId: string): PooledWorktree | undefined {
+    return this.select('WHERE attempt_id = ?', attemptId)[0]
+  }
+
+  find(name: string): PooledWorktree | undefined {
+    return this.select('WHERE name = ?', name)[0]
+  }
+
+  /** The most recently used first. */
+  all(): PooledWorktree[] {
+    return this.select('ORDER BY used_at DESC')
+  }
+
+  delete({ name }: PooledWorktree): void {
+    this.database.run('DELETE FROM trees WHERE name = ?', name)
+  }
+
+  /** Records that a worktree has moved. What `hop.setup` installed may name the old path. */
+  setHome(row: PooledWorktree, home: string | null): void {
+    this.database.transaction(() => {
+      this.database.run('UPDATE trees SET home = ?, setup = NULL WHERE name = ?', home, row.name)
+      if (home) this.database.run('INSERT OR IGNORE INTO homes VALUES (?)', home)
+    })
+    Object.assign(row, { home, setup: null })
+  }
+
+  /** Every folder outside the checkout that has held worktrees. */
+  formerHomes(): string[] {
+    return this.database.all<{ path: string }>('SELECT path FROM homes').map(({ path }) => path)
+  }
 }

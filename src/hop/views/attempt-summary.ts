@@ -5,10 +5,6 @@ import { markedPaths, type NamedConflict, namedConflicts } from '../attempts/con
 import { landedProposal, landedTree } from '../attempts/landed.js'
 import type { Project } from '../project.js'
 import type { Attempt } from '../store/attempts.js'
-import { shownTreeOf } from '../store/forgotten.js'
-import { firstPromptOf } from '../store/prompts.js'
-import { conflictResolvedBy } from '../store/reconciliations.js'
-import { getState, proposalsOf } from '../store/states.js'
 import { workspacePath } from '../workspaces/pool/pooled-worktree.js'
 import { type Check, evidenceOfAttempt, type Verdict, verdictOf } from './evidence.js'
 import { forecastMerge, treeToLandOn } from './forecast.js'
@@ -47,32 +43,32 @@ export async function summarizeAttempt(
   attempt: Attempt,
 ): Promise<AttemptSummary> {
   const { id } = attempt
-  const head = getState(project, attempt.headId)
+  const head = project.states.get(attempt.headId)
   const branch = head.branch!
   const [{ tree, problem }, ontoTree] = await Promise.all([
     liveTree(project, attempt),
     treeToLandOn(project, branch),
   ])
   const hasLanded = landedProposal(project, id)?.tree === tree
-  const base = getState(project, attempt.baseId)
+  const base = project.states.get(attempt.baseId)
   const baseTree = hasLanded ? base.tree : landedTree(project, attempt)
   const sides = { base: baseTree, ours: ontoTree, theirs: tree }
   const merged = hasLanded ? undefined : await forecastMerge(project, sides)
   const marked =
-    merged && conflictResolvedBy(project, id) ? await markedPaths(project, base, tree) : []
+    merged && project.reconciliations.conflictOf(id) ? await markedPaths(project, base, tree) : []
   const conflicts = [
     ...(merged ? namedConflicts(merged) : []),
     ...marked.map((path) => ({ path, kind: 'markers' })),
   ]
 
-  const [proposal] = proposalsOf(project, id)
+  const [proposal] = project.states.proposalsOf(id)
   const proposalId = proposal?.tree === tree ? proposal.id : null
   const evidence = evidenceOfAttempt(project, id, tree)
   const changedSince = async (from: string): Promise<string[]> =>
     (await treeChanges(project.repository, from, tree)).map(({ path }) => pathText(path))
   return {
     attempt,
-    title: promptLine(project, firstPromptOf(project, id).id),
+    title: promptLine(project, project.prompts.firstOf(id).id),
     branch,
     workspace: workspacePath(project, id),
     stage: hasLanded ? 'landed' : proposalId ? 'proposed' : tree === baseTree ? 'empty' : 'working',
@@ -83,7 +79,7 @@ export async function summarizeAttempt(
     evidence,
     ontoTree,
     paths: await changedSince(baseTree),
-    unsaved: await changedSince(shownTreeOf(project, head)),
+    unsaved: await changedSince(project.forgotten.shownTreeOf(head)),
     verdict: verdictOf(evidence),
     conflicts,
     mergedTree: merged && conflicts.length === 0 ? merged.tree : null,

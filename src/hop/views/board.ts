@@ -1,6 +1,6 @@
 import { pathText } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
-import { attemptsWithWorkspace, isUnfinished, unfinishedAttempts } from '../store/attempts.js'
+import { isUnfinished } from '../store/attempts.js'
 import { type AttemptSummary, summarizeAttempt } from './attempt-summary.js'
 import { type Footprint, footprintOf, forecastMerge, mayConflict } from './forecast.js'
 
@@ -35,10 +35,10 @@ interface Landing {
 /** The open and parked attempts, and those that ended with work in their workspace. */
 export async function board(project: Project): Promise<Board> {
   const attempts = [
-    ...unfinishedAttempts(project),
-    ...attemptsWithWorkspace(project).filter(
-      ({ status }) => status === 'completed' || status === 'failed',
-    ),
+    ...project.attempts.unfinished(),
+    ...project.attempts
+      .withWorkspace()
+      .filter(({ status }) => status === 'completed' || status === 'failed'),
   ].sort((a, b) => a.createdAt - b.createdAt)
   const summaries = await Promise.all(attempts.map((attempt) => summarizeAttempt(project, attempt)))
   const rows = summaries

@@ -2,7 +2,7 @@ import { type FileChange, fileChanges, type TreePair } from '../../git/diff/patc
 import { CommandError } from '../../system/errors.js'
 import { selectAttempt } from '../attempts/select.js'
 import type { Project } from '../project.js'
-import { allAttempts, answerOf, type Attempt, newestAttempt } from '../store/attempts.js'
+import type { Attempt } from '../store/attempts.js'
 import { type AttemptSummary, summarizeAttempt } from './attempt-summary.js'
 import { currentAttempt } from './select.js'
 
@@ -34,7 +34,7 @@ export async function compare(project: Project, options: CompareOptions = {}): P
     attempts: summaries.map((summary, index) => ({
       ...summary,
       files: files[index]!,
-      answer: answerOf(project, summary.attempt.id),
+      answer: project.attempts.answerOf(summary.attempt.id),
       sameAs:
         summaries.slice(0, index).find(({ tree }) => tree === summary.tree)?.attempt.id ?? null,
     })),
@@ -44,8 +44,8 @@ export async function compare(project: Project, options: CompareOptions = {}): P
 function selectRivals(project: Project, typed: readonly string[]): Attempt[] {
   const named = typed.map((each) => selectAttempt(project, each))
   if (named.length > 1) return [...new Map(named.map((each) => [each.id, each])).values()]
-  const one = named[0] ?? currentAttempt(project) ?? newestAttempt(project)
-  if (one) return allAttempts(project, one.taskId)
+  const one = named[0] ?? currentAttempt(project) ?? project.attempts.newest()
+  if (one) return project.attempts.all(one.taskId)
   throw new CommandError('no_attempt', 'there is no attempt to compare', {
     next: "start some with 'git hop run -n 2 PROMPT -- AGENT'",
   })

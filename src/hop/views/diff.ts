@@ -4,8 +4,6 @@ import { treePathOf } from '../../system/path-argument.js'
 import { pathText } from '../../system/tree-path.js'
 import { selectAttempt, stateNamed } from '../attempts/select.js'
 import type { Project } from '../project.js'
-import { requireContent } from '../store/forgotten.js'
-import { getState } from '../store/states.js'
 import { liveTree } from './live-tree.js'
 import { baseTreeOf, callersWorktree } from './select.js'
 
@@ -58,11 +56,12 @@ export async function exactDiff(
 
 async function sideOf(project: Project, typed?: string): Promise<{ base: string; tree: string }> {
   const state = stateNamed(project, typed)
-  if (state) return { base: baseTreeOf(project, state), tree: requireContent(project, state).tree }
+  if (state)
+    return { base: baseTreeOf(project, state), tree: project.forgotten.requireContent(state).tree }
   const attempt = selectAttempt(project, typed)
-  requireContent(project, getState(project, attempt.headId))
+  project.forgotten.requireContent(project.states.get(attempt.headId))
   const { tree, problem } = await liveTree(project, attempt)
-  if (!problem) return { base: getState(project, attempt.baseId).tree, tree }
+  if (!problem) return { base: project.states.get(attempt.baseId).tree, tree }
   throw new CommandError('workspace_unreadable', `cannot read '${attempt.id}': ${problem}`, {
     next: `see its last state with 'git hop diff ${attempt.headId}'`,
   })

@@ -2,7 +2,7 @@
 import { UsageError } from '../../system/errors.js'
 import type { Project } from '../project.js'
 import type { Edge, State } from '../store/state.js'
-import { edgesOf, manifestSummary, newestStates, type StateFilter } from '../store/states.js'
+import type { StateFilter } from '../store/states.js'
 import { evidenceOf, type Verdict, verdictOf } from './evidence.js'
 import { firstLine, promptLine } from './prompts.js'
 
@@ -28,7 +28,7 @@ export function newestEntries(project: Project, limit: number, filter: StateFilt
       next: 'give a whole number, or 0 for no limit',
     })
   }
-  const states = newestStates(project, limit ? limit + 1 : -1, filter)
+  const states = project.states.newest(limit ? limit + 1 : -1, filter)
   const shown = limit ? states.slice(0, limit) : states
   return {
     states: shown.map((state) => entryOf(project, state)),
@@ -37,7 +37,7 @@ export function newestEntries(project: Project, limit: number, filter: StateFilt
 }
 
 export function entryOf(project: Project, state: State): Entry {
-  const edges = edgesOf(project, state.id)
+  const edges = project.states.edgesOf(state.id)
   const verdict = verdictOf(evidenceOf(project, state))
   return { ...state, title: titleOf(project, state, edges), edges, verdict }
 }
@@ -55,6 +55,6 @@ function titleOf(project: Project, state: State, edges: Edge[]): string {
 }
 
 function pathsChanged(project: Project, { id }: State): string {
-  const { count, first } = manifestSummary(project, id)
+  const { count, first } = project.states.manifestSummary(id)
   return count === 0 ? 'No changes' : first + (count > 1 ? ` and ${count - 1} more` : '')
 }

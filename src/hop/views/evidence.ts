@@ -1,7 +1,6 @@
 import type { Project } from '../project.js'
-import { type Evidence, lastRunsFor, lastRunsOfAttempt } from '../store/evidence.js'
+import type { Evidence } from '../store/evidence.js'
 import type { State } from '../store/state.js'
-import { getState, proposalBehind } from '../store/states.js'
 
 export type Verdict = 'passed' | 'failed'
 
@@ -16,8 +15,8 @@ export interface Check extends Evidence {
 /** The checks that ran on a state's content, or on its proposal's. Newest first. */
 export function evidenceOf(project: Project, state: State): Check[] {
   if (!['checkpoint', 'proposal', 'accepted'].includes(state.kind)) return []
-  const proposed = (proposalBehind(project, state) ?? state).tree
-  return lastRunsFor(project, state, proposed).map((run) => ({
+  const proposed = (project.states.proposalBehind(state) ?? state).tree
+  return project.evidence.lastRunsFor(state, proposed).map((run) => ({
     ...run,
     on: run.tree === state.tree ? 'this' : run.stateId === state.id ? 'merged' : 'earlier',
   }))
@@ -25,8 +24,8 @@ export function evidenceOf(project: Project, state: State): Check[] {
 
 /** The last run of each command in an attempt whose content is now `tree`, newest first. */
 export function evidenceOfAttempt(project: Project, attemptId: string, tree: string): Check[] {
-  return lastOfEach(lastRunsOfAttempt(project, attemptId)).map((run) => {
-    const isMerged = run.stateId && getState(project, run.stateId).tree === tree
+  return lastOfEach(project.evidence.lastRunsOfAttempt(attemptId)).map((run) => {
+    const isMerged = run.stateId && project.states.get(run.stateId).tree === tree
     return { ...run, on: run.tree === tree ? 'this' : isMerged ? 'merged' : 'earlier' }
   })
 }

@@ -1,11 +1,9 @@
 import type { Project } from '../project.js'
-import { allAttempts, answerOf, type Attempt } from '../store/attempts.js'
-import { type AuditEvent, auditEvents } from '../store/audit.js'
-import { allEvidence, type Evidence } from '../store/evidence.js'
-import { promptText } from '../store/prompts.js'
+import type { Attempt } from '../store/attempts.js'
+import type { AuditEvent } from '../store/audit.js'
+import type { Evidence } from '../store/evidence.js'
 import type { Proof } from '../store/proof-format.js'
 import type { Edge, State } from '../store/state.js'
-import { allStates, edgesOf, proofOf } from '../store/states.js'
 import { selectTask } from './select.js'
 
 const EXPORT_VERSION = 1
@@ -24,17 +22,17 @@ export function exportRecord(project: Project, { state }: { state?: string } = {
   const taskId = selectTask(project, state)
   return project.database.snapshot(() => ({
     version: EXPORT_VERSION,
-    attempts: allAttempts(project, taskId).map((each) => ({
+    attempts: project.attempts.all(taskId).map((each) => ({
       ...each,
-      answer: answerOf(project, each.id),
+      answer: project.attempts.answerOf(each.id),
     })),
-    states: allStates(project, taskId).map((each) => ({
+    states: project.states.all(taskId).map((each) => ({
       ...each,
-      prompt: promptText(project, each.id),
-      edges: edgesOf(project, each.id),
-      proof: proofOf(project, each.id) ?? null,
+      prompt: project.prompts.textOf(each.id),
+      edges: project.states.edgesOf(each.id),
+      proof: project.states.proofOf(each.id) ?? null,
     })),
-    evidence: allEvidence(project, taskId),
-    audit: auditEvents(project, taskId),
+    evidence: project.evidence.all(taskId),
+    audit: project.audit.events(taskId),
   }))
 }

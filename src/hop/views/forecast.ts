@@ -13,7 +13,6 @@ import { entryAt, treeChanges } from '../../git/objects/trees.js'
 import type { Repository } from '../../git/repository/repository.js'
 import { ancestorsOf, parentOf, type TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
-import { readLineage } from '../store/lineage.js'
 import { branchTip, isUnborn } from '../store/unborn.js'
 
 /** What one side of a merge touches. */
@@ -33,7 +32,7 @@ export async function forecastMerge(project: Project, sides: MergeSides): Promis
 
 /** What a landing would merge onto: the accepted head, or the commit that it would first adopt. */
 export async function treeToLandOn(project: Project, branch: string): Promise<string> {
-  const { head, onBranch } = readLineage(project, branch)!
+  const { head, onBranch } = project.lineages.get(branch)!
   const tip = branchTip(project.repository, branch)
   if (!tip || isUnborn(tip) || [onBranch.commit, head.commit].includes(tip)) return head.tree
   const { tree } = await readCommit(project.repository, tip)

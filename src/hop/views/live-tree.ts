@@ -5,9 +5,6 @@ import { freeze } from '../attempts/freeze.js'
 import { worktreeOf } from '../attempts/workspace.js'
 import type { Project } from '../project.js'
 import type { Attempt } from '../store/attempts.js'
-import { shownTreeOf } from '../store/forgotten.js'
-import { getState } from '../store/states.js'
-import { workspaceRow } from '../store/worktrees.js'
 
 export interface Live {
   tree: string
@@ -16,8 +13,8 @@ export interface Live {
 }
 
 export async function liveTree(project: Project, attempt: Attempt): Promise<Live> {
-  const tree = shownTreeOf(project, getState(project, attempt.headId))
-  if (attempt.movingFrom || !workspaceRow(project, attempt.id)) return { tree, problem: null }
+  const tree = project.forgotten.shownTreeOf(project.states.get(attempt.headId))
+  if (attempt.movingFrom || !project.worktrees.ofAttempt(attempt.id)) return { tree, problem: null }
   const open = worktreeOf(project, attempt)
   if (!open) return { tree, problem: 'its workspace is missing or broken' }
   try {

@@ -1,7 +1,6 @@
 import type { Project } from '../project.js'
-import { type Prompt, promptsUpTo, promptText } from '../store/prompts.js'
+import type { Prompt } from '../store/prompts.js'
 import type { State } from '../store/state.js'
-import { edgeTarget, proposalBehind } from '../store/states.js'
 
 const LONGEST_LINE = 200
 
@@ -10,16 +9,17 @@ const LONGEST_LINE = 200
  * what was asked of the work that it carries over.
  */
 export function promptsBehind(project: Project, state: State): Prompt[] {
-  const source = edgeTarget(project, state.id, 'replays') ?? proposalBehind(project, state)
+  const source =
+    project.states.edgeTarget(state.id, 'replays') ?? project.states.proposalBehind(state)
   if (source) return promptsBehind(project, source)
 
-  const own = promptsUpTo(project, state)
-  const conflicted = own[0] && edgeTarget(project, own[0].id, 'reconciles')
+  const own = project.prompts.upTo(state)
+  const conflicted = own[0] && project.states.edgeTarget(own[0].id, 'reconciles')
   return conflicted ? [...promptsBehind(project, conflicted), ...own] : own
 }
 
 export function promptLine(project: Project, id: string): string {
-  return firstLine(promptText(project, id, LONGEST_LINE + 1) ?? '')
+  return firstLine(project.prompts.textOf(id, LONGEST_LINE + 1) ?? '')
 }
 
 export function firstLine(text: string): string {

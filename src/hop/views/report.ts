@@ -4,11 +4,9 @@ import type { TreePair } from '../../git/diff/patches.js'
 import { branchName } from '../../git/refs/branch-name.js'
 import { readHead } from '../../git/refs/read.js'
 import type { Project } from '../project.js'
-import { answerOf } from '../store/attempts.js'
 import type { Evidence } from '../store/evidence.js'
 import type { Prompt } from '../store/prompts.js'
 import type { State } from '../store/state.js'
-import { getState } from '../store/states.js'
 import { board, type BoardRow } from './board.js'
 import { type Check, evidenceOf } from './evidence.js'
 import { graph, type GraphNode } from './graph.js'
@@ -69,7 +67,7 @@ export async function report(
     for (const check of checks) {
       shared.evidence[check.id] ??= { ...check, output: shortened(check.output, 'output') }
     }
-    const answer = answerOf(project, state.attemptId)
+    const answer = project.attempts.answerOf(state.attemptId)
     if (answer) shared.answers[state.attemptId!] ??= shortened(answer, 'answer')
     const key = pair.join()
     if (pair[0] !== pair[1] && !pairs.has(key)) pairs.set(key, { pair, position: pairs.size })
@@ -89,7 +87,7 @@ export async function report(
     attempts: attempts.map(({ evidence, ...row }) => ({
       ...row,
       workspace: row.workspace && relative(root, row.workspace),
-      ...detailsOf(getState(project, row.attempt.headId), evidence, [row.baseTree, row.tree]),
+      ...detailsOf(project.states.get(row.attempt.headId), evidence, [row.baseTree, row.tree]),
     })),
     states: states.map((node) => ({
       ...node,

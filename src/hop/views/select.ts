@@ -6,10 +6,7 @@ import { selectAttempt, stateNamed } from '../attempts/select.js'
 import { targetBranch } from '../checkout/target-branch.js'
 import type { Project } from '../project.js'
 import type { Attempt } from '../store/attempts.js'
-import { shownTreeOf } from '../store/forgotten.js'
-import { readLineage } from '../store/lineage.js'
 import type { State } from '../store/state.js'
-import { getState } from '../store/states.js'
 
 /** The attempt of the caller's workspace or of HOP_STATE_ID, if there is one. */
 export function currentAttempt(project: Project): Attempt | undefined {
@@ -26,8 +23,8 @@ export function selectState(project: Project, typed: string | undefined): State 
   const state = stateNamed(project, typed)
   if (state) return state
   const attempt = typed === undefined ? currentAttempt(project) : selectAttempt(project, typed)
-  if (attempt) return getState(project, attempt.headId)
-  const lineage = readLineage(project, targetBranch(project))
+  if (attempt) return project.states.get(attempt.headId)
+  const lineage = project.lineages.get(targetBranch(project))
   if (lineage) return lineage.head
   throw new CommandError('unknown_state', 'nothing has been accepted on this branch', {
     next: "name a state; 'git hop history --all' lists them",
@@ -52,10 +49,10 @@ export function callersWorktree({ caller, repository }: Project): Location {
 
 /** The tree that a state's changes are counted from. */
 export function baseTreeOf(project: Project, { baseId, tree }: State): string {
-  return baseId ? getState(project, baseId).tree : tree
+  return baseId ? project.states.get(baseId).tree : tree
 }
 
 /** The two trees between which a state's changes are shown. */
 export function shownChangeOf(project: Project, state: State): TreePair {
-  return [baseTreeOf(project, state), shownTreeOf(project, state)]
+  return [baseTreeOf(project, state), project.forgotten.shownTreeOf(state)]
 }

@@ -1,11 +1,8 @@
 import { type FileChange, fileChanges } from '../../git/diff/patches.js'
 import type { Project } from '../project.js'
-import { answerOf } from '../store/attempts.js'
-import { isForgotten } from '../store/forgotten.js'
 import type { Prompt } from '../store/prompts.js'
 import type { Proof } from '../store/proof-format.js'
 import type { EdgeType } from '../store/state.js'
-import { edgesTo, proofOf } from '../store/states.js'
 import { type Entry, entryOf } from './entries.js'
 import { type Check, evidenceOf } from './evidence.js'
 import { promptsBehind } from './prompts.js'
@@ -33,12 +30,12 @@ export async function stateDetail(
   const [files] = await fileChanges(project.repository, [shownChangeOf(project, state)])
   return {
     state: entryOf(project, state),
-    later: edgesTo(project, state.id),
+    later: project.states.edgesTo(state.id),
     prompts: promptsBehind(project, state),
-    answer: answerOf(project, state.attemptId),
+    answer: project.attempts.answerOf(state.attemptId),
     files: files!,
-    forgotten: isForgotten(project, state),
+    forgotten: project.forgotten.has(state),
     evidence: evidenceOf(project, state),
-    proof: proofOf(project, state.id) ?? null,
+    proof: project.states.proofOf(state.id) ?? null,
   }
 }

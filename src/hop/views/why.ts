@@ -12,10 +12,8 @@ import { pathFromText, pathText } from '../../system/tree-path.js'
 import { rootEdits } from '../checkout/edits.js'
 import type { Project } from '../project.js'
 import type { Attempt } from '../store/attempts.js'
-import { readCheckedOut, readLineage } from '../store/lineage.js'
 import type { Prompt } from '../store/prompts.js'
 import type { State } from '../store/state.js'
-import { findState, getState } from '../store/states.js'
 import { type Entry, entryOf } from './entries.js'
 import { type Check, evidenceOf } from './evidence.js'
 import { promptsBehind } from './prompts.js'
@@ -83,9 +81,9 @@ function linesOf(file: string, typed: string): string[] {
 
 /** The commit that the root's file comes from, while the branch has yet to receive it. */
 async function landedAheadOfBranch(project: Project, path: string): Promise<string | undefined> {
-  const checkedOut = readCheckedOut(project)
+  const checkedOut = project.lineages.checkedOut()
   const { ref, commit } = readHead(project.repository)
-  const onBranch = checkedOut?.branch === ref ? readLineage(project, ref)?.onBranch : undefined
+  const onBranch = checkedOut?.branch === ref ? project.lineages.get(ref)?.onBranch : undefined
   if (onBranch?.commit !== commit || checkedOut?.commit === commit) return undefined
   return (await rootEdits(project)).includes(path) ? undefined : checkedOut?.commit
 }
@@ -103,7 +101,7 @@ async function reasonFor(project: Project, blamed: Blamed, attempt?: Attempt): P
   const trailer = (name: string): string | null =>
     [...message.matchAll(new RegExp(`^${name}: (.+)$`, 'gm'))].at(-1)?.[1] ?? null
   // The trailer survives a rebase, which the commit's id does not.
-  const landing = findState(project, trailer('Hop-State'))
+  const landing = project.states.find(trailer('Hop-State'))
   const state = landing ?? (attempt && (await ownWork(project, attempt, commit)))
   return {
     ...blamed,
@@ -119,7 +117,7 @@ async function ownWork(
   { baseId, headId }: Attempt,
   commit: string | null,
 ): Promise<State | undefined> {
-  const base = getState(project, baseId).commit
+  const base = project.states.get(baseId).commit
   const isOlder = commit && (await isAncestor(project.repository, commit, base))
-  return isOlder ? undefined : getState(project, headId)
+  return isOlder ? undefined : project.states.get(headId)
 }

@@ -2,14 +2,13 @@
 import type { Config } from '../../git/repository/config.js'
 import { CommandError } from '../../system/errors.js'
 import type { Project } from '../project.js'
-import { unfinishedAttempts } from '../store/attempts.js'
 
 const PORTS_EACH = 10
 const LAST_PORT = 65_535
 
 /** Call it in the transaction that inserts the attempt. */
 export function freePort(project: Project): number {
-  const taken = unfinishedAttempts(project).sort((a, b) => a.port - b.port)
+  const taken = project.attempts.unfinished().sort((a, b) => a.port - b.port)
   let port = firstPort(project.config) + PORTS_EACH
   for (const other of taken) {
     if (Math.abs(other.port - port) < PORTS_EACH) port = other.port + PORTS_EACH

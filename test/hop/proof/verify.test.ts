@@ -3,7 +3,6 @@ import { writePrivateCommit } from '../../../src/git/objects/commits.js'
 import { editTree, treeChanges } from '../../../src/git/objects/trees.js'
 import { makeProof } from '../../../src/hop/proof/proof.js'
 import { verify, verifyCommit } from '../../../src/hop/proof/verify.js'
-import { edgesOf, getState, proofOf } from '../../../src/hop/store/states.js'
 import { digestOf } from '../../../src/hop/store/state.js'
 import {
   assertRefused,
@@ -21,7 +20,7 @@ t.test('a candidate holds what its input accounts for, and nothing else', async 
   const honest = repo.hop('accept', id).state
   const project = await projectOf(repo)
   const { repository } = project
-  const proof = proofOf(project, honest.id)
+  const proof = project.states.proofOf(honest.id)
   const check = (claim) => verify(project, head.branch, head, claim)
   const blob = (spec) => ({ mode: 0o100644, oid: repo.git('rev-parse', spec) })
   const verified = await check(proof)
@@ -62,7 +61,7 @@ t.test('a candidate holds what its input accounts for, and nothing else', async 
   ]) {
     await t.rejects(check(forged(change)), { code: 'unauthorized_input' }, JSON.stringify(change))
   }
-  const parents = [head.commit, getState(project, id).commit]
+  const parents = [head.commit, project.states.get(id).commit]
   const stowaway = await writePrivateCommit(repository, {
     tree: honest.tree,
     parents,
@@ -97,8 +96,8 @@ t.test('what is smuggled into a stored proposal is exit 24, even under a new dig
   for (const [, tree] of trees) {
     database.run('UPDATE states SET tree = ? WHERE id = ?', tree, id)
     assertRefused(t, repo.json('hop', 'land', id), 'unauthorized_input', 24)
-    const proof = { ...proofOf(project, id), tree }
-    const digest = digestOf(getState(project, id), edgesOf(project, id), proof)
+    const proof = { ...project.states.proofOf(id), tree }
+    const digest = digestOf(project.states.get(id), project.states.edgesOf(id), proof)
     database.run('UPDATE proofs SET body = ? WHERE state_id = ?', JSON.stringify(proof), id)
     database.run('UPDATE states SET digest = ? WHERE id = ?', digest, id)
     assertRefused(t, repo.json('hop', 'land', id), 'manifest_mismatch', 24)
@@ -124,7 +123,7 @@ t.test('what is smuggled into the commit is exit 24', async (t) => {
 t.test("a proposal's proof lists every kind of change", async (t) => {
   const { repo } = setUp(t)
   const { id } = propose(repo, 'mv a renamed; chmod +x b; ln -sf b c')
-  const proof = proofOf(await projectOf(repo), id)
+  const proof = await projectOf(repo).states.proofOf(id)
   const oid = (spec) => repo.git('rev-parse', spec)
   t.match(proof, {
     version: 1,

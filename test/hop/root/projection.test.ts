@@ -2,7 +2,6 @@
 import fs from 'node:fs'
 import t from 'tap'
 import { projectHead } from '../../../src/hop/checkout/projection.js'
-import { readLineage } from '../../../src/hop/store/lineage.js'
 import {
   assertRefused,
   assertSettled,
@@ -76,7 +75,7 @@ for (const [reason, [script, wayOut, status]] of Object.entries(BREAKS)) {
 t.test('head_moved, beforehand', async (t) => {
   const { repo, another } = ready(t)
   const project = await projectOf(repo)
-  const lineage = readLineage(project, 'refs/heads/main')
+  const lineage = project.lineages.get('refs/heads/main')
   repo.hop('accept', another)
   const before = snapshot(repo)
   const error = await projectHead(project, lineage).catch((error) => error)

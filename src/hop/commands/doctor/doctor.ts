@@ -12,7 +12,6 @@ import {
   recordsFolder,
   requireWriteAccess,
 } from '../../project.js'
-import { countStates } from '../../store/states.js'
 import { damaged, examineDatabase, examineFolder } from './database.js'
 import { type Examination, type Finding, type Repairable, RUN_REPAIR } from './finding.js'
 import { examineMirror, examinePins } from './refs.js'
@@ -56,7 +55,7 @@ export async function doctor(host: Host, { repair = false } = {}): Promise<Diagn
       record(repair ? await repairAll(project, examine, found, diagnosis.repaired) : found)
       if (found.some(({ code }) => code === 'database_damaged')) throw unhealthy(diagnosis)
     }
-    diagnosis.states = countStates(project)
+    diagnosis.states = project.states.count()
   } catch (error) {
     if (errorCode(error) !== 'database_damaged') throw error
     const { message } = toCommandError((error as Error).cause)

@@ -6,16 +6,14 @@ import { plural } from '../../../system/wording.js'
 import { mirrorHead } from '../../landing/catch-up.js'
 import { withAcceptanceLock, withHopLock } from '../../locks.js'
 import type { Project } from '../../project.js'
-import { isForgotten } from '../../store/forgotten.js'
-import { ACCEPTED_REF, lineageInRoot } from '../../store/lineage.js'
+import { ACCEPTED_REF } from '../../store/lineage.js'
 import { PREFIXES, stateRef } from '../../store/state.js'
-import { allStates, findState } from '../../store/states.js'
 import { note, problem, type Repairable } from './finding.js'
 
 export async function examinePins(project: Project): Promise<Repairable[]> {
   const { repository } = project
   // A state is pinned before it is stored, so reading the states first misses no pin.
-  const states = allStates(project)
+  const states = project.states.all()
   const pins = await listRefs(repository, stateRef(''))
   const commits = states.map(({ commit }) => commit)
   const absent = await absentObjects(repository, commits)
@@ -25,7 +23,7 @@ export async function examinePins(project: Project): Promise<Repairable[]> {
     const ref = stateRef(id)
     const pinned = pins.get(ref)
     pins.delete(ref)
-    if (isForgotten(project, state)) continue
+    if (project.forgotten.has(state)) continue
     if (absent.has(commit)) {
       const message = `'${ref}' names a commit that is gone, which stops 'git gc' and 'git fetch'`
       if (pinned === commit)
@@ -46,7 +44,7 @@ export async function examinePins(project: Project): Promise<Repairable[]> {
 export function examineMirror(project: Project): Promise<Repairable[]> {
   const { repository } = project
   return withHopLock(project, 'accept', async () => {
-    const head = lineageInRoot(project)?.head
+    const head = project.lineages.inRoot()?.head
     const mirrored = readRef(repository, ACCEPTED_REF)
     if (!head || mirrored === head.commit) return []
     if (await isOfAnotherWorktree(project, mirrored)) return []
@@ -62,6 +60,6 @@ async function isOfAnotherWorktree(project: Project, commit: string | null): Pro
   return [...pins].some(([ref, pinned]) => {
     const id = ref.slice(stateRef('').length)
     const isAccepted = pinned === commit && id.startsWith(PREFIXES.accepted)
-    return isAccepted && !findState(project, id)
+    return isAccepted && !project.states.find(id)
   })
 }

@@ -4,11 +4,6 @@ import { catchUp, importUserCommits } from '../../landing/catch-up.js'
 import { interruption } from '../../landing/interrupted.js'
 import { withAcceptanceLock, withHopLock } from '../../locks.js'
 import type { Project } from '../../project.js'
-import { audit } from '../../store/audit.js'
-import { notOnBranch, readCheckedOut } from '../../store/lineage.js'
-import { clearPending, readPending } from '../../store/pending.js'
-import { addPendingReplays } from '../../store/pending-replays.js'
-import { getState } from '../../store/states.js'
 import { problem, type Repairable } from './finding.js'
 
 /** Obstacles that pass, or that the user can remove. The interrupted work waits for them. */
@@ -18,7 +13,9 @@ const WORTH_WAITING_FOR =
 export function examineRoot(project: Project): Promise<Repairable[]> {
   // With the lock, a landing that is under way is not taken for one that was killed.
   return withHopLock(project, 'accept', () => {
-    const what = readCheckedOut(project) ? interruption(project) : 'the set-up was interrupted'
+    const what = project.lineages.checkedOut()
+      ? interruption(project)
+      : 'the set-up was interrupted'
     return what ? [problem('interrupted', what, () => finishOrLeave(project))] : []
   })
 }
@@ -36,14 +33,17 @@ async function finishOrLeave(project: Project): Promise<void> {
 
 /** Leaves the files and the user's commits as they are. What was accepted stays accepted. */
 function giveUp(project: Project, reason: string): void {
-  const projection = readPending(project, 'projection')
-  const kind = readPending(project, 'rewrite') || !projection ? 'rewrite' : 'projection'
+  const projection = project.pending.get('projection')
+  const kind = project.pending.get('rewrite') || !projection ? 'rewrite' : 'projection'
   if (projection && reason === 'stale_index_commit') {
     // The user's commit reverted the landings by accident, so they are replayed on top of it.
-    const [onBranch, head] = [getState(project, projection.from), getState(project, projection.to)]
+    const [onBranch, head] = [
+      project.states.get(projection.from),
+      project.states.get(projection.to),
+    ]
     const branch = head.branch!
-    addPendingReplays(project, branch, notOnBranch(project, { branch, head, onBranch }))
+    project.replays.add(branch, project.lineages.notOnBranch({ branch, head, onBranch }))
   }
-  clearPending(project, kind)
-  audit(project, 'root.abandoned', null, { kind, reason })
+  project.pending.clear(kind)
+  project.audit.add('root.abandoned', null, { kind, reason })
 }

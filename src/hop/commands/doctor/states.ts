@@ -15,12 +15,8 @@ import { quoteList } from '../../../system/wording.js'
 import type { Project } from '../../project.js'
 import { requireAuthority } from '../../proof/authority.js'
 import { manifestErrors, mergeByGit } from '../../proof/verify.js'
-import { unfinishedAttempts } from '../../store/attempts.js'
-import { isForgotten } from '../../store/forgotten.js'
-import { branchesBehind, isAcceptedHead, notOnBranch, readLineage } from '../../store/lineage.js'
 import type { Proof } from '../../store/proof-format.js'
 import type { State } from '../../store/state.js'
-import { allStates, digestHolds, getState, proofOf } from '../../store/states.js'
 import { note, problem, type Repairable } from './finding.js'
 
 /** Bounds the memory that proofs take, and the number of times that Git is started. */
@@ -30,7 +26,7 @@ const DISTRUST =
   'do not land or undo it; restore hop.db from a backup, or move it away to start anew'
 
 export async function examineStates(project: Project): Promise<Repairable[]> {
-  const states = allStates(project)
+  const states = project.states.all()
   const found: Repairable[] = []
   const isSound = soundnessTest(project.repository)
   for (let start = 0; start < states.length; start += BATCH) {
@@ -51,15 +47,17 @@ async function examineBatch(
   const isHere = ({ commit, tree }: State): boolean => !absent.has(commit) && !absent.has(tree)
   const missing = await missingBelow(
     repository,
-    states.filter((state) => isHere(state) && !isForgotten(project, state)).map(({ tree }) => tree),
+    states
+      .filter((state) => isHere(state) && !project.forgotten.has(state))
+      .map(({ tree }) => tree),
   )
 
   const proven: [State, Proof][] = []
   for (const state of states) {
-    const proof = proofOf(project, state.id)
-    if (!digestHolds(project, state, proof)) {
+    const proof = project.states.proofOf(state.id)
+    if (!project.states.digestHolds(state, proof)) {
       found.push(problem('digest_mismatch', `'${state.id}' is not as it was stored`, DISTRUST))
-    } else if (isForgotten(project, state)) {
+    } else if (project.forgotten.has(state)) {
       continue
     } else if (!isHere(state)) {
       found.push(lost(project, state, 'its commit or tree'))
@@ -117,7 +115,7 @@ async function examineProof(
   proof: Proof,
   changes: GitChange[],
 ): Promise<Repairable | undefined> {
-  const base = state.baseId ? getState(project, state.baseId) : undefined
+  const base = state.baseId ? project.states.get(state.baseId) : undefined
   if (proof.tree !== state.tree || proof.baseTree !== (base ?? state).tree) {
     return disproven(state, 'it is about other trees')
   }
@@ -157,12 +155,12 @@ function lost(project: Project, state: State, what: string): Repairable {
 
 /** What the user can do about a state's lost objects. Undefined if no unfinished work needs it. */
 function adviceForLoss(project: Project, { id }: State): string | undefined {
-  const waiting = branchesBehind(project).flatMap((branch) =>
-    notOnBranch(project, readLineage(project, branch)!),
-  )
+  const waiting = project.lineages
+    .branchesBehind()
+    .flatMap((branch) => project.lineages.notOnBranch(project.lineages.get(branch)!))
   if (waiting.some((state) => state.id === id))
     return "run 'git hop sync', which makes its commit anew"
-  const attempt = unfinishedAttempts(project).find(({ headId }) => headId === id)
+  const attempt = project.attempts.unfinished().find(({ headId }) => headId === id)
   if (attempt) return `save the workspace's files, and run 'git hop cancel ${attempt.id}'`
-  return isAcceptedHead(project, id) ? "run 'git fsck', and mend the branch" : undefined
+  return project.lineages.isHead(id) ? "run 'git fsck', and mend the branch" : undefined
 }

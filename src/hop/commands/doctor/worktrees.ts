@@ -3,8 +3,8 @@ import { join } from 'node:path'
 import { pathsIn } from '../../../system/folder.js'
 import { worktreeOf } from '../../attempts/workspace.js'
 import type { Project } from '../../project.js'
-import { getAttempt, isUnfinished } from '../../store/attempts.js'
-import { allWorktrees, type PooledWorktree } from '../../store/worktrees.js'
+import { isUnfinished } from '../../store/attempts.js'
+import type { PooledWorktree } from '../../store/worktrees.js'
 import { folderOfHome, homeFor } from '../../workspaces/pool/home.js'
 import { findUnlinked, relink } from '../../workspaces/pool/ownership.js'
 import { FOLDERS, openWorktree, pathOf, tryHold } from '../../workspaces/pool/pooled-worktree.js'
@@ -18,7 +18,7 @@ export function examineWorktrees(project: Project): Repairable[] {
       Object.values(FOLDERS).map((name) => join(folderOfHome(project, home), name)),
     )
     .flatMap(pathsIn)
-  const rows = allWorktrees(project)
+  const rows = project.worktrees.all()
   const known = new Set(rows.map((row) => pathOf(project, row)))
   const next = "save what you need of it, delete it, and run 'git worktree prune'"
   const unknown = folders
@@ -42,7 +42,7 @@ function examineWorktree(project: Project, row: PooledWorktree): Repairable | un
     const message = `the unused tree '${path}' is incomplete`
     return note('tree_leftover', message, () => retireIfFree(project, row))
   }
-  const attempt = getAttempt(project, row.attemptId)
+  const attempt = project.attempts.get(row.attemptId)
   if (!worktreeOf(project, attempt)) {
     const message = `the workspace '${path}' of '${attempt.id}' is missing or broken`
     if (!isUnfinished(attempt)) return note('workspace_broken', message, "run 'git hop gc --all'")

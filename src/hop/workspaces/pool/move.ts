@@ -13,7 +13,6 @@ import { planCheckout } from '../../checkout/files/from-git.js'
 import { toGitChanges } from '../../checkout/files/to-git.js'
 import { statusOf } from '../../checkout/files/worktree.js'
 import type { Project } from '../../project.js'
-import { updateWorktreeUnsynced } from '../../store/worktrees.js'
 import { isLockFile } from '../dependency-files.js'
 import type { OpenWorktree } from './pooled-worktree.js'
 import { clearOut, setAside } from './trash.js'
@@ -126,7 +125,7 @@ function recordPosition(
 ): void {
   detachHead(open.repository, to.head)
   const outdated = changes.some(({ path, after }) => isLockFile(path) || isGitlink(after))
-  updateWorktreeUnsynced(project, open.row, {
+  project.worktrees.updateUnsynced(open.row, {
     tree: to.tree,
     setup: outdated ? null : open.row.setup,
   })

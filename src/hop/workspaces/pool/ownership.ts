@@ -8,7 +8,7 @@ import { writeDurably } from '../../../system/durable.js'
 import { pathsIn } from '../../../system/folder.js'
 import { readText } from '../../../system/stamp.js'
 import { ownerFile, type Project, ROOT_POINTER } from '../../project.js'
-import { type PooledWorktree, setHome } from '../../store/worktrees.js'
+import type { PooledWorktree } from '../../store/worktrees.js'
 import { folderOfHome } from './home.js'
 import { gitDirOf, pathOf, privateFolderOf } from './pooled-worktree.js'
 
@@ -66,5 +66,5 @@ export function relink(project: Project, row: PooledWorktree, home: string | nul
   for (const file of pathsIn(path)) if (/\/\.git\.\d+\.hop-tmp$/.test(file)) rmSync(file)
   relinkWorktree(project.repository, row.name, path)
   claim(project, { ...row, home })
-  if (home !== row.home) setHome(project, row, home)
+  if (home !== row.home) project.worktrees.setHome(row, home)
 }

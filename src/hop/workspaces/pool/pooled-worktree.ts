@@ -8,7 +8,7 @@ import type { Lock } from '../../../system/lock.js'
 import type { Worktree } from '../../checkout/files/worktree.js'
 import { tryHopLock } from '../../locks.js'
 import type { Project } from '../../project.js'
-import { findWorktree, type PooledWorktree, workspaceRow } from '../../store/worktrees.js'
+import type { PooledWorktree } from '../../store/worktrees.js'
 import { folderOfHome } from './home.js'
 
 export const FOLDERS = {
@@ -40,7 +40,7 @@ export function gitDirOf({ repository }: Project, { name }: PooledWorktree): str
 /** Locks a worktree unless an attempt or a process holds it, and reads its row again. */
 export function tryHold(project: Project, row: PooledWorktree): Lock | undefined {
   const lock = tryHopLock(project, row.name)
-  const now = lock && findWorktree(project, row.name)
+  const now = lock && project.worktrees.find(row.name)
   if (now && !now.attemptId) {
     Object.assign(row, now)
     return lock
@@ -65,6 +65,6 @@ export function openWorktree(project: Project, row: PooledWorktree): OpenWorktre
 
 /** Null once the attempt is parked, or has given its workspace back. */
 export function workspacePath(project: Project, attemptId: string): string | null {
-  const row = workspaceRow(project, attemptId)
+  const row = project.worktrees.ofAttempt(attemptId)
   return row ? pathOf(project, row) : null
 }

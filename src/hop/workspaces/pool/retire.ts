@@ -4,11 +4,7 @@ import { unregisterWorktree } from '../../../git/worktrees.js'
 import { removeAll } from '../../checkout/files/folders.js'
 import { lockFile, withHopLock } from '../../locks.js'
 import type { Project } from '../../project.js'
-import {
-  deleteWorktreeRow,
-  type PooledWorktree,
-  updateWorktreeUnsynced,
-} from '../../store/worktrees.js'
+import type { PooledWorktree } from '../../store/worktrees.js'
 import { removeStrays } from './move.js'
 import { belongsToAnother } from './ownership.js'
 import { openWorktree, pathOf, privateFolderOf, tryHold } from './pooled-worktree.js'
@@ -37,10 +33,10 @@ export async function retireWorktree(project: Project, row: PooledWorktree): Pro
 export async function deleteWorktree(project: Project, row: PooledWorktree): Promise<void> {
   if (!existsSync(project.folder)) return
   const path = pathOf(project, row)
-  updateWorktreeUnsynced(project, row, { tree: null })
+  project.worktrees.updateUnsynced(row, { tree: null })
   await project.statusReader.forget(path)
   if (!belongsToAnother(project, row)) [path, privateFolderOf(project, row)].forEach(removeAll)
   await withHopLock(project, 'worktrees', () => unregisterWorktree(project.repository, row.name))
-  deleteWorktreeRow(project, row)
+  project.worktrees.delete(row)
   rmSync(lockFile(project, row.name), { force: true })
 }

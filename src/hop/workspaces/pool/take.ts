@@ -17,14 +17,7 @@ import { changesAttributes } from '../../checkout/files/from-git.js'
 import { learnCheckout } from '../../checkout/files/new-checkout.js'
 import { lockFile, withHopLock } from '../../locks.js'
 import { type Project, requireWriteAccess } from '../../project.js'
-import {
-  allWorktrees,
-  findWorktree,
-  insertWorktree,
-  type PooledWorktree,
-  updateWorktreeUnsynced,
-  type WorktreeKind,
-} from '../../store/worktrees.js'
+import type { PooledWorktree, WorktreeKind } from '../../store/worktrees.js'
 import { ensureHome, homeFor } from './home.js'
 import { type Position, resetWorktree } from './move.js'
 import { claim } from './ownership.js'
@@ -77,7 +70,7 @@ export function retakeWorkspace(
   const kind = 'workspace'
   const isVacant =
     name !== null &&
-    !findWorktree(project, name) &&
+    !project.worktrees.find(name) &&
     !existsSync(pathOf(project, { name, kind, home: homeFor(project, kind) }))
   return isVacant ? createWorktree(project, kind, to, name) : takeWorktree(project, kind, to)
 }
@@ -85,9 +78,9 @@ export function retakeWorkspace(
 /** Those that no attempt holds, the most recently used first. */
 export function freeWorktrees(project: Project, kind: WorktreeKind): PooledWorktree[] {
   const home = homeFor(project, kind)
-  return allWorktrees(project).filter(
-    (row) => row.kind === kind && row.home === home && !row.attemptId,
-  )
+  return project.worktrees
+    .all()
+    .filter((row) => row.kind === kind && row.home === home && !row.attemptId)
 }
 
 export function whyBusy(
@@ -111,7 +104,7 @@ export async function createWorktree(
   const lock = await acquireLock(lockFile(project, name))
   try {
     // With the row first, whatever a kill leaves behind is found and removed later.
-    insertWorktree(project, row)
+    project.worktrees.insert(row)
     await withHopLock(project, 'worktrees', () =>
       addWorktree(project.repository, pathOf(project, row), to.head),
     )
@@ -120,7 +113,7 @@ export async function createWorktree(
     await populateWorktree(open.repository, to.tree)
     saveIndex(open, to.tree)
     await learnCheckout(open, to.tree)
-    updateWorktreeUnsynced(project, row, { tree: to.tree })
+    project.worktrees.updateUnsynced(row, { tree: to.tree })
     return { open, lock }
   } catch (error) {
     await deleteWorktree(project, row).finally(lock.release)

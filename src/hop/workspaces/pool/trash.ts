@@ -20,8 +20,8 @@ import {
 import { statPath } from '../../../worktree/files/read-entry.js'
 import { childrenOf, pruneEmpty, removeAll } from '../../checkout/files/folders.js'
 import type { Project } from '../../project.js'
-import { attemptsStartingWith, isUnfinished } from '../../store/attempts.js'
-import { copiedPaths, formerHomes, type PooledWorktree } from '../../store/worktrees.js'
+import { isUnfinished } from '../../store/attempts.js'
+import { copiedPaths, type PooledWorktree } from '../../store/worktrees.js'
 import { copyPath } from '../copy.js'
 import { folderOfHome } from './home.js'
 import { belongsToAnother } from './ownership.js'
@@ -147,7 +147,7 @@ export function restoreFromTrash(project: Project, row: PooledWorktree, attemptI
     if (!there || isCopy) renameSync(onDisk(bin, path), onDisk(root, path))
     else if (there.isDirectory()) for (const child of childrenOf(bin, path)) restore(bin, child)
   }
-  const homes = new Set([row.home, null, ...formerHomes(project)])
+  const homes = new Set([row.home, null, ...project.worktrees.formerHomes()])
   const [newest] = [...homes]
     .flatMap((home) => binsIn(project, home))
     .filter((bin) => basename(bin).includes(parkedLabel(attemptId)))
@@ -172,7 +172,7 @@ export function restoreFromTrash(project: Project, row: PooledWorktree, attemptI
 export function emptyTrash(project: Project, home: string | null, all: boolean): string[] {
   const due = binsIn(project, home).filter((bin) => {
     const attemptId = /-(AT_\w+)-/.exec(basename(bin))?.[1]
-    const [attempt] = attemptId ? attemptsStartingWith(project, attemptId) : []
+    const [attempt] = attemptId ? project.attempts.startingWith(attemptId) : []
     if (attemptId && (!attempt || isUnfinished(attempt))) return false
     return (all && attempt) || thrownAt(bin) < Date.now() - KEPT_FOR_MS
   })

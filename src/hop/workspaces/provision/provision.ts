@@ -4,10 +4,10 @@ import { entryAt } from '../../../git/objects/trees.js'
 import { onDisk, type TreePath } from '../../../system/tree-path.js'
 import { statusOf } from '../../checkout/files/worktree.js'
 import type { Project } from '../../project.js'
-import { copiedPaths, updateWorktree } from '../../store/worktrees.js'
+import { copiedPaths } from '../../store/worktrees.js'
+import { copyPath, makeParents } from '../copy.js'
 import type { OpenWorktree } from '../pool/pooled-worktree.js'
 import type { Taken } from '../pool/take.js'
-import { copyPath, makeParents } from '../copy.js'
 import { includedFiles } from './included.js'
 import { copyNodeModules, dropNodeModules, moduleFolders, type Source } from './node-modules.js'
 import { readRootStatus, type RootStatus } from './root-status.js'
@@ -77,7 +77,7 @@ async function copyIn(
 
   // The copies are recorded before they are made, so that no crash can let a secret into a state.
   const copiedFiles = JSON.stringify([...files, ...folders])
-  if (copiedFiles !== open.row.copiedFiles) updateWorktree(project, open.row, { copiedFiles })
+  if (copiedFiles !== open.row.copiedFiles) project.worktrees.update(open.row, { copiedFiles })
   for (const path of files) {
     if (makeParents(to, path) && !lstatSync(onDisk(to, path), { throwIfNoEntry: false })) {
       copyPath({ from, to }, path)

@@ -3,7 +3,6 @@ import type { Environment } from '../../../git/repository/discovery.js'
 import { CommandError } from '../../../system/errors.js'
 import type { Project } from '../../project.js'
 import { commandDigest } from '../../store/evidence.js'
-import { updateWorktree } from '../../store/worktrees.js'
 import type { OpenWorktree } from '../pool/pooled-worktree.js'
 import { type OutputListener, runCaptured } from './captured-run.js'
 
@@ -33,6 +32,6 @@ export async function runSetupIfDue(
       data: { exitCode, output },
     })
   }
-  updateWorktree(project, open.row, { setup: digest })
+  project.worktrees.update(open.row, { setup: digest })
   return true
 }
