@@ -174,3 +174,19 @@ t.test(
     t.equal(await read(), 'a')
   },
 )
+
+t.test('an answer comes whatever GIT_FLUSH says', { timeout: 10_000 }, async (t) => {
+  const repo = new Sandbox(t, { env: { ...SETUPS.git, GIT_FLUSH: '0' } }).repo({ a: 'a' })
+  const adapter = await adapterFor(open(repo))
+  t.equal(await adapter.write('blob', Buffer.from('a')), repo.git('rev-parse', 'HEAD:a'))
+})
+
+t.test('a batch process writes again what gc has pruned from a pack', async (t) => {
+  const repo = new Sandbox(t, { env: SETUPS.git }).repo({ a: 'a' })
+  const adapter = await adapterFor(open(repo))
+  repo.sh('printf b > b; git add b; git gc -q')
+  const oid = await adapter.write('blob', Buffer.from('b'))
+  repo.sh('git rm -qf b; git gc -q --prune=now')
+  await adapter.write('blob', Buffer.from('b'))
+  t.equal(repo.run('git', ['cat-file', 'blob', oid]).stdout, 'b')
+})

@@ -3,6 +3,7 @@
 // minute, or with this process. It runs in `/`, so it never counts as a user of a workspace.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import type { Socket } from 'node:net'
+import { stampOf } from '../../system/stamp.js'
 import type { Environment } from '../repository/discovery.js'
 import { gitFailure, gitMissing } from '../repository/run-sync.js'
 
@@ -22,12 +23,15 @@ export const oneLine: AnswerLength = (start) => start.indexOf('\n') + 1 || undef
 
 export class BatchProcess {
   private child: ChildProcessWithoutNullStreams | undefined
+  private packsAtStart = ''
   private idleTimer: NodeJS.Timeout | undefined
   private readonly waiting: Request[] = []
 
   constructor(
     private readonly args: string[],
     private readonly env: Environment,
+    /** Git remembers which objects its packs hold, so a change here calls for a new process. */
+    private readonly packFolder: string,
     private readonly answerLength = oneLine,
   ) {}
 
@@ -37,12 +41,14 @@ export class BatchProcess {
   }
 
   private send(request: Request): void {
+    if (this.waiting.length === 0 && this.packsAtStart !== stampOf(this.packFolder)) this.stop()
     this.child ??= this.start()
     if (this.waiting.push(request) === 1) this.setBusy(true)
     this.child.stdin.write(request.input)
   }
 
   private start(): ChildProcessWithoutNullStreams {
+    this.packsAtStart = stampOf(this.packFolder)
     const child = spawn('git', this.args, { cwd: '/', env: this.env })
     let stderr = ''
     let spawnFailure: Error | undefined

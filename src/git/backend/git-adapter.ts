@@ -23,11 +23,13 @@ export function gitAdapter({ commonDir, env: callers }: Repository): Adapter {
     ...callers,
     ...NO_FETCHING,
     GIT_DIR: commonDir,
+    // With 0, `hash-object` would keep its answer back for ever.
+    GIT_FLUSH: '1',
     GIT_NO_REPLACE_OBJECTS: '1',
     LC_ALL: 'C',
   }
   const batch = (args: string[], answerLength?: AnswerLength): BatchProcess =>
-    new BatchProcess([...SMALL_MAPS, ...args], env, answerLength)
+    new BatchProcess([...SMALL_MAPS, ...args], env, `${commonDir}/objects/pack`, answerLength)
   const hashObject = ['hash-object', '-w', '--no-filters', '--stdin-paths']
   const reader = batch(['cat-file', '--batch'], headerAndContent)
   const writers = {
