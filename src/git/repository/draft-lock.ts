@@ -51,11 +51,10 @@ export class DraftLock {
 
   /** Removes the draft, and the lock if it is ours. Also clears what a killed process left. */
   release(): void {
-    const draft = fs.lstatSync(this.draft, { throwIfNoEntry: false })
-    if (!draft) return
+    const inode = inodeOf(this.draft)
+    if (inode === undefined) return
     if (this.isMarked()) for (const file of [this.copy, this.path]) fs.rmSync(file, { force: true })
-    else if (fs.lstatSync(this.path, { throwIfNoEntry: false })?.ino === draft.ino)
-      fs.rmSync(this.path)
+    else if (inodeOf(this.path) === inode) fs.rmSync(this.path)
     fs.rmSync(this.draft, { force: true })
   }
 
@@ -79,6 +78,11 @@ export class DraftLock {
     const size = fs.lstatSync(this.path, { throwIfNoEntry: false })?.size
     return size === Buffer.byteLength(mark) && readText(this.path) === mark
   }
+}
+
+/** A bigint, since as plain numbers two large inodes can be equal. */
+function inodeOf(file: string): bigint | undefined {
+  return fs.lstatSync(file, { bigint: true, throwIfNoEntry: false })?.ino
 }
 
 /** Makes a hard link. False if the disk has none. */
