@@ -2,10 +2,10 @@
 import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { syncTogether, writeDurably } from '../system/durable.js'
-import { unlessAbsent } from '../system/errors.js'
+import { CommandError, errorCode, unlessAbsent } from '../system/errors.js'
 import { readIfPresent } from '../system/stamp.js'
 import { type Location, repositoryAt } from './repository/discovery.js'
-import type { Repository } from './repository/repository.js'
+import { gitDirAsSpelled, type Repository, SPELLING_FILE } from './repository/repository.js'
 import { gitFileMode, makeGitFolder, writeGitFile } from './repository/permissions.js'
 import { gitSyncIn, keepsRefsInFiles, type RefsLocation } from './repository/ref-storage.js'
 import { PRIVATE_REF_SETTINGS } from './repository/run-sync.js'
@@ -14,6 +14,7 @@ import { WHOLE_INDEX } from './index/scratch-index.js'
 
 /** What a new worktree takes over from the one that it is made from. */
 export const INHERITED = ['info/sparse-checkout', 'config.worktree']
+const NO_SUCH_WORKTREE = 'no-such-worktree'
 const KEY_ABSENT = 5
 const HEAD_OF_REFTABLE = 'ref: refs/heads/.invalid\n'
 
@@ -22,6 +23,7 @@ const HEAD_OF_REFTABLE = 'ref: refs/heads/.invalid\n'
  * way, `git worktree add` leaves an entry that stops `git gc` and `git fsck`.
  */
 export async function addWorktree(from: Repository, path: string, commit: string): Promise<void> {
+  requireOneMount(from)
   const [entry, draft] = [entryOf(from, basename(path)), draftOf(from, basename(path))]
   // Not recursive, so that this cannot bring back a repository that has just been deleted.
   for (const folder of [dirname(path), path]) if (!existsSync(folder)) mkdirSync(folder)
@@ -43,10 +45,33 @@ export async function addWorktree(from: Repository, path: string, commit: string
   for (const key of config in files ? ['core.bare', 'core.worktree'] : []) {
     await git(from, ['config', '--file', config, '--unset-all', key], { expect: [KEY_ABSENT] })
   }
+  rememberSpelling(from, draft)
   await syncTogether([...Object.keys(files), `${path}/.git`])
   // Only now, since `git gc` removes `worktrees` while it is empty.
   makeGitFolder(from, dirname(entry))
   renameSync(draft, entry)
+}
+
+/** Lets commands in the worktree whose Git folder is `entry` see `from`'s settings as its caller does. */
+export function rememberSpelling(from: Repository, entry: string): void {
+  const [file, spelled] = [join(entry, SPELLING_FILE), gitDirAsSpelled(from)]
+  rmSync(file, { force: true })
+  if (spelled !== from.gitDir) writeGitFile(from, file, spelled)
+}
+
+/** Refuses where an entry cannot be renamed into place, or out of it. Writes nothing. */
+export function requireOneMount(location: Location): void {
+  try {
+    // Linux compares the two mounts before it finds that there is no such file.
+    renameSync(draftOf(location, NO_SUCH_WORKTREE), entryOf(location, NO_SUCH_WORKTREE))
+  } catch (cause) {
+    if (errorCode(cause) !== 'EXDEV') return
+    const message = `'${location.commonDir}/worktrees' is mounted apart from the folder that holds it`
+    throw new CommandError('no_access', message, {
+      next: "run the command outside the sandbox: in Claude Code, add 'git hop *' to sandbox.excludedCommands",
+      cause,
+    })
+  }
 }
 
 /** Lays out an entry as gitrepository-layout and reftable describe it, and has Git write its HEAD. */
@@ -72,9 +97,10 @@ export async function populateWorktree(worktree: Repository, tree: string): Prom
 
 /** Makes Git forget a worktree. Unlike `git worktree prune`, this touches no other. */
 export function unregisterWorktree(location: Location, name: string): void {
-  const draft = draftOf(location, name)
+  const [entry, draft] = [entryOf(location, name), draftOf(location, name)]
+  if (existsSync(entry)) requireOneMount(location)
   rmSync(draft, { recursive: true, force: true })
-  unlessAbsent(() => renameSync(entryOf(location, name), draft))
+  if (existsSync(entry)) unlessAbsent(() => renameSync(entry, draft))
   rmSync(draft, { recursive: true, force: true })
 }
 

@@ -1,4 +1,5 @@
 // Both commands work wherever Git does, and read its settings as it does.
+import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import { syncBuiltinESMExports } from 'node:module'
 import { userInfo } from 'node:os'
@@ -15,6 +16,9 @@ import { type Place, Sandbox } from '../support/sandbox.js'
 
 const NEWER_GIT = process.env.HOP_TEST_FSMONITOR_GIT
 const needsNewerGit = { skip: !NEWER_GIT && 'needs a newer Git' }
+const needsMounts = {
+  skip: spawnSync('unshare', ['-m', 'true']).status !== 0 && 'needs mount namespaces',
+}
 const open = (repo: Place) => openRepository({ cwd: repo.root, env: repo.env })
 
 function setUp(t, { env = {}, name = 'repo', newer = false, server = false } = {}) {
@@ -143,6 +147,31 @@ t.test('includeIf matches the path through a symlink', async (t) => {
   const linked = `${repo.env.HOME}/work/repo`
   land(repo.cd(linked).withEnv({ PWD: linked }), 'echo 1 > x')
   t.equal(repo.git('log', '-1', '--format=%ae %ce'), 'work@example.com work@example.com')
+})
+
+for (const workspaceRoot of ['../workspaces', '.hop']) {
+  t.test(`includeIf still matches from a workspace in ${workspaceRoot}`, async (t) => {
+    const repo = setUp(t, { name: 'data/repo' })
+    repo.sh(`ln -s "$(dirname "$PWD")" ~/work; git config -f ~/.work user.email work@example.com
+      git config --global 'includeIf.gitdir:~/work/.path' ~/.work
+      git config hop.workspaceRoot ${workspaceRoot}
+      cd ~/work/repo; cd "$(git hop begin task)"; mkdir d; cd d; echo 1 > x
+      git hop land --summary 'Do a task'`)
+    t.equal(repo.git('log', '-1', '--format=%ae %ce'), 'work@example.com work@example.com')
+  })
+}
+
+t.test('with .git/worktrees mounted apart, the refusal has a way out', needsMounts, async (t) => {
+  const repo = setUp(t)
+  repo.hop('begin', 'a task')
+  const listing = () => repo.sh('ls .git .git/worktrees ../repo.hop/workspaces')
+  const before = listing()
+  const script = 'mount --bind .git/worktrees .git/worktrees; git hop --json begin another'
+  t.match(JSON.parse(repo.run('unshare', ['-m', 'sh', '-ec', script]).stdout), {
+    error: { code: 'no_access', next: /sandbox\.excludedCommands/ },
+  })
+  t.equal(listing(), before)
+  t.equal(repo.json('hop', 'doctor').status, 0)
 })
 
 t.test('the reference-transaction hook hears of the branch, and of no private ref', async (t) => {

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync, statSync } from 'node:fs'
-import { dirname, isAbsolute, relative } from 'node:path'
+import { basename, dirname, isAbsolute, relative } from 'node:path'
 import { CommandError } from '../../system/errors.js'
 import { Recent } from '../../system/recent.js'
 import { readIfPresent, readText, stampOf } from '../../system/stamp.js'
@@ -32,6 +32,9 @@ const SELECTS_A_REPOSITORY = [
   'GIT_PREFIX',
   'GIT_CONFIG',
 ]
+
+/** In a workspace's Git folder: `gitDirAsSpelled` for the checkout that it was made from. */
+export const SPELLING_FILE = 'hop-spelling'
 
 const answers = new Recent<string>(64)
 
@@ -71,13 +74,16 @@ export function usesSha256(location: Location): boolean {
 
 /**
  * The Git folder by the path through which the user's shell reached it, symlinks and all. Git matches
- * `includeIf "gitdir:..."` against that path too.
+ * `includeIf "gitdir:..."` against that path too. A shell that has moved on to a workspace no longer
+ * shows that path, so the workspace remembers it.
  */
-export function gitDirAsSpelled({ root, gitDir, env: { PWD } }: Repository): string {
-  if (!PWD || !isAbsolute(PWD) || `${PWD}/`.startsWith(`${root}/`)) return gitDir
-  for (let folder = PWD; folder !== '/'; folder = dirname(folder)) {
-    const dotGit = `${folder}/.git`
-    if (existsSync(dotGit) && realpathSync.native(dotGit) === gitDir) return dotGit
+export function gitDirAsSpelled({ root, gitDir, commonDir, env: { PWD } }: Repository): string {
+  if (!PWD || !isAbsolute(PWD)) return gitDir
+  if (`${PWD}/`.startsWith(`${root}/`) && !PWD.startsWith(`${root}/.hop/`)) return gitDir
+  for (let folder = PWD; folder !== dirname(folder); folder = dirname(folder)) {
+    const remembered = readIfPresent(`${commonDir}/worktrees/${basename(folder)}/${SPELLING_FILE}`)
+    const spelled = remembered?.toString() ?? `${folder}/.git`
+    if (existsSync(spelled) && realpathSync.native(spelled) === gitDir) return spelled
   }
   return gitDir
 }
