@@ -181,12 +181,14 @@ t.test('an answer comes whatever GIT_FLUSH says', { timeout: 10_000 }, async (t)
   t.equal(await adapter.write('blob', Buffer.from('a')), repo.git('rev-parse', 'HEAD:a'))
 })
 
-t.test('a batch process writes again what gc has pruned from a pack', async (t) => {
-  const repo = new Sandbox(t, { env: SETUPS.git }).repo({ a: 'a' })
-  const adapter = await adapterFor(open(repo))
-  repo.sh('printf b > b; git add b; git gc -q')
-  const oid = await adapter.write('blob', Buffer.from('b'))
-  repo.sh('git rm -qf b; git gc -q --prune=now')
-  await adapter.write('blob', Buffer.from('b'))
-  t.equal(repo.run('git', ['cat-file', 'blob', oid]).stdout, 'b')
-})
+for (const name of ['git', 'nodegit']) {
+  t.test(`${name}: what gc has pruned from a pack is written again`, async (t) => {
+    const repo = new Sandbox(t, { env: name === 'git' ? SETUPS.git : {} }).repo({ a: 'a' })
+    const write = async () => (await adapterFor(open(repo))).write('blob', Buffer.from('b'))
+    repo.sh('printf b > b; git add b; git gc -q')
+    const oid = await write()
+    repo.sh('git rm -qf b; git gc -q --prune=now')
+    await write()
+    t.equal(repo.run('git', ['cat-file', 'blob', oid]).stdout, 'b')
+  })
+}

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import t from 'tap'
-import { EMPTY_TREE } from '../../src/git/objects/entry.js'
+import { SHA_1 } from '../../src/git/repository/object-format.js'
 import { openRepository } from '../../src/git/repository/repository.js'
 import { diffTrees, listTree } from '../../src/git/diff/tree-listing.js'
 import { editTree, entryAt, leafAt, treeChanges } from '../../src/git/objects/trees.js'
@@ -20,7 +20,7 @@ t.test('edited trees are the ones that Git writes, and compare as Git compares t
   const gitlink = fc.constant({ mode: 0o160000, oid: '1'.repeat(40) })
   const listings = fc.array(fc.tuple(path, fc.oneof(entry, entry, gitlink)), { maxLength: 8 })
 
-  let tree = EMPTY_TREE
+  let tree = SHA_1.emptyTree
   for (const listing of fc.sample(listings, { seed: 3, numRuns: 40 })) {
     const records = listing.map(([path, { mode, oid }]) => `${mode.toString(8)} ${oid}\t${path}\0`)
     const script = 'git read-tree --empty; git update-index -z --index-info; git write-tree'

@@ -13,7 +13,6 @@ const CONTENTS = 'find . | sort; find . -type f | sort | xargs -r cksum'
 
 for (const [where, setUp, commands, message] of [
   ['outside a repository', 'true', ALL, /not in a Git working tree/],
-  ['in a SHA-256 repository', 'git init -q --object-format=sha256', ALL, /uses SHA-256/],
   ['before any checkpoint', 'git init -q', ALL.slice(0, 7), /there is no checkpoint/],
   ['with an unknown id', 'git init -q; git hyperion snapshot', ALL.slice(0, 7), /'ckpt_unknown'/],
 ] as const) {

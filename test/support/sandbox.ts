@@ -6,6 +6,12 @@ import { dirname, join } from 'node:path'
 
 export const packageRoot = join(import.meta.dirname, '..', '..')
 
+/** With HOP_TEST_VARIANT, test/variants.test.ts runs other test files in one of these. */
+export const VARIANTS = {
+  'the git backend': { HOP_BACKEND: 'git' },
+  'SHA-256 and reftable': { GIT_DEFAULT_HASH: 'sha256', GIT_DEFAULT_REF_FORMAT: 'reftable' },
+}
+
 export interface Ran {
   status: number | null
   stdout: string
@@ -26,6 +32,7 @@ export class Sandbox {
       GIT_CONFIG_NOSYSTEM: '1',
       LC_ALL: 'C.UTF-8',
       ...(server ? {} : { HOP_SERVER: 'off' }),
+      ...VARIANTS[process.env.HOP_TEST_VARIANT],
       ...env,
     }
     fs.writeFileSync(

@@ -33,6 +33,7 @@ export const doctorCommand = defineCommand({
       ...done,
       `${plural(checkpoints, 'checkpoint')}, all whole`,
       `change source: ${changeSource ?? 'none yet'}`,
+      `backend: ${data.backend.name}, because ${safe(data.backend.reason)}`,
       `disk use: ${byteSize(diskBytes)}`,
       ...(leftovers > 0
         ? [`${plural(leftovers, 'leftover')} of crashes, for 'git hyperion gc'`]

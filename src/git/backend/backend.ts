@@ -28,8 +28,9 @@ export async function describeBackend(repository: Repository): Promise<Omit<Back
 /** One for all of a repository's worktrees. */
 function backendFor(repository: Repository): Promise<Backend> {
   const { commonDir, env } = repository
-  // A repository that is made anew at the same path, or given alternates, needs opening again.
-  const stamps = ['config', 'objects/info/alternates'].map((file) =>
+  // A repository that is made anew at the same path, or given alternates, needs opening again. So
+  // does one whose packs have changed: libgit2 would not write again an object that was pruned.
+  const stamps = ['config', 'objects/info/alternates', 'objects/pack'].map((file) =>
     stampOf(`${commonDir}/${file}`),
   )
   const key = [commonDir, env.HOP_BACKEND, ...stamps].join()

@@ -1,6 +1,5 @@
 // What Git's trees and indexes hold.
 import type { TreePath } from '../../system/tree-path.js'
-import { SHA_1 } from '../repository/object-format.js'
 
 export const GitMode = {
   tree: 0o040000,
@@ -21,10 +20,6 @@ export interface GitChange {
   before: GitEntry | undefined
   after: GitEntry | undefined
 }
-
-export const EMPTY_TREE = SHA_1.emptyTree
-/** The id with which Git says that there is nothing. */
-export const NO_OBJECT = SHA_1.noObject
 
 export function isGitlink(entry: GitEntry | undefined): boolean {
   return entry?.mode === GitMode.gitlink

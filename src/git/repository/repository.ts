@@ -68,10 +68,6 @@ export function objectFormatOf({ commonDir, env = process.env }: RefsLocation): 
   return answers.get(file + stampOf(file), ask) === SHA_256.name ? SHA_256 : SHA_1
 }
 
-export function usesSha256(location: Location): boolean {
-  return objectFormatOf(location) === SHA_256
-}
-
 /**
  * The Git folder by the path through which the user's shell reached it, symlinks and all. Git matches
  * `includeIf "gitdir:..."` against that path too. A shell that has moved on to a workspace no longer
@@ -89,17 +85,11 @@ export function gitDirAsSpelled({ root, gitDir, commonDir, env: { PWD } }: Repos
 }
 
 function refuseUnsupported(location: RefsLocation): void {
-  const refuse = (what: string, next: string): never => {
-    const message = `the repository at '${location.root}' ${what}, which is not supported`
-    throw new CommandError('unsupported_repository', message, { next })
-  }
-  if (objectFormatOf(location) !== SHA_1)
-    refuse('uses SHA-256 object ids', 'use a SHA-1 repository')
   if (keepsRefsInFiles(location) || existsSync(`${location.commonDir}/reftable/tables.list`)) return
-  refuse(
-    'keeps its refs outside its Git folder',
-    "use a clone of it: 'git clone' keeps them inside",
-  )
+  const message = `the repository at '${location.root}' keeps its refs outside its Git folder, which is not supported`
+  throw new CommandError('unsupported_repository', message, {
+    next: "use a clone of it: 'git clone' keeps them inside",
+  })
 }
 
 /**

@@ -141,7 +141,11 @@ t.test('one spare is made in the background, and the next begin takes it', async
   const { repo } = setUp(t, files)
   const spares = () => sql(repo, 'SELECT name FROM trees WHERE attempt_id IS NULL AND tree NOTNULL')
   begin(repo)
-  await until(async () => spares().length > 0 && !(await findUsers())(repo.root))
+  // Only then is the database opened, since this process would count as a user of the root.
+  await until(
+    async () =>
+      repo.git('worktree', 'list').split('\n').length > 2 && !(await findUsers())(repo.root),
+  )
   const [spare, ...others] = spares()
   t.same(others, [])
   repo.git('config', 'hop.spare', 'false')

@@ -1,13 +1,13 @@
 // Removes worktrees from the pool.
 import { existsSync, rmSync } from 'node:fs'
-import { unregisterWorktree } from '../../../git/worktrees.js'
+import { requireOneMount, unregisterWorktree } from '../../../git/worktrees.js'
 import { removeAll } from '../../checkout/files/folders.js'
 import { lockFile, withHopLock } from '../../locks.js'
 import type { Project } from '../../project.js'
 import type { PooledWorktree } from '../../store/worktrees.js'
 import { removeStrays } from './move.js'
 import { belongsToAnother } from './ownership.js'
-import { openWorktree, pathOf, privateFolderOf, tryHold } from './pooled-worktree.js'
+import { gitDirOf, openWorktree, pathOf, privateFolderOf, tryHold } from './pooled-worktree.js'
 import { trashWhole } from './trash.js'
 
 /** Removes a worktree, unless an attempt or a process holds it. */
@@ -33,6 +33,7 @@ export async function retireWorktree(project: Project, row: PooledWorktree): Pro
 export async function deleteWorktree(project: Project, row: PooledWorktree): Promise<void> {
   if (!existsSync(project.folder)) return
   const path = pathOf(project, row)
+  if (existsSync(gitDirOf(project, row))) requireOneMount(project.repository)
   project.worktrees.updateUnsynced(row, { tree: null })
   await project.statusReader.forget(path)
   if (!belongsToAnother(project, row)) [path, privateFolderOf(project, row)].forEach(removeAll)

@@ -8,6 +8,7 @@ import {
   INHERITED,
   isWorktreeLocked,
   populateWorktree,
+  rememberSpelling,
 } from '../../../git/worktrees.js'
 import { newId } from '../../../system/ids.js'
 import { acquireLock, type Lock } from '../../../system/lock.js'
@@ -136,6 +137,7 @@ async function reuse(
     const changes = await treeChanges(project.repository, savedIndexTree(open)!, to.tree)
     if (changesAttributes(changes)) return undefined
     await resetWorktree(project, open, to)
+    rememberSpelling(project.repository, open.repository.gitDir)
     return open
   } catch {
     // The worktree is given up. If the fault lay elsewhere, making a new one will report it.
