@@ -2,7 +2,7 @@
 import { lazy } from '../system/lazy.js'
 import { parentOf, pathText } from '../system/tree-path.js'
 import { type Change, type Entry, hasContent, isDotGit, isFile } from '../worktree/files/entry.js'
-import { lookAt } from '../worktree/files/read-entry.js'
+import { readPath } from '../worktree/files/read-entry.js'
 import type { Coverage, CoverageSettings } from '../worktree/ignore/coverage.js'
 import type { Hyperion } from './context.js'
 import { updateJournal } from './journals.js'
@@ -31,7 +31,7 @@ export async function compareWithTree(
     ({ before, after }) => hasContent(before) && after?.kind === 'oversize',
   )
   for (const { path } of grown) {
-    const seen = lookAt(repository.root, path, { format: store.format })
+    const seen = readPath(repository.root, path, { format: store.format })
     if (hasContent(seen)) statCache.set(path, seen)
   }
   return { changes: grown.length > 0 ? await statCache.changesFrom(baseline) : changes, justRead }

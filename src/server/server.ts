@@ -13,7 +13,7 @@ import { stopIfCancelled, withScope } from '../system/command-scope.js'
 import { tryLock } from '../system/lock.js'
 import { packageFile } from '../system/package.js'
 import { hasEnded, ifVisible } from '../system/proc.js'
-import { stampOf } from '../system/stamp.js'
+import { statStamp } from '../system/stamp.js'
 import { LocalStatusReader } from '../worktree/status/local-status.js'
 import { watchedTrees } from '../worktree/status/tree-pool.js'
 import type { Address } from './address.js'
@@ -155,12 +155,12 @@ class Server {
   private async tick(): Promise<void> {
     if (this.working.size > 0 || this.isLeaving) return
     const quiet = Date.now() - this.lastUsed
-    const isReachable = this.pidFileIsOurs() && stampOf(`${this.address.stem}.sock`)
+    const isReachable = this.pidFileIsOurs() && statStamp(`${this.address.stem}.sock`)
     if (quiet > LEAVE_AFTER_MS || !isReachable || this.isObsolete()) return this.leave()
     if (quiet > TICK_MS / 2) releaseMemory()
     if (quiet < (SCAN_AFTER_MS[this.timesScanned] ?? Infinity)) return
     this.timesScanned++
-    await watchedTrees.tend()
+    await watchedTrees.doIdleWork()
   }
 
   /** Makes way for another server at once, finishes what is under way, and exits. */
@@ -189,7 +189,7 @@ function hasHigherPriority(pid: number): boolean {
 }
 
 function stampOfBuild(): string {
-  return stampOf(packageFile('dist', 'lib', 'main.cjs'))
+  return statStamp(packageFile('dist', 'lib', 'main.cjs'))
 }
 
 /**

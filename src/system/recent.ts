@@ -1,5 +1,5 @@
 /** A cache that keeps the values most recently asked for. */
-export class Recent<Value> {
+export class LruCache<Value> {
   private readonly values = new Map<string, Value>()
 
   constructor(private readonly most: number) {}

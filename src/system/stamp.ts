@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs'
 import { unlessAbsent } from './errors.js'
 
 /** A cache key from the stat data of a file that Git replaces whole; empty if it is absent. */
-export function stampOf(file: string | Buffer): string {
+export function statStamp(file: string | Buffer): string {
   const stats = unlessAbsent(() => statSync(file, { throwIfNoEntry: false }))
   return stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : ''
 }

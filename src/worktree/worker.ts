@@ -1,7 +1,7 @@
 // The entry point of a worker thread, which does its share of a scan.
 
 import { parentPort, workerData } from 'node:worker_threads'
-import { readShare, type ReadWork, statShare, type StatWork } from './status/threads.js'
+import { readClaimedPaths, type ReadJob, statClaimedPaths, type StatJob } from './status/threads.js'
 
-const work = workerData as ReadWork | StatWork
-parentPort!.postMessage(work.job === 'read' ? readShare(work) : statShare(work))
+const work = workerData as ReadJob | StatJob
+parentPort!.postMessage(work.job === 'read' ? readClaimedPaths(work) : statClaimedPaths(work))

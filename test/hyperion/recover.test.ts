@@ -1,5 +1,5 @@
 import t from 'tap'
-import { blobId } from '../../src/git/objects/blob-id.js'
+import { blobId } from '../../src/git/repository/object-format.js'
 import { open, setUp, sql, stateOf } from '../support/hyperion.js'
 import type { Place } from '../support/sandbox.js'
 

@@ -24,7 +24,7 @@ for (const [what, file, added, fault] of [
   [
     'an import between the engines',
     'src/hop/project.ts',
-    "import '../hyperion/session.js'",
+    "import '../hyperion/open.js'",
     /^'hop' may not import 'hyperion'/,
   ],
   [

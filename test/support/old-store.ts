@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import { join } from 'node:path'
-import { blobId } from '../../src/git/objects/blob-id.js'
+import { blobId } from '../../src/git/repository/object-format.js'
 import { withDatabase } from '../torture/harness/interrupted.js'
 import type { Place } from './sandbox.js'
 

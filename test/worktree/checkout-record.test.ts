@@ -1,9 +1,9 @@
 import fs from 'node:fs'
 import t from 'tap'
 import { repositoryAt } from '../../src/git/repository/discovery.js'
-import { enterCheckout } from '../../src/worktree/status/checkout-record.js'
+import { loadCheckoutRecord } from '../../src/worktree/status/checkout-record.js'
 import { StatCache } from '../../src/worktree/status/stat-cache.js'
-import { statPath, stillAsSeen } from '../../src/worktree/files/read-entry.js'
+import { statPath, matchesStat } from '../../src/worktree/files/read-entry.js'
 import { begin, treeByGit } from '../support/attempts.js'
 import { setUp } from '../support/landing.js'
 
@@ -24,10 +24,10 @@ function newWorkspace(t, files: Record<string, string> = FILES) {
 t.test("the record proves a new workspace's files without reading them", async (t) => {
   const { ws, location } = newWorkspace(t)
   const statCache = new StatCache()
-  enterCheckout(statCache, location)
+  loadCheckoutRecord(statCache, location)
   const proven: string[] = []
   statCache.forEach((path, seen) => {
-    if (stillAsSeen(seen, statPath(ws.root, path)!)) proven.push(`${seen.oid} ${path}`)
+    if (matchesStat(seen, statPath(ws.root, path)!)) proven.push(`${seen.oid} ${path}`)
   })
   const tracked = ws.git('ls-files', '--format=%(objectname) %(path)').split('\n')
   t.same(proven.sort(), tracked.sort())

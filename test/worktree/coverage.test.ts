@@ -5,7 +5,7 @@ import t from 'tap'
 import { repositoryAt } from '../../src/git/repository/discovery.js'
 import { pathFromText, ROOT } from '../../src/system/tree-path.js'
 import { Coverage } from '../../src/worktree/ignore/coverage.js'
-import { learnDirectory } from '../../src/worktree/status/live-rules.js'
+import { readDirectoryRules } from '../../src/worktree/status/live-rules.js'
 import { runs } from '../support/random-edits.js'
 import { Sandbox } from '../support/sandbox.js'
 
@@ -79,12 +79,12 @@ for (const ignoreCase of [false, true]) {
     const limits = { track: [], skip: [], maxFileSize: 0, entersRepositories: true }
     const coverage = new Coverage({ settings: { ...limits, ignoreCase, globalExcludes } })
     const top = repositoryAt(repo.root)!
-    learnDirectory(coverage, top, ROOT)
+    readDirectoryRules(coverage, top, ROOT)
     for (const [n, texts] of samples.entries()) {
       for (const at of DIRECTORIES) fs.mkdirSync(repo.path(`${n}/${at}`))
       for (const [level, at] of RULED.entries()) {
         repo.write({ [`${n}/${at}.gitignore`]: texts[level] })
-        learnDirectory(coverage, top, pathFromText(`${n}/${at}`.slice(0, -1)))
+        readDirectoryRules(coverage, top, pathFromText(`${n}/${at}`.slice(0, -1)))
       }
     }
 

@@ -1,7 +1,7 @@
 // Chooses the adapter: nodegit wherever it loads and can handle the repository, else Git.
 import { CommandError, UsageError } from '../../system/errors.js'
-import { Recent } from '../../system/recent.js'
-import { stampOf } from '../../system/stamp.js'
+import { LruCache } from '../../system/recent.js'
+import { statStamp } from '../../system/stamp.js'
 import type { Repository } from '../repository/repository.js'
 import type { Adapter } from './adapter.js'
 import { gitAdapter } from './git-adapter.js'
@@ -14,7 +14,7 @@ interface Backend {
   adapter: Adapter
 }
 
-const backends = new Recent<Promise<Backend>>(16)
+const backends = new LruCache<Promise<Backend>>(16)
 
 export async function adapterFor(repository: Repository): Promise<Adapter> {
   return (await backendFor(repository)).adapter
@@ -31,7 +31,7 @@ function backendFor(repository: Repository): Promise<Backend> {
   // A repository that is made anew at the same path, or given alternates, needs opening again. So
   // does one whose packs have changed: libgit2 would not write again an object that was pruned.
   const stamps = ['config', 'objects/info/alternates', 'objects/pack'].map((file) =>
-    stampOf(`${commonDir}/${file}`),
+    statStamp(`${commonDir}/${file}`),
   )
   const key = [commonDir, env.HOP_BACKEND, ...stamps].join()
   return backends.get(key, () => choose(repository))

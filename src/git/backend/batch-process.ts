@@ -3,7 +3,7 @@
 // minute, or with this process. It runs in `/`, so it never counts as a user of a workspace.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import type { Socket } from 'node:net'
-import { stampOf } from '../../system/stamp.js'
+import { statStamp } from '../../system/stamp.js'
 import type { Environment } from '../repository/discovery.js'
 import { gitFailure, gitMissing } from '../repository/run-sync.js'
 
@@ -41,14 +41,14 @@ export class BatchProcess {
   }
 
   private send(request: Request): void {
-    if (this.waiting.length === 0 && this.packsAtStart !== stampOf(this.packFolder)) this.stop()
+    if (this.waiting.length === 0 && this.packsAtStart !== statStamp(this.packFolder)) this.stop()
     this.child ??= this.start()
     if (this.waiting.push(request) === 1) this.setBusy(true)
     this.child.stdin.write(request.input)
   }
 
   private start(): ChildProcessWithoutNullStreams {
-    this.packsAtStart = stampOf(this.packFolder)
+    this.packsAtStart = statStamp(this.packFolder)
     const child = spawn('git', this.args, { cwd: '/', env: this.env })
     let stderr = ''
     let spawnFailure: Error | undefined

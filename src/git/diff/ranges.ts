@@ -1,6 +1,6 @@
 // Questions about two histories. Commits never change, so each answer is kept.
-import { Recent } from '../../system/recent.js'
-import { stampOf } from '../../system/stamp.js'
+import { LruCache } from '../../system/recent.js'
+import { statStamp } from '../../system/stamp.js'
 import type { Repository } from '../repository/repository.js'
 import { gitText } from '../repository/run.js'
 
@@ -10,7 +10,7 @@ export interface Divergence {
   behind: number
 }
 
-const answers = new Recent<string>(64)
+const answers = new LruCache<string>(64)
 
 export async function divergence(
   repository: Repository,
@@ -44,7 +44,9 @@ export async function mergeBase(
 
 async function revList(repository: Repository, args: string[]): Promise<string> {
   // The answer changes when a shallow clone is deepened.
-  const key = [repository.commonDir, stampOf(`${repository.commonDir}/shallow`), ...args].join(' ')
+  const key = [repository.commonDir, statStamp(`${repository.commonDir}/shallow`), ...args].join(
+    ' ',
+  )
   const text = answers.peek(key) ?? (await gitText(repository, ['rev-list', ...args, '--']))
   return answers.set(key, text)
 }

@@ -4,7 +4,7 @@ import { lstatSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { digest } from '../../system/digest.js'
 import { unlessAbsent } from '../../system/errors.js'
-import { Recent } from '../../system/recent.js'
+import { LruCache } from '../../system/recent.js'
 import { readIfPresent } from '../../system/stamp.js'
 import {
   ancestorsOf,
@@ -25,7 +25,7 @@ export const ATTRIBUTES_FILE = '.gitattributes'
 
 // `git grep` for the empty pattern prints every line of every file that matches a pathspec.
 const LIST_LINES = ['grep', '--no-recurse-submodules', '--no-color', '--text', '-e', '']
-const attributesByTree = new Recent<string>(8)
+const attributesByTree = new LruCache<string>(8)
 
 interface Conversion {
   /** A filter, `ident` or an encoding may change any byte, in both directions. */

@@ -2,13 +2,13 @@
 import { readFileSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { CommandError, errorCode } from '../../system/errors.js'
-import { Recent } from '../../system/recent.js'
-import { stampOf } from '../../system/stamp.js'
+import { LruCache } from '../../system/recent.js'
+import { statStamp } from '../../system/stamp.js'
 import type { Location } from '../repository/discovery.js'
 import { emptyIndex, IndexFile } from './index-file.js'
 import { decodeIndex } from './index-format.js'
 
-const cache = new Recent<{ stamp: string; index: IndexFile }>(16)
+const cache = new LruCache<{ stamp: string; index: IndexFile }>(16)
 
 export function indexFile({ gitDir }: Pick<Location, 'gitDir'>): string {
   return join(gitDir, 'index')
@@ -17,7 +17,7 @@ export function indexFile({ gitDir }: Pick<Location, 'gitDir'>): string {
 /** A worktree's real index; empty if there is none yet. The same object until the file changes. */
 export function readIndex(gitDir: string): IndexFile {
   const file = indexFile({ gitDir })
-  const stamp = stampOf(file)
+  const stamp = statStamp(file)
   let known = cache.peek(file)
   if (known?.stamp !== stamp) known = { stamp, index: stamp ? parseIndex(file) : emptyIndex() }
   return cache.set(file, known).index

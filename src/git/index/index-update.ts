@@ -1,31 +1,30 @@
 // Questions about the real index, and drafts of its next version. Git does both: it alone writes
 // split and sparse indexes, and keeps every flag and extension.
 import { existsSync } from 'node:fs'
-import { syncTogether } from '../../system/durable.js'
-import { Recent } from '../../system/recent.js'
-import { stampOf } from '../../system/stamp.js'
+import { LruCache } from '../../system/recent.js'
+import { statStamp } from '../../system/stamp.js'
 import type { TreePath } from '../../system/tree-path.js'
-import { isPartialClone, readConfig } from '../repository/config.js'
-import { ConversionRules } from './conversion.js'
 import { sameGitEntry } from '../objects/entry.js'
-import { extensionsOf } from './index-format.js'
-import { indexFile, parseIndex, readIndex } from './index-reader.js'
-import { draftOf, type LockOwner, startDraft } from './lock-file.js'
+import type { TreeEdit } from '../objects/trees.js'
+import { isPartialClone, readConfig } from '../repository/config.js'
+import { copyKeepingTime } from '../repository/draft-lock.js'
 import { objectFormatOf, type Repository } from '../repository/repository.js'
 import { git, type GitOptions, gitRecords, nulTerminated } from '../repository/run.js'
-import { copyKeepingTime } from '../repository/draft-lock.js'
+import { ConversionRules } from './conversion.js'
+import { extensionsOf } from './index-format.js'
+import { indexFile, parseIndex, readIndex } from './index-reader.js'
+import { type LockOwner, startDraft } from './lock-file.js'
 import { indexInfo } from './scratch-index.js'
-import type { TreeEdit } from '../objects/trees.js'
 
 // Git matches every entry against every pathspec, so past this a whole refresh is cheaper.
 const MOST_PATHSPECS = 50
 
-const answers = new Recent<TreePath[]>(16)
+const answers = new LruCache<TreePath[]>(16)
 
 /** The paths at which the index differs from `tree`. Asked again, it starts no process. */
 export async function stagedPaths(repository: Repository, tree: string): Promise<TreePath[]> {
   const file = indexFile(repository)
-  const key = [file, stampOf(file), tree].join()
+  const key = [file, statStamp(file), tree].join()
   const options = ['--cached', '--ita-invisible-in-index', '--ignore-submodules=none']
   const args = ['diff-index', ...options, '--name-only', '-z', tree, '--']
   return answers.set(key, answers.peek(key) ?? (await gitRecords(repository, args)))
@@ -43,15 +42,14 @@ export interface IndexEdits {
 
 /**
  * Writes the draft for `replaceIndex`: the index with these edits, and stat data for the edited
- * files. Returns the stamp of the index that it was made from.
+ * files.
  */
 export async function draftIndex(
   repository: Repository,
   owner: LockOwner,
   wanted: IndexEdits,
-): Promise<string> {
+): Promise<void> {
   const file = indexFile(repository)
-  const stamp = stampOf(file)
   // Git looks into other files too, where their stat data is too new to prove anything.
   const config = await readConfig(repository)
   const rules = new ConversionRules(repository, config)
@@ -60,14 +58,12 @@ export async function draftIndex(
     isPartialClone(config) || conversions.some(({ filters }) => filters) ? 'filters' : undefined
   const freshDraft = (): Draft => {
     const draft = startDraft(file, owner)
-    if (stamp) copyKeepingTime(file, draft)
+    if (existsSync(file)) copyKeepingTime(file, draft)
     return { file: draft, starts }
   }
   const isDone =
     isPlain(repository, wanted) && (await editFromDisk(repository, freshDraft(), wanted))
   if (!isDone) await editByIds(repository, freshDraft(), wanted)
-  await syncTogether([draftOf(file, owner)])
-  return stamp
 }
 
 /** Whether the edits set no flag, and the index is not sparse. */

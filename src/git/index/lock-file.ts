@@ -9,12 +9,6 @@ export function draftOf(file: string, owner: LockOwner): string {
   return `${file}.${owner}-draft`
 }
 
-/** Locks `file` with the draft as its next content. Undefined if someone else holds the lock. */
-export function lockWithDraft(file: string, owner: LockOwner): DraftLock | undefined {
-  const lock = new DraftLock(file, draftOf(file, owner))
-  return lock.take() ? lock : undefined
-}
-
 /** Clears what a killed command left, Git's own lock on the draft included. Returns the draft. */
 export function startDraft(file: string, owner: LockOwner): string {
   clearOwnLock(file, owner)

@@ -3,7 +3,7 @@
 import { chmodSync, renameSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { syncPath, TEMPORARY_SUFFIX } from '../../system/durable.js'
 import { RaceError } from '../../system/errors.js'
-import { stampOf } from '../../system/stamp.js'
+import { statStamp } from '../../system/stamp.js'
 import type { Location } from '../repository/discovery.js'
 import { awaitLock, copyKeepingTime, DraftLock, tryLink } from '../repository/draft-lock.js'
 import { gitFileMode } from '../repository/permissions.js'
@@ -35,12 +35,12 @@ export async function replaceIndex(
   for (let tries = 0; tries < MOST_TRIES; tries++) {
     const lock = new DraftLock(file, startDraft(file, owner))
     try {
-      const stamp = stampOf(file)
+      const stamp = statStamp(file)
       if ((await steps.writeDraft(lock.draft)) === false) return
       if (steps.durable) syncPath(lock.draft)
       await awaitLock(lock.path, () => lock.take())
       await steps.onceLocked?.()
-      if (stampOf(file) !== stamp) continue
+      if (statStamp(file) !== stamp) continue
       await steps.beforeRename?.(lock.draft)
       lock.commit()
       return steps.durable ? syncPath(location.gitDir) : undefined

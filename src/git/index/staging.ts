@@ -1,7 +1,6 @@
 // A worktree's whole index, as a tree and from one.
 import { existsSync } from 'node:fs'
-import type { RefusedError } from '../../system/errors.js'
-import { copyKeepingTime, lockHeld } from '../repository/draft-lock.js'
+import { copyKeepingTime } from '../repository/draft-lock.js'
 import type { Repository } from '../repository/repository.js'
 import { git, gitText } from '../repository/run.js'
 import { indexFile } from './index-reader.js'
@@ -36,8 +35,4 @@ export function stageTree(
       await amend?.(draft)
     },
   })
-}
-
-export function indexLocked(index: string): RefusedError {
-  return lockHeld(`${index}.lock`)
 }

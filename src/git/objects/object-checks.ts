@@ -3,8 +3,6 @@ import { objectSizes } from './blobs.js'
 import { openObjects } from './objects.js'
 import type { Repository } from '../repository/repository.js'
 
-export { missingBelow } from './blobs.js'
-
 /** Those of these objects that Git cannot find. */
 export async function absentObjects(
   repository: Repository,

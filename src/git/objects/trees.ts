@@ -1,13 +1,13 @@
 // Trees, read and written at a cost that follows the paths concerned. They are parsed
 // here because nodegit gives names as UTF-8, and a name may be any bytes.
-import { Recent } from '../../system/recent.js'
+import { LruCache } from '../../system/recent.js'
 import { byPath, childOf, ROOT, type TreePath } from '../../system/tree-path.js'
+import type { Directory, StoredDirectory } from '../backend/adapter.js'
+import { adapterFor } from '../backend/backend.js'
+import { formatOfId } from '../repository/object-format.js'
+import type { Repository } from '../repository/repository.js'
 import { type GitChange, type GitEntry, GitMode, sameGitEntry } from './entry.js'
 import { readObject } from './objects.js'
-import type { Repository } from '../repository/repository.js'
-import { formatOfId } from '../repository/object-format.js'
-import type { Directory } from '../backend/adapter.js'
-import { writeDirectory } from './tree-writer.js'
 
 /** What a path is to hold; undefined deletes it. A GitChange will do. */
 export interface TreeEdit {
@@ -15,7 +15,7 @@ export interface TreeEdit {
   after: GitEntry | undefined
 }
 
-const cache = new Recent<Promise<Directory>>(2000)
+const cache = new LruCache<Promise<Directory>>(2000)
 
 function readDirectory(repository: Repository, tree: string): Promise<Directory> {
   if (tree === formatOfId(tree).emptyTree) return Promise.resolve(new Map())
@@ -163,4 +163,13 @@ function parse(bytes: Buffer, idBytes: number): Directory {
     start = end + 1 + idBytes
   }
   return entries
+}
+
+/** Writes one directory as a tree object. `original` is a tree that `entries` differ little from. */
+export async function writeDirectory(
+  repository: Repository,
+  entries: Directory,
+  original?: StoredDirectory,
+): Promise<string> {
+  return (await adapterFor(repository)).writeTree(entries, original)
 }

@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { errorCode, isAbsence } from '../../system/errors.js'
-import { readIfPresent, readText, stampOf } from '../../system/stamp.js'
+import { readIfPresent, readText, statStamp } from '../../system/stamp.js'
 import { askAboutRefs, keepsRefsInFiles, type RefsLocation } from '../repository/ref-storage.js'
 
 export interface Head {
@@ -62,7 +62,7 @@ let packed = { stamp: '', bytes: Buffer.alloc(0) as Buffer }
 
 export function readPackedRef(commonDir: string, name: string): string | undefined {
   const file = join(commonDir, 'packed-refs')
-  const stamp = file + stampOf(file)
+  const stamp = file + statStamp(file)
   if (packed.stamp !== stamp) packed = { stamp, bytes: readIfPresent(file) ?? Buffer.alloc(0) }
   const end = packed.bytes.indexOf(` ${name}\n`)
   return end < 0

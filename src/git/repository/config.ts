@@ -3,8 +3,8 @@
 import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { UsageError } from '../../system/errors.js'
-import { Recent } from '../../system/recent.js'
-import { stampOf } from '../../system/stamp.js'
+import { LruCache } from '../../system/recent.js'
+import { statStamp } from '../../system/stamp.js'
 import { tableLists } from './ref-storage.js'
 import { gitDirAsSpelled, type Repository } from './repository.js'
 import { gitSync } from './run-sync.js'
@@ -95,7 +95,7 @@ interface Cached {
   stamps: string
 }
 
-const cache = new Recent<Cached>(64)
+const cache = new LruCache<Cached>(64)
 
 export async function readConfig(repository: Repository): Promise<Config> {
   const { env } = repository
@@ -166,7 +166,7 @@ function usualFiles(repository: Repository): string[] {
 }
 
 function stampsOf(files: string[]): string {
-  return files.map((file) => `${stampOf(file)};`).join('')
+  return files.map((file) => `${statStamp(file)};`).join('')
 }
 
 /** Section and name are case-blind; a subsection is not. */

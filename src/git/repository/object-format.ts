@@ -38,3 +38,13 @@ export function objectHasher(type: string, size: number, format: ObjectFormat): 
 export function matchesId(oid: string, type: string, bytes: Uint8Array): boolean {
   return objectHasher(type, bytes.length, formatOfId(oid)).update(bytes).digest('hex') === oid
 }
+
+/** The id that Git gives a blob of these bytes. */
+export function blobId(bytes: Uint8Array, format = SHA_1): string {
+  return blobHasher(bytes.length, format).update(bytes).digest('hex')
+}
+
+/** For a blob that arrives in pieces. */
+export function blobHasher(size: number, format = SHA_1): Hash {
+  return objectHasher('blob', size, format)
+}

@@ -1,7 +1,7 @@
 // Refs that are not kept as files, as with reftable. Git reads them, and its answers are kept until
 // the list of tables changes, as it does with every write.
 import { statSync } from 'node:fs'
-import { Recent } from '../../system/recent.js'
+import { LruCache } from '../../system/recent.js'
 import { readIfPresent } from '../../system/stamp.js'
 import type { Environment, Location } from './discovery.js'
 import { gitSync } from './run-sync.js'
@@ -9,7 +9,7 @@ import { gitSync } from './run-sync.js'
 /** A repository that was only found, such as a submodule, has no environment of its own. */
 export type RefsLocation = Location & { env?: Environment }
 
-const answers = new Recent<string>(256)
+const answers = new LruCache<string>(256)
 
 /** For any other storage, Git makes `refs/heads` a file, to keep older programs out. */
 export function keepsRefsInFiles({ commonDir }: Location): boolean {

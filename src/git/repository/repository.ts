@@ -1,8 +1,8 @@
 import { existsSync, realpathSync, statSync } from 'node:fs'
 import { basename, dirname, isAbsolute, relative } from 'node:path'
 import { CommandError } from '../../system/errors.js'
-import { Recent } from '../../system/recent.js'
-import { readIfPresent, readText, stampOf } from '../../system/stamp.js'
+import { LruCache } from '../../system/recent.js'
+import { readIfPresent, readText, statStamp } from '../../system/stamp.js'
 import { type Environment, type Location, locateRepository } from './discovery.js'
 import { type ObjectFormat, SHA_1, SHA_256 } from './object-format.js'
 import { keepsRefsInFiles, type RefsLocation } from './ref-storage.js'
@@ -36,7 +36,7 @@ const SELECTS_A_REPOSITORY = [
 /** In a workspace's Git folder: `gitDirAsSpelled` for the checkout that it was made from. */
 export const SPELLING_FILE = 'hop-spelling'
 
-const answers = new Recent<string>(64)
+const answers = new LruCache<string>(64)
 
 /** Finds the caller's repository, and refuses one that is not supported. Writes nothing. */
 export function openRepository({ cwd, env }: Caller): Repository {
@@ -65,7 +65,7 @@ export function objectFormatOf({ commonDir, env = process.env }: RefsLocation): 
   if (!/objectformat/i.test(readText(file) ?? '')) return SHA_1
   const ask = (): string =>
     gitSync(['config', '--file', file, 'extensions.objectformat'], env) ?? ''
-  return answers.get(file + stampOf(file), ask) === SHA_256.name ? SHA_256 : SHA_1
+  return answers.get(file + statStamp(file), ask) === SHA_256.name ? SHA_256 : SHA_1
 }
 
 /**
@@ -109,7 +109,7 @@ function needsGitToFindRoot({ root, gitDir }: Location): boolean {
 }
 
 function rootByGit({ root, gitDir }: Location, { cwd, env }: Caller): string {
-  const key = [root, gitDir, env.GIT_DIR, env.GIT_WORK_TREE, ...configFiles(gitDir).map(stampOf)]
+  const key = [root, gitDir, env.GIT_DIR, env.GIT_WORK_TREE, ...configFiles(gitDir).map(statStamp)]
   return answers.get(key.join(), () => {
     if (gitSync(['rev-parse', '--is-bare-repository'], env, cwd) === 'false')
       return gitSync(['rev-parse', '--show-toplevel'], env, cwd)!

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { indexFile } from '../../git/index/index-reader.js'
-import { indexLocked } from '../../git/index/staging.js'
+import { lockHeld } from '../../git/repository/draft-lock.js'
 import { operationUnderWay } from '../../git/repository/operation.js'
 import { RefusedError } from '../../system/errors.js'
 import type { Project } from '../project.js'
@@ -32,7 +32,7 @@ export async function rewriteWorkspace(
     })
   }
   const index = indexFile(open.repository)
-  if (existsSync(`${index}.lock`)) throw indexLocked(index)
+  if (existsSync(`${index}.lock`)) throw lockHeld(`${index}.lock`)
 
   const movingFrom = project.states.get(attempt.headId).tree
   const commit = base.id === attempt.baseId ? attempt.commit : base.commit

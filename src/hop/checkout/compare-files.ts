@@ -4,7 +4,7 @@ import { leafAt } from '../../git/objects/trees.js'
 import { objectFormatOf, type Repository } from '../../git/repository/repository.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Entry } from '../../worktree/files/entry.js'
-import { lookAt } from '../../worktree/files/read-entry.js'
+import { readPath } from '../../worktree/files/read-entry.js'
 import { misspelledAmong } from '../../worktree/files/spelling.js'
 import type { Project } from '../project.js'
 import { sparseTest } from './files/from-git.js'
@@ -52,7 +52,7 @@ export async function lookForChanges(
     const { path, after } = change
     const onDisk = misspelled.has(path)
       ? undefined
-      : lookAt(project.repository.root, path, { format })
+      : readPath(project.repository.root, path, { format })
     if (after && !onDisk && isLeftOut(change)) sparse.push(path)
     else observations.push({ path, expected: after, onDisk })
   }

@@ -6,7 +6,7 @@ import { readHead } from '../../git/refs/read.js'
 import { objectFormatOf } from '../../git/repository/repository.js'
 import { pathText } from '../../system/tree-path.js'
 import { hasContent } from '../../worktree/files/entry.js'
-import { lookAt } from '../../worktree/files/read-entry.js'
+import { readPath } from '../../worktree/files/read-entry.js'
 import type { Difference } from '../../worktree/status/status.js'
 import type { Project } from '../project.js'
 import { unbornCommit } from '../store/unborn.js'
@@ -34,7 +34,7 @@ export async function rootDifferences(project: Project, tree: string): Promise<D
     const { path, inTree, onDisk } = seen
     if (onDisk || (await leafAt(repository, await (head ??= treeOfHead(repository)), path)))
       return [seen]
-    const entry = lookAt(repository.root, path, { format: objectFormatOf(repository) })
+    const entry = readPath(repository.root, path, { format: objectFormatOf(repository) })
     if (hasContent(entry)) return [{ ...seen, onDisk: entry }]
     return isLeftOut({ path, before: undefined, after: inTree }) ? [] : [seen]
   }

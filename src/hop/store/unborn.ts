@@ -1,7 +1,7 @@
 // A branch with no commit still has a first accepted state. It holds the empty tree, in a commit
 // that is the same everywhere and never becomes a parent of the user's commits.
 import { writePrivateCommit } from '../../git/objects/commits.js'
-import { writeDirectory } from '../../git/objects/tree-writer.js'
+import { writeDirectory } from '../../git/objects/trees.js'
 import { readHead, readRef } from '../../git/refs/read.js'
 import { objectFormatOf, type Repository } from '../../git/repository/repository.js'
 

@@ -2,8 +2,8 @@
 // `prepare`, so that `write` can run inside one transaction.
 import type { IndexFile } from '../../git/index/index-file.js'
 import { readIndex } from '../../git/index/index-reader.js'
-import { blobId } from '../../git/objects/blob-id.js'
 import { type Head, readHead } from '../../git/refs/read.js'
+import { blobId } from '../../git/repository/object-format.js'
 import { commitBeingApplied, operationUnderWay } from '../../git/repository/operation.js'
 import { newId } from '../../system/ids.js'
 import type { TreePath } from '../../system/tree-path.js'

@@ -73,7 +73,7 @@ export async function checkpoint(
       return written.snapshot
     })
     store.remember(snapshot)
-    hyperion.tree().statCache.matches(snapshot.id, new Map(builder.changedWhileSaving))
+    hyperion.tree().statCache.setBaseline(snapshot.id, new Map(builder.changedWhileSaving))
     await expireIfDue(hyperion, settings.retention)
   }
   return { checkpointId: snapshot.id, unprotected: snapshot.manifest.oversize.map(pathText) }

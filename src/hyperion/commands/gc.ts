@@ -8,7 +8,7 @@ import { diskUse } from '../../system/disk-use.js'
 import { TEMPORARY_SUFFIX } from '../../system/durable.js'
 import { unlessAbsent } from '../../system/errors.js'
 import type { TreePath } from '../../system/tree-path.js'
-import { lookAt } from '../../worktree/files/read-entry.js'
+import { readPath } from '../../worktree/files/read-entry.js'
 import type { Hyperion } from '../context.js'
 import { rewriteJournals } from '../journals.js'
 import { finishInterrupted } from '../restore/interrupted.js'
@@ -58,7 +58,7 @@ export function leftovers({ store, repository }: Hyperion): string[] {
     ...strays(store.bases.folder, (name) => isTemporary(name) || !bases.has(name.split('.')[0]!)),
     // A server of release 0.1.0 can write these after its store has been moved.
     ...['lock', 'ledger']
-      .filter((name) => lookAt(repository.root, `.hyperion/${name}` as TreePath))
+      .filter((name) => readPath(repository.root, `.hyperion/${name}` as TreePath))
       .map((name) => `${repository.root}/.hyperion/${name}`),
     ...journalIds(repository).flatMap((id) => {
       const folder = journalFolder(repository, id)

@@ -6,7 +6,7 @@ import { ancestorsOf, pathText, ROOT, type TreePath } from '../../system/tree-pa
 import type { Entry } from '../../worktree/files/entry.js'
 import { readContent } from '../../worktree/files/read-entry.js'
 import { Coverage } from '../../worktree/ignore/coverage.js'
-import { learnDirectory } from '../../worktree/status/live-rules.js'
+import { readDirectoryRules } from '../../worktree/status/live-rules.js'
 import type { Hyperion } from '../context.js'
 import { backupReader } from '../restore/backups.js'
 import { piecesOf } from '../store/contents.js'
@@ -42,7 +42,7 @@ export function ignoredPaths(
   const alreadyRead = new Set<TreePath>()
   return (path) => {
     for (const directory of [ROOT, ...ancestorsOf(path)]) {
-      if (!alreadyRead.has(directory)) learnDirectory(now, repository, directory)
+      if (!alreadyRead.has(directory)) readDirectoryRules(now, repository, directory)
       alreadyRead.add(directory)
     }
     if (then.forced.has(path) || snapshot.index.holderOf(path).find(path)) return false

@@ -121,7 +121,7 @@ async function tryRestoring(hyperion: Hyperion, request: RestoreRequest): Promis
     stopIfCancelled()
     saved = recordRestoration(hyperion, request, builder, undo, intent)
     // The tree is about to equal the target, so the next comparison is likeliest to be with that.
-    statCache.matches(target.id, new Map(all.map(({ path, before }) => [path, before])))
+    statCache.setBaseline(target.id, new Map(all.map(({ path, before }) => [path, before])))
   }
   const { skipped } = await rewrite(tree, plan, record)
   await restoreIndex(hyperion, target, saved, indexPaths)

@@ -4,13 +4,13 @@ import { existsSync, readFileSync } from 'node:fs'
 import { basename } from 'node:path'
 import { IndexFile } from '../../git/index/index-file.js'
 import { decodeIndex } from '../../git/index/index-format.js'
-import { blobId } from '../../git/objects/blob-id.js'
 import type { Location } from '../../git/repository/discovery.js'
+import { blobId } from '../../git/repository/object-format.js'
 import { diskUse } from '../../system/disk-use.js'
 import { writeDurably } from '../../system/durable.js'
 import { unlessAbsent } from '../../system/errors.js'
 import { lazy } from '../../system/lazy.js'
-import { Recent } from '../../system/recent.js'
+import { LruCache } from '../../system/recent.js'
 import type { Database } from '../../system/sqlite.js'
 import type { TreePath } from '../../system/tree-path.js'
 import { damaged } from './damage.js'
@@ -92,7 +92,7 @@ export function pinsOf({ gitDir, commonDir }: Location): string {
 
 /** The table of bases. */
 export class Bases {
-  private readonly loaded = new Recent<Base>(2)
+  private readonly loaded = new LruCache<Base>(2)
 
   constructor(
     private readonly db: Database,

@@ -1,10 +1,14 @@
 // The backups: each content once, named by its Git blob id. The ids of pieces and of a manifest's
 // parts never meet Git's, and are SHA-1 in every repository.
-import { blobHasher, blobId } from '../../git/objects/blob-id.js'
-import { formatOfId, type ObjectFormat } from '../../git/repository/object-format.js'
+import {
+  blobHasher,
+  blobId,
+  formatOfId,
+  type ObjectFormat,
+} from '../../git/repository/object-format.js'
 import type { Database } from '../../system/sqlite.js'
 import type { TreePath } from '../../system/tree-path.js'
-import { lookAt, type Seen } from '../../worktree/files/read-entry.js'
+import { readPath, type StatEntry } from '../../worktree/files/read-entry.js'
 import { damaged } from './damage.js'
 import { pack, unpack } from './opaque.js'
 import { PieceCutter } from './piece-cutter.js'
@@ -89,7 +93,7 @@ export class Contents {
   }
 
   /** Saves a path of a tree as it is now, and returns what was saved. */
-  putFile(root: string, path: TreePath, owner: number): Seen | undefined {
+  putFile(root: string, path: TreePath, owner: number): StatEntry | undefined {
     return this.db.transaction(() => {
       let whole: Buffer | undefined
       let cutter: PieceCutter
@@ -104,7 +108,7 @@ export class Contents {
         for (const piece of cutter.cut(bytes, offset + bytes.length === size))
           pieces.push(this.putPiece(piece))
       }
-      const seen = lookAt(root, path, { sink, format: this.format })
+      const seen = readPath(root, path, { sink, format: this.format })
       if (seen?.oid && whole) this.put(seen.oid, whole, owner)
       else if (seen?.oid) this.setPieces(this.putRow(seen.oid, owner, seen.size, null), pieces)
       this.removeUnusedPieces(seen?.oid ? abandoned : abandoned.concat(pieces))

@@ -1,6 +1,6 @@
 // Reads a store of format 1, which release 0.1.0 kept in `.hyperion/`, and copies it into today's.
 import { existsSync } from 'node:fs'
-import { blobId } from '../../git/objects/blob-id.js'
+import { blobId } from '../../git/repository/object-format.js'
 import { writeDurably } from '../../system/durable.js'
 import { Database } from '../../system/sqlite.js'
 import { readIfPresent, readText } from '../../system/stamp.js'

@@ -1,7 +1,7 @@
 // Keeps the user's text out of the store's files, where a search and replace that enters `.git`
 // would find and ruin it. Deflate alone would not do: it copies what it cannot compress.
 import { constants, deflateRawSync, inflateRawSync } from 'node:zlib'
-import { blobId } from '../../git/objects/blob-id.js'
+import { blobId } from '../../git/repository/object-format.js'
 
 /** The last byte of what is packed. */
 const Method = { plain: 0, deflated: 1 } as const

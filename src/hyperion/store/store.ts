@@ -6,7 +6,7 @@ import { diskUse } from '../../system/disk-use.js'
 import { syncPath, writeDurably } from '../../system/durable.js'
 import { CommandError, requireFormat } from '../../system/errors.js'
 import { newId } from '../../system/ids.js'
-import { Recent } from '../../system/recent.js'
+import { LruCache } from '../../system/recent.js'
 import { Database } from '../../system/sqlite.js'
 import { sameEntry } from '../../worktree/files/entry.js'
 import { Coverage } from '../../worktree/ignore/coverage.js'
@@ -50,10 +50,10 @@ export class Store {
   readonly log: Log
   private readonly inode: number
   // All of these are immutable, so no other process can outdate them.
-  private readonly snapshots = new Recent<Snapshot>(8)
-  private readonly layers = new Recent<Layer>(16)
-  private readonly indexes = new Recent<SavedIndex>(4)
-  private readonly coverages = new Recent<Coverage>(4)
+  private readonly snapshots = new LruCache<Snapshot>(8)
+  private readonly layers = new LruCache<Layer>(16)
+  private readonly indexes = new LruCache<SavedIndex>(4)
+  private readonly coverages = new LruCache<Coverage>(4)
 
   private constructor(
     readonly folder: string,

@@ -65,6 +65,6 @@ export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
 }
 
 /** A copy of the entry without any other fields that the object has, such as stat data. */
-export function bareEntry(entry: Entry | undefined): Entry | undefined {
+export function withoutStat(entry: Entry | undefined): Entry | undefined {
   return entry && { kind: entry.kind, mode: entry.mode, oid: entry.oid, size: entry.size }
 }

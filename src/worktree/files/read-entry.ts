@@ -1,8 +1,12 @@
 // Reads one path on disk: its kind, its stat data and the hash of its raw bytes.
 import { createHash } from 'node:crypto'
 import { constants, fstatSync, lstatSync, readlinkSync, readSync, type Stats } from 'node:fs'
-import { blobHasher, blobId } from '../../git/objects/blob-id.js'
-import { formatOfId, type ObjectFormat } from '../../git/repository/object-format.js'
+import {
+  blobHasher,
+  blobId,
+  formatOfId,
+  type ObjectFormat,
+} from '../../git/repository/object-format.js'
 import { withOpen } from '../../system/durable.js'
 import { errorCode, isAbsence, RaceError } from '../../system/errors.js'
 import {
@@ -16,7 +20,7 @@ import {
 import { type Entry, isDotGit, type Kind } from './entry.js'
 
 /** An entry, with the stat data that shows later whether the file has changed. */
-export interface Seen extends Entry {
+export interface StatEntry extends Entry {
   readonly ino: number
   readonly mtimeMs: number
   readonly ctimeMs: number
@@ -24,7 +28,7 @@ export interface Seen extends Entry {
   readonly racy: boolean
 }
 
-type StatData = Pick<Seen, 'ino' | 'size' | 'mtimeMs' | 'ctimeMs'>
+type StatData = Pick<StatEntry, 'ino' | 'size' | 'mtimeMs' | 'ctimeMs'>
 
 export interface ReadOptions {
   /** The repository's, for the entry's id. SHA-1 by default. */
@@ -42,7 +46,11 @@ const READ_ONLY = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLO
 const MAY_BE_ABSENT = { throwIfNoEntry: false }
 
 /** Reads a path. Undefined if it is absent, or if a parent is a symlink or no directory. */
-export function lookAt(root: string, path: TreePath, options?: ReadOptions): Seen | undefined {
+export function readPath(
+  root: string,
+  path: TreePath,
+  options?: ReadOptions,
+): StatEntry | undefined {
   if (!ancestorsOf(path).every((above) => statPath(root, above)?.isDirectory())) return undefined
   return readEntry(root, path, statPath(root, path), options)
 }
@@ -69,7 +77,10 @@ export function statPath(root: string, path: TreePath): Stats | undefined {
 }
 
 /** Whether `stats` prove, without reading, that a path still matches `entry`. */
-export function stillAsSeen(entry: Entry | Seen | undefined, stats: StatData): entry is Seen {
+export function matchesStat(
+  entry: Entry | StatEntry | undefined,
+  stats: StatData,
+): entry is StatEntry {
   return entry !== undefined && 'racy' in entry && !entry.racy && sameStat(entry, stats)
 }
 
@@ -83,7 +94,7 @@ export function readEntry(
   path: TreePath,
   stats: Stats | undefined,
   options: ReadOptions = {},
-): Seen | undefined {
+): StatEntry | undefined {
   for (let tries = 1; stats; tries++, stats = statPath(root, path)) {
     const kind = kindOf(path, stats)
     if (kind === 'directory' || kind === 'gitdir' || kind === 'special') {
@@ -116,7 +127,7 @@ export function kindOf(path: TreePath, stats: Stats): Kind {
   return 'special'
 }
 
-export function withStat(kind: Kind, oid: string, stats: Stats, clock = 0): Seen {
+export function withStat(kind: Kind, oid: string, stats: Stats, clock = 0): StatEntry {
   const { ino, mtimeMs, ctimeMs } = stats
   const mode = kind === 'symlink' ? 0 : stats.mode & 0o7777
   const size = oid ? stats.size : kind === 'gitdir' ? directoryIdentity(stats) : 0
@@ -128,7 +139,7 @@ function directoryIdentity({ ino, birthtimeMs }: Stats): number {
   return ino + Math.floor(1000 * birthtimeMs)
 }
 
-export function oversizeEntry(stats: Stats, clock: number): Seen {
+export function oversizeEntry(stats: Stats, clock: number): StatEntry {
   const stamp = createHash('sha1').update(`${stats.size} ${stats.mtimeMs} ${stats.ino}`)
   return withStat('oversize', stamp.digest('hex'), stats, clock)
 }

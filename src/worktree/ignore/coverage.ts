@@ -1,7 +1,7 @@
 // Which paths of a working tree are covered, that is, saved and restored. The rules are plain data,
 // so that a checkpoint's can be applied later, whatever the ignore files and index say by then.
 import picomatch from 'picomatch'
-import { blobId } from '../../git/objects/blob-id.js'
+import { blobId } from '../../git/repository/object-format.js'
 import {
   ancestorsOf,
   nameOf,
@@ -11,8 +11,8 @@ import {
   ROOT,
   type TreePath,
 } from '../../system/tree-path.js'
-import { IgnoreFile } from './ignore-file.js'
 import { isGitAlias, isStateFolderName } from '../files/safe-path.js'
+import { IgnoreFile } from './ignore-file.js'
 
 export interface CoverageSettings {
   /** Ignored files to cover all the same. A pattern with no `/` matches a name at any depth. */
@@ -87,7 +87,7 @@ export class Coverage implements Rules {
   }
 
   /** Frees the caches that a walk has filled. */
-  rest(): void {
+  clearCaches(): void {
     this.excludedDirectories.clear()
     if (this.parsed.size > 2 * this.ignoreFiles.size + 16) this.parsed.clear()
   }
@@ -122,7 +122,7 @@ export class Coverage implements Rules {
   private gitIgnores(path: TreePath, isDirectory: boolean): boolean {
     for (let directory = parentOf(path); ; directory = parentOf(directory)) {
       const ask = (text: string | undefined): boolean | undefined =>
-        text ? this.parse(text).decides(relativeTo(path, directory), isDirectory) : undefined
+        text ? this.parse(text).ignoresPath(relativeTo(path, directory), isDirectory) : undefined
       const isIgnored = ask(this.ignoreFiles.get(directory))
       if (isIgnored !== undefined) return isIgnored
       if (directory === ROOT || this.repositories.has(directory)) {

@@ -23,7 +23,7 @@ export class IgnoreFile {
    * undefined if none matches. The path's parents are not tested, since another ignore file may
    * overrule this one about them.
    */
-  decides(path: TreePath, isDirectory: boolean): boolean | undefined {
+  ignoresPath(path: TreePath, isDirectory: boolean): boolean | undefined {
     if (++this.pathsTested % CACHED_PATHS_LIMIT === 0) this.byDepth = []
     const depth = path.split('/').length
     const matcher = (this.byDepth[depth] ??= this.withParentsIncluded(depth))

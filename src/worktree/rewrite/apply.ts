@@ -19,7 +19,7 @@ import {
   readEntry,
   realDirectories,
   statPath,
-  stillAsSeen,
+  matchesStat,
 } from '../files/read-entry.js'
 import { isInTransit, moveDirectory } from './move-directory.js'
 import type { Move, Pending, RewriteTarget } from './plan.js'
@@ -150,7 +150,7 @@ class Writer {
 
   /** The last look before a path is replaced or removed. */
   private isStill(path: TreePath, found: Pending['found'], stats: fs.Stats | undefined): boolean {
-    if (stats && stillAsSeen(found, stats)) return true
+    if (stats && matchesStat(found, stats)) return true
     return sameEntry(found, readEntry(this.root, path, stats, { format: this.format }))
   }
 

@@ -9,7 +9,7 @@ import { newId } from '../../system/ids.js'
 import { acquireLock, type Lock, tryLock } from '../../system/lock.js'
 import { readText } from '../../system/stamp.js'
 import { childOf, onDisk, parentOf, ROOT, type TreePath } from '../../system/tree-path.js'
-import { type Directories, lookAt } from '../files/read-entry.js'
+import { type Directories, readPath } from '../files/read-entry.js'
 import { isSafePath } from '../files/safe-path.js'
 
 const O_PATH = 0o10000000
@@ -98,7 +98,8 @@ function removeAndUnlock(location: Location, lock: Lock): void {
 
 function removeListed({ root, gitDir }: Location): void {
   for (const folder of fs.readFileSync(listFile(gitDir), 'latin1').split('\0') as TreePath[]) {
-    if (!folder.endsWith(TEMPORARY_SUFFIX) || !isSafePath(folder) || !lookAt(root, folder)) continue
+    if (!folder.endsWith(TEMPORARY_SUFFIX) || !isSafePath(folder) || !readPath(root, folder))
+      continue
     fs.rmSync(onDisk(root, folder), { recursive: true })
     syncPath(onDisk(root, parentOf(folder)))
   }

@@ -20,9 +20,9 @@ import {
   type Directories,
   readEntry,
   realDirectories,
-  type Seen,
+  type StatEntry,
   statPath,
-  stillAsSeen,
+  matchesStat,
 } from '../files/read-entry.js'
 import { isSafePath } from '../files/safe-path.js'
 
@@ -56,7 +56,7 @@ export interface Plan {
 
 /** A step still to do, with what was at its path when it was checked. */
 export interface Pending extends Change {
-  found: Seen | undefined
+  found: StatEntry | undefined
   /** A mounted file cannot be renamed over, and is written in place. */
   isMounted: boolean
 }
@@ -132,7 +132,7 @@ export function examinePlan(
     // Where case is folded, a name to be created may lead to the file that another step removes.
     const stats = named && (before || !removedInodes().has(named.ino)) ? named : undefined
     const found =
-      stats && stillAsSeen(before, stats) ? before : readEntry(root, path, stats, { format })
+      stats && matchesStat(before, stats) ? before : readEntry(root, path, stats, { format })
     const isDirectory = found?.kind === 'directory'
     if (sameEntry(found, after) && !isDirectory) continue
     if (isDirectory && target.prunesDirectories && !after) continue
@@ -181,7 +181,7 @@ export function stepsForReadOnlyDirectories(
 }
 
 /** Whether a kill came as a file and a directory traded places, or a power cut emptied the file. */
-function isHalfway({ before, after }: Change, found: Seen | undefined): boolean {
+function isHalfway({ before, after }: Change, found: StatEntry | undefined): boolean {
   if (found) return found.kind === 'file' && found.size === 0 && after?.kind === 'file'
   return before?.kind === 'directory' || after?.kind === 'directory'
 }

@@ -3,15 +3,14 @@
 import fs from 'node:fs'
 import { unlink } from 'node:fs/promises'
 import { setImmediate as nextTurn } from 'node:timers/promises'
-import { blobHasher, blobId } from '../../git/objects/blob-id.js'
-import { formatOfId } from '../../git/repository/object-format.js'
+import { blobHasher, blobId, formatOfId } from '../../git/repository/object-format.js'
 import { withOpen } from '../../system/durable.js'
 import { CommandError, unlessAbsent } from '../../system/errors.js'
 import { newId } from '../../system/ids.js'
 import { childOf, onDisk, pathText, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import { type Change, type Entry, hasContent } from '../files/entry.js'
-import { type Directories, lookAt } from '../files/read-entry.js'
+import { type Directories, readPath } from '../files/read-entry.js'
 import { FoldersInTree } from './mounts.js'
 import type { Content, RewriteTarget } from './plan.js'
 
@@ -96,7 +95,7 @@ function writeStaged(folder: string, path: TreePath, entry: Entry, content: Cont
     }
     if (!fs.existsSync(content.file)) return false
     fs.copyFileSync(content.file, file, fs.constants.COPYFILE_FICLONE)
-    if (lookAt(folder, path, { format })?.oid !== entry.oid) return false
+    if (readPath(folder, path, { format })?.oid !== entry.oid) return false
     fs.chmodSync(file, entry.mode)
     return true
   }

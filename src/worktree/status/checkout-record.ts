@@ -11,10 +11,10 @@ import { nameOf, parentOf, ROOT, type TreePath } from '../../system/tree-path.js
 import type { Entry } from '../files/entry.js'
 import { asEntry } from './git-baseline.js'
 import type { StatCache, Listing } from './stat-cache.js'
-import type { Seen } from '../files/read-entry.js'
+import type { StatEntry } from '../files/read-entry.js'
 
 const RECORD_PREFIX = 'hop-checkout-'
-const UNREAD_DIRECTORY: Seen = {
+const UNREAD_DIRECTORY: StatEntry = {
   kind: 'directory',
   mode: 0,
   oid: '',
@@ -31,7 +31,7 @@ export function recordCheckout(location: Location, tree: string): void {
 }
 
 /** Fills an empty stat cache from the record, if there is one. The next walk checks every entry. */
-export function enterCheckout(statCache: StatCache, { gitDir }: Location): void {
+export function loadCheckoutRecord(statCache: StatCache, { gitDir }: Location): void {
   const name = readdirSync(gitDir).find((each) => each.startsWith(RECORD_PREFIX))
   const index = name && readRecord(join(gitDir, name))
   if (!index) return
@@ -49,7 +49,7 @@ export function enterCheckout(statCache: StatCache, { gitDir }: Location): void 
     listWithParents(statCache, parentOf(path)).covered.set(nameOf(path), cached)
   }
   statCache.unsaved += index.count
-  statCache.matches(name.slice(RECORD_PREFIX.length), notWritten)
+  statCache.setBaseline(name.slice(RECORD_PREFIX.length), notWritten)
 }
 
 function listWithParents(statCache: StatCache, directory: TreePath): Listing {

@@ -39,7 +39,11 @@ export function isRuleName(name: string): boolean {
 }
 
 /** Reads one directory's rules into `coverage`. Returns whether they changed. */
-export function learnDirectory(coverage: Coverage, top: Location, directory: TreePath): boolean {
+export function readDirectoryRules(
+  coverage: Coverage,
+  top: Location,
+  directory: TreePath,
+): boolean {
   const file = childOf(directory, '.gitignore')
   // Git does not follow a `.gitignore` that is a symlink.
   const patterns = statPath(top.root, file)?.isFile()

@@ -2,8 +2,8 @@ import { readConfig } from '../../git/repository/config.js'
 import { GitMode } from '../../git/objects/entry.js'
 import { readIndex } from '../../git/index/index-reader.js'
 import { byPath, childOf, ROOT, type TreePath } from '../../system/tree-path.js'
-import { enterCheckout } from './checkout-record.js'
-import { bareEntry } from '../files/entry.js'
+import { loadCheckoutRecord } from './checkout-record.js'
+import { withoutStat } from '../files/entry.js'
 import { asGitEntry, baselineOf } from './git-baseline.js'
 import { gitSettings } from './live-rules.js'
 import type { Difference, WorktreeStatus, StatusReader, StatusRequest } from './status.js'
@@ -41,7 +41,7 @@ async function status(tree: WorkingTree, request: StatusRequest): Promise<Worktr
     entersRepositories: false,
     ...gitSettings(repository, config),
   }
-  if (tree.statCache.directories.size === 0) enterCheckout(tree.statCache, repository)
+  if (tree.statCache.directories.size === 0) loadCheckoutRecord(tree.statCache, repository)
   await tree.refresh({ rules, scan })
 
   const { statCache, coverage } = tree
@@ -54,12 +54,12 @@ async function status(tree: WorkingTree, request: StatusRequest): Promise<Worktr
       ? inTree?.mode === GitMode.gitlink
       : !after && readIndex(repository.gitDir).skips(path)
     if (!isHiddenByGit)
-      found.set(path, { path, inTree, onDisk: isDirectory ? undefined : bareEntry(after) })
+      found.set(path, { path, inTree, onDisk: isDirectory ? undefined : withoutStat(after) })
   }
   for (const path of coverage.repositories.keys()) {
     if (path === ROOT) continue
-    const onDisk = bareEntry(statCache.get(childOf(path, '.git')))
-    found.set(path, { path, inTree: asGitEntry(statCache.drift?.stored.get(path)), onDisk })
+    const onDisk = withoutStat(statCache.get(childOf(path, '.git')))
+    found.set(path, { path, inTree: asGitEntry(statCache.baselineDiff?.stored.get(path)), onDisk })
   }
   return {
     differences: [...found.values()].sort(byPath),

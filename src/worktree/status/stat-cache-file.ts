@@ -56,7 +56,7 @@ export function saveStatCache(
   const body = serialize({
     rules: coverage.encode(),
     indexChecksums,
-    [BASELINE_DIFF_KEY]: statCache.drift,
+    [BASELINE_DIFF_KEY]: statCache.baselineDiff,
     directories,
     names: names.join('/'),
     oids: oids.join('/'),
@@ -96,7 +96,7 @@ export function loadStatCache(file: string, format: ObjectFormat): SavedStatCach
     }
     if (uncovered) statCache.partlyCovered.add(path)
   }
-  statCache.drift = stored[BASELINE_DIFF_KEY]
+  statCache.baselineDiff = stored[BASELINE_DIFF_KEY]
   return { statCache, coverage: Coverage.decode(rules), indexChecksums }
 }
 

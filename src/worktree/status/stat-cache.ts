@@ -2,11 +2,11 @@
 // from one baseline, so that comparing with that baseline costs only what changed.
 import { byPath, childOf, nameOf, parentOf, type TreePath } from '../../system/tree-path.js'
 import type { Change, Entry } from '../files/entry.js'
-import type { Seen } from '../files/read-entry.js'
+import type { StatEntry } from '../files/read-entry.js'
 
 /** The names in one directory. */
 export interface Listing {
-  readonly covered: Map<string, Seen>
+  readonly covered: Map<string, StatEntry>
   /** The other names in the directory. */
   uncovered: Set<string> | undefined
   /** The directory's ctime when these names were read; 0 if they must be read again. */
@@ -34,20 +34,21 @@ export class StatCache {
   readonly partlyCovered = new Set<TreePath>()
   /** Directories that were empty at the last `emptyDirectories`, or may have become so since. */
   private readonly mayBeEmpty = new Set<TreePath>()
-  drift: BaselineDiff | undefined
+  baselineDiff: BaselineDiff | undefined
   /** How many entries and directories were updated since the stat cache was last saved. */
   unsaved = 0
 
-  get(path: TreePath): Seen | undefined {
+  get(path: TreePath): StatEntry | undefined {
     return this.directories.get(parentOf(path))?.covered.get(nameOf(path))
   }
 
   /** Sets or removes a path's entry. Does nothing if its directory has no listing. */
-  set(path: TreePath, cached: Seen | undefined): void {
+  set(path: TreePath, cached: StatEntry | undefined): void {
     const covered = this.directories.get(parentOf(path))?.covered
     if (!covered) return
     const name = nameOf(path)
-    if (this.drift && !this.drift.stored.has(path)) this.drift.stored.set(path, covered.get(name))
+    if (this.baselineDiff && !this.baselineDiff.stored.has(path))
+      this.baselineDiff.stored.set(path, covered.get(name))
     if (cached) covered.set(name, cached)
     else if (covered.delete(name) && covered.size === 0) this.mayBeEmpty.add(parentOf(path))
     this.unsaved++
@@ -87,7 +88,7 @@ export class StatCache {
     }
   }
 
-  forEach(visit: (path: TreePath, cached: Seen) => void): void {
+  forEach(visit: (path: TreePath, cached: StatEntry) => void): void {
     for (const [directory, { covered }] of this.directories) {
       for (const [name, cached] of covered) visit(childOf(directory, name), cached)
     }
@@ -128,19 +129,21 @@ export class StatCache {
   }
 
   /** Declares that the baseline `id` is the tree as it is now, but for `exceptions`. */
-  matches(id: string, exceptions = new Map<TreePath, Entry | undefined>()): void {
-    this.drift = { baseline: id, stored: exceptions }
+  setBaseline(id: string, exceptions = new Map<TreePath, Entry | undefined>()): void {
+    this.baselineDiff = { baseline: id, stored: exceptions }
   }
 
   private async switchBaseline(baseline: Baseline): Promise<BaselineDiff['stored']> {
-    const { drift } = this
-    if (drift?.baseline === baseline.id) return drift.stored
-    const differing = drift && (await baseline.entriesDifferingFrom(drift.baseline))
-    const stored: BaselineDiff['stored'] = differing ? drift.stored : await baseline.entries()
+    const { baselineDiff } = this
+    if (baselineDiff?.baseline === baseline.id) return baselineDiff.stored
+    const differing = baselineDiff && (await baseline.entriesDifferingFrom(baselineDiff.baseline))
+    const stored: BaselineDiff['stored'] = differing
+      ? baselineDiff.stored
+      : await baseline.entries()
     if (differing) for (const [path, entry] of differing) stored.set(path, entry)
     else this.forEach((path) => stored.has(path) || stored.set(path, undefined))
     this.unsaved += differing?.size ?? stored.size
-    this.drift = { baseline: baseline.id, stored }
+    this.baselineDiff = { baseline: baseline.id, stored }
     return stored
   }
 }

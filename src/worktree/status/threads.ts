@@ -6,7 +6,7 @@ import type { ObjectFormat } from '../../git/repository/object-format.js'
 import { packageFile } from '../../system/package.js'
 import { STAT_NUMBERS, statInto } from '../../system/stat-into.js'
 import { childOf, onDisk, type TreePath } from '../../system/tree-path.js'
-import { readEntry, type Seen, statPath, stillAsSeen } from '../files/read-entry.js'
+import { readEntry, type StatEntry, statPath, matchesStat } from '../files/read-entry.js'
 import type { StatCache } from './stat-cache.js'
 
 /** What each thread is given. `job` tells a worker which function to run on it. */
@@ -61,24 +61,24 @@ function forEachClaimedPath(
   }
 }
 
-export interface ReadWork extends ThreadJob {
+export interface ReadJob extends ThreadJob {
   job: 'read'
   options: { clock: number; format: ObjectFormat }
 }
 
-type Results = [position: number, entry: Seen | undefined][]
+type Results = [position: number, entry: StatEntry | undefined][]
 
 export async function readMany(
   root: string,
   paths: TreePath[],
-  options: ReadWork['options'],
+  options: ReadJob['options'],
 ): Promise<Results> {
   return (
-    await onEveryCore<ReadWork, Results>({ job: 'read', root, paths, options }, readShare)
+    await onEveryCore<ReadJob, Results>({ job: 'read', root, paths, options }, readClaimedPaths)
   ).flat()
 }
 
-export function readShare(work: ReadWork): Results {
+export function readClaimedPaths(work: ReadJob): Results {
   const { root, options } = work
   const results: Results = []
   forEachClaimedPath(work, (path, position) => {
@@ -88,7 +88,7 @@ export function readShare(work: ReadWork): Results {
 }
 
 /** Here `paths` are directories: copying each file's path to a thread would cost the time saved. */
-export interface StatWork extends ThreadJob {
+export interface StatJob extends ThreadJob {
   job: 'stat'
   /** For each directory, its files' names joined by `/`, and its first file's row in `found`. */
   names: string[]
@@ -98,18 +98,18 @@ export interface StatWork extends ThreadJob {
 }
 
 /** Whether a file is proven to be as the stat cache has it. */
-export type Untouched = (entry: Seen) => boolean
+export type UnchangedTest = (entry: StatEntry) => boolean
 
 // With fewer files than this, a scan is over before a thread is of any help.
 const WORTH_THREADS = 20_000
 
 /** Undefined for a small tree. The walk must still check directories, which may now be symlinks. */
-export async function findUntouched(
+export async function findUnchanged(
   root: string,
   statCache: StatCache,
-): Promise<Untouched | undefined> {
+): Promise<UnchangedTest | undefined> {
   if (process.platform !== 'linux' || statCache.size() < WORTH_THREADS) return undefined
-  const files: Seen[] = []
+  const files: StatEntry[] = []
   const [paths, names, firsts]: [TreePath[], string[], number[]] = [[], [], []]
   statCache.directories.forEach(({ covered }, directory) => {
     const first = files.length
@@ -126,10 +126,13 @@ export async function findUntouched(
   })
   const bytes = files.length * STAT_NUMBERS * Float64Array.BYTES_PER_ELEMENT
   const found = new Float64Array(new SharedArrayBuffer(bytes))
-  await onEveryCore<StatWork, void>({ job: 'stat', root, paths, names, firsts, found }, statShare)
-  const hasChanged = (entry: Seen, number: number): boolean => {
+  await onEveryCore<StatJob, void>(
+    { job: 'stat', root, paths, names, firsts, found },
+    statClaimedPaths,
+  )
+  const hasChanged = (entry: StatEntry, number: number): boolean => {
     const at = number * STAT_NUMBERS
-    return !stillAsSeen(entry, {
+    return !matchesStat(entry, {
       ino: found[at]!,
       size: found[at + 1]!,
       mtimeMs: found[at + 2]!,
@@ -140,7 +143,7 @@ export async function findUntouched(
   return (entry) => entry.oid !== '' && !changed.has(entry)
 }
 
-export function statShare(work: StatWork): void {
+export function statClaimedPaths(work: StatJob): void {
   const { root, names, firsts, found } = work
   forEachClaimedPath(work, (directory, position) => {
     let at = firsts[position]! * STAT_NUMBERS

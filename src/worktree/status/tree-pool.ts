@@ -61,7 +61,7 @@ export class TreePool {
   }
 
   /** Idle work: scans for changes that no watcher reports, saves stat caches, frees unused trees. */
-  async tend(): Promise<void> {
+  async doIdleWork(): Promise<void> {
     for (const pooled of this.trees.values()) {
       const isWanted = Date.now() - pooled.usedAt < UNUSED_FOR_MS && existsSync(pooled.root)
       await enqueue(pooled, async () => {

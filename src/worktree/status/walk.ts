@@ -3,12 +3,12 @@ import { readdirSync, type Stats } from 'node:fs'
 import { unlessAbsent } from '../../system/errors.js'
 import { childOf, nameOf, onDisk, parentOf, ROOT, type TreePath } from '../../system/tree-path.js'
 import { sameEntry } from '../files/entry.js'
-import { kindOf, oversizeEntry, statPath, stillAsSeen, withStat } from '../files/read-entry.js'
+import { kindOf, oversizeEntry, statPath, matchesStat, withStat } from '../files/read-entry.js'
 import type { Coverage } from '../ignore/coverage.js'
 import type { ChangeSource } from '../sources/source.js'
 import { isRuleName } from './live-rules.js'
 import type { Listing, StatCache } from './stat-cache.js'
-import type { Untouched } from './threads.js'
+import type { UnchangedTest } from './threads.js'
 
 interface WalkContext {
   root: string
@@ -20,9 +20,9 @@ interface WalkContext {
   /** Files with several hard links, which can change with no event. */
   linked: Set<TreePath>
   /** Tells which files a parallel scan has just found unchanged, and so need no second stat. */
-  untouched?: Untouched
+  untouched?: UnchangedTest
   /** Called when a directory's ignore rules may have changed. Returns whether the coverage did. */
-  noticeRules(directory: TreePath): boolean
+  onRulesChanged(directory: TreePath): boolean
 }
 
 /** How much of what the stat cache says of a path has to be checked again. */
@@ -58,7 +58,7 @@ export class Walk {
       statCache.directories.has(path)
     )
       return
-    if (isRuleName(nameOf(path)) && this.context.noticeRules(parent)) {
+    if (isRuleName(nameOf(path)) && this.context.onRulesChanged(parent)) {
       return this.examine(parent, Invalidation.coverage)
     }
     this.examineName(parent, listing, nameOf(path), level)
@@ -91,7 +91,7 @@ export class Walk {
       if (cached?.ino !== stats.ino) this.newlyLinked.add(stats.ino)
       if (cached) linked.add(path)
     }
-    if (stats && level === Invalidation.stat && stillAsSeen(cached, stats)) return
+    if (stats && level === Invalidation.stat && matchesStat(cached, stats)) return
 
     const kind = stats && kindOf(path, stats)
     const isDirectory = kind === 'directory'
@@ -126,7 +126,7 @@ export class Walk {
       statCache.set(path, oversizeEntry(stats, clock))
     } else if (
       level === Invalidation.content ||
-      !stillAsSeen(cached, stats) ||
+      !matchesStat(cached, stats) ||
       cached.kind !== kind
     ) {
       this.unread.set(path, stats)
@@ -150,7 +150,7 @@ export class Walk {
         )
       : [...names].some(isRuleName)
     const hadRules = coverage.ignoreFiles.has(directory) || coverage.repositories.has(directory)
-    if ((hasRules || hadRules || directory === ROOT) && this.context.noticeRules(directory)) {
+    if ((hasRules || hadRules || directory === ROOT) && this.context.onRulesChanged(directory)) {
       level = Invalidation.coverage
       if (hasSameNames) names = this.relist(directory)
     }
@@ -167,7 +167,7 @@ export class Walk {
       statCache.dropListing(path)
       source.unwatch?.(path)
       if (coverage.ignoreFiles.has(path) || coverage.repositories.has(path))
-        this.context.noticeRules(path)
+        this.context.onRulesChanged(path)
     }
     if (statCache.get(path)) statCache.set(path, undefined)
     linked.delete(path)

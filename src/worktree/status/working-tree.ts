@@ -6,14 +6,14 @@ import type { ObjectFormat } from '../../git/repository/object-format.js'
 import type { Repository } from '../../git/repository/repository.js'
 import { ancestorsOf, nameOf, parentOf, ROOT, type TreePath } from '../../system/tree-path.js'
 import { mountPointsIn } from '../files/mounted-files.js'
-import { readEntry, type Seen } from '../files/read-entry.js'
+import { readEntry, type StatEntry } from '../files/read-entry.js'
 import { Coverage, type CoverageSettings } from '../ignore/coverage.js'
 import { removeAbandonedStaging } from '../rewrite/mounts.js'
 import type { ChangeSource } from '../sources/source.js'
-import { learnDirectory, setRules, TrackedPaths } from './live-rules.js'
+import { readDirectoryRules, setRules, TrackedPaths } from './live-rules.js'
 import { StatCache } from './stat-cache.js'
 import { loadStatCache, saveStatCache } from './stat-cache-file.js'
-import { findUntouched, readMany, type Untouched } from './threads.js'
+import { findUnchanged, readMany, type UnchangedTest } from './threads.js'
 import { Invalidation, Walk } from './walk.js'
 
 interface RefreshOptions {
@@ -87,7 +87,7 @@ export class WorkingTree {
       const mayLookFirst = this.source.name === 'scan' || events !== undefined
       const isScan = mayLookFirst && this.invalidated.get(ROOT) === Invalidation.stat
       const untouched = isScan
-        ? await findUntouched(this.repository.root, this.statCache)
+        ? await findUnchanged(this.repository.root, this.statCache)
         : undefined
       await this.pass(options, isLive, untouched)
       while (this.invalidated.size > 0) await this.pass(options, isLive)
@@ -96,7 +96,7 @@ export class WorkingTree {
       this.invalidate(ROOT, Invalidation.coverage)
       throw error
     } finally {
-      this.coverage.rest()
+      this.coverage.clearCaches()
     }
   }
 
@@ -122,11 +122,11 @@ export class WorkingTree {
   private async pass(
     options: RefreshOptions,
     isLive: boolean,
-    untouched?: Untouched,
+    untouched?: UnchangedTest,
   ): Promise<void> {
     const { statCache, coverage, source, linked, repository } = this
     const clock = fileSystemTime(dirname(this.statCacheFile), repository.root, this.rootDevice)
-    const noticeRules = (directory: TreePath): boolean =>
+    const onRulesChanged = (directory: TreePath): boolean =>
       isLive ? this.readRulesOf(directory) : !this.staleRules.add(directory)
     const walk = new Walk({
       root: repository.root,
@@ -136,7 +136,7 @@ export class WorkingTree {
       clock,
       linked,
       untouched,
-      noticeRules,
+      onRulesChanged,
     })
     const paths = this.invalidated
     this.invalidated = new Map()
@@ -163,7 +163,7 @@ export class WorkingTree {
     const { root } = this.repository
     const { unread } = walk
     const options = { clock, format: this.format }
-    const enter = (path: TreePath, seen: Seen | undefined): void => {
+    const enter = (path: TreePath, seen: StatEntry | undefined): void => {
       // What became a directory while it was being read needs walking.
       const isNoFile = seen?.kind === 'directory' || seen?.kind === 'special'
       if (isNoFile) this.invalidate(path, Invalidation.content)
@@ -171,7 +171,7 @@ export class WorkingTree {
       this.statCache.set(path, isNoFile ? undefined : seen)
     }
 
-    if (unread.size >= (onContent && this.statCache.drift ? 10 : 1) * WORTH_THREADS) {
+    if (unread.size >= (onContent && this.statCache.baselineDiff ? 10 : 1) * WORTH_THREADS) {
       const paths = [...unread.keys()]
       for (const [at, seen] of await readMany(root, paths, options)) enter(paths[at]!, seen)
       return
@@ -225,7 +225,7 @@ export class WorkingTree {
   private readRulesOf(directory: TreePath): boolean {
     this.staleRules.delete(directory)
     const changed = this.statCache.directories.has(directory)
-      ? learnDirectory(this.coverage, this.repository, directory)
+      ? readDirectoryRules(this.coverage, this.repository, directory)
       : setRules(this.coverage, directory)
     if (changed) this.tracked.forget()
     return changed

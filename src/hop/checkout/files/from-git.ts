@@ -13,7 +13,7 @@ import { formatOfId } from '../../../git/repository/object-format.js'
 import { objectFormatOf } from '../../../git/repository/repository.js'
 import { nameOf, onDisk, type TreePath } from '../../../system/tree-path.js'
 import { type Change, type Entry, sameEntry } from '../../../worktree/files/entry.js'
-import { lookAt } from '../../../worktree/files/read-entry.js'
+import { readPath } from '../../../worktree/files/read-entry.js'
 import { misspelledAmong } from '../../../worktree/files/spelling.js'
 import type { RewriteTarget } from '../../../worktree/rewrite/rewrite.js'
 import { ConversionCache } from './conversion-cache.js'
@@ -59,7 +59,7 @@ export async function planCheckout(
   for (const change of changes) {
     const found = misspelled.has(change.path)
       ? undefined
-      : lookAt(repository.root, change.path, { format })
+      : readPath(repository.root, change.path, { format })
     if (found || !isLeftOut(change)) wanted.push({ ...change, found })
     else if (change.after) sparse.push(change.path)
   }
@@ -177,7 +177,7 @@ async function checkOutWithGit(
   await index.checkOut(paths, folder, attributesOf ? folder : repository.root)
   const format = objectFormatOf(repository)
   return paths.map((path) => ({
-    entry: lookAt(folder, path, { format })!,
+    entry: readPath(folder, path, { format })!,
     source: { file: onDisk(folder, path) },
   }))
 }

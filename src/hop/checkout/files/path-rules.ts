@@ -11,7 +11,7 @@ export function chooser(rules: Buffer): (file: TreePath) => boolean {
   const parsed = new IgnoreFile(rules)
   return (file) => {
     for (let path = file; path; path = parentOf(path)) {
-      const verdict = parsed.decides(path, path !== file)
+      const verdict = parsed.ignoresPath(path, path !== file)
       if (verdict !== undefined) return verdict
     }
     return false

@@ -4,16 +4,15 @@ import { readFileSync, readlinkSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { ConversionRules } from '../../../git/index/conversion.js'
 import { ScratchIndex } from '../../../git/index/scratch-index.js'
-import { blobId } from '../../../git/objects/blob-id.js'
 import { type GitChange, type GitEntry, GitMode, sameGitEntry } from '../../../git/objects/entry.js'
 import { openObjects } from '../../../git/objects/objects.js'
 import type { Config } from '../../../git/repository/config.js'
-import { formatOfId } from '../../../git/repository/object-format.js'
+import { blobId, formatOfId } from '../../../git/repository/object-format.js'
 import { RefusedError } from '../../../system/errors.js'
 import { onDisk, pathText, type TreePath } from '../../../system/tree-path.js'
 import { quoteList } from '../../../system/wording.js'
 import type { Entry } from '../../../worktree/files/entry.js'
-import { lookAt } from '../../../worktree/files/read-entry.js'
+import { readPath } from '../../../worktree/files/read-entry.js'
 import type { Difference } from '../../../worktree/status/status.js'
 import { ConversionCache } from './conversion-cache.js'
 import { gitlinkOf, isRepository, isSubmodule } from './submodules.js'
@@ -109,7 +108,7 @@ async function blobsOf(
     if (!oid) continue
     oids.set(path, oid)
     // Git may have read newer bytes than the status did.
-    const now = lookAt(worktree.repository.root, path, { format: formatOfId(oid) })
+    const now = readPath(worktree.repository.root, path, { format: formatOfId(oid) })
     if (now?.oid === entry.oid) cache.set(path, entry.oid, oid)
   }
   cache.save()

@@ -1,11 +1,11 @@
 // Every state: its digest, its objects, and its proof.
 import { trivialMerge } from '../../../git/diff/merge.js'
 import { diffManyTrees } from '../../../git/diff/tree-listing.js'
+import { missingBelow } from '../../../git/objects/blobs.js'
 import { readCommit } from '../../../git/objects/commits.js'
 import { type GitChange, GitMode } from '../../../git/objects/entry.js'
 import {
   absentObjects,
-  missingBelow,
   type SoundnessTest,
   soundnessTest,
 } from '../../../git/objects/object-checks.js'
