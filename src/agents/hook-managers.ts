@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { Repository } from '../git/repository/repository.js'
-import { readIfPresent } from '../system/stamp.js'
+import { readIfPresent } from '../system/read-file.js'
 
 export interface HookManager {
   owner: 'husky' | 'lefthook' | 'the repository'

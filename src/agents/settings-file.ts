@@ -5,7 +5,7 @@ import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import type { Environment } from '../git/repository/discovery.js'
 import { CommandError, unlessAbsent } from '../system/errors.js'
-import { readIfPresent } from '../system/stamp.js'
+import { readIfPresent } from '../system/read-file.js'
 import { AGENTS } from './agents.js'
 import { rewriteFile } from './guest-files.js'
 

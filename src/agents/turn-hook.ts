@@ -2,7 +2,7 @@
 import { resolve } from 'node:path'
 import type { Caller } from '../git/repository/repository.js'
 import { checkpoint } from '../hyperion/commands/checkpoint.js'
-import { withHyperion } from '../hyperion/session.js'
+import { withHyperion } from '../hyperion/open.js'
 import { toCommandError } from '../system/errors.js'
 import { quoteList } from '../system/wording.js'
 import { type AgentName, AGENTS } from './agents.js'

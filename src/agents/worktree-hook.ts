@@ -16,7 +16,7 @@ import type { Host } from '../hop/project.js'
 import { isUnfinished } from '../hop/store/attempts.js'
 import { workspacePath } from '../hop/workspaces/pool/pooled-worktree.js'
 import { writeDurably } from '../system/durable.js'
-import { readIfPresent } from '../system/stamp.js'
+import { readIfPresent } from '../system/read-file.js'
 
 /** Begins an attempt, or resumes the unfinished one that has this worktree name. */
 export async function createWorktree(host: Host, name: string): Promise<Begun> {

@@ -47,7 +47,7 @@ export function mcpCommand(tool: Tool): Command {
       })
       const { serveMcp } = loadNative<typeof Mcp>(packageFile('dist', 'lib', 'mcp.cjs'))
       await serveMcp({ name: `git-${tool.name}`, version: packageVersion(), instructions, tools })
-      await (await import('../hyperion/session.js')).closeStores()
+      await (await import('../hyperion/open.js')).closeStores()
       return { data: null }
     },
   })

@@ -3,7 +3,7 @@ import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } f
 import { basename, dirname, join, resolve } from 'node:path'
 import { syncTogether, writeDurably } from '../system/durable.js'
 import { CommandError, errorCode, unlessAbsent } from '../system/errors.js'
-import { readIfPresent } from '../system/stamp.js'
+import { readIfPresent } from '../system/read-file.js'
 import { type Location, repositoryAt } from './repository/discovery.js'
 import { gitDirAsSpelled, type Repository, SPELLING_FILE } from './repository/repository.js'
 import { gitFileMode, makeGitFolder, writeGitFile } from './repository/permissions.js'

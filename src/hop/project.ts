@@ -6,7 +6,7 @@ import { locateRepository, type Location, repositoryAt } from '../git/repository
 import { type Caller, openRepository, type Repository } from '../git/repository/repository.js'
 import { CommandError, isAbsence } from '../system/errors.js'
 import { isInside } from '../system/folder.js'
-import { readIfPresent, readText } from '../system/stamp.js'
+import { readIfPresent, readText } from '../system/read-file.js'
 import { quoteList } from '../system/wording.js'
 import type { StatusReader } from '../worktree/status/status.js'
 import type { HopStore } from './store/open.js'

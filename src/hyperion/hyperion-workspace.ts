@@ -15,9 +15,9 @@ import { rollback, type RollbackOptions } from './commands/rollback.js'
 import { guard, takeStep } from './commands/run.js'
 import { type Status, status } from './commands/status.js'
 import type { OpenOptions } from './context.js'
-import type { PathDiff } from './patch/diff.js'
-import type { Restored } from './restore/restore.js'
-import { type Action, closeStores, withCheckpoints, withHyperion } from './session.js'
+import type { PathDiff } from './commands/diff.js'
+import type { Restored } from './commands/restore.js'
+import { type Action, closeStores, withCheckpoints, withHyperion } from './open.js'
 import { HotBuffer, type HotBufferMode, type HotBufferOptions } from './store/hot-buffer.js'
 
 export interface HyperionWorkspaceOptions {
@@ -106,7 +106,7 @@ export class HyperionWorkspace {
 
   /** From the checkpoint to the tree, or to the checkpoint `to`. */
   async diff(id?: string, to?: string): Promise<PathDiff[]> {
-    const { diff } = await import('./patch/diff.js')
+    const { diff } = await import('./commands/diff.js')
     return this.use((hyperion) => diff(hyperion, { id, to }))
   }
 
@@ -114,7 +114,7 @@ export class HyperionWorkspace {
     id?: string,
     options: ReadOptions & { binary?: boolean } = {},
   ): Promise<string> {
-    const { exportPatch } = await import('./patch/export.js')
+    const { exportPatch } = await import('./commands/patch.js')
     return this.use((hyperion) => exportPatch(hyperion, { ...options, id }), options.scan)
   }
 

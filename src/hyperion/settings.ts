@@ -1,7 +1,7 @@
 import { readConfig } from '../git/repository/config.js'
 import { UsageError } from '../system/errors.js'
 import type { CoverageSettings } from '../worktree/ignore/coverage.js'
-import { gitSettings } from '../worktree/status/live-rules.js'
+import { gitSettings } from '../worktree/status/ignore-rules-on-disk.js'
 import type { Hyperion } from './context.js'
 
 export interface Settings {

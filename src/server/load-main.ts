@@ -5,7 +5,7 @@ import { dirname } from 'node:path'
 import { Script } from 'node:vm'
 import { lazy } from '../system/lazy.js'
 import { packageFile } from '../system/package.js'
-import { readIfPresent } from '../system/stamp.js'
+import { readIfPresent } from '../system/read-file.js'
 import type * as Main from './main.js'
 
 export const loadMain = lazy((): typeof Main => {

@@ -7,7 +7,7 @@ import { tellUser } from '../system/command-scope.js'
 import { tryLock } from '../system/lock.js'
 import { hasEnded, ifVisible } from '../system/proc.js'
 import { findLockHolder } from '../system/processes.js'
-import { readText } from '../system/stamp.js'
+import { readText } from '../system/read-file.js'
 import type { Address } from './address.js'
 import { ask } from './connection.js'
 

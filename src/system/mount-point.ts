@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { readText } from './stamp.js'
+import { readText } from './read-file.js'
 
 /** `folder` must be a real path. */
 export function isMountPoint(folder: string): boolean {

@@ -5,7 +5,7 @@ import t from 'tap'
 import { repositoryAt } from '../../src/git/repository/discovery.js'
 import { pathFromText, ROOT } from '../../src/system/tree-path.js'
 import { Coverage } from '../../src/worktree/ignore/coverage.js'
-import { readDirectoryRules } from '../../src/worktree/status/live-rules.js'
+import { readDirectoryRules } from '../../src/worktree/status/ignore-rules-on-disk.js'
 import { runs } from '../support/random-edits.js'
 import { Sandbox } from '../support/sandbox.js'
 

@@ -1,5 +1,5 @@
 import { checkpoint } from '../../hyperion/commands/checkpoint.js'
-import { withHyperion } from '../../hyperion/session.js'
+import { withHyperion } from '../../hyperion/open.js'
 import { defineCommand } from '../command.js'
 import { scanOption } from './arguments.js'
 import { withWarnings } from './on-checkpoints.js'

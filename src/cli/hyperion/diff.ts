@@ -1,4 +1,4 @@
-import type { PathDiff } from '../../hyperion/patch/diff.js'
+import type { PathDiff } from '../../hyperion/commands/diff.js'
 import { plural } from '../../system/wording.js'
 import { defineCommand } from '../command.js'
 import { colourHunkLine, type Colours, coloursFor, safe, safeBlock } from '../text.js'
@@ -35,7 +35,7 @@ export const diffCommand = defineCommand({
   ],
   run: (args, context) =>
     onCheckpoints(context, args, async (hyperion) => {
-      const { diff } = await import('../../hyperion/patch/diff.js')
+      const { diff } = await import('../../hyperion/commands/diff.js')
       const paths = await diff(hyperion, { id: args.id, to: args.id2, session: args.session })
       const colours = coloursFor(context)
       const lines = args.stat

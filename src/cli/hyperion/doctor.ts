@@ -1,5 +1,5 @@
 import { doctor } from '../../hyperion/commands/doctor.js'
-import { closeStores } from '../../hyperion/session.js'
+import { closeStores } from '../../hyperion/open.js'
 import { CommandError } from '../../system/errors.js'
 import { plural } from '../../system/wording.js'
 import { defineCommand } from '../command.js'

@@ -1,4 +1,4 @@
-import { type Hyperion, withCheckpoints } from '../../hyperion/session.js'
+import { type Hyperion, withCheckpoints } from '../../hyperion/open.js'
 import type { Context, Outcome } from '../command.js'
 
 /** Where no checkpoint was ever taken, writes nothing and gives `ifNone`, or else an error. */

@@ -1,7 +1,7 @@
 // The lines and notes that several of Hyperion's commands print.
 import { existsSync } from 'node:fs'
 import type { Changes } from '../../hyperion/changes.js'
-import type { Restored } from '../../hyperion/restore/restore.js'
+import type { Restored } from '../../hyperion/commands/restore.js'
 import { plural, quoteList } from '../../system/wording.js'
 import type { Context, Outcome } from '../command.js'
 import { coloursFor, safe } from '../text.js'

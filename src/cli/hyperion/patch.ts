@@ -16,7 +16,7 @@ export const patchCommand = defineCommand({
   examples: [['git hyperion patch > ../attempt.patch', 'Keep an attempt before rolling it back']],
   run: (args, context) =>
     onCheckpoints(context, args, async (hyperion) => {
-      const { exportPatch } = await import('../../hyperion/patch/export.js')
+      const { exportPatch } = await import('../../hyperion/commands/patch.js')
       const patch = await exportPatch(hyperion, args)
       return { data: { patch }, raw: forStdout(patch, context) }
     }),

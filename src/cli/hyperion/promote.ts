@@ -1,8 +1,8 @@
 import { promote } from '../../hyperion/commands/promote.js'
-import type { PatchOptions } from '../../hyperion/patch/export.js'
+import type { PatchOptions } from '../../hyperion/commands/patch.js'
 import { finishInterrupted } from '../../hyperion/restore/interrupted.js'
 import { openCheckpoint } from '../../hyperion/select.js'
-import { withCheckpoints } from '../../hyperion/session.js'
+import { withCheckpoints } from '../../hyperion/open.js'
 import { CommandError } from '../../system/errors.js'
 import { type Context, defineCommand } from '../command.js'
 import { formatNote } from '../text.js'
@@ -38,7 +38,7 @@ export const promoteCommand = defineCommand({
 
 /** Returns the patch's checkpoint. No lock is held while the patch waits for its reader. */
 async function printPatch(options: PatchOptions, context: Context): Promise<{ id: string }> {
-  const { exportPatch } = await import('../../hyperion/patch/export.js')
+  const { exportPatch } = await import('../../hyperion/commands/patch.js')
   const { id, patch } = await withCheckpoints(context, { watch: false }, async (hyperion) => {
     await finishInterrupted(hyperion)
     const { id } = openCheckpoint(hyperion, options).row

@@ -1,7 +1,7 @@
 // Chooses the adapter: nodegit wherever it loads and can handle the repository, else Git.
 import { CommandError, UsageError } from '../../system/errors.js'
-import { LruCache } from '../../system/recent.js'
-import { statStamp } from '../../system/stamp.js'
+import { LruCache } from '../../system/lru-cache.js'
+import { statStamp } from '../../system/read-file.js'
 import type { Repository } from '../repository/repository.js'
 import type { Adapter } from './adapter.js'
 import { gitAdapter } from './git-adapter.js'

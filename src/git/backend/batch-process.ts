@@ -3,7 +3,7 @@
 // minute, or with this process. It runs in `/`, so it never counts as a user of a workspace.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import type { Socket } from 'node:net'
-import { statStamp } from '../../system/stamp.js'
+import { statStamp } from '../../system/read-file.js'
 import type { Environment } from '../repository/discovery.js'
 import { gitFailure, gitMissing } from '../repository/run-sync.js'
 

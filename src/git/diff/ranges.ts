@@ -1,6 +1,6 @@
 // Questions about two histories. Commits never change, so each answer is kept.
-import { LruCache } from '../../system/recent.js'
-import { statStamp } from '../../system/stamp.js'
+import { LruCache } from '../../system/lru-cache.js'
+import { statStamp } from '../../system/read-file.js'
 import type { Repository } from '../repository/repository.js'
 import { gitText } from '../repository/run.js'
 

@@ -4,8 +4,8 @@ import { lstatSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { digest } from '../../system/digest.js'
 import { unlessAbsent } from '../../system/errors.js'
-import { LruCache } from '../../system/recent.js'
-import { readIfPresent } from '../../system/stamp.js'
+import { LruCache } from '../../system/lru-cache.js'
+import { readIfPresent } from '../../system/read-file.js'
 import {
   ancestorsOf,
   childOf,

@@ -1,8 +1,8 @@
 // Questions about the real index, and drafts of its next version. Git does both: it alone writes
 // split and sparse indexes, and keeps every flag and extension.
 import { existsSync } from 'node:fs'
-import { LruCache } from '../../system/recent.js'
-import { statStamp } from '../../system/stamp.js'
+import { LruCache } from '../../system/lru-cache.js'
+import { statStamp } from '../../system/read-file.js'
 import type { TreePath } from '../../system/tree-path.js'
 import { sameGitEntry } from '../objects/entry.js'
 import type { TreeEdit } from '../objects/trees.js'

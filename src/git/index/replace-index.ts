@@ -3,7 +3,7 @@
 import { chmodSync, renameSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { syncPath, TEMPORARY_SUFFIX } from '../../system/durable.js'
 import { RaceError } from '../../system/errors.js'
-import { statStamp } from '../../system/stamp.js'
+import { statStamp } from '../../system/read-file.js'
 import type { Location } from '../repository/discovery.js'
 import { awaitLock, copyKeepingTime, DraftLock, tryLink } from '../repository/draft-lock.js'
 import { gitFileMode } from '../repository/permissions.js'

@@ -1,6 +1,6 @@
 // Trees, read and written at a cost that follows the paths concerned. They are parsed
 // here because nodegit gives names as UTF-8, and a name may be any bytes.
-import { LruCache } from '../../system/recent.js'
+import { LruCache } from '../../system/lru-cache.js'
 import { byPath, childOf, ROOT, type TreePath } from '../../system/tree-path.js'
 import type { Directory, StoredDirectory } from '../backend/adapter.js'
 import { adapterFor } from '../backend/backend.js'

@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { errorCode, isAbsence } from '../../system/errors.js'
-import { readIfPresent, readText, statStamp } from '../../system/stamp.js'
+import { readIfPresent, readText, statStamp } from '../../system/read-file.js'
 import { askAboutRefs, keepsRefsInFiles, type RefsLocation } from '../repository/ref-storage.js'
 
 export interface Head {

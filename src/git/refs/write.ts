@@ -6,7 +6,7 @@
 import { appendFileSync, existsSync, rmSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { errorCode, RaceError } from '../../system/errors.js'
-import { readIfPresent } from '../../system/stamp.js'
+import { readIfPresent } from '../../system/read-file.js'
 import { pathFromText, type TreePath } from '../../system/tree-path.js'
 import { hopIdentity } from '../objects/commits.js'
 import { adapterFor } from '../backend/backend.js'

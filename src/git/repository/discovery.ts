@@ -2,7 +2,7 @@
 // so core.worktree and core.bare are left to `openRepository`.
 import { existsSync, realpathSync, statSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
-import { readIfPresent } from '../../system/stamp.js'
+import { readIfPresent } from '../../system/read-file.js'
 
 export type Environment = Record<string, string | undefined>
 

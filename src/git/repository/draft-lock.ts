@@ -10,7 +10,7 @@ import { basename } from 'node:path'
 import { syncPath, withOpen } from '../../system/durable.js'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { errorCode, RefusedError } from '../../system/errors.js'
-import { readText } from '../../system/stamp.js'
+import { readText } from '../../system/read-file.js'
 
 // As long as Git waits for packed-refs. An editor's `git status` holds the index for less.
 const PATIENCE_MS = 1000

@@ -2,7 +2,7 @@
 import { appendFileSync, mkdirSync, realpathSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { writeDurably } from '../../system/durable.js'
-import { readIfPresent } from '../../system/stamp.js'
+import { readIfPresent } from '../../system/read-file.js'
 import type { Location } from './discovery.js'
 
 /** Adds a pattern, or several lines that belong together, unless they are there. */

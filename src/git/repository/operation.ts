@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { readText } from '../../system/stamp.js'
+import { readText } from '../../system/read-file.js'
 import { askAboutRefs, keepsRefsInFiles, type RefsLocation } from './ref-storage.js'
 
 export type Operation = 'merge' | 'rebase' | 'am' | 'cherry-pick' | 'revert' | 'bisect'

@@ -1,8 +1,8 @@
 // Refs that are not kept as files, as with reftable. Git reads them, and its answers are kept until
 // the list of tables changes, as it does with every write.
 import { statSync } from 'node:fs'
-import { LruCache } from '../../system/recent.js'
-import { readIfPresent } from '../../system/stamp.js'
+import { LruCache } from '../../system/lru-cache.js'
+import { readIfPresent } from '../../system/read-file.js'
 import type { Environment, Location } from './discovery.js'
 import { gitSync } from './run-sync.js'
 

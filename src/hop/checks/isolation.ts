@@ -4,7 +4,7 @@ import { basename, dirname, isAbsolute, join } from 'node:path'
 import type { Environment } from '../../git/repository/discovery.js'
 import { RefusedError } from '../../system/errors.js'
 import { isInside } from '../../system/folder.js'
-import { readIfPresent } from '../../system/stamp.js'
+import { readIfPresent } from '../../system/read-file.js'
 import type { Project } from '../project.js'
 
 const EDITABLE_INSTALL = /\.pth$|\.egg-link$|^__editable__.*\.py$/

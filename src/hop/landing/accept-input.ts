@@ -21,7 +21,7 @@ import {
   type Labels,
 } from './candidate.js'
 import { mirrorHead, requireNoPendingReplay } from './catch-up.js'
-import { type GateResults, type Gates, passGates } from './gates.js'
+import { type GateResults, type Gates, passGates } from './hooks-and-check.js'
 import { prepareRoot } from './prepare-root.js'
 import { conflictOf } from './reconciliation.js'
 

@@ -6,7 +6,7 @@ import { readConfig } from '../../git/repository/config.js'
 import type { Repository } from '../../git/repository/repository.js'
 import { tellUser } from '../../system/command-scope.js'
 import { writeDurably } from '../../system/durable.js'
-import { readIfPresent } from '../../system/stamp.js'
+import { readIfPresent } from '../../system/read-file.js'
 import { pathFromText } from '../../system/tree-path.js'
 import { isReadOnly } from '../project.js'
 

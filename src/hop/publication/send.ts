@@ -10,7 +10,7 @@ import { stopIfCancelled } from '../../system/command-scope.js'
 import { withHopLock } from '../locks.js'
 import type { Project } from '../project.js'
 import type { PushVerdict } from '../store/publications.js'
-import { commitHolds, held, outgoingCommits, secretHolds, settingHolds } from './holds.js'
+import { commitHolds, held, outgoingCommits, secretHolds, settingHolds } from './push-holds.js'
 import { scanCommits } from './secret-scan.js'
 import { CURRENT, diverged, failed, type Outgoing } from './verdict.js'
 

@@ -10,7 +10,7 @@ import {
 } from '../../git/remotes/upstream.js'
 import { errorCode } from '../../system/errors.js'
 import { shellWord } from '../../system/shell-word.js'
-import type { GateResults, Gates } from '../landing/gates.js'
+import type { GateResults, Gates } from '../landing/hooks-and-check.js'
 import { withHopLock } from '../locks.js'
 import type { Project } from '../project.js'
 import type { State } from '../store/state.js'

@@ -1,7 +1,7 @@
 import { stopIfCancelled } from '../../system/command-scope.js'
 import type { Hyperion } from '../context.js'
 import { finishInterrupted } from '../restore/interrupted.js'
-import { release } from '../retention/release.js'
+import { release } from '../retention/free-backups.js'
 import { findCheckpoint, openCheckpoint, type Selector } from '../select.js'
 
 interface PromoteOptions extends Selector {
@@ -17,7 +17,7 @@ export async function promote(
 ): Promise<{ checkpointId: string; patch: string | null }> {
   await finishInterrupted(hyperion)
   const { row } = openCheckpoint(hyperion, options)
-  const patcher = options.exportPatch ? await import('../patch/export.js') : undefined
+  const patcher = options.exportPatch ? await import('./patch.js') : undefined
   const patch = (await patcher?.exportPatch(hyperion, { ...options, id: row.id })) ?? null
   stopIfCancelled()
   await release(hyperion, [row], 'promote')

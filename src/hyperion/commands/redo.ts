@@ -4,7 +4,7 @@ import { statPath } from '../../worktree/files/read-entry.js'
 import { summarize } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { finishInterrupted, reportInterrupted } from '../restore/interrupted.js'
-import { restore, type Restored } from '../restore/restore.js'
+import { restore, type Restored } from './restore.js'
 import type { Scope } from '../restore/scopes.js'
 import { openCheckpoint } from '../select.js'
 

@@ -2,9 +2,9 @@
 // steps are plain data, so that the server can take them for the process that runs the command.
 import type { Caller } from '../../git/repository/repository.js'
 import type { OpenOptions } from '../context.js'
-import type { Restored } from '../restore/restore.js'
+import type { Restored } from './restore.js'
 import { findCheckpoint } from '../select.js'
-import { withCheckpoints, withHyperion } from '../session.js'
+import { withCheckpoints, withHyperion } from '../open.js'
 import { checkpoint, type Checkpointed } from './checkpoint.js'
 import { promote } from './promote.js'
 import { rollback } from './rollback.js'

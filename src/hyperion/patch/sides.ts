@@ -6,7 +6,7 @@ import { ancestorsOf, pathText, ROOT, type TreePath } from '../../system/tree-pa
 import type { Entry } from '../../worktree/files/entry.js'
 import { readContent } from '../../worktree/files/read-entry.js'
 import { Coverage } from '../../worktree/ignore/coverage.js'
-import { readDirectoryRules } from '../../worktree/status/live-rules.js'
+import { readDirectoryRules } from '../../worktree/status/ignore-rules-on-disk.js'
 import type { Hyperion } from '../context.js'
 import { backupReader } from '../restore/backups.js'
 import { piecesOf } from '../store/contents.js'

@@ -1,6 +1,6 @@
 // Keeps the store within its limits of age and size. What somebody asked for always stays.
 import { statSync, writeFileSync } from 'node:fs'
-import { readText } from '../../system/stamp.js'
+import { readText } from '../../system/read-file.js'
 import { DAY_MS } from '../../system/time.js'
 import { quoteList } from '../../system/wording.js'
 import type { Hyperion } from '../context.js'
@@ -8,7 +8,7 @@ import type { Settings } from '../settings.js'
 import type { CheckpointRow } from '../store/checkpoints.js'
 import { LARGEST_WHOLE } from '../store/contents.js'
 import { dropLargeFiles } from './large-files.js'
-import { release } from './release.js'
+import { release } from './free-backups.js'
 
 const LOOK_EVERY_MS = DAY_MS / 24
 /** So that no checkpoint waits long for it. */

@@ -2,7 +2,7 @@
 // removed, and a write to one raises no event in the directory where it is mounted.
 import fs from 'node:fs'
 import { withOpen } from '../../system/durable.js'
-import { readIfPresent } from '../../system/stamp.js'
+import { readIfPresent } from '../../system/read-file.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Entry } from './entry.js'
 

@@ -6,7 +6,7 @@ import { sameEntry } from '../files/entry.js'
 import { kindOf, oversizeEntry, statPath, matchesStat, withStat } from '../files/read-entry.js'
 import type { Coverage } from '../ignore/coverage.js'
 import type { ChangeSource } from '../sources/source.js'
-import { isRuleName } from './live-rules.js'
+import { isRuleName } from './ignore-rules-on-disk.js'
 import type { Listing, StatCache } from './stat-cache.js'
 import type { UnchangedTest } from './threads.js'
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import type { ConversionRules } from '../../../git/index/conversion.js'
 import { writeDurably } from '../../../system/durable.js'
-import { readIfPresent } from '../../../system/stamp.js'
+import { readIfPresent } from '../../../system/read-file.js'
 import type { TreePath } from '../../../system/tree-path.js'
 import type { Worktree } from './worktree.js'
 

@@ -2,7 +2,7 @@
 import { join } from 'node:path'
 import type { Config } from '../../../git/repository/config.js'
 import type { Location } from '../../../git/repository/discovery.js'
-import { readIfPresent } from '../../../system/stamp.js'
+import { readIfPresent } from '../../../system/read-file.js'
 import { parentOf, type TreePath } from '../../../system/tree-path.js'
 import { IgnoreFile } from '../../../worktree/ignore/ignore-file.js'
 

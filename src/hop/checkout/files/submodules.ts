@@ -3,7 +3,7 @@ import { type GitEntry, GitMode, isGitlink } from '../../../git/objects/entry.js
 import { readHead } from '../../../git/refs/read.js'
 import { repositoryAt } from '../../../git/repository/discovery.js'
 import { objectFormatOf, type Repository } from '../../../git/repository/repository.js'
-import { readIfPresent } from '../../../system/stamp.js'
+import { readIfPresent } from '../../../system/read-file.js'
 import { pathText, type TreePath } from '../../../system/tree-path.js'
 import type { Entry } from '../../../worktree/files/entry.js'
 import type { Difference } from '../../../worktree/status/status.js'

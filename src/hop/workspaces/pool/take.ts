@@ -13,7 +13,7 @@ import {
 import { newId } from '../../../system/ids.js'
 import { acquireLock, type Lock } from '../../../system/lock.js'
 import { findUsers } from '../../../system/processes.js'
-import { readIfPresent } from '../../../system/stamp.js'
+import { readIfPresent } from '../../../system/read-file.js'
 import { changesAttributes } from '../../checkout/files/from-git.js'
 import { learnCheckout } from '../../checkout/files/new-checkout.js'
 import { lockFile, withHopLock } from '../../locks.js'

@@ -3,7 +3,7 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync } from 'node:fs'
 import { digest } from '../../../system/digest.js'
 import { unlessAbsent } from '../../../system/errors.js'
-import { readIfPresent } from '../../../system/stamp.js'
+import { readIfPresent } from '../../../system/read-file.js'
 import {
   ancestorsOf,
   childOf,

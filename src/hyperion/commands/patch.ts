@@ -8,8 +8,8 @@ import type { Hyperion } from '../context.js'
 import { reportInterrupted } from '../restore/interrupted.js'
 import { openCheckpoint, type Selector } from '../select.js'
 import { damaged } from '../store/damage.js'
-import { isText, patchLines, type Side } from './format.js'
-import { ignoredPaths, savedSides, sideOnDisk } from './sides.js'
+import { isText, patchLines, type Side } from '../patch/format.js'
+import { ignoredPaths, savedSides, sideOnDisk } from '../patch/sides.js'
 
 export interface PatchOptions extends Selector {
   /** Allows binary files, symlinks and text that is not UTF-8. */

@@ -5,8 +5,8 @@ import { compareWithTree, isUnprotected, summarize } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { reportInterrupted } from '../restore/interrupted.js'
 import { openCheckpoint, type Selector } from '../select.js'
-import { hunks, isText } from './format.js'
-import { ignoredPaths, savedSides, sideOnDisk } from './sides.js'
+import { hunks, isText } from '../patch/format.js'
+import { ignoredPaths, savedSides, sideOnDisk } from '../patch/sides.js'
 
 export interface DiffOptions extends Selector {
   /** A second checkpoint to compare with, instead of the tree. */

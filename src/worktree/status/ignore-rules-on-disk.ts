@@ -8,7 +8,7 @@ import type { IndexEntry, IndexFile } from '../../git/index/index-file.js'
 import { readIndex } from '../../git/index/index-reader.js'
 import type { Repository } from '../../git/repository/repository.js'
 import { unlessAbsent } from '../../system/errors.js'
-import { readIfPresent } from '../../system/stamp.js'
+import { readIfPresent } from '../../system/read-file.js'
 import {
   ancestorsOf,
   childOf,

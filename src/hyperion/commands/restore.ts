@@ -14,9 +14,9 @@ import type { Hyperion } from '../context.js'
 import { rewriteJournals } from '../journals.js'
 import type { Undo } from '../store/checkpoints.js'
 import type { Snapshot } from '../store/snapshot.js'
-import { findDropped, rewriteTargetOf } from './backups.js'
-import { refuseIfHistoryMoved } from './history-moved.js'
-import { awaitFreeIndex, restoreIndex } from './index-entries.js'
+import { findDropped, rewriteTargetOf } from '../restore/backups.js'
+import { refuseIfHistoryMoved } from '../restore/history-moved.js'
+import { awaitFreeIndex, restoreIndex } from '../restore/index-entries.js'
 import {
   lostGitDirs,
   movesFor,
@@ -24,8 +24,8 @@ import {
   stepsFor,
   withNeighbours,
   withoutOccupied,
-} from './plan.js'
-import type { Scope } from './scopes.js'
+} from '../restore/plan.js'
+import type { Scope } from '../restore/scopes.js'
 
 /** `created`, `modified` and `deleted` are the changes that were undone. */
 export interface Restored extends Changes {
