@@ -11,7 +11,7 @@ import type { Repository } from '../git/repository/repository.js'
 import { syncPath, writeDurably } from '../system/durable.js'
 import { CommandError, RefusedError, unlessAbsent } from '../system/errors.js'
 import { packageFile } from '../system/package.js'
-import { isTracked, keepOutOfGit, rewriteFile, stopIgnoring } from './guest-files.js'
+import { isTracked, keepOutOfGit, rewriteFile, stopIgnoring } from './installed-files.js'
 import type { HookAction, HookState } from './hook-entries.js'
 import { findHookManager, type HookManager } from './hook-managers.js'
 

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path'
 import { type Caller, openRepository, type Repository } from '../git/repository/repository.js'
 import { RefusedError } from '../system/errors.js'
 import { type AgentName, AGENTS } from './agents.js'
-import { isTracked, keepOutOfGit, stopIgnoring } from './guest-files.js'
+import { isTracked, keepOutOfGit, stopIgnoring } from './installed-files.js'
 import type { HookSet } from './hook-commands.js'
 import {
   type HookAction,

@@ -7,7 +7,7 @@ import type { Environment } from '../git/repository/discovery.js'
 import { CommandError, unlessAbsent } from '../system/errors.js'
 import { readIfPresent } from '../system/read-file.js'
 import { AGENTS } from './agents.js'
-import { rewriteFile } from './guest-files.js'
+import { rewriteFile } from './installed-files.js'
 
 export interface Settings {
   file: string

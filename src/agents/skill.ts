@@ -11,7 +11,7 @@ import { packageFile } from '../system/package.js'
 import { shellWord } from '../system/shell-word.js'
 import { readIfPresent } from '../system/read-file.js'
 import { type AgentName, AGENTS } from './agents.js'
-import { isTracked, keepOutOfGit, requireIgnorable, rewriteFile } from './guest-files.js'
+import { isTracked, keepOutOfGit, requireIgnorable, rewriteFile } from './installed-files.js'
 import { userFolder, writeSettings } from './settings-file.js'
 import { type Access, type AccessPlan, planAccess } from './workspace-access.js'
 

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import type { Environment } from '../git/repository/discovery.js'
 import type { Repository } from '../git/repository/repository.js'
 import { type AgentName, AGENTS } from './agents.js'
-import { canKeepOutOfGit, isTracked } from './guest-files.js'
+import { canKeepOutOfGit, isTracked } from './installed-files.js'
 import { appendToList, valueAt } from './json-text.js'
 import { parseSettings, readSettings, type Settings, userFolder } from './settings-file.js'
 

@@ -1,8 +1,8 @@
-// Where servers listen. A repository has one for each kind of caller; see identity.ts.
+// Where servers listen. A repository has one for each kind of caller; see caller-profile.ts.
 import { lstatSync, mkdirSync } from 'node:fs'
 import { type Environment, locateRepository } from '../git/repository/discovery.js'
 import { lazy } from '../system/lazy.js'
-import { ownIdentity } from './identity.js'
+import { ownIdentity } from './caller-profile.js'
 
 export interface Address {
   /** With `.sock` or `.pid` added, the server's files. The server holds a lock on the second. */

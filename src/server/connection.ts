@@ -1,6 +1,6 @@
 // The client's end of a connection. protocol.ts describes the conversation.
 import { Socket } from 'node:net'
-import { isSuspended } from '../system/proc.js'
+import { isSuspended } from '../system/process-state.js'
 import type { Address } from './address.js'
 import type { runForServer } from './programs.js'
 import {

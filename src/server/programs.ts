@@ -2,7 +2,7 @@
 // orders each from the client, which runs it and sends news of it back. Both ends are here.
 import { deserialize, serialize } from 'node:v8'
 import { interruption, type ProgramRunner, withScope } from '../system/command-scope.js'
-import { type CommandToRun, runCommand } from '../system/run-command.js'
+import { type CommandToRun, runCommand } from '../system/run-process-group.js'
 import { runProgram } from '../system/run-program.js'
 
 type OnOutput = NonNullable<CommandToRun['onOutput']>

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { currentScope, stopIfCancelled } from './command-scope.js'
 import { errorCode } from './errors.js'
 import { systemCall } from './libc.js'
-import { findLockHolder } from './processes.js'
+import { findLockHolder } from './open-files.js'
 
 const flock = systemCall('int flock(int fd, int operation)')
 const EXCLUSIVE_WITHOUT_WAITING = 2 | 4

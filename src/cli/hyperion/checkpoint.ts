@@ -2,7 +2,7 @@ import { checkpoint } from '../../hyperion/commands/checkpoint.js'
 import { withHyperion } from '../../hyperion/open.js'
 import { defineCommand } from '../command.js'
 import { scanOption } from './arguments.js'
-import { withWarnings } from './on-checkpoints.js'
+import { withWarnings } from './open-store.js'
 import { unprotectedNotes } from './outcomes.js'
 
 export const checkpointCommand = defineCommand({

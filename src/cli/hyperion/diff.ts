@@ -3,7 +3,7 @@ import { plural } from '../../system/wording.js'
 import { defineCommand } from '../command.js'
 import { colourHunkLine, type Colours, coloursFor, safe, safeBlock } from '../text.js'
 import { idPositional, scanOption, sessionOption } from './arguments.js'
-import { onCheckpoints } from './on-checkpoints.js'
+import { onCheckpoints } from './open-store.js'
 
 const OMISSIONS = {
   binary: 'binary',

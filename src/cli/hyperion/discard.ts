@@ -1,7 +1,7 @@
 import { discard } from '../../hyperion/commands/promote.js'
 import { defineCommand } from '../command.js'
 import { requiredIdPositional, sessionOption } from './arguments.js'
-import { onCheckpoints } from './on-checkpoints.js'
+import { onCheckpoints } from './open-store.js'
 
 export const discardCommand = defineCommand({
   name: 'discard',

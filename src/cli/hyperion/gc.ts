@@ -3,7 +3,7 @@ import { droppedNote } from '../../hyperion/retention/expiry.js'
 import { plural } from '../../system/wording.js'
 import { defineCommand, type Outcome } from '../command.js'
 import { safe } from '../text.js'
-import { onCheckpoints } from './on-checkpoints.js'
+import { onCheckpoints } from './open-store.js'
 import { byteSize } from './outcomes.js'
 
 export const gcCommand = defineCommand({

@@ -4,7 +4,7 @@ import { defineCommand, type Outcome } from '../command.js'
 import { table } from '../table.js'
 import { type Colours, coloursFor, safe } from '../text.js'
 import { sessionOption } from './arguments.js'
-import { onCheckpoints } from './on-checkpoints.js'
+import { onCheckpoints } from './open-store.js'
 import { byteSize } from './outcomes.js'
 
 const NONE: Outcome = { data: { checkpoints: [] }, notes: ['there are no checkpoints'] }

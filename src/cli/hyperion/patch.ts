@@ -1,7 +1,7 @@
 import { type Context, defineCommand } from '../command.js'
 import { safeBlock } from '../text.js'
 import { binaryOption, idPositional, scanOption, sessionOption } from './arguments.js'
-import { onCheckpoints } from './on-checkpoints.js'
+import { onCheckpoints } from './open-store.js'
 
 export const patchCommand = defineCommand({
   name: 'patch',

@@ -7,7 +7,7 @@ import { CommandError } from '../../system/errors.js'
 import { type Context, defineCommand } from '../command.js'
 import { formatNote } from '../text.js'
 import { binaryOption, idPositional, sessionOption } from './arguments.js'
-import { onCheckpoints } from './on-checkpoints.js'
+import { onCheckpoints } from './open-store.js'
 import { forStdout } from './patch.js'
 
 export const promoteCommand = defineCommand({

@@ -1,7 +1,7 @@
 import { recoverAttempts } from '../../hyperion/commands/recover.js'
 import { defineCommand, type Outcome } from '../command.js'
 import { safe } from '../text.js'
-import { onCheckpoints } from './on-checkpoints.js'
+import { onCheckpoints } from './open-store.js'
 
 const NONE: Outcome = { data: { attempts: [] }, notes: ['there are no checkpoints'] }
 

@@ -1,7 +1,7 @@
 import { nothingToRedo, redo } from '../../hyperion/commands/redo.js'
 import { defineCommand } from '../command.js'
 import { restoreOptions } from './arguments.js'
-import { onCheckpoints } from './on-checkpoints.js'
+import { onCheckpoints } from './open-store.js'
 import { restoredOutcome } from './outcomes.js'
 
 export const redoCommand = defineCommand({

@@ -1,7 +1,7 @@
 import { rehydrate } from '../../hyperion/commands/recover.js'
 import { defineCommand } from '../command.js'
 import { requiredIdPositional } from './arguments.js'
-import { onCheckpoints } from './on-checkpoints.js'
+import { onCheckpoints } from './open-store.js'
 
 export const rehydrateCommand = defineCommand({
   name: 'rehydrate',

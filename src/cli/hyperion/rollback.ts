@@ -1,7 +1,7 @@
 import { rollback } from '../../hyperion/commands/rollback.js'
 import { defineCommand } from '../command.js'
 import { idPositional, restoreOptions, sessionOption } from './arguments.js'
-import { onCheckpoints } from './on-checkpoints.js'
+import { onCheckpoints } from './open-store.js'
 import { restoredOutcome } from './outcomes.js'
 
 export const rollbackCommand = defineCommand({

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util'
 import { openRepository } from '../../git/repository/repository.js'
 import { type Attempted, type AttemptStep, guard, takeStep } from '../../hyperion/commands/run.js'
 import { UsageError } from '../../system/errors.js'
-import { type CommandResult, runCommand } from '../../system/run-command.js'
+import { type CommandResult, runCommand } from '../../system/run-process-group.js'
 import { defineCommand } from '../command.js'
 import { restoredOutcome, unprotectedNotes } from './outcomes.js'
 

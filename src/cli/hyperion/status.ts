@@ -1,7 +1,7 @@
 import { status } from '../../hyperion/commands/status.js'
 import { defineCommand } from '../command.js'
 import { idPositional, scanOption, sessionOption } from './arguments.js'
-import { onCheckpoints } from './on-checkpoints.js'
+import { onCheckpoints } from './open-store.js'
 import { changeLines, unprotectedNotes } from './outcomes.js'
 
 export const statusCommand = defineCommand({

@@ -1,7 +1,7 @@
 // Has the server run a command, and ends the client or the server just before one of its writes.
 import assert from 'node:assert/strict'
 import fs from 'node:fs'
-import { hasEnded, ifVisible } from '../../../src/system/proc.js'
+import { hasEnded, ifVisible } from '../../../src/system/process-state.js'
 import type { Scenario, Stage } from '../harness/stage.js'
 import type { Call } from '../harness/supervise.js'
 import { SCENARIOS } from '../scenarios/index.js'

@@ -12,7 +12,7 @@ import {
 } from '../../../git/worktrees.js'
 import { newId } from '../../../system/ids.js'
 import { acquireLock, type Lock } from '../../../system/lock.js'
-import { findUsers } from '../../../system/processes.js'
+import { findUsers } from '../../../system/open-files.js'
 import { readIfPresent } from '../../../system/read-file.js'
 import { changesAttributes } from '../../checkout/files/from-git.js'
 import { learnCheckout } from '../../checkout/files/new-checkout.js'

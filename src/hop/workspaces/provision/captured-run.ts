@@ -1,6 +1,6 @@
 import { StringDecoder } from 'node:string_decoder'
 import { CommandError } from '../../../system/errors.js'
-import { type CommandToRun, runCommand } from '../../../system/run-command.js'
+import { type CommandToRun, runCommand } from '../../../system/run-process-group.js'
 import type { Project } from '../../project.js'
 import type { CommandRun } from '../../store/evidence.js'
 import { CappedOutput, withoutColour } from './capped-output.js'

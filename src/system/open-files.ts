@@ -1,6 +1,6 @@
 // Which processes have which files open. Only those that this user may see are found.
 import { readdirSync, readlinkSync, realpathSync } from 'node:fs'
-import { ifVisible, procFile } from './proc.js'
+import { ifVisible, procFile } from './process-state.js'
 import { runProgram } from './run-program.js'
 
 interface OpenPath {

@@ -2,7 +2,7 @@
 // their own process: the installation, Node, the mounts and the rights.
 import { readlinkSync, statSync } from 'node:fs'
 import { packageFile } from '../system/package.js'
-import { ifVisible, procFile } from '../system/proc.js'
+import { ifVisible, procFile } from '../system/process-state.js'
 
 interface Identity {
   /** The same for all callers that may share a server. */
