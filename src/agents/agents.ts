@@ -9,7 +9,7 @@ export interface Agent {
   folder: string
   /** The environment variable that moves the user's settings folder. */
   folderVariable?: string
-  /** The files in those two folders that hold hooks. */
+  /** The files that hold hooks, in the project's settings folder and in the user's. */
   projectFile: string
   userFile: string
   /** The folder whose `skills` the agent reads. */

@@ -10,6 +10,7 @@ import { readConfig } from '../git/repository/config.js'
 import type { Repository } from '../git/repository/repository.js'
 import { syncPath, writeDurably } from '../system/durable.js'
 import { CommandError, RefusedError, unlessAbsent } from '../system/errors.js'
+import { isInside } from '../system/folder.js'
 import { packageFile } from '../system/package.js'
 import { isTracked, keepOutOfGit, rewriteFile, stopIgnoring } from './installed-files.js'
 import type { HookAction, HookState } from './hook-entries.js'
@@ -53,8 +54,8 @@ async function statusOf(repository: Repository): Promise<CheckoutHook> {
   const hooksPath = (await readConfig(repository)).path('core.hooksPath')
   const folder = hooksPath ? resolve(root, hooksPath) : join(commonDir, 'hooks')
   const file = join(folder, NAME)
-  const isInside = (top: string): boolean => `${folder}/`.startsWith(`${top}/`)
-  const common = { file, changed: false, shared: ![root, commonDir].some(isInside) }
+  const shared = !isInside(folder, root) && !isInside(folder, commonDir)
+  const common = { file, changed: false, shared }
   const text = readScript(file)
   const tracked = await isTracked(repository, file)
   const hasBlock = OPENING_MARK.test(text)

@@ -29,7 +29,7 @@ export function turnHooks(agent: AgentName): HookSet {
       agent === 'cursor'
         ? `cd "\${CURSOR_PROJECT_DIR:-.}"; ${run} || exit 1`
         : `${run} || echo ${shellQuoted(warning)}`,
-    // The first checkpoint of a very large tree hashes every file.
+    // The first checkpoint of a very large worktree hashes every file.
     timeoutSeconds: 120,
     ownCommand: invocationPattern('hyperion'),
   }

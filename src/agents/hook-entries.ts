@@ -20,9 +20,9 @@ export type HookState = 'installed' | 'outdated' | 'absent'
 export function hookStateIn(text: string, set: HookSet): HookState {
   const found = set.events.map((event) => ourHandlers(text, set, event))
   if (found.flat().length === 0) return 'absent'
-  const current = (handlers: Node[]): boolean =>
+  const isCurrent = (handlers: Node[]): boolean =>
     handlers.length === 1 && member(handlers[0], 'command')?.value === set.command
-  return found.every(current) ? 'installed' : 'outdated'
+  return found.every(isCurrent) ? 'installed' : 'outdated'
 }
 
 export function withHooks(original: string, set: HookSet): string {

@@ -12,11 +12,11 @@ import { shellWord } from '../system/shell-word.js'
 const EXCLUDE_COMMENT = '# Added by git-hop-hyperion'
 
 /** Replaces a file's content, keeping its mode and any symlink that leads to it. */
-export function rewriteFile(file: string, content: string | Buffer, newMode: number): void {
+export function rewriteFile(file: string, content: string | Buffer, modeIfNew: number): void {
   const target = realPathOf(file)
   const mode = unlessAbsent(() => fs.statSync(target).mode)
   fs.mkdirSync(dirname(target), { recursive: true })
-  writeDurably(target, content, { mode: mode ?? newMode })
+  writeDurably(target, content, { mode: mode ?? modeIfNew })
   if (mode !== undefined) fs.chmodSync(target, mode)
 }
 
@@ -62,7 +62,7 @@ export async function stopIgnoring(repository: Repository, file: string): Promis
   if (!inUse) unexclude(repository, excludeEntry(path))
 }
 
-/** A file's path from the top of the working tree; undefined outside it, and inside `.git`. */
+/** A file's path from the top of the worktree; undefined outside it, and inside `.git`. */
 function worktreePath({ root }: Repository, file: string): string | undefined {
   const path = relative(root, file)
   return /^(\.\.|\.git)(\/|$)/.test(path) ? undefined : path

@@ -21,7 +21,6 @@ export function member(object: Node | undefined, key: string): Node | undefined 
   return object.children?.findLast((each) => each.children?.[0]?.value === key)?.children?.[1]
 }
 
-/** The value that `keys` lead to, from the top of the text. */
 export function valueAt(text: string, keys: readonly string[]): Node | undefined {
   return keys.reduce<Node | undefined>(member, parseJson(text))
 }

@@ -66,7 +66,7 @@ export async function serveMcp({ name, version, instructions, tools }: McpServic
   const gone = new Promise((resolve) => process.stdin.once('end', resolve).once('close', resolve))
   await server.connect(new StdioServerTransport())
   await gone
-  // A turn of the loop lets the last request start, and then the last answer go out.
+  // A turn of the event loop lets the last request start, and then the last answer go out.
   do await Promise.allSettled([...running]).then(() => new Promise(setImmediate))
   while (running.size > 0)
 }

@@ -2,18 +2,18 @@
 // pass, and one of the wrong type counts as missing.
 import { UsageError } from '../system/errors.js'
 
-export const MOST_PAYLOAD_BYTES = 16 * 2 ** 20
+export const MAX_PAYLOAD_BYTES = 16 * 2 ** 20
 
 export interface Payload {
   event: string
-  /** Cursor also runs the hooks that were installed for Claude Code. */
+  /** Whether Cursor sent it, which also runs the hooks that were installed for Claude Code. */
   fromCursor: boolean
   /** Where the agent works. */
   directories: string[]
   session?: string
   prompt?: string
   turnId?: string
-  /** At the end of a turn: whether it had stopped before, and a hook made it go on. */
+  /** Whether the agent had ended this turn before, and a hook made it go on. */
   hasStoppedBefore: boolean
   worktreeName?: string
   worktreePath?: string
@@ -21,26 +21,26 @@ export interface Payload {
 
 export function parsePayload(bytes: Buffer): Payload {
   const fields = objectIn(new TextDecoder().decode(bytes))
-  const event = text(fields.hook_event_name)
+  const event = nonEmptyText(fields.hook_event_name)
   if (!event) {
     const message = "standard input is not a JSON object with a 'hook_event_name'"
     throw new UsageError('bad_payload', message, {
       next: 'leave this command to the agent, which sends one',
     })
   }
-  const roots = [fields.workspace_roots].flat().flatMap((root) => text(root) ?? [])
+  const roots = [fields.workspace_roots].flat().flatMap((root) => nonEmptyText(root) ?? [])
   return {
     event,
-    fromCursor: text(fields.cursor_version) !== undefined,
-    directories: roots.length > 0 ? roots : [text(fields.cwd) ?? '.'],
-    session: text(fields.conversation_id) ?? text(fields.session_id),
-    prompt: text(fields.prompt),
-    turnId: text(fields.prompt_id) ?? text(fields.turn_id),
+    fromCursor: nonEmptyText(fields.cursor_version) !== undefined,
+    directories: roots.length > 0 ? roots : [nonEmptyText(fields.cwd) ?? '.'],
+    session: nonEmptyText(fields.conversation_id) ?? nonEmptyText(fields.session_id),
+    prompt: nonEmptyText(fields.prompt),
+    turnId: nonEmptyText(fields.prompt_id) ?? nonEmptyText(fields.turn_id),
     hasStoppedBefore:
       fields.stop_hook_active === true ||
       (typeof fields.loop_count === 'number' && fields.loop_count > 0),
-    worktreeName: text(fields.name) ?? text(fields.worktree_name),
-    worktreePath: text(fields.worktree_path),
+    worktreeName: nonEmptyText(fields.name) ?? nonEmptyText(fields.worktree_name),
+    worktreePath: nonEmptyText(fields.worktree_path),
   }
 }
 
@@ -53,6 +53,6 @@ function objectIn(json: string): Record<string, unknown> {
   }
 }
 
-function text(value: unknown): string | undefined {
+function nonEmptyText(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined
 }

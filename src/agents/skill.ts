@@ -26,7 +26,7 @@ export function skillText(): string {
   return readFileSync(packageFile('hooks', 'SKILL.md'), 'utf8')
 }
 
-/** Installs into the user's home. It gives no access, since each project has its own folder. */
+/** Installs into the user's home. Access to workspaces is not given: that is for each project. */
 export async function installGlobalSkill(
   { env }: Caller,
   agents: readonly AgentName[],

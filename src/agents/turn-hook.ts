@@ -26,10 +26,10 @@ export async function answerTurnHook(
   try {
     payload = parsePayload(await input())
   } catch (error) {
-    return reply(installedFor, undefined, [unprotectedBecause(error)])
+    return reply(installedFor, undefined, [failureWarning(error)])
   }
   const agent = payload.fromCursor ? 'cursor' : installedFor
-  const turn = turnOf(payload.event)
+  const turn = turnBoundaryOf(payload.event)
   const { prompt, session, turnId: id, hasStoppedBefore } = payload
   const event = turn && { at: turn, id, hasStoppedBefore }
   const warnings: string[] = []
@@ -44,21 +44,21 @@ export async function answerTurnHook(
         warnings.push(`not protected, being above hyperion.maxFileSize: ${quoteList(unprotected)}`)
       })
     } catch (error) {
-      // Outside a repository, once for each turn is enough.
+      // Outside a repository, the warning at the start of the turn is enough.
       if (turn === 'end' && toCommandError(error).code === 'not_a_repository') continue
-      warnings.push(unprotectedBecause(error))
+      warnings.push(failureWarning(error))
     }
   }
   return reply(agent, turn, warnings)
 }
 
-function turnOf(event: string): 'start' | 'end' | undefined {
+function turnBoundaryOf(event: string): 'start' | 'end' | undefined {
   const agents = Object.values(AGENTS)
   if (agents.some(({ turnStart }) => turnStart === event)) return 'start'
   return agents.some(({ turnEnd }) => turnEnd === event) ? 'end' : undefined
 }
 
-function unprotectedBecause(error: unknown): string {
+function failureWarning(error: unknown): string {
   const { message, next } = toCommandError(error)
   return `this turn is not protected: ${message} (${next})`
 }

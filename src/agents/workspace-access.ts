@@ -14,7 +14,7 @@ export interface Access {
   /** The list that names the folder, such as `context.includeDirectories`, and that list's file. */
   setting: string
   file: string
-  /** Set when the user has to add the folder to the list: why Hop does not. */
+  /** Why Hop does not edit the list. Set only when the user has to add the folder by hand. */
   manual?: string
 }
 
@@ -58,12 +58,9 @@ export async function planAccess(
     )
     if (listing) return plan(listing)
   }
-  if (
-    (await isTracked(repository, project.file)) ||
-    !(await canKeepOutOfGit(repository, project.file))
-  ) {
-    return plan(user, "the project's settings are shared through Git")
-  }
+  const { file } = project
+  const isShared = (await isTracked(repository, file)) || !(await canKeepOutOfGit(repository, file))
+  if (isShared) return plan(user, "the project's settings are shared through Git")
   if (tomlFile && fromTomlKey(project.text, table))
     return plan(project, 'you have a table of your own')
   const append = tomlFile ? appendTomlTable : appendToList

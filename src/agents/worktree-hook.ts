@@ -35,8 +35,10 @@ export async function removeWorktree(host: Host, path: string): Promise<string |
   const project = await openProject({ ...host, cwd: path })
   const attempt = selectAttempt(project, id)
   const ownsWorkspace = isUnfinished(attempt) && workspacePath(project, id) === path
-  given.save(ownsWorkspace && given.ids.length > 1 ? [id] : [])
-  if (!ownsWorkspace || given.ids.length > 1) return undefined
+  // This removal may be meant for an earlier attempt. The newest then stays listed for its own.
+  const isAmbiguous = given.ids.length > 1
+  given.save(ownsWorkspace && isAmbiguous ? [id] : [])
+  if (!ownsWorkspace || isAmbiguous) return undefined
 
   const { state } = await checkpoint(project, { state: id })
   if (!isAllLanded(project, attempt, state.tree)) {

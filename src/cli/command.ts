@@ -8,7 +8,7 @@ export type ToolName = 'hop' | 'hyperion'
 export interface Context extends Caller {
   /** Which of the two streams are terminals. */
   terminal: { stdout: boolean; stderr: boolean }
-  /** Gives false if the reader has gone. */
+  /** Returns false if the output's reader has gone. */
   stdout(text: string | Uint8Array): boolean | Promise<boolean> | void
   stderr(text: string | Uint8Array): void
   /** All of standard input. More than `limit` bytes is refused at once. */
@@ -98,15 +98,15 @@ export interface Command<O extends OptionSet = OptionSet, P extends PositionalSe
   /** Hands the terminal to another program, so no progress is drawn over it. */
   interactive?: boolean
   /**
-   * Whether the server may run it, which pays for short work. A predicate must only read. Any other
-   * command runs in the caller's process.
+   * Whether the server may run it, which pays for short work. A predicate must change nothing. A
+   * command that is not served runs in the caller's process.
    */
   served?: true | ((args: Arguments<O, P>, context: Context) => Promise<boolean> | boolean)
-  /** A second run changes nothing more, so the caller may repeat it if the server dies at it. */
+  /** A second run changes nothing more, so the caller may repeat it if the server dies midway. */
   repeatable?: true
   positionals?: P
   options?: O
-  /** What may follow `--`, such as `PATH…`. Without it, nothing may. */
+  /** Help's label for the words after `--`, such as `PATH…`. Without a label, none are allowed. */
   rest?: string
   examples: readonly (readonly [command: string, meaning: string])[]
   run(args: Arguments<O, P>, context: Context): Promise<Outcome>

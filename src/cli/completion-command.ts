@@ -52,10 +52,12 @@ function candidates(tool: Tool, before: string[], partial: string): Row[] {
   if (partial.startsWith('-') && !takesValue(words.at(-1))) {
     return [...flags].map(([written, { describe }]) => [written, describe])
   }
-  const filled = words.filter((word, at) => !word.startsWith('-') && !takesValue(words[at - 1]))
+  const positionals = words.filter(
+    (word, at) => !word.startsWith('-') && !takesValue(words[at - 1]),
+  )
   const wanted = takesValue(words.at(-1))
     ? flags.get(words.at(-1) ?? '')
-    : Object.values(command.positionals ?? {})[filled.length]
+    : Object.values(command.positionals ?? {})[positionals.length]
   return wanted?.choices?.map((choice) => [choice, wanted.describe]) ?? []
 }
 

@@ -55,7 +55,7 @@ export function mcpCommand(tool: Tool): Command {
 
 function asMcpTool(tool: Tool, command: Command, context: Context): Omit<Mcp.McpTool, 'readOnly'> {
   const parameters: Record<string, Mcp.McpParameter> = {}
-  // What a command line gives for a variadic positional without words.
+  // A variadic positional that is left out is an empty list, as on a command line.
   const emptyLists: Record<string, unknown> = {}
   for (const [name, { variadic, ...rest }] of Object.entries(command.positionals ?? {})) {
     parameters[name] = { ...rest, type: 'string', array: variadic }
@@ -77,7 +77,7 @@ function asMcpTool(tool: Tool, command: Command, context: Context): Omit<Mcp.Mcp
     try {
       const args = { ...emptyLists, ...parseNamedOptions(tool, command, values), rest, json: true }
       const { data, notes } = await withScope({ signal }, () =>
-        command.run(args as never, muted(context, cwd as string)),
+        command.run(args as never, withoutStreams(context, cwd as string)),
       )
       return { ok: true, data, ...(notes?.length ? { notes } : {}) }
     } catch (error) {
@@ -87,8 +87,8 @@ function asMcpTool(tool: Tool, command: Command, context: Context): Omit<Mcp.Mcp
   return { name: command.name, description: paragraphsOf(command).join('\n\n'), parameters, call }
 }
 
-/** The standard streams are the protocol's. A check's output comes back, redacted, as evidence. */
-function muted(context: Context, cwd: string): Context {
+/** A context without the standard streams, which MCP uses. A check's output is in its evidence. */
+function withoutStreams(context: Context, cwd: string): Context {
   return {
     ...context,
     cwd: resolve(context.cwd, cwd),

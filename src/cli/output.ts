@@ -4,7 +4,7 @@ import type { Context, Outcome, ToolName } from './command.js'
 import { showInPager } from './pager.js'
 import { formatNote, safeJson } from './text.js'
 
-/** Returns the exit code. */
+/** Returns the exit code, as `printError` does. */
 export async function printOutcome(
   outcome: Outcome,
   json: boolean,
@@ -15,14 +15,13 @@ export async function printOutcome(
     void context.stdout(`${safeJson({ ok: true, data: outcome.data })}\n`)
   } else {
     const text = outcome.raw ?? outcome.lines?.map((line) => `${line}\n`).join('')
-    if (text?.length && !(outcome.paged && (await showInPager(text, tool, context))))
-      void context.stdout(text)
+    const wasPaged = text?.length && outcome.paged && (await showInPager(text, tool, context))
+    if (text?.length && !wasPaged) void context.stdout(text)
     for (const note of outcome.notes ?? []) context.stderr(formatNote(note))
   }
   return outcome.exitCode ?? 0
 }
 
-/** Returns the exit code. */
 export function printError(thrown: unknown, json: boolean, context: Context): number {
   const { message, next, exitCode } = toCommandError(thrown)
   if (json) {

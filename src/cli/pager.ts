@@ -15,9 +15,8 @@ export async function showInPager(
   if (!context.terminal.stdout || context.env.GIT_PAGER === 'cat') return false
   const repository = openRepository(context)
   // Git itself runs the pager that `pager.<tool>` names; all that is left to do here is obey "off".
-  if (/^(false|no|off|0)$/i.test((await readConfig(repository)).text(`pager.${tool}`) ?? '')) {
-    return false
-  }
+  const setting = (await readConfig(repository)).text(`pager.${tool}`)
+  if (/^(false|no|off|0)$/i.test(setting ?? '')) return false
   const pager = await gitText(repository, ['var', 'GIT_PAGER'], { expect: [1] })
   if (pager === '' || pager === 'cat') return false
 

@@ -6,7 +6,7 @@ import { flag, flagsOf, optionsOf, synopsisOf, visible } from './outline.js'
 
 type Values = Record<string, unknown>
 
-/** Put before a word, it keeps yargs from taking that for options. No argument can hold it. */
+/** A prefix that keeps yargs from reading a word as options. No real argument can hold a NUL. */
 const AS_TEXT = '\0'
 
 /** yargs' messages, in the style of our other errors. */
@@ -93,7 +93,7 @@ function parserFor(tool: Tool, command: Command): Argv {
     .strictOptions()
     .skipValidation('help')
     .fail((message) => {
-      // A throw leaves yargs in the middle of a parse.
+      // A throw leaves this parser in the middle of a parse, so it cannot be used again.
       parsers.delete(command)
       throw usageError(tool, command, message)
     })
@@ -116,13 +116,13 @@ function parserFor(tool: Tool, command: Command): Argv {
 
 /** yargs would see a row of switches in `-mLABEL`, and in a prompt such as `- add tests`. */
 function disambiguate(words: string[], options: Record<string, Option>): string[] {
-  const takeValue = Object.entries(options).flatMap(([name, option]) =>
+  const flagsWithValue = Object.entries(options).flatMap(([name, option]) =>
     option.type === 'boolean' ? [] : flagsOf(name, option),
   )
   const end = words.includes('--') ? words.indexOf('--') : words.length
   return words.flatMap((word, at) => {
-    if (at >= end || takeValue.includes(words[at - 1] ?? '')) return word
-    if (word.length > 2 && takeValue.includes(word.slice(0, 2)))
+    if (at >= end || flagsWithValue.includes(words[at - 1] ?? '')) return word
+    if (word.length > 2 && flagsWithValue.includes(word.slice(0, 2)))
       return [word.slice(0, 2), word.slice(2)]
     return /^-[^=\s]*\s/.test(word) ? AS_TEXT + word : word
   })

@@ -4,7 +4,7 @@
 import { withScope } from '../system/command-scope.js'
 import type { Context } from './command.js'
 
-const PATIENCE_MS = 1000
+const DRAW_AFTER_MS = 1000
 const FRAME_MS = 100
 const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏'
 const WIPE_LINE = '\x1b[K'
@@ -32,7 +32,7 @@ export async function withProgress<T>(
   }
   const tick = (): void => {
     const now = performance.now()
-    if (prompts > 0 || now - lastOutput < PATIENCE_MS) return
+    if (prompts > 0 || now - lastOutput < DRAW_AFTER_MS) return
     const frame = FRAMES[Math.floor(now / FRAME_MS) % FRAMES.length]
     draw(`${frame} ${activity}: ${Math.floor((now - started) / 1000)} s`)
   }

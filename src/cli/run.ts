@@ -8,7 +8,7 @@ import { withProgress } from './progress.js'
 import { formatNote } from './text.js'
 import { loadTool } from './tools.js'
 
-/** Runs one command line, here or in the server alike, and returns its exit code. */
+/** Runs one command line, in the caller's process or in the server, and returns its exit code. */
 export async function runCommandLine(
   name: ToolName,
   argv: string[],
@@ -37,7 +37,7 @@ export async function findServedCommand(
   return args !== 'help' && (await command.served(args, context)) ? command : undefined
 }
 
-/** Needs no parsing, so that a wrong usage is reported as JSON too. */
+/** Whether `--json` was given. It parses nothing, so a wrong usage can be reported as JSON too. */
 export function wantsJson(argv: string[]): boolean {
   return argv.find((word) => word === '--json' || word === '--') === '--json'
 }

@@ -14,7 +14,7 @@ export function serverCommand(tool: ToolName): Command {
     examples: [[`git ${tool} server status`, 'Is it running?']],
     async run({ action }, context) {
       const { server } = context
-      openRepository(context)
+      openRepository(context) // Refuses a folder that is in no repository.
       const status = await (action === 'stop' ? server.stop() : server.status())
       if (!status.running) return { data: status, lines: ['not running'] }
       if (action === 'stop') return { data: { ...status, running: false }, lines: ['stopped'] }

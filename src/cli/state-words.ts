@@ -37,7 +37,7 @@ const UNITS: [name: string, ms: number][] = [
   ['m', 60_000],
 ]
 
-/** An id, abbreviated to eight digits. */
+/** An id's prefix and its first eight digits. */
 export function shortId(id: string): string {
   return id.slice(0, id.indexOf('_') + 9)
 }

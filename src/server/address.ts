@@ -2,23 +2,23 @@
 import { lstatSync, mkdirSync } from 'node:fs'
 import { type Environment, locateRepository } from '../git/repository/discovery.js'
 import { lazy } from '../system/lazy.js'
-import { ownIdentity } from './caller-profile.js'
+import { ownProfile } from './caller-profile.js'
 
 export interface Address {
-  /** With `.sock` or `.pid` added, the server's files. The server holds a lock on the second. */
+  /** The path of the server's socket and of its locked pid file, less `.sock` or `.pid`. */
   stem: string
   /** How the stems of all this repository's servers begin. */
   prefix: string
   commonDir: string
-  /** The first process of the caller's sandbox, with which the server ends. Otherwise 0. */
+  /** The first process of the caller's sandbox, or 0 if it has none. The server ends with it. */
   sandbox: number
 }
 
-const LONGEST_SOCKET_PATH = 100
+const MAX_SOCKET_PATH_BYTES = 100
 
-const identity = lazy(ownIdentity)
+const profile = lazy(ownProfile)
 
-/** This process's server for the repository. Undefined if there can be none that is only ours. */
+/** Where this process's server listens. Undefined if it is off, or can have no private socket. */
 export function serverAddress(cwd: string, env: Environment): Address | undefined {
   if (env.HOP_SERVER === 'off') return undefined
   try {
@@ -26,11 +26,11 @@ export function serverAddress(cwd: string, env: Environment): Address | undefine
     if (!commonDir) return undefined
     const user = process.geteuid!()
     const folder = `${env.XDG_RUNTIME_DIR || env.TMPDIR || '/tmp'}/git-hop-${user}`
-    const { description, sandbox } = identity()
+    const { description, sandbox } = profile()
     const prefix = `${folder}/${shortHash(commonDir)}-`
     // A process has one time zone, in which all its commands give their times.
     const stem = prefix + shortHash(description + env.TZ)
-    if (!stem.startsWith('/') || Buffer.byteLength(`${stem}.sock`) > LONGEST_SOCKET_PATH)
+    if (!stem.startsWith('/') || Buffer.byteLength(`${stem}.sock`) > MAX_SOCKET_PATH_BYTES)
       return undefined
     if (!lstatSync(folder, { throwIfNoEntry: false }))
       mkdirSync(folder, { mode: 0o700, recursive: true })
@@ -38,7 +38,7 @@ export function serverAddress(cwd: string, env: Environment): Address | undefine
     const isPrivate = stats.isDirectory() && stats.uid === user && (stats.mode & 0o077) === 0
     return isPrivate ? { stem, prefix, commonDir, sandbox } : undefined
   } catch {
-    // As in a sandbox. The command runs in this process, and reports whatever concerns it.
+    // A sandbox may forbid these calls. The command then runs here, and reports its own errors.
     return undefined
   }
 }

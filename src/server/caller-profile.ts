@@ -1,10 +1,10 @@
-// What a server must share with its callers, so that a command does there just what it would do in
-// their own process: the installation, Node, the mounts and the rights.
+// A caller's profile is what a server must share with it, so that a command does in the server just
+// what it would do in the caller's process: the installation, Node, the mounts and the rights.
 import { readlinkSync, statSync } from 'node:fs'
 import { packageFile } from '../system/package.js'
 import { ifVisible, procFile } from '../system/process-state.js'
 
-interface Identity {
+interface CallerProfile {
   /** The same for all callers that may share a server. */
   description: string
   /** In a sandbox, the id of its first process. Otherwise 0. */
@@ -14,7 +14,7 @@ interface Identity {
 const CAPABILITIES = /^Cap\w+:.*/gm
 const RESTRICTIONS = /^(NoNewPrivs|Seccomp\w*):.*/gm
 
-export function ownIdentity(): Identity {
+export function ownProfile(): CallerProfile {
   const { dev, ino } = statSync('/')
   const status = procFile('self', 'status')
   const sandbox = findSandbox(status)

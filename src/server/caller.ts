@@ -5,13 +5,12 @@ import { OrderedPrograms } from './programs.js'
 import { encodeFrame, Frame, frameReader, HEARTBEAT_MS } from './protocol.js'
 
 export class ConnectedCaller {
-  /** What the caller's command runs in. */
   readonly scope: CommandScope
-  private readonly gone = new AbortController()
+  private readonly disconnection = new AbortController()
   private awaited: { type: number; settle(payload: Buffer | undefined): void } | undefined
 
   constructor(private readonly socket: Socket) {
-    const { signal } = this.gone
+    const { signal } = this.disconnection
     const programs = new OrderedPrograms((order) => this.send(Frame.program, order), signal)
     this.scope = {
       signal,
@@ -37,19 +36,21 @@ export class ConnectedCaller {
     socket.on('close', () => {
       clearInterval(heartbeat)
       this.awaited?.settle(undefined)
-      this.gone.abort()
+      this.disconnection.abort()
     })
   }
 
-  /** Node tries a write at once, and the kernel refuses it if the other end has closed. */
+  /**
+   * Also detects a caller that has gone: the kernel refuses the write, which Node tries at once.
+   */
   send(type: number, payload?: string | Uint8Array): void {
     if (this.socket.writable) this.socket.write(encodeFrame(type, payload))
-    if (!this.socket.writable) this.gone.abort()
+    if (!this.socket.writable) this.disconnection.abort()
   }
 
   /** The payload of the caller's next frame, which must be of this type. */
   async receive(type: number): Promise<Buffer> {
-    if (this.gone.signal.aborted) throw interruption()
+    if (this.disconnection.signal.aborted) throw interruption()
     const payload = await new Promise<Buffer | undefined>((settle) => {
       this.awaited = { type, settle }
     })
@@ -57,7 +58,6 @@ export class ConnectedCaller {
     return payload
   }
 
-  /** Sends the last frame. */
   end(type: number, payload?: string): void {
     this.send(type, payload)
     this.socket.end()

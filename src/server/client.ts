@@ -31,7 +31,7 @@ export async function main(tool: ToolName): Promise<void> {
     if (reply.outcome === 'answered') process.exit(reply.result as number)
     noAnswer = reply.outcome
   }
-  // `readStdin` keeps what the server has already asked for.
+  // `readStdin` gives again any input that was read for the server, so none is lost.
   process.exitCode = await (await loadMain()).runHere(request, readStdin, noAnswer)
 }
 

@@ -19,9 +19,9 @@ export type NoAnswer =
   /** No server listens, so one may be started. */
   | 'absent'
   | 'declined'
-  /** It gave no sign of life in time. */
+  /** The server gave no sign of life in time. */
   | 'silent'
-  /** It died or was suspended at work that must not be done twice. */
+  /** The server died or was suspended during work that must not be done twice. */
   | 'lost'
 
 export type Reply = { outcome: 'answered'; result: unknown } | { outcome: NoAnswer }
@@ -33,7 +33,7 @@ export interface Handlers {
 }
 
 const NO_LISTENER = ['ENOENT', 'ECONNREFUSED', 'ECONNRESET', 'EPIPE']
-const PATIENCE_BEATS = 1000 / HEARTBEAT_MS
+const MAX_SILENT_BEATS = 1000 / HEARTBEAT_MS
 
 /** Returns only once the programs that the server asked for have ended. */
 export function ask({ stem }: Address, request: Request, handlers: Handlers = {}): Promise<Reply> {
@@ -53,7 +53,7 @@ export function ask({ stem }: Address, request: Request, handlers: Handlers = {}
     finish({ outcome: confirmed && !confirmed.repeatable ? 'lost' : outcome })
     socket.destroy()
   }
-  // The server may hold a lock while it waits for a program, so then no reader may hold us up.
+  // The server may hold a lock while we run its program, so a slow reader must not block us then.
   const print = (fd: 1 | 2, content: string | Buffer): void =>
     void write(fd, content, { mayWait: programs.length === 0 })
 
@@ -62,12 +62,12 @@ export function ask({ stem }: Address, request: Request, handlers: Handlers = {}
       confirmed = JSON.parse(payload.toString()) as Ready
       send(Frame.go)
     } else if (type === Frame.stdout) {
-      // A second run would print it again.
+      // Repeating the command in this process would print this output twice.
       confirmed!.repeatable = false
       if (handlers.stdout) handlers.stdout(payload)
       else print(1, payload)
     } else if (type === Frame.program) {
-      // A second run would start it again.
+      // Repeating the command in this process would start this program twice.
       if (confirmed) confirmed.repeatable = false
       const { signal } = (stopPrograms ??= new AbortController())
       programs.push(handlers.runProgram!(payload, (news) => send(Frame.program, news), signal))
@@ -82,9 +82,9 @@ export function ask({ stem }: Address, request: Request, handlers: Handlers = {}
     else if (type === Frame.leaving) giveUp('absent')
   }
 
-  // Beats are counted, and not the time, so that a pause of this process is not held against the server.
+  // Beats are counted, not time, so that a pause of this process is not blamed on the server.
   const onBeat = (): void => {
-    if (++silentBeats <= PATIENCE_BEATS) return
+    if (++silentBeats <= MAX_SILENT_BEATS) return
     if (!confirmed || isSuspended(confirmed.pid)) return giveUp('silent')
     if (!hasSaidWaiting) print(2, `waiting for the server, process ${confirmed.pid}\n`)
     hasSaidWaiting = true

@@ -14,7 +14,7 @@ import { write } from './stdio.js'
 
 type ReadStdin = (limit: number) => Promise<Buffer> | Buffer
 
-/** A server that kept this process waiting is not asked again for so long. */
+/** How long a server that gave no sign of life is left unasked. */
 const SHUN_FOR_MS = 10_000
 let shunUntil = 0
 
@@ -40,7 +40,7 @@ export async function runHere(
   return printError(error, wantsJson(argv), context)
 }
 
-/** The part of a Context that is the same here and in the server. */
+/** The part of a Context that is the same in the caller's process and in the server. */
 export function sharedContext(
   request: CommandRequest,
   readStdin: ReadStdin,
@@ -56,7 +56,7 @@ export function sharedContext(
   return { cwd, env, terminal, stdin, server: controlFor(request) }
 }
 
-/** Whatever the server does not answer, failures included, is done again here. */
+/** Asks the server what changed. If it fails or gives no answer, this process scans instead. */
 function servedStatusReader(env: Context['env']): StatusReader {
   const local = lazy(
     async () =>
@@ -65,12 +65,12 @@ function servedStatusReader(env: Context['env']): StatusReader {
   return {
     status: async (request) => {
       const address = serverAddress(request.repository.root, env)
-      const answer = await send(address, { kind: 'changes', request })
+      const answer = await askServer(address, { kind: 'changes', request })
       return (answer as WorktreeStatus | undefined) ?? (await local()).status(request)
     },
     forget: async (root) => {
       await Promise.all([
-        send(serverAddress(root, env), { kind: 'forget', root }),
+        askServer(serverAddress(root, env), { kind: 'forget', root }),
         (await local()).forget(root),
       ])
     },
@@ -88,7 +88,8 @@ function controlFor(request: CommandRequest): ServerControl {
     const printed: Buffer[] = []
     const terminal = { stdout: false, stderr: false }
     const command = { ...request, argv: ['--json', ...argv], terminal }
-    const exitCode = await send(serverAddress(cwd, env), command, (bytes) => printed.push(bytes))
+    const address = serverAddress(cwd, env)
+    const exitCode = await askServer(address, command, (bytes) => printed.push(bytes))
     if (exitCode === undefined) return undefined
     const { data, error } = JSON.parse(Buffer.concat(printed).toString())
     if (!error) return data
@@ -98,8 +99,8 @@ function controlFor(request: CommandRequest): ServerControl {
   return { status: () => manage('serverStatus'), stop: () => manage('stopServers'), run }
 }
 
-/** For work that can be repeated. Undefined if the server gives no answer. */
-async function send(
+/** Sends a request that is safe to repeat. Undefined if the server gives no answer. */
+async function askServer(
   address: Address | undefined,
   request: Request,
   stdout?: Handlers['stdout'],

@@ -11,7 +11,7 @@ import type * as Main from './main.js'
 export const loadMain = lazy((): typeof Main => {
   const file = packageFile('dist', 'lib', 'main.cjs')
   const exported = { exports: {} }
-  // V8 compiles as usual if the code is of another version.
+  // V8 ignores cached code that another version of it made, and compiles the source.
   const script = compileBundle(file, readIfPresent(`${file}.code`))
   const run = script.runInThisContext() as (...args: unknown[]) => void
   run(exported, exported.exports, createRequire(file), file, dirname(file))

@@ -13,7 +13,7 @@ import { ask } from './connection.js'
 
 const POLL_MS = 10
 
-/** Of this caller's own server, or else of another of the repository's. */
+/** The status of this caller's own server, or else of another of the repository's. */
 export async function serverStatus(address: Address): Promise<ServerStatus> {
   for (const stem of new Set([address.stem, ...stemsOf(address)])) {
     const reply = await ask({ ...address, stem }, { kind: 'status' })
@@ -29,7 +29,7 @@ export async function stopServers(address: Address): Promise<ServerStatus> {
   return stopped.find(({ running }) => running) ?? { running: false }
 }
 
-/** Clears up after killed servers. Those of a sandbox are killed with it, and have no successor. */
+/** Removes the files of killed servers. A sandbox's server has no successor to overwrite them. */
 export function removeStaleFiles(address: Address): void {
   for (const stem of stemsOf(address)) {
     const lock = tryLock(`${stem}.pid`)
@@ -60,7 +60,7 @@ async function stopServer(stem: string): Promise<ServerStatus> {
   return status
 }
 
-/** A recorded id may be another process's by now. The server is the one that holds the lock. */
+/** The server is the holder of the pid file's lock: the id in that file may have been reused. */
 async function findServer(stem: string): Promise<ServerStatus> {
   const pid = await findLockHolder(`${stem}.pid`)
   const isProven = pid && (process.platform === 'linux' || pid === Number(readText(`${stem}.pid`)))

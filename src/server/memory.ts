@@ -1,18 +1,18 @@
 import { systemCall } from '../system/libc.js'
 
 const trimHeap = systemCall('int malloc_trim(size_t pad)')
-const WORTH_RELEASING = 16 * 2 ** 20
+const MIN_GROWTH_BYTES = 16 * 2 ** 20
 
-let settledAt = 0
+let bytesAfterRelease = 0
 
-/** For a quiet moment. Reading a whole tree leaves much garbage, and nothing would collect it. */
+/** Call when idle: a scan of a worktree leaves much garbage, and an idle V8 never collects it. */
 export function releaseMemory(): void {
-  if (process.memoryUsage.rss() < settledAt + WORTH_RELEASING) return
+  if (process.memoryUsage.rss() < bytesAfterRelease + MIN_GROWTH_BYTES) return
   globalThis.gc?.()
   try {
     trimHeap(0)
   } catch {
-    // Only glibc has it, and only glibc needs it.
+    // Only glibc has `malloc_trim`, and only glibc needs it.
   }
-  settledAt = process.memoryUsage.rss()
+  bytesAfterRelease = process.memoryUsage.rss()
 }

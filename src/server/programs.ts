@@ -1,5 +1,5 @@
-// The server starts none of the user's programs: it lacks their terminal, signals and agents. It
-// orders each from the client, which runs it and sends news of it back. Both ends are here.
+// The server starts none of the user's programs: it lacks their terminal, signals and credentials.
+// It sends the client an order for each, and gets back news: output, then the end.
 import { deserialize, serialize } from 'node:v8'
 import { interruption, type ProgramRunner, withScope } from '../system/command-scope.js'
 import { type CommandToRun, runCommand } from '../system/run-process-group.js'
@@ -16,7 +16,7 @@ interface Order {
 
 interface News {
   id: number
-  /** Without it, this is the last news, and holds `result` or `error`. */
+  /** A chunk of output. News without one is the last, and holds `result` or `error`. */
   output?: Parameters<OnOutput>
   result?: unknown
   error?: unknown
@@ -33,9 +33,9 @@ export async function runForServer(
   const { id, runner, program, wantsOutput } = deserialize(order) as Order
   const report = (news: Omit<News, 'id'>): void => send(serialize({ id, ...news }))
   const onOutput: OnOutput = (...output) => report({ output })
-  const whole = { ...program, onOutput: wantsOutput ? onOutput : undefined } as CommandToRun
+  const toRun = { ...program, onOutput: wantsOutput ? onOutput : undefined } as CommandToRun
   try {
-    const run = (): Promise<unknown> => RUNNERS[runner](whole)
+    const run = (): Promise<unknown> => RUNNERS[runner](toRun)
     report({ result: await withScope({ signal }, run) })
   } catch (error) {
     report({ error })

@@ -22,9 +22,9 @@ export interface CommandRequest extends Pick<Context, 'cwd' | 'env' | 'terminal'
 
 export type Request =
   | CommandRequest
-  /** What has changed in a working tree? Asked by a command that runs in its own process. */
+  /** What has changed in a worktree? Asked by a command that runs in its own process. */
   | { kind: 'changes'; request: StatusRequest }
-  /** Stop watching this working tree. */
+  /** Stop watching this worktree. */
   | { kind: 'forget'; root: string }
   /** The server's own status. */
   | { kind: 'status' }
@@ -34,7 +34,7 @@ export type SentRequest = Request & { build: string; pid: number }
 
 export interface Ready {
   pid: number
-  /** Whether the client may do the work itself if the server dies at it. */
+  /** Whether the client may do the work itself if the server dies in the middle of it. */
   repeatable: boolean
 }
 
@@ -43,16 +43,16 @@ export const Frame = {
   ready: 1,
   stdout: 2,
   stderr: 3,
-  /** JSON. */
+  /** The request's result, as JSON. */
   result: 4,
-  /** Do it yourself. */
+  /** The client is to do the work itself. */
   declined: 5,
   /** This server is leaving, so start another. */
   leaving: 6,
   go: 7,
-  /** Sent at every heartbeat. */
+  /** The server's sign of life, sent every `HEARTBEAT_MS`. */
   alive: 8,
-  /** From the server, the most bytes that it wants. From the client, the bytes. */
+  /** From the server, a request for input with its byte limit. From the client, the bytes. */
   stdin: 9,
   /** From the server, a program to run. From the client, news of it. See programs.ts. */
   program: 10,
@@ -62,29 +62,29 @@ export const Frame = {
 
 export const HEARTBEAT_MS = 250
 
-const HEADER = 5
+const HEADER_BYTES = 5
 
 export function encodeFrame(type: number, payload: string | Uint8Array = ''): Buffer {
-  const frame = Buffer.concat([Buffer.alloc(HEADER), Buffer.from(payload as string)])
-  frame.writeUInt32BE(frame.length - HEADER)
+  const frame = Buffer.concat([Buffer.alloc(HEADER_BYTES), Buffer.from(payload as string)])
+  frame.writeUInt32BE(frame.length - HEADER_BYTES)
   frame[4] = type
   return frame
 }
 
-/** Returns a function to feed with chunks. */
+/** Returns a function that takes a socket's chunks, and calls `onFrame` for each whole frame. */
 export function frameReader(
   onFrame: (type: number, payload: Buffer) => void,
 ): (chunk: Buffer) => void {
   let chunks: Buffer[] = []
-  let [held, needed] = [0, HEADER]
+  let [held, needed] = [0, HEADER_BYTES]
   return (chunk) => {
     chunks.push(chunk)
     if ((held += chunk.length) < needed) return
     let rest = chunks.length === 1 ? chunk : Buffer.concat(chunks)
     for (;;) {
-      needed = HEADER + (rest.length < HEADER ? 0 : rest.readUInt32BE())
+      needed = HEADER_BYTES + (rest.length < HEADER_BYTES ? 0 : rest.readUInt32BE())
       if (rest.length < needed) break
-      onFrame(rest[4]!, rest.subarray(HEADER, needed))
+      onFrame(rest[4]!, rest.subarray(HEADER_BYTES, needed))
       rest = rest.subarray(needed)
     }
     chunks = rest.length > 0 ? [rest] : []

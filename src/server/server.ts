@@ -38,7 +38,7 @@ interface Job {
 }
 
 const TICK_MS = 1000
-/** Quiet spells after which the trees are scanned, for what no watcher reports. */
+/** Idle times after which the worktrees are scanned, for changes that no watcher reports. */
 const SCAN_AFTER_MS = [15_000, 5 * 60_000]
 const LEAVE_AFTER_MS = 30 * 60_000
 const START_WITHIN_S = 5
@@ -47,7 +47,7 @@ export async function serve(address: Address): Promise<void> {
   for (; process.uptime() < START_WITHIN_S; await sleep(10)) {
     // The lock is held until this process ends.
     if (tryLock(`${address.stem}.pid`)) return new Server(address).listen()
-    // Another is starting. Once that one listens, the client that started this one may go on.
+    // Another server is starting. Once it listens, this one exits, and so lets its client go on.
     if ((await ask(address, { kind: 'status' })).outcome === 'answered') return
   }
 }
@@ -57,14 +57,14 @@ class Server {
   private readonly statusReader = new LocalStatusReader(watchedTrees)
   private readonly working = new Set<Promise<unknown>>()
   private readonly buildStamp = stampOfBuild()
-  private readonly repositoryIsSame: () => boolean
+  private readonly isSameRepository: () => boolean
   private pidFileIsOurs = (): boolean => false
   private lastUsed = Date.now()
   private timesScanned = 0
   private isLeaving = false
 
   constructor(private readonly address: Address) {
-    this.repositoryIsSame = sameFileCheck(address.commonDir)
+    this.isSameRepository = sameFileCheck(address.commonDir)
   }
 
   async listen(): Promise<void> {
@@ -75,7 +75,7 @@ class Server {
     await once(this.listener.listen(`${stem}.sock`), 'listening')
     setInterval(() => void this.tick(), TICK_MS)
     process.on('SIGTERM', () => void this.leave())
-    // The client that started this process may have given up waiting.
+    // The write fails if the client that started this process has given up waiting.
     ifVisible(() => writeSync(1, 'listening\n'))
     removeStaleFiles(this.address)
   }
@@ -112,7 +112,7 @@ class Server {
     }
   }
 
-  /** Undefined if this may not be served. It only reads, since `go` has not come yet. */
+  /** Undefined if the request may not be served. This must only read: `go` has not come yet. */
   private async jobFor(request: Request, caller: ConnectedCaller): Promise<Job | undefined> {
     if (request.kind === 'changes')
       return { repeatable: true, run: () => this.statusReader.status(request.request) }
@@ -149,16 +149,16 @@ class Server {
   private isObsolete(): boolean {
     const { sandbox } = this.address
     if (sandbox && hasEnded(sandbox)) return true
-    return !this.repositoryIsSame() || stampOfBuild() !== this.buildStamp
+    return !this.isSameRepository() || stampOfBuild() !== this.buildStamp
   }
 
   private async tick(): Promise<void> {
     if (this.working.size > 0 || this.isLeaving) return
-    const quiet = Date.now() - this.lastUsed
+    const idleMs = Date.now() - this.lastUsed
     const isReachable = this.pidFileIsOurs() && statStamp(`${this.address.stem}.sock`)
-    if (quiet > LEAVE_AFTER_MS || !isReachable || this.isObsolete()) return this.leave()
-    if (quiet > TICK_MS / 2) releaseMemory()
-    if (quiet < (SCAN_AFTER_MS[this.timesScanned] ?? Infinity)) return
+    if (idleMs > LEAVE_AFTER_MS || !isReachable || this.isObsolete()) return this.leave()
+    if (idleMs > TICK_MS / 2) releaseMemory()
+    if (idleMs < (SCAN_AFTER_MS[this.timesScanned] ?? Infinity)) return
     this.timesScanned++
     await watchedTrees.doIdleWork()
   }
@@ -167,13 +167,13 @@ class Server {
   private async leave(): Promise<void> {
     if (this.isLeaving) return
     this.isLeaving = true
-    // Otherwise these files may be another server's by now. Closing the listener removes its socket.
+    // Closing the listener removes the socket's path, which may be another server's by now.
     if (this.pidFileIsOurs()) {
       this.listener.close()
       rmSync(`${this.address.stem}.pid`, { force: true })
     }
     while (this.working.size > 0) await Promise.allSettled(this.working)
-    // The request that made this server leave must not be able to cancel this.
+    // Closing runs outside the scope of the request that caused it, which could cancel it.
     await withScope({ signal: undefined, checkCaller: undefined }, () =>
       Promise.allSettled([closeStores(), watchedTrees.forget()]),
     )

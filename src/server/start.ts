@@ -3,7 +3,7 @@ import { packageFile } from '../system/package.js'
 import type { Address } from './address.js'
 
 // Each request brings its caller's environment, so the server keeps none of its starter's secrets.
-const INHERITED = ['HOME', 'PATH', 'XDG_CONFIG_HOME', 'XDG_CACHE_HOME', 'TMPDIR', 'TZ']
+const INHERITED_VARIABLES = ['HOME', 'PATH', 'XDG_CONFIG_HOME', 'XDG_CACHE_HOME', 'TMPDIR', 'TZ']
 // By default V8 lets its heap grow to four times what is live.
 const NODE_FLAGS = ['--max-semi-space-size=8', '--heap-growing-percent=30', '--expose-gc']
 const PATIENCE_MS = 1000
@@ -16,7 +16,7 @@ export function startServer(address: Address): Promise<void> {
     {
       cwd: '/',
       env: {
-        ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
+        ...Object.fromEntries(INHERITED_VARIABLES.map((name) => [name, process.env[name]])),
         // Otherwise each of nodegit's twenty threads keeps a heap of its own.
         MALLOC_ARENA_MAX: '2',
       },

@@ -1,7 +1,7 @@
 // This process's own streams, without `process.stdout`, which is slow to set up.
 import { fstatSync, readSync, write as writeLater, writeSync } from 'node:fs'
 
-const PIECE = 2 ** 16
+const PIECE_BYTES = 2 ** 16
 const RETRY_MS = 5
 
 const stdinPieces: Buffer[] = []
@@ -10,8 +10,8 @@ let stdinHasEnded = false
 let backlog: Promise<boolean> | undefined
 
 /**
- * A closed pipe, as with `| head`, ends the output quietly, and gives false. Unless `mayWait`, the
- * write happens in the background. Output keeps its order either way.
+ * Returns false if the pipe is closed, as by `| head`. Without `mayWait`, the write happens in the
+ * background, so that a slow reader blocks nothing. Output keeps its order either way.
  */
 export function write(
   fd: 1 | 2,
@@ -53,7 +53,7 @@ function writeInBackground(fd: number, bytes: Uint8Array): Promise<boolean> {
 /** Stops as soon as it has more than `limit` bytes. A second call gives the same bytes. */
 export function readStdin(limit: number): Buffer {
   for (let total = Buffer.concat(stdinPieces).length; total <= limit && !stdinHasEnded;) {
-    const piece = Buffer.allocUnsafe(PIECE)
+    const piece = Buffer.allocUnsafe(PIECE_BYTES)
     const length = whenReady(() => readSync(0, piece), 'EOF') ?? 0
     stdinPieces.push(piece.subarray(0, length))
     stdinHasEnded = length === 0
@@ -69,14 +69,14 @@ export async function terminals(): Promise<{ stdout: boolean; stderr: boolean }>
   return { stdout: isatty(1), stderr: isatty(2) }
 }
 
-/** The other end may have made the descriptor non-blocking. */
-function whenReady(transfer: () => number, end: string): number | undefined {
+/** Retries while a non-blocking descriptor is not ready. Undefined on the error `endCode`. */
+function whenReady(transfer: () => number, endCode: string): number | undefined {
   for (;;) {
     try {
       return transfer()
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException
-      if (code === end) return undefined
+      if (code === endCode) return undefined
       if (code !== 'EAGAIN') throw error
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1)
     }

@@ -1,5 +1,5 @@
-// What the running command's surroundings offer to the code below it. One process may run several
-// commands at once, so this follows each through its `await`s, and no engine has to hand it down.
+// A command's scope lets low-level code reach its caller, to see a cancellation, print a remark or
+// run a program. A process may run several commands at once, so each scope follows its `await`s.
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { CommandError } from './errors.js'
 
@@ -27,12 +27,11 @@ export function currentScope(): CommandScope {
   return scopes.getStore() ?? {}
 }
 
-/** Runs `action` in the current scope, with these additions. */
 export function withScope<T>(additions: CommandScope, action: () => T): T {
   return scopes.run({ ...currentScope(), ...additions }, action)
 }
 
-/** Call this just before recording an intent. What has been recorded is carried through. */
+/** Call just before recording an intent, after which the work is finished even if cancelled. */
 export function stopIfCancelled(): void {
   const { checkCaller, signal } = currentScope()
   checkCaller?.()

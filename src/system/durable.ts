@@ -54,7 +54,7 @@ export function syncFileSystem(path: string): void {
   withOpen(path, 'r', syncfs)
 }
 
-/** Syncs the paths concurrently, so that the file system can serve them with one journal commit. */
+/** Syncs the paths concurrently, so that the file system can flush its journal once for all. */
 export async function syncTogether(paths: readonly string[]): Promise<void> {
   const sync = async (path: string): Promise<void> => {
     const file = await open(path).catch((error: unknown) => {

@@ -1,5 +1,5 @@
 export interface ErrorDetails {
-  /** What to do about it. */
+  /** The next step for the user, which is printed as a hint. */
   next: string
   /** Facts for programs, such as the paths concerned. `--json` prints them as `data`. */
   data?: unknown
@@ -42,7 +42,7 @@ export class CheckFailedError extends CommandError {
   override readonly exitCode = 22
 }
 
-/** Going on could lose or leak something. */
+/** The command stopped, because going on could lose or leak something. */
 export class RefusedError extends CommandError {
   override readonly name = 'RefusedError'
   override readonly exitCode = 23
@@ -91,7 +91,7 @@ const SYSTEM_FAILURES: [pattern: RegExp, code: string, next: string][] = [
   ],
 ]
 
-/** libgit2 gives no code, only the C library's words for it. */
+/** libgit2's errors have no code, only the C library's message for it. */
 const LIBRARY_WORDS: [words: string, code: string][] = [
   ['No space left on device', 'ENOSPC'],
   ['quota exceeded', 'EDQUOT'],

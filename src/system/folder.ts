@@ -1,4 +1,3 @@
-// Folders on disk, by their absolute paths.
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { unlessAbsent } from './errors.js'

@@ -9,7 +9,7 @@ import { findLockHolder } from './open-files.js'
 
 const flock = systemCall('int flock(int fd, int operation)')
 const EXCLUSIVE_WITHOUT_WAITING = 2 | 4
-const LONGEST_PAUSE_MS = 10
+const MAX_PAUSE_MS = 10
 const TELL_AFTER_MS = 1000
 
 const held = new Set<number>()
@@ -36,7 +36,7 @@ export function tryLock(file: string): Lock | undefined {
 export async function acquireLock(file: string): Promise<Lock> {
   const { tell, signal } = currentScope()
   let tellAt = performance.now() + TELL_AFTER_MS
-  for (let pause = 1; ; pause = Math.min(pause + 1, LONGEST_PAUSE_MS)) {
+  for (let pause = 1; ; pause = Math.min(pause + 1, MAX_PAUSE_MS)) {
     const lock = tryLock(file)
     if (lock) return lock
     if (tell && performance.now() > tellAt) {
@@ -63,7 +63,7 @@ export function holdsAnyLock(): boolean {
   return held.size > 0
 }
 
-/** NFS locks only a file that is open for writing. A caller that may only read still takes turns. */
+/** NFS locks only a file that is open for writing. Without write access, it is opened to read. */
 function openLockFile(file: string): number {
   try {
     return openSync(file, constants.O_RDWR | constants.O_CREAT, 0o600)

@@ -2,7 +2,7 @@
 export class LruCache<Value> {
   private readonly values = new Map<string, Value>()
 
-  constructor(private readonly most: number) {}
+  constructor(private readonly maxSize: number) {}
 
   peek(key: string): Value | undefined {
     return this.values.get(key)
@@ -15,7 +15,7 @@ export class LruCache<Value> {
   set(key: string, value: Value): Value {
     this.values.delete(key)
     this.values.set(key, value)
-    if (this.values.size > this.most) this.values.delete(this.values.keys().next().value!)
+    if (this.values.size > this.maxSize) this.values.delete(this.values.keys().next().value!)
     return value
   }
 

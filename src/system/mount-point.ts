@@ -5,7 +5,7 @@ import { readText } from './read-file.js'
 /** `folder` must be a real path. */
 export function isMountPoint(folder: string): boolean {
   if (process.platform !== 'linux') return statSync(folder).dev !== statSync(dirname(folder)).dev
-  // A bind mount can have the device of its parent, and a Btrfs subvolume has another.
+  // Devices do not tell: a bind mount can have its parent's, and a Btrfs subvolume has its own.
   const escaped = folder.replace(
     /[ \t\n\\]/g,
     (c) => `\\${c.charCodeAt(0).toString(8).padStart(3, '0')}`,

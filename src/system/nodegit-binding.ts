@@ -27,8 +27,8 @@ export function loadNodegit<T>(): T {
 }
 
 /**
- * As `require`, which links lazily: a function that this Node lacks would then kill the process at
- * its first call. The cache of `require` keeps two bundles from each starting the binding.
+ * Loads a binding, and links all its functions now. `require` links lazily, so a function that this
+ * Node lacks would kill the process when called. Its cache keeps two bundles from loading it twice.
  */
 function linkAtOnce(file: string): unknown {
   const { cache } = createRequire(file)

@@ -1,5 +1,6 @@
 // Which processes have which files open. Only those that this user may see are found.
 import { readdirSync, readlinkSync, realpathSync } from 'node:fs'
+import { isInside } from './folder.js'
 import { ifVisible, procFile } from './process-state.js'
 import { runProgram } from './run-program.js'
 
@@ -21,7 +22,7 @@ export async function findUsers(): Promise<(folder: string) => number | undefine
   const open = await openPaths()
   const servers = open.filter(({ path }) => SERVER_PID_FILE.test(path)).map(({ pid }) => pid)
   return (folder) =>
-    open.find(({ pid, path }) => `${path}/`.startsWith(`${folder}/`) && !servers.includes(pid))?.pid
+    open.find(({ pid, path }) => isInside(path, folder) && !servers.includes(pid))?.pid
 }
 
 /** Linux says who holds a lock. Elsewhere, this is a process that has the file open. */

@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs'
-
 import { join } from 'node:path'
 
 /** A file of the installed package. This module and its bundles both sit two folders deep. */
@@ -21,6 +20,6 @@ export function packageVersion(): string {
 }
 
 function packageRequire(): NodeJS.Require {
-  // Importing this module at the top would slow the thin client, which never needs it.
+  // Importing `node:module` at the top would slow the thin client, which never needs it.
   return process.getBuiltinModule('node:module').createRequire(packageFile('package.json'))
 }

@@ -1,12 +1,12 @@
 // What Linux's /proc says about one process. The thin client loads this, so it stays light.
 import { readFileSync } from 'node:fs'
 
-/** Empty if there is no such file, as on other systems. */
+/** The text of `/proc/PID/NAME`. Empty if there is no such file, as on other systems. */
 export function procFile(pid: number | 'self', name: string): string {
   return ifVisible(() => readFileSync(`/proc/${pid}/${name}`, 'utf8')) ?? ''
 }
 
-/** Stopped by a signal, such as SIGSTOP. */
+/** Whether the process is stopped by a signal, such as SIGSTOP. */
 export function isSuspended(pid: number): boolean {
   return /^State:\tT/m.test(procFile(pid, 'status'))
 }
@@ -16,7 +16,7 @@ export function hasEnded(pid: number): boolean {
   return !ifVisible(() => process.kill(pid, 0)) || /^State:\tZ/m.test(procFile(pid, 'status'))
 }
 
-/** A process may belong to another user, or end while we look. */
+/** Undefined if `look` throws, as it does when a process is another user's or has just ended. */
 export function ifVisible<T>(look: () => T): T | undefined {
   try {
     return look()

@@ -7,7 +7,6 @@ export function statStamp(file: string | Buffer): string {
   return stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : ''
 }
 
-/** The file's bytes, or undefined if it is absent. */
 export function readIfPresent(file: string | Buffer): Buffer | undefined {
   // A stat first spares the cost of an exception, and absence is the usual case.
   return unlessAbsent(() => statSync(file, { throwIfNoEntry: false }) && readFileSync(file))

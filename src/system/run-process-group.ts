@@ -1,4 +1,4 @@
-// Runs a user's command in a process group of its own, so that all of it can be ended.
+// Runs a user's command, such as a check or an agent, in a process group of its own.
 import { constants } from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { currentScope, stopIfCancelled } from './command-scope.js'
@@ -10,7 +10,7 @@ export interface CommandToRun extends Program {
   /** Without it, the command writes to this process's own stdout and stderr. */
   onOutput?(chunk: Buffer, stream: 'stdout' | 'stderr'): void
   stdin?: 'inherit' | 'ignore'
-  /** Its standard input, in place of `stdin`. */
+  /** Text for the command's standard input, in place of `stdin`. */
   input?: string
 }
 
@@ -19,14 +19,14 @@ export interface CommandResult {
   exitCode: number
   signal: NodeJS.Signals | null
   timedOut: boolean
-  /** It was ended because of Ctrl-C, another signal, or a cancellation. */
+  /** Whether the command was ended by Ctrl-C, another signal, or a cancellation. */
   interrupted: boolean
 }
 
-const PASSED_ON = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
+const FORWARDED_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 const GRACE_MS = 3000
 const POLL_MS = 10
-const TIMED_OUT = 124
+const TIMEOUT_EXIT_CODE = 124
 
 /** Returns once the whole group has ended, so that nothing of it is still writing. */
 export async function runCommand(command: CommandToRun): Promise<CommandResult> {
@@ -58,7 +58,7 @@ export async function runCommand(command: CommandToRun): Promise<CommandResult> 
     void endGroup(group, reason === 'timeout' ? 'SIGTERM' : reason)
   }
   const timer = timeoutMs === undefined ? undefined : setTimeout(stop, timeoutMs, 'timeout')
-  for (const signal of PASSED_ON) process.on(signal, stop)
+  for (const signal of FORWARDED_SIGNALS) process.on(signal, stop)
   const cancel = (): void => stop('SIGTERM')
   cancellation?.addEventListener('abort', cancel)
   try {
@@ -73,12 +73,12 @@ export async function runCommand(command: CommandToRun): Promise<CommandResult> 
     await child
     clearTimeout(cutOff)
   } finally {
-    for (const signal of PASSED_ON) process.off(signal, stop)
+    for (const signal of FORWARDED_SIGNALS) process.off(signal, stop)
     cancellation?.removeEventListener('abort', cancel)
   }
   const signal = child.signalCode
   if (stoppedBy === 'timeout')
-    return { exitCode: TIMED_OUT, signal, timedOut: true, interrupted: false }
+    return { exitCode: TIMEOUT_EXIT_CODE, signal, timedOut: true, interrupted: false }
   // A command that catches the signal and exits with 0 has still not finished its work.
   const endedBy = signal ?? (child.exitCode === 0 ? stoppedBy : undefined)
   const exitCode = endedBy ? 128 + constants.signals[endedBy] : (child.exitCode ?? 1)

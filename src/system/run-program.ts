@@ -1,4 +1,4 @@
-// Runs a program to its end, and collects its output.
+// Runs a helper program, such as Git or the pager, to its end, and collects its output.
 import { currentScope, stopIfCancelled } from './command-scope.js'
 import { errorCode } from './errors.js'
 
@@ -12,18 +12,18 @@ export interface ProgramToRun extends Program {
   input?: string | Uint8Array
   /** Sends stdout to this file, for output that should not be held in memory. */
   outputFile?: string
-  /** Hands it this process's stdout and stderr, and leaves Ctrl-C to it, as a pager needs. */
+  /** Gives the program our stdout and stderr, and leaves Ctrl-C to it, as a pager needs. */
   ownsTerminal?: boolean
-  /** It is, or may start, a program that the user chose. The server has its caller run those. */
+  /** Whether it is, or may start, a program that the user chose. The server's caller runs those. */
   isUsers?: boolean
 }
 
 export interface ProgramResult {
-  /** -1 if it could not start, or a signal ended it. */
+  /** -1 if the program could not start, or a signal ended it. */
   exitCode: number
   stdout: Buffer
   stderr: Buffer
-  /** Unless it exited with 0: what happened, and the system's error code if there is one. */
+  /** Set unless the exit code is 0: what happened, and the system's error code if there is one. */
   failure?: { message: string; code?: string }
 }
 

@@ -23,7 +23,7 @@ const SECRETLINT_HINT =
 const UNUSED_RULES = ['gcp', 'filter-comments']
 
 /** Patterns that match only credentials. Where a pattern has a group, that alone is the secret. */
-const CERTAIN: SecretPattern[] = [
+const CERTAIN_SECRETS: SecretPattern[] = [
   ['aws', /\b(?:AKIA|ASIA)(?![A-Z0-9]{9}EXAMPLE)[A-Z0-9]{16}\b/dg],
   ['anthropic', /\bsk-ant-[a-z]{2,8}\d\d-[\w-]{40,}/dg],
   ['openai', /\bsk-(?:proj|svcacct|admin)-[\w-]{40,}/dg],
@@ -37,7 +37,7 @@ const CERTAIN: SecretPattern[] = [
 ]
 
 /** Patterns worth hiding in a prompt or a log, but too common in test code to stop a push. */
-const LIKELY: SecretPattern[] = [
+const LIKELY_SECRETS: SecretPattern[] = [
   ['password', /:\/\/[^\s/:@]{0,256}:([^\s/]{1,256})@/dg],
   ['token', /\b(?:gh[pousr]_|github_pat_|npm_(?=[a-zA-Z0-9]{30})|sk-(?=\w{32}))\w{20,}/dg],
   ['jwt', /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/dg],
@@ -48,9 +48,9 @@ const LIKELY: SecretPattern[] = [
   ],
 ]
 
-/** The credentials in a file's content, in order. */
+/** The credentials in a file's content, sorted by position. */
 export async function findSecrets(text: string): Promise<Secret[]> {
-  return mergeOverlapping([...matches(text, CERTAIN), ...(await askSecretlint(text))])
+  return mergeOverlapping([...matches(text, CERTAIN_SECRETS), ...(await askSecretlint(text))])
 }
 
 /**
@@ -59,7 +59,7 @@ export async function findSecrets(text: string): Promise<Secret[]> {
  */
 export async function redact(text: string, from = 0, to = text.length): Promise<string> {
   let redacted = ''
-  const secrets = [...(await findSecrets(text)), ...matches(text, LIKELY)]
+  const secrets = [...(await findSecrets(text)), ...matches(text, LIKELY_SECRETS)]
   for (const { start, end } of mergeOverlapping(secrets)) {
     if (end <= from || start >= to) continue
     redacted += text.slice(from, start) + REDACTED
@@ -117,7 +117,7 @@ function mergeOverlapping(secrets: Secret[]): Secret[] {
   return merged
 }
 
-/** The name itself, or its digest if it holds a credential: either can be looked up later. */
+/** A session's name as it is stored and looked up: its digest, if it holds a credential. */
 export async function storableName(name: string): Promise<string> {
   return (await redact(name)) === name ? name : digest(name)
 }

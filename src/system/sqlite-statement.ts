@@ -14,7 +14,7 @@ export class Statement {
   private readonly columns: { name: string; isText: boolean }[]
   private readonly prepared: StatementSyncInstance
 
-  /** `connection` returns rows as arrays. */
+  /** `connection` must have been opened with `returnArrays`. */
   constructor(
     private readonly connection: DatabaseSyncInstance,
     sql: string,
@@ -62,7 +62,7 @@ export class Statement {
 
   /** Text that holds a NUL goes in as bytes, through a statement that casts it back. */
   private bind(parameters: Parameters): [StatementSyncInstance, Value[]] {
-    const values = this.inOrder(parameters)
+    const values = this.positionalValues(parameters)
     if (!values.some(holdsNul)) return [this.prepared, values]
     let at = 0
     const casting = replaceParameters(this.prepared.sourceSQL, () =>
@@ -72,7 +72,7 @@ export class Statement {
     return [this.connection.prepare(casting), bytes]
   }
 
-  private inOrder(parameters: Parameters): Value[] {
+  private positionalValues(parameters: Parameters): Value[] {
     const [first] = parameters
     const named = typeof first === 'object' && !Buffer.isBuffer(first) ? first : undefined
     const fits = named

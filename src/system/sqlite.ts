@@ -21,7 +21,7 @@ const sqlite = lazy(() => {
   return loadNative<SqliteModule>(join(folder, 'prebuilds', binding))
 })
 
-/** A private SQLite file in WAL mode, in which a commit is durable when it returns. */
+/** A private SQLite file in WAL mode, in which a transaction is durable when it returns. */
 export class Database {
   private readonly statements = new Map<string, Statement>()
 
@@ -35,7 +35,7 @@ export class Database {
     // SQLite gives its WAL the mode of this file.
     if (!existsSync(file)) withOpen(file, 'a', () => syncPath(dirname(file)))
     const { DatabaseSync } = sqlite()
-    const connection = naming(file, () => new DatabaseSync(file, OPTIONS))
+    const connection = withSqliteErrors(file, () => new DatabaseSync(file, OPTIONS))
     const database = new Database(file, connection)
     try {
       database.exec(PRAGMAS)
@@ -52,23 +52,25 @@ export class Database {
   }
 
   get<Row>(sql: string, ...parameters: Parameters): Row | undefined {
-    return naming(this.file, () => this.prepare(sql).get(parameters) as Row | undefined)
+    return withSqliteErrors(this.file, () => this.prepare(sql).get(parameters) as Row | undefined)
   }
 
   all<Row>(sql: string, ...parameters: Parameters): Row[] {
-    return naming(this.file, () => this.prepare(sql).all(parameters) as Row[])
+    return withSqliteErrors(this.file, () => this.prepare(sql).all(parameters) as Row[])
   }
 
   /** Returns the number of rows changed. */
   run(sql: string, ...parameters: Parameters): number {
-    return naming(this.file, () => this.prepare(sql).run(parameters))
+    return withSqliteErrors(this.file, () => this.prepare(sql).run(parameters))
   }
 
   exec(sql: string): void {
-    naming(this.file, () => this.connection.exec(sql))
+    withSqliteErrors(this.file, () => this.connection.exec(sql))
   }
 
-  /** All of `action` or none. Inside another transaction, it becomes part of that one. */
+  /**
+   * Stores all of the writes of `action`, or none. Inside another transaction, it joins that one.
+   */
   transaction<T>(action: () => T): T {
     return this.transact('BEGIN IMMEDIATE', action)
   }
@@ -83,7 +85,7 @@ export class Database {
     }
   }
 
-  /** Reads that all see the same moment, and keep no writer waiting. */
+  /** Runs `read` in a transaction whose queries all see one moment, and which blocks no writer. */
   snapshot<T>(read: () => T): T {
     return this.transact('BEGIN DEFERRED', read)
   }
@@ -137,7 +139,7 @@ export class Database {
 }
 
 /** The library gives no code for an error among the rows of `all`, only SQLite's words for it. */
-const CODES: [words: RegExp, code: string][] = [
+const CODES_BY_MESSAGE: [words: RegExp, code: string][] = [
   [/^database or disk is full/, 'SQLITE_FULL'],
   [/^attempt to write a readonly/, 'SQLITE_READONLY'],
   [/^unable to open database/, 'SQLITE_CANTOPEN'],
@@ -146,8 +148,8 @@ const CODES: [words: RegExp, code: string][] = [
   [/^file is not a database/, 'SQLITE_NOTADB'],
 ]
 
-/** Gives an error SQLite's own code. Its messages about the disk do not say which file they mean. */
-function naming<T>(file: string, action: () => T): T {
+/** Adds SQLite's own code to an error, and names the file, which SQLite's messages do not. */
+function withSqliteErrors<T>(file: string, action: () => T): T {
   try {
     return action()
   } catch (thrown) {
@@ -155,7 +157,7 @@ function naming<T>(file: string, action: () => T): T {
     const error = thrown as Error & { code: string; sqliteCodeName?: string }
     error.code =
       error.sqliteCodeName ??
-      CODES.find(([words]) => words.test(error.message))?.[1] ??
+      CODES_BY_MESSAGE.find(([words]) => words.test(error.message))?.[1] ??
       'SQLITE_ERROR'
     const { code, message, next } = toCommandError(error)
     if (code === 'unexpected') throw error

@@ -15,7 +15,7 @@ const buffer = Buffer.from(words.buffer)
 
 export const STAT_NUMBERS = 4
 
-/** Writes a file's inode, size, mtime and ctime, as `lstat` would give them. Linux only. */
+/** Puts a file's inode, size, mtime and ctime into `numbers`, from index `at`. Linux only. */
 export function statInto(file: string | Buffer, numbers: Float64Array, at: number): void {
   statx(CURRENT_DIRECTORY, cString(file), NO_FOLLOW, BASIC_STATS, buffer)
   numbers[at] = longAt(WordOffset.ino)

@@ -2,7 +2,7 @@
 // is exact, works as a Map key, and sorts as Git sorts.
 import { isUtf8 } from 'node:buffer'
 
-/** A path relative to a tree's root, `/`-separated. The root itself is the empty string. */
+/** A `/`-separated path from the top of a tree or worktree. The top itself is the empty string. */
 export type TreePath = string & { readonly bytes: unique symbol }
 
 export const ROOT = '' as TreePath
@@ -64,7 +64,7 @@ export function nameOf(path: TreePath): string {
   return path.slice(path.lastIndexOf('/') + 1)
 }
 
-/** The directories above a path, outermost first, without the root. */
+/** The directories above a path, outermost first, without the top. */
 export function ancestorsOf(path: TreePath): TreePath[] {
   const ancestors: TreePath[] = []
   for (let end = path.indexOf('/'); end > 0; end = path.indexOf('/', end + 1)) {

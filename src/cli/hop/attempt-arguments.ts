@@ -33,7 +33,8 @@ export async function promptText(
   { prompt, stdin }: { prompt?: string; stdin?: boolean },
   context: Context,
 ): Promise<string> {
-  if ((prompt === undefined) === !stdin) {
+  const hasOneSource = stdin ? prompt === undefined : prompt !== undefined
+  if (!hasOneSource) {
     const message = stdin ? 'there are two prompts' : 'the prompt is missing'
     throw new UsageError('usage', message, {
       next: 'give it as one quoted argument, or on standard input with --stdin',

@@ -34,7 +34,7 @@ import { exportCommand } from './views/export.js'
 import { graphCommand } from './views/graph.js'
 import { historyCommand } from './views/history.js'
 import { reportCommand } from './views/report.js'
-import { runCommand } from './views/run.js'
+import { runRivalsCommand } from './views/run.js'
 import { stateCommand } from './views/state.js'
 import { whyCommand } from './views/why.js'
 
@@ -65,7 +65,7 @@ export const groups = {
     postCheckoutCommand,
   ],
   'Compare and inspect': [
-    runCommand,
+    runRivalsCommand,
     compareCommand,
     boardCommand,
     historyCommand,

@@ -1,4 +1,4 @@
-// The notes of a command that did its own job, on what followed: updating the root, and the push.
+// Notes on the two steps that follow a command's own work: updating the root, and pushing.
 import type { Sync } from '../../hop/checkout/obstacles.js'
 import type { Synced } from '../../hop/commands/sync.js'
 import type { Published } from '../../hop/publication/publish.js'

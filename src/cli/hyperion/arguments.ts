@@ -1,5 +1,3 @@
-// The arguments that Hyperion's commands share.
-
 const ID_FORMS = 'An id or a unique start of one, a label, or @N'
 
 export const idPositional = { describe: `${ID_FORMS}. By default, the newest checkpoint` } as const

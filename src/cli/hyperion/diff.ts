@@ -3,7 +3,7 @@ import { plural } from '../../system/wording.js'
 import { defineCommand } from '../command.js'
 import { colourHunkLine, type Colours, coloursFor, safe, safeBlock } from '../text.js'
 import { idPositional, scanOption, sessionOption } from './arguments.js'
-import { onCheckpoints } from './open-store.js'
+import { withOpenStore } from './open-store.js'
 
 const OMISSIONS = {
   binary: 'binary',
@@ -34,7 +34,7 @@ export const diffCommand = defineCommand({
     ['git hyperion diff @1 @0 --stat', 'And between the last two?'],
   ],
   run: (args, context) =>
-    onCheckpoints(context, args, async (hyperion) => {
+    withOpenStore(context, args, async (hyperion) => {
       const { diff } = await import('../../hyperion/commands/diff.js')
       const paths = await diff(hyperion, { id: args.id, to: args.id2, session: args.session })
       const colours = coloursFor(context)

@@ -1,7 +1,7 @@
 import { discard } from '../../hyperion/commands/promote.js'
 import { defineCommand } from '../command.js'
 import { requiredIdPositional, sessionOption } from './arguments.js'
-import { onCheckpoints } from './open-store.js'
+import { withOpenStore } from './open-store.js'
 
 export const discardCommand = defineCommand({
   name: 'discard',
@@ -12,7 +12,7 @@ export const discardCommand = defineCommand({
   served: true,
   examples: [['git hyperion discard "before refactor"', 'Forget it, and free its backups']],
   run: (args, context) =>
-    onCheckpoints(context, {}, async (hyperion) => {
+    withOpenStore(context, {}, async (hyperion) => {
       const data = await discard(hyperion, args)
       return { data, notes: [`discarded ${data.checkpointId}`] }
     }),

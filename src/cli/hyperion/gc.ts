@@ -3,7 +3,7 @@ import { droppedNote } from '../../hyperion/retention/expiry.js'
 import { plural } from '../../system/wording.js'
 import { defineCommand, type Outcome } from '../command.js'
 import { safe } from '../text.js'
-import { onCheckpoints } from './open-store.js'
+import { withOpenStore } from './open-store.js'
 import { byteSize } from './outcomes.js'
 
 export const gcCommand = defineCommand({
@@ -15,7 +15,7 @@ export const gcCommand = defineCommand({
   examples: [['git hyperion gc', 'Free disk space']],
   run(_, context) {
     const ifNone = (): Outcome => outcomeOf({ expired: [], dropped: [], freedBytes: 0 })
-    return onCheckpoints(context, { ifNone }, async (hyperion) => outcomeOf(await gc(hyperion)))
+    return withOpenStore(context, { ifNone }, async (hyperion) => outcomeOf(await gc(hyperion)))
   },
 })
 

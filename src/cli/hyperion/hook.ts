@@ -1,5 +1,5 @@
 import { AGENT_NAMES } from '../../agents/agents.js'
-import { MOST_PAYLOAD_BYTES } from '../../agents/payload.js'
+import { MAX_PAYLOAD_BYTES } from '../../agents/payload.js'
 import { answerTurnHook } from '../../agents/turn-hook.js'
 import { defineCommand } from '../command.js'
 
@@ -11,13 +11,13 @@ export const hookCommand = defineCommand({
     agent: { type: 'string', choices: AGENT_NAMES, demandOption: true, describe: 'Who is calling' },
   },
   served: true,
-  // The same event on the same tree takes no second checkpoint.
+  // The same event on the same files takes no second checkpoint.
   repeatable: true,
   examples: [],
   async run({ agent }, context) {
     const { output, exitCode, warning } = await answerTurnHook(context, agent, {
       watch: context.longLived,
-      input: () => context.stdin(MOST_PAYLOAD_BYTES),
+      input: () => context.stdin(MAX_PAYLOAD_BYTES),
     })
     const raw = output && `${JSON.stringify(output)}\n`
     return { data: output ?? null, raw, notes: warning ? [warning] : [], exitCode }

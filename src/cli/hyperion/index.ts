@@ -13,7 +13,7 @@ import { recoverCommand } from './recover.js'
 import { redoCommand } from './redo.js'
 import { rehydrateCommand } from './rehydrate.js'
 import { rollbackCommand } from './rollback.js'
-import { runAttemptCommand, runStepCommand } from './run.js'
+import { runGuardedCommand, runStepCommand } from './run.js'
 import { statusCommand } from './status.js'
 
 export const summary = 'Checkpoint a working tree, and undo whatever any process did to it'
@@ -24,7 +24,7 @@ export const groups = {
     statusCommand,
     rollbackCommand,
     redoCommand,
-    runAttemptCommand,
+    runGuardedCommand,
     runStepCommand,
     diffCommand,
     patchCommand,

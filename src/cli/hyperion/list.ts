@@ -4,7 +4,7 @@ import { defineCommand, type Outcome } from '../command.js'
 import { table } from '../table.js'
 import { type Colours, coloursFor, safe } from '../text.js'
 import { sessionOption } from './arguments.js'
-import { onCheckpoints } from './open-store.js'
+import { withOpenStore } from './open-store.js'
 import { byteSize } from './outcomes.js'
 
 const NONE: Outcome = { data: { checkpoints: [] }, notes: ['there are no checkpoints'] }
@@ -20,7 +20,7 @@ export const listCommand = defineCommand({
   repeatable: true,
   examples: [['git hyperion list -n 5', 'The last five']],
   run: (args, context) =>
-    onCheckpoints(context, { ifNone: () => NONE }, (hyperion) => {
+    withOpenStore(context, { ifNone: () => NONE }, (hyperion) => {
       const checkpoints = list(hyperion, args)
       if (checkpoints.length === 0) return NONE
       const colours = coloursFor(context)

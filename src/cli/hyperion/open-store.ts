@@ -1,8 +1,8 @@
 import { type Hyperion, withCheckpoints } from '../../hyperion/open.js'
 import type { Context, Outcome } from '../command.js'
 
-/** Where no checkpoint was ever taken, writes nothing and gives `ifNone`, or else an error. */
-export function onCheckpoints(
+/** Runs `action` on the store. With no store, writes nothing and gives `ifNone`, or an error. */
+export function withOpenStore(
   context: Context,
   { scan, ifNone }: { scan?: boolean; ifNone?: () => Outcome },
   action: (hyperion: Hyperion) => Promise<Outcome> | Outcome,

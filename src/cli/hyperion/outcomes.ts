@@ -6,7 +6,7 @@ import { plural, quoteList } from '../../system/wording.js'
 import type { Context, Outcome } from '../command.js'
 import { coloursFor, safe } from '../text.js'
 
-/** A line for each path, behind its kind of change or the word that `words` has for that. */
+/** A line for each path, labelled with its kind of change, or with that kind's entry in `words`. */
 export function changeLines(
   changes: Changes,
   context: Context,
@@ -29,7 +29,7 @@ export function unprotectedNotes(paths: string[], consequence: string): string[]
     : []
 }
 
-/** For a rollback or a redo. `doneNote` is given only if something was changed. */
+/** The outcome of a rollback or a redo. `doneNote` is printed only if something was changed. */
 export function restoredOutcome(
   restored: Restored,
   context: Context,

@@ -1,7 +1,7 @@
 import { type Context, defineCommand } from '../command.js'
 import { safeBlock } from '../text.js'
 import { binaryOption, idPositional, scanOption, sessionOption } from './arguments.js'
-import { onCheckpoints } from './open-store.js'
+import { withOpenStore } from './open-store.js'
 
 export const patchCommand = defineCommand({
   name: 'patch',
@@ -15,14 +15,14 @@ export const patchCommand = defineCommand({
   repeatable: true,
   examples: [['git hyperion patch > ../attempt.patch', 'Keep an attempt before rolling it back']],
   run: (args, context) =>
-    onCheckpoints(context, args, async (hyperion) => {
+    withOpenStore(context, args, async (hyperion) => {
       const { exportPatch } = await import('../../hyperion/commands/patch.js')
       const patch = await exportPatch(hyperion, args)
       return { data: { patch }, raw: forStdout(patch, context) }
     }),
 })
 
-/** Exact for a file or a pipe, and harmless for a terminal. */
+/** The patch exactly as it is for a file or a pipe; with control codes escaped for a terminal. */
 export function forStdout(patch: string, { terminal }: Context): string {
   return terminal.stdout ? safeBlock(patch) : patch
 }

@@ -7,7 +7,7 @@ import { CommandError } from '../../system/errors.js'
 import { type Context, defineCommand } from '../command.js'
 import { formatNote } from '../text.js'
 import { binaryOption, idPositional, sessionOption } from './arguments.js'
-import { onCheckpoints } from './open-store.js'
+import { withOpenStore } from './open-store.js'
 import { forStdout } from './patch.js'
 
 export const promoteCommand = defineCommand({
@@ -29,14 +29,14 @@ export const promoteCommand = defineCommand({
   async run(args, context) {
     const { id, session, binary, patch: exportPatch, json } = args
     const printed = exportPatch && !json ? await printPatch(args, context) : undefined
-    return onCheckpoints(context, {}, async (hyperion) => {
+    return withOpenStore(context, {}, async (hyperion) => {
       const data = await promote(hyperion, printed ?? { id, session, binary, exportPatch })
       return { data, notes: [`promoted ${data.checkpointId}`] }
     })
   },
 })
 
-/** Returns the patch's checkpoint. No lock is held while the patch waits for its reader. */
+/** Prints the patch with no lock held, since its reader may be slow. Returns its checkpoint. */
 async function printPatch(options: PatchOptions, context: Context): Promise<{ id: string }> {
   const { exportPatch } = await import('../../hyperion/commands/patch.js')
   const { id, patch } = await withCheckpoints(context, { watch: false }, async (hyperion) => {

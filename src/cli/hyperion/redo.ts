@@ -1,7 +1,7 @@
 import { nothingToRedo, redo } from '../../hyperion/commands/redo.js'
 import { defineCommand } from '../command.js'
 import { restoreOptions } from './arguments.js'
-import { onCheckpoints } from './open-store.js'
+import { withOpenStore } from './open-store.js'
 import { restoredOutcome } from './outcomes.js'
 
 export const redoCommand = defineCommand({
@@ -14,7 +14,7 @@ export const redoCommand = defineCommand({
   served: true,
   examples: [['git hyperion redo', 'The attempt was good after all']],
   run: ({ scan, 'dry-run': dryRun, 'files-only': filesOnly }, context) =>
-    onCheckpoints(context, { scan, ifNone: nothingToRedo }, async (hyperion) => {
+    withOpenStore(context, { scan, ifNone: nothingToRedo }, async (hyperion) => {
       const restored = await redo(hyperion, { dryRun, filesOnly })
       const done = `took the rollback back; what that replaced is saved as ${restored.savedAs}`
       return restoredOutcome(restored, context, dryRun, done)

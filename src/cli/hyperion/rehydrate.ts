@@ -1,7 +1,7 @@
 import { rehydrate } from '../../hyperion/commands/recover.js'
 import { defineCommand } from '../command.js'
 import { requiredIdPositional } from './arguments.js'
-import { onCheckpoints } from './open-store.js'
+import { withOpenStore } from './open-store.js'
 
 export const rehydrateCommand = defineCommand({
   name: 'rehydrate',
@@ -12,7 +12,7 @@ export const rehydrateCommand = defineCommand({
   repeatable: true,
   examples: [['git hyperion rehydrate @0', 'Is the newest checkpoint whole?']],
   run: (args, context) =>
-    onCheckpoints(context, {}, async (hyperion) => {
+    withOpenStore(context, {}, async (hyperion) => {
       const checkpointId = await rehydrate(hyperion, args)
       return { data: { checkpointId }, lines: [checkpointId] }
     }),

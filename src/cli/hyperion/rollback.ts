@@ -1,7 +1,7 @@
 import { rollback } from '../../hyperion/commands/rollback.js'
 import { defineCommand } from '../command.js'
 import { idPositional, restoreOptions, sessionOption } from './arguments.js'
-import { onCheckpoints } from './open-store.js'
+import { withOpenStore } from './open-store.js'
 import { restoredOutcome } from './outcomes.js'
 
 export const rollbackCommand = defineCommand({
@@ -29,7 +29,7 @@ export const rollbackCommand = defineCommand({
     ],
   ],
   run: (args, context) =>
-    onCheckpoints(context, args, async (hyperion) => {
+    withOpenStore(context, args, async (hyperion) => {
       const { id, until, session, rest } = args
       const { 'dry-run': dryRun, 'files-only': filesOnly, 'last-turn': lastTurn } = args
       const paths = rest.length > 0 ? rest : undefined

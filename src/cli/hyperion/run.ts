@@ -7,10 +7,10 @@ import { defineCommand } from '../command.js'
 import { restoredOutcome, unprotectedNotes } from './outcomes.js'
 
 const UNITS_MS: Record<string, number> = { ms: 1, '': 1000, s: 1000, m: 60_000, h: 3_600_000 }
-const LONGEST_TIMER_MS = 2 ** 31 - 1
-const LONGEST_LABEL = 4000
+const MAX_TIMER_MS = 2 ** 31 - 1
+const MAX_LABEL_LENGTH = 4000
 
-export const runAttemptCommand = defineCommand({
+export const runGuardedCommand = defineCommand({
   name: 'run',
   summary: 'Run a command, and undo what it did if it fails',
   description:
@@ -35,14 +35,14 @@ export const runAttemptCommand = defineCommand({
     const timeoutMs = timeout === undefined ? undefined : milliseconds(timeout)
     const { cwd } = context
     const { env } = openRepository(context)
-    // With --json, standard output is for the one object alone.
+    // With --json, stdout holds only our JSON, so the command's output goes to stderr.
     const onOutput = json ? (chunk: Buffer) => void context.stderr(chunk) : undefined
     // The server takes the checkpoint and rolls back if it can. Otherwise this process does.
     const take = async (step: AttemptStep): Promise<Attempted> =>
       ((await context.server.run(['run-step', JSON.stringify(step)])) as Attempted | undefined) ??
       takeStep(context, { watch: false }, step)
     let result!: CommandResult
-    const label = argv.join(' ').slice(0, LONGEST_LABEL)
+    const label = argv.join(' ').slice(0, MAX_LABEL_LENGTH)
     const { rolledBack, ...taken } = await guard(take, label, async () => {
       result = await runCommand({ argv, cwd, env, timeoutMs, onOutput, stdin: 'inherit' })
       return result.exitCode === 0
@@ -84,7 +84,7 @@ function whyFailed({ exitCode, timedOut, interrupted }: CommandResult): string {
 function milliseconds(text: string): number {
   const [, amount, unit = ''] = /^(\d*\.?\d+)(ms|s|m|h)?$/.exec(text) ?? []
   const duration = Number(amount) * UNITS_MS[unit]!
-  if (duration > 0 && duration <= LONGEST_TIMER_MS) return duration
+  if (duration > 0 && duration <= MAX_TIMER_MS) return duration
   throw new UsageError('usage', `'${text}' is not a time-out of up to 24 days`, {
     next: 'give one such as 90, 90s, 500ms, 5m or 1h',
   })

@@ -1,7 +1,7 @@
 import { status } from '../../hyperion/commands/status.js'
 import { defineCommand } from '../command.js'
 import { idPositional, scanOption, sessionOption } from './arguments.js'
-import { onCheckpoints } from './open-store.js'
+import { withOpenStore } from './open-store.js'
 import { changeLines, unprotectedNotes } from './outcomes.js'
 
 export const statusCommand = defineCommand({
@@ -16,7 +16,7 @@ export const statusCommand = defineCommand({
     ['git hyperion status @1 --json', 'And since the one before, for a program'],
   ],
   run: (args, context) =>
-    onCheckpoints(context, args, async (hyperion) => {
+    withOpenStore(context, args, async (hyperion) => {
       const data = await status(hyperion, args)
       const lines = changeLines(data, context)
       const notes = unprotectedNotes(data.unprotected, 'has changed')

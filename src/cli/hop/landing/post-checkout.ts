@@ -13,7 +13,6 @@ export const postCheckoutCommand = defineCommand({
     flag: { describe: '1 if a branch was checked out, 0 if files were' },
   },
   served: true,
-  // It only catches up, so a second run changes nothing more.
   repeatable: true,
   examples: [['git hop post-checkout "$@"', 'In a post-checkout hook']],
   async run({ flag }, context) {

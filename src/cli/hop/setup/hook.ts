@@ -1,5 +1,5 @@
 import { resolve } from 'node:path'
-import { MOST_PAYLOAD_BYTES, parsePayload } from '../../../agents/payload.js'
+import { MAX_PAYLOAD_BYTES, parsePayload } from '../../../agents/payload.js'
 import { createWorktree, removeWorktree } from '../../../agents/worktree-hook.js'
 import { UsageError } from '../../../system/errors.js'
 import { defineCommand } from '../../command.js'
@@ -13,7 +13,7 @@ export const hookCommand = defineCommand({
   },
   examples: [],
   async run(_, context) {
-    const payload = parsePayload(await context.stdin(MOST_PAYLOAD_BYTES))
+    const payload = parsePayload(await context.stdin(MAX_PAYLOAD_BYTES))
     const { event, directories, worktreeName, worktreePath } = payload
     const host = { ...context, cwd: resolve(context.cwd, directories[0] ?? '.') }
     if (event === 'WorktreeCreate' && worktreeName) {

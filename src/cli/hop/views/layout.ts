@@ -40,16 +40,18 @@ export function colourByKind(c: Colours, kind: StateKind, text: string): string 
   return c[KIND_COLOURS[kind]](text)
 }
 
-export function clip(text: string, most = 72): string {
+export function clip(text: string, maxLength = 72): string {
   const characters = [...text]
-  return safe(characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : text)
+  return safe(
+    characters.length > maxLength ? `${characters.slice(0, maxLength - 1).join('')}…` : text,
+  )
 }
 
 export function indented(lines: readonly string[], by = '  '): string[] {
   return lines.map((line) => line && by + line)
 }
 
-/** Paragraphs with a blank line between them. */
+/** Joins the blocks that are not empty, with a blank line between them. */
 export function paragraphs(...blocks: readonly string[][]): string[] {
   return blocks
     .filter(({ length }) => length > 0)

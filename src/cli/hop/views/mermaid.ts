@@ -11,7 +11,7 @@ const SHAPES = {
   cancelled: ['[/', '/]'],
 } as const
 
-/** Oldest first. A solid arrow carries content; a dotted one refers to a state. */
+/** A flowchart, oldest state first. A solid arrow carries content; a dotted one only refers. */
 export function mermaid({ states }: Graph): string[] {
   const oldestFirst = states.toReversed()
   const shown = new Set(states.map(({ id }) => id))

@@ -6,9 +6,9 @@ import { coloursFor, formatNote, safeBlock } from '../../text.js'
 import { ontoOption, promptOptions, promptPositional, promptText } from '../attempt-arguments.js'
 import { nextSteps, sideBySide } from './side-by-side.js'
 
-const LONGEST_LINE = 4096
+const MAX_LINE_LENGTH = 4096
 
-export const runCommand = defineCommand({
+export const runRivalsCommand = defineCommand({
   name: 'run',
   summary: 'Give one prompt to an agent in rival attempts, check each, and compare them',
   description:
@@ -76,7 +76,7 @@ function notesOf({ attempts, notes }: Ran): string[] {
   ]
 }
 
-/** Whole lines, each behind its attempt's number, so that agents do not write into each other's. */
+/** Prints whole lines, each behind its attempt's number, so that agents' lines do not mix. */
 function labelledOutput({ stderr }: Context): {
   add(text: string, at: number): void
   flush(): void
@@ -86,7 +86,7 @@ function labelledOutput({ stderr }: Context): {
   return {
     add(text, at) {
       const lines = ((unfinished[at] ?? '') + text).split(/\r?\n|\r(?=.)/)
-      unfinished[at] = lines.at(-1)!.length < LONGEST_LINE ? lines.pop()! : ''
+      unfinished[at] = lines.at(-1)!.length < MAX_LINE_LENGTH ? lines.pop()! : ''
       for (const line of lines) print(line, at)
     },
     flush: () => unfinished.forEach((line, at) => line && print(line, at)),

@@ -5,7 +5,7 @@ import { table } from '../../table.js'
 import type { Colours } from '../../text.js'
 import { clip, lineCounts, remarkLine, totalLine } from './layout.js'
 
-const MOST_FILES = 30
+const MAX_FILES = 30
 
 type Column = ComparedAttempt & { exitCode?: number; durationMs?: number }
 
@@ -55,7 +55,7 @@ export function sideBySide(c: Colours, attempts: readonly Column[]): string[] {
     }),
     ...row(c.dim('same as'), ({ sameAs }) => sameAs && shortId(sameAs)),
     ...row(c.dim('changes'), ({ files }) => totalLine(c, files)),
-    ...paths.slice(0, MOST_FILES).flatMap((path) =>
+    ...paths.slice(0, MAX_FILES).flatMap((path) =>
       row(`  ${clip(path, 48)}`, ({ files }) => {
         const file = files.find((each) => each.path === path)
         return file && lineCounts(c, file)
@@ -65,7 +65,7 @@ export function sideBySide(c: Colours, attempts: readonly Column[]): string[] {
   return [
     ...(titles.length === 1 ? [c.bold(clip(titles[0]!)), ''] : []),
     ...table(rows, '   '),
-    ...(paths.length > MOST_FILES ? [c.dim(`  and ${paths.length - MOST_FILES} more`)] : []),
+    ...(paths.length > MAX_FILES ? [c.dim(`  and ${paths.length - MAX_FILES} more`)] : []),
   ]
 }
 

@@ -44,10 +44,10 @@ function describe(c: Colours, detail: StateDetail): string[] {
   const { state, prompts, answer, files, evidence } = detail
   const section = (name: string, lines: string[]): string[] =>
     lines.length ? [c.bold(name), ...indented(lines)] : []
-  const ending = (text: string): string[] => quoted(c, text).slice(-LAST_LINES)
+  const lastLines = (text: string): string[] => quoted(c, text).slice(-LAST_LINES)
   const checks = evidence.flatMap((check) => [
     `${checkLine(c, check)}  ${c.dim(check.id)}`,
-    ...(check.exitCode !== 0 && check.output ? indented(ending(check.output)) : []),
+    ...(check.exitCode !== 0 && check.output ? indented(lastLines(check.output)) : []),
   ])
   const heading = `${c.bold(colourByKind(c, state.kind, state.id))}  ${c.bold(safe(state.title))}`
   const summary = state.summary && state.summary !== state.title ? quoted(c, state.summary) : []
@@ -58,7 +58,7 @@ function describe(c: Colours, detail: StateDetail): string[] {
     section('Prompts', promptLines(c, prompts)),
     section('Changes', changes),
     section('Evidence', checks),
-    section('Answer', answer ? ending(answer) : []),
+    section('Answer', answer ? lastLines(answer) : []),
   )
 }
 

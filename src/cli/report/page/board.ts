@@ -11,7 +11,7 @@ import {
 } from '../../state-words.js'
 import { agentTag, type Child, counts, h, linkTo, mark } from './dom.js'
 
-export type Attempt = Report['attempts'][number]
+export type AttemptRow = Report['attempts'][number]
 
 export function boardSection(report: Report): HTMLElement {
   const { attempts } = report
@@ -29,11 +29,11 @@ export function boardSection(report: Report): HTMLElement {
   )
 }
 
-export function boardRemarkList(row: Attempt): Child {
+export function boardRemarkList(row: AttemptRow): Child {
   return boardRemarks(row).map(({ tone, text }) => h(`li.${tone}`, mark(tone), h('span', text)))
 }
 
-function card(report: Report, row: Attempt): HTMLElement {
+function card(report: Report, row: AttemptRow): HTMLElement {
   const { attempt, title, stage, diff, unsaved } = row
   const total = diff === null ? undefined : report.diffs[diff]!.total
   const checks = row.checks.map(({ id, on }) => {

@@ -11,13 +11,13 @@ import {
   shortId,
   stageOf,
 } from '../../state-words.js'
-import { type Attempt, boardRemarkList } from './board.js'
+import { type AttemptRow, boardRemarkList } from './board.js'
 import { agentTag, type Child, counts, dateLabel, h, linkTo, mark, verdictMark } from './dom.js'
 import { kindIcon } from './drawing.js'
-import type { State } from './graph.js'
+import type { StateRow } from './graph.js'
 import { diffView } from './patch.js'
 
-export function stateDetail(report: Report, state: State): Child {
+export function stateDetail(report: Report, state: StateRow): Child {
   const { id, kind, title, summary, baseId, attemptId } = state
   const later = report.states.flatMap((other) =>
     other.edges.flatMap(({ type, target }) =>
@@ -49,7 +49,7 @@ export function stateDetail(report: Report, state: State): Child {
   ]
 }
 
-export function attemptDetail(report: Report, row: Attempt): Child {
+export function attemptDetail(report: Report, row: AttemptRow): Child {
   const { attempt, title, stage, workspace, unsaved } = row
   const active = `active ${ago(attempt.activeAt, report.createdAt)}`
   return [

@@ -9,7 +9,7 @@ export type Child = Node | string | false | null | undefined | readonly Child[]
 const AGENT_HUES = 6
 const MARKS = { good: '✓', bad: '✕', warn: '!', plain: '•' }
 
-/** `name` is a tag with its classes, as in `span.id.accepted`. */
+/** Makes an HTML element. `name` is its tag with its classes, as in `span.id.accepted`. */
 export function h(name: string, ...children: Child[]): HTMLElement {
   const [tag, ...classes] = name.split('.')
   const element = document.createElement(tag!)

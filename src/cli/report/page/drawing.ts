@@ -3,18 +3,18 @@ import type { StateKind } from '../../../hop/store/state.js'
 import type { GraphNode } from '../../../hop/views/graph.js'
 import { colourClassOf, svg } from './dom.js'
 
-const ROW = 32
-const MIDDLE = ROW / 2
+const ROW_HEIGHT = 32
+const MIDDLE = ROW_HEIGHT / 2
 const MARGIN = 18
-const WIDEST_LANE = 16
-const WIDEST_GRAPH = 200
+const MAX_LANE_WIDTH = 16
+const MAX_GRAPH_WIDTH = 200
 
 /** A drawing for each state. Many lanes are drawn closer together, to leave room for titles. */
 export function graphRows(states: readonly GraphNode[]): SVGElement[] {
   const last = states.reduce((most, { lanes }) => Math.max(most, lanes.lane, ...lanes.below), 0)
-  const step = Math.min(WIDEST_LANE, WIDEST_GRAPH / last)
+  const step = Math.min(MAX_LANE_WIDTH, MAX_GRAPH_WIDTH / last)
   const x = (lane: number): number => MARGIN + lane * step
-  const frame = { width: x(last) + MARGIN, height: ROW, 'aria-hidden': 'true' }
+  const frame = { width: x(last) + MARGIN, height: ROW_HEIGHT, 'aria-hidden': 'true' }
   // The colour of the line that each lane holds so far.
   const hues: string[] = []
 
@@ -25,9 +25,9 @@ export function graphRows(states: readonly GraphNode[]): SVGElement[] {
     const leaving = below.map((lane) => {
       const hue = kind === 'accepted' && lane === own ? 'trunk' : colourClassOf(agent)
       if (!through.includes(lane)) hues[lane] = lane === 0 && hue !== 'trunk' ? 'plain' : hue
-      return line(hue, curvePath(x(own), x(lane), ROW))
+      return line(hue, curvePath(x(own), x(lane), ROW_HEIGHT))
     })
-    const passing = through.map((lane) => line(hues[lane], `M${x(lane)} 0V${ROW}`))
+    const passing = through.map((lane) => line(hues[lane], `M${x(lane)} 0V${ROW_HEIGHT}`))
     return svg('svg', frame, ...arriving, ...leaving, ...passing, node(kind, x(own), MIDDLE))
   })
 }

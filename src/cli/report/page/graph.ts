@@ -5,7 +5,7 @@ import { ago, kindOf, shortId } from '../../state-words.js'
 import { agentTag, fill, h, linkTo, verdictMark, withAttributes } from './dom.js'
 import { graphRows, kindIcon } from './drawing.js'
 
-export type State = Report['states'][number]
+export type StateRow = Report['states'][number]
 
 const LEGEND: StateKind[] = ['prompt', 'checkpoint', 'proposal', 'accepted']
 
@@ -45,7 +45,7 @@ export function graphSection(report: Report): HTMLElement {
   )
 }
 
-function row(state: State, drawing: SVGElement, now: number): HTMLElement {
+function row(state: StateRow, drawing: SVGElement, now: number): HTMLElement {
   const { id, kind, origin, title, verdict, agent, createdAt } = state
   return linkTo(
     id,
@@ -60,7 +60,7 @@ function row(state: State, drawing: SVGElement, now: number): HTMLElement {
   )
 }
 
-function searchableText({ prompts, diffs }: Report, state: State): string {
+function searchableText({ prompts, diffs }: Report, state: StateRow): string {
   const paths = state.diff === null ? [] : diffs[state.diff]!.files.map(({ path }) => path)
   const asked = state.promptIds.map((id) => prompts[id]!.text)
   const { id, attemptId, commit, kind, origin, agent, title, summary, verdict } = state

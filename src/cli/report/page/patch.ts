@@ -3,7 +3,7 @@ import { plural } from '../../../system/wording.js'
 import { type Child, counts, h, withAttributes } from './dom.js'
 
 // Files are open until this many lines are showing. The others are drawn when they are opened.
-const OPEN_LINES = 600
+const MAX_OPEN_LINES = 600
 
 /** The reader is referred to `command` for whatever is too long for the page. */
 export function diffView({ files, total }: ShownDiff, command: string): Child {
@@ -12,7 +12,7 @@ export function diffView({ files, total }: ShownDiff, command: string): Child {
   return [
     files.map((file) => {
       const size = file.patch?.split('\n').length ?? 0
-      const isOpen = lines + size <= OPEN_LINES
+      const isOpen = lines + size <= MAX_OPEN_LINES
       if (isOpen) lines += size
       return fileView(file, isOpen, seeCommand)
     }),
