@@ -1,4 +1,5 @@
-// Linked worktrees. Git fills them; what is a matter of a few small files is done here.
+// Linked worktrees. Git checks out their files. Their entries, the folders in `.git/worktrees` by
+// which Git knows of them, are made and removed here, each in one rename.
 import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { syncTogether, writeDurably } from '../system/durable.js'
@@ -59,7 +60,10 @@ export function rememberSpelling(from: Repository, entry: string): void {
   if (spelled !== from.gitDir) writeGitFile(from, file, spelled)
 }
 
-/** Refuses where an entry cannot be renamed into place, or out of it. Writes nothing. */
+/**
+ * Refuses if `.git/worktrees` is a mount of its own, as in some sandboxes: an entry could then be
+ * neither added nor removed by a rename. Writes nothing.
+ */
 export function requireOneMount(location: Location): void {
   try {
     // Linux compares the two mounts before it finds that there is no such file.
@@ -111,7 +115,7 @@ export function isLinked(location: Location, name: string, path: string): boolea
   return repositoryAt(path)?.gitDir === gitDir && resolve(gitDir, backLink) === join(path, '.git')
 }
 
-/** In a copied repository, `git worktree repair` would take over the original's worktree. */
+/** Links a worktree and its entry anew. `git worktree repair` in a copy takes the original's. */
 export function relinkWorktree(location: Location, name: string, path: string): void {
   const gitDir = entryOf(location, name)
   writeDurably(join(gitDir, 'gitdir'), `${join(path, '.git')}\n`, { mode: 0o666 })
@@ -139,7 +143,7 @@ export async function holdsUnsharedWork(checkout: Repository): Promise<boolean> 
   return answers.some(Boolean)
 }
 
-/** A worktree's own Git folder, by which Git knows of it. */
+/** A worktree's own Git folder. */
 function entryOf({ commonDir }: Location, name: string): string {
   return join(commonDir, 'worktrees', name)
 }

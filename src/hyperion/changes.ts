@@ -1,4 +1,4 @@
-// What differs between a checkpoint and the working tree.
+// What differs between a checkpoint and the worktree.
 import { lazy } from '../system/lazy.js'
 import { parentOf, pathText } from '../system/tree-path.js'
 import { type Change, type Entry, hasContent, isDotGit, isFile } from '../worktree/files/entry.js'
@@ -9,21 +9,21 @@ import { updateJournal } from './journals.js'
 import { LARGEST_WHOLE } from './store/contents.js'
 import type { Snapshot } from './store/snapshot.js'
 
-/** Paths from the top of the tree. A directory, ending in `/`, is listed only if nothing in it is. */
+/** Paths from the top. A directory ends in `/`, and is listed only if nothing in it is. */
 export interface Changes {
   created: string[]
   modified: string[]
   deleted: string[]
 }
 
-/** The changes from a checkpoint to the tree, under the checkpoint's own rules of coverage. */
-export async function compareWithTree(
+/** The changes from a checkpoint to the worktree, in the paths that the checkpoint covers. */
+export async function compareWithWorktree(
   hyperion: Hyperion,
   snapshot: Snapshot,
 ): Promise<{ changes: Change[]; justRead: JustRead }> {
   const { store, repository } = hyperion
-  const justRead = await refreshTree(hyperion, store.coverageOf(snapshot))
-  const { statCache } = hyperion.tree()
+  const justRead = await refreshWorktree(hyperion, store.coverageOf(snapshot))
+  const { statCache } = hyperion.worktree()
   const baseline = store.baselineOf(snapshot)
   const changes = await statCache.changesFrom(baseline)
   // A file that was covered stays covered, however large it has grown.
@@ -37,7 +37,7 @@ export async function compareWithTree(
   return { changes: grown.length > 0 ? await statCache.changesFrom(baseline) : changes, justRead }
 }
 
-/** Whether either side is an untracked file above the size limit, which has no backup. */
+/** A change is unprotected if either side is an untracked file too large to be backed up. */
 export function isUnprotected({ before, after }: Change): boolean {
   return before?.kind === 'oversize' || after?.kind === 'oversize'
 }
@@ -71,7 +71,7 @@ function outcomeOf(
   return counts(after) ? 'created' : undefined
 }
 
-/** Notes the counts in the checkpoint's journal. */
+/** Updates the journal's `dirty` field, which gives the counts as of the last status or patch. */
 export function recordDirty(hyperion: Hyperion, id: string, changes: Changes): void {
   const { created, modified, deleted } = changes
   const dirty = { created: created.length, modified: modified.length, deleted: deleted.length }
@@ -81,13 +81,13 @@ export function recordDirty(hyperion: Hyperion, id: string, changes: Changes): v
 /** The bytes of the small files that a refresh read, by id. */
 export type JustRead = Map<string, Buffer>
 
-export async function refreshTree(
+export async function refreshWorktree(
   hyperion: Hyperion,
   rules: Coverage | CoverageSettings,
 ): Promise<JustRead> {
   const justRead: JustRead = new Map()
   const onContent = (oid: string, bytes: Buffer): unknown =>
     bytes.length <= LARGEST_WHOLE && justRead.set(oid, bytes)
-  await hyperion.tree().refresh({ rules, scan: hyperion.options.scan, onContent })
+  await hyperion.worktree().refresh({ rules, scan: hyperion.options.scan, onContent })
   return justRead
 }

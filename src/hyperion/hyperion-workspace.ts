@@ -2,7 +2,7 @@
 import { resolve } from 'node:path'
 import { type Caller, openRepository } from '../git/repository/repository.js'
 import { toCommandError, UsageError } from '../system/errors.js'
-import { watchedTrees } from '../worktree/status/tree-pool.js'
+import { watchedTrees } from '../worktree/status/working-tree-pool.js'
 import type { Changes } from './changes.js'
 import { checkpoint } from './commands/checkpoint.js'
 import { type Diagnosis, doctor } from './commands/doctor.js'
@@ -21,7 +21,7 @@ import { type Action, closeStores, withCheckpoints, withHyperion } from './open.
 import { HotBuffer, type HotBufferMode, type HotBufferOptions } from './store/hot-buffer.js'
 
 export interface HyperionWorkspaceOptions {
-  /** The working tree, or any directory in it. Relative paths in calls start here. */
+  /** The worktree, or any directory in it. Relative paths in calls start here. */
   workspaceRoot: string
   /** Untracked paths that are not covered, in place of `hyperion.ignore`. */
   ignoredPatterns?: string[]
@@ -72,10 +72,10 @@ export class HyperionWorkspace {
     this.warn = onWarning ?? ((message) => process.emitWarning(message, 'HyperionWarning'))
   }
 
-  /** Returns the new checkpoint's id. */
+  /** Takes a checkpoint, and returns its id. */
   async snapshot({ scan, label, agent, session }: SnapshotOptions = {}): Promise<string> {
     const take = this.withWarnings((hyperion) => checkpoint(hyperion, { label, agent, session }))
-    const taken = await withHyperion(this.caller, this.optionsWith(scan), take).catch(throwTyped)
+    const taken = await withHyperion(this.caller, this.optionsWith(scan), take).catch(throwCoded)
     this.warnOfUnprotected(taken.unprotected)
     return taken.checkpointId
   }
@@ -104,7 +104,7 @@ export class HyperionWorkspace {
     return this.use((hyperion) => redo(hyperion, options), options.scan, nothingToRedo)
   }
 
-  /** From the checkpoint to the tree, or to the checkpoint `to`. */
+  /** From the checkpoint to the worktree, or to the checkpoint `to`. */
   async diff(id?: string, to?: string): Promise<PathDiff[]> {
     const { diff } = await import('./commands/diff.js')
     return this.use((hyperion) => diff(hyperion, { id, to }))
@@ -177,7 +177,7 @@ export class HyperionWorkspace {
   }
 
   doctor({ repair = false } = {}): Promise<Diagnosis> {
-    return doctor(this.caller, repair, this.options).catch(throwTyped)
+    return doctor(this.caller, repair, this.options).catch(throwCoded)
   }
 
   /** Stops watching. Checkpoints stay on disk. */
@@ -199,7 +199,7 @@ export class HyperionWorkspace {
 
   private async use<T>(action: Action<T>, scan?: boolean, otherwise?: () => T): Promise<T> {
     const [options, run] = [this.optionsWith(scan), this.withWarnings(action)]
-    return withCheckpoints(this.caller, options, run, otherwise).catch(throwTyped)
+    return withCheckpoints(this.caller, options, run, otherwise).catch(throwCoded)
   }
 
   private withWarnings<T>(action: Action<T>): Action<T> {
@@ -223,7 +223,7 @@ export class HyperionWorkspace {
   }
 }
 
-/** Gives a failure of the system the code that the command line would. */
-function throwTyped(error: unknown): never {
+/** Throws a system error with the code that the command line would give it. */
+function throwCoded(error: unknown): never {
   throw toCommandError(error)
 }

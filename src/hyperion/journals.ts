@@ -1,9 +1,9 @@
-// Keeps the journals in the working tree as store.db has them.
+// Keeps the journals in the worktree as store.db has them.
 import type { Hyperion } from './context.js'
 import { unlessDamaged } from './store/damage.js'
 import { type Journal, mayBeStashed, stashedFiles, writeJournal } from './store/journal-file.js'
 
-/** Writes again those that are missing or altered. A failure only warns. */
+/** Rewrites the checkpoints' journals that are missing or altered. A failure only warns. */
 export function rewriteJournals(hyperion: Hyperion, checkpoints: { id: string }[]): void {
   const { store, repository, warnings } = hyperion
   try {

@@ -1,7 +1,7 @@
 // Moves the store that release 0.1.0 kept in `.hyperion/` into the Git directory.
 //
-// Nothing is deleted before the new store has committed it. The decoy `.git`, by which an old store
-// is known, goes last; so after a kill at any step, the next command starts again and finishes.
+// Nothing is deleted before the new store holds it durably. An old store is known by a decoy `.git`
+// folder in it, which goes last; so after a kill at any step, the next command starts again.
 import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
 import type { Location } from '../git/repository/discovery.js'
 import { syncPath } from '../system/durable.js'
@@ -15,13 +15,13 @@ import { importFormat1 } from './store/format-1.js'
 import { journalFolder, journalIds } from './store/journal-file.js'
 import { placeForDamagedStore } from './store/store.js'
 
-/** In this order: until `store.db` goes, it keeps the old release out. */
+/** In order of removal: `store.db` keeps the old release out. `ledger` is the stat cache. */
 const OLD_FILES = [
   ...['contents', 'bases', 'rewrite', 'aside', 'ledger', 'expired', 'created'],
   ...['store.db', 'store.db-wal', 'store.db-shm', 'store.db.lock'],
 ]
 
-/** Git never checks out a path with `.git` in it, so no repository can ship what passes for one. */
+/** Git never checks out a path with `.git` in it, so no repository can ship a false store. */
 export function hasOldStore({ root }: Location): boolean {
   const decoy = `${root}/.hyperion/.git`
   if (!existsSync(decoy)) return false
@@ -62,7 +62,7 @@ function isDamageIn(folder: string, error: unknown): error is CommandError {
   )
 }
 
-/** One that has arrived is whole, and what a kill left of its original is removed with the rest. */
+/** A folder that is already in `to` is whole. What a kill left of it in `from` is removed later. */
 function moveAsideFolders(from: string, to: string): void {
   for (const name of unlessAbsent(() => readdirSync(from)) ?? []) {
     mkdirSync(to, { recursive: true, mode: 0o700 })

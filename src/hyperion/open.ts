@@ -1,4 +1,4 @@
-// Opens a working tree's store and stat cache for one operation, under the store's lock.
+// Opens a worktree's store and stat cache for one operation, under the store's lock.
 import { existsSync, mkdirSync } from 'node:fs'
 import {
   type Caller,
@@ -8,7 +8,7 @@ import {
 } from '../git/repository/repository.js'
 import { tryLock, withLock } from '../system/lock.js'
 import { removeAbandonedStaging } from '../worktree/rewrite/mounts.js'
-import { TreePool, watchedTrees } from '../worktree/status/tree-pool.js'
+import { WorkingTreePool, watchedTrees } from '../worktree/status/working-tree-pool.js'
 import type { Hyperion, OpenOptions } from './context.js'
 import { hasOldStore, moveOldStore } from './migration.js'
 import { replayAfterPowerCut } from './restore/interrupted.js'
@@ -27,10 +27,11 @@ interface OpenStore {
 export type Action<T> = (hyperion: Hyperion) => Promise<T> | T
 
 const SETTLE_AFTER_MS = 1000
-const LONGEST_LOG = 512
+const MAX_LOG_ROWS = 512
+const STAT_CACHE_FILE = 'ledger'
 const open = new Map<string, OpenStore>()
 
-/** Sets the store up if need be. */
+/** Runs `action` on the caller's store, which is created if need be. */
 export async function withHyperion<T>(
   caller: Caller,
   options: OpenOptions,
@@ -39,7 +40,7 @@ export async function withHyperion<T>(
   return withStore(openRepository(caller), caller, options, action)
 }
 
-/** Where no checkpoint was ever taken, writes nothing and gives `otherwise`. */
+/** As `withHyperion`, but where there is no store, it writes nothing and returns `otherwise()`. */
 export async function withCheckpoints<T>(
   caller: Caller,
   options: OpenOptions,
@@ -51,16 +52,16 @@ export async function withCheckpoints<T>(
   return hasStore ? withStore(repository, caller, options, action) : otherwise()
 }
 
-/** Syncs and closes one working tree's store, or all that this process has open. */
+/** Syncs and closes one worktree's store, or all that this process has open. */
 export async function closeStores(root?: string): Promise<void> {
   for (const [folder, known] of open) {
     if (root !== undefined && known.root !== root) continue
     if (!known.store.isCurrent()) close(folder)
-    else await withLock(lockOf(folder), () => close(folder))
+    else await withLock(storeLockOf(folder), () => close(folder))
   }
 }
 
-export function lockOf(folder: string): string {
+export function storeLockOf(folder: string): string {
   return `${folder}/lock`
 }
 
@@ -73,17 +74,17 @@ function withStore<T>(
 ): Promise<T> {
   const folder = storeFolderOf(repository)
   if (!existsSync(folder)) mkdirSync(folder, { recursive: true, mode: 0o700 })
-  const pool = options.watch ? watchedTrees : new TreePool(false)
-  return withLock(lockOf(folder), () =>
-    pool.use(repository, `${folder}/ledger`, async (tree) => {
+  const pool = options.watch ? watchedTrees : new WorkingTreePool(false)
+  return withLock(storeLockOf(folder), () =>
+    pool.use(repository, `${folder}/${STAT_CACHE_FILE}`, async (worktree) => {
       const wasOpen = open.has(folder)
       const store = await storeAt(folder, repository)
-      const hyperion: Hyperion = { repository, cwd, options, store, tree, warnings: [] }
+      const hyperion: Hyperion = { repository, cwd, options, store, worktree, warnings: [] }
       try {
         removeAbandonedStaging(repository)
-        const isMoving = hasOldStore(repository)
-        if (isMoving) await moveOldStore(hyperion)
-        if (isMoving || !wasOpen) await replayAfterPowerCut(hyperion)
+        const mustMigrate = hasOldStore(repository)
+        if (mustMigrate) await moveOldStore(hyperion)
+        if (mustMigrate || !wasOpen) await replayAfterPowerCut(hyperion)
       } catch (error) {
         close(folder, false)
         throw error
@@ -92,7 +93,7 @@ function withStore<T>(
         return await action(hyperion)
       } finally {
         if (!options.watch && !wasOpen) close(folder)
-        else if (store.log.length() >= LONGEST_LOG) settle(folder)
+        else if (store.log.length() >= MAX_LOG_ROWS) settle(folder)
       }
     }),
   )
@@ -123,7 +124,7 @@ function close(folder: string, mayDropLog = true): void {
 
 function settleIfFree(folder: string): void {
   try {
-    const lock = tryLock(lockOf(folder))
+    const lock = tryLock(storeLockOf(folder))
     if (!lock) return void open.get(folder)?.settling.refresh()
     settle(folder)
     lock.release()

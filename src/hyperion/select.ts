@@ -52,11 +52,12 @@ export function openCheckpoint(
       next: "pick an active one from 'git hyperion list'",
     })
   }
-  requireSameTree(repository.root, store.checkpoints.read(row.id, 'journal').workspaceRoot, row.id)
+  const takenIn = store.checkpoints.read(row.id, 'journal').workspaceRoot
+  requireSameWorktree(repository.root, takenIn, row.id)
   return { row, snapshot: store.snapshotOf(row) }
 }
 
-export function requireSameTree(root: string, takenIn: string, id: string): void {
+export function requireSameWorktree(root: string, takenIn: string, id: string): void {
   if (takenIn === root) return
   throw new RefusedError('workspace_moved', `the checkpoint '${id}' was taken in '${takenIn}'`, {
     next: "if this is that tree, moved or copied, run 'git hyperion doctor --repair'",

@@ -30,7 +30,7 @@ export async function readSettings({ repository, options }: Hyperion): Promise<S
   }
 }
 
-/** To picomatch, `!x/y` is everything but that path, which would leave the whole tree uncovered. */
+/** To picomatch, `!x/y` is everything but that path, which would leave nearly nothing covered. */
 function checkedPatterns(key: string, patterns: string[] | undefined): string[] | undefined {
   const isPattern = (text: unknown): boolean => typeof text === 'string' && !text.startsWith('!')
   if (!patterns || (Array.isArray(patterns) && patterns.every(isPattern))) return patterns

@@ -11,8 +11,8 @@ export interface TurnEvent {
   hasStoppedBefore?: boolean
 }
 
-/** A hook can time out or be killed, so the end of a turn may come with no start on record. */
-export function markOf(
+/** Which turn an event belongs to. A hook can be killed, so an end may have no start on record. */
+export function turnMarkOf(
   checkpoints: Checkpoints,
   session: string | null,
   event: TurnEvent,
@@ -26,7 +26,7 @@ export function markOf(
   return { turn, lacksTurnStart: earlier ? earlier.lacksTurnStart : 1 }
 }
 
-/** A turn may stop more than once. One that was interrupted ends where the next starts. */
+/** The id of the turn's last end (it may stop many times), or else of the next turn's start. */
 export function endOfTurn(checkpoints: Checkpoints, start: CheckpointRow): string | undefined {
   const later = checkpoints.turnsAfter(start)
   const next = later.findIndex(({ origin }) => origin === 'turn-start')

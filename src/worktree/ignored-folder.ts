@@ -1,4 +1,4 @@
-// The folders that we keep in a user's working tree: `.hyperion/`, and `.hop/` if it is asked for.
+// The folders that we keep in a user's worktree: `.hyperion/`, and `.hop/` if it is asked for.
 
 import { existsSync, lstatSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'

@@ -25,7 +25,7 @@ export async function describeBackend(repository: Repository): Promise<Omit<Back
   return { name, reason }
 }
 
-/** One for all of a repository's worktrees. */
+/** All of a repository's worktrees share one backend. */
 function backendFor(repository: Repository): Promise<Backend> {
   const { commonDir, env } = repository
   // A repository that is made anew at the same path, or given alternates, needs opening again. So

@@ -82,7 +82,7 @@ export class BatchProcess {
     }
   }
 
-  /** Git dies of the request that it was working on. The others go to a new process. */
+  /** When Git dies, the request in hand fails, unless a signal did it. The rest are sent again. */
   private recover(signal: string | null, failure: Error): void {
     this.child = undefined
     const [first, ...others] = this.waiting.splice(0)

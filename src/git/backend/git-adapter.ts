@@ -13,7 +13,7 @@ import { type AnswerLength, BatchProcess, oneLine } from './batch-process.js'
 
 // By default Git maps packs without limit, and a server would keep them.
 const SMALL_MAPS = ['-c', 'core.packedGitWindowSize=1m', '-c', 'core.packedGitLimit=16m']
-// A Git that does not know the first of these may try to fetch, and finds no protocol allowed.
+// A Git too old for GIT_NO_LAZY_FETCH may try to fetch, and then finds no protocol allowed.
 const NO_FETCHING = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' }
 const TYPE_BY_MODE: Record<number, string> = { 0o040000: 'tree', 0o160000: 'commit' }
 const COMMITTED = 'commit: ok\n'

@@ -35,11 +35,11 @@ export async function blame(
     else if (line.startsWith('author-time ')) current!.time = Number(value) * 1000
     else if (line.startsWith('summary ')) current!.subject = value
   }
-  return [...commits.values()].map((each) => ({ ...each, lines: joined(each.lines) }))
+  return [...commits.values()].map((each) => ({ ...each, lines: joinAdjacent(each.lines) }))
 }
 
 /** Git reports neighbouring lines apart if they were apart in the commit. */
-function joined(ranges: LineRange[]): LineRange[] {
+function joinAdjacent(ranges: LineRange[]): LineRange[] {
   const runs: LineRange[] = []
   for (const [first, last] of ranges.toSorted(([a], [b]) => a - b)) {
     const run = runs.at(-1)

@@ -6,7 +6,7 @@ import type { Repository } from '../repository/repository.js'
 import { git } from '../repository/run.js'
 import { gitFailure } from '../repository/run-sync.js'
 
-/** Three trees. */
+/** The ids of the three trees of a merge. */
 export interface MergeSides {
   base: string
   ours: string
@@ -78,7 +78,7 @@ export function hasMergeDrivers(config: Config): boolean {
   return config.keys().some((key) => /^merge\..+\.driver$/.test(key))
 }
 
-/** A driver, a filter, or the fetch of a missing blob. */
+/** Whether a merge may start a merge driver, a filter, or the fetch of a missing blob. */
 function mergeStartsPrograms(config: Config): boolean {
   return (
     hasMergeDrivers(config) || config.flag('merge.renormalize', false) || isPartialClone(config)

@@ -17,7 +17,7 @@ export interface FileChange {
 }
 
 export interface DiffOptions {
-  /** Only at or below these paths, which are taken literally. */
+  /** Limits the diff to these paths, taken literally, and to what is below them. */
   paths?: readonly string[]
   /** A file of more bytes than this counts as binary. */
   largest?: number
@@ -85,7 +85,7 @@ export async function wholePatch(
   return Buffer.from(output.slice(lineOf(pair).length), 'latin1')
 }
 
-/** One byte in each character. Each pair's part starts with a line that names its trees. */
+/** Git's output, one byte to a character. Each pair's part starts with its `lineOf`. */
 async function diffTree(
   repository: Repository,
   pairs: readonly TreePair[],

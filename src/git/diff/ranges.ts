@@ -1,11 +1,11 @@
-// Questions about two histories. Commits never change, so each answer is kept.
+// Questions about two histories. Commits never change, so the answers of `rev-list` are cached.
 import { LruCache } from '../../system/lru-cache.js'
 import { statStamp } from '../../system/read-file.js'
 import type { Repository } from '../repository/repository.js'
 import { gitText } from '../repository/run.js'
 
 export interface Divergence {
-  /** The commits that only ours has, and that only theirs has. */
+  /** How many commits only ours has (`ahead`), and only theirs (`behind`). */
   ahead: number
   behind: number
 }

@@ -58,7 +58,7 @@ export async function diffIndex(repository: Repository, tree: string): Promise<G
   return parseRaw((await git(repository, args)).stdout).get('')!
 }
 
-/** The changes under each line that `--stdin` makes Git repeat. Without it, they are under ''. */
+/** Groups the changes by the input line that `--stdin` echoes, or under '' if there is none. */
 function parseRaw(output: Buffer): Map<string, GitChange[]> {
   let changes: GitChange[] = []
   const byLine = new Map([['', changes]])

@@ -53,7 +53,7 @@ export class ConversionRules {
     return this.inDirectory(parentOf(path))
   }
 
-  /** What holds at the top, and beside each attribute file that is tracked. */
+  /** The conversions at the top of the worktree, and beside each tracked attribute file. */
   inWholeTree(): Conversion[] {
     return [ROOT, ...readIndex(this.repository.gitDir).pathsEndingIn(ATTRIBUTES_FILE)].map((path) =>
       this.at(path),
@@ -139,7 +139,7 @@ function withAttributes(outer: Conversion, text: string): Conversion {
   }
 }
 
-/** Short, since it is stored for each converted file. */
+/** A signature is kept short, since one is stored for each converted file. */
 function signatureOf(text: string): string {
   return digest(text).slice(0, 12)
 }

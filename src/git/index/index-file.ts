@@ -114,7 +114,7 @@ export class IndexFile implements PlainIndex {
     return [...found].filter((path) => path.endsWith(ending))
   }
 
-  /** The positions of a path's entries, one for each stage; or, empty, where they would go. */
+  /** The positions of a path's entries, one for each stage. If it has none, where they would go. */
   rangeOf(path: string): [start: number, end: number] {
     let [start, end] = [0, this.count]
     while (start < end) {
@@ -153,7 +153,7 @@ export class IndexFile implements PlainIndex {
     return previous.endsWith('/') && path.startsWith(previous)
   }
 
-  /** The paths whose entries differ in anything but stat data, in order. */
+  /** The paths whose entries differ in anything but stat data, sorted. */
   pathsDifferingFrom(other: IndexFile): TreePath[] {
     if (this.checksum === other.checksum) return []
     if (!this.compared.has(other)) this.compared.set(other, this.compare(other))

@@ -110,7 +110,7 @@ export function checksumOf({ bytes, format }: IndexBytes): string {
   return createHash(format.name).update(bytes.subarray(0, -format.idBytes)).digest('hex')
 }
 
-/** Version 3 suits entries with any flags. */
+/** The default version is 3, since that can hold entries with any flags. */
 function encodeIndex(
   format: ObjectFormat,
   count: number,

@@ -3,8 +3,8 @@ import { IndexFile } from './index-file.js'
 import { buildIndex, extensionsOf, Field } from './index-format.js'
 
 /**
- * `index` with the entries of `paths`, which are in order, as `source` has them. Caches such as
- * the cache-tree are dropped, since they may name objects that are gone. The resolve-undo records stay.
+ * `index` with the entries of `paths`, which must be sorted, as `source` has them. Caches such as
+ * the cache-tree are dropped, since they may name objects that are gone. Resolve-undo records stay.
  */
 export function spliceIndex(index: IndexFile, source: IndexFile, paths: TreePath[]): IndexFile {
   const entryBytes = ({ bytes, offsets }: IndexFile, start: number, end: number): Buffer =>

@@ -13,11 +13,11 @@ import { git, type GitOptions, gitRecords, nulTerminated } from '../repository/r
 import { ConversionRules } from './conversion.js'
 import { extensionsOf } from './index-format.js'
 import { indexFile, parseIndex, readIndex } from './index-reader.js'
-import { type LockOwner, startDraft } from './lock-file.js'
+import { type LockOwner, startDraft } from './index-lock.js'
 import { indexInfo } from './scratch-index.js'
 
 // Git matches every entry against every pathspec, so past this a whole refresh is cheaper.
-const MOST_PATHSPECS = 50
+const MAX_PATHSPECS = 50
 
 const answers = new LruCache<TreePath[]>(16)
 
@@ -40,10 +40,7 @@ export interface IndexEdits {
   assumeUnchanged: readonly TreePath[]
 }
 
-/**
- * Writes the draft for `replaceIndex`: the index with these edits, and stat data for the edited
- * files.
- */
+/** Writes the draft for `replaceIndex`: the index with these edits, and their files' stat data. */
 export async function draftIndex(
   repository: Repository,
   owner: LockOwner,
@@ -62,19 +59,19 @@ export async function draftIndex(
     return { file: draft, starts }
   }
   const isDone =
-    isPlain(repository, wanted) && (await editFromDisk(repository, freshDraft(), wanted))
+    canEditFromDisk(repository, wanted) && (await editFromDisk(repository, freshDraft(), wanted))
   if (!isDone) await editByIds(repository, freshDraft(), wanted)
 }
 
-/** Whether the edits set no flag, and the index is not sparse. */
-function isPlain({ gitDir }: Repository, wanted: IndexEdits): boolean {
+/** The files can supply the edits only if those set no flag, and the index is not sparse. */
+function canEditFromDisk({ gitDir }: Repository, wanted: IndexEdits): boolean {
   const flags = wanted.skipWorktree.length + wanted.assumeUnchanged.length
   return wanted.edits.length > 0 && flags === 0 && !extensionsOf(readIndex(gitDir)).has('sdir')
 }
 
 /**
- * As a rule the files say it all, and one process gets both the entries and their stat data. Returns
- * whether that made exactly the edits.
+ * The fast way: one `update-index` takes both the entries and their stat data from the files.
+ * Returns whether that made exactly the wanted edits.
  */
 async function editFromDisk(
   repository: Repository,
@@ -114,8 +111,8 @@ async function editByIds(
   const written = additions.map(({ path }) => path).filter((path) => !offDisk.has(path))
   await run(
     ['add', '--refresh', '--sparse', '--pathspec-file-nul', '--pathspec-from-file=-'],
-    written.length > MOST_PATHSPECS ? ['.'] : written,
-    // As when a symlink has come between. The draft is right without stat data too.
+    written.length > MAX_PATHSPECS ? ['.'] : written,
+    // Git fails if a parent has become a symlink. The draft is right without stat data too.
     [128],
   )
   await run([...updateIndex, '--assume-unchanged', '--stdin'], assumeUnchanged)

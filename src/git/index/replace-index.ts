@@ -10,7 +10,7 @@ import { gitFileMode } from '../repository/permissions.js'
 import type { IndexFile } from './index-file.js'
 import { encodeFile } from './index-format.js'
 import { indexFile } from './index-reader.js'
-import { type LockOwner, startDraft } from './lock-file.js'
+import { type LockOwner, startDraft } from './index-lock.js'
 
 export interface IndexReplacement {
   /** Writes the next index to `draft`; false leaves the index as it is. Runs again on a race. */
@@ -23,7 +23,7 @@ export interface IndexReplacement {
   durable?: boolean
 }
 
-const MOST_TRIES = 3
+const MAX_TRIES = 3
 
 /** Throws `git_locked` if another's lock stays, and `index_busy` if the index keeps changing. */
 export async function replaceIndex(
@@ -32,7 +32,7 @@ export async function replaceIndex(
   steps: IndexReplacement,
 ): Promise<void> {
   const file = indexFile(location)
-  for (let tries = 0; tries < MOST_TRIES; tries++) {
+  for (let tries = 0; tries < MAX_TRIES; tries++) {
     const lock = new DraftLock(file, startDraft(file, owner))
     try {
       const stamp = statStamp(file)

@@ -4,7 +4,7 @@ import { copyKeepingTime } from '../repository/draft-lock.js'
 import type { Repository } from '../repository/repository.js'
 import { git, gitText } from '../repository/run.js'
 import { indexFile } from './index-reader.js'
-import { clearOwnLock, startDraft } from './lock-file.js'
+import { clearOwnLock, startDraft } from './index-lock.js'
 import { replaceIndex } from './replace-index.js'
 
 /** The tree that the index holds; undefined if it has conflicts, or is locked. */

@@ -20,7 +20,7 @@ export async function gitStatus(
   return { changed: paths(false), ignored: paths(true) }
 }
 
-/** From the header of the index alone. */
+/** Reads only the index's header. */
 export function countIndexEntries(repository: Repository): number {
   const header = Buffer.alloc(12)
   unlessAbsent(() => withOpen(indexFile(repository), 'r', (fd) => readSync(fd, header)))

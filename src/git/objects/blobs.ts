@@ -31,7 +31,7 @@ export async function writeBlobFrom(repository: Repository, file: string): Promi
   await git(repository, ['hash-object', '-w', '--no-filters', '--', file])
 }
 
-/** What the repository lacks of these trees, or of these commits' trees. Fetches nothing. */
+/** The objects of these trees, or of these commits' trees, that are absent. Fetches nothing. */
 export async function missingBelow(
   repository: Repository,
   roots: readonly string[],

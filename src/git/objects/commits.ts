@@ -35,7 +35,7 @@ export async function writePrivateCommit(
   return writeCommit(repository, { tree, parents, message: `${message}\n` }, people)
 }
 
-/** The commit with another tree and parents. Its people and message stay; a signature cannot. */
+/** An unsigned copy with another tree and parents. Author, committer and message stay. */
 export async function copyCommit(
   repository: Repository,
   oid: string,

@@ -8,9 +8,9 @@ import { matchesId } from '../repository/object-format.js'
 import type { Repository } from '../repository/repository.js'
 import { git } from '../repository/run.js'
 
-const MOST_SINGLE_SYNCS = 200
+const MAX_SINGLE_SYNCS = 200
 
-/** For trees, see trees.ts. */
+/** Reads and writes blobs and commits. For trees, see trees.ts. */
 export function openObjects(repository: Repository): Promise<Pick<Adapter, 'read' | 'write'>> {
   return adapterFor(repository)
 }
@@ -41,7 +41,7 @@ export async function hasObject(repository: Repository, oid: string): Promise<bo
 /** Makes those of these objects that are loose survive a power cut, whoever wrote them. */
 export async function syncObjects({ commonDir }: Location, oids: readonly string[]): Promise<void> {
   const objects = `${commonDir}/objects`
-  if (oids.length > MOST_SINGLE_SYNCS) return syncFileSystem(objects)
+  if (oids.length > MAX_SINGLE_SYNCS) return syncFileSystem(objects)
   const paths = oids.flatMap((oid) => {
     const folder = `${objects}/${oid.slice(0, 2)}`
     return [`${folder}/${oid.slice(2)}`, folder]

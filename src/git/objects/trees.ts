@@ -94,7 +94,7 @@ interface TreeComparison {
   newTrees: string[]
 }
 
-/** Compares two trees by reading them. The verifier must not use this. */
+/** Compares two trees in this process. Hop's verifier must ask Git instead, to stay independent. */
 export async function compareTrees(
   repository: Repository,
   from: string,

@@ -13,7 +13,7 @@ export interface Head {
 }
 
 const SYMBOLIC = 'ref: '
-const MOST_SYMBOLIC_HOPS = 5
+const MAX_SYMBOLIC_HOPS = 5
 
 export function readHead(location: RefsLocation): Head {
   const head = keepsRefsInFiles(location)
@@ -39,7 +39,7 @@ export function readRef(location: RefsLocation, name: string): string | null {
     return found === name ? oid! : null
   }
   const { commonDir } = location
-  for (let hops = 0; hops < MOST_SYMBOLIC_HOPS; hops++) {
+  for (let hops = 0; hops < MAX_SYMBOLIC_HOPS; hops++) {
     const value = readLooseRef(commonDir, name) ?? readPackedRef(commonDir, name)
     if (!value?.startsWith(SYMBOLIC)) return value || null
     name = value.slice(SYMBOLIC.length)

@@ -1,6 +1,6 @@
-// Keeps Git's locks on refs from outliving a killed command of ours. Before a ref is locked, a file
-// named after it is put in `.git/hop-refs`, under a kernel lock. Whoever gets the kernel lock next
-// finds what a dead process left, and removes each of Git's locks that it can prove to be ours.
+// Keeps Git's locks on refs from outliving a killed command of ours. Before a ref is locked, a
+// "trace", a file named after the ref, is put in `.git/hop-refs` under a flock. The flock's next
+// holder finds a dead process's traces, and removes each of Git's locks that it can prove ours.
 import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, join, relative } from 'node:path'
 import { unlessAbsent } from '../../system/errors.js'
@@ -11,7 +11,7 @@ import { makeGitFolder, writeGitFile } from '../repository/permissions.js'
 import { readLooseRef, readPackedRef } from './read.js'
 import { keepsRefsInFiles } from '../repository/ref-storage.js'
 
-/** Makes `content` the locked file, which lets go of its lock. */
+/** Replaces a locked file with `content`, which releases the file's lock. */
 type CommitFile = (file: string, content: string | Buffer) => void
 
 const FOLDER = 'hop-refs'

@@ -68,7 +68,7 @@ export async function moveRef(
   const logs = [join(commonDir, 'logs', ref), ...(movesHead ? [`${gitDir}/logs/HEAD`] : [])]
 
   const hasHook = await hasTransactionHook(repository)
-  // Git is left the rare cases: it makes refs and reflogs, follows symbolic refs and runs the hook.
+  // Git handles the rare cases: it makes refs and reflogs, follows symbolic refs and runs the hook.
   const isUsual =
     keepsRefsInFiles(repository) &&
     !hasHook &&

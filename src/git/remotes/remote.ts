@@ -16,9 +16,9 @@ interface Answer {
   said: string
 }
 
-const MOST_SAID = 4000
+const MAX_SAID_LENGTH = 4000
 
-/** Where the branch is now. Null if the remote lacks it. Changes nothing here. */
+/** Asks the remote for the branch's tip, without fetching. Null if it lacks the branch. */
 export async function remoteTip(repository: Repository, from: Upstream): Promise<string | null> {
   const answer = await runRemote(repository, ['ls-remote', '--', from.remote, from.ref])
   if (answer.exitCode !== 0) throw unreachable(from, answer)
@@ -38,7 +38,7 @@ export async function fetchTip(repository: Repository, from: Upstream): Promise<
   throw unreachable(from, answer)
 }
 
-/** Pushes exactly this commit, and only as a fast-forward. `refused`: by the remote's end. */
+/** Pushes exactly this commit, as a fast-forward. `refused` means that Git rejected the ref. */
 export async function pushCommit(
   repository: Repository,
   { remote, ref }: Upstream,
@@ -73,7 +73,7 @@ async function runRemote(
   )
   const stdout = result.stdout.toString()
   const said = await redact(`${stdout}${result.stderr}`.trim())
-  return { exitCode: result.exitCode, stdout, said: said.slice(-MOST_SAID) }
+  return { exitCode: result.exitCode, stdout, said: said.slice(-MAX_SAID_LENGTH) }
 }
 
 function unreachable({ name }: Upstream, { said }: Answer): CommandError {

@@ -13,7 +13,7 @@ export interface Upstream {
   remote: string
   /** The branch's full name there. */
   ref: string
-  /** The ref here that says where it was when last seen. */
+  /** The local ref that holds the branch's tip as last fetched. */
   tracking: string
   /** Such as `origin/main`. */
   name: string
@@ -57,7 +57,7 @@ export function pushRemoteOf(config: Config, branch: string): string | undefined
   return config.text(`branch.${branchName(branch)}.pushRemote`) ?? config.text('remote.pushDefault')
 }
 
-/** How a branch stands to its upstream, as last fetched. Asked again, it starts no process. */
+/** How far a branch is ahead of and behind its upstream, as last fetched. The answer is cached. */
 export async function standingOf(
   repository: Repository,
   config: Config,

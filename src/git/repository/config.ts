@@ -74,7 +74,7 @@ export class Config {
     throw badSetting(key, value, `one of ${choices.join(', ')}`)
   }
 
-  /** The answer is kept for as long as `condition` is the same. */
+  /** Has Git expand a path. The answer is cached for as long as `condition` is the same. */
   private askForPath(args: string[], condition?: boolean): string | undefined {
     const { repository, expansions } = this
     const question = [...args, condition].join()
@@ -153,7 +153,7 @@ async function askGit(repository: Repository): Promise<{ config: Config; files: 
   return { config, files: [...files] }
 }
 
-/** Files that count even while they are absent. */
+/** The config files that are watched even while they are absent, since they may appear. */
 function usualFiles(repository: Repository): string[] {
   const { env, gitDir, commonDir } = repository
   return [

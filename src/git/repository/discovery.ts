@@ -42,6 +42,9 @@ function searchUpwards(start: string, ceilings: string[]): Location | undefined 
   return undefined
 }
 
+/**
+ * The folders that Hop and Hyperion keep in a worktree. A `.git` directly in one is passed over.
+ */
 export const STATE_FOLDERS = ['.hop', '.hyperion'] as const
 
 function isStateFolder({ root }: Location): boolean {

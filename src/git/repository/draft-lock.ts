@@ -36,7 +36,7 @@ export class DraftLock {
     }
   }
 
-  /** Makes the draft the file, which lets go of the lock. */
+  /** Puts the draft in the file's place, which releases the lock. */
   commit(): void {
     if (this.isMarked()) {
       // The draft has to outlast the lock: it is how the next command learns of a kill.
@@ -73,6 +73,9 @@ export class DraftLock {
     })
   }
 
+  /**
+   * Whether the lock is ours in the form for disks without hard links: it holds the draft's name.
+   */
   private isMarked(): boolean {
     const mark = basename(this.draft)
     const size = fs.lstatSync(this.path, { throwIfNoEntry: false })?.size

@@ -34,7 +34,7 @@ export function commitBeingApplied(
   )
 }
 
-/** With reftable, these markers are no files. MERGE_HEAD always is one. */
+/** With reftable, these markers are refs and not files. MERGE_HEAD is always a file. */
 function storedAsRef(location: RefsLocation, marker: string): string {
   if (!/^(CHERRY_PICK|REVERT|REBASE)_HEAD$/.test(marker) || keepsRefsInFiles(location)) return ''
   return askAboutRefs(location, ['rev-parse', '--quiet', '--verify', marker])

@@ -33,7 +33,7 @@ const SELECTS_A_REPOSITORY = [
   'GIT_CONFIG',
 ]
 
-/** In a workspace's Git folder: `gitDirAsSpelled` for the checkout that it was made from. */
+/** A file in a workspace's Git folder. It holds `gitDirAsSpelled` of the checkout that made it. */
 export const SPELLING_FILE = 'hop-spelling'
 
 const answers = new LruCache<string>(64)
@@ -59,7 +59,7 @@ export function openRepository({ cwd, env }: Caller): Repository {
   return { ...location, root, env: cleaned }
 }
 
-/** Git is asked only if the config has the word in it at all, so that most commands start no Git. */
+/** Git is asked only if the config mentions `objectformat`, so most commands start no Git. */
 export function objectFormatOf({ commonDir, env = process.env }: RefsLocation): ObjectFormat {
   const file = `${commonDir}/config`
   if (!/objectformat/i.test(readText(file) ?? '')) return SHA_1

@@ -5,7 +5,7 @@ import { objectFormatOf, type Repository } from '../../git/repository/repository
 import type { TreePath } from '../../system/tree-path.js'
 import type { Entry } from '../../worktree/files/entry.js'
 import { readPath } from '../../worktree/files/read-entry.js'
-import { misspelledAmong } from '../../worktree/files/spelling.js'
+import { misspelledAmong } from '../../worktree/files/case-only-renames.js'
 import type { Project } from '../project.js'
 import { sparseTest } from './files/from-git.js'
 import { toGitChanges } from './files/to-git.js'

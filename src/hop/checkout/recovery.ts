@@ -3,7 +3,7 @@
 import { join } from 'node:path'
 import { indexFile } from '../../git/index/index-reader.js'
 import { type IndexEdits, stagedPaths } from '../../git/index/index-update.js'
-import { clearOwnLock } from '../../git/index/lock-file.js'
+import { clearOwnLock } from '../../git/index/index-lock.js'
 import { isAncestor, readCommit } from '../../git/objects/commits.js'
 import type { GitChange } from '../../git/objects/entry.js'
 import { editTree, leafAt, treeChanges } from '../../git/objects/trees.js'

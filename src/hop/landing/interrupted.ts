@@ -2,7 +2,7 @@
 // written until the next one.
 import { existsSync } from 'node:fs'
 import { indexFile } from '../../git/index/index-reader.js'
-import { draftOf } from '../../git/index/lock-file.js'
+import { draftOf } from '../../git/index/index-lock.js'
 import { selectAttempt } from '../attempts/select.js'
 import { targetBranch } from '../checkout/target-branch.js'
 import { tryHopLock } from '../locks.js'

@@ -1,4 +1,4 @@
-// Records the tree, as the stat cache has it, as a checkpoint. All asynchronous work happens in
+// Records the worktree, as the stat cache has it, as a checkpoint. All asynchronous work happens in
 // `prepare`, so that `write` can run inside one transaction.
 import type { IndexFile } from '../../git/index/index-file.js'
 import { readIndex } from '../../git/index/index-reader.js'
@@ -65,9 +65,9 @@ export class CheckpointBuilder {
     return (this.previous?.seq ?? 0) + 1
   }
 
-  /** Call inside a transaction. The journal is recorded, and left for the caller to write. */
+  /** Call inside a transaction. The caller writes the journal's file from the returned record. */
   write(description: Description): { snapshot: Snapshot; journal: Journal } {
-    const { store, repository, tree } = this.hyperion
+    const { store, repository, worktree } = this.hyperion
     const { id, seq, parent } = this
     const { base } = parent.snapshot
     const writtenBefore = store.contents.bytesWritten
@@ -84,7 +84,7 @@ export class CheckpointBuilder {
       workspaceRoot: repository.root,
       gitHead: this.head.commit,
       parent: this.previous?.position ?? null,
-      ignoredPatterns: tree().coverage.settings.skip,
+      ignoredPatterns: worktree().coverage.settings.skip,
       baseline: { files: manifest.files, gitTracked: this.index.count },
       dirty: { created: 0, modified: 0, deleted: 0 },
     }
@@ -120,7 +120,7 @@ export class CheckpointBuilder {
       .filter(({ before, after }) => !sameEntry(before, after))
   }
 
-  /** Returns the entry that was saved, which is another if the file has changed meanwhile. */
+  /** Returns the entry that was saved, which differs from `entry` if the file has just changed. */
   private save(path: TreePath, entry: Entry, mayStayInMemory: boolean): Entry | undefined {
     const { store, repository, options } = this.hyperion
     const bytes =
@@ -146,7 +146,7 @@ export class CheckpointBuilder {
   private manifestWith(changes: Change[]): Manifest {
     const { snapshot, indexPaths } = this.parent
     const { manifest: old, base } = snapshot
-    const rules = this.hyperion.tree().coverage
+    const rules = this.hyperion.worktree().coverage
     const delta = indexPaths.length > 0 ? SavedIndex.deltaOf(this.index, base) : undefined
     const operation = operationUnderWay(this.hyperion.repository)
     const oversize = new Set(old.oversize)

@@ -10,7 +10,7 @@ import { newId } from '../../system/ids.js'
 import type { TreePath } from '../../system/tree-path.js'
 import { type Change, hasContent } from '../../worktree/files/entry.js'
 import type { Hyperion } from '../context.js'
-import { Base, pinsOf } from '../store/base.js'
+import { Base, pinPrefixOf } from '../store/base.js'
 import { unlessDamaged } from '../store/damage.js'
 import { type Entries, Layer } from '../store/layer.js'
 import { Snapshot } from '../store/snapshot.js'
@@ -18,7 +18,7 @@ import { Snapshot } from '../store/snapshot.js'
 export interface ParentSnapshot {
   /** Each of its contents is in the store or in its base's pinned commit. */
   snapshot: Snapshot
-  /** From the snapshot to the tree. */
+  /** The changes from the snapshot to the worktree. */
   changes: Change[]
   /** The paths at which the index differs from the snapshot's. */
   indexPaths: TreePath[]
@@ -26,9 +26,9 @@ export interface ParentSnapshot {
   isPinned(oid: string, path: TreePath): boolean
 }
 
-// Above these, listing the new commit costs less than copying what it holds.
-const MOST_FILES_COPIED = 256
-const MOST_BYTES_COPIED = 8 * 2 ** 20
+// Above these limits, a new base on HEAD costs less than copying the changes into the store.
+const MAX_FILES_COPIED = 256
+const MAX_BYTES_COPIED = 8 * 2 ** 20
 
 /** The stat cache must have been refreshed. */
 export async function chooseParent(
@@ -36,22 +36,22 @@ export async function chooseParent(
   index: IndexFile,
   commit: string | null,
 ): Promise<ParentSnapshot> {
-  const { store, tree } = hyperion
+  const { store, worktree } = hyperion
   const snapshot = unlessDamaged(() => newestSnapshot(hyperion))
   const indexPaths = snapshot && unlessDamaged(() => snapshot.indexChanges(index))
   if (!snapshot || !indexPaths) return newBase(hyperion, index, commit)
-  const changes = await tree().statCache.changesFrom(store.baselineOf(snapshot))
+  const changes = await worktree().statCache.changesFrom(store.baselineOf(snapshot))
 
   const { base } = snapshot
   if (base.record.commit !== commit) {
     const bytes = changes.reduce((sum, { after }) => sum + (hasContent(after) ? after.size : 0), 0)
-    const isMuch =
-      Math.max(changes.length, indexPaths.length) > MOST_FILES_COPIED || bytes > MOST_BYTES_COPIED
+    const isTooMuchToCopy =
+      Math.max(changes.length, indexPaths.length) > MAX_FILES_COPIED || bytes > MAX_BYTES_COPIED
     // What a sparse checkout keeps off the disk can only be protected by a pin.
-    if (isMuch || indexPaths.some((path) => index.skips(path)))
+    if (isTooMuchToCopy || indexPaths.some((path) => index.skips(path)))
       return newBase(hyperion, index, commit)
   }
-  // A file that has moved is still pinned.
+  // The pinned commit still holds the content of a file that was only renamed.
   const displaced = new Set(
     changes.filter(({ after }) => !after).map(({ path }) => base.layer().get(path)?.oid),
   )
@@ -60,7 +60,7 @@ export async function chooseParent(
   return { snapshot, changes, indexPaths, isPinned }
 }
 
-/** Undefined if there is none that can be relied on. */
+/** The newest snapshot, or undefined if there is none that is whole enough to build on. */
 function newestSnapshot({ store, repository }: Hyperion): Snapshot | undefined {
   const row = store.checkpoints.newestActive()
   const baseId = row?.base ?? store.bases.all().at(-1)?.id
@@ -86,7 +86,7 @@ async function newBase(
   commit: string | null,
 ): Promise<ParentSnapshot> {
   const { store, repository } = hyperion
-  const pin = commit && pinsOf(repository) + commit
+  const pin = commit && pinPrefixOf(repository) + commit
   const pinned = new Set<string>()
   if (commit && pin) {
     for (const { oid } of (await listTree(repository, commit)).values()) pinned.add(oid)
@@ -101,7 +101,7 @@ async function newBase(
   const held: Entries = new Map()
   const changes: Change[] = []
   let files = 0
-  hyperion.tree().statCache.forEach((path, after) => {
+  hyperion.worktree().statCache.forEach((path, after) => {
     if (after.kind !== 'directory' && !isPinned(after.oid))
       return changes.push({ path, before: undefined, after })
     held.set(path, after)

@@ -19,7 +19,7 @@ const SCRATCH_FILE = 'staged-blob' as TreePath
 
 const oidsOf = (entries: IndexEntry[]): string[] => entries.map(({ oid }) => oid)
 
-/** The blobs are committed with no sync. The checkpoint's own commit, which follows, has one. */
+/** The blobs' transactions are not synced. The checkpoint's own, which follows, syncs them too. */
 export async function saveStagedBlobs(
   hyperion: Hyperion,
   { snapshot, indexPaths, isPinned }: ParentSnapshot,
@@ -35,11 +35,11 @@ export async function saveStagedBlobs(
     .filter((entry) => namesBlob(entry) && !isPinned(entry.oid, entry.path))
   if (entries.length === 0) return
 
-  const { statCache } = hyperion.tree()
-  const isSavedFromTree = ({ path, oid }: IndexEntry): boolean =>
+  const { statCache } = hyperion.worktree()
+  const isSavedFromWorktree = ({ path, oid }: IndexEntry): boolean =>
     statCache.get(path)?.oid === oid && contents.putFile(repository.root, path, owner)?.oid === oid
   const onlyInGit = store.unsyncedTransaction(() =>
-    entries.filter((entry) => !contents.retain(entry.oid) && !isSavedFromTree(entry)),
+    entries.filter((entry) => !contents.retain(entry.oid) && !isSavedFromWorktree(entry)),
   )
   const sizes = [...(await objectSizes(repository, oidsOf(onlyInGit)))]
   for (const [oid] of sizes.filter(([, size]) => size > LARGEST_WHOLE)) {

@@ -3,7 +3,7 @@ import { UsageError } from '../../system/errors.js'
 import { redact, storableName } from '../../system/secrets.js'
 import { pathText } from '../../system/tree-path.js'
 import { CheckpointBuilder } from '../capture/checkpoint-builder.js'
-import { refreshTree } from '../changes.js'
+import { refreshWorktree } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { finishInterrupted } from '../restore/interrupted.js'
 import { expireIfDue } from '../retention/expiry.js'
@@ -14,7 +14,7 @@ import {
   stashedFiles,
   writeJournal,
 } from '../store/journal-file.js'
-import { markOf, type TurnEvent } from '../turns.js'
+import { turnMarkOf, type TurnEvent } from '../turns.js'
 
 interface CheckpointOptions {
   /** Credentials in it are redacted. */
@@ -49,9 +49,9 @@ export async function checkpoint(
   ensureJournalsFolder(repository, stashed)
   await finishInterrupted(hyperion)
   const settings = await readSettings(hyperion)
-  const justRead = await refreshTree(hyperion, settings.coverage)
+  const justRead = await refreshWorktree(hyperion, settings.coverage)
   const builder = await CheckpointBuilder.prepare(hyperion, justRead)
-  const turn = options.turn && markOf(store.checkpoints, session ?? null, options.turn)
+  const turn = options.turn && turnMarkOf(store.checkpoints, session ?? null, options.turn)
 
   const { previous, parent } = builder
   let snapshot = parent.snapshot
@@ -73,7 +73,7 @@ export async function checkpoint(
       return written.snapshot
     })
     store.remember(snapshot)
-    hyperion.tree().statCache.setBaseline(snapshot.id, new Map(builder.changedWhileSaving))
+    hyperion.worktree().statCache.setBaseline(snapshot.id, new Map(builder.changedWhileSaving))
     await expireIfDue(hyperion, settings.retention)
   }
   return { checkpointId: snapshot.id, unprotected: snapshot.manifest.oversize.map(pathText) }
@@ -88,7 +88,7 @@ async function labelOf(options: CheckpointOptions): Promise<string | undefined> 
   }
   if (!label) return undefined
   if (!turn) return redact(label)
-  // More is searched than is kept, so that a credential cut by the edge is still found.
+  // More is searched than is kept, so that a credential that spans the cut is still found.
   const start = await redact(label.trimStart().slice(0, 4 * LONGEST_TEXT), 0, PROMPT_START)
   return start.replace(/\s+/g, ' ').trim()
 }

@@ -1,7 +1,7 @@
 // The changes since a checkpoint, for people to read. Unlike a patch, it lists every kind of path.
 import { pathText } from '../../system/tree-path.js'
 import { asFile, type Change, type Entry } from '../../worktree/files/entry.js'
-import { compareWithTree, isUnprotected, summarize } from '../changes.js'
+import { compareWithWorktree, isUnprotected, summarize } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { reportInterrupted } from '../restore/interrupted.js'
 import { openCheckpoint, type Selector } from '../select.js'
@@ -9,7 +9,7 @@ import { hunks, isText } from '../patch/format.js'
 import { ignoredPaths, savedSides, sideOnDisk } from '../patch/sides.js'
 
 export interface DiffOptions extends Selector {
-  /** A second checkpoint to compare with, instead of the tree. */
+  /** A second checkpoint to compare with, instead of the worktree. */
   to?: string
 }
 
@@ -38,7 +38,7 @@ export async function diff(
     to === undefined ? undefined : openCheckpoint(hyperion, { ...selector, id: to }).snapshot
   const changes = other
     ? snapshot.changesTo(other)
-    : (await compareWithTree(hyperion, snapshot)).changes
+    : (await compareWithWorktree(hyperion, snapshot)).changes
   const ignoredIn = [snapshot, other].map((each) => each && ignoredPaths(hyperion, each))
   const saved = savedSides(hyperion)
 

@@ -95,13 +95,13 @@ async function diagnose(hyperion: Hyperion, repair: boolean): Promise<StoreDiagn
     const next = repair ? `run ${discard}` : `${REPAIR}, or ${discard}`
     problems.push({ code: reason, message: `${checkpointId}: ${detail}`, next })
   }
-  await hyperion.tree().refresh({ rules: (await readSettings(hyperion)).coverage })
+  await hyperion.worktree().refresh({ rules: (await readSettings(hyperion)).coverage })
   const aside = store.asideFolder
   return {
     healthy: problems.length === 0,
     problems,
     repaired,
-    changeSource: hyperion.tree().source.name,
+    changeSource: hyperion.worktree().source.name,
     checkpoints: attempts.filter(({ canRehydrate }) => canRehydrate).length,
     diskBytes: diskUse(store.folder),
     leftovers: leftovers(hyperion).length,

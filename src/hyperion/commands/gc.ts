@@ -15,7 +15,7 @@ import { finishInterrupted } from '../restore/interrupted.js'
 import { expire, type Expired } from '../retention/expiry.js'
 import { releaseBases } from '../retention/free-backups.js'
 import { readSettings } from '../settings.js'
-import { PINS, pinsOf } from '../store/base.js'
+import { PINS, pinPrefixOf } from '../store/base.js'
 import { ID_PREFIX } from '../store/checkpoints.js'
 import { unlessDamaged } from '../store/damage.js'
 import { journalFolder, journalIds } from '../store/journal-file.js'
@@ -56,7 +56,7 @@ export function leftovers({ store, repository }: Hyperion): string[] {
     ...strays(store.folder, isTemporary),
     ...strays(store.scratchFolder(), () => true),
     ...strays(store.bases.folder, (name) => isTemporary(name) || !bases.has(name.split('.')[0]!)),
-    // A server of release 0.1.0 can write these after its store has been moved.
+    // A server of release 0.1.0 can write its lock and stat cache after its store has been moved.
     ...['lock', 'ledger']
       .filter((name) => readPath(repository.root, `.hyperion/${name}` as TreePath))
       .map((name) => `${repository.root}/.hyperion/${name}`),
@@ -94,7 +94,7 @@ function removeUnneededContents(store: Store): void {
 async function removeUnneededPins({ store, repository }: Hyperion): Promise<void> {
   const pins = await gitText(repository, ['for-each-ref', '--format=%(refname)', PINS])
   const unneeded = pins.split('\n').filter((pin) => {
-    if (pin.startsWith(pinsOf(repository))) return !store.bases.hasPin(pin)
+    if (pin.startsWith(pinPrefixOf(repository))) return !store.bases.hasPin(pin)
     const owner = pin.slice(PINS.length, -basename(pin).length)
     return owner.startsWith('worktrees/') && !existsSync(join(repository.commonDir, owner))
   })

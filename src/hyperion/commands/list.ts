@@ -11,7 +11,7 @@ export interface ListOptions {
 
 export interface Listed {
   checkpointId: string
-  /** Such as `@0`; null for one that is never the default. */
+  /** Such as `@0`; null for a checkpoint that `@N` does not count. */
   shorthand: string | null
   createdAt: string
   label: string | null
@@ -19,7 +19,7 @@ export interface Listed {
   session: string | null
   origin: Origin
   status: 'active' | 'promoted'
-  /** Since the checkpoint before it, or since the commit for the first. */
+  /** The files changed since the previous checkpoint, or for the first, since the commit. */
   filesChanged: number
   /** The bytes that it added to the store. */
   size: number

@@ -3,7 +3,7 @@ import { CommandError } from '../../system/errors.js'
 import { pathText, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import { asFile, type Change, isFile } from '../../worktree/files/entry.js'
-import { compareWithTree, isUnprotected, recordDirty, summarize } from '../changes.js'
+import { compareWithWorktree, isUnprotected, recordDirty, summarize } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { reportInterrupted } from '../restore/interrupted.js'
 import { openCheckpoint, type Selector } from '../select.js'
@@ -16,14 +16,16 @@ export interface PatchOptions extends Selector {
   binary?: boolean
 }
 
-/** Of the changed files, before and after, in all. A patch is one string in memory. */
-const MOST_BYTES = 200 * 2 ** 20
+/** The limit on the old and new sizes of all changed files together: a patch is one string. */
+const MAX_PATCH_BYTES = 200 * 2 ** 20
 
 export async function exportPatch(hyperion: Hyperion, options: PatchOptions = {}): Promise<string> {
   hyperion = { ...hyperion, mustNotRunGit: true }
   const { snapshot } = openCheckpoint(hyperion, options)
-  const { changes: all } = await compareWithTree(hyperion, snapshot)
-  if (!reportInterrupted(hyperion)) recordDirty(hyperion, snapshot.id, summarize(all))
+  const { changes: all } = await compareWithWorktree(hyperion, snapshot)
+  // The journal's counts follow each status or patch, unless a restore is only half done.
+  const isInterrupted = reportInterrupted(hyperion)
+  if (!isInterrupted) recordDirty(hyperion, snapshot.id, summarize(all))
   const isIgnored = ignoredPaths(hyperion, snapshot)
   const changes = all.filter((change) => concernsFile(change) && !isIgnored(change.path))
   refuseIfTooLarge(changes)
@@ -37,7 +39,7 @@ export async function exportPatch(hyperion: Hyperion, options: PatchOptions = {}
     const old = before && (await saved(before))
     const now = after && sideOnDisk(hyperion, path, after)
     if (before && !old) missing.push(pathText(path))
-    else if (!options.binary && !isPlain(old, now)) notText.push(pathText(path))
+    else if (!options.binary && !fitsTextPatch(old, now)) notText.push(pathText(path))
     else sections.push(sectionOf(path, old, now))
   }
   if (missing.length > 0) {
@@ -53,8 +55,8 @@ function concernsFile(change: Change): boolean {
   return isFile(change.before) || isFile(change.after) || isUnprotected(change)
 }
 
-/** A change of mode alone puts no content in the patch. */
-function isPlain(old: Side | undefined, now: Side | undefined): boolean {
+/** Whether a change needs no `--binary`: it has no symlink, and is of text or of the mode alone. */
+function fitsTextPatch(old: Side | undefined, now: Side | undefined): boolean {
   if (old?.kind === 'symlink' || now?.kind === 'symlink') return false
   return old?.oid === now?.oid || (isText(old) && isText(now))
 }
@@ -67,11 +69,14 @@ function sectionOf(path: TreePath, old: Side | undefined, now: Side | undefined)
   return lines.map((line) => `${line}\n`).join('')
 }
 
-/** Names the files with no backup, and if the patch as a whole is too large, those of above average size. */
+/**
+ * Throws if a file is too large to have a backup, or if the patch as a whole is too large. In the
+ * second case, the error names the files of at least average size.
+ */
 function refuseIfTooLarge(changes: Change[]): void {
   const sizeOf = ({ before, after }: Change): number => (before?.size ?? 0) + (after?.size ?? 0)
   const total = changes.reduce((sum, change) => sum + sizeOf(change), 0)
-  const limit = total > MOST_BYTES ? total / changes.length : Infinity
+  const limit = total > MAX_PATCH_BYTES ? total / changes.length : Infinity
   const paths = changes
     .filter((change) => isUnprotected(change) || sizeOf(change) >= limit)
     .map(({ path }) => pathText(path))

@@ -10,7 +10,7 @@ interface PromoteOptions extends Selector {
   binary?: boolean
 }
 
-/** Keeps the tree as it is. The checkpoint becomes an audit record. */
+/** Keeps the worktree as it is, and frees the checkpoint's backups. Its record stays, for audit. */
 export async function promote(
   hyperion: Hyperion,
   options: PromoteOptions = {},
@@ -24,7 +24,7 @@ export async function promote(
   return { checkpointId: row.id, patch }
 }
 
-/** Forgets a checkpoint, damaged or not. */
+/** Deletes a checkpoint with its record, damaged or not. */
 export async function discard(
   hyperion: Hyperion,
   selector: Selector,

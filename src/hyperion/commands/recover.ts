@@ -1,4 +1,4 @@
-// What any process left behind, and whether it can still be used.
+// Lists every checkpoint, and whether it can be "rehydrated": all that it needs is still whole.
 import { CommandError } from '../../system/errors.js'
 import type { Hyperion } from '../context.js'
 import { reportInterrupted } from '../restore/interrupted.js'
@@ -16,7 +16,7 @@ export interface Recovered {
   detail: string | null
 }
 
-/** Those that can be rehydrated first, and the newest first. */
+/** Usable checkpoints come first, then the rest; within each group, the newest first. */
 export async function recoverAttempts(hyperion: Hyperion): Promise<Recovered[]> {
   const { store, repository } = hyperion
   reportInterrupted(hyperion)

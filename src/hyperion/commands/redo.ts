@@ -16,9 +16,8 @@ export interface RedoOptions {
 
 /** Takes back the newest rollback that has not been taken back yet. Other paths stay as they are. */
 export async function redo(hyperion: Hyperion, options: RedoOptions = {}): Promise<Restored> {
-  const finished = options.dryRun
-    ? void reportInterrupted(hyperion)
-    : await finishInterrupted(hyperion)
+  if (options.dryRun) reportInterrupted(hyperion)
+  const finished = options.dryRun ? undefined : await finishInterrupted(hyperion)
   // Whoever asks again after an interrupted redo means that one, not the rollback before it.
   if (finished?.kind === 'redo') {
     const unchanged = { ...summarize([]), staged: [], unprotected: [], dropped: [], movedAside: [] }

@@ -10,7 +10,7 @@ import { withLock } from '../../system/lock.js'
 import type { Hyperion } from '../context.js'
 import { updateJournal } from '../journals.js'
 import { finishInterrupted } from '../restore/interrupted.js'
-import { closeStores, lockOf } from '../open.js'
+import { closeStores, storeLockOf } from '../open.js'
 import { unlessDamaged } from '../store/damage.js'
 import { placeForDamagedStore, storeFolderOf } from '../store/store.js'
 import { Verifier } from '../verify.js'
@@ -64,7 +64,7 @@ export function lostPins({ store, repository }: Hyperion): { pin: string; commit
 export async function setStoreAside(location: Location): Promise<string> {
   const folder = storeFolderOf(location)
   await closeStores(location.root)
-  return withLock(lockOf(folder), () => {
+  return withLock(storeLockOf(folder), () => {
     const place = placeForDamagedStore(folder)
     mkdirSync(place, 0o700)
     for (const name of ['bases', 'store.db-wal', 'store.db-shm', 'store.db', 'created']) {

@@ -6,10 +6,10 @@ import { pathText, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import { isDotGit } from '../../worktree/files/entry.js'
 import { checkPlan, type Intent, type Move, rewrite } from '../../worktree/rewrite/rewrite.js'
-import { watchedTrees } from '../../worktree/status/tree-pool.js'
+import { watchedTrees } from '../../worktree/status/working-tree-pool.js'
 import { CheckpointBuilder } from '../capture/checkpoint-builder.js'
 import { restoreStagedBlobs } from '../capture/staged-blobs.js'
-import { type Changes, compareWithTree, summarize, unprotectedIn } from '../changes.js'
+import { type Changes, compareWithWorktree, summarize, unprotectedIn } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { rewriteJournals } from '../journals.js'
 import type { Undo } from '../store/checkpoints.js'
@@ -45,7 +45,7 @@ export interface Restored extends Changes {
 interface RestoreRequest {
   kind: 'rollback' | 'redo'
   target: Snapshot
-  /** Without it, everything. */
+  /** The paths to restore; by default, all. */
   scope?: Scope
   moves?: Move[]
   filesOnly?: boolean
@@ -59,7 +59,7 @@ export async function restore(hyperion: Hyperion, request: RestoreRequest): Prom
     try {
       return await tryRestoring(hyperion, request)
     } catch (error) {
-      // A file that changed after the tree was read is in the way only until it is read again.
+      // A file that changed after the worktree was read is in the way only until it is read again.
       const mayPass = errorCode(error) === 'path_in_the_way' || errorCode(error) === 'file_busy'
       if (!mayPass || tries === TRIES) throw error
       if (tries > 1) hyperion = { ...hyperion, options: { ...hyperion.options, scan: true } }
@@ -70,8 +70,8 @@ export async function restore(hyperion: Hyperion, request: RestoreRequest): Prom
 async function tryRestoring(hyperion: Hyperion, request: RestoreRequest): Promise<Restored> {
   const { store, repository } = hyperion
   const { target, scope, filesOnly } = request
-  const { changes: all, justRead } = await compareWithTree(hyperion, target)
-  const { statCache } = hyperion.tree()
+  const { changes: all, justRead } = await compareWithWorktree(hyperion, target)
+  const { statCache } = hyperion.worktree()
   const wanted = scope ? withNeighbours(all, scope.hasFile) : all
   const restaged = filesOnly ? [] : target.indexChanges(readIndex(repository.gitDir))
   const wantedInIndex = scope ? restaged.filter(scope.hasStaged) : restaged
@@ -85,7 +85,7 @@ async function tryRestoring(hyperion: Hyperion, request: RestoreRequest): Promis
   if (!filesOnly) await refuseIfHistoryMoved(hyperion, request, [...paths, ...indexPaths])
   scope?.check?.(changes)
 
-  const tree = rewriteTargetOf(hyperion)
+  const rewriteTarget = rewriteTargetOf(hyperion)
   const aside = store.asideFolder
   const restored: Restored = {
     checkpointId: target.id,
@@ -107,7 +107,7 @@ async function tryRestoring(hyperion: Hyperion, request: RestoreRequest): Promis
   const lost = lostGitDirs(changes, moves).map(pathText)
   if (lost.length > 0 && paths.length > 0)
     hyperion.warnings.push(`the '.git' of ${quoteList(lost)} is gone; only files can be restored`)
-  if (request.dryRun) checkPlan(tree, plan)
+  if (request.dryRun) checkPlan(rewriteTarget, plan)
   if (request.dryRun || paths.length + indexPaths.length + moves.length === 0) return restored
 
   if (indexPaths.length > 0) {
@@ -120,20 +120,20 @@ async function tryRestoring(hyperion: Hyperion, request: RestoreRequest): Promis
   const record = (intent: Intent): void => {
     stopIfCancelled()
     saved = recordRestoration(hyperion, request, builder, undo, intent)
-    // The tree is about to equal the target, so the next comparison is likeliest to be with that.
+    // The worktree is about to equal the target, which the next comparison will likely use.
     statCache.setBaseline(target.id, new Map(all.map(({ path, before }) => [path, before])))
   }
-  const { skipped } = await rewrite(tree, plan, record)
+  const { skipped } = await rewrite(rewriteTarget, plan, record)
   await restoreIndex(hyperion, target, saved, indexPaths)
   store.log.markFinished()
   rewriteJournals(hyperion, [saved])
-  watchedTrees.catchUpSoon(hyperion.tree())
+  watchedTrees.catchUpSoon(hyperion.worktree())
   if (skipped.length > 0)
     throw changedMeanwhile('changed_meanwhile', skipped, 'all else was restored')
   return { ...restored, savedAs: saved.id }
 }
 
-/** Saves what is to be replaced and logs the intent, in one durable commit. */
+/** Saves what is to be replaced and logs the intent, in one durable transaction. */
 function recordRestoration(
   { store, repository }: Hyperion,
   { kind, target }: RestoreRequest,

@@ -1,15 +1,15 @@
 import { CommandError, RefusedError, UsageError } from '../../system/errors.js'
-import { compareWithTree } from '../changes.js'
+import { compareWithWorktree } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { finishInterrupted, reportInterrupted } from '../restore/interrupted.js'
 import { restore, type Restored } from './restore.js'
-import { both, changesUntil, namedPaths } from '../restore/scopes.js'
+import { intersectScopes, changesUntil, namedPaths } from '../restore/scopes.js'
 import { openCheckpoint, type Selector } from '../select.js'
 import { endOfTurn } from '../turns.js'
 import type { RedoOptions } from './redo.js'
 
 export interface RollbackOptions extends RedoOptions, Selector {
-  /** Only these, each taken literally, from the caller's directory. */
+  /** Restores only these paths, each taken literally and relative to the caller's directory. */
   paths?: string[]
   /** Undoes only what changed between the checkpoint and this later one. */
   until?: string
@@ -35,7 +35,7 @@ export async function rollback(
     until === undefined
       ? undefined
       : changesUntil(hyperion, target, openCheckpoint(hyperion, { id: until, session }).snapshot)
-  const scope = named && between ? both(named, between) : (named ?? between)
+  const scope = named && between ? intersectScopes(named, between) : (named ?? between)
   return restore(hyperion, { kind: 'rollback', target, scope, filesOnly, dryRun })
 }
 
@@ -50,7 +50,7 @@ async function lastTurn(hyperion: Hyperion, session?: string): Promise<RollbackO
   // An agent that is asked to undo its last turn has just begun another, in which nothing changed.
   const isUnderWay = !newest.lacksTurnStart && !endOfTurn(checkpoints, newest)
   const start = before && isUnderWay && openCheckpoint(hyperion, { id: newest.id }).snapshot
-  const isIdle = start && (await compareWithTree(hyperion, start)).changes.length === 0
+  const isIdle = start && (await compareWithWorktree(hyperion, start)).changes.length === 0
   const turn = isIdle ? before : newest
   if (!turn.lacksTurnStart) return { id: turn.id, until: endOfTurn(checkpoints, turn) }
   const message = 'the start of the last turn was not recorded, so what it changed is not known'

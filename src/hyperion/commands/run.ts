@@ -1,5 +1,5 @@
-// Checkpoint, do something, then keep the result or undo it. No lock is held meanwhile. The two
-// steps are plain data, so that the server can take them for the process that runs the command.
+// `run` has two steps: a checkpoint before the user's command, and a promotion or a rollback after
+// it. No lock is held between them. Each step is plain data, so that the server can take it.
 import type { Caller } from '../../git/repository/repository.js'
 import type { OpenOptions } from '../context.js'
 import type { Restored } from './restore.js'
@@ -12,12 +12,12 @@ import { rollback } from './rollback.js'
 export type AttemptStep = { label: string | undefined } | { after: Attempted; succeeded: boolean }
 
 export interface Attempted extends Checkpointed {
-  /** Null if the attempt succeeded, and was promoted. */
+  /** Null if the command succeeded, and the checkpoint was promoted. */
   rolledBack: Restored | null
   warnings: string[]
 }
 
-/** `attempt` returns whether it succeeded. */
+/** Runs `attempt`, which returns whether it succeeded, between the two steps. */
 export async function guard(
   take: (step: AttemptStep) => Promise<Attempted>,
   label: string | undefined,
@@ -42,7 +42,8 @@ export function takeStep(
   const { after, succeeded } = step
   const id = after.checkpointId
   return withCheckpoints(caller, options, async (hyperion) => {
-    if (succeeded && findCheckpoint(hyperion, { id }).base) await promote(hyperion, { id })
+    const needsPromoting = succeeded && findCheckpoint(hyperion, { id }).base
+    if (needsPromoting) await promote(hyperion, { id })
     const rolledBack = succeeded ? null : await rollback(hyperion, { id })
     // A later plain `rollback` means the user's own checkpoint, not this one.
     if (rolledBack) hyperion.store.checkpoints.stopOffering(id)

@@ -1,4 +1,10 @@
-import { type Changes, compareWithTree, recordDirty, summarize, unprotectedIn } from '../changes.js'
+import {
+  type Changes,
+  compareWithWorktree,
+  recordDirty,
+  summarize,
+  unprotectedIn,
+} from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { reportInterrupted } from '../restore/interrupted.js'
 import { openCheckpoint, type Selector } from '../select.js'
@@ -13,8 +19,9 @@ export interface Status extends Changes {
 
 export async function status(hyperion: Hyperion, selector: Selector = {}): Promise<Status> {
   const { snapshot } = openCheckpoint(hyperion, selector)
-  const { changes } = await compareWithTree(hyperion, snapshot)
+  const { changes } = await compareWithWorktree(hyperion, snapshot)
   const summary = summarize(changes)
-  if (!reportInterrupted(hyperion)) recordDirty(hyperion, snapshot.id, summary)
+  const isInterrupted = reportInterrupted(hyperion)
+  if (!isInterrupted) recordDirty(hyperion, snapshot.id, summary)
   return { checkpointId: snapshot.id, ...summary, unprotected: unprotectedIn(changes) }
 }

@@ -14,7 +14,7 @@ export interface Side extends Entry {
 
 const NO_NEWLINE = '\\ No newline at end of file'
 // Finding the shortest edit is quadratic. Past this, the whole file is replaced instead.
-const MOST_EDITS = 2000
+const MAX_EDITS = 2000
 const BASE_85 =
   '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~'
 const BYTES_A_LINE = 52
@@ -23,7 +23,7 @@ export function isText(side: Side | undefined): boolean {
   return !side || (!side.bytes.includes(0) && isUtf8(side.bytes))
 }
 
-/** Empty if Git would see no change. Both sides are of one kind. */
+/** One path's patch; empty if Git would see no change. The two sides must be of one kind. */
 export function patchLines(
   path: TreePath,
   before: Side | undefined,
@@ -56,7 +56,7 @@ export function hunks(before: Side | undefined, after: Side | undefined): string
   if (old === now) return []
   const shortest =
     old && now
-      ? structuredPatch('', '', old, now, '', '', { context: 3, maxEditLength: MOST_EDITS })
+      ? structuredPatch('', '', old, now, '', '', { context: 3, maxEditLength: MAX_EDITS })
       : undefined
   const range = (start: number, count: number): string =>
     count === 1 ? `${start}` : `${count ? start : start - 1},${count}`

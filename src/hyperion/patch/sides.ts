@@ -13,7 +13,7 @@ import { piecesOf } from '../store/contents.js'
 import type { Snapshot } from '../store/snapshot.js'
 import type { Side } from './format.js'
 
-/** Undefined if the backup is missing or damaged. */
+/** Makes a reader of backups, which gives undefined for one that is missing or damaged. */
 export function savedSides(hyperion: Hyperion): (entry: Entry) => Promise<Side | undefined> {
   const read = backupReader(hyperion)
   return async (entry) => {

@@ -11,7 +11,7 @@ import type { Snapshot } from '../store/snapshot.js'
 
 const LARGEST_READ_WHOLE = 8 * 2 ** 20
 
-/** Its answers are not yet checked against their ids. */
+/** Makes a reader of backups. The caller must check the bytes against their id. */
 export function backupReader({
   repository,
   store,
@@ -39,7 +39,7 @@ export function rewriteTargetOf(hyperion: Hyperion): RewriteTarget {
 
 /**
  * The files and the index entries that cannot be restored, because their backups were dropped to
- * keep the store's size limit. `changes` lead from the checkpoint to the tree.
+ * keep the store's size limit. `changes` lead from the checkpoint to the worktree.
  */
 export async function findDropped(
   { store, repository }: Hyperion,

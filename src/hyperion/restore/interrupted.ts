@@ -1,7 +1,7 @@
 // Finishes what a kill, a failed write or a power cut left half done.
 import { uptime } from 'node:os'
 import { indexFile } from '../../git/index/index-reader.js'
-import { clearOwnLock } from '../../git/index/lock-file.js'
+import { clearOwnLock } from '../../git/index/index-lock.js'
 import { readHead } from '../../git/refs/read.js'
 import { clearOwnRefLocks } from '../../git/refs/ref-locks.js'
 import { CommandError } from '../../system/errors.js'
@@ -11,15 +11,15 @@ import { statPath } from '../../worktree/files/read-entry.js'
 import { resumeRewrite } from '../../worktree/rewrite/rewrite.js'
 import type { Hyperion } from '../context.js'
 import { rewriteJournals } from '../journals.js'
-import { requireSameTree } from '../select.js'
-import type { Restoration } from '../store/log.js'
+import { requireSameWorktree } from '../select.js'
+import type { Restoration } from '../store/restoration-log.js'
 import { rewriteTargetOf } from './backups.js'
 import { restoreIndex } from './index-entries.js'
 
 // A file's ctime is finer than the log's milliseconds.
 const CLOCK_SLACK_MS = 2
 
-/** For a command that only looks. Returns whether a restoration is unfinished. */
+/** For read-only commands: warns of an unfinished restoration. Returns whether there is one. */
 export function reportInterrupted({ store, warnings }: Hyperion): boolean {
   const restoration = store.log.unfinished()
   const note = 'was interrupted; the next command that writes finishes it'
@@ -35,7 +35,8 @@ export async function finishInterrupted(hyperion: Hyperion): Promise<Restoration
   const restoration = store.log.unfinished()
   if (!restoration) return undefined
   const { target, saved, intent, indexPaths } = restoration
-  requireSameTree(repository.root, store.checkpoints.read(saved, 'journal').workspaceRoot, saved)
+  const takenIn = store.checkpoints.read(saved, 'journal').workspaceRoot
+  requireSameWorktree(repository.root, takenIn, saved)
   const { skipped } = await resumeRewrite(rewriteTargetOf(hyperion), intent)
   if (indexPaths.length > 0 && readHead(repository).commit === intent.head) {
     const [to, from] = [store.snapshotOf({ id: target }), store.snapshotOf({ id: saved })]

@@ -42,14 +42,16 @@ export function withoutOccupied(changes: Change[], moves: Move[], statCache: Sta
   return changes.filter(({ path, before }) => before || !occupied.has(path))
 }
 
-/** The steps that undo `changes`, which lead from the checkpoint to the tree, around the moves. */
+/**
+ * The steps that undo `changes`, the changes since the checkpoint, allowing for what `moves` do.
+ */
 export function stepsFor(changes: Change[], moves: Move[]): Change[] {
   const steps = changes.filter(isRestorable).map(({ path, before: wanted, after: found }) => {
     const move = moves.find((each) => isWithin(path, each.path))
     if (!move) return { path, before: found, after: wanted }
-    // A repository leaves before the steps, so all that was saved at its place is made anew.
+    // A repository is moved out before the steps run, so all that was saved there is made anew.
     if (move.direction === 'out') return { path, before: undefined, after: wanted }
-    // One that returns brings its own files. It needs only its place cleared.
+    // A repository that returns brings its own files. It needs only its place cleared.
     const isInTheWay = path === move.path && found?.kind !== 'directory'
     return { path, before: isInTheWay ? found : undefined, after: undefined }
   })
@@ -80,7 +82,7 @@ export function movesFor(changes: Change[], given: Move[] = []): Move[] {
     const isTaken = moves.some((move) => isWithin(path, move.path))
     if (!after || !appeared.has(directory) || isTaken) continue
     moves.push({ direction: 'out', path: directory, parked: childOf(folderAside, directory) })
-    // One that was merely renamed gets its history back.
+    // A repository that was merely renamed gets its `.git` back at the old path.
     const origin = repositories.find(
       (other) => isLostGitDir(other) && isSameGitDir(other.before, after),
     )

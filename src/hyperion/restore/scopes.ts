@@ -1,4 +1,4 @@
-// The parts of a tree that a rollback can be narrowed to.
+// The parts of a worktree that a rollback can be narrowed to.
 import { readIndex } from '../../git/index/index-reader.js'
 import { CommandError, ConflictError } from '../../system/errors.js'
 import { treePathOf } from '../../system/path-argument.js'
@@ -17,7 +17,7 @@ export function namedPaths(hyperion: Hyperion, target: Snapshot, given: string[]
     path === ROOT ||
     Boolean(
       target.get(path) ??
-      hyperion.tree().statCache.get(path) ??
+      hyperion.worktree().statCache.get(path) ??
       target.index.holderOf(path).find(path),
     ) ||
     readIndex(gitDir).holdsAtOrUnder(path)
@@ -52,7 +52,7 @@ export function changesUntil({ repository }: Hyperion, target: Snapshot, end: Sn
   return { hasFile: (path) => changed.has(path), hasStaged, check }
 }
 
-export function both(a: Scope, b: Scope): Scope {
+export function intersectScopes(a: Scope, b: Scope): Scope {
   return {
     hasFile: (path) => a.hasFile(path) && b.hasFile(path),
     hasStaged: (path) => a.hasStaged(path) && b.hasStaged(path),
@@ -60,7 +60,7 @@ export function both(a: Scope, b: Scope): Scope {
   }
 }
 
-/** The part of the tree to restore. */
+/** The part of the worktree to restore. */
 export interface Scope {
   hasFile(path: TreePath): boolean
   hasStaged(path: TreePath): boolean

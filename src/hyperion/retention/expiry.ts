@@ -1,4 +1,4 @@
-// Keeps the store within its limits of age and size. What somebody asked for always stays.
+// Keeps the store within its limits of age and size. Active checkpoints that a user asked for stay.
 import { statSync, writeFileSync } from 'node:fs'
 import { readText } from '../../system/read-file.js'
 import { DAY_MS } from '../../system/time.js'
@@ -11,8 +11,8 @@ import { dropLargeFiles } from './large-files.js'
 import { release } from './free-backups.js'
 
 const LOOK_EVERY_MS = DAY_MS / 24
-/** So that no checkpoint waits long for it. */
-const MOST_AT_ONCE = 100
+/** The limit on expiries after one checkpoint, so that taking it stays quick. */
+const MAX_EXPIRED_AT_ONCE = 100
 
 export interface Expired {
   /** The ids of the checkpoints that expired. */
@@ -25,7 +25,7 @@ export interface Expired {
 export async function expire(
   hyperion: Hyperion,
   { days, maxSize }: Settings['retention'],
-  most = -1,
+  limit = -1,
 ): Promise<Expired> {
   const { store } = hyperion
   const ago = (count: number): string =>
@@ -34,10 +34,10 @@ export async function expire(
     if (rows.length > 0) await release(hyperion, rows, 'forget')
     return rows.map(({ id }) => id)
   }
-  const expired = await forget(store.checkpoints.expirable(ago(Math.max(1, days)), most))
+  const expired = await forget(store.checkpoints.expirable(ago(Math.max(1, days)), limit))
   const dropped = dropLargeFiles(hyperion, maxSize)
   let excess = store.size() - maxSize
-  const tooMany = (excess > 0 ? store.checkpoints.expirable(ago(1), most) : []).filter((row) => {
+  const tooMany = (excess > 0 ? store.checkpoints.expirable(ago(1), limit) : []).filter((row) => {
     const isDue = excess > 0
     excess -= row.size
     return isDue
@@ -64,9 +64,9 @@ export async function expireIfDue(
   try {
     const lookedAt = statSync(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0
     if (Date.now() - lookedAt < LOOK_EVERY_MS && !hasGrown(excess())) return
-    const { expired, dropped } = await expire(hyperion, retention, MOST_AT_ONCE)
+    const { expired, dropped } = await expire(hyperion, retention, MAX_EXPIRED_AT_ONCE)
     if (dropped.length > 0) warnings.push(droppedNote(dropped))
-    if (expired.length < MOST_AT_ONCE) writeFileSync(stamp, String(excess()))
+    if (expired.length < MAX_EXPIRED_AT_ONCE) writeFileSync(stamp, String(excess()))
   } catch (error) {
     warnings.push(`old checkpoints could not be expired: ${(error as Error).message}`)
   }

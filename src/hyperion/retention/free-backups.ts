@@ -13,14 +13,14 @@ import { unlessDamaged } from '../store/damage.js'
 import { journalFolder } from '../store/journal-file.js'
 import type { Store } from '../store/store.js'
 
-/** Frees the rows' backups, oldest first. Promotion leaves their records; forgetting does not. */
+/** Frees the backups of `rows`, given oldest first. `forget` deletes their records as well. */
 export async function release(
   hyperion: Hyperion,
   rows: CheckpointRow[],
   how: 'promote' | 'forget',
 ): Promise<void> {
   const { store, repository, options } = hyperion
-  // The log must not outlive a backup that replaying it would need.
+  // Replaying the log after a power cut may need these backups, so the log is emptied first.
   store.log.settle(repository.root)
   store.transaction(() => {
     for (const row of rows) {
@@ -39,7 +39,7 @@ export async function release(
   store.shrink()
 }
 
-/** `keepNewest` spares the next checkpoint the making of a base. */
+/** Deletes unused bases. `keepNewest` leaves one for the next checkpoint to build on. */
 export async function releaseBases(
   { store: { bases }, repository }: Hyperion,
   keepNewest: boolean,

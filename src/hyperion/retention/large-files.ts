@@ -22,7 +22,7 @@ export function dropLargeFiles({ store, repository }: Hyperion, maxSize: number)
   if (store.size() <= maxSize) return []
   const versions = droppableVersions(store)
   if (versions.length === 0) return []
-  // The log must not outlive a backup that replaying it would need.
+  // Replaying the log after a power cut may need these backups, so the log is emptied first.
   store.log.settle(repository.root)
   const dropped = new Set<string>()
   store.transaction(() => {
@@ -37,7 +37,7 @@ export function dropLargeFiles({ store, repository }: Hyperion, maxSize: number)
   return [...dropped]
 }
 
-/** The largest file first, and its oldest version first. What undoes the last turn goes last. */
+/** In dropping order: largest file, then oldest version. What undoes the last turn goes last. */
 function droppableVersions(store: Store): Version[] {
   const rows = store.checkpoints.active()
   const isProtected = (row: CheckpointRow): boolean =>

@@ -1,5 +1,5 @@
-// A base is the part of a tree that one pinned commit holds, and the index as it was then.
-// Checkpoints share it, and record only how they differ from it.
+// A base is the part of a worktree that one commit holds, and the index as it was then. A ref, its
+// "pin", keeps that commit from `git gc`. Checkpoints share a base, and record how they differ.
 import { existsSync, readFileSync } from 'node:fs'
 import { basename } from 'node:path'
 import { IndexFile } from '../../git/index/index-file.js'
@@ -49,7 +49,7 @@ export class Base {
   ): Base {
     const hashes = { layer: blobId(parts.layer), index: blobId(parts.index) }
     const base = new Base(folder, { ...record, hashes }, parts)
-    // They are mostly hashes, and each new process reads them, so they are not compressed.
+    // The parts are mostly hashes, and each new process reads them, so they are not compressed.
     for (const part of PARTS) writeDurably(base.fileOf(part), invert(parts[part]))
     return base
   }
@@ -86,11 +86,10 @@ export class Base {
 export const PINS = 'refs/hyperion/'
 
 /** Each worktree has its own folder of refs, so that its `gc` removes no pin that another needs. */
-export function pinsOf({ gitDir, commonDir }: Location): string {
+export function pinPrefixOf({ gitDir, commonDir }: Location): string {
   return gitDir === commonDir ? `${PINS}main/` : `${PINS}worktrees/${basename(gitDir)}/`
 }
 
-/** The table of bases. */
 export class Bases {
   private readonly loaded = new LruCache<Base>(2)
 
@@ -120,7 +119,7 @@ export class Bases {
     return this.db.get('SELECT 1 FROM bases WHERE pin = ?', pin) !== undefined
   }
 
-  /** Its files are written already. */
+  /** Records a base whose files `Base.write` has written. */
   add(base: Base): void {
     const { record } = base
     const size = Base.filesOf(this.folder, record.id).reduce((sum, file) => sum + diskUse(file), 0)

@@ -24,7 +24,7 @@ export interface CheckpointRow {
   lacksTurnStart: number
   /** Whether it can be the default, and is counted by `@N`. */
   offered: number
-  /** The checkpoint that the tree stood on afterwards: the parent of the next. */
+  /** The next checkpoint's parent: this one, or the target of the restore that saved this one. */
   position: string
   filesChanged: number
   size: number
@@ -65,19 +65,19 @@ export class Checkpoints {
     return this.first('WHERE id = ?', id)
   }
 
-  /** A few at most. */
+  /** At most five matches, which is enough to report an ambiguous prefix. */
   withIdPrefix(start: string): CheckpointRow[] {
     return this.select('WHERE id >= ? AND id < ? LIMIT 5', start, `${start}~`)
   }
 
-  /** The newest with this label. An active one that is not the end of a turn goes before others. */
+  /** The newest checkpoint with this label, preferring active ones that do not end a turn. */
   byLabel(label: string, session?: string): CheckpointRow | undefined {
     const [narrowed, values] = inSession(session)
     const order = "ORDER BY origin != 'turn-end' AND base IS NOT NULL DESC, seq DESC"
-    return this.first(`WHERE label = ? ${narrowed} ${order}`, hide(label), ...values)
+    return this.first(`WHERE label = ? ${narrowed} ${order}`, invertText(label), ...values)
   }
 
-  /** The one that `@back` names. */
+  /** The checkpoint that `@N` names, where N is `back`. */
   offeredAt(back: number, session?: string): CheckpointRow | undefined {
     const [narrowed, values] = inSession(session)
     return this.first(
@@ -91,7 +91,7 @@ export class Checkpoints {
     return this.first('ORDER BY seq DESC')
   }
 
-  /** A negative limit is none. */
+  /** A negative `limit` means all. */
   newestFirst(limit = -1, session?: string): CheckpointRow[] {
     const [narrowed, values] = inSession(session)
     return this.select(`WHERE TRUE ${narrowed} ORDER BY seq DESC LIMIT ?`, ...values, limit)
@@ -110,7 +110,7 @@ export class Checkpoints {
     return this.first('WHERE seq > ? AND base IS NOT NULL ORDER BY seq', seq)
   }
 
-  /** What the newest rollback that has not been taken back saved. */
+  /** The checkpoint that was saved by the newest rollback not yet taken back. */
   newestUndoable(): CheckpointRow | undefined {
     return this.first('WHERE undo IS NOT NULL ORDER BY seq DESC')
   }
@@ -131,16 +131,16 @@ export class Checkpoints {
   /** The active starts and ends of turns that follow a checkpoint in its session, oldest first. */
   turnsAfter({ seq, session }: CheckpointRow): CheckpointRow[] {
     const rest = `WHERE seq > ? AND base IS NOT NULL AND ${IS_OF_TURN} AND session IS ? ORDER BY seq`
-    return this.select(rest, seq, hide(session))
+    return this.select(rest, seq, invertText(session))
   }
 
   /** A session's newest start or end of one turn, or without `turn`, of any. */
   newestOfTurn(session: string | null, turn: string | null = null): CheckpointRow | undefined {
     const rest = `WHERE session IS ? AND ${IS_OF_TURN} AND coalesce(turn = ?, ? IS NULL) ORDER BY seq DESC`
-    return this.first(rest, hide(session), turn, turn)
+    return this.first(rest, invertText(session), turn, turn)
   }
 
-  /** Checked against its hash. */
+  /** Reads one of a checkpoint's records, and throws if it is missing or damaged. */
   read<Part extends keyof Records>(id: string, part: Part): Required<Records>[Part] {
     const sql = `SELECT ${part} AS packed FROM checkpoints WHERE id = ?`
     const packed = this.db.get<{ packed: Buffer | null }>(sql, id)?.packed
@@ -150,7 +150,7 @@ export class Checkpoints {
     throw damaged(`manifest_${state}`, `the ${part} of '${id}' in '${this.db.file}' is ${state}`)
   }
 
-  /** The manifest's size is added to the row's. */
+  /** The stored `size` is the row's plus that of the packed manifest. */
   insert(row: Omit<CheckpointRow, 'hasDropped'>, { journal, manifest, undo }: Records): void {
     const packed = manifest ? packRecord(manifest) : null
     this.db.run(
@@ -158,9 +158,9 @@ export class Checkpoints {
          @lacksTurnStart, @offered, @position, @filesChanged, @size, 0, @base, @journal, @undo, @manifest)`,
       {
         ...row,
-        label: hide(row.label),
-        agent: hide(row.agent),
-        session: hide(row.session),
+        label: invertText(row.label),
+        agent: invertText(row.agent),
+        session: invertText(row.session),
         size: row.size + (packed?.length ?? 0),
         journal: packRecord(journal),
         undo: undo ? packRecord(undo) : null,
@@ -212,10 +212,10 @@ export class Checkpoints {
 /** A session's name is stored as its hash if it looks like a credential. */
 function inSession(session: string | undefined): [clause: string, values: Value[]] {
   if (session === undefined) return ['', []]
-  return ['AND session IN (?, ?)', [hide(session), hide(digest(session))]]
+  return ['AND session IN (?, ?)', [invertText(session), invertText(digest(session))]]
 }
 
-function hide(text: string | null): Buffer | null {
+function invertText(text: string | null): Buffer | null {
   return text ? invert(Buffer.from(text)) : null
 }
 

@@ -34,7 +34,7 @@ export class Contents {
     private readonly format: ObjectFormat,
   ) {}
 
-  /** Not yet checked against its id. */
+  /** The caller must check the backup against its id. */
   get(oid: string): Backup | undefined {
     const row = this.db.get<{ id: number; size: number; bytes: Buffer | null }>(
       'SELECT id, size, bytes FROM contents WHERE oid = ? AND NOT dropped',
@@ -92,7 +92,7 @@ export class Contents {
     return this.db.run('UPDATE contents SET shared = 1 WHERE oid = ? AND NOT dropped', oid) > 0
   }
 
-  /** Saves a path of a tree as it is now, and returns what was saved. */
+  /** Saves a path of a worktree as it is now, and returns what was saved. */
   putFile(root: string, path: TreePath, owner: number): StatEntry | undefined {
     return this.db.transaction(() => {
       let whole: Buffer | undefined

@@ -22,7 +22,7 @@ export function damaged(reason: Reason, message: string, data?: unknown): Comman
   })
 }
 
-/** For work that has another way to go on when a manifest or a base is lost. */
+/** Runs `action`, but gives undefined if it meets a missing or damaged manifest or base. */
 export function unlessDamaged<T>(action: () => T): T | undefined {
   try {
     return action()

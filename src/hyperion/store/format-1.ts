@@ -8,7 +8,7 @@ import type { TreePath } from '../../system/tree-path.js'
 import { Base, type BaseRecord } from './base.js'
 import type { CheckpointRow, Undo } from './checkpoints.js'
 import { type Journal, JOURNAL_VERSION } from './journal-file.js'
-import { damagedLog, type Restoration } from './log.js'
+import { damagedLog, type Restoration } from './restoration-log.js'
 import { invert } from './opaque.js'
 import type { Manifest } from './snapshot.js'
 import { requireDatabase, requireSound, type Store } from './store.js'
@@ -27,7 +27,7 @@ interface OldLogRow {
 }
 
 /**
- * Opening the old database with these shuts the old release out: a new process of it refuses the
+ * Migrations that shut the old release out of its database: a new process of it refuses the
  * version, and one that has the database open finds no tables. The first is for an empty database.
  */
 const SHUT_OUT = [
@@ -35,12 +35,12 @@ const SHUT_OUT = [
   'ALTER TABLE checkpoints RENAME TO moved_checkpoints; ALTER TABLE log RENAME TO moved_log',
 ]
 
-/** Keeps each commit's WAL small. */
-const BYTES_A_COMMIT = 32 * 2 ** 20
+/** Keeps each transaction's WAL small. */
+const BYTES_PER_TRANSACTION = 32 * 2 ** 20
 
 /**
- * Adds the checkpoints that `store` lacks, after those that it has. They appear in one commit, and
- * running it again is harmless. `root` is the working tree that holds `folder`.
+ * Adds the checkpoints that `store` lacks, after those that it has. They appear in one transaction,
+ * and running it again is harmless. `root` is the worktree that holds `folder`.
  */
 export async function importFormat1(store: Store, folder: string, root: string): Promise<void> {
   requireDatabase(folder)
@@ -88,7 +88,7 @@ function importContents(store: Store, db: Database, folder: string, offset: numb
     'SELECT oid, owner, shared FROM contents ORDER BY rowid DESC',
   )
   const importSome = (): void => {
-    const full = contents.bytesWritten + BYTES_A_COMMIT
+    const full = contents.bytesWritten + BYTES_PER_TRANSACTION
     while (waiting.length > 0 && contents.bytesWritten < full) {
       const { oid, owner, shared } = waiting.pop()!
       const sql = 'SELECT bytes FROM contents WHERE oid = ?'

@@ -1,5 +1,5 @@
 // `.hyperion/checkpoints/<id>/journal.json`: a checkpoint's public record, and all that Hyperion
-// keeps in the working tree. Each is a copy of what store.db holds, and nothing is decided from it.
+// keeps in the worktree. Each is a copy of what store.db holds, and nothing is decided from it.
 import {
   existsSync,
   lstatSync,
@@ -23,7 +23,7 @@ export const JOURNAL_VERSION = 1
 const JOURNALS = '.hyperion/checkpoints'
 const IGNORE_FILE = '.hyperion/.gitignore'
 
-/** `redo` is what a rollback or a redo saved of what it replaced. */
+/** Why a checkpoint was taken. `asked`: by the user. `redo`: to save what a restore replaced. */
 export type Origin = 'asked' | 'run' | 'turn-start' | 'turn-end' | 'redo'
 
 export interface Journal {
@@ -77,7 +77,8 @@ export function writeJournal(location: Location, journal: Journal, stashed: Set<
   if (!isThere && stashed.has(`${folder}/journal.json`)) return
 
   ensureJournalsFolder(location, stashed)
-  const isNew = [JOURNALS, folder].map((path) => makeFolder(root, path)).at(-1)
+  makeFolder(root, JOURNALS)
+  const isNew = makeFolder(root, folder)
   if (isNew && stashed.has(IGNORE_FILE))
     writeFileSync(`${root}/${folder}/.gitignore`, '*\n', { flag: 'wx' })
   if (!isNew && !isThere) rmSync(file, { recursive: true, force: true })
@@ -93,7 +94,7 @@ export function journalIds({ root }: Location): string[] {
   return isRealFolder(root, JOURNALS) ? readdirSync(`${root}/${JOURNALS}`) : []
 }
 
-/** Undefined if there is none that can be reached through no symlink. */
+/** A journal's folder; undefined if it is absent, or if the way to it has a symlink. */
 export function journalFolder({ root }: Location, id: string): string | undefined {
   return isRealFolder(root, `${JOURNALS}/${id}`) ? `${root}/${JOURNALS}/${id}` : undefined
 }

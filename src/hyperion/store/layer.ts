@@ -16,7 +16,7 @@ export class Layer {
   readonly count: number
   private readonly view: DataView
 
-  /** A count, where each record starts and where the last ends, then the records. */
+  /** `bytes` holds a count, the offset of each record and of their end, then the records. */
   constructor(readonly bytes: Buffer) {
     this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
     this.count = this.view.getUint32(0)

@@ -39,13 +39,13 @@ export function unpack(packed: Uint8Array): Buffer {
   }
 }
 
-/** JSON behind its hash, since SQLite checks its pages but not the values in them. */
+/** Packs JSON with its hash in front, since SQLite checks its pages but not the values in them. */
 export function packRecord(record: unknown): Buffer {
   const json = Buffer.from(JSON.stringify(record))
   return pack(Buffer.concat([Buffer.from(blobId(json)), json]))
 }
 
-/** Undefined if it is damaged. */
+/** Undefined if the record does not match its hash. */
 export function unpackRecord<T>(packed: Uint8Array): T | undefined {
   const bytes = unpack(packed)
   const json = bytes.subarray(ID_LENGTH)

@@ -50,14 +50,14 @@ export class SavedIndex {
     return this.paths.has(path) ? this.entries : this.base.index()
   }
 
-  /** A small index of just these paths, which are in order. */
+  /** A small index of just these paths, which must be sorted. */
   select(paths: TreePath[]): IndexFile {
     const own = paths.filter((path) => this.paths.has(path))
     const inherited = paths.filter((path) => !this.paths.has(path))
     return spliceIndex(spliceIndex(emptyIndex(), this.base.index(), inherited), this.entries, own)
   }
 
-  /** In order. */
+  /** The paths at which `index` differs from this saved one, sorted. */
   pathsDifferingFrom(index: IndexFile): TreePath[] {
     let differing = this.compared.get(index)
     if (!differing) {

@@ -4,10 +4,10 @@
  * Whatever could hold the user's text is a BLOB, made by opaque.ts.
  */
 export const MIGRATIONS = [
-  // Format 1 lay in the working tree. It is imported, and never upgraded in place.
+  // Format 1 lay in the worktree. It is imported, and never upgraded in place.
   'SELECT 1',
   [
-    // What a pinned commit holds of the tree. Its layer and its index are files in bases/.
+    // What a pinned commit holds of the worktree. Its layer and its index are files in bases/.
     `CREATE TABLE bases (
       id TEXT PRIMARY KEY,
       pin TEXT,

@@ -1,6 +1,6 @@
-// A whole tree, as a stack: a base, shared layers, and a few entries in the manifest itself.
-// When those outgrow the manifest they become a layer, merged with any below that are not much
-// larger. The stack thus stays shallow, and no checkpoint depends on another's files.
+// A snapshot is the content of one checkpoint, as a stack: a base, shared layers of changes, and a
+// few entries in the manifest, the checkpoint's own record. When those outgrow the manifest they
+// become a layer, merged with any below that are not much larger. The stack thus stays shallow.
 import type { IndexFile } from '../../git/index/index-file.js'
 import type { Head } from '../../git/refs/read.js'
 import type { Operation } from '../../git/repository/operation.js'
@@ -25,7 +25,7 @@ export interface Manifest {
   version: number
   checkpointId: string
   base: string
-  /** Ids in the store, lowest first. */
+  /** The layers' ids in the store, lowest layer first. */
   layers: string[]
   entries: Row[]
   /** The Coverage in force, by its id in the store. */
@@ -48,7 +48,7 @@ interface SharedParts {
   savedIndex(base: Base, delta: string | null): SavedIndex
 }
 
-const MOST_IN_MANIFEST = 64
+const MAX_MANIFEST_ENTRIES = 64
 const MERGE_RATIO = 4
 
 export class Snapshot {
@@ -102,7 +102,7 @@ export class Snapshot {
       : this.index.pathsDifferingFrom(index)
   }
 
-  /** The ids of its own parts in the store. */
+  /** The ids under which the store holds the manifest's layers, rules and index delta. */
   parts(): string[] {
     const { layers, rules, index } = this.manifest
     return [...layers, rules, index.delta].filter((oid) => oid !== null)
@@ -154,7 +154,7 @@ export class Snapshot {
       else top.set(path, after ?? null)
     }
     const layers = [...this.manifest.layers]
-    if (top.size <= MOST_IN_MANIFEST) {
+    if (top.size <= MAX_MANIFEST_ENTRIES) {
       const rowOf = ([path, entry]: [TreePath, Entry | null]): Row =>
         entry ? [path, entry.kind, entry.mode, entry.oid, entry.size] : [path]
       return { layers, entries: [...top].map(rowOf) }
@@ -184,7 +184,7 @@ export interface Need {
   isStaged?: boolean
 }
 
-/** In groups, each with a key by which other snapshots share it. `isNeededBy` decides exactly. */
+/** A snapshot's needs, in groups whose keys other snapshots share. Filter by `isNeededBy`. */
 export function needsOf(snapshot: Snapshot): [key: string, list: () => Need[]][] {
   const { manifest, base } = snapshot
   const listed = (entries: Entries): Need[] =>

@@ -16,12 +16,12 @@ import { type CheckpointRow, Checkpoints } from './checkpoints.js'
 import { Contents } from './contents.js'
 import { unlessDamaged } from './damage.js'
 import { Layer } from './layer.js'
-import { Log } from './log.js'
+import { Log } from './restoration-log.js'
 import { SavedIndex } from './saved-index.js'
 import { MIGRATIONS } from './schema.js'
 import { MANIFEST_VERSION, Snapshot } from './snapshot.js'
 
-/** SQLite keeps the WAL at about 4 MB, except that one commit of a large file swells it for good. */
+/** SQLite keeps the WAL at about 4 MB, but one transaction with a large file swells it for good. */
 const LARGEST_WAL = 5 * 2 ** 20
 
 export function storeFolderOf({ gitDir }: Location): string {
@@ -82,7 +82,7 @@ export class Store {
     return this.db.file
   }
 
-  /** Repositories that rollbacks moved out of the tree, and stores that were given up. */
+  /** Repositories that rollbacks moved out of the worktree, and stores that were given up. */
   get asideFolder(): string {
     return `${this.folder}/aside`
   }
@@ -99,12 +99,12 @@ export class Store {
     return statSync(this.file, { throwIfNoEntry: false })?.ino === this.inode
   }
 
-  /** One durable commit. */
+  /** A transaction that survives a power cut. */
   transaction<T>(action: () => T): T {
     return this.db.transaction(action)
   }
 
-  /** A commit that a power cut may undo, until the next durable one. */
+  /** A transaction that a power cut may undo, until the next durable one. */
   unsyncedTransaction<T>(action: () => T): T {
     return this.db.unsyncedTransaction(action)
   }
@@ -138,7 +138,7 @@ export class Store {
     this.db.close()
   }
 
-  /** An active checkpoint's tree. */
+  /** The checkpoint must be active. */
   snapshotOf({ id }: Pick<CheckpointRow, 'id'>): Snapshot {
     return this.snapshots.get(id, () => {
       const manifest = this.checkpoints.read(id, 'manifest')

@@ -44,7 +44,7 @@ export function writeInPlace(file: string | Buffer, staged: string | Buffer, mod
         if ((fs.fstatSync(to).mode & 0o7777) !== mode) fs.fchmodSync(to, mode)
         for (let length; (length = fs.readSync(from, chunk)) > 0;)
           fs.writeFileSync(to, chunk.subarray(0, length))
-        // It may be on a file system that nothing else in the tree is on.
+        // The file may be alone on its file system, which no later sync would then cover.
         fs.fsyncSync(to)
       } catch (error) {
         fs.ftruncateSync(to)

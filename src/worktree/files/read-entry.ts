@@ -31,7 +31,7 @@ export interface StatEntry extends Entry {
 type StatData = Pick<StatEntry, 'ino' | 'size' | 'mtimeMs' | 'ctimeMs'>
 
 export interface ReadOptions {
-  /** The repository's, for the entry's id. SHA-1 by default. */
+  /** The repository's object format, for the entry's id. SHA-1 by default. */
   format?: ObjectFormat
   /** The file system's time from before the read. Without it, the entry is racy. */
   clock?: number

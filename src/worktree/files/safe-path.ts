@@ -17,7 +17,7 @@ export function isStateFolderName(name: string): boolean {
   return name[0] === '.' && (STATE_FOLDERS as readonly string[]).includes(name.toLowerCase())
 }
 
-/** Whether a stored path stays inside the tree, and outside Git's folders and ours. */
+/** Whether a stored path stays inside the worktree, and outside Git's folders and ours. */
 export function isSafePath(path: TreePath): boolean {
   const names = path.split('/')
   return (

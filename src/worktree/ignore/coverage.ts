@@ -1,4 +1,4 @@
-// Which paths of a working tree are covered, that is, saved and restored. The rules are plain data,
+// Which paths of a worktree are covered, that is, saved and restored. The rules are plain data,
 // so that a checkpoint's can be applied later, whatever the ignore files and index say by then.
 import picomatch from 'picomatch'
 import { blobId } from '../../git/repository/object-format.js'

@@ -49,7 +49,7 @@ export function apply(
     writer.forgetDirectories()
     for (const step of steps) writer.create(step, staging.files.get(step.path))
   } finally {
-    staging.inTree.remove()
+    staging.inWorktree.remove()
   }
   for (const move of moves) if (move.direction === 'in') writer.move(move)
   for (const step of steps.toReversed()) writer.setMode(step)
@@ -64,7 +64,9 @@ class Writer {
   private readonly root: string
   private readonly format: ObjectFormat
   private isRealDirectory: Directories
-  /** Set when root writes in another user's tree, where new files must belong to that user. */
+  /**
+   * Set when the superuser writes in another user's worktree, whose new files must be that user's.
+   */
   private readonly owner: fs.Stats | undefined
 
   constructor(private readonly target: RewriteTarget) {
@@ -87,13 +89,13 @@ class Writer {
   move(move: Move): void {
     const { direction, path, parked } = move
     const aside = this.target.aside!
-    const [inTree, isParked] = [this.stat(path), statPath(aside, parked)]
+    const [inWorktree, isParked] = [this.stat(path), statPath(aside, parked)]
     const hasBegun = isInTransit(this.target, move)
-    if (direction === 'out' && (inTree || hasBegun) && !isParked) {
+    if (direction === 'out' && (inWorktree || hasBegun) && !isParked) {
       fs.mkdirSync(onDisk(aside, parentOf(parked)), { recursive: true, mode: 0o700 })
       moveDirectory(this.target, move)
     } else if (direction === 'in' && (isParked || hasBegun)) {
-      if (inTree || !this.makeParents(path)) this.skipped.add(path)
+      if (inWorktree || !this.makeParents(path)) this.skipped.add(path)
       else moveDirectory(this.target, move)
     }
     this.forgetDirectories()

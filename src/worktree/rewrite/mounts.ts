@@ -1,6 +1,6 @@
 // A file can be swapped into place only from its own mount. Where a rewrite's private folder is on
-// another one, the rewrite stages in the tree, in temporary folders that it lists beforehand in the
-// Git directory. Whoever looks at the tree after a kill removes them.
+// another one, the rewrite stages in the worktree, in temporary folders that it lists beforehand in
+// the Git directory. Whoever looks at the worktree after a kill removes them.
 import fs from 'node:fs'
 import { dirname } from 'node:path'
 import type { Location } from '../../git/repository/discovery.js'
@@ -22,7 +22,7 @@ export function mountOf(directory: string | Buffer): string {
   })
 }
 
-/** The outermost directory of the tree that is on the same mount as `directory`. */
+/** The outermost directory of the worktree that is on the same mount as `directory`. */
 export function topOfMount(root: string, directory: TreePath): TreePath {
   const mount = mountOf(onDisk(root, directory))
   while (directory !== ROOT && mountOf(onDisk(root, parentOf(directory))) === mount)
@@ -30,8 +30,8 @@ export function topOfMount(root: string, directory: TreePath): TreePath {
   return directory
 }
 
-/** The staging folders that one rewrite has in the tree, one for each other mount that it writes to. */
-export class FoldersInTree {
+/** A rewrite's staging folders in the worktree, one for each other mount that it writes to. */
+export class FoldersInWorktree {
   /** By the parent directory of the files that are staged there. */
   private readonly folders = new Map<TreePath, TreePath | undefined>()
   private lock: Lock | undefined
@@ -76,7 +76,7 @@ export class FoldersInTree {
   }
 }
 
-/** Removes the staging folders that a killed rewrite left in the tree. */
+/** Removes the staging folders that a killed rewrite left in the worktree. */
 export function removeAbandonedStaging(location: Location): void {
   const list = listFile(location.gitDir)
   const lock = fs.statSync(list, { throwIfNoEntry: false })?.size && tryLock(list)

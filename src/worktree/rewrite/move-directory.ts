@@ -1,4 +1,4 @@
-// Moves a directory out of the tree whole, or back into it.
+// Moves a directory out of the worktree whole, or back into it.
 //
 // Between mounts that is a copy, which a kill can cut short. So the directory is renamed to a
 // temporary name on its own mount, copied to one on the other, and renamed from there. Both names
@@ -65,6 +65,6 @@ function routeOf(target: RewriteTarget, { direction, path, parked }: Move): Rout
   const top = String(onDisk(root, topOfMount(root, parent)))
   if (mountOf(top) === mountOf(aside)) return { from, to }
   const name = `.${digest(direction, parked).slice(0, 12)}${TEMPORARY_SUFFIX}`
-  const [inTree, inAside] = [`${top}/${name}`, `${aside}/${name}`]
-  return { from, to, via: direction === 'out' ? [inTree, inAside] : [inAside, inTree] }
+  const [inWorktree, inAside] = [`${top}/${name}`, `${aside}/${name}`]
+  return { from, to, via: direction === 'out' ? [inWorktree, inAside] : [inAside, inWorktree] }
 }

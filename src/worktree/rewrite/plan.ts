@@ -31,7 +31,7 @@ export type Content = Buffer | { pieces: Iterable<Buffer> } | { file: string | B
 
 export interface RewriteTarget {
   repository: Repository
-  /** A private folder, best on the tree's mount. One rewrite at a time may use it. */
+  /** A private folder, best on the worktree's mount. One rewrite at a time may use it. */
   staging: string
   /** Finds an entry's bytes. The rewrite checks them against the entry's id. */
   content(entry: Entry, path: TreePath): Promise<Content | undefined>
@@ -41,7 +41,7 @@ export interface RewriteTarget {
   aside?: string
 }
 
-/** A directory that leaves the tree whole, before the steps; or returns to it, after them. */
+/** A directory that leaves the worktree whole, before the steps; or returns to it, after them. */
 export interface Move {
   direction: 'out' | 'in'
   path: TreePath
@@ -63,13 +63,13 @@ export interface Pending extends Change {
 
 interface Examined {
   pending: Pending[]
-  /** Paths that are in neither of their states, or that something unsaved stands in the way of. */
+  /** Paths that match neither `before` nor `after`, or that have something unsaved in their way. */
   blocked: TreePath[]
-  /** Those of them that are mounted files, and cannot be written in place. */
+  /** The blocked paths that are mounted files, and cannot be written in place. */
   mounted: TreePath[]
 }
 
-/** Refuses a plan that would overwrite what it does not know, or write outside the tree. */
+/** Refuses a plan that would overwrite what it does not know, or write outside the worktree. */
 export function checkPlan(target: RewriteTarget, plan: Plan, directories?: Directories): Pending[] {
   const { pending, blocked, mounted } = examinePlan(target, plan, false, directories)
   if (blocked.length === 0) return pending
@@ -128,9 +128,9 @@ export function examinePlan(
   const examined: Examined = { pending: [], blocked: [], mounted: [] }
   for (const step of steps) {
     const { path, before, after } = step
-    const named = isRealDirectory(parentOf(path)) && !hasLeft(path) && statPath(root, path)
+    const atPath = isRealDirectory(parentOf(path)) && !hasLeft(path) && statPath(root, path)
     // Where case is folded, a name to be created may lead to the file that another step removes.
-    const stats = named && (before || !removedInodes().has(named.ino)) ? named : undefined
+    const stats = atPath && (before || !removedInodes().has(atPath.ino)) ? atPath : undefined
     const found =
       stats && matchesStat(before, stats) ? before : readEntry(root, path, stats, { format })
     const isDirectory = found?.kind === 'directory'

@@ -1,4 +1,4 @@
-// The checked rewrite: moves a working tree from one known state to another.
+// The checked rewrite: moves a worktree from one known state to another.
 //
 // Order: check the whole plan; stage and verify all content; let the caller record the intent
 // durably; then replace each path, atomically unless it is a mounted file. Until the intent is
@@ -26,7 +26,7 @@ import { Staging } from './staging.js'
 
 export { checkPlan, type Move, type Plan, type RewriteTarget } from './plan.js'
 
-/** Plain data, fit for JSON. */
+/** The record of a rewrite, from which another process can finish it. It is stored as JSON. */
 export interface Intent extends Plan {
   /** The commit that HEAD was at. */
   head: string | null
@@ -37,7 +37,7 @@ interface Rewritten {
   skipped: TreePath[]
 }
 
-const MOST_SYNCED_SINGLY = 100
+const MAX_SYNCED_SINGLY = 100
 const GIVE_UP = "run 'doctor --repair' to keep the files as they are now"
 
 export async function rewrite(
@@ -92,7 +92,7 @@ export async function resumeRewrite(target: RewriteTarget, intent: Intent): Prom
 
 /** Makes the steps' results survive a power cut. */
 export function syncRewritten(root: string, steps: readonly Pick<Change, 'path'>[]): void {
-  if (steps.length > MOST_SYNCED_SINGLY) return syncFileSystemsOf(root, steps)
+  if (steps.length > MAX_SYNCED_SINGLY) return syncFileSystemsOf(root, steps)
   const paths = new Set(steps.flatMap(({ path }) => [path, ...ancestorsOf(path), ROOT]))
   for (const path of paths) {
     try {
@@ -105,7 +105,7 @@ export function syncRewritten(root: string, steps: readonly Pick<Change, 'path'>
   }
 }
 
-/** Syncs whole file systems. Others than the root's may be mounted inside the tree. */
+/** Syncs whole file systems. Others than the root's may be mounted inside the worktree. */
 function syncFileSystemsOf(root: string, steps: readonly Pick<Change, 'path'>[]): void {
   const directoryAt = realDirectories(root)
   const synced = new Set<number | undefined>([undefined])

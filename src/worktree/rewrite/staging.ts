@@ -11,7 +11,7 @@ import { childOf, onDisk, pathText, type TreePath } from '../../system/tree-path
 import { quoteList } from '../../system/wording.js'
 import { type Change, type Entry, hasContent } from '../files/entry.js'
 import { type Directories, readPath } from '../files/read-entry.js'
-import { FoldersInTree } from './mounts.js'
+import { FoldersInWorktree } from './mounts.js'
 import type { Content, RewriteTarget } from './plan.js'
 
 const IN_FLIGHT = 8
@@ -20,22 +20,22 @@ export class Staging {
   /** The file of each step that is staged. */
   readonly files = new Map<TreePath, string | Buffer>()
   private readonly folder: string
-  readonly inTree: FoldersInTree
+  readonly inWorktree: FoldersInWorktree
   // No name is used twice, since those of an earlier rewrite may still be being deleted.
   private readonly batch = newId('')
   private named = 0
 
   constructor(private readonly target: RewriteTarget) {
     this.folder = `${target.staging}/rewrite`
-    this.inTree = new FoldersInTree(target.repository)
+    this.inWorktree = new FoldersInWorktree(target.repository)
     this.clear()
   }
 
   /** Stages the content of each step that has any. */
   async write(changes: Change[], directories: Directories): Promise<void> {
     const steps = changes.filter(({ after }) => hasContent(after))
-    const { target, folder, files, inTree } = this
-    await inTree.create(
+    const { target, folder, files, inWorktree } = this
+    await inWorktree.create(
       folder,
       steps.map(({ path }) => path),
       directories,
@@ -46,7 +46,7 @@ export class Staging {
       for (const { path, after } of wanted) {
         const content = await target.content(after!, path)
         const name = `${this.batch}-${this.named++}` as TreePath
-        const near = inTree.folderFor(path)
+        const near = inWorktree.folderFor(path)
         const [top, file] = near ? [target.repository.root, childOf(near, name)] : [folder, name]
         if (content && writeStaged(top, file, after!, content)) files.set(path, onDisk(top, file))
         else missing.push(pathText(path))
@@ -67,7 +67,7 @@ export class Staging {
 
   clear(): void {
     const { folder } = this
-    this.inTree.remove()
+    this.inWorktree.remove()
     if (!fs.existsSync(folder)) fs.mkdirSync(folder, { recursive: true, mode: 0o700 })
     for (const name of fs.readdirSync(folder))
       unlessAbsent(() => fs.unlinkSync(`${folder}/${name}`))

@@ -32,6 +32,6 @@ export class FsmonitorSource implements ChangeSource {
     return new Set(answer.paths.map((path) => path.replace(DIRECTORY_SUFFIX, '') as TreePath))
   }
 
-  /** The daemon is Git's, and others may use it. It leaves when its working tree is deleted. */
+  /** The daemon is Git's, and others may use it. It leaves when its worktree is deleted. */
   close(): void {}
 }

@@ -25,7 +25,7 @@ const UNREAD_DIRECTORY: StatEntry = {
   racy: true,
 }
 
-/** Call when Git has just written the whole working tree from `tree`, converting nothing. */
+/** Call when Git has just checked out all of the Git tree `tree`, converting nothing. */
 export function recordCheckout(location: Location, tree: string): void {
   keepIndex(indexFile(location), join(location.gitDir, RECORD_PREFIX + tree))
 }

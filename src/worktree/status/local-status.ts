@@ -7,30 +7,30 @@ import { withoutStat } from '../files/entry.js'
 import { asGitEntry, baselineOf } from './git-baseline.js'
 import { gitSettings } from './ignore-rules-on-disk.js'
 import type { Difference, WorktreeStatus, StatusReader, StatusRequest } from './status.js'
-import { TreePool } from './tree-pool.js'
+import { WorkingTreePool } from './working-tree-pool.js'
 import type { WorkingTree } from './working-tree.js'
 
-/** Reads a working tree's status in this process, without asking the server. */
+/** Reads a worktree's status in this process, without asking the server. */
 export class LocalStatusReader implements StatusReader {
-  private readonly pool: TreePool
+  private readonly pool: WorkingTreePool
 
-  constructor(options: { watch: boolean } | TreePool) {
-    this.pool = options instanceof TreePool ? options : new TreePool(options.watch)
+  constructor(options: { watch: boolean } | WorkingTreePool) {
+    this.pool = options instanceof WorkingTreePool ? options : new WorkingTreePool(options.watch)
   }
 
   status(request: StatusRequest): Promise<WorktreeStatus> {
-    return this.pool.use(request.repository, request.statCacheFile, (tree) =>
-      status(tree(), request),
+    return this.pool.use(request.repository, request.statCacheFile, (worktree) =>
+      status(worktree(), request),
     )
   }
 
-  /** With no root, stops watching every tree. */
+  /** With no root, stops watching every worktree. */
   forget(root?: string): Promise<void> {
     return this.pool.forget(root)
   }
 }
 
-async function status(tree: WorkingTree, request: StatusRequest): Promise<WorktreeStatus> {
+async function status(worktree: WorkingTree, request: StatusRequest): Promise<WorktreeStatus> {
   const { repository, maxFileSize, scan } = request
   const baseline = baselineOf(repository, request.tree)
   const config = await readConfig(repository)
@@ -41,10 +41,10 @@ async function status(tree: WorkingTree, request: StatusRequest): Promise<Worktr
     entersRepositories: false,
     ...gitSettings(repository, config),
   }
-  if (tree.statCache.directories.size === 0) loadCheckoutRecord(tree.statCache, repository)
-  await tree.refresh({ rules, scan })
+  if (worktree.statCache.directories.size === 0) loadCheckoutRecord(worktree.statCache, repository)
+  await worktree.refresh({ rules, scan })
 
-  const { statCache, coverage } = tree
+  const { statCache, coverage } = worktree
   const found = new Map<TreePath, Difference>()
   for (const { path, before, after } of await statCache.changesFrom(baseline)) {
     const inTree = asGitEntry(before)

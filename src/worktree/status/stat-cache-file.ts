@@ -26,6 +26,7 @@ interface StoredColumns {
   numbers: Float64Array
 }
 
+// The format's own words for the stat cache and its `baselineDiff`. Saved files hold them.
 const MAGIC = Buffer.from('ledger 1\n')
 const BASELINE_DIFF_KEY = 'drift'
 const DIGEST_BYTES = 20

@@ -1,5 +1,6 @@
 // Like Git's index: each covered path's entry and stat data. It also tracks which paths may differ
-// from one baseline, so that comparing with that baseline costs only what changed.
+// from one baseline (a checkpoint or a Git tree), so that comparing with it costs only what
+// changed.
 import { byPath, childOf, nameOf, parentOf, type TreePath } from '../../system/tree-path.js'
 import type { Change, Entry } from '../files/entry.js'
 import type { StatEntry } from '../files/read-entry.js'
@@ -13,7 +14,7 @@ export interface Listing {
   listedAt: number
 }
 
-/** A stored state of the tree, such as a checkpoint, to compare the stat cache with. */
+/** A stored state of the worktree, such as a checkpoint, to compare the stat cache with. */
 export interface Baseline {
   id: string
   same(stored: Entry | undefined, cached: Entry | undefined): boolean
@@ -128,7 +129,7 @@ export class StatCache {
     return changes.sort(byPath)
   }
 
-  /** Declares that the baseline `id` is the tree as it is now, but for `exceptions`. */
+  /** Declares that the baseline `id` is the worktree as it is now, but for `exceptions`. */
   setBaseline(id: string, exceptions = new Map<TreePath, Entry | undefined>()): void {
     this.baselineDiff = { baseline: id, stored: exceptions }
   }

@@ -18,14 +18,14 @@ interface ThreadJob {
 }
 
 const BATCH = 64
-const MOST_THREADS = 8
+const MAX_THREADS = 8
 
 /** Calls `run` in this thread while workers do the same job. Returns each thread's result. */
 async function onEveryCore<Job extends ThreadJob, Result>(
   job: Omit<Job, 'nextBatch'>,
   run: (work: Job) => Result,
 ): Promise<Result[]> {
-  const cores = Math.min((await import('node:os')).availableParallelism(), MOST_THREADS)
+  const cores = Math.min((await import('node:os')).availableParallelism(), MAX_THREADS)
   const fromStart = (): Job =>
     ({ ...job, nextBatch: new Int32Array(new SharedArrayBuffer(4)) }) as Job
   const work = fromStart()
@@ -103,7 +103,9 @@ export type UnchangedTest = (entry: StatEntry) => boolean
 // With fewer files than this, a scan is over before a thread is of any help.
 const WORTH_THREADS = 20_000
 
-/** Undefined for a small tree. The walk must still check directories, which may now be symlinks. */
+/**
+ * Undefined for a small worktree. The walk must still check directories, which may now be links.
+ */
 export async function findUnchanged(
   root: string,
   statCache: StatCache,

@@ -1,5 +1,5 @@
-// A working tree that is being watched or scanned: its stat cache, the rules in force, and its change source.
-// One caller at a time; see `TreePool`.
+// A worktree that is being watched or scanned: its stat cache, the rules in force, and its change
+// source. It has one caller at a time; see `WorkingTreePool`.
 import { chownSync, statSync, utimesSync } from 'node:fs'
 import { dirname } from 'node:path'
 import type { ObjectFormat } from '../../git/repository/object-format.js'
@@ -27,7 +27,7 @@ interface RefreshOptions {
 const WORTH_THREADS = 2000
 // Saving writes every entry, so it pays only for this many new ones, and for this share of all.
 const WORTH_SAVING = { entries: 250, share: 1 / 50 }
-const MOST_CONTENT_HANDED_OVER = 64 * 2 ** 20
+const MAX_CONTENT_HANDED_OVER = 64 * 2 ** 20
 
 export class WorkingTree {
   readonly statCache: StatCache
@@ -68,7 +68,7 @@ export class WorkingTree {
 
   /** Afterwards the stat cache holds every change that had returned before the call. */
   async refresh(options: RefreshOptions): Promise<void> {
-    const isLive = !(options.rules instanceof Coverage)
+    const usesRulesOnDisk = !(options.rules instanceof Coverage)
     removeAbandonedStaging(this.repository)
     this.useRules(options.rules)
     const events = await this.source.changes()
@@ -82,15 +82,15 @@ export class WorkingTree {
       const mounted = this.mountPoints.filter((path) => this.statCache.get(path)?.oid)
       for (const path of [...this.linked, ...mounted]) this.invalidate(path, Invalidation.stat)
       for (const path of events ?? []) this.invalidate(path, Invalidation.content)
-      if (isLive) this.readStaleRules()
+      if (usesRulesOnDisk) this.readStaleRules()
       // A watcher's first walk must see each file itself: after the watch, and with its links.
       const mayLookFirst = this.source.name === 'scan' || events !== undefined
       const isScan = mayLookFirst && this.invalidated.get(ROOT) === Invalidation.stat
       const untouched = isScan
         ? await findUnchanged(this.repository.root, this.statCache)
         : undefined
-      await this.pass(options, isLive, untouched)
-      while (this.invalidated.size > 0) await this.pass(options, isLive)
+      await this.pass(options, usesRulesOnDisk, untouched)
+      while (this.invalidated.size > 0) await this.pass(options, usesRulesOnDisk)
     } catch (error) {
       // The source will not report these events again, so the next refresh must look everywhere.
       this.invalidate(ROOT, Invalidation.coverage)
@@ -121,13 +121,16 @@ export class WorkingTree {
 
   private async pass(
     options: RefreshOptions,
-    isLive: boolean,
+    usesRulesOnDisk: boolean,
     untouched?: UnchangedTest,
   ): Promise<void> {
     const { statCache, coverage, source, linked, repository } = this
     const clock = fileSystemTime(dirname(this.statCacheFile), repository.root, this.rootDevice)
-    const onRulesChanged = (directory: TreePath): boolean =>
-      isLive ? this.readRulesOf(directory) : !this.staleRules.add(directory)
+    const onRulesChanged = (directory: TreePath): boolean => {
+      if (usesRulesOnDisk) return this.readRulesOf(directory)
+      this.staleRules.add(directory)
+      return false
+    }
     const walk = new Walk({
       root: repository.root,
       statCache,
@@ -153,7 +156,7 @@ export class WorkingTree {
         if (walk.newlyLinked.has(ino) && !linked.has(path)) this.invalidate(path, Invalidation.stat)
       })
     }
-    if (!isLive) return
+    if (!usesRulesOnDisk) return
     for (const path of this.tracked.update(coverage, statCache, repository, walk.oversize)) {
       this.invalidateForced(path)
     }
@@ -167,16 +170,18 @@ export class WorkingTree {
       // What became a directory while it was being read needs walking.
       const isNoFile = seen?.kind === 'directory' || seen?.kind === 'special'
       if (isNoFile) this.invalidate(path, Invalidation.content)
-      if (seen && seen.size > MOST_CONTENT_HANDED_OVER / 16) this.largeFilesRead++
+      if (seen && seen.size > MAX_CONTENT_HANDED_OVER / 16) this.largeFilesRead++
       this.statCache.set(path, isNoFile ? undefined : seen)
     }
 
-    if (unread.size >= (onContent && this.statCache.baselineDiff ? 10 : 1) * WORTH_THREADS) {
+    // Threads hand no content over, so they pay off later for a caller that would use it.
+    const threshold = (onContent && this.statCache.baselineDiff ? 10 : 1) * WORTH_THREADS
+    if (unread.size >= threshold) {
       const paths = [...unread.keys()]
       for (const [at, seen] of await readMany(root, paths, options)) enter(paths[at]!, seen)
       return
     }
-    let room = onContent ? MOST_CONTENT_HANDED_OVER : -1
+    let room = onContent ? MAX_CONTENT_HANDED_OVER : -1
     for (const [path, stats] of unread) {
       let whole: Buffer | undefined
       const sink = (piece: Buffer, _: number, size: number): void => {
@@ -188,7 +193,7 @@ export class WorkingTree {
     }
   }
 
-  /** Puts other rules in force, invalidating only the part of the tree that they judge differently. */
+  /** Puts other rules in force, invalidating only the paths that they judge differently. */
   private useRules(wanted: Coverage | CoverageSettings): void {
     const old = this.rules
     const isSaved = wanted instanceof Coverage
@@ -245,8 +250,8 @@ export class WorkingTree {
 }
 
 /**
- * The clock of the tree's file system, which may be coarser than ours, or another machine's. It is
- * read from a ctime. A time that is too early is safe, and only makes more entries racy.
+ * The clock of the worktree's file system, which may be coarser than ours, or another machine's. It
+ * is read from a ctime. A time that is too early is safe, and only makes more entries racy.
  */
 function fileSystemTime(ownFolder: string, root: string, rootDevice: number): number {
   try {

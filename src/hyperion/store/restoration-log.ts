@@ -1,6 +1,6 @@
-// Lets a rollback sync once. Its intent is recorded here, in the same commit as its backups, and its
-// files are written with no sync of their own. A row goes only after those files have been synced;
-// until then it can be replayed after a power cut.
+// Lets a rollback or redo sync only once. Its intent is logged in the same transaction as its
+// backups, and its files are written unsynced. After a power cut they are written again from the
+// log. "Settling" the log syncs those files, and only then deletes their rows.
 import { CommandError } from '../../system/errors.js'
 import type { Database } from '../../system/sqlite.js'
 import type { TreePath } from '../../system/tree-path.js'
@@ -13,7 +13,7 @@ export interface Restoration {
   /** The checkpoint restored, and the one that saved what it replaces. */
   target: string
   saved: string
-  /** The working tree. Several can use one Git directory. */
+  /** The worktree. Several can use one Git directory. */
   root: string
   intent: Intent
   indexPaths: TreePath[]
@@ -59,13 +59,13 @@ export class Log {
     return row && this.parse(row.record)
   }
 
-  /** If a power cut takes this back, the restoration is merely found to be complete. */
+  /** Not synced: after a power cut, the next command merely finds the restoration complete. */
   markFinished(): void {
     const sql = 'UPDATE log SET finishedAt = ? WHERE seq = (SELECT max(seq) FROM log)'
     this.db.unsyncedTransaction(() => this.db.run(sql, Date.now()))
   }
 
-  /** Syncs the files of the finished rows in a working tree, and drops those rows. */
+  /** Syncs the files of the finished rows in a worktree, and drops those rows. */
   settle(root: string): void {
     const rows = this.rows().filter(({ finishedAt }) => finishedAt !== null)
     if (rows.length === 0) return

@@ -1,4 +1,4 @@
-// The working trees whose stat caches a process keeps in memory, each used by one caller at a time.
+// The worktrees whose stat caches a process keeps in memory, each used by one caller at a time.
 import { existsSync } from 'node:fs'
 import { objectFormatOf, type Repository } from '../../git/repository/repository.js'
 import { UsageError } from '../../system/errors.js'
@@ -7,9 +7,9 @@ import { InotifySource } from '../sources/inotify.js'
 import { type ChangeSource, scanSource } from '../sources/source.js'
 import { WorkingTree } from './working-tree.js'
 
-interface PooledTree {
+interface PooledWorktree {
   root: string
-  tree: WorkingTree | undefined
+  worktree: WorkingTree | undefined
   queue: Promise<unknown>
   usedAt: number
 }
@@ -19,8 +19,8 @@ const SAVE_DELAY_MS = 300
 const CATCH_UP_MS = 10
 const UNUSED_FOR_MS = 30 * 60_000
 
-export class TreePool {
-  private readonly trees = new Map<string, PooledTree>()
+export class WorkingTreePool {
+  private readonly worktrees = new Map<string, PooledWorktree>()
 
   /** `watch` is for a long-lived process, which saves stat caches when idle, not after each use. */
   constructor(readonly watch: boolean) {}
@@ -28,62 +28,64 @@ export class TreePool {
   use<T>(
     repository: Repository,
     statCacheFile: string,
-    action: (tree: () => WorkingTree) => Promise<T>,
+    action: (worktree: () => WorkingTree) => Promise<T>,
   ): Promise<T> {
     const { root, gitDir, env } = repository
     // A repository can be made anew around the same files, with other ids.
     const format = objectFormatOf(repository)
     const key = [root, gitDir, format.name, statCacheFile, env.HOP_WATCHER].join('\0')
-    let pooled = this.trees.get(key)
+    let pooled = this.worktrees.get(key)
     if (!pooled) {
-      pooled = { root, tree: undefined, queue: Promise.resolve(), usedAt: 0 }
-      this.trees.set(key, pooled)
+      pooled = { root, worktree: undefined, queue: Promise.resolve(), usedAt: 0 }
+      this.worktrees.set(key, pooled)
     }
     pooled.usedAt = Date.now()
     return enqueue(pooled, async () => {
       const source = (): ChangeSource => (this.watch ? chooseSource(repository) : scanSource)
       const result = await action(
-        () => (pooled.tree ??= new WorkingTree(repository, format, statCacheFile, source())),
+        () => (pooled.worktree ??= new WorkingTree(repository, format, statCacheFile, source())),
       )
-      if (!this.watch) pooled.tree?.save()
-      else if ((pooled.tree?.statCache.unsaved ?? 0) >= UNSAVED_LIMIT) saveSoon(pooled)
+      if (!this.watch) pooled.worktree?.save()
+      else if ((pooled.worktree?.statCache.unsaved ?? 0) >= UNSAVED_LIMIT) saveSoon(pooled)
       return result
     })
   }
 
   /** Hashes the files that a rewrite wrote once its command has ended, to spare the next command. */
-  catchUpSoon(tree: WorkingTree): void {
-    const pooled = [...this.trees.values()].find((each) => each.tree === tree)
-    if (!pooled || tree.source.name !== 'inotify') return
+  catchUpSoon(worktree: WorkingTree): void {
+    const pooled = [...this.worktrees.values()].find((each) => each.worktree === worktree)
+    if (!pooled || worktree.source.name !== 'inotify') return
     const catchUp = (): unknown =>
-      pooled.tree?.refresh({ rules: pooled.tree.coverage }).catch(() => {})
+      pooled.worktree?.refresh({ rules: pooled.worktree.coverage }).catch(() => {})
     setTimeout(() => void enqueue(pooled, catchUp), CATCH_UP_MS).unref()
   }
 
-  /** Idle work: scans for changes that no watcher reports, saves stat caches, frees unused trees. */
+  /** Scans for changes that no watcher reports, saves stat caches, and frees unused worktrees. */
   async doIdleWork(): Promise<void> {
-    for (const pooled of this.trees.values()) {
+    for (const pooled of this.worktrees.values()) {
       const isWanted = Date.now() - pooled.usedAt < UNUSED_FOR_MS && existsSync(pooled.root)
       await enqueue(pooled, async () => {
         if (!isWanted) return release(pooled)
-        // A failed refresh invalidates the whole tree, so the next command meets the same error.
-        await pooled.tree?.refresh({ rules: pooled.tree.coverage, scan: true }).catch(() => {})
-        pooled.tree?.save()
+        // A failed refresh invalidates every path, so the next command meets the same error.
+        await pooled.worktree
+          ?.refresh({ rules: pooled.worktree.coverage, scan: true })
+          .catch(() => {})
+        pooled.worktree?.save()
       })
     }
   }
 
-  /** Stops watching one working tree, or all. */
+  /** Stops watching one worktree, or all. */
   async forget(root?: string): Promise<void> {
-    const trees = [...this.trees.values()].filter(
+    const worktrees = [...this.worktrees.values()].filter(
       (pooled) => root === undefined || pooled.root === root,
     )
-    await Promise.all(trees.map((pooled) => enqueue(pooled, () => release(pooled))))
+    await Promise.all(worktrees.map((pooled) => enqueue(pooled, () => release(pooled))))
   }
 }
 
-/** The trees that this process watches, shared so that each is watched once. */
-export const watchedTrees = new TreePool(true)
+/** The worktrees that this process watches, shared so that each is watched once. */
+export const watchedTrees = new WorkingTreePool(true)
 
 /** The platform's best source, or the one that HOP_WATCHER names. */
 function chooseSource(repository: Repository): ChangeSource {
@@ -97,19 +99,19 @@ function chooseSource(repository: Repository): ChangeSource {
   })
 }
 
-function enqueue<T>(pooled: PooledTree, action: () => Promise<T> | T): Promise<T> {
+function enqueue<T>(pooled: PooledWorktree, action: () => Promise<T> | T): Promise<T> {
   const result = pooled.queue.then(action)
   pooled.queue = result.catch(() => {})
   return result
 }
 
 /** Saves the stat cache after the command has ended, so that other processes need not rehash. */
-function saveSoon(pooled: PooledTree): void {
-  setTimeout(() => void enqueue(pooled, () => pooled.tree?.save()), SAVE_DELAY_MS).unref()
+function saveSoon(pooled: PooledWorktree): void {
+  setTimeout(() => void enqueue(pooled, () => pooled.worktree?.save()), SAVE_DELAY_MS).unref()
 }
 
-function release(pooled: PooledTree): void {
-  pooled.tree?.save()
-  pooled.tree?.source.close()
-  pooled.tree = undefined
+function release(pooled: PooledWorktree): void {
+  pooled.worktree?.save()
+  pooled.worktree?.source.close()
+  pooled.worktree = undefined
 }

@@ -1,4 +1,4 @@
-// The lock on an index. Each tool has a draft of its own beside the index.
+// The lock on an index. Hop and Hyperion each have their own draft of it: see draft-lock.ts.
 import { rmSync } from 'node:fs'
 import { DraftLock } from '../repository/draft-lock.js'
 
