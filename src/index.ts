@@ -11,7 +11,7 @@ export { HopProject, type HopProjectOptions } from './hop/hop-project.js'
 export type { Attempt } from './hop/store/attempts.js'
 export type { Evidence } from './hop/store/evidence.js'
 export type { Publication } from './hop/store/publications.js'
-export type { State } from './hop/store/state.js'
+export type { State } from './hop/store/state-format.js'
 export {
   HyperionWorkspace,
   type HyperionWorkspaceOptions,

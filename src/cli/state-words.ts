@@ -1,7 +1,7 @@
 // The wording of states, attempts and checks, shared by the terminal and the HTML report. This file
 // also runs in a browser, so it can use nothing of Node's.
 import { branchName } from '../git/refs/branch-name.js'
-import type { EdgeType } from '../hop/store/state.js'
+import type { EdgeType } from '../hop/store/state-format.js'
 import type { AttemptSummary } from '../hop/views/attempt-summary.js'
 import type { BoardRow, Overlap } from '../hop/views/board.js'
 import type { Entry } from '../hop/views/entries.js'

@@ -29,7 +29,7 @@ export function withHopLock<T>(
   return withLock(lockFile(project, name), action)
 }
 
-/** Held briefly: never during a check, a hook or a push. Not re-entrant. */
+/** Guards the accepted heads and the root. Not re-entrant, nor held for a check, hook or push. */
 export function withAcceptanceLock<T>(project: Project, action: () => Promise<T>): Promise<T> {
   requireWriteAccess(project.repository)
   return withHopLock(project, 'accept', action)

@@ -19,10 +19,9 @@ export async function openProject(host: Host): Promise<Project> {
   })
 }
 
-/** Undefined if Hop is not set up here. */
 export async function findProject(host: Host): Promise<Project | undefined> {
   const repository = findRoot(host)
-  // In this order, since another command may be moving the records right now.
+  // The old place is tested first, since another command may be moving the records right now.
   const isSetUp =
     hasRecordsInCheckout(repository) || existsSync(join(recordsFolder(repository), 'hop.db'))
   return isSetUp ? open(host, repository) : undefined

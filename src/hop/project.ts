@@ -72,7 +72,10 @@ export function requireWriteAccess(location: Location): void {
   })
 }
 
-/** Going by the path finds the root even from a worktree whose `.git` is broken. */
+/**
+ * The places where the root may be, the most reliable first. The worktree's own path gives one even
+ * if its `.git` is broken.
+ */
 function candidateRoots({ cwd, env }: Caller, here: Location | undefined): string[] {
   const [, home = '', name = ''] =
     /^(.*)\/(?:workspaces|checks|integration)\/(hop-\w+)\//s.exec(`${here?.root ?? cwd}/`) ?? []

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import t from 'tap'
 import { HopProject } from '../../src/index.js'
-import { digestOf } from '../../src/hop/store/state.js'
+import { digestOf } from '../../src/hop/store/state-format.js'
 import { withDatabase } from '../support/database.js'
 import {
   assertRefused,

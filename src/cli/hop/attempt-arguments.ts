@@ -1,6 +1,6 @@
 // What the commands of an attempt have in common.
 import type { Finished } from '../../hop/attempts/close.js'
-import { LIMITS } from '../../hop/attempts/limits.js'
+import { LIMITS } from '../../hop/attempts/user-text.js'
 import type { Started } from '../../hop/attempts/start.js'
 import type { OutputListener } from '../../hop/workspaces/provision/captured-run.js'
 import { UsageError } from '../../system/errors.js'

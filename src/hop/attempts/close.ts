@@ -3,22 +3,28 @@ import { operationUnderWay } from '../../git/repository/operation.js'
 import { RefusedError } from '../../system/errors.js'
 import type { Project } from '../project.js'
 import { type Attempt, isUnfinished } from '../store/attempts.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import { workspacePath } from '../workspaces/pool/pooled-worktree.js'
 import { retireIfFree } from '../workspaces/pool/retire.js'
 import { clearOut } from '../workspaces/pool/trash.js'
-import { appendState, freeze, type Frozen, saveWork } from './freeze.js'
+import { appendState, storeContent, type StoredContent, saveWork } from './save-work.js'
 import { isAllLanded } from './landed.js'
 import { hasSubmoduleCheckout, unsharedSubmodule } from './submodule-work.js'
-import { finished, finishMove, withAttemptLock, type Workspace, worktreeOf } from './workspace.js'
+import {
+  attemptFinishedError,
+  finishMove,
+  withAttemptLock,
+  type Workspace,
+  worktreeOf,
+} from './workspace.js'
 
 export interface Finished {
   attempt: Attempt
   /** The state that holds the attempt's last content. */
   state: State
-  /** Null if it was freed. */
+  /** The workspace's path. Null if it went back to the pool. */
   workspace: string | null
-  /** Why the workspace stays. */
+  /** Why the workspace was not freed. */
   kept: string | null
 }
 
@@ -35,14 +41,14 @@ export async function closeAttempt(
   { status, summary = attempt.summary, answer }: Outcome,
 ): Promise<Finished> {
   const isOver = !isUnfinished(attempt) && !workspacePath(project, attempt.id)
-  if (isOver && attempt.status !== status) throw finished(attempt)
+  if (isOver && attempt.status !== status) throw attemptFinishedError(attempt)
   const open = worktreeOf(project, attempt)
   const workspace = open && { attempt, open }
-  const { frozen, kept } = workspace
+  const { content, kept } = workspace
     ? await saveBeforeClosing(project, workspace)
-    : { frozen: undefined, kept: workspacePath(project, attempt.id) && 'it is missing or broken' }
-  const frees = workspace && frozen && !kept
-  if (frees) await clearOut(project, open.row, frozen.status)
+    : { content: undefined, kept: workspacePath(project, attempt.id) && 'it is missing or broken' }
+  const frees = workspace && content && !kept
+  if (frees) await clearOut(project, open.row, content.status)
 
   const record = (): void => {
     project.attempts.update(attempt, { status, summary })
@@ -58,7 +64,7 @@ export async function closeAttempt(
     project.database.transaction(record)
   }
   // A submodule's checkout would be at the wrong commit for the next attempt.
-  if (frees && hasSubmoduleCheckout(frozen)) await retireIfFree(project, open.row)
+  if (frees && hasSubmoduleCheckout(content)) await retireIfFree(project, open.row)
   const state = project.states.get(attempt.headId)
   return { attempt, state, workspace: workspacePath(project, attempt.id), kept }
 }
@@ -78,19 +84,22 @@ export function closeIfUnfinished(
 async function saveBeforeClosing(
   project: Project,
   workspace: Workspace,
-): Promise<{ frozen?: Frozen; kept: string | null }> {
+): Promise<{ content?: StoredContent; kept: string | null }> {
   try {
     await finishMove(project, workspace)
-    const frozen = await freeze(project, workspace, { scan: true })
-    const { id, tree } = await saveWork(project, workspace, frozen)
+    const content = await storeContent(project, workspace, { scan: true })
+    const { id, tree } = await saveWork(project, workspace, content)
     const { attempt } = workspace
-    if (!isAllLanded(project, attempt, tree) && !project.taskBranches.hold(attempt.id, tree)) {
-      return { frozen, kept: `it holds work that has not landed, which is saved as ${id}` }
+    if (
+      !isAllLanded(project, attempt, tree) &&
+      !project.taskBranches.holdsProposal(attempt.id, tree)
+    ) {
+      return { content, kept: `it holds work that has not landed, which is saved as ${id}` }
     }
     // The commits of an unfinished rebase or merge are reachable only from the workspace.
     const operation = operationUnderWay(workspace.open.repository)
-    if (operation) return { frozen, kept: `a ${operation} is under way in it` }
-    return { frozen, kept: (await unsharedSubmodule(workspace, frozen)) ?? null }
+    if (operation) return { content, kept: `a ${operation} is under way in it` }
+    return { content, kept: (await unsharedSubmodule(workspace, content)) ?? null }
   } catch (error) {
     if (error instanceof RefusedError) return { kept: error.message }
     throw error

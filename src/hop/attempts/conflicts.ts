@@ -6,20 +6,18 @@ import { RefusedError } from '../../system/errors.js'
 import { pathText } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import type { Project } from '../project.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 
 export interface NamedConflict {
   path: string
-  /** Git's word for it. Not every kind leaves markers. */
+  /** Git's word for the conflict. Not every kind leaves markers. */
   kind: string
 }
 
-/** A merge's conflicts, as results show them. */
 export function namedConflicts({ conflicts }: Merged): NamedConflict[] {
   return conflicts.map(({ path, kind }) => ({ path: pathText(path), kind }))
 }
 
-/** Their paths, for a message. */
 export function quoteConflicts(conflicts: readonly NamedConflict[]): string {
   return quoteList(conflicts.map(({ path }) => path))
 }

@@ -38,7 +38,7 @@ export async function treeWithoutCopiedFiles(
   return kept.length === changes.length ? tree : editTree(repository, base, kept)
 }
 
-/** `head`, or else a copy of its history in which no commit holds such a file. */
+/** Returns `head`, or a rewritten history if a commit of the agent's holds a copied file. */
 export async function historyWithoutCopiedFiles(
   project: Project,
   workspace: Workspace,

@@ -1,6 +1,6 @@
 import type { Project } from '../project.js'
 import type { Attempt } from '../store/attempts.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 
 /** The attempt's newest proposal that has landed, as it is or through a reconciliation. */
 export function landedProposal(project: Project, attemptId: string): State | undefined {

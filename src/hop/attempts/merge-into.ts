@@ -1,6 +1,6 @@
 import { mergeTrees } from '../../git/diff/merge.js'
 import type { Project } from '../project.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import { type NamedConflict, namedConflicts, refuseMarkers } from './conflicts.js'
 import { landedTree } from './landed.js'
 import { rewriteWorkspace } from './rewrite-workspace.js'
@@ -18,8 +18,7 @@ export async function mergeInto(
   const base = project.states.get(attempt.baseId)
   const { tree } = project.states.get(attempt.headId)
   if (project.reconciliations.conflictOf(attempt.id)) await refuseMarkers(project, base, tree)
-  // The merge base includes what the attempt has landed, since `head` may have changed or undone
-  // it.
+  // The merge base includes the attempt's landed work, which `head` may have changed or undone.
   const sides = { base: landedTree(project, attempt, head.branch!), ours: head.tree, theirs: tree }
   const merged = await mergeTrees(project.repository, sides, ['accepted', 'attempt'])
   const conflicts = namedConflicts(merged)

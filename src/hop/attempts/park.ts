@@ -1,5 +1,6 @@
-// A parked attempt has no workspace. Its files, commits and index are pinned, and its ignored files
-// wait in the trash. The tree is deleted, never reused, so that it can come back at its path.
+// Parking takes an idle attempt's workspace away. Its files, commits and index are pinned, and its
+// ignored files wait in the trash. The worktree is deleted, never reused, so that it can come back
+// at the same path.
 import { lstatSync } from 'node:fs'
 import { stagedTree } from '../../git/index/staging.js'
 import { writePrivateCommit } from '../../git/objects/commits.js'
@@ -11,26 +12,26 @@ import type { Project } from '../project.js'
 import { type Attempt, isUnfinished } from '../store/attempts.js'
 import { pathOf } from '../workspaces/pool/pooled-worktree.js'
 import { deleteWorktree, retireWorktree } from '../workspaces/pool/retire.js'
-import { type UserFinder, whyBusy } from '../workspaces/pool/take.js'
+import { type ProcessFinder, whyBusy } from '../workspaces/pool/take.js'
 import { clearOut, parkedLabel, trashWhole } from '../workspaces/pool/trash.js'
 import { treeWithoutCopiedFiles } from './copied-files.js'
-import { appendState, freeze, type Frozen, saveWork } from './freeze.js'
+import { appendState, storeContent, type StoredContent, saveWork } from './save-work.js'
 import { unsharedSubmodule } from './submodule-work.js'
 import { finishMove, type Workspace, worktreeOf } from './workspace.js'
 
 /**
  * Parks an attempt, whose lock the caller holds, unless its files changed after `idleSince`.
- * Returns why it did not.
+ * Returns the reason if it was not parked.
  */
 export async function park(
   project: Project,
   attempt: Attempt,
   idleSince: number,
-  userOf: UserFinder,
+  processUsing: ProcessFinder,
 ): Promise<string | undefined> {
   const row = project.worktrees.ofAttempt(attempt.id)
   if (!row) return undefined
-  const busy = whyBusy(project, row, userOf)
+  const busy = whyBusy(project, row, processUsing)
   if (busy) return busy
   const open = worktreeOf(project, attempt)
   if (!open) {
@@ -44,26 +45,26 @@ export async function park(
 
   const workspace = { attempt, open }
   await finishMove(project, workspace)
-  const frozen = await freeze(project, workspace, { scan: true }).catch((error: unknown) => {
+  const content = await storeContent(project, workspace, { scan: true }).catch((error: unknown) => {
     if (error instanceof RefusedError) return error.message
     throw error
   })
-  if (typeof frozen === 'string') return frozen
-  if (editedSince(workspace, frozen, idleSince)) {
-    await saveWork(project, workspace, frozen)
+  if (typeof content === 'string') return content
+  if (editedSince(workspace, content, idleSince)) {
+    await saveWork(project, workspace, content)
     return 'its files were edited lately'
   }
-  const unshared = await unsharedSubmodule(workspace, frozen)
+  const unshared = await unsharedSubmodule(workspace, content)
   if (unshared) return unshared
   const indexed = await stagedTree(open.repository)
   if (!indexed) return 'its index has conflicts, or is locked'
   const staged = await treeWithoutCopiedFiles(project, workspace, indexed)
 
-  const { tree, commit } = frozen
+  const { tree, commit } = content
   const message = `The index of ${attempt.id}`
   const index = await writePrivateCommit(project.repository, { tree: staged, parents: [], message })
   await appendState(project, workspace, { kind: 'checkpoint', tree, commit, keeps: [index] })
-  await clearOut(project, open.row, frozen.status, parkedLabel(attempt.id))
+  await clearOut(project, open.row, content.status, parkedLabel(attempt.id))
   await withHopLock(project, open.row.name, () => {
     project.database.transaction(() => {
       const status = isUnfinished(attempt) ? 'parked' : attempt.status
@@ -76,7 +77,7 @@ export async function park(
   return undefined
 }
 
-function editedSince({ open }: Workspace, { status }: Frozen, time: number): boolean {
+function editedSince({ open }: Workspace, { status }: StoredContent, time: number): boolean {
   return status.differences.some(({ path, onDisk: entry }) => {
     const stats = entry && lstatSync(onDisk(open.repository.root, path), { throwIfNoEntry: false })
     return (stats?.mtimeMs ?? 0) > time

@@ -4,8 +4,8 @@ import { lockHeld } from '../../git/repository/draft-lock.js'
 import { operationUnderWay } from '../../git/repository/operation.js'
 import { RefusedError } from '../../system/errors.js'
 import type { Project } from '../project.js'
-import type { Edge, State } from '../store/state.js'
-import { appendState } from './freeze.js'
+import type { Edge, State } from '../store/state-format.js'
+import { appendState } from './save-work.js'
 import { finishMove, type Workspace } from './workspace.js'
 
 interface Destination {
@@ -16,7 +16,7 @@ interface Destination {
 
 /**
  * Replaces the content of a workspace whose work is saved. The new checkpoint is stored first, with
- * the tree that the files hold now, so that the next command can finish after a kill.
+ * the old tree as `movingFrom`, so that the next command can finish after a kill.
  */
 export async function rewriteWorkspace(
   project: Project,

@@ -5,15 +5,18 @@ import { CommandError, UsageError } from '../../system/errors.js'
 import { isInside } from '../../system/folder.js'
 import type { Project } from '../project.js'
 import { type Attempt, ATTEMPT_PREFIX } from '../store/attempts.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import { ambiguousId } from '../store/states.js'
 import { pathOf } from '../workspaces/pool/pooled-worktree.js'
 
-/** The attempt that `typed` names or is a state of; else that of the cwd; else of HOP_STATE_ID. */
-export function selectAttempt(project: Project, typed?: string): Attempt {
-  const here = typed === undefined ? attemptHere(project) : undefined
+/**
+ * The attempt that the user named, by its own id or by that of one of its states. By default, the
+ * attempt of the caller's workspace, or else of HOP_STATE_ID.
+ */
+export function selectAttempt(project: Project, given?: string): Attempt {
+  const here = given === undefined ? attemptHere(project) : undefined
   if (here) return here
-  const name = typed ?? project.caller.env.HOP_STATE_ID
+  const name = given ?? project.caller.env.HOP_STATE_ID
   if (!name) {
     throw new UsageError('no_attempt', 'this is not the workspace of an attempt', {
       next: "change to a workspace, or name one of its states; 'git hop board' lists them",
@@ -27,11 +30,11 @@ export function selectAttempt(project: Project, typed?: string): Attempt {
   })
 }
 
-/** The proposal that `typed` names, or else the newest of the attempt that it means. */
-export function selectProposal(project: Project, typed?: string): State {
-  const named = frozenStateNamed(project, typed)
+/** The proposal that `given` names, or else the newest of the attempt that it means. */
+export function selectProposal(project: Project, given?: string): State {
+  const named = savedStateNamed(project, given)
   if (named?.kind === 'proposal') return named
-  const { id } = selectAttempt(project, typed)
+  const { id } = selectAttempt(project, given)
   const [proposal] = project.states.proposalsOf(id)
   if (proposal) return project.forgotten.requireContent(proposal)
   throw new CommandError('no_proposal', `the attempt '${id}' has no proposal`, {
@@ -39,36 +42,37 @@ export function selectProposal(project: Project, typed?: string): State {
   })
 }
 
-/** As `stateNamed`, but a prompt means the workspace too. The state's content must be there. */
-export function frozenStateNamed(project: Project, typed: string | undefined): State | undefined {
-  const state = stateNamed(project, typed)
+/**
+ * The named state, which must not be forgotten. Undefined where the user means a workspace as it is
+ * now, by naming a prompt, an attempt or nothing.
+ */
+export function savedStateNamed(project: Project, given: string | undefined): State | undefined {
+  const state = stateNamed(project, given)
   return state && state.kind !== 'prompt' ? project.forgotten.requireContent(state) : undefined
 }
 
-/** The state that `typed` names. Undefined if it names an attempt, or is left out. */
-export function stateNamed(project: Project, typed: string | undefined): State | undefined {
-  return typed === undefined || isAttemptId(typed) ? undefined : project.states.resolve(typed)
+/** The state that `given` names. Undefined if it names an attempt, or is left out. */
+export function stateNamed(project: Project, given: string | undefined): State | undefined {
+  return given === undefined || isAttemptId(given) ? undefined : project.states.resolve(given)
 }
 
-function isAttemptId(typed: string): boolean {
-  return typed.toUpperCase().startsWith(ATTEMPT_PREFIX)
+function isAttemptId(given: string): boolean {
+  return given.toUpperCase().startsWith(ATTEMPT_PREFIX)
 }
 
-function resolveAttempt(project: Project, typed: string): Attempt {
-  const start = ATTEMPT_PREFIX + typed.slice(ATTEMPT_PREFIX.length).toLowerCase()
+function resolveAttempt(project: Project, given: string): Attempt {
+  const start = ATTEMPT_PREFIX + given.slice(ATTEMPT_PREFIX.length).toLowerCase()
   const matches = project.attempts.startingWith(start)
   if (matches.length === 1) return matches[0]!
   if (matches.length === 0) {
-    throw new CommandError('unknown_attempt', `there is no attempt '${typed}'`, {
+    throw new CommandError('unknown_attempt', `there is no attempt '${given}'`, {
       next: "see 'git hop board' for the ids",
     })
   }
-  throw ambiguousId(typed, matches)
+  throw ambiguousId(given, matches)
 }
 
-/**
- * The attempt whose workspace the caller is in. It goes by path, so a broken `.git` does no harm.
- */
+/** The attempt of the caller's workspace. It is found by path, in case `.git` is broken. */
 function attemptHere(project: Project): Attempt | undefined {
   const { cwd, env } = project.caller
   for (const place of [locateRepository(cwd, env)?.root ?? cwd, cwd]) {

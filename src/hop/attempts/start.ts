@@ -5,18 +5,18 @@ import { storableName } from '../../system/secrets.js'
 import type { Project } from '../project.js'
 import { createState } from '../proof/create-state.js'
 import { type Attempt, ATTEMPT_PREFIX } from '../store/attempts.js'
-import type { Edge, State } from '../store/state.js'
+import type { Edge, State } from '../store/state-format.js'
 import { takeWorktree } from '../workspaces/pool/take.js'
 import { freePort } from '../workspaces/ports.js'
 import type { OutputListener } from '../workspaces/provision/captured-run.js'
 import { withProvisionedWorktree } from '../workspaces/provision/provision.js'
 import type { RootStatus } from '../workspaces/provision/root-status.js'
-import { appendState, saveWork } from './freeze.js'
-import { cleanText, storableText } from './limits.js'
+import { appendState, saveWork } from './save-work.js'
+import { cleanText, storableText } from './user-text.js'
 import { setUp, type Workspace } from './workspace.js'
 
 export interface CheckedPrompt {
-  /** Redacted already. */
+  /** The prompt, with its credentials redacted. */
   text: string
   agent?: string | null
   /** The key of the session that is to follow this attempt. */
@@ -28,7 +28,7 @@ export interface CheckedPrompt {
 export interface NewAttempt extends CheckedPrompt {
   /** The accepted state to build on. */
   base: State
-  /** By default, that of `base`. */
+  /** What the workspace starts with. By default, the tree of `base`. */
   tree?: string
   /** By default, a new task. */
   taskId?: string | null
@@ -113,7 +113,6 @@ export interface PromptOptions {
   onOutput?: OutputListener
 }
 
-/** Checks and redacts what the user gave. */
 export async function checkPrompt(options: PromptOptions): Promise<CheckedPrompt> {
   const { prompt, agent, session, onOutput } = options
   return {

@@ -7,7 +7,7 @@ import type { Entry } from '../../worktree/files/entry.js'
 import { readPath } from '../../worktree/files/read-entry.js'
 import { misspelledAmong } from '../../worktree/files/case-only-renames.js'
 import type { Project } from '../project.js'
-import { sparseTest } from './files/from-git.js'
+import { leftOutTest } from './files/from-git.js'
 import { toGitChanges } from './files/to-git.js'
 import { rootWorktree } from './files/worktree.js'
 
@@ -32,9 +32,9 @@ export function mismatches(
 }
 
 export interface Visibility {
-  /** Where the root does not hold the change's result. */
+  /** The paths at which the root does not hold the change's result. */
   missing: TreePath[]
-  /** Rightly absent, being outside the sparse checkout. */
+  /** The paths that are absent only because they are outside the sparse checkout. */
   sparse: TreePath[]
 }
 
@@ -43,7 +43,7 @@ export async function lookForChanges(
   project: Project,
   changes: readonly GitChange[],
 ): Promise<Visibility> {
-  const isLeftOut = sparseTest(rootWorktree(project), project.config)
+  const isLeftOut = leftOutTest(rootWorktree(project), project.config)
   const format = objectFormatOf(project.repository)
   const sparse: TreePath[] = []
   const observations: Observation[] = []
@@ -59,7 +59,7 @@ export async function lookForChanges(
   return { missing: (await mismatches(project, observations)).map(({ path }) => path), sparse }
 }
 
-/** Those of the changes of which `tree` holds the given side. */
+/** The changes at whose path `tree` holds the `before` entry, or the `after` entry. */
 export async function whereTreeHolds(
   repository: Repository,
   tree: string,

@@ -8,7 +8,7 @@ import type { Repository } from '../../git/repository/repository.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
 import type { Lineage } from '../store/lineage.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import { branchTip, isUnborn } from '../store/unborn.js'
 import { lookForChanges } from './compare-files.js'
 import {

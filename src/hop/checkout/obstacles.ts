@@ -10,7 +10,7 @@ import type { Repository } from '../../git/repository/repository.js'
 import { RefusedError, toCommandError } from '../../system/errors.js'
 import { pathText, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 
 export const WAIT_FOR_GIT =
   "wait for it to end (if none is running, remove that file), then run 'git hop sync'"
@@ -34,7 +34,7 @@ export class Blocked extends RefusedError {
   }
 }
 
-/** The root is in use for something else. `remedy` frees it. */
+/** The user is doing something else in the root. `remedy` says how they can free it. */
 export class RootBusy extends Blocked {
   constructor(
     reason: string,
@@ -46,7 +46,7 @@ export class RootBusy extends Blocked {
   }
 }
 
-/** Runs `action`, and returns what blocked it, for a command whose main job is done. */
+/** Runs `action`, and returns what blocked it instead of throwing that. */
 export async function obstacleTo(action: () => Promise<void>): Promise<Sync | undefined> {
   try {
     await action()

@@ -13,7 +13,7 @@ import { toCommandError } from '../../system/errors.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
 import type { Lineage } from '../store/lineage.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import { branchTip, isUnborn } from '../store/unborn.js'
 import { proveProjection } from './conditions.js'
 import { Blocked, heldLock, WAIT_FOR_GIT } from './obstacles.js'
@@ -21,7 +21,7 @@ import { Blocked, heldLock, WAIT_FOR_GIT } from './obstacles.js'
 // An editor's `git status` holds the index for a moment. That is worth waiting out.
 const LOCK_PATIENCE_MS = 250
 
-/** Throws Blocked. */
+/** Moves the branch and the index from `lineage.onBranch` to `lineage.head`, or throws Blocked. */
 export async function projectHead(project: Project, lineage: Lineage): Promise<void> {
   const { repository } = project
   const { branch, head, onBranch } = lineage
@@ -38,6 +38,7 @@ export async function projectHead(project: Project, lineage: Lineage): Promise<v
     } catch (error) {
       if (branchTip(repository, branch) === head.commit) throw error
       project.pending.clear('projection')
+      // If one of the conditions explains the failure, the user is told that instead.
       await prove(true)
       throw error
     }

@@ -15,7 +15,7 @@ import { errorCode } from '../../system/errors.js'
 import { readIfPresent } from '../../system/read-file.js'
 import { resumeRewrite, rewrite, syncRewritten } from '../../worktree/rewrite/rewrite.js'
 import type { Project } from '../project.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import { branchTip } from '../store/unborn.js'
 import { lookForChanges, whereTreeHolds } from './compare-files.js'
 import { planCheckout } from './files/from-git.js'
@@ -57,9 +57,7 @@ export async function finishRewrite(project: Project): Promise<void> {
   }
 }
 
-/**
- * If the user switched away before a landing reached its branch, takes its files out of the root.
- */
+/** Takes a landing's files out of the root, if the user left its branch before the projection. */
 export async function revertUnprojectedFiles(project: Project): Promise<void> {
   const { repository } = project
   const { ref } = readHead(repository)
@@ -75,8 +73,9 @@ export async function revertUnprojectedFiles(project: Project): Promise<void> {
 }
 
 /**
- * HEAD moved over a half-landed root. The files that Hop wrote go back to what HEAD holds, so that
- * they never pass for the user's edits. The state stays accepted, and is written again in its turn.
+ * Takes a landing's files out of the root, once HEAD has moved under them. They go back to what
+ * HEAD holds, so that they never pass for the user's edits. The state stays accepted, and is
+ * written again later.
  */
 async function revertWrittenFiles(project: Project, changes: GitChange[]): Promise<void> {
   const { repository } = project
@@ -93,9 +92,7 @@ async function revertWrittenFiles(project: Project, changes: GitChange[]): Promi
   project.pending.clear('rewrite')
 }
 
-/**
- * Updates the index if a kill came just after the branch moved. Throws Blocked if that must wait.
- */
+/** Updates the index if a kill came just after the branch moved. May throw Blocked. */
 export async function finishProjection(project: Project): Promise<void> {
   const { repository } = project
   clearOwnLock(indexFile(repository), 'hop')
@@ -124,6 +121,7 @@ export async function finishProjection(project: Project): Promise<void> {
   markProjected(project, to)
 }
 
+/** Whether the branch is at the state's commit, or its reflog says that it once was. */
 function reachedBranch(repository: Repository, { branch, commit }: State): boolean {
   if (branchTip(repository, branch!) === commit) return true
   return !!readIfPresent(join(repository.commonDir, 'logs', branch!))?.includes(`${commit} `)

@@ -8,7 +8,7 @@ import type { TreePath } from '../../system/tree-path.js'
 import type { Change } from '../../worktree/files/entry.js'
 import { checkPlan, rewrite, syncRewritten } from '../../worktree/rewrite/rewrite.js'
 import type { Project } from '../project.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import { mismatches } from './compare-files.js'
 import { type Checkout, planCheckout } from './files/from-git.js'
 import { rootWorktree } from './files/worktree.js'
@@ -69,9 +69,7 @@ export async function writeCheckout(
   }
 }
 
-/**
- * Records that `state` is checked out. A path that the user edited meanwhile stops the projection.
- */
+/** Records that the root holds `state`. A file edited meanwhile will stop the projection. */
 export function markWritten(project: Project, steps: readonly Change[], state: State): void {
   syncRewritten(project.repository.root, steps)
   // If a power cut undoes this, the next command finds every file written, and records it again.

@@ -11,25 +11,25 @@ const EDITABLE_INSTALL = /\.pth$|\.egg-link$|^__editable__.*\.py$/
 
 export function refuseIfImportsReachRoot(
   project: Project,
-  tree: string,
+  worktree: string,
   env: Environment,
   [program = '']: readonly string[],
 ): void {
   const { root } = project.repository
-  const link = tree.startsWith(`${root}/`) ? unshadowedLink(root, tree) : undefined
+  const link = worktree.startsWith(`${root}/`) ? unshadowedLink(root, worktree) : undefined
   if (link) {
     const next = 'git config hop.workspaceRoot ~/hop-trees'
     throw refusal(`Node would find '${link}', which this tree lacks`, link, next)
   }
   // The attempts' workspaces lie in the root, or in the same home as this worktree.
-  const checkouts = [root, dirname(dirname(tree))]
-  const install = pythonPrefixes(root, tree, env, program)
+  const checkouts = [root, dirname(dirname(worktree))]
+  const install = pythonPrefixes(root, worktree, env, program)
     .flatMap(sitePackages)
     .flatMap((folder) => namesIn(folder).map((name) => join(folder, name)))
     .find(
       (file) =>
         EDITABLE_INSTALL.test(basename(file)) &&
-        checkouts.some((top) => leadsInto(file, top, tree)),
+        checkouts.some((top) => leadsInto(file, top, worktree)),
     )
   if (install) {
     const next = "git config hop.setup 'python3 -m venv .venv && .venv/bin/pip install -e .'"
@@ -37,8 +37,11 @@ export function refuseIfImportsReachRoot(
   }
 }
 
-/** A workspace package that the root links, and that the tree has renamed, moved or not linked. */
-function unshadowedLink(root: string, tree: string): string | undefined {
+/**
+ * A monorepo package that the root's `node_modules` links to, and the worktree's lacks. Node would
+ * look in the parent folders, and find the root's.
+ */
+function unshadowedLink(root: string, worktree: string): string | undefined {
   const modules = join(root, 'node_modules')
   const linksIn = (scope: string): string[] =>
     entriesOf(join(modules, scope)).flatMap((entry) => {
@@ -46,7 +49,7 @@ function unshadowedLink(root: string, tree: string): string | undefined {
       return !scope && entry.name.startsWith('@') ? linksIn(entry.name) : []
     })
   const name = linksIn('').find((each) => {
-    if (existsSync(join(tree, 'node_modules', each, 'package.json'))) return false
+    if (existsSync(join(worktree, 'node_modules', each, 'package.json'))) return false
     if (!existsSync(join(modules, each, 'package.json'))) return false
     const target = realpathSync(join(modules, each))
     return isInside(target, root) && !`${target.slice(root.length)}/`.includes('/node_modules/')
@@ -55,9 +58,14 @@ function unshadowedLink(root: string, tree: string): string | undefined {
 }
 
 /** The Python environments that the command may use. */
-function pythonPrefixes(root: string, tree: string, env: Environment, program: string): string[] {
+function pythonPrefixes(
+  root: string,
+  worktree: string,
+  env: Environment,
+  program: string,
+): string[] {
   const named = isAbsolute(program) ? [dirname(dirname(program))] : []
-  if (existsSync(join(tree, '.venv'))) return [join(tree, '.venv'), ...named]
+  if (existsSync(join(worktree, '.venv'))) return [join(worktree, '.venv'), ...named]
   const onPath = (env.PATH ?? '').split(':').find((bin) => existsSync(join(bin, 'python3')))
   const prefixes = [env.VIRTUAL_ENV, env.CONDA_PREFIX, onPath && dirname(onPath), '/usr/local']
   const own = [join(root, '.venv'), join(root, 'venv'), env.HOME && join(env.HOME, '.local')]
@@ -72,8 +80,8 @@ function sitePackages(prefix: string): string[] {
     )
 }
 
-function leadsInto(file: string, root: string, tree: string): boolean {
-  const text = (readIfPresent(file)?.toString() ?? '').replaceAll(tree, '')
+function leadsInto(file: string, root: string, worktree: string): boolean {
+  const text = (readIfPresent(file)?.toString() ?? '').replaceAll(worktree, '')
   return text
     .split(root)
     .slice(1)

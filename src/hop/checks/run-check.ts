@@ -6,7 +6,7 @@ import type { Project } from '../project.js'
 import type { Evidence } from '../store/evidence.js'
 import { editsIn } from '../workspaces/pool/move.js'
 import { type OutputListener, runCaptured } from '../workspaces/provision/captured-run.js'
-import type { Borrowed } from './borrow.js'
+import type { Borrowed } from './borrowed-worktree.js'
 import { refuseIfImportsReachRoot } from './isolation.js'
 
 export interface CheckRun {
@@ -15,14 +15,14 @@ export interface CheckRun {
   onOutput?: OutputListener
 }
 
-/** The words that were given, or else `hop.check`. */
+/** The command that was given, or else `hop.check`. */
 export function checkCommand(config: Config, given: readonly string[] = []): string[] | undefined {
   if (given.length > 0) return [...given]
   const setting = config.text('hop.check')
   return setting ? ['sh', '-c', setting] : undefined
 }
 
-/** Runs the command and stores the evidence. If it failed, a CheckFailedError carries that. */
+/** Runs the command and stores the evidence. A failure is thrown as a CheckFailedError. */
 export async function runCheck(
   project: Project,
   { open, tree, env, notes }: Borrowed,

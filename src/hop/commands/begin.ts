@@ -4,7 +4,7 @@ import { digest } from '../../system/digest.js'
 import { UsageError } from '../../system/errors.js'
 import { quoteList } from '../../system/wording.js'
 import { closeAttempt } from '../attempts/close.js'
-import { saveWork } from '../attempts/freeze.js'
+import { saveWork } from '../attempts/save-work.js'
 import { isAllLanded, landedProposal } from '../attempts/landed.js'
 import { mergeInto } from '../attempts/merge-into.js'
 import {
@@ -17,14 +17,14 @@ import {
 } from '../attempts/start.js'
 import { openWorkspace, withAttemptLock } from '../attempts/workspace.js'
 import type { Sync } from '../checkout/obstacles.js'
-import { targetBranch } from '../checkout/target-branch.js'
+import { targetBranch } from '../checkout/choose-branch.js'
 import { catchUp } from '../landing/catch-up.js'
 import { withHopLock } from '../locks.js'
 import { ensureProject, findProject } from '../open-project.js'
 import { findRoot, type Host, type Project } from '../project.js'
 import { type Attempt, isUnfinished } from '../store/attempts.js'
-import type { State } from '../store/state.js'
-import { homeFor } from '../workspaces/pool/home.js'
+import type { State } from '../store/state-format.js'
+import { homeFor } from '../workspaces/pool/home-folder.js'
 import { freeWorktrees } from '../workspaces/pool/take.js'
 import { readRootStatus } from '../workspaces/provision/root-status.js'
 import { setupCommand } from '../workspaces/provision/setup.js'
@@ -85,11 +85,12 @@ function withSession(
   action: (attempt?: Attempt) => Promise<Started>,
 ): Promise<Started> {
   if (key === undefined) return action()
+  // Sessions share 256 locks, so that lock files do not pile up.
   const lock = `session-${digest(key).slice(0, 2)}`
   return withHopLock(project, lock, () => action(project.attempts.ofSession(key)))
 }
 
-/** Goes on with a session's attempt. Undefined if all its work has landed, which completes it. */
+/** Goes on with a session's attempt, or completes it and returns undefined if all has landed. */
 function resume(
   project: Project,
   last: Attempt,

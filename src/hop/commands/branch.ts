@@ -2,12 +2,12 @@ import { readRef } from '../../git/refs/read.js'
 import { isBranchName } from '../../git/refs/write.js'
 import { UsageError } from '../../system/errors.js'
 import { selectProposal, stateNamed } from '../attempts/select.js'
-import { targetBranch } from '../checkout/target-branch.js'
+import { targetBranch } from '../checkout/choose-branch.js'
 import { finishInterruptedLanding } from '../landing/interrupted.js'
 import type { Project } from '../project.js'
 import { type Branched, branchOff } from '../publication/task-branch.js'
 import { requirePublished } from '../publication/verdict.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 
 export interface BranchOptions {
   name: string
@@ -35,9 +35,9 @@ export async function branch(project: Project, options: BranchOptions): Promise<
   return branched
 }
 
-function taskState(project: Project, typed: string | undefined): State {
-  const named = stateNamed(project, typed)
-  if (named?.kind !== 'accepted') return selectProposal(project, typed)
+function taskState(project: Project, given: string | undefined): State {
+  const named = stateNamed(project, given)
+  if (named?.kind !== 'accepted') return selectProposal(project, given)
   if (!['initial', 'commit', 'remote'].includes(named.origin!)) return named
   throw new UsageError('not_a_task', `'${named.id}' is not the work of a task`, {
     next: "name a landing from 'git hop history'; for commits of your own, use 'git branch'",

@@ -10,14 +10,14 @@ import { quoteList } from '../../system/wording.js'
 import { rootDifferences } from '../checkout/edits.js'
 import { toGitChanges } from '../checkout/files/to-git.js'
 import { rootWorktree } from '../checkout/files/worktree.js'
-import { targetBranch } from '../checkout/target-branch.js'
+import { targetBranch } from '../checkout/choose-branch.js'
 import { type Accepted, acceptInput, type AcceptRequest } from '../landing/accept-input.js'
 import { pathsGainingSecrets } from '../landing/gained-secrets.js'
 import { prepareRoot, staleRoot } from '../landing/prepare-root.js'
 import { withAcceptanceLock } from '../locks.js'
 import type { Project } from '../project.js'
 import { type Published, withPublicationStatus } from '../publication/publish.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 
 const SUMMARY = 'Capture edits made in the checkout'
 
@@ -46,7 +46,7 @@ export async function capture(
   const within = (options.paths ?? []).map((path) => treePathOf(repository.root, caller.cwd, path))
   const edits = await withAcceptanceLock(project, async () => {
     await prepareRoot(project, { branch, intoRoot: true, input: { kind: 'capture' } })
-    return freezeEdits(project, within.length > 0 ? within : [ROOT])
+    return storeEdits(project, within.length > 0 ? within : [ROOT])
   })
   if (edits.changes.length > 0) {
     return withPublicationStatus(project, await acceptEdits(project, branch, edits, options))
@@ -63,7 +63,7 @@ export async function captureImplicitly(
 ): Promise<Captured | undefined> {
   const edits = await withAcceptanceLock(project, async () => {
     const { onBranch } = await prepareRoot(project, landing)
-    const edits = await freezeEdits(project, [ROOT])
+    const edits = await storeEdits(project, [ROOT])
     // While the branch lags behind the files, only the user can tell edits from a stale checkout.
     if (edits.changes.length > 0 && edits.checkedOut.id !== onBranch.id) {
       throw staleRoot(edits.changes.map(({ path }) => path))
@@ -75,7 +75,7 @@ export async function captureImplicitly(
 }
 
 /** Needs the acceptance lock, or another landing's half-written files would pass for edits. */
-async function freezeEdits(project: Project, within: readonly TreePath[]): Promise<Edits> {
+async function storeEdits(project: Project, within: readonly TreePath[]): Promise<Edits> {
   const checkedOut = project.lineages.checkedOut()!
   const differences = await rootDifferences(project, checkedOut.tree)
   const chosen = differences.filter(({ path }) => within.some((top) => isWithin(path, top)))

@@ -1,19 +1,17 @@
 import { UsageError } from '../../system/errors.js'
-import { saveWork } from '../attempts/freeze.js'
-import { frozenStateNamed, selectAttempt } from '../attempts/select.js'
+import { saveWork } from '../attempts/save-work.js'
+import { savedStateNamed, selectAttempt } from '../attempts/select.js'
 import { withWorkspace } from '../attempts/workspace.js'
-import { withBorrowedWorktree } from '../checks/borrow.js'
+import { withBorrowedWorktree } from '../checks/borrowed-worktree.js'
 import { checkCommand, runCheck } from '../checks/run-check.js'
 import { finishInterruptedLanding } from '../landing/interrupted.js'
 import type { Project } from '../project.js'
 import type { Evidence } from '../store/evidence.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import type { OutputListener } from '../workspaces/provision/captured-run.js'
 
 export interface CheckOptions {
-  /**
-   * A checkpoint or proposal is checked as it is. Any other state means the attempt's workspace.
-   */
+  /** A prompt or an attempt means its workspace. Any other state is checked as it is. */
   state?: string
   /** The program and its arguments. By default, `hop.check`. */
   command?: readonly string[]
@@ -26,7 +24,7 @@ export interface Checked {
   notes: string[]
 }
 
-/** Runs a command on a frozen copy. Throws CheckFailedError, with the evidence, if it fails. */
+/** Runs a command on a copy of a state. Throws CheckFailedError, with the evidence, if it fails. */
 export async function check(project: Project, options: CheckOptions = {}): Promise<Checked> {
   const argv = checkCommand(project.config, options.command)
   if (!argv) {
@@ -36,7 +34,7 @@ export async function check(project: Project, options: CheckOptions = {}): Promi
   }
   await finishInterruptedLanding(project)
   const state =
-    frozenStateNamed(project, options.state) ??
+    savedStateNamed(project, options.state) ??
     (await withWorkspace(project, selectAttempt(project, options.state), (workspace) =>
       saveWork(project, workspace),
     ))

@@ -1,11 +1,11 @@
-import { appendState, saveWork } from '../attempts/freeze.js'
+import { appendState, saveWork } from '../attempts/save-work.js'
 import type { AttemptOptions } from '../attempts/select.js'
 import { withWorkspace } from '../attempts/workspace.js'
 import { attemptToChange } from '../landing/interrupted.js'
 import type { Project } from '../project.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 
-/** Freezes the workspace. If nothing has changed since the last checkpoint, that is the answer. */
+/** Saves the workspace as a checkpoint, or returns the last one if nothing has changed since. */
 export async function checkpoint(
   project: Project,
   { state }: AttemptOptions = {},

@@ -1,6 +1,6 @@
 import { closeAttempt, closeIfUnfinished, type Finished, type Outcome } from '../attempts/close.js'
 import { landedProposal } from '../attempts/landed.js'
-import { storableText } from '../attempts/limits.js'
+import { storableText } from '../attempts/user-text.js'
 import type { AttemptOptions } from '../attempts/select.js'
 import { withAttemptLock } from '../attempts/workspace.js'
 import { attemptToChange } from '../landing/interrupted.js'

@@ -9,8 +9,8 @@ import { withAttemptLock } from '../attempts/workspace.js'
 import { finishInterruptedLanding } from '../landing/interrupted.js'
 import type { Project } from '../project.js'
 import { ATTEMPT_PREFIX } from '../store/attempts.js'
-import { stateRef } from '../store/state.js'
-import { homeFor } from '../workspaces/pool/home.js'
+import { stateRef } from '../store/state-format.js'
+import { homeFor } from '../workspaces/pool/home-folder.js'
 import { findUnlinked } from '../workspaces/pool/ownership.js'
 import { pathOf, workspacePath } from '../workspaces/pool/pooled-worktree.js'
 import { retireIfFree } from '../workspaces/pool/retire.js'
@@ -35,7 +35,7 @@ export interface GcOptions {
   forget?: boolean
 }
 
-const FREE_TREES_OF_A_KIND = 2
+const FREE_WORKTREES_OF_A_KIND = 2
 
 /** Parks idle attempts and trims the pool. */
 export async function gc(
@@ -64,7 +64,7 @@ export async function gc(
   )
   for (const row of free) {
     const rank = usable.filter(({ kind }) => kind === row.kind).indexOf(row)
-    if (!all && rank >= 0 && rank < FREE_TREES_OF_A_KIND) continue
+    if (!all && rank >= 0 && rank < FREE_WORKTREES_OF_A_KIND) continue
     const path = pathOf(project, row)
     const busy = findUnlinked(project, row)
       ? `unlinked; ${RUN_REPAIR}`
@@ -81,7 +81,10 @@ export async function gc(
   return collected
 }
 
-/** The states are marked first, so that after a kill the next run finds the refs that are left. */
+/**
+ * Forgets the states of cancelled and failed attempts. They are marked before they are unpinned, so
+ * that after a kill the next run finds the refs that are left.
+ */
 async function forgetAbandoned(project: Project): Promise<string[]> {
   const ids = project.forgotten.addAbandoned()
   const pins = await listRefs(project.repository, stateRef(''))

@@ -1,12 +1,12 @@
 import { readHead } from '../../git/refs/read.js'
 import { listRefs } from '../../git/refs/write.js'
-import { detachedHead, targetBranch } from '../checkout/target-branch.js'
+import { detachedHead, targetBranch } from '../checkout/choose-branch.js'
 import { mirrorHead } from '../landing/catch-up.js'
 import { followBranch } from '../landing/user-commits.js'
 import { withAcceptanceLock } from '../locks.js'
 import { ensureProject, findProject } from '../open-project.js'
 import { findRoot, type Host } from '../project.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 
 export interface Initialized {
   root: string

@@ -3,7 +3,7 @@ import { upstreamOf } from '../../git/remotes/upstream.js'
 import { RefusedError } from '../../system/errors.js'
 import { refuseMarkers } from '../attempts/conflicts.js'
 import { selectAttempt, selectProposal } from '../attempts/select.js'
-import { targetBranch } from '../checkout/target-branch.js'
+import { targetBranch } from '../checkout/choose-branch.js'
 import { checkCommand } from '../checks/run-check.js'
 import { type Accepted, acceptInput, type AcceptRequest } from '../landing/accept-input.js'
 import { catchUp } from '../landing/catch-up.js'
@@ -16,7 +16,7 @@ import { openProject } from '../open-project.js'
 import { type Host, type Project, requireWriteAccess } from '../project.js'
 import { type Published, withAutomaticPush, withPublicationStatus } from '../publication/publish.js'
 import { landOnBranch, type TaskBranch } from '../publication/task-branch.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import { liveTree } from '../views/live-tree.js'
 import { type Captured, captureImplicitly } from './capture.js'
 import { propose } from './propose.js'
@@ -33,7 +33,7 @@ export interface LandOptions extends Omit<Gates, 'check'> {
 
 export interface Landed extends Accepted {
   proposal: State
-  /** An earlier command landed it, and `state` is that landing. */
+  /** An earlier command landed the proposal, and `state` is that landing. */
   alreadyLanded: boolean
   /** The root's edits, if `hop.rootEdits=capture` accepted them first. */
   captured?: Captured
@@ -99,7 +99,7 @@ export async function isQuickLanding(host: Host, options: LandOptions): Promise<
 interface Chosen {
   proposal: State
   branch: string
-  /** The branch, if the caller named it. */
+  /** The branch that `--onto` named, if any. */
   named: string | undefined
   capturesEdits: boolean
 }
@@ -140,7 +140,6 @@ async function acceptProposal(
   return withHopLock(project, 'landing', inTurn)
 }
 
-/** The request to accept a proposal, with the gates that it must pass. */
 async function requestFor(
   project: Project,
   proposal: State,

@@ -17,7 +17,7 @@ import { startUpkeep } from './upkeep.js'
 export interface FollowUpOptions extends PromptOptions {
   /** A state or an attempt. By default, the attempt of the cwd or of HOP_STATE_ID. */
   from?: string
-  /** Starts a rival from that state, and leaves its attempt alone. */
+  /** Starts a rival, which is a second attempt at the same task, from that state. */
   newAttempt?: boolean
 }
 
@@ -34,10 +34,10 @@ export async function prompt(project: Project, options: FollowUpOptions): Promis
   const base = from.kind === 'accepted' ? from : project.states.get(from.baseId!)
   // A follow-up to landed work starts at the accepted head; a rival starts at the named state.
   const hasLanded = !attempt || from.tree === base.tree || isAllLanded(project, attempt, from.tree)
-  const goesOn = hasLanded && !options.newAttempt
+  const continues = hasLanded && !options.newAttempt
   // An attempt that starts from a conflicted state is a reconciliation too.
-  const conflict = goesOn ? undefined : project.reconciliations.conflictOf(attempt?.id ?? null)
-  const start = goesOn
+  const conflict = continues ? undefined : project.reconciliations.conflictOf(attempt?.id ?? null)
+  const start = continues
     ? { base: (await catchUp(project, base.branch!)).head }
     : { base, tree: from.tree }
   const started = await openAttempt(project, {

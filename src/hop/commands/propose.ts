@@ -1,20 +1,20 @@
 import { CommandError } from '../../system/errors.js'
 import { refuseMarkers } from '../attempts/conflicts.js'
-import { appendState, freeze } from '../attempts/freeze.js'
+import { appendState, storeContent } from '../attempts/save-work.js'
 import { landedProposal } from '../attempts/landed.js'
-import { storableText } from '../attempts/limits.js'
+import { storableText } from '../attempts/user-text.js'
 import type { AttemptOptions } from '../attempts/select.js'
 import { withWorkspace } from '../attempts/workspace.js'
 import { attemptToChange } from '../landing/interrupted.js'
 import type { Project } from '../project.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 
 export interface ProposeOptions extends AttemptOptions {
   /** The message of the commit that it will become. */
   summary: string
 }
 
-/** Freezes the workspace as a proposal. The same content and summary again give the same one. */
+/** Saves the workspace as a proposal, unless the last one has the same content and summary. */
 export async function propose(
   project: Project,
   options: ProposeOptions,
@@ -25,7 +25,7 @@ export async function propose(
     await attemptToChange(project, options.state),
     async (workspace) => {
       const { attempt, open } = workspace
-      const { tree, commit } = await freeze(project, workspace)
+      const { tree, commit } = await storeContent(project, workspace)
       const last = project.states.get(attempt.headId)
       if (last.kind === 'proposal' && last.tree === tree && last.summary === summary) {
         return { proposal: last }

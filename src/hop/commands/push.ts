@@ -1,10 +1,10 @@
 import { Blocked } from '../checkout/obstacles.js'
-import { targetBranch } from '../checkout/target-branch.js'
+import { targetBranch } from '../checkout/choose-branch.js'
 import { catchUp } from '../landing/catch-up.js'
 import type { Project } from '../project.js'
 import { publish, type Published } from '../publication/publish.js'
 import { requirePublished } from '../publication/verdict.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 
 /** Publishes the accepted head, with whatever the automatic push was held for. */
 export async function push(project: Project): Promise<Published & { state: State }> {

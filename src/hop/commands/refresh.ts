@@ -1,12 +1,12 @@
 import { ConflictError } from '../../system/errors.js'
 import { type NamedConflict, quoteConflicts } from '../attempts/conflicts.js'
-import { saveWork } from '../attempts/freeze.js'
+import { saveWork } from '../attempts/save-work.js'
 import { mergeInto } from '../attempts/merge-into.js'
 import { type AttemptOptions, selectAttempt } from '../attempts/select.js'
 import { setUp, withWorkspace } from '../attempts/workspace.js'
 import { catchUp } from '../landing/catch-up.js'
 import type { Project } from '../project.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import type { OutputListener } from '../workspaces/provision/captured-run.js'
 
 export interface Refreshed {

@@ -1,9 +1,9 @@
 import { UsageError } from '../../system/errors.js'
-import { saveWork } from '../attempts/freeze.js'
+import { saveWork } from '../attempts/save-work.js'
 import { rewriteWorkspace } from '../attempts/rewrite-workspace.js'
 import { selectAttempt } from '../attempts/select.js'
 import {
-  finished,
+  attemptFinishedError,
   openWorkspace,
   setUp,
   withAttemptLock,
@@ -12,7 +12,7 @@ import {
 import { finishInterruptedLanding } from '../landing/interrupted.js'
 import type { Project } from '../project.js'
 import { isUnfinished } from '../store/attempts.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import { deleteWorktree } from '../workspaces/pool/retire.js'
 import { trashWhole } from '../workspaces/pool/trash.js'
 import type { OutputListener } from '../workspaces/provision/captured-run.js'
@@ -42,7 +42,7 @@ export async function restore(
     const notes: string[] = []
     const row = project.worktrees.ofAttempt(attempt.id)
     if (row && !worktreeOf(project, attempt)) {
-      if (!isUnfinished(attempt)) throw finished(attempt)
+      if (!isUnfinished(attempt)) throw attemptFinishedError(attempt)
       const bin = trashWhole(project, row)
       if (bin) notes.push(`what was left of the broken workspace is in '${bin}'`)
       await deleteWorktree(project, row)

@@ -10,7 +10,7 @@ import type { Project } from '../project.js'
 import { publicationOf } from '../publication/status.js'
 import { isBehind, type Lineage } from '../store/lineage.js'
 import type { Publication } from '../store/publications.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import { branchTip } from '../store/unborn.js'
 
 export interface Status {
@@ -22,7 +22,7 @@ export interface Status {
   operation: Operation | null
   /** The accepted head; null on a branch that Hop has not seen yet. */
   accepted: State | null
-  /** The id of the accepted state that is physically in the root. */
+  /** The id of the accepted state whose files are in the root. */
   materialized: string | null
   /** The ids of the accepted states that the branch has yet to receive, oldest first. */
   unreceived: string[]

@@ -3,16 +3,16 @@ import { isIntact } from '../checkout/conditions.js'
 import { Blocked, type Sync } from '../checkout/obstacles.js'
 import { projectHead } from '../checkout/projection.js'
 import { finishProjection } from '../checkout/recovery.js'
-import { targetBranch } from '../checkout/target-branch.js'
+import { targetBranch } from '../checkout/choose-branch.js'
 import { advanceRoot, fetchAhead, importUserCommits } from '../landing/catch-up.js'
-import { conflictOf } from '../landing/reconciliation.js'
+import { openConflict } from '../landing/reconciliation.js'
 import { rebuildUnreceived, replayOf } from '../landing/user-commits.js'
 import { withAcceptanceLock } from '../locks.js'
 import type { Project } from '../project.js'
 import { mergeByGit } from '../proof/verify.js'
 import { type Published, withPushIfDue } from '../publication/publish.js'
 import { isBehind } from '../store/lineage.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import { branchTip } from '../store/unborn.js'
 
 export interface Synced extends Sync {
@@ -50,7 +50,7 @@ async function syncRoot(project: Project): Promise<Synced> {
     const { head } = project.lineages.get(branch)!
     const replay = replayOf(project, project.replays.pendingOn(branch)[0]!)
     const merged = await mergeByGit(project.repository, head, replay.input)
-    throw await conflictOf(project, head, replay, merged)
+    throw await openConflict(project, head, replay, merged)
   }
 }
 

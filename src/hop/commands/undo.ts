@@ -3,14 +3,14 @@ import { mergeTrees } from '../../git/diff/merge.js'
 import { isAncestor } from '../../git/objects/commits.js'
 import { branchName } from '../../git/refs/branch-name.js'
 import { CommandError, UsageError } from '../../system/errors.js'
-import { targetBranch } from '../checkout/target-branch.js'
+import { targetBranch } from '../checkout/choose-branch.js'
 import { type Accepted, acceptInput } from '../landing/accept-input.js'
 import { catchUp, importUserCommits } from '../landing/catch-up.js'
 import { latestReplay, undoOf } from '../landing/undone-or-replayed.js'
 import { withAcceptanceLock } from '../locks.js'
 import type { Project } from '../project.js'
 import { type Published, withAutomaticPush } from '../publication/publish.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 
 export interface UndoOptions {
   /** An accepted state, or the proposal that it landed. By default, the last landing. */
@@ -59,8 +59,8 @@ async function revert(project: Project, options: UndoOptions): Promise<Undone> {
   return { ...accepted, undone, reverted: true }
 }
 
-function landingNamed(project: Project, typed: string): State {
-  const named = project.states.resolve(typed)
+function landingNamed(project: Project, given: string): State {
+  const named = project.states.resolve(given)
   const state = project.states.landingOf(named.id) ?? named
   if (isLanding(state)) return state
   throw new UsageError('not_a_landing', `'${state.id}' is not something that Hop landed`, {

@@ -1,5 +1,6 @@
-// Work that nobody should wait for: reading the root for the first time, making the spare
-// workspace, and `gc`. `git hop upkeep` does it in a detached process, which may be killed at will.
+// Work that nobody should wait for: reading the root for the first time, making a spare workspace
+// for the next attempt, and `gc`. `git hop upkeep` does it in a detached process, which may be
+// killed at will.
 import { existsSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { countIndexEntries } from '../../git/index/status.js'
@@ -10,7 +11,7 @@ import { DAY_MS } from '../../system/time.js'
 import { LocalStatusReader } from '../../worktree/status/local-status.js'
 import { treeInRoot } from '../checkout/edits.js'
 import { rootWorktree, statCacheFileOf, statusOf } from '../checkout/files/worktree.js'
-import { targetBranch } from '../checkout/target-branch.js'
+import { targetBranch } from '../checkout/choose-branch.js'
 import { isLocked, tryHopLock } from '../locks.js'
 import type { Project } from '../project.js'
 import { openWorktree } from '../workspaces/pool/pooled-worktree.js'
@@ -20,8 +21,8 @@ import { rootNeedsFirstScan } from '../workspaces/provision/root-status.js'
 import { gc } from './gc.js'
 
 // In a smaller project, making a worktree is as quick as starting the process that makes a spare.
-const FEWEST_FILES_FOR_A_SPARE = 500
-const FEWEST_PACKAGES_FOR_A_SPARE = 20
+const MIN_FILES_FOR_A_SPARE = 500
+const MIN_PACKAGES_FOR_A_SPARE = 20
 const GC_EVERY_MS = DAY_MS / 4
 const LOOK_FOR_REPOSITORY_MS = 50
 
@@ -82,10 +83,10 @@ async function makeSpare(project: Project): Promise<void> {
 function needsSpare(project: Project): boolean {
   if (freeWorktrees(project, 'workspace').length > 0) return false
   const packages = pathsIn(join(project.repository.root, 'node_modules'))
-  const pays =
-    countIndexEntries(project.repository) >= FEWEST_FILES_FOR_A_SPARE ||
-    packages.length >= FEWEST_PACKAGES_FOR_A_SPARE
-  return project.config.flag('hop.spare', pays)
+  const isWorthwhile =
+    countIndexEntries(project.repository) >= MIN_FILES_FOR_A_SPARE ||
+    packages.length >= MIN_PACKAGES_FOR_A_SPARE
+  return project.config.flag('hop.spare', isWorthwhile)
 }
 
 function gcIsDue(project: Project): boolean {

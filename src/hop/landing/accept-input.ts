@@ -12,20 +12,20 @@ import type { Project } from '../project.js'
 import { newStateId } from '../proof/create-state.js'
 import type { Evidence } from '../store/evidence.js'
 import type { Input } from '../store/proof-format.js'
-import type { State, UnsavedState } from '../store/state.js'
+import type { State, UnsavedState } from '../store/state-format.js'
 import {
   acceptState,
   buildAcceptedState,
-  buildCandidate,
+  mergeAndProve,
   commitMessage,
   type Labels,
 } from './candidate.js'
 import { mirrorHead, requireNoPendingReplay } from './catch-up.js'
 import { type GateResults, type Gates, passGates } from './hooks-and-check.js'
 import { prepareRoot } from './prepare-root.js'
-import { conflictOf } from './reconciliation.js'
+import { openConflict } from './reconciliation.js'
 
-const MOST_ROUNDS = 3
+const MAX_ROUNDS = 3
 
 export interface AcceptRequest extends Gates {
   /** A full ref name. */
@@ -38,16 +38,16 @@ export interface AcceptRequest extends Gates {
 
 export interface Accepted extends GateResults {
   state: State
-  /** Absent if the root was left alone. */
+  /** How far the root caught up. Absent if it was left alone. */
   sync?: Sync
 }
 
 export async function acceptInput(project: Project, request: AcceptRequest): Promise<Accepted> {
   const { input, labels } = request
-  for (let round = 0; round < MOST_ROUNDS; round++) {
+  for (let round = 0; round < MAX_ROUNDS; round++) {
     const { head } = await withAcceptanceLock(project, () => prepareRoot(project, request))
-    const built = await buildCandidate(project, head, input)
-    if ('conflicted' in built) throw await conflictOf(project, head, request, built.conflicted)
+    const built = await mergeAndProve(project, head, input)
+    if ('conflicted' in built) throw await openConflict(project, head, request, built.conflicted)
     const { proof } = built
     const { tree } = proof
     if (request.intoRoot) await dryRunCheckout(project, request, head, tree)
@@ -62,7 +62,7 @@ export async function acceptInput(project: Project, request: AcceptRequest): Pro
     )
     if (swapped) return { ...swapped, ...checked }
   }
-  throw new RaceError('lost_race', `the accepted head moved in each of ${MOST_ROUNDS} rounds`, {
+  throw new RaceError('lost_race', `the accepted head moved in each of ${MAX_ROUNDS} rounds`, {
     next: 'run the command again',
   })
 }
@@ -82,9 +82,7 @@ async function dryRunCheckout(
   await look().catch(() => withAcceptanceLock(project, look))
 }
 
-/**
- * Makes the state the accepted head, and writes it into the root. Undefined if the head has moved.
- */
+/** Accepts the state, and writes it into the root. Undefined if the accepted head has moved. */
 async function swapHead(
   project: Project,
   request: AcceptRequest,
@@ -115,7 +113,7 @@ async function swapHead(
   })
 }
 
-/** Captured edits are in the root already. */
+/** The tree that the root's files hold now. For a capture, that includes the captured edits. */
 function treeToMoveFrom(project: Project, { input }: AcceptRequest): string {
   return input.kind === 'capture' ? input.tree : project.lineages.checkedOut()!.tree
 }

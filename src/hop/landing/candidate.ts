@@ -1,4 +1,5 @@
-// From an input to an accepted state: merge, verify, commit, and swap the head.
+// A candidate is an input merged onto the accepted head, and not accepted yet. This file merges it,
+// has it verified, writes its commit, and makes it the head.
 import type { Merged } from '../../git/diff/merge.js'
 import { mergeInProcess } from '../../git/diff/merge-in-process.js'
 import { isAncestor, writeUserCommit } from '../../git/objects/commits.js'
@@ -9,14 +10,14 @@ import { buildState, type NewState, storeState } from '../proof/create-state.js'
 import { makeProof } from '../proof/proof.js'
 import { mergeByGit, type Verified, verify, verifyCommit } from '../proof/verify.js'
 import type { Input } from '../store/proof-format.js'
-import type { Origin, State, UnsavedState } from '../store/state.js'
+import type { Origin, State, UnsavedState } from '../store/state-format.js'
 import { isUnborn } from '../store/unborn.js'
 
 /** The parts of an accepted state that describe it: whose work it is, its summary and its edges. */
 export type Labels = Pick<NewState, 'taskId' | 'attemptId' | 'agent' | 'summary' | 'edges'>
 
-/** Merges `input` onto `head`, and has the result verified. */
-export async function buildCandidate(
+/** Merges `input` onto `head`. Returns the verified proof of the result, or else the conflicts. */
+export async function mergeAndProve(
   project: Project,
   head: State,
   input: Input,
@@ -36,7 +37,7 @@ export async function buildCandidate(
   return gitsMerge.conflicts.length > 0 ? { conflicted: gitsMerge } : prove(gitsMerge.tree)
 }
 
-/** Has it verified that `tree` is what `input` makes of `head`. Throws a ProofError. */
+/** Returns a verified proof that `tree` is `head` with `input` applied. Throws a ProofError. */
 export async function proveTree(
   project: Project,
   branch: string,
@@ -91,19 +92,24 @@ export function commitMessage(id: string, { summary, agent }: Labels): string {
   return `${text || id}\n\n${trailers.join('\n')}\n`
 }
 
+/**
+ * A plain commit on the head. An input that brings new history, as a pull does, gives a
+ * fast-forward or a merge commit instead.
+ */
 async function commitFor(
   { repository, config }: Project,
   { head, proof, message }: Candidate,
 ): Promise<string> {
   const { tree } = proof
-  const { commit: other, tree: theirTree, kind } = proof.inputs[0]!
+  const input = proof.inputs[0]!
   const parents = isUnborn(head.commit) ? [] : [head.commit]
-  if (other && !(await isAncestor(repository, other, head.commit))) {
-    const mayFastForward = kind === 'remote' && tree === theirTree
-    const follows = async (): Promise<boolean> =>
-      parents.length === 0 || isAncestor(repository, head.commit, other)
-    if (mayFastForward && (await follows())) return other
-    parents.push(other)
+  if (input.commit && !(await isAncestor(repository, input.commit, head.commit))) {
+    const isFastForward =
+      input.kind === 'remote' &&
+      tree === input.tree &&
+      (isUnborn(head.commit) || (await isAncestor(repository, head.commit, input.commit)))
+    if (isFastForward) return input.commit
+    parents.push(input.commit)
   } else if (tree === head.tree) {
     // The input changes nothing, and the branch gets no empty commit.
     return head.commit

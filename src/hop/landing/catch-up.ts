@@ -15,13 +15,13 @@ import { rehearseMove, withCheckoutPlan, writeCheckout } from '../checkout/write
 import { withAcceptanceLock } from '../locks.js'
 import type { Project } from '../project.js'
 import { ACCEPTED_REF, isBehind, type Lineage } from '../store/lineage.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import { followBranch } from './user-commits.js'
 
 export interface CaughtUp {
   /** The accepted head of the branch that was asked for. */
   head: State
-  /** Concerns the branch that the root is on. */
+  /** How far the root caught up with its own branch, which may be another one. */
   sync: Sync
 }
 

@@ -1,7 +1,7 @@
-// The repository's `pre-commit` and `commit-msg` hooks, run on a candidate in its integration tree.
-//
-// A hook's file is run directly. In a linked worktree Git would give it GIT_DIR, which it does not
-// get in the user's checkout, and then a `git init` in its tests would rewrite the real repository.
+// Runs the repository's `pre-commit` and `commit-msg` hooks on a candidate, in its integration
+// worktree. A hook's file is run directly. In a linked worktree Git would give it GIT_DIR, which it
+// does not get in the user's checkout, and then a `git init` in its tests would rewrite the real
+// repository.
 import { accessSync, constants, existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { isAbsolute, join, posix, resolve } from 'node:path'
 import { stagedPaths } from '../../git/index/index-update.js'
@@ -10,7 +10,7 @@ import type { Config } from '../../git/repository/config.js'
 import { CheckFailedError } from '../../system/errors.js'
 import { pathFromText, pathText } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
-import type { Borrowed } from '../checks/borrow.js'
+import type { Borrowed } from '../checks/borrowed-worktree.js'
 import type { Project } from '../project.js'
 import type { Evidence } from '../store/evidence.js'
 import { editsIn } from '../workspaces/pool/move.js'
@@ -18,13 +18,11 @@ import { setAside } from '../workspaces/pool/trash.js'
 import { runCaptured } from '../workspaces/provision/captured-run.js'
 
 const COMMIT_HOOKS = ['pre-commit', 'commit-msg'] as const
-const MOST_OUTPUT_SHOWN = 8000
+const MAX_OUTPUT_SHOWN = 8000
 
 export interface Hook {
   name: (typeof COMMIT_HOOKS)[number]
-  /**
-   * A relative path starts at the top of the integration worktree, so the candidate's hook runs.
-   */
+  /** A relative path starts in the integration worktree, so that the candidate's hook runs. */
   file: string
 }
 
@@ -84,12 +82,18 @@ export async function runHooks(
   return readFileSync(messageFile, 'utf8')
 }
 
-function commandFor(project: Project, tree: string, { name, file }: Hook): string[] | undefined {
+function commandFor(
+  project: Project,
+  worktree: string,
+  { name, file }: Hook,
+): string[] | undefined {
   // Hooks that are set in the config are left to Git, which alone knows their order.
   if (isConfigured(project.config, name))
     return ['git', 'hook', 'run', '--ignore-missing', name, '--']
   // An untracked hook, as in `.git/hooks` or `../hooks`, exists only relative to the root.
-  const found = [tree, project.repository.root].map((top) => resolve(top, file)).find(existsSync)
+  const found = [worktree, project.repository.root]
+    .map((top) => resolve(top, file))
+    .find(existsSync)
   // As with Git, a file without a `#!` line is a shell script.
   return found && isExecutable(found) ? ['sh', '-c', '"$0" "$@"', found] : undefined
 }
@@ -102,7 +106,7 @@ function isConfigured(config: Config, name: Hook['name']): boolean {
 
 function hookFailed(evidence: Evidence): CheckFailedError {
   const { command, exitCode } = evidence
-  const [hook, output] = [command[0], evidence.output.trim().slice(-MOST_OUTPUT_SHOWN)]
+  const [hook, output] = [command[0], evidence.output.trim().slice(-MAX_OUTPUT_SHOWN)]
   return new CheckFailedError('hook_failed', `the '${hook}' hook failed\n${output}`.trimEnd(), {
     next: 'fix what it reports and try again, or skip the hooks with --no-verify',
     data: { hook, exitCode, output, evidence },

@@ -28,7 +28,7 @@ export async function pathsGainingSecrets(
   return paths
 }
 
-/** For an LFS pointer, the file that a push uploads with it. */
+/** The blob's content. For an LFS pointer, that of the file that a push uploads with it. */
 async function contentOf(repository: Repository, entry: GitEntry | undefined): Promise<string> {
   if (!entry || entry.mode === GitMode.gitlink) return ''
   const text = (await readObject(repository, 'blob', entry.oid)).toString('latin1')

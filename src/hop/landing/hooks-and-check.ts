@@ -1,10 +1,10 @@
-// What a candidate must pass: the repository's commit hooks, then the check. Both run in an
-// integration tree that holds exactly the candidate, staged on top of the accepted head.
-import { withBorrowedWorktree } from '../checks/borrow.js'
+// The gates that a candidate must pass: the repository's commit hooks, then the check. Both run in
+// an integration worktree, which holds exactly the candidate, staged on top of the accepted head.
+import { withBorrowedWorktree } from '../checks/borrowed-worktree.js'
 import { runCheck } from '../checks/run-check.js'
 import type { Project } from '../project.js'
 import type { Evidence } from '../store/evidence.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import { installedHooks, runHooks } from './commit-hooks.js'
 
 export interface Gates {
@@ -17,20 +17,18 @@ export interface Gates {
   onOutput?(text: string): void
 }
 
-/** What a command reports of the gates. */
 export interface GateResults {
   evidence?: Evidence
   evidenceReused: boolean
-  /** Remarks for the user. */
   notes?: string[]
 }
 
 export interface Passed extends GateResults {
-  /** As the commit-msg hook left it. */
+  /** The commit message, as the commit-msg hook left it. */
   message: string
 }
 
-/** Throws a CheckFailedError. */
+/** Runs the hooks and the check, unless it has passed on this tree. Throws a CheckFailedError. */
 export async function passGates(
   project: Project,
   { check, recheck, noVerify, onOutput }: Gates,

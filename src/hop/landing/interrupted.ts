@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs'
 import { indexFile } from '../../git/index/index-reader.js'
 import { draftOf } from '../../git/index/index-lock.js'
 import { selectAttempt } from '../attempts/select.js'
-import { targetBranch } from '../checkout/target-branch.js'
+import { targetBranch } from '../checkout/choose-branch.js'
 import { tryHopLock } from '../locks.js'
 import { type Project, requireWriteAccess } from '../project.js'
 import type { Attempt } from '../store/attempts.js'
@@ -35,8 +35,8 @@ export async function finishInterruptedLanding(project: Project): Promise<void> 
 }
 
 /** The attempt that a command is to change. A wrong name fails before anything is written. */
-export async function attemptToChange(project: Project, typed?: string): Promise<Attempt> {
-  const attempt = selectAttempt(project, typed)
+export async function attemptToChange(project: Project, given?: string): Promise<Attempt> {
+  const attempt = selectAttempt(project, given)
   await finishInterruptedLanding(project)
   return attempt
 }

@@ -1,4 +1,5 @@
-// A conflict becomes an attempt of its own. Landing its proposal settles whatever conflicted.
+// A reconciliation is an attempt whose job is to resolve a conflict. Landing its proposal settles
+// the input that conflicted.
 import type { Merged } from '../../git/diff/merge.js'
 import { ConflictError } from '../../system/errors.js'
 import { redact } from '../../system/secrets.js'
@@ -7,17 +8,16 @@ import { openAttempt, type Started, started } from '../attempts/start.js'
 import { withWorkspace } from '../attempts/workspace.js'
 import type { Project } from '../project.js'
 import type { Input } from '../store/proof-format.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import type { Labels } from './candidate.js'
 
-/** What is to be accepted, and how its state is to be described. */
 interface Conflicting {
   input: Input
   labels: Labels
 }
 
 /** Opens a workspace with the conflict, and returns the error that points the user to it. */
-export async function conflictOf(
+export async function openConflict(
   project: Project,
   head: State,
   conflicting: Conflicting,
@@ -64,7 +64,7 @@ async function openReconciliation(
     taskId: proposal?.taskId,
     agent: proposal?.agent,
     edges: source ? [{ type: 'reconciles', target: source.id }] : [],
-    // The conflict may be in the very lock file that `hop.setup` installs from.
+    // The conflict may be in the very lockfile that `hop.setup` installs from.
     setupMayFail: true,
     inTransaction({ attemptId }) {
       if (proposal?.attemptId) project.prompts.moveSessions(proposal.attemptId, attemptId!)

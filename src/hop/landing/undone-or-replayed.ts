@@ -1,7 +1,7 @@
 // What has become of a landing since it was accepted.
 import { isAncestor } from '../../git/objects/commits.js'
 import type { Project } from '../project.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 
 /** The state itself, or its newest replay if it was replayed over commits of the user's. */
 export function latestReplay(project: Project, state: State): State {

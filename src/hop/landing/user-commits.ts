@@ -1,22 +1,21 @@
-// The user's own commits. A branch's tip is adopted as it is, whatever was done to get there; the
-// accepted states that the branch had not received are then replayed on it, one by one. A merge
-// would do in one step, but would bring back the commits that an amend or a reset dropped.
-//
-// All of this needs the acceptance lock.
+// Imports the user's own commits. A branch's tip is adopted as it is, whatever was done to get
+// there. Each accepted state that the branch had not received is then replayed: its change is made
+// again on that tip, as a new accepted state. A merge would do in one step, but would bring back
+// the commits that an amend or a reset dropped. All of this needs the acceptance lock.
 import { isAncestor, readCommit } from '../../git/objects/commits.js'
 import { hasObject } from '../../git/objects/objects.js'
 import type { Repository } from '../../git/repository/repository.js'
-import { unknownBranch } from '../checkout/target-branch.js'
+import { unknownBranch } from '../checkout/choose-branch.js'
 import type { Project } from '../project.js'
 import { buildState, newStateId } from '../proof/create-state.js'
 import type { Lineage } from '../store/lineage.js'
 import type { Input } from '../store/proof-format.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import { branchTip, isUnborn, writeUnborn } from '../store/unborn.js'
 import {
   acceptState,
   buildAcceptedState,
-  buildCandidate,
+  mergeAndProve,
   commitMessage,
   type Labels,
   proveTree,
@@ -82,6 +81,7 @@ function noteOnBranch(project: Project, states: State[], { onBranch }: Lineage):
   })
 }
 
+/** Makes `tip` the accepted head, and queues the `pending` states to be replayed on it. */
 async function adopt(
   project: Project,
   branch: string,
@@ -110,7 +110,7 @@ async function replayPending(project: Project, branch: string): Promise<void> {
   for (const pending of project.replays.pendingOn(branch)) {
     const { head } = project.lineages.get(branch)!
     const { input, labels } = replayOf(project, pending)
-    const built = await buildCandidate(project, head, input)
+    const built = await mergeAndProve(project, head, input)
     if ('conflicted' in built) return
     const id = newStateId('accepted')
     const message = (await messageOf(project.repository, pending, id)) ?? commitMessage(id, labels)

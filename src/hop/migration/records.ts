@@ -29,7 +29,7 @@ const OLD_RECORDS = [
   'locks',
 ]
 
-/** Git checks out no path with `.git` in it, so a repository cannot ship a folder that passes. */
+/** Tests for the decoy, which no repository can ship, since Git checks out no `.git` path. */
 export function hasRecordsInCheckout({ root }: Location): boolean {
   return existsSync(`${root}/.hop/.git/HEAD`) && lstatSync(`${root}/.hop`).isDirectory()
 }
@@ -53,7 +53,7 @@ export async function moveRecords(repository: Repository): Promise<void> {
   })
 }
 
-/** It is copied and not renamed, since an idle server of the old release may have it open. */
+/** Copies rather than renames, since an idle server of the old release may have hop.db open. */
 async function copyDatabase(old: string, folder: string): Promise<void> {
   // In the new format, the old release refuses it. A damaged one is copied for `doctor` to report.
   await upgradeHopDatabase(`${old}/hop.db`).catch((error: unknown) => {

@@ -11,8 +11,8 @@ import { removeAll } from '../checkout/files/folders.js'
 import { tryHopLock } from '../locks.js'
 import { isReadOnly, ownerFile, type Project } from '../project.js'
 import type { PooledWorktree } from '../store/worktrees.js'
-import { ensureHome, homeFor } from '../workspaces/pool/home.js'
-import { belongsToAnother, relink } from '../workspaces/pool/ownership.js'
+import { ensureHome, homeFor } from '../workspaces/pool/home-folder.js'
+import { belongsToAnotherClone, relink } from '../workspaces/pool/ownership.js'
 import {
   FOLDERS,
   gitDirOf,
@@ -58,7 +58,7 @@ async function moveOut(project: Project, row: PooledWorktree): Promise<void> {
 
   const home = ensureHome(project, row.kind)!
   const to = pathOf(project, { ...row, home })
-  if (isTakenByAnother(project, row, home)) return
+  if (isTakenByAnotherClone(project, row, home)) return
 
   const lock = (openWorktree(project, row) || existsSync(to)) && tryHopLock(project, row.attemptId)
   if (!lock) return
@@ -84,11 +84,11 @@ async function moveOut(project: Project, row: PooledWorktree): Promise<void> {
  * Whether the worktree's new place holds another clone's, as when this one is a restored backup. A
  * move that was cut short looks different: it claims the new place only once the old one is gone.
  */
-function isTakenByAnother(project: Project, row: PooledWorktree, home: string): boolean {
+function isTakenByAnotherClone(project: Project, row: PooledWorktree, home: string): boolean {
   const moved = { ...row, home }
   if (!existsSync(pathOf(project, moved))) return false
   const wasMovedBefore = existsSync(pathOf(project, row)) && existsSync(ownerFile(home, row.name))
-  return wasMovedBefore || belongsToAnother(project, moved)
+  return wasMovedBefore || belongsToAnotherClone(project, moved)
 }
 
 function moveTrash(project: Project): void {

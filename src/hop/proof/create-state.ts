@@ -1,5 +1,6 @@
 // A state is made in the order in which a crash does no harm: its objects are made durable, then
-// pinned, and only then does hop.db name them. At worst a pin is left that names no state.
+// pinned (given a ref, so that Git keeps them), and only then does hop.db name them. At worst a pin
+// is left that names no state.
 import { writePrivateCommit } from '../../git/objects/commits.js'
 import { syncObjects } from '../../git/objects/objects.js'
 import { compareTrees } from '../../git/objects/trees.js'
@@ -17,7 +18,7 @@ import {
   type StateKind,
   stateRef,
   type UnsavedState,
-} from '../store/state.js'
+} from '../store/state-format.js'
 import { makeProof } from './proof.js'
 import type { Verified } from './verify.js'
 

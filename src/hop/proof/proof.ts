@@ -1,4 +1,4 @@
-// The authorization proof: what a state changed, and on whose authority.
+// A proof records the paths that a state changed (its manifest), and the input that allowed that.
 import type { GitChange, GitEntry } from '../../git/objects/entry.js'
 import { ProofError } from '../../system/errors.js'
 import { pathText } from '../../system/tree-path.js'

@@ -8,9 +8,9 @@ import type { Repository } from '../../git/repository/repository.js'
 import { pathText } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
 import { type Input, type Proof, PROOF_VERSION } from '../store/proof-format.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import { isUnborn } from '../store/unborn.js'
-import { requireAuthority } from './authority.js'
+import { requireAuthority } from './verify-input.js'
 import { disproved, manifestOf } from './proof.js'
 
 /** Only the verifier makes these, and an accepted state cannot be built without one. */

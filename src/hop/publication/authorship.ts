@@ -1,6 +1,6 @@
 // Who put a commit on the branch.
 import type { Project } from '../project.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 
 /** `landed`: Hop made it from a proposal, an undo or a pull. */
 export type Authorship = 'landed' | 'captured' | 'own'
@@ -12,9 +12,7 @@ export function authorshipOf(project: Project, commit: string): Authorship {
   return branched ? sourceOf(project, branched) : 'own'
 }
 
-/**
- * Whether Hop wrote the state's commit. An import or a fast-forward takes someone else's as it is.
- */
+/** Whether Hop wrote the state's commit, which it does not for an import or a fast-forward. */
 function madeItsCommit(project: Project, { id, origin, commit }: State): boolean {
   if (!origin || origin === 'initial') return false
   return project.states.proofOf(id)?.inputs[0]?.commit !== commit

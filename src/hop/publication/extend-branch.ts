@@ -10,9 +10,9 @@ import { stopIfCancelled } from '../../system/command-scope.js'
 import { CommandError, RefusedError } from '../../system/errors.js'
 import type { GateResults, Gates } from '../landing/hooks-and-check.js'
 import type { Project } from '../project.js'
-import type { Replayed } from '../store/branched.js'
-import type { State } from '../store/state.js'
-import { replay, statesOfTask } from './replay.js'
+import type { PickedState } from '../store/task-branches.js'
+import type { State } from '../store/state-format.js'
+import { cherryPick, statesOfTask } from './cherry-pick.js'
 
 export interface Extended extends GateResults {
   /** The branch's tip. */
@@ -31,12 +31,12 @@ export async function extendBranch(
   const { repository } = project
   const from = readRef(repository, ref)
   const earlier = from ? await heldBy(project, ref, from, named) : []
-  const added: Replayed[] = []
-  let last: Awaited<ReturnType<typeof replay>> | undefined
+  const added: PickedState[] = []
+  let last: Awaited<ReturnType<typeof cherryPick>> | undefined
   for (const state of statesOfTask(project, named)) {
     if (earlier.some((each) => each.state.id === state.id)) continue
     const onto = last?.commit ?? from ?? start
-    last = await replay(project, state, { onto, earlier: [...earlier, ...added], gates })
+    last = await cherryPick(project, state, { onto, earlier: [...earlier, ...added], gates })
     if (last.commit !== onto) added.push({ state, commit: last.commit })
   }
   const commit = last?.commit ?? from ?? start
@@ -61,14 +61,14 @@ async function heldBy(
   ref: string,
   tip: string,
   named: State,
-): Promise<Replayed[]> {
+): Promise<PickedState[]> {
   const { repository } = project
-  const held: Replayed[] = []
-  for (const replayed of project.taskBranches.replayedOn(ref)) {
-    const { state, commit } = replayed
+  const held: PickedState[] = []
+  for (const picked of project.taskBranches.pickedOn(ref)) {
+    const { state, commit } = picked
     if ((state.taskId ?? state.id) !== (named.taskId ?? named.id)) continue
     if ((await hasObject(repository, commit)) && (await isAncestor(repository, commit, tip))) {
-      held.push(replayed)
+      held.push(picked)
     }
   }
   if (held.length > 0) return held

@@ -2,8 +2,8 @@
 import { isInsidePush } from '../../git/remotes/remote.js'
 import type { Project } from '../project.js'
 import type { Publication } from '../store/publications.js'
-import type { State } from '../store/state.js'
-import { send, withNetworkLock } from './send.js'
+import type { State } from '../store/state-format.js'
+import { pushUnlessHeld, withNetworkLock } from './push-commit.js'
 import { isOnBranch, outgoingOf, publicationOf, storePublication } from './status.js'
 import { publicationFor } from './verdict.js'
 
@@ -51,13 +51,13 @@ export async function publish(
   return withNetworkLock(project, async () => {
     // The head may have moved during the wait. One push then serves all the landings that waited.
     const newest = await outgoingOf(project, branch)
-    // If a later landing has not reached the branch yet, ours is pushed alone, if it is still
-    // there.
+    // While a later landing has yet to reach the branch, ours is pushed alone, unless it was
+    // dropped.
     const outgoing = 'status' in newest ? first : newest
     if ('status' in newest && !(await isOnBranch(project.repository, first))) {
       return storePublication(project, branch, newest)
     }
-    const publication = publicationFor(outgoing, await send(project, outgoing, initiator))
+    const publication = publicationFor(outgoing, await pushUnlessHeld(project, outgoing, initiator))
     return storePublication(project, branch, publication, outgoing)
   })
 }

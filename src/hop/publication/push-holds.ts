@@ -6,7 +6,7 @@ import type { Config } from '../../git/repository/config.js'
 import { quoteList } from '../../system/wording.js'
 import type { Project } from '../project.js'
 import type { PushVerdict } from '../store/publications.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import { type Authorship, authorshipOf } from './authorship.js'
 import type { Outgoing } from './verdict.js'
 
@@ -45,8 +45,9 @@ export function commitHolds(project: Project, commitsBy: Record<Authorship, stri
 }
 
 /**
- * Among `commits`, newest first: a replay of a checked landing, with no pass at or after it. Replays
- * run no check, since the commands that make them must not wait.
+ * Finds a replay of a checked landing, such that no check has passed on it or on a later commit.
+ * `commits` are newest first. Replays run no check, since the commands that make them must not
+ * wait.
  */
 function uncheckedReplay(project: Project, commits: readonly string[]): State | undefined {
   for (const commit of commits) {
@@ -87,7 +88,7 @@ export function settingHolds(config: Config, { branch, upstream, start }: Outgoi
 }
 
 /** The verdict for these holds. Its message names all of them, since one push releases them all. */
-export function held({ push, upstream }: Outgoing, holds: Hold[]): PushVerdict | undefined {
+export function heldVerdict({ push, upstream }: Outgoing, holds: Hold[]): PushVerdict | undefined {
   const reason = holds[0]?.[0]
   if (!reason) return undefined
   const next =

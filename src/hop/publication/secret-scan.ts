@@ -9,7 +9,7 @@ import { pathText } from '../../system/tree-path.js'
 import { pathsGainingSecrets } from '../landing/gained-secrets.js'
 import type { Project } from '../project.js'
 
-/** Scans those that have not been scanned. Returns whether that found anything. */
+/** Scans the commits that have not been scanned. Returns whether any of them adds a credential. */
 export async function scanCommits(project: Project, commits: readonly string[]): Promise<boolean> {
   const scanned = new Map<string, string[]>()
   for (const commit of commits) {

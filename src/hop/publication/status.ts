@@ -9,12 +9,12 @@ import type { Project } from '../project.js'
 import { isBehind } from '../store/lineage.js'
 import type { Publication } from '../store/publications.js'
 import { isUnborn, unbornCommit } from '../store/unborn.js'
-import { judgeOffline } from './send.js'
+import { judgeOffline } from './push-commit.js'
 import { CURRENT, failed, type Outgoing, publicationFor } from './verdict.js'
 
 const PUSH = 'git hop push'
 
-/** The stored outcome while it still applies; else what can be told from here. Writes nothing. */
+/** The last push's outcome if it still applies, or else what the refs show. Writes nothing. */
 export async function publicationOf(project: Project, branch: string): Promise<Publication> {
   const outgoing = await outgoingOf(project, branch, { asAdopted: true })
   if ('status' in outgoing) return outgoing
@@ -93,7 +93,7 @@ export function storePublication(
   return publication
 }
 
-/** A new landing, a fetch or a push by hand each make a stored outcome stale. */
+/** What a stored outcome depends on. A new landing, a fetch or a push by hand each change it. */
 function situationOf(repository: Repository, { commit, upstream }: Outgoing): string {
   return [commit, upstream.name, readRef(repository, upstream.tracking)].join(' ')
 }

@@ -13,10 +13,10 @@ import { shellWord } from '../../system/shell-word.js'
 import type { GateResults, Gates } from '../landing/hooks-and-check.js'
 import { withHopLock } from '../locks.js'
 import type { Project } from '../project.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import { extendBranch } from './extend-branch.js'
 import type { Published } from './publish.js'
-import { send, withNetworkLock } from './send.js'
+import { pushUnlessHeld, withNetworkLock } from './push-commit.js'
 import { storePublication } from './status.js'
 import { fetchUpstream, requireUpstream } from './upstream.js'
 import { type Outgoing, publicationFor } from './verdict.js'
@@ -32,7 +32,7 @@ export interface TaskBranch {
 }
 
 export interface Branched extends GateResults, Partial<Published> {
-  /** What named the task. */
+  /** The state by which the user named the task. */
   state: State
   branch: TaskBranch
 }
@@ -72,16 +72,16 @@ export async function branchOff(project: Project, request: BranchRequest): Promi
   if (!initiator) return { state, branch, ...checked }
 
   const remote = pushRemoteOf(project.config, ref) ?? upstream.remote
-  const [typedName, typedRemote] = [name, withoutCredentials(remote)].map(shellWord)
+  const [quotedName, quotedRemote] = [name, withoutCredentials(remote)].map(shellWord)
   const outgoing: Outgoing = {
     branch: ref,
     commit,
     upstream: branchAt(remote, ref),
     start: tip,
-    push: `git hop branch ${typedName} ${state.id} --push`,
-    pull: `git switch ${typedName} && git pull --no-rebase ${typedRemote} ${typedName} && git switch -`,
+    push: `git hop branch ${quotedName} ${state.id} --push`,
+    pull: `git switch ${quotedName} && git pull --no-rebase ${quotedRemote} ${quotedName} && git switch -`,
   }
-  const verdict = await withNetworkLock(project, () => send(project, outgoing, initiator))
+  const verdict = await withNetworkLock(project, () => pushUnlessHeld(project, outgoing, initiator))
   const publication = storePublication(project, ref, publicationFor(outgoing, verdict))
   return { state, branch, ...checked, publication }
 }

@@ -2,7 +2,7 @@ import { fetchTip } from '../../git/remotes/remote.js'
 import { type Upstream, upstreamOf } from '../../git/remotes/upstream.js'
 import { CommandError } from '../../system/errors.js'
 import type { Project } from '../project.js'
-import { withNetworkLock } from './send.js'
+import { withNetworkLock } from './push-commit.js'
 import { notConfigured } from './status.js'
 
 export async function requireUpstream(project: Project, branch: string): Promise<Upstream> {

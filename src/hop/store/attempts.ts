@@ -1,6 +1,6 @@
-// The rows of `attempts`. Each is changed only under its own lock.
+// The rows of `attempts`. An attempt is one try at a task, and is changed only under its own lock.
 import type { Database } from '../../system/sqlite.js'
-import type { State } from './state.js'
+import type { State } from './state-format.js'
 
 export type AttemptStatus = 'open' | 'parked' | 'completed' | 'cancelled' | 'failed'
 
@@ -60,12 +60,11 @@ export class Attempts {
     return this.select('ORDER BY rowid DESC LIMIT 1')[0]
   }
 
-  /** The open and parked attempts. */
   unfinished(): Attempt[] {
     return this.select(`WHERE ${UNFINISHED}`)
   }
 
-  /** These include finished attempts whose workspace holds work that has not landed. */
+  /** The attempts that hold a workspace, which a finished one does if its work has not landed. */
   withWorkspace(): Attempt[] {
     return this.select('WHERE id IN (SELECT attempt_id FROM trees)')
   }

@@ -10,7 +10,7 @@ export interface AuditEvent {
 export class Audit {
   constructor(private readonly database: Database) {}
 
-  /** Adds an audit event. Call it in the transaction that does the deed; `detail` holds no prompt. */
+  /** Adds an event, in the transaction that makes the change. `detail` must hold no prompt. */
   add(event: string, subject: string | null, detail: object = {}): void {
     this.database.run(
       'INSERT INTO audit (at, event, subject, detail) VALUES (?, ?, ?, ?)',

@@ -1,9 +1,10 @@
+// Evidence is the stored result of a check or a failed hook. It holds for exactly one tree.
 import { digest } from '../../system/digest.js'
 import { newId } from '../../system/ids.js'
 import { redact } from '../../system/secrets.js'
 import type { Database } from '../../system/sqlite.js'
 import type { Audit } from './audit.js'
-import type { State } from './state.js'
+import type { State } from './state-format.js'
 
 /** How one run of a user's command went. */
 export interface CommandRun {
@@ -15,7 +16,6 @@ export interface CommandRun {
   durationMs: number
 }
 
-/** What a command did on exactly one tree. */
 export interface Evidence extends CommandRun {
   id: string
   stateId: string | null
@@ -33,7 +33,7 @@ export interface NewEvidence extends CommandRun {
   doubts?: readonly string[]
 }
 
-const MOST_RUNS = 20
+const MAX_RUNS = 20
 
 type Row = Omit<Evidence, 'command' | 'timedOut'> & { command: string; timedOut: number }
 
@@ -62,13 +62,13 @@ export class EvidenceLog {
   /** The last runs that were made for a state, on its tree, or on `otherTree`. Newest first. */
   lastRunsFor({ id, tree }: State, otherTree: string): Evidence[] {
     // The plus keeps SQLite from walking the whole table in order.
-    const clauses = `WHERE tree IN (?, ?) OR state_id = ? ORDER BY +seq DESC LIMIT ${MOST_RUNS}`
+    const clauses = `WHERE tree IN (?, ?) OR state_id = ? ORDER BY +seq DESC LIMIT ${MAX_RUNS}`
     return this.select(clauses, tree, otherTree, id)
   }
 
-  /** Newest first. */
+  /** The last runs that were made for any state of the attempt, newest first. */
   lastRunsOfAttempt(attemptId: string): Evidence[] {
-    const clauses = `WHERE attempt_id = ? ORDER BY seq DESC LIMIT ${MOST_RUNS}`
+    const clauses = `WHERE attempt_id = ? ORDER BY seq DESC LIMIT ${MAX_RUNS}`
     return this.select(clauses, attemptId)
   }
 
@@ -86,10 +86,11 @@ export class EvidenceLog {
     return this.database.get(sql, tree) !== undefined
   }
 
-  /** `output` must be capped and redacted already. */
+  /** Stores a run, whose `output` must be capped and redacted already. */
   async add(run: NewEvidence): Promise<Evidence> {
     const { argv, doubts = [], timedOut, ...columns } = run
     const { stateId, tree, exitCode } = run
+    // Doubts change the digest, so that `findPassing` never finds this run.
     const digest = commandDigest([...argv, ...doubts])
     const id = newId('E_')
     const command = JSON.stringify(await Promise.all(argv.map((word) => redact(word))))

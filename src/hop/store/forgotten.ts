@@ -1,8 +1,8 @@
-// The states of cancelled and failed attempts whose content Git may have dropped.
+// A forgotten state keeps its record, but `gc --forget` has let Git drop its content.
 import { CommandError } from '../../system/errors.js'
 import type { Database } from '../../system/sqlite.js'
 import type { Audit } from './audit.js'
-import type { State } from './state.js'
+import type { State } from './state-format.js'
 import type { States } from './states.js'
 
 export class ForgottenStates {

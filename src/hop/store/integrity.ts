@@ -2,7 +2,6 @@ import { type HopStore, SCHEMA } from './open.js'
 
 const TRIGGER = /CREATE TRIGGER (\w+)[^]*?; END/g
 
-/** What SQLite finds wrong with hop.db. */
 export function findDamage({ database }: HopStore): string[] {
   const pages = database
     .all<{ integrity_check: string }>('PRAGMA integrity_check(3)')

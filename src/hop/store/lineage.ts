@@ -1,8 +1,8 @@
-// Each branch's line of accepted states, and which of them is checked out in the root. Changes to
-// these need the acceptance lock.
+// A lineage is a branch's line of accepted states. This also records which accepted state is
+// checked out in the root. Changes to either need the acceptance lock.
 import { RaceError } from '../../system/errors.js'
 import type { Database } from '../../system/sqlite.js'
-import type { State } from './state.js'
+import type { State } from './state-format.js'
 import type { States } from './states.js'
 
 export const ACCEPTED_REF = 'refs/hop/accepted'

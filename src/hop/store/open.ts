@@ -2,11 +2,11 @@ import { chmodSync, statSync } from 'node:fs'
 import { Database } from '../../system/sqlite.js'
 import { Attempts } from './attempts.js'
 import { Audit } from './audit.js'
-import { TaskBranches } from './branched.js'
+import { TaskBranches } from './task-branches.js'
 import { EvidenceLog } from './evidence.js'
 import { ForgottenStates } from './forgotten.js'
 import { Lineages } from './lineage.js'
-import { PendingWork } from './pending.js'
+import { PendingWork } from './pending-work.js'
 import { PendingReplays } from './pending-replays.js'
 import { Prompts } from './prompts.js'
 import { Publications } from './publications.js'
@@ -79,7 +79,6 @@ function unprotectSideFiles(file: string): void {
   }
 }
 
-/** Takes a hop.db to the newest format, and closes it. */
 export async function upgradeHopDatabase(file: string): Promise<void> {
   ;(await Database.open(file, MIGRATIONS)).close()
 }

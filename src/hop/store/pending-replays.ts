@@ -1,7 +1,7 @@
 // When the user commits to a branch that does not hold every accepted state yet, those states must
 // be replayed on its new tip. They wait in the table `owed` until that is done, or they are undone.
 import type { Database } from '../../system/sqlite.js'
-import type { Edge, State } from './state.js'
+import type { Edge, State } from './state-format.js'
 import type { States } from './states.js'
 
 export class PendingReplays {
@@ -10,7 +10,7 @@ export class PendingReplays {
     private readonly states: States,
   ) {}
 
-  /** Oldest first. */
+  /** The states that wait to be replayed on the branch, oldest first. */
   pendingOn(branch: string): State[] {
     const clauses =
       'JOIN owed ON owed.state_id = states.id WHERE owed.branch = ? ORDER BY owed.rowid'

@@ -1,6 +1,6 @@
 // What agents were asked, and which attempt each agent's session is in.
 import type { Database } from '../../system/sqlite.js'
-import type { State } from './state.js'
+import type { State } from './state-format.js'
 import type { States } from './states.js'
 
 export interface Prompt {

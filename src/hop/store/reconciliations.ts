@@ -1,9 +1,7 @@
 import type { Database } from '../../system/sqlite.js'
-import type { Edge } from './state.js'
+import type { Edge } from './state-format.js'
 
-/**
- * What a reconciliation resolves. Its accepted state inherits this from the input that conflicted.
- */
+/** What a reconciliation's accepted state inherits from the input that conflicted. */
 export interface ResolvedConflict {
   edges: readonly Edge[]
   /** A remote commit, which becomes its second parent. */
@@ -13,9 +11,7 @@ export interface ResolvedConflict {
 export class Reconciliations {
   constructor(private readonly database: Database) {}
 
-  /**
-   * Makes an attempt a reconciliation: its proposals may hold no markers, and need a passing check.
-   */
+  /** Makes an attempt a reconciliation: its proposals must be free of markers, and pass a check. */
   add(attemptId: string, conflict: ResolvedConflict): void {
     const sql = 'INSERT OR IGNORE INTO reconciliations VALUES (?, ?)'
     this.database.run(sql, attemptId, JSON.stringify(conflict))

@@ -10,7 +10,7 @@ export class SecretScans {
     return row && (JSON.parse(row.places) as string[])
   }
 
-  /** Takes the places by commit. If a power cut undoes this, those commits are scanned again. */
+  /** Stores each commit's findings. If a power cut undoes this, those commits are scanned again. */
   add(findings: Map<string, string[]>): void {
     this.database.unsyncedTransaction(() => {
       for (const [commit, places] of findings) {

@@ -1,3 +1,4 @@
+// The queries for states, with their edges and proofs.
 import { CommandError, requireFormat, UsageError } from '../../system/errors.js'
 import type { Database } from '../../system/sqlite.js'
 import { quoteList } from '../../system/wording.js'
@@ -10,7 +11,7 @@ import {
   PREFIXES,
   type State,
   type UnsavedState,
-} from './state.js'
+} from './state-format.js'
 
 const COLUMNS = `states.id, states.kind, states.tree, states.commit_id AS "commit",
   states.base_id AS baseId, states.task_id AS taskId, states.attempt_id AS attemptId, states.agent,
@@ -22,9 +23,9 @@ export interface StateFilter {
   acceptedOn?: string
 }
 
-export function ambiguousId(typed: string, matches: readonly { id: string }[]): UsageError {
+export function ambiguousId(given: string, matches: readonly { id: string }[]): UsageError {
   const ids = matches.map(({ id }) => id)
-  return new UsageError('ambiguous_id', `'${typed}' could be ${quoteList(ids)}`, {
+  return new UsageError('ambiguous_id', `'${given}' could be ${quoteList(ids)}`, {
     next: 'give more of the id',
   })
 }
@@ -60,7 +61,7 @@ export class States {
     return this.database.get<{ count: number }>('SELECT count(*) AS count FROM states')!.count
   }
 
-  /** Newest first. A negative `limit` is none. */
+  /** The newest states that pass the filter, newest first. A negative `limit` means all. */
   newest(limit: number, { taskId, acceptedOn }: StateFilter): State[] {
     const newest = 'ORDER BY seq DESC LIMIT ?'
     if (taskId) return this.select(`WHERE task_id = ? ${newest}`, taskId, limit)
@@ -72,18 +73,18 @@ export class States {
     return this.select("WHERE kind = 'accepted' LIMIT 1").length > 0
   }
 
-  /** Later states share a commit when they change nothing, or adopt it on another branch. */
+  /** The oldest state with this commit. Later ones changed nothing, or are on another branch. */
   firstWithCommit(commit: string): State | undefined {
     return this.select('WHERE commit_id = ? ORDER BY seq LIMIT 1', commit)[0]
   }
 
-  /** Newest first. */
+  /** The attempt's proposals, newest first. */
   proposalsOf(attemptId: string | null): State[] {
     const clauses = "WHERE attempt_id = ? AND kind = 'proposal' ORDER BY seq DESC"
     return this.select(clauses, attemptId)
   }
 
-  /** Call it in a transaction. The schema wants a state's proof and edges before the state. */
+  /** Stores a state in the caller's transaction. The schema wants its proof and edges first. */
   insert({ state, edges, proof }: UnsavedState): void {
     if (proof)
       this.database.run('INSERT INTO proofs VALUES (?, ?)', state.id, JSON.stringify(proof))
@@ -101,15 +102,15 @@ export class States {
   }
 
   /** The state that a user means by any unique start of its id, with or without the letter. */
-  resolve(typed: string): State {
-    const [, letter, digits] = /^([a-z]_)?([0-9a-f]*)$/.exec(typed.toLowerCase()) ?? []
-    if (!letter && !digits) throw unknownState(typed)
+  resolve(given: string): State {
+    const [, letter, digits] = /^([a-z]_)?([0-9a-f]*)$/.exec(given.toLowerCase()) ?? []
+    if (!letter && !digits) throw unknownState(given)
     const prefixes = letter ? [letter.toUpperCase()] : Object.values(PREFIXES)
     const matches = prefixes.flatMap((prefix) =>
       this.select('WHERE id >= ? AND id < ? LIMIT 5', prefix + digits, `${prefix}${digits}~`),
     )
-    if (matches.length <= 1) return matches[0] ?? this.get(typed)
-    throw ambiguousId(typed, matches)
+    if (matches.length <= 1) return matches[0] ?? this.get(given)
+    throw ambiguousId(given, matches)
   }
 
   proofOf(id: string): Proof | undefined {
@@ -196,8 +197,8 @@ export class States {
   }
 }
 
-function unknownState(typed: string): CommandError {
-  return new CommandError('unknown_state', `there is no state '${typed}'`, {
+function unknownState(given: string): CommandError {
+  return new CommandError('unknown_state', `there is no state '${given}'`, {
     next: "see 'git hop history' and 'git hop board' for the ids",
   })
 }

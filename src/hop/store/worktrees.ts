@@ -1,4 +1,4 @@
-// The rows of `trees`: the pool of Hop's own worktrees.
+// The pool of Hop's own worktrees, which is the table `trees`.
 import type { Database } from '../../system/sqlite.js'
 import type { TreePath } from '../../system/tree-path.js'
 
@@ -62,7 +62,7 @@ export class Worktrees {
     return this.select('WHERE name = ?', name)[0]
   }
 
-  /** The most recently used first. */
+  /** Every worktree, the most recently used first. */
   all(): PooledWorktree[] {
     return this.select('ORDER BY used_at DESC')
   }

@@ -31,7 +31,7 @@ export interface AttemptSummary {
   problem: string | null
   evidence: Check[]
   verdict: Verdict | null
-  /** Where landing it now would conflict. The kind `markers` is a reconciliation's own. */
+  /** Where landing it now would conflict. The kind `markers` is an unresolved reconciliation. */
   conflicts: NamedConflict[]
   /** What it would be merged onto, and the result unless that conflicts or it has landed. */
   ontoTree: string

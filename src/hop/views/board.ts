@@ -8,7 +8,7 @@ export interface Overlap {
   attemptId: string
   /** The paths that both change. */
   paths: string[]
-  /** It is a try at the same task, so only one of the two is meant to land. */
+  /** Both attempts are at the same task, so only one of the two is meant to land. */
   rival: boolean
   /**
    * Where the second to land would conflict. Null for a rival, and while either conflicts with what

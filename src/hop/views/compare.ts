@@ -8,8 +8,8 @@ import { currentAttempt } from './select.js'
 
 export interface CompareOptions {
   /**
-   * Attempts, or states of them. One stands for all the attempts at its task; none, for those at
-   * the current attempt's task, or else at the newest.
+   * Attempts, or states of them. Naming only one compares all the attempts at its task. By default,
+   * the task is that of the current attempt, or else of the newest.
    */
   states?: readonly string[]
 }
@@ -41,8 +41,8 @@ export async function compare(project: Project, options: CompareOptions = {}): P
   }
 }
 
-function selectRivals(project: Project, typed: readonly string[]): Attempt[] {
-  const named = typed.map((each) => selectAttempt(project, each))
+function selectRivals(project: Project, given: readonly string[]): Attempt[] {
+  const named = given.map((each) => selectAttempt(project, each))
   if (named.length > 1) return [...new Map(named.map((each) => [each.id, each])).values()]
   const one = named[0] ?? currentAttempt(project) ?? project.attempts.newest()
   if (one) return project.attempts.all(one.taskId)

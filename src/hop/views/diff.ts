@@ -10,7 +10,7 @@ import { baseTreeOf, callersWorktree } from './select.js'
 export interface DiffOptions {
   /** A state, or an attempt for its workspace as it is now. By default, the current attempt. */
   state?: string
-  /** Compares `state` with this one. Without it, with the accepted state that it builds on. */
+  /** The state to compare `state` with. Without it, `state` is compared with its base. */
   to?: string
   paths?: readonly string[]
   /** Leaves the patch empty. */
@@ -34,7 +34,7 @@ export function asText(exact: Diff<Buffer>): Diff {
   return { ...exact, patch: exact.patch.toString() }
 }
 
-/** With the patch as bytes, since files need not be UTF-8. */
+/** As `diff`, with the patch as bytes, since files need not be UTF-8. */
 export async function exactDiff(
   project: Project,
   options: DiffOptions = {},
@@ -42,7 +42,7 @@ export async function exactDiff(
   const { repository, caller } = project
   const { state, to, stat, binary = true } = options
   const paths = (options.paths ?? []).map(
-    (typed) => pathText(treePathOf(callersWorktree(project).root, caller.cwd, typed)) || '.',
+    (given) => pathText(treePathOf(callersWorktree(project).root, caller.cwd, given)) || '.',
   )
   const first = await sideOf(project, state)
   const [fromTree, toTree] =
@@ -54,11 +54,11 @@ export async function exactDiff(
   return { fromTree, toTree, files: files!, patch }
 }
 
-async function sideOf(project: Project, typed?: string): Promise<{ base: string; tree: string }> {
-  const state = stateNamed(project, typed)
+async function sideOf(project: Project, given?: string): Promise<{ base: string; tree: string }> {
+  const state = stateNamed(project, given)
   if (state)
     return { base: baseTreeOf(project, state), tree: project.forgotten.requireContent(state).tree }
-  const attempt = selectAttempt(project, typed)
+  const attempt = selectAttempt(project, given)
   project.forgotten.requireContent(project.states.get(attempt.headId))
   const { tree, problem } = await liveTree(project, attempt)
   if (!problem) return { base: project.states.get(attempt.baseId).tree, tree }

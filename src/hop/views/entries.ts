@@ -1,7 +1,7 @@
 // States as lists show them.
 import { UsageError } from '../../system/errors.js'
 import type { Project } from '../project.js'
-import type { Edge, State } from '../store/state.js'
+import type { Edge, State } from '../store/state-format.js'
 import type { StateFilter } from '../store/states.js'
 import { evidenceOf, type Verdict, verdictOf } from './evidence.js'
 import { firstLine, promptLine } from './prompts.js'

@@ -1,6 +1,6 @@
 import type { Project } from '../project.js'
 import type { Evidence } from '../store/evidence.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 
 export type Verdict = 'passed' | 'failed'
 
@@ -30,7 +30,7 @@ export function evidenceOfAttempt(project: Project, attemptId: string, tree: str
   })
 }
 
-/** A command's last run counts, and one failing command fails all. */
+/** Only each command's last run counts. The verdict is `failed` if any of those failed. */
 export function verdictOf(checks: readonly Check[]): Verdict | null {
   const counted = lastOfEach(checks.filter(({ on }) => on !== 'earlier'))
   if (counted.length === 0) return null

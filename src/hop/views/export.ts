@@ -3,7 +3,7 @@ import type { Attempt } from '../store/attempts.js'
 import type { AuditEvent } from '../store/audit.js'
 import type { Evidence } from '../store/evidence.js'
 import type { Proof } from '../store/proof-format.js'
-import type { Edge, State } from '../store/state.js'
+import type { Edge, State } from '../store/state-format.js'
 import { selectTask } from './select.js'
 
 const EXPORT_VERSION = 1

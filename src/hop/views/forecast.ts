@@ -15,7 +15,7 @@ import { ancestorsOf, parentOf, type TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
 import { branchTip, isUnborn } from '../store/unborn.js'
 
-/** What one side of a merge touches. */
+/** The paths that one side of a merge touches. */
 export interface Footprint {
   paths: Set<TreePath>
   deleted: TreePath[]

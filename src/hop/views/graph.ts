@@ -1,6 +1,6 @@
 import { readHead } from '../../git/refs/read.js'
 import type { Project } from '../project.js'
-import type { EdgeType } from '../store/state.js'
+import type { EdgeType } from '../store/state-format.js'
 import { type Entry, newestEntries, type Page } from './entries.js'
 import { type Lanes, layOut } from './lanes.js'
 import { selectTask } from './select.js'
@@ -8,7 +8,7 @@ import { selectTask } from './select.js'
 export interface GraphOptions {
   /** A state or an attempt: draws only its task. */
   state?: string
-  /** Default: 40. With 0 there is none. */
+  /** How many states to draw. Default: 40. 0 means all. */
   limit?: number
 }
 

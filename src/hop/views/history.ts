@@ -1,4 +1,4 @@
-import { targetBranch } from '../checkout/target-branch.js'
+import { targetBranch } from '../checkout/choose-branch.js'
 import type { Project } from '../project.js'
 import { newestEntries, type Page } from './entries.js'
 import { selectTask } from './select.js'
@@ -10,7 +10,7 @@ export interface HistoryOptions {
   all?: boolean
   /** Whose accepted states to list. By default, the root's branch. */
   branch?: string
-  /** Default: 20. With 0 there is none. */
+  /** How many states to list. Default: 20. 0 means all. */
   limit?: number
 }
 

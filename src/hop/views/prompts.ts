@@ -1,6 +1,6 @@
 import type { Project } from '../project.js'
 import type { Prompt } from '../store/prompts.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 
 const LONGEST_LINE = 200
 

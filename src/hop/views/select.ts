@@ -3,10 +3,10 @@ import type { TreePair } from '../../git/diff/patches.js'
 import { locateRepository, type Location } from '../../git/repository/discovery.js'
 import { CommandError, errorCode } from '../../system/errors.js'
 import { selectAttempt, stateNamed } from '../attempts/select.js'
-import { targetBranch } from '../checkout/target-branch.js'
+import { targetBranch } from '../checkout/choose-branch.js'
 import type { Project } from '../project.js'
 import type { Attempt } from '../store/attempts.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 
 /** The attempt of the caller's workspace or of HOP_STATE_ID, if there is one. */
 export function currentAttempt(project: Project): Attempt | undefined {
@@ -18,11 +18,14 @@ export function currentAttempt(project: Project): Attempt | undefined {
   }
 }
 
-/** A state; an attempt's newest; by default the current attempt's newest, or the accepted head. */
-export function selectState(project: Project, typed: string | undefined): State {
-  const state = stateNamed(project, typed)
+/**
+ * The state that the user named, or the newest state of the attempt that they named. By default,
+ * the newest state of the current attempt, or else the accepted head.
+ */
+export function selectState(project: Project, given: string | undefined): State {
+  const state = stateNamed(project, given)
   if (state) return state
-  const attempt = typed === undefined ? currentAttempt(project) : selectAttempt(project, typed)
+  const attempt = given === undefined ? currentAttempt(project) : selectAttempt(project, given)
   if (attempt) return project.states.get(attempt.headId)
   const lineage = project.lineages.get(targetBranch(project))
   if (lineage) return lineage.head
@@ -32,16 +35,16 @@ export function selectState(project: Project, typed: string | undefined): State 
 }
 
 /** The task of a state or an attempt, if one is named. */
-export function selectTask(project: Project, typed: string | undefined): string | undefined {
-  if (typed === undefined) return undefined
-  const { id, taskId } = selectState(project, typed)
+export function selectTask(project: Project, given: string | undefined): string | undefined {
+  if (given === undefined) return undefined
+  const { id, taskId } = selectState(project, given)
   if (taskId) return taskId
   throw new CommandError('no_task', `the state '${id}' belongs to no task`, {
     next: `see it with 'git hop state ${id}'`,
   })
 }
 
-/** The working tree in which the caller's paths lie: a workspace, or the root. */
+/** The worktree in which the caller's paths lie: a workspace, or the root. */
 export function callersWorktree({ caller, repository }: Project): Location {
   const here = locateRepository(caller.cwd, caller.env)
   return here?.commonDir === repository.commonDir ? here : repository

@@ -13,7 +13,7 @@ import { rootEdits } from '../checkout/edits.js'
 import type { Project } from '../project.js'
 import type { Attempt } from '../store/attempts.js'
 import type { Prompt } from '../store/prompts.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import { type Entry, entryOf } from './entries.js'
 import { type Check, evidenceOf } from './evidence.js'
 import { promptsBehind } from './prompts.js'
@@ -39,9 +39,9 @@ export interface Why {
 /** `path` may end in `:LINE` or `:FIRST-LAST`, which count in the file as it is on disk. */
 export async function why(project: Project, options: { path: string }): Promise<Why> {
   const repository = { ...project.repository, ...callersWorktree(project) }
-  const { typed, range } = splitRange(project.caller.cwd, options.path)
-  const path = pathText(treePathOf(repository.root, project.caller.cwd, typed))
-  const lines = linesOf(join(repository.root, path), typed)
+  const { givenPath, range } = splitRange(project.caller.cwd, options.path)
+  const path = pathText(treePathOf(repository.root, project.caller.cwd, givenPath))
+  const lines = linesOf(join(repository.root, path), givenPath)
   if (range && !(1 <= range[0] && range[0] <= range[1] && range[1] <= lines.length)) {
     throw new UsageError('no_such_line', `there is no '${options.path}'`, {
       next:
@@ -61,17 +61,17 @@ export async function why(project: Project, options: { path: string }): Promise<
 }
 
 /** Splits `file:10-20`, unless a file really has that name. */
-function splitRange(cwd: string, given: string): { typed: string; range?: LineRange } {
-  const [, typed, first, last = first] = /^(.+):(\d+)(?:[-,](\d+))?$/s.exec(given) ?? []
-  if (!typed || unlessAbsent(() => lstatSync(resolve(cwd, given)))) return { typed: given }
-  return { typed, range: [Number(first), Number(last)] }
+function splitRange(cwd: string, given: string): { givenPath: string; range?: LineRange } {
+  const [, givenPath, first, last = first] = /^(.+):(\d+)(?:[-,](\d+))?$/s.exec(given) ?? []
+  if (!givenPath || unlessAbsent(() => lstatSync(resolve(cwd, given)))) return { givenPath: given }
+  return { givenPath, range: [Number(first), Number(last)] }
 }
 
-function linesOf(file: string, typed: string): string[] {
+function linesOf(file: string, givenPath: string): string[] {
   const stats = unlessAbsent(() => lstatSync(file))
   if (stats?.isSymbolicLink()) return ['(a symbolic link)']
   if (!stats?.isFile()) {
-    throw new CommandError('no_such_file', `'${typed}' is not a file`, {
+    throw new CommandError('no_such_file', `'${givenPath}' is not a file`, {
       next: "name a file of this working tree; 'git log -- PATH' finds one that is gone",
     })
   }

@@ -49,10 +49,10 @@ export function copyPath(
 }
 
 /** Makes the directories above `path`. False if something else is in their place. */
-export function makeParents(root: string, path: TreePath): boolean {
+export function makeParents(top: string, path: TreePath): boolean {
   return ancestorsOf(path).every((directory) => {
-    const stats = lstatSync(onDisk(root, directory), { throwIfNoEntry: false })
-    if (!stats) mkdirSync(onDisk(root, directory))
+    const stats = lstatSync(onDisk(top, directory), { throwIfNoEntry: false })
+    if (!stats) mkdirSync(onDisk(top, directory))
     return stats?.isDirectory() ?? true
   })
 }
@@ -62,6 +62,7 @@ function repointed(checkouts: Checkouts, path: TreePath, target: string): string
   const from = pathFromText(checkouts.from)
   const place = resolve(from, dirname(path), target)
   if (!isInside(place, from)) return place
+  // A target such as `../checkout/file` leaves and comes back, which shows under a made-up top.
   const leavesOnTheWay = resolve('/x', dirname(path), target) !== `/x${place.slice(from.length)}`
   return isAbsolute(target) || leavesOnTheWay
     ? pathFromText(checkouts.to) + place.slice(from.length)

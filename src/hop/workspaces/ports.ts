@@ -6,7 +6,7 @@ import type { Project } from '../project.js'
 const PORTS_EACH = 10
 const LAST_PORT = 65_535
 
-/** Call it in the transaction that inserts the attempt. */
+/** The first of ten unused ports. Call it in the transaction that inserts the attempt. */
 export function freePort(project: Project): number {
   const taken = project.attempts.unfinished().sort((a, b) => a.port - b.port)
   let port = firstPort(project.config) + PORTS_EACH

@@ -3,7 +3,7 @@ import { writePrivateCommit } from '../../../src/git/objects/commits.js'
 import { editTree, treeChanges } from '../../../src/git/objects/trees.js'
 import { makeProof } from '../../../src/hop/proof/proof.js'
 import { verify, verifyCommit } from '../../../src/hop/proof/verify.js'
-import { digestOf } from '../../../src/hop/store/state.js'
+import { digestOf } from '../../../src/hop/store/state-format.js'
 import {
   assertRefused,
   assertSettled,

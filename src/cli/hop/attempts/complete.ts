@@ -1,4 +1,4 @@
-import { LIMITS } from '../../../hop/attempts/limits.js'
+import { LIMITS } from '../../../hop/attempts/user-text.js'
 import { complete } from '../../../hop/commands/complete.js'
 import { openProject } from '../../../hop/open-project.js'
 import { decodeText } from '../../../system/text-encoding.js'

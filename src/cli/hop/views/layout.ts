@@ -1,10 +1,10 @@
 // The pieces that the terminal's views are made of. Users' text is made safe on its way in here.
 import type { FileChange } from '../../../git/diff/patches.js'
 import type { Prompt } from '../../../hop/store/prompts.js'
-import type { StateKind } from '../../../hop/store/state.js'
+import type { StateKind } from '../../../hop/store/state-format.js'
 import type { Entry } from '../../../hop/views/entries.js'
 import type { Check } from '../../../hop/views/evidence.js'
-import { totalOf } from '../../../hop/views/total.js'
+import { totalOf } from '../../../hop/views/diff-total.js'
 import { plural } from '../../../system/wording.js'
 import { ago, checkRemark, commandLine, kindOf, type Remark, shortId } from '../../state-words.js'
 import { table } from '../../table.js'

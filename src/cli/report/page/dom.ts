@@ -1,6 +1,6 @@
 // Elements are made here, and a string always becomes a text node: nothing is parsed as markup.
 import type { Verdict } from '../../../hop/views/evidence.js'
-import type { Total } from '../../../hop/views/total.js'
+import type { Total } from '../../../hop/views/diff-total.js'
 import { safeBlock } from '../../text.js'
 import type { Remark } from '../../state-words.js'
 

@@ -1,5 +1,5 @@
 // Draws the graph as one SVG for each row. Lines cross a row's edges upright, so that rows join.
-import type { StateKind } from '../../../hop/store/state.js'
+import type { StateKind } from '../../../hop/store/state-format.js'
 import type { GraphNode } from '../../../hop/views/graph.js'
 import { colourClassOf, svg } from './dom.js'
 

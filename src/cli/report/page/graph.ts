@@ -1,4 +1,4 @@
-import type { StateKind } from '../../../hop/store/state.js'
+import type { StateKind } from '../../../hop/store/state-format.js'
 import type { Report } from '../../../hop/views/report.js'
 import { plural } from '../../../system/wording.js'
 import { ago, kindOf, shortId } from '../../state-words.js'

@@ -7,7 +7,7 @@ import type { Worktree } from './worktree.js'
 
 const FORMAT = 1
 
-type Known = [raw: string, signature: string, clean: string]
+type Known = [idOnDisk: string, rulesSignature: string, idInGit: string]
 
 /** Which blob each converted file stands for, so that no filter runs twice on the same bytes. */
 export class ConversionCache {

@@ -3,15 +3,15 @@ import { errorCode } from '../../../system/errors.js'
 import { childOf, onDisk, parentOf, type TreePath } from '../../../system/tree-path.js'
 
 /** The paths in a directory. None if `path` is anything else, a symlink included. */
-export function childrenOf(root: string, path: TreePath): TreePath[] {
-  const place = onDisk(root, path)
+export function childrenOf(top: string, path: TreePath): TreePath[] {
+  const place = onDisk(top, path)
   if (!lstatSync(place, { throwIfNoEntry: false })?.isDirectory()) return []
   return readdirSync(place, 'latin1').map((name) => childOf(path, name))
 }
 
 /** Removes a directory if it is empty, and then those above it that are. */
-export function pruneEmpty(root: string, directory: TreePath): void {
-  while (directory && removeIfEmpty(onDisk(root, directory))) directory = parentOf(directory)
+export function pruneEmpty(top: string, directory: TreePath): void {
+  while (directory && removeIfEmpty(onDisk(top, directory))) directory = parentOf(directory)
 }
 
 /** `rm -rf`, also where a build has left read-only directories. */

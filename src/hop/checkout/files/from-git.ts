@@ -17,7 +17,7 @@ import { readPath } from '../../../worktree/files/read-entry.js'
 import { misspelledAmong } from '../../../worktree/files/case-only-renames.js'
 import type { RewriteTarget } from '../../../worktree/rewrite/rewrite.js'
 import { ConversionCache } from './conversion-cache.js'
-import { sparseChooser } from './path-rules.js'
+import { sparseMatcher } from './path-rules.js'
 import { LARGEST_IN_PROCESS } from './to-git.js'
 import { configOf, makeScratchFolder, type Worktree } from './worktree.js'
 
@@ -30,7 +30,6 @@ export interface Checkout {
   finish(): void
 }
 
-/** A change, with what is on disk at its path. */
 interface Wanted extends GitChange {
   found: Entry | undefined
 }
@@ -41,7 +40,7 @@ interface Content {
 }
 
 // For more files than this, starting Git costs less than reading them here, and needs less memory.
-const MOST_IN_PROCESS = 300
+const MAX_FILES_IN_PROCESS = 300
 
 /** `target` is the tree that the changes lead to. */
 export async function planCheckout(
@@ -51,7 +50,7 @@ export async function planCheckout(
 ): Promise<Checkout> {
   const { repository } = worktree
   const config = await configOf(worktree)
-  const isLeftOut = sparseTest(worktree, config)
+  const isLeftOut = leftOutTest(worktree, config)
   const format = formatOfId(target)
   const sparse: TreePath[] = []
   const wanted: Wanted[] = []
@@ -72,7 +71,7 @@ export async function planCheckout(
     rules.at(path).addsCr ||
     (found?.size ?? 0) > LARGEST_IN_PROCESS ||
     (after?.mode === GitMode.symlink && !config.flag('core.symlinks', true))
-  const viaGit = newAttributes || files.length > MOST_IN_PROCESS || files.some(needsGit)
+  const viaGit = newAttributes || files.length > MAX_FILES_IN_PROCESS || files.some(needsGit)
   const scratch = viaGit ? makeScratchFolder(worktree) : undefined
   const removeScratch = (): void => {
     if (scratch) rmSync(scratch, { recursive: true, force: true })
@@ -112,14 +111,12 @@ export async function planCheckout(
   }
 }
 
-/**
- * Returns a test of whether an absent path is outside the sparse checkout, and is to stay absent.
- */
-export function sparseTest(
+/** Returns a test of whether the sparse checkout leaves an absent path out. */
+export function leftOutTest(
   { repository }: Worktree,
   config: Config,
 ): (change: GitChange) => boolean {
-  const isInside = sparseChooser(repository, config)
+  const isInside = sparseMatcher(repository, config)
   return ({ path, before }) =>
     isInside ? !isInside(path) : !!before && readIndex(repository.gitDir).skips(path)
 }

@@ -7,7 +7,7 @@ import { parentOf, type TreePath } from '../../../system/tree-path.js'
 import { IgnoreFile } from '../../../worktree/ignore/ignore-file.js'
 
 /** A file is chosen by the last rule that names it, or else as its directory is. */
-export function chooser(rules: Buffer): (file: TreePath) => boolean {
+export function pathMatcher(rules: Buffer): (file: TreePath) => boolean {
   const parsed = new IgnoreFile(rules)
   return (file) => {
     for (let path = file; path; path = parentOf(path)) {
@@ -19,12 +19,12 @@ export function chooser(rules: Buffer): (file: TreePath) => boolean {
 }
 
 /** Whether a path is in the sparse checkout; undefined if the checkout is not sparse. */
-export function sparseChooser(
+export function sparseMatcher(
   { gitDir }: Location,
   config: Config,
 ): ((file: TreePath) => boolean) | undefined {
   if (!config.flag('core.sparseCheckout', false)) return undefined
   // Cone patterns are valid in the general syntax too.
   const patterns = readIfPresent(join(gitDir, 'info', 'sparse-checkout'))
-  return patterns && chooser(patterns)
+  return patterns && pathMatcher(patterns)
 }

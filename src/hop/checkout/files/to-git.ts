@@ -24,11 +24,10 @@ export const LARGEST_IN_PROCESS = 16 * 2 ** 20
 const FILES_AT_ONCE = 8
 
 interface Storing {
-  /** Writes the blobs, and refuses what no state may hold. */
+  /** True writes the blobs, and refuses what no state may hold. False only computes their ids. */
   store: boolean
 }
 
-/** A difference with a file or a link on disk. */
 interface Present extends Difference {
   onDisk: Entry
 }

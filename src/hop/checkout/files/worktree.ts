@@ -11,13 +11,13 @@ import type {
 } from '../../../worktree/status/status.js'
 import type { Project } from '../../project.js'
 
-/** A working tree, the root or one of Hop's own, with the means to read and write it. */
+/** The root or one of Hop's own worktrees, with the means to read and write it. */
 export interface Worktree {
   repository: Repository
   statusReader: StatusReader
-  /** Private, and on the working tree's file system. Holds only caches and temporary files. */
+  /** A private folder on the worktree's file system. It holds only caches and temporary files. */
   folder: string
-  /** Saves asking Git, where it is known already. */
+  /** The worktree's config, if it is known without asking Git. */
   config?: Config
 }
 
@@ -30,6 +30,7 @@ export function maxFileSize(config: Config): number {
 }
 
 export function statCacheFileOf({ folder }: Worktree): string {
+  // 'ledger' is the stat cache's name on disk.
   return join(folder, 'ledger')
 }
 
@@ -58,7 +59,6 @@ export function makeScratchFolder({ folder }: Worktree): string {
   return mkdtempSync(`${parent}/`)
 }
 
-/** The root, as a working tree to read and write. */
 export function rootWorktree({ repository, statusReader, config, folder }: Project): Worktree {
   const worktree = { repository, statusReader, config, folder: join(folder, 'root') }
   mkdirSync(worktree.folder, { recursive: true, mode: 0o700 })

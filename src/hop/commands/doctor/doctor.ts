@@ -38,7 +38,7 @@ const EXAMINATIONS: Examination[] = [
   examineWorktrees,
   examineStates,
 ]
-const MOST_SHOWN = 20
+const MAX_PROBLEMS_SHOWN = 20
 
 /** Throws if a problem remains, with the Diagnosis as the error's `data`. */
 export async function doctor(host: Host, { repair = false } = {}): Promise<Diagnosis> {
@@ -65,7 +65,7 @@ export async function doctor(host: Host, { repair = false } = {}): Promise<Diagn
   return diagnosis
 }
 
-/** Runs the repairs, examines again, and returns what is still wrong. */
+/** Runs the repairs, and returns what a second examination still finds. */
 async function repairAll(
   project: Project,
   examine: Examination,
@@ -100,9 +100,9 @@ function unhealthy(diagnosis: Diagnosis): CommandError {
   const { problems, repaired } = diagnosis
   const nexts = new Set(problems.map(({ next }) => next))
   const lines = problems
-    .slice(0, MOST_SHOWN)
+    .slice(0, MAX_PROBLEMS_SHOWN)
     .flatMap(({ message, next }) => [`  ${message}`, ...(nexts.size > 1 ? [`    ${next}`] : [])])
-  if (problems.length > MOST_SHOWN) lines.push('  and more, which --json lists')
+  if (problems.length > MAX_PROBLEMS_SHOWN) lines.push('  and more, which --json lists')
   const besides = repaired.length > 0 ? `, besides ${repaired.length} now repaired` : ''
   const message = [`found ${plural(problems.length, 'problem')}${besides}`, ...lines].join('\n')
   const disproves = problems.some(({ code }) => ['digest_mismatch', 'proof_invalid'].includes(code))

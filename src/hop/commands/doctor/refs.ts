@@ -7,7 +7,7 @@ import { mirrorHead } from '../../landing/catch-up.js'
 import { withAcceptanceLock, withHopLock } from '../../locks.js'
 import type { Project } from '../../project.js'
 import { ACCEPTED_REF } from '../../store/lineage.js'
-import { PREFIXES, stateRef } from '../../store/state.js'
+import { PREFIXES, stateRef } from '../../store/state-format.js'
 import { note, problem, type Repairable } from './finding.js'
 
 export async function examinePins(project: Project): Promise<Repairable[]> {
@@ -41,6 +41,7 @@ export async function examinePins(project: Project): Promise<Repairable[]> {
   return found
 }
 
+/** Checks that `refs/hop/accepted` is at the accepted head. */
 export function examineMirror(project: Project): Promise<Repairable[]> {
   const { repository } = project
   return withHopLock(project, 'accept', async () => {

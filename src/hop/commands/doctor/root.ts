@@ -1,5 +1,5 @@
 // Work on the root that was interrupted, and the way out of it when it cannot be finished.
-import { targetBranch } from '../../checkout/target-branch.js'
+import { targetBranch } from '../../checkout/choose-branch.js'
 import { catchUp, importUserCommits } from '../../landing/catch-up.js'
 import { interruption } from '../../landing/interrupted.js'
 import { withAcceptanceLock, withHopLock } from '../../locks.js'

@@ -13,10 +13,10 @@ import { isPartialClone } from '../../../git/repository/config.js'
 import { ProofError } from '../../../system/errors.js'
 import { quoteList } from '../../../system/wording.js'
 import type { Project } from '../../project.js'
-import { requireAuthority } from '../../proof/authority.js'
+import { requireAuthority } from '../../proof/verify-input.js'
 import { manifestErrors, mergeByGit } from '../../proof/verify.js'
 import type { Proof } from '../../store/proof-format.js'
-import type { State } from '../../store/state.js'
+import type { State } from '../../store/state-format.js'
 import { note, problem, type Repairable } from './finding.js'
 
 /** Bounds the memory that proofs take, and the number of times that Git is started. */
@@ -126,15 +126,16 @@ async function examineProof(
   const [input] = proof.inputs
   if (!input) return disproven(state, 'it names no input')
   const sides = { base: input.baseTree, ours: proof.baseTree, theirs: input.tree }
-  const isCertain = input.kind === 'commit' || (input.kind !== 'remote' && !!trivialMerge(sides))
+  // Unless a real merge made the state, Git must give the same tree today.
+  const isRepeatable = input.kind === 'commit' || (input.kind !== 'remote' && !!trivialMerge(sides))
   try {
     await requireAuthority(project, state.branch!, input)
     if ((await mergeByGit(project.repository, base, input)).tree === state.tree) return undefined
   } catch (error) {
     if (error instanceof ProofError) return disproven(state, 'its input is not what it claims')
-    if (isCertain) throw error
+    if (isRepeatable) throw error
   }
-  if (isCertain) return disproven(state, 'no input accounts for what it holds')
+  if (isRepeatable) return disproven(state, 'no input accounts for what it holds')
   // What a merge gives depends on Git's version, drivers and settings, and on unpinned objects.
   const message = `Git no longer repeats the merge that made '${state.id}'`
   const next = `unless merge settings have changed since, review 'git hop diff ${state.id}'`

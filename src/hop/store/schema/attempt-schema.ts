@@ -1,5 +1,6 @@
-// The work that leads up to a landing: tasks, attempts, their prompts, trees and evidence.
-// All text that users and their programs wrote is redacted before it gets here.
+// The work that leads up to a landing: tasks, attempts, their prompts, worktrees (the table
+// `trees`) and evidence. All text that users and their programs wrote is redacted before it gets
+// here.
 import { unchangeable } from './unchangeable.js'
 
 export const ATTEMPT_SCHEMA = `

@@ -13,7 +13,7 @@ import { planCheckout } from '../../checkout/files/from-git.js'
 import { toGitChanges } from '../../checkout/files/to-git.js'
 import { statusOf } from '../../checkout/files/worktree.js'
 import type { Project } from '../../project.js'
-import { isLockFile } from '../dependency-files.js'
+import { affectsDependencies } from '../dependency-files.js'
 import type { OpenWorktree } from './pooled-worktree.js'
 import { clearOut, setAside } from './trash.js'
 import { moveIndex, restageIndex } from './worktree-index.js'
@@ -124,7 +124,7 @@ function recordPosition(
   changes: GitChange[],
 ): void {
   detachHead(open.repository, to.head)
-  const outdated = changes.some(({ path, after }) => isLockFile(path) || isGitlink(after))
+  const outdated = changes.some(({ path, after }) => affectsDependencies(path) || isGitlink(after))
   project.worktrees.updateUnsynced(open.row, {
     tree: to.tree,
     setup: outdated ? null : open.row.setup,

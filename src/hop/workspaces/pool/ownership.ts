@@ -9,10 +9,10 @@ import { pathsIn } from '../../../system/folder.js'
 import { readText } from '../../../system/read-file.js'
 import { ownerFile, type Project, ROOT_POINTER } from '../../project.js'
 import type { PooledWorktree } from '../../store/worktrees.js'
-import { folderOfHome } from './home.js'
+import { folderOfHome } from './home-folder.js'
 import { gitDirOf, pathOf, privateFolderOf } from './pooled-worktree.js'
 
-export function belongsToAnother(project: Project, row: PooledWorktree): boolean {
+export function belongsToAnotherClone(project: Project, row: PooledWorktree): boolean {
   if (!row.home) return false
   const linked = repositoryAt(pathOf(project, row))
   if (linked?.gitDir.endsWith(`/worktrees/${row.name}`))
@@ -30,8 +30,8 @@ export function claim(project: Project, row: PooledWorktree): void {
 }
 
 /**
- * The home in which a worktree lies that has lost its link with Git, and that no other clone uses.
- * It may have stayed behind when the root was moved, or have been moved or copied along.
+ * Finds the home of a worktree that has lost its link with Git, and that no other clone uses. The
+ * worktree may have stayed behind when the root was moved, or have been moved or copied along.
  */
 export function findUnlinked(
   project: Project,

@@ -9,7 +9,7 @@ import type { Worktree } from '../../checkout/files/worktree.js'
 import { tryHopLock } from '../../locks.js'
 import type { Project } from '../../project.js'
 import type { PooledWorktree } from '../../store/worktrees.js'
-import { folderOfHome } from './home.js'
+import { folderOfHome } from './home-folder.js'
 
 export const FOLDERS = {
   workspace: 'workspaces',

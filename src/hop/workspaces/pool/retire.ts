@@ -6,7 +6,7 @@ import { lockFile, withHopLock } from '../../locks.js'
 import type { Project } from '../../project.js'
 import type { PooledWorktree } from '../../store/worktrees.js'
 import { removeStrays } from './move.js'
-import { belongsToAnother } from './ownership.js'
+import { belongsToAnotherClone } from './ownership.js'
 import { gitDirOf, openWorktree, pathOf, privateFolderOf, tryHold } from './pooled-worktree.js'
 import { trashWhole } from './trash.js'
 
@@ -17,9 +17,7 @@ export async function retireIfFree(project: Project, row: PooledWorktree): Promi
   return lock !== undefined
 }
 
-/**
- * Removes a free worktree, whose lock the caller holds. A workspace's stray files go to the trash.
- */
+/** Removes a free worktree under the caller's lock. A workspace's stray files go to the trash. */
 export async function retireWorktree(project: Project, row: PooledWorktree): Promise<void> {
   const open = openWorktree(project, row)
   if (row.kind === 'workspace' && row.tree) {
@@ -31,12 +29,15 @@ export async function retireWorktree(project: Project, row: PooledWorktree): Pro
 
 /** Deletes a worktree, all of whose content is saved elsewhere. */
 export async function deleteWorktree(project: Project, row: PooledWorktree): Promise<void> {
+  // The repository itself may have been deleted while the background upkeep ran.
   if (!existsSync(project.folder)) return
   const path = pathOf(project, row)
+  // Unregistering the worktree fails across mounts, so that is refused before any file is deleted.
   if (existsSync(gitDirOf(project, row))) requireOneMount(project.repository)
+  // If a kill leaves the worktree half deleted, a row with no tree keeps it from being reused.
   project.worktrees.updateUnsynced(row, { tree: null })
   await project.statusReader.forget(path)
-  if (!belongsToAnother(project, row)) [path, privateFolderOf(project, row)].forEach(removeAll)
+  if (!belongsToAnotherClone(project, row)) [path, privateFolderOf(project, row)].forEach(removeAll)
   await withHopLock(project, 'worktrees', () => unregisterWorktree(project.repository, row.name))
   project.worktrees.delete(row)
   rmSync(lockFile(project, row.name), { force: true })

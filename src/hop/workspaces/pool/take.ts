@@ -19,7 +19,7 @@ import { learnCheckout } from '../../checkout/files/new-checkout.js'
 import { lockFile, withHopLock } from '../../locks.js'
 import { type Project, requireWriteAccess } from '../../project.js'
 import type { PooledWorktree, WorktreeKind } from '../../store/worktrees.js'
-import { ensureHome, homeFor } from './home.js'
+import { ensureHome, homeFor } from './home-folder.js'
 import { type Position, resetWorktree } from './move.js'
 import { claim } from './ownership.js'
 import { openWorktree, type OpenWorktree, pathOf, tryHold } from './pooled-worktree.js'
@@ -34,22 +34,22 @@ export interface Taken {
 }
 
 /** Gives the id of a process that is using a folder. */
-export type UserFinder = Awaited<ReturnType<typeof findUsers>>
+export type ProcessFinder = Awaited<ReturnType<typeof findUsers>>
 
-/** A worktree at `to`: a free one rewritten, or else a new one. */
+/** Takes a worktree that holds `to`: a free one is rewritten, or else a new one is made. */
 export async function takeWorktree(
   project: Project,
   kind: WorktreeKind,
   to: Position,
 ): Promise<Taken> {
   requireWriteAccess(project.repository)
-  let userOf: UserFinder | undefined
+  let processUsing: ProcessFinder | undefined
   for (const row of freeWorktrees(project, kind)) {
     const lock = tryHold(project, row)
     if (!lock) continue
     try {
-      userOf ??= await findUsers()
-      const open = whyBusy(project, row, userOf) ? undefined : await reuse(project, row, to)
+      processUsing ??= await findUsers()
+      const open = whyBusy(project, row, processUsing) ? undefined : await reuse(project, row, to)
       if (open) return { open, lock }
     } catch (error) {
       lock.release()
@@ -60,9 +60,7 @@ export async function takeWorktree(
   return createWorktree(project, kind, to)
 }
 
-/**
- * Makes a parked attempt's workspace at its old path, which its agent remembers, if that is vacant.
- */
+/** Makes a parked attempt's workspace, if possible at the path that its agent remembers. */
 export function retakeWorkspace(
   project: Project,
   name: string | null,
@@ -76,7 +74,7 @@ export function retakeWorkspace(
   return isVacant ? createWorktree(project, kind, to, name) : takeWorktree(project, kind, to)
 }
 
-/** Those that no attempt holds, the most recently used first. */
+/** The worktrees of this kind that no attempt holds, the most recently used first. */
 export function freeWorktrees(project: Project, kind: WorktreeKind): PooledWorktree[] {
   const home = homeFor(project, kind)
   return project.worktrees
@@ -87,10 +85,10 @@ export function freeWorktrees(project: Project, kind: WorktreeKind): PooledWorkt
 export function whyBusy(
   project: Project,
   row: PooledWorktree,
-  userOf: UserFinder,
+  processUsing: ProcessFinder,
 ): string | undefined {
   if (isWorktreeLocked(project.repository, row.name)) return "locked with 'git worktree lock'"
-  const pid = userOf(pathOf(project, row))
+  const pid = processUsing(pathOf(project, row))
   return pid === undefined ? undefined : `in use by process ${pid}`
 }
 

@@ -1,4 +1,5 @@
-// Takes files out of pooled worktrees. A workspace's go to the trash; those of a check are deleted.
+// Takes files out of pooled worktrees. A check's are deleted. A workspace's are set aside in a bin:
+// a folder in the trash, named for the time and the attempt.
 import { chmodSync, existsSync, lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { STATE_FOLDERS } from '../../../git/repository/discovery.js'
@@ -23,8 +24,8 @@ import type { Project } from '../../project.js'
 import { isUnfinished } from '../../store/attempts.js'
 import { copiedPaths, type PooledWorktree } from '../../store/worktrees.js'
 import { copyPath } from '../copy.js'
-import { folderOfHome } from './home.js'
-import { belongsToAnother } from './ownership.js'
+import { folderOfHome } from './home-folder.js'
+import { belongsToAnotherClone } from './ownership.js'
 import { gitDirOf, pathOf } from './pooled-worktree.js'
 
 const KEPT_FOR_MS = 7 * DAY_MS
@@ -56,31 +57,31 @@ export function setAside(
   openBin = (): string => newBin(project, row),
 ): void {
   if (paths.length === 0) return
-  const root = pathOf(project, row)
+  const top = pathOf(project, row)
   const bin = row.kind === 'workspace' ? openBin() : undefined
   for (const path of paths) {
     if (bin) {
       mkdirSync(onDisk(bin, parentOf(path)), { recursive: true })
       // A directory must be writable to be moved, since its `..` entry changes.
-      const stats = statPath(root, path)
-      if (stats?.isDirectory()) chmodSync(onDisk(root, path), stats.mode | 0o200)
-      unlessAbsent(() => moveTo(bin, root, path))
+      const stats = statPath(top, path)
+      if (stats?.isDirectory()) chmodSync(onDisk(top, path), stats.mode | 0o200)
+      unlessAbsent(() => moveTo(bin, top, path))
     } else {
-      removeAll(onDisk(root, path))
+      removeAll(onDisk(top, path))
     }
-    pruneEmpty(root, parentOf(path))
+    pruneEmpty(top, parentOf(path))
   }
 }
 
-function moveTo(bin: string, root: string, path: TreePath): void {
+function moveTo(bin: string, top: string, path: TreePath): void {
   try {
-    renameSync(onDisk(root, path), onDisk(bin, path))
+    renameSync(onDisk(top, path), onDisk(bin, path))
   } catch (error) {
     // overlayfs cannot rename a directory of a lower layer, such as one in a container's image.
     if (errorCode(error) !== 'EXDEV') throw error
-    copyPath({ from: root, to: root, via: bin }, path)
+    copyPath({ from: top, to: top, via: bin }, path)
     syncFileSystem(bin)
-    removeAll(onDisk(root, path))
+    removeAll(onDisk(top, path))
   }
 }
 
@@ -90,12 +91,12 @@ export function trashWhole(
   row: PooledWorktree,
   { keepsCheckpoints = false } = {},
 ): string | undefined {
-  const root = pathOf(project, row)
-  if (!existsSync(root) || belongsToAnother(project, row)) return undefined
-  // Named for the worktree and not its attempt, so that `gc --all` leaves it its seven days.
+  const top = pathOf(project, row)
+  if (!existsSync(top) || belongsToAnotherClone(project, row)) return undefined
+  // The bin is named for the worktree, not its attempt, so that `gc --all` keeps it for seven days.
   const bin = newBin(project, row, row.name)
-  moveDurably(root, bin)
-  // Its link to the repository is about to lead nowhere.
+  moveDurably(top, bin)
+  // The worktree's link to the repository is about to lead nowhere.
   if (statPath(bin, '.git' as TreePath)?.isFile()) rmSync(join(bin, '.git'))
   if (!keepsCheckpoints) setCheckpointsAside(project, row, () => bin)
   return bin
@@ -116,9 +117,9 @@ async function disposableIgnored(
   row: PooledWorktree,
   ignored: readonly TreePath[],
 ): Promise<TreePath[]> {
-  const root = pathOf(project, row)
+  const top = pathOf(project, row)
 
-  const stores = STATE_FOLDERS.map(pathFromText).filter((name) => statPath(root, name))
+  const stores = STATE_FOLDERS.map(pathFromText).filter((name) => statPath(top, name))
   if (ignored.length === 0) return stores
   const { default: picomatch } = await import('picomatch')
   const patterns = (project.config.all('hop.keep') ?? DEFAULT_KEEP).filter(Boolean)
@@ -126,8 +127,9 @@ async function disposableIgnored(
 
   const within = (path: TreePath): TreePath[] => {
     if (isKept(pathText(path))) return []
-    const children = childrenOf(root, path)
+    const children = childrenOf(top, path)
     const going = children.flatMap(within)
+    // A directory that keeps nothing goes as a whole.
     return children.every((child, index) => going[index] === child) ? [path] : going
   }
   return [...stores, ...ignored.flatMap(within)]
@@ -139,12 +141,12 @@ export function parkedLabel(attemptId: string): string {
 
 /** Puts back what was set aside when the attempt was parked, over fresh copies of the root's. */
 export function restoreFromTrash(project: Project, row: PooledWorktree, attemptId: string): void {
-  const root = pathOf(project, row)
+  const top = pathOf(project, row)
   const copies = new Set(copiedPaths(row))
   const restore = (bin: string, path: TreePath): void => {
-    const there = lstatSync(onDisk(root, path), { throwIfNoEntry: false })
+    const there = lstatSync(onDisk(top, path), { throwIfNoEntry: false })
     const isCopy = copies.has(path) && there?.isFile() && statPath(bin, path)?.isFile()
-    if (!there || isCopy) renameSync(onDisk(bin, path), onDisk(root, path))
+    if (!there || isCopy) renameSync(onDisk(bin, path), onDisk(top, path))
     else if (there.isDirectory()) for (const child of childrenOf(bin, path)) restore(bin, child)
   }
   const homes = new Set([row.home, null, ...project.worktrees.formerHomes()])
@@ -153,7 +155,7 @@ export function restoreFromTrash(project: Project, row: PooledWorktree, attemptI
     .filter((bin) => basename(bin).includes(parkedLabel(attemptId)))
     // A move between mounts that failed leaves part of a copy, while the bin itself is whole.
     .filter((bin) => !bin.endsWith(TEMPORARY_SUFFIX))
-    .sort((a, b) => thrownAt(b) - thrownAt(a))
+    .sort((a, b) => trashedAt(b) - trashedAt(a))
   if (!newest) return
   // A bin in another home may be on another mount, or belong to the clone that this is a copy of.
   const isInOwnHome = dirname(dirname(newest)) === folderOfHome(project, row.home)
@@ -174,13 +176,13 @@ export function emptyTrash(project: Project, home: string | null, all: boolean):
     const attemptId = /-(AT_\w+)-/.exec(basename(bin))?.[1]
     const [attempt] = attemptId ? project.attempts.startingWith(attemptId) : []
     if (attemptId && (!attempt || isUnfinished(attempt))) return false
-    return (all && attempt) || thrownAt(bin) < Date.now() - KEPT_FOR_MS
+    return (all && attempt) || trashedAt(bin) < Date.now() - KEPT_FOR_MS
   })
   due.forEach(removeAll)
   return due
 }
 
-function thrownAt(bin: string): number {
+function trashedAt(bin: string): number {
   return Number(basename(bin).split('-')[0])
 }
 

@@ -12,7 +12,7 @@ import { type GitChange, isGitlink } from '../../../git/objects/entry.js'
 import { treeChanges } from '../../../git/objects/trees.js'
 import { copyKeepingTime } from '../../../git/repository/draft-lock.js'
 import { ancestorsOf, onDisk, type TreePath } from '../../../system/tree-path.js'
-import { sparseChooser } from '../../checkout/files/path-rules.js'
+import { sparseMatcher } from '../../checkout/files/path-rules.js'
 import { configOf, type Worktree } from '../../checkout/files/worktree.js'
 
 const SAVED = 'hop-index-'
@@ -83,7 +83,7 @@ async function edit(
 ): Promise<void> {
   const config = await configOf(worktree)
   const rules = new ConversionRules(worktree.repository, config)
-  const sparse = sparseChooser(worktree.repository, config)
+  const sparse = sparseMatcher(worktree.repository, config)
   const isInside = sparse ?? (() => true)
   const present = changes.filter(({ after }) => after).map(({ path }) => path)
   const gitlinks = new Set(changes.filter((c) => isGitlink(c.after)).map(({ path }) => path))

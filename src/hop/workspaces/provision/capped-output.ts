@@ -3,7 +3,7 @@ import { redact } from '../../../system/secrets.js'
 /** How much is kept of each end of a command's output, in characters. */
 export const KEPT_AT_EACH_END = 32 * 1024
 
-// Held beyond each cut, so that a credential that lies across it is still recognized.
+// This much more is held beyond each cut, so that a credential across the cut is still recognized.
 const MARGIN = 20 * 1024
 const HELD = KEPT_AT_EACH_END + MARGIN
 
@@ -33,7 +33,7 @@ export class CappedOutput {
   }
 }
 
-/** A colour code next to a credential would hide where it starts. */
+/** Strips colour codes, since one next to a credential would hide where it starts. */
 export function withoutColour(text: string): string {
   return text.replace(COLOUR, '')
 }

@@ -12,9 +12,7 @@ interface CommandToCapture extends Pick<CommandToRun, 'argv' | 'env' | 'input' |
   onOutput?: OutputListener
 }
 
-/**
- * Runs one of the user's commands in a worktree, for at most `hop.checkTimeout` seconds by default.
- */
+/** Runs a command of the user's in a worktree. The default time limit is `hop.checkTimeout`. */
 export async function runCaptured(
   project: Project,
   cwd: string,

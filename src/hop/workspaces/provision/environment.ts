@@ -28,27 +28,27 @@ export function hopVariables(
 
 /**
  * The caller's environment with Hop's variables. Search paths that lead into the root or into the
- * caller's workspace lead into `tree` instead, and the tree's own `.venv` is the active one.
+ * caller's workspace lead into `worktree` instead, and its own `.venv` is the active one.
  */
 export function environmentFor(
   project: Project,
-  tree: string,
+  worktree: string,
   attempt: Attempt | undefined,
   stateId?: string,
   workspace?: string,
 ): Environment {
-  const variables = hopVariables(project, tree, attempt, stateId)
-  const env: Environment = { ...project.repository.env, ...variables, PWD: tree }
-  const checkouts = [tree, ...(workspace ? [workspace] : []), project.repository.root]
+  const variables = hopVariables(project, worktree, attempt, stateId)
+  const env: Environment = { ...project.repository.env, ...variables, PWD: worktree }
+  const checkouts = [worktree, ...(workspace ? [workspace] : []), project.repository.root]
   const repoint = (entry: string): string => {
     const checkout = checkouts.find((each) => isInside(entry, each))
-    return checkout ? tree + entry.slice(checkout.length) : entry
+    return checkout ? worktree + entry.slice(checkout.length) : entry
   }
   for (const name of SEARCH_PATHS) env[name] &&= env[name].split(':').map(repoint).join(':')
   env.PATH &&= env.PATH.split(':')
     .map((entry) => (entry.endsWith('/node_modules/.bin') ? repoint(entry) : entry))
     .join(':')
-  const venv = join(tree, '.venv')
+  const venv = join(worktree, '.venv')
   if (!existsSync(join(venv, 'pyvenv.cfg'))) return env
   return { ...env, VIRTUAL_ENV: venv, PATH: `${venv}/bin:${env.PATH ?? ''}` }
 }

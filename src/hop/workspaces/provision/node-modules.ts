@@ -1,5 +1,5 @@
-// Each tree gets its own `node_modules`. Otherwise Node would find the root's in a parent folder,
-// and with it the root's copy of a sibling package.
+// Each worktree gets its own `node_modules`. Otherwise Node would find the root's in a parent
+// folder, and with it the root's copy of a sibling package.
 import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync } from 'node:fs'
 import { digest } from '../../../system/digest.js'
 import { unlessAbsent } from '../../../system/errors.js'
@@ -18,10 +18,10 @@ import { statPath } from '../../../worktree/files/read-entry.js'
 import { removeAll } from '../../checkout/files/folders.js'
 import { makeScratchFolder } from '../../checkout/files/worktree.js'
 import { copyPath } from '../copy.js'
-import { NODE_LOCK_FILES } from '../dependency-files.js'
+import { NODE_LOCKFILES } from '../dependency-files.js'
 import type { OpenWorktree } from '../pool/pooled-worktree.js'
 
-/** A checkout to copy from. */
+/** A worktree to copy from: the root, or an attempt's workspace. */
 export interface Source {
   root: string
   ignored: readonly TreePath[]
@@ -40,19 +40,20 @@ export function moduleFolders({ ignored }: Source): TreePath[] {
 }
 
 /**
- * Copies each `node_modules` from a source whose lock file matches the worktree's. Returns notes.
+ * Copies each `node_modules`, from a source whose lockfile matches the worktree's if there is one.
+ * Otherwise the first source is used, and a note is returned. The root is first in `sources`.
  */
 export function copyNodeModules(open: OpenWorktree, sources: readonly Source[]): string[] {
   const { root } = open.repository
-  const lockOf = lockReader()
+  const lockfileDigest = lockfileDigester()
   const notes: string[] = []
   for (const folder of new Set(sources.flatMap(moduleFolders))) {
     const parent = unlessAbsent(() => lstatSync(onDisk(root, parentOf(folder))))
     if (!parent?.isDirectory()) continue
     const having = sources.filter((source) => source.ignored.includes(folder))
-    const hasSameLock = (each: Source): boolean =>
-      lockOf(each.root, folder) === lockOf(root, folder)
-    const matching = bestMatch(having, folder, hasSameLock)
+    const hasSameLockfile = (each: Source): boolean =>
+      lockfileDigest(each.root, folder) === lockfileDigest(root, folder)
+    const matching = bestMatch(having, folder, hasSameLockfile)
     const source = matching ?? having[0]!
     if (!matching) {
       notes.push(
@@ -60,7 +61,8 @@ export function copyNodeModules(open: OpenWorktree, sources: readonly Source[]):
           "to install in each tree, run: git config hop.setup 'npm ci'",
       )
     }
-    if (installed(source.root, folder) !== installed(root, folder)) replace(open, source, folder)
+    if (installDigest(source.root, folder) !== installDigest(root, folder))
+      replace(open, source, folder)
   }
   return notes
 }
@@ -79,24 +81,22 @@ export function dropNodeModules(
   }
 }
 
-/**
- * Chooses the source to copy. A matching lock file is not enough: it may be newer than the install.
- */
+/** Chooses the source. A matching lockfile is not enough, as it may be newer than the install. */
 function bestMatch(
   having: Source[],
   folder: TreePath,
-  hasSameLock: (source: Source) => boolean,
+  hasSameLockfile: (source: Source) => boolean,
 ): Source | undefined {
-  const [first, second] = having
-  if (!second) return having.find(hasSameLock)
-  // A workspace's folder begins as a copy of the root's. While they are equal, the root's lock
-  // counts.
-  if (installed(first!.root, folder) === installed(second.root, folder)) {
-    return hasSameLock(first!) ? first : undefined
+  const [inRoot, inWorkspace] = having
+  if (!inWorkspace) return having.find(hasSameLockfile)
+  // A workspace's folder begins as a copy of the root's. While the two are equal, the root's
+  // lockfile is the one that they were installed from.
+  if (installDigest(inRoot!.root, folder) === installDigest(inWorkspace.root, folder)) {
+    return hasSameLockfile(inRoot!) ? inRoot : undefined
   }
   const installedAt = ({ root }: Source): number =>
     Math.max(...INSTALL_RECORDS.map((name) => statPath(root, childOf(folder, name))?.mtimeMs ?? 0))
-  return having.filter(hasSameLock).sort((a, b) => installedAt(b) - installedAt(a))[0]
+  return having.filter(hasSameLockfile).sort((a, b) => installedAt(b) - installedAt(a))[0]
 }
 
 /** Replaces a worktree's folder with a copy of the source's, which appears whole or not at all. */
@@ -110,7 +110,7 @@ function replace(open: OpenWorktree, source: Source, folder: TreePath): void {
     try {
       renameSync(onDisk(root, folder), `${scratch}/old`)
     } catch {
-      // It is absent, or in a lower layer of overlayfs, which cannot rename it.
+      // The old folder is absent, or in a lower layer of overlayfs, which cannot rename it.
       removeAll(onDisk(root, folder))
     }
     renameSync(onDisk(via, folder), onDisk(root, folder))
@@ -119,22 +119,20 @@ function replace(open: OpenWorktree, source: Source, folder: TreePath): void {
   }
 }
 
-/**
- * A digest of what a folder has installed. It is the same for a copy, until either is installed in.
- */
-function installed(root: string, folder: TreePath): string | undefined {
+/** A digest of a folder's packages. A copy has the same one until an install changes it. */
+function installDigest(root: string, folder: TreePath): string | undefined {
   if (!existsSync(onDisk(root, folder))) return undefined
   const names = readdirSync(onDisk(root, folder), 'latin1').filter((name) => name[0] !== '.')
   return digest(names.sort().join('/'), ...contents(root, folder, INSTALL_RECORDS))
 }
 
-/** Gives a digest of the lock files nearest above a folder. */
-function lockReader(): (root: string, folder: TreePath) => string {
+/** Returns a function that digests the lockfiles nearest above a folder, and remembers them. */
+function lockfileDigester(): (root: string, folder: TreePath) => string {
   const known = new Map<string, string>()
   const inDirectory = (root: string, directory: TreePath): string => {
     const key = `${root}/${directory}`
     if (!known.has(key)) {
-      const found = contents(root, directory, NODE_LOCK_FILES)
+      const found = contents(root, directory, NODE_LOCKFILES)
       known.set(key, found.length > 0 ? digest(...found) : '')
     }
     return known.get(key)!

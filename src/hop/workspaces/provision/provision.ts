@@ -1,4 +1,4 @@
-// Gives a worktree what Git does not: included files, hooks and dependencies.
+// Provisioning gives a worktree what Git does not: included files, hooks and dependencies.
 import { lstatSync } from 'node:fs'
 import { entryAt } from '../../../git/objects/trees.js'
 import { onDisk, type TreePath } from '../../../system/tree-path.js'
@@ -8,7 +8,7 @@ import { copiedPaths } from '../../store/worktrees.js'
 import { copyPath, makeParents } from '../copy.js'
 import type { OpenWorktree } from '../pool/pooled-worktree.js'
 import type { Taken } from '../pool/take.js'
-import { includedFiles } from './included.js'
+import { includedFiles } from './included-files.js'
 import { copyNodeModules, dropNodeModules, moduleFolders, type Source } from './node-modules.js'
 import { readRootStatus, type RootStatus } from './root-status.js'
 import { setupCommand } from './setup.js'
@@ -24,9 +24,7 @@ export interface Provisioning {
   onlyDependencies?: boolean
 }
 
-/**
- * Waits for the worktree that is being taken, provisions it, and lends it to `use` with any notes.
- */
+/** Provisions the worktree once it is taken, and lends it to `use` with any notes. */
 export async function withProvisionedWorktree<T>(
   project: Project,
   taking: Promise<Taken>,
@@ -59,9 +57,7 @@ async function findSources(
   ]
 }
 
-/**
- * Copies what is missing or out of date into a worktree that has just been taken. Returns notes.
- */
+/** Copies what is missing or out of date into a worktree. Returns notes for the user. */
 async function copyIn(
   project: Project,
   open: OpenWorktree,
@@ -92,7 +88,7 @@ async function copyIn(
   return copyNodeModules(open, sources.map(withUsable))
 }
 
-/** Those of the paths that the worktree does not track, as it may one that the root ignores. */
+/** The paths that the worktree does not track. It may track one that the root ignores. */
 async function untracked(
   { repository, row }: OpenWorktree,
   paths: TreePath[],

@@ -10,7 +10,7 @@ export function setupCommand(config: Config): string | undefined {
   return config.text('hop.setup') || undefined
 }
 
-/** Runs `hop.setup` if the tree is new, or the command or a lock file has changed. */
+/** Runs `hop.setup` unless it has run here with these lockfiles. Returns whether it ran. */
 export async function runSetupIfDue(
   project: Project,
   open: OpenWorktree,

@@ -1,10 +1,10 @@
-// The record of what has been replayed on branches for pull requests.
+// The record of which states have been cherry-picked onto branches for pull requests.
 import type { Database } from '../../system/sqlite.js'
 import type { Audit } from './audit.js'
-import type { State } from './state.js'
+import type { State } from './state-format.js'
 import type { States } from './states.js'
 
-export interface Replayed {
+export interface PickedState {
   /** A proposal, or an accepted state. */
   state: State
   /** The branch's tip once it held that state. */
@@ -18,10 +18,8 @@ export class TaskBranches {
     private readonly audit: Audit,
   ) {}
 
-  /**
-   * What has gone to a task's branch, oldest first. After a kill, the last may not have got there.
-   */
-  replayedOn(branch: string): Replayed[] {
+  /** The states picked onto a branch, oldest first. After a kill, the branch may lack the last. */
+  pickedOn(branch: string): PickedState[] {
     const sql =
       'SELECT state_id AS id, commit_id AS "commit" FROM branched WHERE branch = ? ORDER BY rowid'
     return this.database
@@ -29,9 +27,9 @@ export class TaskBranches {
       .map(({ id, commit }) => ({ state: this.states.get(id), commit }))
   }
 
-  record(branch: string, replayed: Replayed[]): void {
+  record(branch: string, picked: PickedState[]): void {
     this.database.transaction(() => {
-      for (const { state, commit } of replayed) {
+      for (const { state, commit } of picked) {
         this.database.run('INSERT INTO branched VALUES (?, ?, ?)', state.id, branch, commit)
         this.audit.add('state.branched', state.id, { branch, commit })
       }
@@ -46,7 +44,7 @@ export class TaskBranches {
   }
 
   /** Whether a proposal of the attempt with exactly this tree has gone to a branch. */
-  hold(attemptId: string, tree: string): boolean {
+  holdsProposal(attemptId: string, tree: string): boolean {
     const sql = `SELECT 1 FROM branched JOIN states ON states.id = state_id
     WHERE attempt_id = ? AND tree = ?`
     return this.database.get(sql, attemptId, tree) !== undefined

@@ -2,7 +2,7 @@
 import { UsageError } from '../../system/errors.js'
 import { redact } from '../../system/secrets.js'
 
-/** In bytes of UTF-8. */
+/** The largest size of each kind of text, in bytes of UTF-8. */
 export const LIMITS = {
   prompt: 2 ** 20,
   answer: 2 ** 20,

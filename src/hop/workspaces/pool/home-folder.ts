@@ -55,7 +55,7 @@ function configuredHome(root: string, folder: string): string | null {
   })
 }
 
-/** Its path has no dot folder, which some web servers and test runners refuse to enter. */
+/** A home under `~/hop-trees`. Its name has no dot, as some tools skip dot folders. */
 function homeInUsersFolder({ root, env }: Repository): string {
   const name = uniqueName(root).replaceAll('.', '_')
   const home = realPathOf(join(env.HOME || homedir(), 'hop-trees', name))
@@ -69,7 +69,7 @@ function uniqueName(root: string): string {
   return `${basename(root)}-${digest(root).slice(0, 8)}`
 }
 
-/** In a shared folder such as /tmp, another user could have made it, to read what goes there. */
+/** Whether the home is writable, and was not made by another user, as it could be in /tmp. */
 function isUsable(home: string, root: string): boolean {
   const existing = nearestExisting(home)
   const stats = statSync(existing)

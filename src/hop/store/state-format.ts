@@ -1,3 +1,5 @@
+// A state is a commit that Hop has pinned and recorded. It never changes. Its base is the accepted
+// state that it builds on.
 import { digest } from '../../system/digest.js'
 import type { InputKind, Proof } from './proof-format.js'
 
@@ -20,7 +22,7 @@ export interface State {
   kind: StateKind
   tree: string
   commit: string
-  /** The accepted state that this one builds on. For an accepted state, the head before it. */
+  /** For an accepted state, the base is the accepted head before it. */
   baseId: string | null
   taskId: string | null
   attemptId: string | null
@@ -47,7 +49,7 @@ export type EdgeType =
   | 'undoes'
   | 'replays'
 
-/** From a state to an earlier one. */
+/** A typed link from a state to an earlier one. */
 export interface Edge {
   type: EdgeType
   target: string

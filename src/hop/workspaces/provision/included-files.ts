@@ -8,7 +8,7 @@ import { readIfPresent } from '../../../system/read-file.js'
 import { decodeText, isUtf16 } from '../../../system/text-encoding.js'
 import { isWithin, nameOf, onDisk, pathFromText, type TreePath } from '../../../system/tree-path.js'
 import { childrenOf } from '../../checkout/files/folders.js'
-import { chooser } from '../../checkout/files/path-rules.js'
+import { pathMatcher } from '../../checkout/files/path-rules.js'
 import type { Project } from '../../project.js'
 
 const NEVER_ENTERED: readonly string[] = ['.git', 'node_modules', ...STATE_FOLDERS]
@@ -16,7 +16,7 @@ const NEVER_ENTERED: readonly string[] = ['.git', 'node_modules', ...STATE_FOLDE
 export function includedFiles(project: Project, ignored: readonly TreePath[]): TreePath[] {
   const { root } = project.repository
   const rules = includeRules(root)
-  const isChosen = rules ? chooser(rules) : () => false
+  const isChosen = rules ? pathMatcher(rules) : () => false
   const hooks = hooksFolder(project.config)
 
   const filesIn = (path: TreePath): TreePath[] => {

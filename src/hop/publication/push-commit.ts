@@ -10,7 +10,13 @@ import { stopIfCancelled } from '../../system/command-scope.js'
 import { withHopLock } from '../locks.js'
 import type { Project } from '../project.js'
 import type { PushVerdict } from '../store/publications.js'
-import { commitHolds, held, outgoingCommits, secretHolds, settingHolds } from './push-holds.js'
+import {
+  commitHolds,
+  heldVerdict,
+  outgoingCommits,
+  secretHolds,
+  settingHolds,
+} from './push-holds.js'
 import { scanCommits } from './secret-scan.js'
 import { CURRENT, diverged, failed, type Outgoing } from './verdict.js'
 
@@ -23,7 +29,7 @@ export function withNetworkLock<T>(project: Project, action: () => Promise<T>): 
 }
 
 /** Pushes unless something holds the commit back. Needs the network lock. */
-export async function send(
+export async function pushUnlessHeld(
   project: Project,
   outgoing: Outgoing,
   initiator: 'automatic' | 'user',
@@ -61,10 +67,10 @@ export async function judgeOffline(
 ): Promise<PushVerdict | undefined> {
   const known = readRef(project.repository, outgoing.upstream.tracking)
   if (known || outgoing.start) return judge(project, outgoing, known, initiator)
-  return held(outgoing, settingHolds(project.config, outgoing))
+  return heldVerdict(outgoing, settingHolds(project.config, outgoing))
 }
 
-/** Undefined if the commit may be pushed to a branch that is at `tip`. */
+/** Says why the commit is not to be pushed to a branch that is at `tip`. Undefined if it may be. */
 async function judge(
   project: Project,
   outgoing: Outgoing,
@@ -74,18 +80,20 @@ async function judge(
   const settled = tip ? await compare(project.repository, outgoing, tip) : undefined
   if (settled === CURRENT) return settled
   const settings = initiator === 'user' ? [] : settingHolds(project.config, outgoing)
+  const followsOtherName = settings.some(([reason]) => reason === 'other_name')
   // A topic branch that follows `origin/main` is often behind it, which is no divergence to report.
-  if (settled) return settings[0]?.[0] === 'other_name' ? held(outgoing, settings) : settled
+  if (settled) return followsOtherName ? heldVerdict(outgoing, settings) : settled
 
   const commitsBy = await outgoingCommits(project, outgoing, tip)
   const byHop = [...commitsBy.landed, ...commitsBy.captured]
   const foundNewSecret = initiator !== 'looking' && (await scanCommits(project, byHop))
-  if (initiator !== 'user') return held(outgoing, [...commitHolds(project, commitsBy), ...settings])
+  if (initiator !== 'user')
+    return heldVerdict(outgoing, [...commitHolds(project, commitsBy), ...settings])
   // The user's push overrides the holds that they were shown, but not a credential found just now.
-  return foundNewSecret ? held(outgoing, secretHolds(project, byHop)) : undefined
+  return foundNewSecret ? heldVerdict(outgoing, secretHolds(project, byHop)) : undefined
 }
 
-/** Undefined if the commit is a fast-forward of `tip`. */
+/** Says whether `tip` holds the commit already, or has diverged. Undefined for a fast-forward. */
 async function compare(
   repository: Repository,
   outgoing: Outgoing,

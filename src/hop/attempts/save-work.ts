@@ -1,4 +1,4 @@
-// From a workspace to a state: what `git add -A` would stage there.
+// Saves a workspace's content as a Git tree, and records such trees as the attempt's states.
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { diffIndex } from '../../git/diff/tree-listing.js'
@@ -8,29 +8,29 @@ import { editTree, type TreeEdit } from '../../git/objects/trees.js'
 import { readHead } from '../../git/refs/read.js'
 import { onDisk, type TreePath } from '../../system/tree-path.js'
 import type { WorktreeStatus } from '../../worktree/status/status.js'
-import { sparseChooser } from '../checkout/files/path-rules.js'
+import { sparseMatcher } from '../checkout/files/path-rules.js'
 import { toGitChanges } from '../checkout/files/to-git.js'
 import { configOf, statusOf } from '../checkout/files/worktree.js'
 import type { Project } from '../project.js'
 import { createState, type NewState } from '../proof/create-state.js'
 import type { Attempt } from '../store/attempts.js'
-import type { State } from '../store/state.js'
+import type { State } from '../store/state-format.js'
 import { historyWithoutCopiedFiles, withoutCopiedFiles } from './copied-files.js'
 import type { Workspace } from './workspace.js'
 
-/** A workspace at one moment. */
-export interface Frozen {
+export interface StoredContent {
   tree: string
-  /** Its HEAD, which may be a commit of the agent's. */
+  /** The workspace's HEAD, which may be a commit of the agent's. */
   commit: string
   status: WorktreeStatus
 }
 
-export async function freeze(
+/** Writes the tree that `git add -A` would stage in the workspace. It makes no state. */
+export async function storeContent(
   project: Project,
   workspace: Workspace,
   { scan = false } = {},
-): Promise<Frozen> {
+): Promise<StoredContent> {
   const { attempt, open } = workspace
   const head = readHead(open.repository).commit ?? attempt.commit
   const commit = await historyWithoutCopiedFiles(project, workspace, head)
@@ -47,10 +47,10 @@ export async function freeze(
 export async function saveWork(
   project: Project,
   workspace: Workspace,
-  frozen?: Frozen,
+  content?: StoredContent,
 ): Promise<State> {
   const { attempt } = workspace
-  const { tree, commit } = frozen ?? (await freeze(project, workspace))
+  const { tree, commit } = content ?? (await storeContent(project, workspace))
   const last = project.states.get(attempt.headId)
   if (last.tree === tree && attempt.commit === commit) return last
   return appendState(project, workspace, { kind: 'checkpoint', tree, commit })
@@ -63,7 +63,7 @@ export interface NextState extends Partial<NewState> {
   commit: string
 }
 
-/** Makes the attempt's next state. `inTransaction` runs in the same transaction. */
+/** Makes the attempt's next state. `inTransaction` runs in the transaction that stores it. */
 export function appendState(
   project: Project,
   { attempt, open }: { attempt: Attempt; open?: Workspace['open'] },
@@ -95,7 +95,7 @@ async function onlyInIndex(workspace: Workspace, tree: string): Promise<TreeEdit
   const { repository } = workspace.open
   const config = await configOf(workspace.open)
   const trustsModes = config.flag('core.fileMode', true)
-  const sparse = sparseChooser(repository, config)
+  const sparse = sparseMatcher(repository, config)
   if (trustsModes && !sparse && !existsSync(join(repository.root, '.gitmodules'))) return []
 
   const isOnDisk = (path: string): boolean => existsSync(onDisk(repository.root, path as TreePath))

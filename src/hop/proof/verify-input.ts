@@ -2,7 +2,7 @@
 import { readCommit } from '../../git/objects/commits.js'
 import type { Project } from '../project.js'
 import type { Input } from '../store/proof-format.js'
-import type { State, StateKind } from '../store/state.js'
+import type { State, StateKind } from '../store/state-format.js'
 import { disproved } from './proof.js'
 
 export async function requireAuthority(
@@ -48,7 +48,10 @@ function soundState(project: Project, id: string | undefined, kind: StateKind): 
   return state?.kind === kind && project.states.digestHolds(state) ? state : undefined
 }
 
-/** A proposal's own base, and the earlier proposals of its attempt that have landed. */
+/**
+ * The trees that a proposal's change may be counted from: that of its base, and those of its
+ * attempt's proposals that have landed.
+ */
 function basesOf(project: Project, { attemptId, baseId }: State, branch: string): string[] {
   const landed = project.states
     .proposalsOf(attemptId)

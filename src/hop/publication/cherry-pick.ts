@@ -1,5 +1,5 @@
-// Replays a task's changes, and nothing else of the accepted line, on another commit. Git itself
-// merges, so there is no second merge for the verifier to repeat.
+// Cherry-picks a task's changes, and nothing else of the accepted line, onto another commit. Git
+// itself merges, so there is no second merge for the verifier to repeat.
 import { type Merged, mergeTrees } from '../../git/diff/merge.js'
 import { readCommit, writeUserCommit } from '../../git/objects/commits.js'
 import { ConflictError } from '../../system/errors.js'
@@ -9,8 +9,8 @@ import { commitMessage } from '../landing/candidate.js'
 import { type Gates, type Passed, passGates } from '../landing/hooks-and-check.js'
 import type { Project } from '../project.js'
 import { disproved } from '../proof/proof.js'
-import type { Replayed } from '../store/branched.js'
-import type { State } from '../store/state.js'
+import type { PickedState } from '../store/task-branches.js'
+import type { State } from '../store/state-format.js'
 
 /** The task's landings, oldest first, and then `named` if it is a proposal that has not landed. */
 export function statesOfTask(project: Project, named: State): State[] {
@@ -25,19 +25,19 @@ export function statesOfTask(project: Project, named: State): State[] {
   return [...project.states.landingsOfTask(named.taskId, named), named]
 }
 
-export interface Replay {
+export interface PickRequest {
   onto: string
   /** What `onto` holds of this task already. */
-  earlier: readonly Replayed[]
+  earlier: readonly PickedState[]
   /** What a proposal must pass. An accepted state has passed its gates already. */
   gates: Gates
 }
 
-/** Returns `onto` as the commit if the state adds nothing there. */
-export async function replay(
+/** Commits the state's change on `onto`. If it adds nothing there, the commit is `onto` itself. */
+export async function cherryPick(
   project: Project,
   state: State,
-  { onto, earlier, gates }: Replay,
+  { onto, earlier, gates }: PickRequest,
 ): Promise<Passed & { commit: string }> {
   const { repository, config } = project
   if (!project.states.digestHolds(state)) {
@@ -64,11 +64,11 @@ export async function replay(
   return { ...passed, commit: await writeUserCommit(repository, wanted, { sign }) }
 }
 
-/** The merge base for a replay: the tree from which the state's new changes are counted. */
+/** The merge base for a cherry-pick: the tree from which the state's new changes are counted. */
 async function baseOf(
   project: Project,
   state: State,
-  earlier: readonly Replayed[],
+  earlier: readonly PickedState[],
 ): Promise<string> {
   const ownBase = (each: State): string =>
     (each.kind === 'proposal' &&
@@ -86,13 +86,13 @@ async function baseOf(
   return carried.conflicts.length === 0 ? carried.tree : ownBase(state)
 }
 
-function conflicted(state: State, onto: string, merged: Merged, goesOn: boolean): ConflictError {
+function conflicted(state: State, onto: string, merged: Merged, continues: boolean): ConflictError {
   const conflicts = namedConflicts(merged)
-  const where = `${goesOn ? 'the branch' : 'the upstream'} in ${quoteConflicts(conflicts)}`
+  const where = `${continues ? 'the branch' : 'the upstream'} in ${quoteConflicts(conflicts)}`
   const byHand = `run 'git switch -c NAME ${onto}' and 'git cherry-pick -m 1 ${state.commit}'`
   const inWorkspace = `run 'git hop pull' and 'git hop refresh ${state.id}', resolve it in the workspace, and propose again`
   const next =
-    state.kind === 'proposal' && !goesOn
+    state.kind === 'proposal' && !continues
       ? `${inWorkspace}; if it builds on work that is not published, publish that first`
       : `to resolve it by hand, ${byHand}`
   return new ConflictError('conflict', `'${state.id}' conflicts with ${where}`, {

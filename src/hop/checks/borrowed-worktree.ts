@@ -10,7 +10,7 @@ import { runSetupIfDue } from '../workspaces/provision/setup.js'
 
 export interface BorrowRequest extends Position {
   kind: 'check' | 'integration'
-  /** Whose variables and dependencies to use. */
+  /** The attempt whose variables and dependencies to use. */
   attemptId?: string | null
   stateId?: string
   /** Receives the output of `hop.setup`. */
@@ -21,7 +21,6 @@ export interface Borrowed {
   open: OpenWorktree
   /** The Git tree that its files and index hold. */
   tree: string
-  /** For commands that run there. */
   env: Environment
   /** Reasons why a command that runs there may not test exactly that tree. */
   notes: string[]
@@ -38,7 +37,7 @@ export async function withBorrowedWorktree<T>(
   const workspace = row && openWorktree(project, row)
   const taking = takeWorktree(project, wanted.kind, wanted)
   return withProvisionedWorktree(project, taking, { workspace }, async (open, notes) => {
-    // It is worked out again after `hop.setup`, which may make a `.venv`.
+    // The environment is computed again after `hop.setup`, which may make a `.venv`.
     const env = (): Environment =>
       environmentFor(
         project,
@@ -47,7 +46,7 @@ export async function withBorrowedWorktree<T>(
         wanted.stateId,
         workspace?.repository.root,
       )
-    // An installer may rewrite its lock file, and the check is to run on exactly this tree.
+    // An installer may rewrite its lockfile, and the check is to run on exactly this tree.
     if (await runSetupIfDue(project, open, env(), wanted.onOutput)) {
       await undoEdits(project, open, wanted)
     }
