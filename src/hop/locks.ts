@@ -35,7 +35,6 @@ export function withAcceptanceLock<T>(project: Project, action: () => Promise<T>
   return withHopLock(project, 'accept', action)
 }
 
-/** Undefined if someone holds the lock. */
 export function tryHopLock(project: Records, name: string): Lock | undefined {
   return tryLock(lockFile(project, name))
 }

@@ -7,11 +7,11 @@ import type { State } from '../store/state-format.js'
 import { workspacePath } from '../workspaces/pool/pooled-worktree.js'
 import { retireIfFree } from '../workspaces/pool/retire.js'
 import { clearOut } from '../workspaces/pool/trash.js'
-import { appendState, storeContent, type StoredContent, saveWork } from './save-work.js'
 import { isAllLanded } from './landed.js'
+import { appendState, saveWork, storeContent, type StoredContent } from './save-work.js'
 import { hasSubmoduleCheckout, unsharedSubmodule } from './submodule-work.js'
 import {
-  attemptFinishedError,
+  finishedError,
   finishMove,
   withAttemptLock,
   type Workspace,
@@ -24,7 +24,7 @@ export interface Finished {
   state: State
   /** The workspace's path. Null if it went back to the pool. */
   workspace: string | null
-  /** Why the workspace was not freed. */
+  /** Why the workspace was not freed, if it was not. */
   kept: string | null
 }
 
@@ -41,7 +41,7 @@ export async function closeAttempt(
   { status, summary = attempt.summary, answer }: Outcome,
 ): Promise<Finished> {
   const isOver = !isUnfinished(attempt) && !workspacePath(project, attempt.id)
-  if (isOver && attempt.status !== status) throw attemptFinishedError(attempt)
+  if (isOver && attempt.status !== status) throw finishedError(attempt)
   const open = worktreeOf(project, attempt)
   const workspace = open && { attempt, open }
   const { content, kept } = workspace
@@ -90,10 +90,7 @@ async function saveBeforeClosing(
     const content = await storeContent(project, workspace, { scan: true })
     const { id, tree } = await saveWork(project, workspace, content)
     const { attempt } = workspace
-    if (
-      !isAllLanded(project, attempt, tree) &&
-      !project.taskBranches.holdsProposal(attempt.id, tree)
-    ) {
+    if (!isAllLanded(project, attempt, tree) && !project.taskBranches.hasTree(attempt.id, tree)) {
       return { content, kept: `it holds work that has not landed, which is saved as ${id}` }
     }
     // The commits of an unfinished rebase or merge are reachable only from the workspace.

@@ -15,7 +15,7 @@ import { deleteWorktree, retireWorktree } from '../workspaces/pool/retire.js'
 import { type ProcessFinder, whyBusy } from '../workspaces/pool/take.js'
 import { clearOut, parkedLabel, trashWhole } from '../workspaces/pool/trash.js'
 import { treeWithoutCopiedFiles } from './copied-files.js'
-import { appendState, storeContent, type StoredContent, saveWork } from './save-work.js'
+import { appendState, saveWork, storeContent, type StoredContent } from './save-work.js'
 import { unsharedSubmodule } from './submodule-work.js'
 import { finishMove, type Workspace, worktreeOf } from './workspace.js'
 

@@ -26,7 +26,6 @@ export interface CheckedPrompt {
 }
 
 export interface NewAttempt extends CheckedPrompt {
-  /** The accepted state to build on. */
   base: State
   /** What the workspace starts with. By default, the tree of `base`. */
   tree?: string

@@ -35,7 +35,7 @@ export function withWorkspace<T>(
 export async function openWorkspace(project: Project, attempt: Attempt): Promise<Workspace> {
   const row = project.worktrees.ofAttempt(attempt.id)
   if (!row) {
-    if (!isUnfinished(attempt)) throw attemptFinishedError(attempt)
+    if (!isUnfinished(attempt)) throw finishedError(attempt)
     return unpark(project, attempt)
   }
   const open = worktreeOf(project, attempt)
@@ -76,7 +76,7 @@ export async function setUp(
   await runSetupIfDue(project, open, env, onOutput)
 }
 
-export function attemptFinishedError({ id, status, headId }: Attempt): CommandError {
+export function finishedError({ id, status, headId }: Attempt): CommandError {
   return new CommandError('attempt_finished', `the attempt '${id}' is ${status}`, {
     next: `carry on from it with 'git hop prompt --from ${headId} PROMPT'`,
   })

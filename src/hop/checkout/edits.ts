@@ -23,7 +23,6 @@ export async function rootEdits(project: Project): Promise<string[]> {
   return (await withoutLandedFiles(project, changes)).map(({ path }) => pathText(path))
 }
 
-/** Where the root's files differ from `tree`. */
 export async function rootDifferences(project: Project, tree: string): Promise<Difference[]> {
   const { repository } = project
   const worktree = rootWorktree(project)

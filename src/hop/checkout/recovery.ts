@@ -1,9 +1,9 @@
 // Finishes what a kill interrupted. The user may have edited, committed or switched branch since.
 // All of this needs the acceptance lock.
 import { join } from 'node:path'
+import { clearOwnLock } from '../../git/index/index-lock.js'
 import { indexFile } from '../../git/index/index-reader.js'
 import { type IndexEdits, stagedPaths } from '../../git/index/index-update.js'
-import { clearOwnLock } from '../../git/index/index-lock.js'
 import { isAncestor, readCommit } from '../../git/objects/commits.js'
 import type { GitChange } from '../../git/objects/entry.js'
 import { editTree, leafAt, treeChanges } from '../../git/objects/trees.js'

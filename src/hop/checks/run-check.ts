@@ -15,7 +15,6 @@ export interface CheckRun {
   onOutput?: OutputListener
 }
 
-/** The command that was given, or else `hop.check`. */
 export function checkCommand(config: Config, given: readonly string[] = []): string[] | undefined {
   if (given.length > 0) return [...given]
   const setting = config.text('hop.check')

@@ -4,9 +4,9 @@ import { digest } from '../../system/digest.js'
 import { UsageError } from '../../system/errors.js'
 import { quoteList } from '../../system/wording.js'
 import { closeAttempt } from '../attempts/close.js'
-import { saveWork } from '../attempts/save-work.js'
 import { isAllLanded, landedProposal } from '../attempts/landed.js'
 import { mergeInto } from '../attempts/merge-into.js'
+import { saveWork } from '../attempts/save-work.js'
 import {
   type CheckedPrompt,
   checkPrompt,
@@ -16,8 +16,8 @@ import {
   type Started,
 } from '../attempts/start.js'
 import { openWorkspace, withAttemptLock } from '../attempts/workspace.js'
-import type { Sync } from '../checkout/obstacles.js'
 import { targetBranch } from '../checkout/choose-branch.js'
+import type { Sync } from '../checkout/obstacles.js'
 import { catchUp } from '../landing/catch-up.js'
 import { withHopLock } from '../locks.js'
 import { ensureProject, findProject } from '../open-project.js'

@@ -1,7 +1,7 @@
 import { closeAttempt, closeIfUnfinished, type Finished, type Outcome } from '../attempts/close.js'
 import { landedProposal } from '../attempts/landed.js'
-import { storableText } from '../attempts/user-text.js'
 import type { AttemptOptions } from '../attempts/select.js'
+import { storableText } from '../attempts/user-text.js'
 import { withAttemptLock } from '../attempts/workspace.js'
 import { attemptToChange } from '../landing/interrupted.js'
 import type { Project } from '../project.js'

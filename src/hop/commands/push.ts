@@ -1,5 +1,5 @@
-import { Blocked } from '../checkout/obstacles.js'
 import { targetBranch } from '../checkout/choose-branch.js'
+import { Blocked } from '../checkout/obstacles.js'
 import { catchUp } from '../landing/catch-up.js'
 import type { Project } from '../project.js'
 import { publish, type Published } from '../publication/publish.js'

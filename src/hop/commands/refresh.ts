@@ -1,7 +1,7 @@
 import { ConflictError } from '../../system/errors.js'
 import { type NamedConflict, quoteConflicts } from '../attempts/conflicts.js'
-import { saveWork } from '../attempts/save-work.js'
 import { mergeInto } from '../attempts/merge-into.js'
+import { saveWork } from '../attempts/save-work.js'
 import { type AttemptOptions, selectAttempt } from '../attempts/select.js'
 import { setUp, withWorkspace } from '../attempts/workspace.js'
 import { catchUp } from '../landing/catch-up.js'
@@ -11,7 +11,7 @@ import type { OutputListener } from '../workspaces/provision/captured-run.js'
 
 export interface Refreshed {
   workspace: string
-  /** The attempt's newest state. */
+  /** The attempt's newest state, which holds the merge. */
   state: State
   /** What the workspace held before. */
   saved: State

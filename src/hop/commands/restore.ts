@@ -1,9 +1,9 @@
 import { UsageError } from '../../system/errors.js'
-import { saveWork } from '../attempts/save-work.js'
 import { rewriteWorkspace } from '../attempts/rewrite-workspace.js'
+import { saveWork } from '../attempts/save-work.js'
 import { selectAttempt } from '../attempts/select.js'
 import {
-  attemptFinishedError,
+  finishedError,
   openWorkspace,
   setUp,
   withAttemptLock,
@@ -42,7 +42,7 @@ export async function restore(
     const notes: string[] = []
     const row = project.worktrees.ofAttempt(attempt.id)
     if (row && !worktreeOf(project, attempt)) {
-      if (!isUnfinished(attempt)) throw attemptFinishedError(attempt)
+      if (!isUnfinished(attempt)) throw finishedError(attempt)
       const bin = trashWhole(project, row)
       if (bin) notes.push(`what was left of the broken workspace is in '${bin}'`)
       await deleteWorktree(project, row)

@@ -34,7 +34,7 @@ export interface RunOptions {
 }
 
 interface Result {
-  /** The agent's exit code. */
+  /** The exit code of the agent, not of the check. */
   exitCode: number
   durationMs: number
   /** Why its work could not be saved or checked. */

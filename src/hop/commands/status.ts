@@ -31,7 +31,6 @@ export interface Status {
   /** The branch has moved since Hop last looked. The next command adopts its tip. */
   branchMoved: boolean
   sync: Omit<Sync, 'status'> & { status: 'current' | 'behind' | 'interrupted' | 'blocked' }
-  /** The user's uncommitted edits. */
   edits: string[]
   upstream: Standing | null
   /** How far the accepted head is published; null if there is no branch. */

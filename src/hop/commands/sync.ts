@@ -1,9 +1,9 @@
 // `sync` and `sync-git`, whose only job is to update the root. For them an obstacle is a failure.
+import { targetBranch } from '../checkout/choose-branch.js'
 import { isIntact } from '../checkout/conditions.js'
 import { Blocked, type Sync } from '../checkout/obstacles.js'
 import { projectHead } from '../checkout/projection.js'
 import { finishProjection } from '../checkout/recovery.js'
-import { targetBranch } from '../checkout/choose-branch.js'
 import { advanceRoot, fetchAhead, importUserCommits } from '../landing/catch-up.js'
 import { openConflict } from '../landing/reconciliation.js'
 import { rebuildUnreceived, replayOf } from '../landing/user-commits.js'

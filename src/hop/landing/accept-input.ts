@@ -16,9 +16,9 @@ import type { State, UnsavedState } from '../store/state-format.js'
 import {
   acceptState,
   buildAcceptedState,
-  mergeAndProve,
   commitMessage,
   type Labels,
+  mergeAndProve,
 } from './candidate.js'
 import { mirrorHead, requireNoPendingReplay } from './catch-up.js'
 import { type GateResults, type Gates, passGates } from './hooks-and-check.js'

@@ -1,8 +1,8 @@
 // Lets any command finish a landing that a kill interrupted, so that the root does not stay half
 // written until the next one.
 import { existsSync } from 'node:fs'
-import { indexFile } from '../../git/index/index-reader.js'
 import { draftOf } from '../../git/index/index-lock.js'
+import { indexFile } from '../../git/index/index-reader.js'
 import { selectAttempt } from '../attempts/select.js'
 import { targetBranch } from '../checkout/choose-branch.js'
 import { tryHopLock } from '../locks.js'

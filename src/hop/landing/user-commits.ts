@@ -15,9 +15,9 @@ import { branchTip, isUnborn, writeUnborn } from '../store/unborn.js'
 import {
   acceptState,
   buildAcceptedState,
-  mergeAndProve,
   commitMessage,
   type Labels,
+  mergeAndProve,
   proveTree,
 } from './candidate.js'
 

@@ -25,7 +25,6 @@ import type { Verified } from './verify.js'
 export interface NewState {
   kind: StateKind
   tree: string
-  /** The accepted state that it builds on. */
   base: State | undefined
   taskId?: string | null
   attemptId?: string | null

@@ -10,8 +10,8 @@ import type { Project } from '../project.js'
 import { type Input, type Proof, PROOF_VERSION } from '../store/proof-format.js'
 import type { State } from '../store/state-format.js'
 import { isUnborn } from '../store/unborn.js'
-import { requireAuthority } from './verify-input.js'
 import { disproved, manifestOf } from './proof.js'
+import { requireAuthority } from './verify-input.js'
 
 /** Only the verifier makes these, and an accepted state cannot be built without one. */
 export type Verified = Proof & { readonly verified: unique symbol }
@@ -97,7 +97,6 @@ export async function verifyCommit(
   }
 }
 
-/** Git's own merge of `input` into `head`. */
 export async function mergeByGit(
   repository: Repository,
   head: State | undefined,

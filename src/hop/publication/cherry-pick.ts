@@ -9,8 +9,8 @@ import { commitMessage } from '../landing/candidate.js'
 import { type Gates, type Passed, passGates } from '../landing/hooks-and-check.js'
 import type { Project } from '../project.js'
 import { disproved } from '../proof/proof.js'
-import type { PickedState } from '../store/task-branches.js'
 import type { State } from '../store/state-format.js'
+import type { PickedState } from '../store/task-branches.js'
 
 /** The task's landings, oldest first, and then `named` if it is a proposal that has not landed. */
 export function statesOfTask(project: Project, named: State): State[] {

@@ -10,12 +10,12 @@ import { stopIfCancelled } from '../../system/command-scope.js'
 import { CommandError, RefusedError } from '../../system/errors.js'
 import type { GateResults, Gates } from '../landing/hooks-and-check.js'
 import type { Project } from '../project.js'
-import type { PickedState } from '../store/task-branches.js'
 import type { State } from '../store/state-format.js'
+import type { PickedState } from '../store/task-branches.js'
 import { cherryPick, statesOfTask } from './cherry-pick.js'
 
 export interface Extended extends GateResults {
-  /** The branch's tip. */
+  /** The branch's new tip. */
   commit: string
   commitsAdded: number
 }

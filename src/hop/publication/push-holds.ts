@@ -70,7 +70,6 @@ export function secretHolds(project: Project, commits: readonly string[]): Hold[
   return [['secret_detected', `a credential seems to be in ${quoteList(places)}`]]
 }
 
-/** The holds that the user's settings give rise to. */
 export function settingHolds(config: Config, { branch, upstream, start }: Outgoing): Hold[] {
   const holds: Hold[] = []
   if (upstream.ref !== branch) {

@@ -74,7 +74,6 @@ export class Attempts {
     return this.select('WHERE id >= ? AND id < ? LIMIT 5', start, `${start}~`)
   }
 
-  /** The attempt that an agent's session was last in. */
   ofSession(session: string): Attempt | undefined {
     const clauses = 'WHERE id = (SELECT attempt_id FROM sessions WHERE name = ?)'
     return this.select(clauses, session)[0]
@@ -104,7 +103,6 @@ export class Attempts {
     )
   }
 
-  /** The agent's final answer, if it gave one. */
   answerOf(attemptId: string | null): string | null {
     const sql = 'SELECT answer FROM attempts WHERE id = ?'
     return this.database.get<{ answer: string | null }>(sql, attemptId)?.answer ?? null

@@ -6,7 +6,6 @@ import type { Database } from '../../system/sqlite.js'
 import type { Audit } from './audit.js'
 import type { State } from './state-format.js'
 
-/** How one run of a user's command went. */
 export interface CommandRun {
   /** As a shell gives it: 128 and the signal's number if one ended the command. */
   exitCode: number

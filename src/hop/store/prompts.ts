@@ -41,7 +41,6 @@ export class Prompts {
     return this.database.all<Prompt>(sql, attemptId, id)
   }
 
-  /** The state that an attempt began with. */
   firstOf(attemptId: string): State {
     const clauses = "WHERE attempt_id = ? AND kind = 'prompt' ORDER BY seq LIMIT 1"
     return this.states.select(clauses, attemptId)[0]!

@@ -14,7 +14,6 @@ export const PREFIXES = {
 
 export type StateKind = keyof typeof PREFIXES
 
-/** Where an accepted state came from. */
 export type Origin = 'initial' | Exclude<InputKind, 'workspace'>
 
 export interface State {

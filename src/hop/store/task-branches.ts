@@ -36,7 +36,7 @@ export class TaskBranches {
     })
   }
 
-  /** The branch that a task was last replayed on. */
+  /** The branch that a task was last picked onto. */
   ofTask(taskId: string | null): string | undefined {
     const sql = `SELECT branched.branch FROM branched JOIN states ON states.id = state_id
     WHERE task_id = ? ORDER BY branched.rowid DESC`
@@ -44,7 +44,7 @@ export class TaskBranches {
   }
 
   /** Whether a proposal of the attempt with exactly this tree has gone to a branch. */
-  holdsProposal(attemptId: string, tree: string): boolean {
+  hasTree(attemptId: string, tree: string): boolean {
     const sql = `SELECT 1 FROM branched JOIN states ON states.id = state_id
     WHERE attempt_id = ? AND tree = ?`
     return this.database.get(sql, attemptId, tree) !== undefined

@@ -22,7 +22,7 @@ export interface BoardRow extends AttemptSummary {
 }
 
 export interface Board {
-  /** Oldest first. */
+  /** The attempts, oldest first. */
   attempts: BoardRow[]
 }
 

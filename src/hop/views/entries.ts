@@ -15,7 +15,7 @@ export interface Entry extends State {
 }
 
 export interface Page<Item = Entry> {
-  /** Newest first. */
+  /** The states, newest first. */
   states: Item[]
   /** The limit left older states out. */
   more: boolean

@@ -15,7 +15,7 @@ import { ancestorsOf, parentOf, type TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
 import { branchTip, isUnborn } from '../store/unborn.js'
 
-/** The paths that one side of a merge touches. */
+/** What one side of a merge touches, from which conflicts can be ruled out without merging. */
 export interface Footprint {
   paths: Set<TreePath>
   deleted: TreePath[]

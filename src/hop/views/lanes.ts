@@ -8,7 +8,7 @@ export interface LaneNode {
   isTrunk: boolean
 }
 
-/** One row: a node, and the lines around it. */
+/** One row of the graph: a node, and the lines around it. */
 export interface Lanes {
   lane: number
   /** The lanes that come from above and end in the node. */

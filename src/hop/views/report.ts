@@ -39,7 +39,7 @@ export interface Report {
   states: (GraphNode & Story)[]
   more: boolean
   prompts: Record<string, Prompt>
-  /** By attempt. */
+  /** The agents' final answers, by attempt id. */
   answers: Record<string, string>
   evidence: Record<string, Evidence>
   diffs: ShownDiff[]

@@ -14,7 +14,7 @@ export interface StateDetail {
   later: { type: EdgeType; id: string }[]
   prompts: Prompt[]
   answer: string | null
-  /** Since the accepted state that it builds on. */
+  /** The files that changed since the state's base. */
   files: FileChange[]
   /** `gc --forget` has dropped its content, so `files` is empty. */
   forgotten: boolean

@@ -32,7 +32,7 @@ export interface Why {
   path: string
   /** The text of the line, if one line was asked about. */
   line: string | null
-  /** Newest first. */
+  /** One for each commit behind the lines, newest first. */
   reasons: Reason[]
 }
 

@@ -1,7 +1,7 @@
 import { ConversionRules } from '../../../git/index/conversion.js'
 import { recordCheckout } from '../../../worktree/status/checkout-record.js'
 import { ConversionCache } from './conversion-cache.js'
-import { configOf, type Worktree, statusOf } from './worktree.js'
+import { configOf, statusOf, type Worktree } from './worktree.js'
 
 /** Records that Git has just checked out `tree` here, so that no file needs reading twice. */
 export async function learnCheckout(worktree: Worktree, tree: string): Promise<void> {

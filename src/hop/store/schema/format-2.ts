@@ -1,4 +1,4 @@
-/** Takes hop.db from format 1 to format 2. */
+/** The migration of hop.db from format 1 to format 2. */
 export const FORMAT_2 = `
 -- The state whose files Hop last wrote into the root, until the branch and the index follow.
 ALTER TABLE marker ADD COLUMN unprojected_id TEXT REFERENCES states (id);

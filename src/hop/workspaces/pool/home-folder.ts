@@ -29,7 +29,6 @@ export function homeFor({ repository, config }: Settings, kind: WorktreeKind): s
   return isFit ? beside : homeInUsersFolder(repository)
 }
 
-/** As `homeFor`, and makes the folder. */
 export function ensureHome(settings: Settings, kind: WorktreeKind): string | null {
   const home = homeFor(settings, kind)
   if (!home) ensureIgnoredFolder(settings.repository, '.hop')

@@ -22,7 +22,6 @@ export function saveIndex({ repository: { gitDir } }: Worktree, tree: string): v
   keepIndex(indexFile({ gitDir }), join(gitDir, SAVED + tree))
 }
 
-/** The tree of the saved index. */
 export function savedIndexTree({ repository: { gitDir } }: Worktree): string | undefined {
   return readdirSync(gitDir)
     .find((name) => name.startsWith(SAVED))

@@ -19,7 +19,7 @@ type Sources = [root: Source, ...workspace: Source[]]
 export interface Provisioning {
   /** The root's status, if the caller is reading it already. */
   rootStatus?: Promise<RootStatus>
-  /** A second place to find dependencies in. */
+  /** The attempt's workspace, whose dependencies may be newer than the root's. */
   workspace?: OpenWorktree
   onlyDependencies?: boolean
 }
