@@ -26,7 +26,7 @@ export async function showInPager(
     env: { LESS: 'FRX', LV: '-c', ...context.env, GIT_PAGER_IN_USE: 'true' },
     input: text,
     ownsTerminal: true,
-    isUsers: true,
+    isUserProgram: true,
   })
   return !CANNOT_RUN.includes(exitCode)
 }

@@ -2,7 +2,7 @@
 import { resolve } from 'node:path'
 import { type Caller, openRepository } from '../git/repository/repository.js'
 import { toCommandError, UsageError } from '../system/errors.js'
-import { watchedTrees } from '../worktree/status/working-tree-pool.js'
+import { watchedWorktrees } from '../worktree/status/working-tree-pool.js'
 import type { Changes } from './changes.js'
 import { checkpoint } from './commands/checkpoint.js'
 import { type Diagnosis, doctor } from './commands/doctor.js'
@@ -190,7 +190,7 @@ export class HyperionWorkspace {
     }
     this.isDisposed = true
     await closeStores(root)
-    await watchedTrees.forget(root)
+    await watchedWorktrees.forget(root)
   }
 
   [Symbol.asyncDispose](): Promise<void> {

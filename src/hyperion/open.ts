@@ -8,7 +8,7 @@ import {
 } from '../git/repository/repository.js'
 import { tryLock, withLock } from '../system/lock.js'
 import { removeAbandonedStaging } from '../worktree/rewrite/mounts.js'
-import { WorkingTreePool, watchedTrees } from '../worktree/status/working-tree-pool.js'
+import { WorkingTreePool, watchedWorktrees } from '../worktree/status/working-tree-pool.js'
 import type { Hyperion, OpenOptions } from './context.js'
 import { hasOldStore, moveOldStore } from './migration.js'
 import { replayAfterPowerCut } from './restore/interrupted.js'
@@ -74,7 +74,7 @@ function withStore<T>(
 ): Promise<T> {
   const folder = storeFolderOf(repository)
   if (!existsSync(folder)) mkdirSync(folder, { recursive: true, mode: 0o700 })
-  const pool = options.watch ? watchedTrees : new WorkingTreePool(false)
+  const pool = options.watch ? watchedWorktrees : new WorkingTreePool(false)
   return withLock(storeLockOf(folder), () =>
     pool.use(repository, `${folder}/${STAT_CACHE_FILE}`, async (worktree) => {
       const wasOpen = open.has(folder)

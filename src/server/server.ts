@@ -15,7 +15,7 @@ import { packageFile } from '../system/package.js'
 import { hasEnded, ifVisible } from '../system/process-state.js'
 import { statStamp } from '../system/read-file.js'
 import { LocalStatusReader } from '../worktree/status/local-status.js'
-import { watchedTrees } from '../worktree/status/working-tree-pool.js'
+import { watchedWorktrees } from '../worktree/status/working-tree-pool.js'
 import type { Address } from './address.js'
 import { ConnectedCaller } from './caller.js'
 import { ask } from './connection.js'
@@ -54,7 +54,7 @@ export async function serve(address: Address): Promise<void> {
 
 class Server {
   private readonly listener = createServer((socket) => this.accept(new ConnectedCaller(socket)))
-  private readonly statusReader = new LocalStatusReader(watchedTrees)
+  private readonly statusReader = new LocalStatusReader(watchedWorktrees)
   private readonly working = new Set<Promise<unknown>>()
   private readonly buildStamp = stampOfBuild()
   private readonly isSameRepository: () => boolean
@@ -160,7 +160,7 @@ class Server {
     if (idleMs > TICK_MS / 2) releaseMemory()
     if (idleMs < (SCAN_AFTER_MS[this.timesScanned] ?? Infinity)) return
     this.timesScanned++
-    await watchedTrees.doIdleWork()
+    await watchedWorktrees.doIdleWork()
   }
 
   /** Makes way for another server at once, finishes what is under way, and exits. */
@@ -175,7 +175,7 @@ class Server {
     while (this.working.size > 0) await Promise.allSettled(this.working)
     // Closing runs outside the scope of the request that caused it, which could cancel it.
     await withScope({ signal: undefined, checkCaller: undefined }, () =>
-      Promise.allSettled([closeStores(), watchedTrees.forget()]),
+      Promise.allSettled([closeStores(), watchedWorktrees.forget()]),
     )
     // Time for the last replies to be sent.
     setTimeout(() => process.exit(), 50)

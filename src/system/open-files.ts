@@ -18,7 +18,7 @@ const SERVER_PID_FILE = /\/git-hop-\d+\/[\w-]+\.pid( \(deleted\))?$/
  * Returns a way to ask which process has its working directory, or an open file, in some folder.
  * Our own servers do not count: what they keep open is only a cache.
  */
-export async function findUsers(): Promise<(folder: string) => number | undefined> {
+export async function findFolderUsers(): Promise<(folder: string) => number | undefined> {
   const open = await openPaths()
   const servers = open.filter(({ path }) => SERVER_PID_FILE.test(path)).map(({ pid }) => pid)
   return (folder) =>

@@ -15,7 +15,7 @@ export interface ProgramToRun extends Program {
   /** Gives the program our stdout and stderr, and leaves Ctrl-C to it, as a pager needs. */
   ownsTerminal?: boolean
   /** Whether it is, or may start, a program that the user chose. The server's caller runs those. */
-  isUsers?: boolean
+  isUserProgram?: boolean
 }
 
 export interface ProgramResult {
@@ -29,11 +29,11 @@ export interface ProgramResult {
 
 /** Cancelling the command ends a user's program. Git's plumbing is short, and is left to finish. */
 export async function runProgram(program: ProgramToRun): Promise<ProgramResult> {
-  const { argv, cwd, env, input, outputFile, ownsTerminal, isUsers } = program
+  const { argv, cwd, env, input, outputFile, ownsTerminal, isUserProgram } = program
   const { runInCaller, signal } = currentScope()
-  if (isUsers && runInCaller) return runInCaller('runProgram', program)
+  if (isUserProgram && runInCaller) return runInCaller('runProgram', program)
   const { execa } = await import('execa')
-  if (isUsers) stopIfCancelled()
+  if (isUserProgram) stopIfCancelled()
   const ignoreSignal = (): void => {}
   if (ownsTerminal) process.on('SIGINT', ignoreSignal)
   const output = ownsTerminal ? 'inherit' : 'pipe'
@@ -49,7 +49,7 @@ export async function runProgram(program: ProgramToRun): Promise<ProgramResult> 
     stripFinalNewline: false,
     maxBuffer: Number.MAX_SAFE_INTEGER,
     reject: false,
-    cancelSignal: isUsers && !ownsTerminal ? signal : undefined,
+    cancelSignal: isUserProgram && !ownsTerminal ? signal : undefined,
   })
   process.off('SIGINT', ignoreSignal)
   if (result.isCanceled) stopIfCancelled()

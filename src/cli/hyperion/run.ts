@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util'
 import { openRepository } from '../../git/repository/repository.js'
-import { type Attempted, type AttemptStep, guard, takeStep } from '../../hyperion/commands/run.js'
+import { type RunResult, type RunStep, guard, takeStep } from '../../hyperion/commands/run.js'
 import { UsageError } from '../../system/errors.js'
 import { type CommandResult, runCommand } from '../../system/run-process-group.js'
 import { defineCommand } from '../command.js'
@@ -38,8 +38,8 @@ export const runGuardedCommand = defineCommand({
     // With --json, stdout holds only our JSON, so the command's output goes to stderr.
     const onOutput = json ? (chunk: Buffer) => void context.stderr(chunk) : undefined
     // The server takes the checkpoint and rolls back if it can. Otherwise this process does.
-    const take = async (step: AttemptStep): Promise<Attempted> =>
-      ((await context.server.run(['run-step', JSON.stringify(step)])) as Attempted | undefined) ??
+    const take = async (step: RunStep): Promise<RunResult> =>
+      ((await context.server.run(['run-step', JSON.stringify(step)])) as RunResult | undefined) ??
       takeStep(context, { watch: false }, step)
     let result!: CommandResult
     const label = argv.join(' ').slice(0, MAX_LABEL_LENGTH)
@@ -72,7 +72,7 @@ export const runStepCommand = defineCommand({
   repeatable: true,
   examples: [],
   run: async ({ step }, context) => ({
-    data: await takeStep(context, { watch: context.longLived }, JSON.parse(step) as AttemptStep),
+    data: await takeStep(context, { watch: context.longLived }, JSON.parse(step) as RunStep),
   }),
 })
 

@@ -54,7 +54,7 @@ export class ConversionRules {
   }
 
   /** The conversions at the top of the worktree, and beside each tracked attribute file. */
-  inWholeTree(): Conversion[] {
+  inWholeWorktree(): Conversion[] {
     return [ROOT, ...readIndex(this.repository.gitDir).pathsEndingIn(ATTRIBUTES_FILE)].map((path) =>
       this.at(path),
     )

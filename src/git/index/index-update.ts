@@ -50,7 +50,10 @@ export async function draftIndex(
   // Git looks into other files too, where their stat data is too new to prove anything.
   const config = await readConfig(repository)
   const rules = new ConversionRules(repository, config)
-  const conversions = [...rules.inWholeTree(), ...wanted.edits.map(({ path }) => rules.at(path))]
+  const conversions = [
+    ...rules.inWholeWorktree(),
+    ...wanted.edits.map(({ path }) => rules.at(path)),
+  ]
   const starts =
     isPartialClone(config) || conversions.some(({ filters }) => filters) ? 'filters' : undefined
   const freshDraft = (): Draft => {

@@ -48,7 +48,7 @@ export async function git(
     },
     input,
     outputFile,
-    isUsers: starts !== undefined,
+    isUserProgram: starts !== undefined,
   })
   const stderr = result.stderr.toString().trim()
   if (!failure || expect.includes(exitCode)) return { exitCode, stdout, stderr }

@@ -3,7 +3,7 @@ import { type GitChange, type GitEntry, isGitlink, sameGitEntry } from '../../gi
 import { leafAt } from '../../git/objects/trees.js'
 import { objectFormatOf, type Repository } from '../../git/repository/repository.js'
 import type { TreePath } from '../../system/tree-path.js'
-import { misspelledAmong } from '../../worktree/files/case-only-renames.js'
+import { absentByCase } from '../../worktree/files/case-only-renames.js'
 import type { Entry } from '../../worktree/files/entry.js'
 import { readPath } from '../../worktree/files/read-entry.js'
 import type { Project } from '../project.js'
@@ -47,7 +47,7 @@ export async function lookForChanges(
   const format = objectFormatOf(project.repository)
   const sparse: TreePath[] = []
   const observations: Observation[] = []
-  const misspelled = misspelledAmong(project.repository.root, changes)
+  const misspelled = absentByCase(project.repository.root, changes)
   for (const change of changes) {
     const { path, after } = change
     const onDisk = misspelled.has(path)

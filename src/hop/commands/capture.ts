@@ -3,7 +3,7 @@ import type { GitChange } from '../../git/objects/entry.js'
 import { editTree } from '../../git/objects/trees.js'
 import type { Repository } from '../../git/repository/repository.js'
 import { CommandError, RefusedError } from '../../system/errors.js'
-import { treePathOf } from '../../system/path-argument.js'
+import { worktreePathOf } from '../../system/path-argument.js'
 import { redact } from '../../system/secrets.js'
 import { isWithin, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
@@ -43,7 +43,9 @@ export async function capture(
 ): Promise<Captured & Published> {
   const branch = targetBranch(project)
   const { repository, caller } = project
-  const within = (options.paths ?? []).map((path) => treePathOf(repository.root, caller.cwd, path))
+  const within = (options.paths ?? []).map((path) =>
+    worktreePathOf(repository.root, caller.cwd, path),
+  )
   const edits = await withAcceptanceLock(project, async () => {
     await prepareRoot(project, { branch, intoRoot: true, input: { kind: 'capture' } })
     return storeEdits(project, within.length > 0 ? within : [ROOT])

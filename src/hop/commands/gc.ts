@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { deleteRefs, listRefs } from '../../git/refs/write.js'
 import { pathsIn } from '../../system/folder.js'
-import { findUsers } from '../../system/open-files.js'
+import { findFolderUsers } from '../../system/open-files.js'
 import { DAY_MS } from '../../system/time.js'
 import { park } from '../attempts/park.js'
 import { withAttemptLock } from '../attempts/workspace.js'
@@ -51,7 +51,7 @@ export async function gc(
     await withAttemptLock(project, idle, async (attempt) => {
       const path = workspacePath(project, attempt.id)
       if (!path || attempt.activeAt > idleSince) return
-      const reason = await park(project, attempt, idleSince, await findUsers())
+      const reason = await park(project, attempt, idleSince, await findFolderUsers())
       if (reason) collected.kept.push({ path, attemptId: attempt.id, reason })
       else collected.parked.push(attempt.id)
     })
@@ -68,7 +68,7 @@ export async function gc(
     const path = pathOf(project, row)
     const busy = findUnlinked(project, row)
       ? `unlinked; ${RUN_REPAIR}`
-      : whyBusy(project, row, await findUsers())
+      : whyBusy(project, row, await findFolderUsers())
     if (!busy && (await retireIfFree(project, row))) collected.removed.push(path)
     else collected.kept.push({ path, attemptId: null, reason: busy ?? 'in use by another command' })
   }

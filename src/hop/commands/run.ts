@@ -15,7 +15,7 @@ import { check } from './check.js'
 import { checkpoint } from './checkpoint.js'
 import { prompt } from './prompt.js'
 
-export const MOST_RIVALS = 8
+export const MAX_RIVALS = 8
 const PROMPT_WORD = '{prompt}'
 
 export interface RunOptions {
@@ -127,8 +127,8 @@ function refuseBadOptions(count: number, { command, check }: RunOptions): void {
   }
   if (!command[0]) refuse('the agent is missing', "name it last, as in '-- claude -p'")
   if (check?.trim() === '') refuse('the check is empty', "give a command, as in --check 'npm test'")
-  if (!Number.isInteger(count) || count < 1 || count > MOST_RIVALS) {
-    refuse(`cannot run '${count}' attempts`, `ask for 1 to ${MOST_RIVALS}`)
+  if (!Number.isInteger(count) || count < 1 || count > MAX_RIVALS) {
+    refuse(`cannot run '${count}' attempts`, `ask for 1 to ${MAX_RIVALS}`)
   }
 }
 

@@ -6,7 +6,7 @@ import { tellUser } from '../../system/command-scope.js'
 import { toCommandError } from '../../system/errors.js'
 import { isInside, pathsIn } from '../../system/folder.js'
 import { moveDurably } from '../../system/move.js'
-import { findUsers } from '../../system/open-files.js'
+import { findFolderUsers } from '../../system/open-files.js'
 import { removeAll } from '../checkout/files/folders.js'
 import { tryHopLock } from '../locks.js'
 import { isReadOnly, ownerFile, type Project } from '../project.js'
@@ -53,7 +53,7 @@ async function moveOut(project: Project, row: PooledWorktree): Promise<void> {
   const from = pathOf(project, row)
   // A submodule's checkout finds its repository by a relative path, which a move would break.
   if (row.attemptId && existsSync(join(gitDirOf(project, row), 'modules'))) return
-  if (isInside(project.caller.cwd, from) || whyBusy(project, row, await findUsers())) return
+  if (isInside(project.caller.cwd, from) || whyBusy(project, row, await findFolderUsers())) return
   if (!row.attemptId) return void (await retireIfFree(project, row))
 
   const home = ensureHome(project, row.kind)!

@@ -1,6 +1,6 @@
 import { type FileChange, fileChanges, wholePatch } from '../../git/diff/patches.js'
 import { CommandError } from '../../system/errors.js'
-import { treePathOf } from '../../system/path-argument.js'
+import { worktreePathOf } from '../../system/path-argument.js'
 import { pathText } from '../../system/tree-path.js'
 import { selectAttempt, stateNamed } from '../attempts/select.js'
 import type { Project } from '../project.js'
@@ -42,7 +42,7 @@ export async function exactDiff(
   const { repository, caller } = project
   const { state, to, stat, binary = true } = options
   const paths = (options.paths ?? []).map(
-    (given) => pathText(treePathOf(callersWorktree(project).root, caller.cwd, given)) || '.',
+    (given) => pathText(worktreePathOf(callersWorktree(project).root, caller.cwd, given)) || '.',
   )
   const first = await sideOf(project, state)
   const [fromTree, toTree] =

@@ -7,7 +7,7 @@ import { leafAt } from '../../git/objects/trees.js'
 import { readHead } from '../../git/refs/read.js'
 import type { Repository } from '../../git/repository/repository.js'
 import { CommandError, unlessAbsent, UsageError } from '../../system/errors.js'
-import { treePathOf } from '../../system/path-argument.js'
+import { worktreePathOf } from '../../system/path-argument.js'
 import { pathFromText, pathText } from '../../system/tree-path.js'
 import { rootEdits } from '../checkout/edits.js'
 import type { Project } from '../project.js'
@@ -40,7 +40,7 @@ export interface Why {
 export async function why(project: Project, options: { path: string }): Promise<Why> {
   const repository = { ...project.repository, ...callersWorktree(project) }
   const { givenPath, range } = splitRange(project.caller.cwd, options.path)
-  const path = pathText(treePathOf(repository.root, project.caller.cwd, givenPath))
+  const path = pathText(worktreePathOf(repository.root, project.caller.cwd, givenPath))
   const lines = linesOf(join(repository.root, path), givenPath)
   if (range && !(1 <= range[0] && range[0] <= range[1] && range[1] <= lines.length)) {
     throw new UsageError('no_such_line', `there is no '${options.path}'`, {

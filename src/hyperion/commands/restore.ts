@@ -6,7 +6,7 @@ import { pathText, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import { isDotGit } from '../../worktree/files/entry.js'
 import { checkPlan, type Intent, type Move, rewrite } from '../../worktree/rewrite/rewrite.js'
-import { watchedTrees } from '../../worktree/status/working-tree-pool.js'
+import { watchedWorktrees } from '../../worktree/status/working-tree-pool.js'
 import { CheckpointBuilder } from '../capture/checkpoint-builder.js'
 import { restoreStagedBlobs } from '../capture/staged-blobs.js'
 import { type Changes, compareWithWorktree, summarize, unprotectedIn } from '../changes.js'
@@ -127,7 +127,7 @@ async function tryRestoring(hyperion: Hyperion, request: RestoreRequest): Promis
   await restoreIndex(hyperion, target, saved, indexPaths)
   store.log.markFinished()
   rewriteJournals(hyperion, [saved])
-  watchedTrees.catchUpSoon(hyperion.worktree())
+  watchedWorktrees.catchUpSoon(hyperion.worktree())
   if (skipped.length > 0)
     throw changedMeanwhile('changed_meanwhile', skipped, 'all else was restored')
   return { ...restored, savedAs: saved.id }

@@ -9,9 +9,9 @@ import { checkpoint, type Checkpointed } from './checkpoint.js'
 import { promote } from './promote.js'
 import { rollback } from './rollback.js'
 
-export type AttemptStep = { label: string | undefined } | { after: Attempted; succeeded: boolean }
+export type RunStep = { label: string | undefined } | { after: RunResult; succeeded: boolean }
 
-export interface Attempted extends Checkpointed {
+export interface RunResult extends Checkpointed {
   /** Null if the command succeeded, and the checkpoint was promoted. */
   rolledBack: Restored | null
   warnings: string[]
@@ -19,20 +19,16 @@ export interface Attempted extends Checkpointed {
 
 /** Runs `attempt`, which returns whether it succeeded, between the two steps. */
 export async function guard(
-  take: (step: AttemptStep) => Promise<Attempted>,
+  take: (step: RunStep) => Promise<RunResult>,
   label: string | undefined,
   attempt: (checkpointId: string) => Promise<boolean>,
-): Promise<Attempted> {
+): Promise<RunResult> {
   const after = await take({ label })
   return take({ after, succeeded: await attempt(after.checkpointId) })
 }
 
 /** Taking a step twice does no harm. */
-export function takeStep(
-  caller: Caller,
-  options: OpenOptions,
-  step: AttemptStep,
-): Promise<Attempted> {
+export function takeStep(caller: Caller, options: OpenOptions, step: RunStep): Promise<RunResult> {
   if (!('after' in step)) {
     return withHyperion(caller, options, async (hyperion) => {
       const taken = await checkpoint(hyperion, step, 'run')

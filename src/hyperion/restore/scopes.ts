@@ -1,7 +1,7 @@
 // The parts of a worktree that a rollback can be narrowed to.
 import { readIndex } from '../../git/index/index-reader.js'
 import { CommandError, ConflictError } from '../../system/errors.js'
-import { treePathOf } from '../../system/path-argument.js'
+import { worktreePathOf } from '../../system/path-argument.js'
 import { ancestorsOf, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import { type Change, sameEntry } from '../../worktree/files/entry.js'
@@ -10,7 +10,7 @@ import type { Snapshot } from '../store/snapshot.js'
 
 export function namedPaths(hyperion: Hyperion, target: Snapshot, given: string[]): Scope {
   const { root, gitDir } = hyperion.repository
-  const paths = new Set(given.map((typed) => treePathOf(root, hyperion.cwd, typed)))
+  const paths = new Set(given.map((typed) => worktreePathOf(root, hyperion.cwd, typed)))
   const has = (path: TreePath): boolean =>
     [ROOT, ...ancestorsOf(path), path].some((at) => paths.has(at))
   const isKnown = (path: TreePath): boolean =>

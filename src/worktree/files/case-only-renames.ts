@@ -13,10 +13,7 @@ import {
  * Where case is folded, both names of a case-only rename lead to one file. Of the changes whose paths
  * differ only in case, returns the paths that the disk does not spell so, which count as absent.
  */
-export function misspelledAmong(
-  root: string,
-  changes: readonly { path: TreePath }[],
-): Set<TreePath> {
+export function absentByCase(root: string, changes: readonly { path: TreePath }[]): Set<TreePath> {
   const fold = (path: TreePath): string => pathText(path).normalize().toLowerCase()
   const counts = new Map<string, number>()
   for (const { path } of changes) counts.set(fold(path), (counts.get(fold(path)) ?? 0) + 1)

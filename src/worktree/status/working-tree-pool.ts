@@ -85,7 +85,7 @@ export class WorkingTreePool {
 }
 
 /** The worktrees that this process watches, shared so that each is watched once. */
-export const watchedTrees = new WorkingTreePool(true)
+export const watchedWorktrees = new WorkingTreePool(true)
 
 /** The platform's best source, or the one that HOP_WATCHER names. */
 function chooseSource(repository: Repository): ChangeSource {

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process'
 import fs from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import t from 'tap'
-import { findUsers } from '../../../src/system/open-files.js'
+import { findFolderUsers } from '../../../src/system/open-files.js'
 import { begin, finishTask, sql } from '../../support/attempts.js'
 import { assertRefused, killedAt, landed, setUp } from '../../support/landing.js'
 
@@ -144,7 +144,7 @@ t.test('one spare is made in the background, and the next begin takes it', async
   // Only then is the database opened, since this process would count as a user of the root.
   await until(
     async () =>
-      repo.git('worktree', 'list').split('\n').length > 2 && !(await findUsers())(repo.root),
+      repo.git('worktree', 'list').split('\n').length > 2 && !(await findFolderUsers())(repo.root),
   )
   const [spare, ...others] = spares()
   t.same(others, [])
@@ -160,7 +160,9 @@ t.test('a large root is first read in the background, and Git answers meanwhile'
   repo.write({ '.env': 'x\n', 'd/1': 'edited\n', 'new/file': '' })
   const seen = ({ ws, rootEdits }) => [ws.read('.env'), rootEdits]
   t.same(seen(begin(repo)), ['x\n', ['d/1', 'new/file']])
-  await until(async () => repo.exists('.git/hop/root/ledger') && !(await findUsers())(repo.root))
+  await until(
+    async () => repo.exists('.git/hop/root/ledger') && !(await findFolderUsers())(repo.root),
+  )
   t.same(seen(begin(repo)), ['x\n', ['d/1', 'new/file']])
 })
 
@@ -173,9 +175,9 @@ t.test('the background process ends with its repository, and brings nothing back
   repo.git('config', 'hop.spare', 'true')
   begin(repo)
   await until(() => fs.existsSync(`${sandbox.env.HOME}/second`))
-  t.ok((await findUsers())(repo.root))
+  t.ok((await findFolderUsers())(repo.root))
   fs.renameSync(repo.root, `${sandbox.dir}/deleted`)
-  await until(async () => !(await findUsers())(sandbox.dir))
+  await until(async () => !(await findFolderUsers())(sandbox.dir))
   t.notOk(fs.existsSync(repo.root))
 })
 

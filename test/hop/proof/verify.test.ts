@@ -123,7 +123,7 @@ t.test('what is smuggled into the commit is exit 24', async (t) => {
 t.test("a proposal's proof lists every kind of change", async (t) => {
   const { repo } = setUp(t)
   const { id } = propose(repo, 'mv a renamed; chmod +x b; ln -sf b c')
-  const proof = await projectOf(repo).states.proofOf(id)
+  const proof = (await projectOf(repo)).states.proofOf(id)
   const oid = (spec) => repo.git('rev-parse', spec)
   t.match(proof, {
     version: 1,

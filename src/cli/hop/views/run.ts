@@ -1,4 +1,4 @@
-import { MOST_RIVALS, type Ran, runRivals } from '../../../hop/commands/run.js'
+import { MAX_RIVALS, type Ran, runRivals } from '../../../hop/commands/run.js'
 import { CommandError } from '../../../system/errors.js'
 import { type Context, defineCommand } from '../../command.js'
 import { shortId } from '../../state-words.js'
@@ -21,7 +21,7 @@ export const runRivalsCommand = defineCommand({
       type: 'number',
       alias: 'n',
       default: 1,
-      describe: `How many attempts, up to ${MOST_RIVALS}`,
+      describe: `How many attempts, up to ${MAX_RIVALS}`,
     },
     check: {
       type: 'string',

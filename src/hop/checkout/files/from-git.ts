@@ -12,7 +12,7 @@ import type { Config } from '../../../git/repository/config.js'
 import { formatOfId } from '../../../git/repository/object-format.js'
 import { objectFormatOf } from '../../../git/repository/repository.js'
 import { nameOf, onDisk, type TreePath } from '../../../system/tree-path.js'
-import { misspelledAmong } from '../../../worktree/files/case-only-renames.js'
+import { absentByCase } from '../../../worktree/files/case-only-renames.js'
 import { type Change, type Entry, sameEntry } from '../../../worktree/files/entry.js'
 import { readPath } from '../../../worktree/files/read-entry.js'
 import type { RewriteTarget } from '../../../worktree/rewrite/rewrite.js'
@@ -54,7 +54,7 @@ export async function planCheckout(
   const format = formatOfId(target)
   const sparse: TreePath[] = []
   const wanted: Wanted[] = []
-  const misspelled = misspelledAmong(repository.root, changes)
+  const misspelled = absentByCase(repository.root, changes)
   for (const change of changes) {
     const found = misspelled.has(change.path)
       ? undefined

@@ -9,7 +9,7 @@ export async function learnCheckout(worktree: Worktree, tree: string): Promise<v
   const rules = new ConversionRules(worktree.repository, config)
   const isVerbatim =
     config.flag('core.symlinks', true) &&
-    !rules.inWholeTree().some((each) => each.filters || each.addsCr)
+    !rules.inWholeWorktree().some((each) => each.filters || each.addsCr)
   if (isVerbatim) return recordCheckout(worktree.repository, tree)
   // Nobody can have edited the new files yet, so each is the converted form of its blob.
   const cache = new ConversionCache(worktree, rules)

@@ -12,7 +12,7 @@ import {
 } from '../../../git/worktrees.js'
 import { newId } from '../../../system/ids.js'
 import { acquireLock, type Lock } from '../../../system/lock.js'
-import { findUsers } from '../../../system/open-files.js'
+import { findFolderUsers } from '../../../system/open-files.js'
 import { readIfPresent } from '../../../system/read-file.js'
 import { changesAttributes } from '../../checkout/files/from-git.js'
 import { learnCheckout } from '../../checkout/files/new-checkout.js'
@@ -34,7 +34,7 @@ export interface Taken {
 }
 
 /** Gives the id of a process that is using a folder. */
-export type ProcessFinder = Awaited<ReturnType<typeof findUsers>>
+export type ProcessFinder = Awaited<ReturnType<typeof findFolderUsers>>
 
 /** Takes a worktree that holds `to`: a free one is rewritten, or else a new one is made. */
 export async function takeWorktree(
@@ -48,7 +48,7 @@ export async function takeWorktree(
     const lock = tryHold(project, row)
     if (!lock) continue
     try {
-      processUsing ??= await findUsers()
+      processUsing ??= await findFolderUsers()
       const open = whyBusy(project, row, processUsing) ? undefined : await reuse(project, row, to)
       if (open) return { open, lock }
     } catch (error) {
