@@ -104,8 +104,14 @@ export function unregisterWorktree(location: Location, name: string): void {
   const [entry, draft] = [entryOf(location, name), draftOf(location, name)]
   if (existsSync(entry)) requireOneMount(location)
   rmSync(draft, { recursive: true, force: true })
-  if (existsSync(entry)) unlessAbsent(() => renameSync(entry, draft))
-  rmSync(draft, { recursive: true, force: true })
+  try {
+    if (existsSync(entry)) unlessAbsent(() => renameSync(entry, draft))
+  } catch (cause) {
+    if (errorCode(cause) !== 'EXDEV') throw cause
+    // overlayfs renames no folder of a lower layer. Git overlooks an entry that lacks this file.
+    rmSync(join(entry, 'gitdir'), { force: true })
+  }
+  for (const folder of [draft, entry]) rmSync(folder, { recursive: true, force: true })
 }
 
 /** Whether the checkout at `path` and this repository's worktree `name` name each other. */

@@ -141,3 +141,22 @@ for (const [name, script] of Object.entries({
     t.equal(withMountedFile(t, `(${script}) >&2; ${rest}`), 'mount_point\nedited\na')
   })
 }
+
+t.test(
+  "a workspace in a lower layer of a container's image can be removed",
+  { skip },
+  async (t) => {
+    const sandbox = new Sandbox(t)
+    const repo = sandbox.at(`${sandbox.dir}/image/repo`).write(FILES)
+    repo.git('init', '-q')
+    repo.commit('first')
+    repo.cd(repo.hop('begin', 'a task').workspace).hop('cancel')
+    const script = `cd ../..; mkdir upper work
+    mount -t overlay none -o lowerdir=image,upperdir=upper,workdir=work image || exit 77
+    cd image/repo; git hop gc --all >&2; git worktree list | wc -l
+    git hop begin next >&2; git worktree list | wc -l; git fsck >&2`
+    const { status, stdout, stderr } = repo.run('unshare', ['-m', 'sh', '-ec', script])
+    if (status === 77) return t.pass('needs overlayfs', { skip: true })
+    t.same([status, stdout.trim()], [0, '1\n2'], stderr)
+  },
+)
