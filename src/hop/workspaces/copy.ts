@@ -1,7 +1,5 @@
 // Copies ignored files from one checkout to another, never through a link and never as a hard link.
 import {
-  constants,
-  copyFileSync,
   type Dirent,
   lstatSync,
   mkdirSync,
@@ -11,6 +9,7 @@ import {
   symlinkSync,
 } from 'node:fs'
 import { dirname, isAbsolute, resolve } from 'node:path'
+import { cloneFile } from '../../system/clone-file.js'
 import { isInside } from '../../system/folder.js'
 import {
   ancestorsOf,
@@ -36,7 +35,7 @@ export function copyPath(
   const source = onDisk(checkouts.from, path)
   const copy = onDisk(checkouts.via ?? checkouts.to, path)
   if (kind.isFile()) {
-    copyFileSync(source, copy, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL)
+    cloneFile(source, copy)
   } else if (kind.isSymbolicLink()) {
     const target = repointed(checkouts, path, readlinkSync(source, 'latin1'))
     symlinkSync(Buffer.from(target, 'latin1'), copy)

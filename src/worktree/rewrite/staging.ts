@@ -3,6 +3,7 @@
 import fs from 'node:fs'
 import { unlink } from 'node:fs/promises'
 import { setImmediate as nextTurn } from 'node:timers/promises'
+import { cloneFile } from '../../system/clone-file.js'
 import { blobHasher, blobId, formatOfId } from '../../git/repository/object-format.js'
 import { withOpen } from '../../system/durable.js'
 import { CommandError, unlessAbsent } from '../../system/errors.js'
@@ -94,7 +95,7 @@ function writeStaged(folder: string, path: TreePath, entry: Entry, content: Cont
       return writeStaged(folder, path, entry, target)
     }
     if (!fs.existsSync(content.file)) return false
-    fs.copyFileSync(content.file, file, fs.constants.COPYFILE_FICLONE)
+    cloneFile(content.file, file)
     if (readPath(folder, path, { format })?.oid !== entry.oid) return false
     fs.chmodSync(file, entry.mode)
     return true
