@@ -1,10 +1,13 @@
-// Preloaded, makes `node:fs` fold the case of names under FOLD_CASE_IN, as macOS does by default.
+// Preloaded, makes `node:fs` fold the case and accents of names under FOLD_CASE_IN, as macOS does.
 const fs = process.getBuiltinModule('node:fs')
 const top = `${process.env.FOLD_CASE_IN}/`
 const { readdirSync } = fs
 
-function spelt(path) {
-  if (typeof path !== 'string' || !path.startsWith(top)) return path
+const fold = (name) => name.normalize().toLowerCase()
+
+function spelt(given) {
+  const path = Buffer.isBuffer(given) ? given.toString() : given
+  if (typeof path !== 'string' || !path.startsWith(top)) return given
   const enter = (directory, name) => {
     let names = []
     try {
@@ -12,7 +15,7 @@ function spelt(path) {
     } catch {
       // The call itself will fail.
     }
-    return `${directory}/${names.find((each) => each.toLowerCase() === name.toLowerCase()) ?? name}`
+    return `${directory}/${names.find((each) => fold(each) === fold(name)) ?? name}`
   }
   return path.slice(top.length).split('/').reduce(enter, top.slice(0, -1))
 }

@@ -1,5 +1,5 @@
 import t from 'tap'
-import { FILES, setUp } from '../support/hyperion.js'
+import { FILES, SDK, setUp } from '../support/hyperion.js'
 import { propose } from '../support/landing.js'
 import { Sandbox } from '../support/sandbox.js'
 
@@ -29,6 +29,34 @@ t.test('where case is folded, a landing that changes only case keeps the files',
   })
   t.equal(repo.hop('land', id).sync.status, 'synced')
   t.equal(plain.sh('LC_ALL=C ls; cat A SRC/c; git status --porcelain'), 'A\nSRC\nb\na\nc')
+})
+
+const [COMPOSED, DECOMPOSED] = ['caf\u00e9', 'cafe\u0301']
+
+t.test('with core.precomposeUnicode, a name counts as Git on macOS spells it', async (t) => {
+  const plain = new Sandbox(t).repo({ [COMPOSED]: 'one' })
+  plain.git('config', 'core.precomposeUnicode', 'true')
+  const repo = plain.withEnv({
+    NODE_OPTIONS: `--require "${import.meta.dirname}/../support/fold-case.cjs"`,
+    FOLD_CASE_IN: plain.root,
+  })
+  const program = `const workspace = new (require('${SDK}').HyperionWorkspace)('.')
+    workspace.snapshot().then(async () => {
+      child_process.execSync('mv ${COMPOSED} ${DECOMPOSED}; printf two > ${DECOMPOSED}')
+      console.log(JSON.stringify(await workspace.status()))
+      await workspace.dispose()
+    })`
+  const watched = JSON.parse(repo.ok('node', ['-e', program]))
+  for (const { created, modified, deleted } of [watched, repo.hyperion('status')])
+    t.same([created, modified, deleted], [[], [COMPOSED], []])
+})
+
+t.test('core.precomposeUnicode merges no names that the disk keeps apart', async (t) => {
+  const repo = new Sandbox(t).repo({ [COMPOSED]: 'one' })
+  repo.git('config', 'core.precomposeUnicode', 'true')
+  const before = repo.write({ [DECOMPOSED]: 'two', [`${DECOMPOSED}s`]: 'three' }).picture()
+  repo.sh('git hyperion checkpoint; rm caf*; git hyperion rollback')
+  t.strictSame(repo.picture(), before)
 })
 
 t.test('a write that no watcher saw is saved before it is replaced', async (t) => {

@@ -21,6 +21,9 @@ export interface CoverageSettings {
   skip: string[]
   maxFileSize: number
   ignoreCase: boolean
+  /** Present if `core.precomposeUnicode` is set. */
+  precomposes?: true
+
   entersRepositories: boolean
   /** The bytes of `core.excludesFile`. */
   globalExcludes: string

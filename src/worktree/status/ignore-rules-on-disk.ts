@@ -26,10 +26,11 @@ import { statPath } from '../files/read-entry.js'
 export function gitSettings(
   repository: Repository,
   config: Config,
-): Pick<CoverageSettings, 'ignoreCase' | 'globalExcludes'> {
+): Pick<CoverageSettings, 'ignoreCase' | 'precomposes' | 'globalExcludes'> {
   const file = config.path('core.excludesFile') ?? userGitFile(repository, 'ignore')
   return {
     ignoreCase: config.flag('core.ignoreCase', false),
+    ...(config.flag('core.precomposeUnicode', false) && { precomposes: true }),
     globalExcludes: file ? textOf(resolve(repository.root, file)) : '',
   }
 }

@@ -3,6 +3,7 @@ import { readdirSync, type Stats } from 'node:fs'
 import { unlessAbsent } from '../../system/errors.js'
 import { childOf, nameOf, onDisk, parentOf, ROOT, type TreePath } from '../../system/tree-path.js'
 import { sameEntry } from '../files/entry.js'
+import { precomposeListing } from '../files/precompose.js'
 import { kindOf, oversizeEntry, statPath, matchesStat, withStat } from '../files/read-entry.js'
 import type { Coverage } from '../ignore/coverage.js'
 import type { ChangeSource } from '../sources/source.js'
@@ -64,12 +65,13 @@ export class Walk {
     this.examineName(parent, listing, nameOf(path), level)
   }
 
-  /** Returns a directory's names as the disk spells them, and drops cached names that are gone. */
+  /** Returns a directory's names as Git would read them, and drops cached names that are gone. */
   relist(directory: TreePath): string[] {
-    const { statCache, root } = this.context
+    const { statCache, coverage, root } = this.context
     const listing = statCache.directories.get(directory)
     if (!listing) return []
-    const names = unlessAbsent(() => readdirSync(onDisk(root, directory), 'latin1')) ?? []
+    let names = unlessAbsent(() => readdirSync(onDisk(root, directory), 'latin1')) ?? []
+    if (coverage.settings.precomposes) names = precomposeListing(root, directory, names)
     if (listing.covered.size > 0 || listing.uncovered) {
       const present = new Set(names)
       for (const name of [...listing.covered.keys(), ...(listing.uncovered ?? [])]) {

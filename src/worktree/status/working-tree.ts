@@ -6,6 +6,7 @@ import type { ObjectFormat } from '../../git/repository/object-format.js'
 import type { Repository } from '../../git/repository/repository.js'
 import { ancestorsOf, nameOf, parentOf, ROOT, type TreePath } from '../../system/tree-path.js'
 import { mountPointsIn } from '../files/mounted-files.js'
+import { precomposed } from '../files/precompose.js'
 import { readEntry, type StatEntry } from '../files/read-entry.js'
 import { Coverage, type CoverageSettings } from '../ignore/coverage.js'
 import { removeAbandonedStaging } from '../rewrite/mounts.js'
@@ -81,7 +82,11 @@ export class WorkingTree {
       if (this.invalidated.has(ROOT)) this.mountPoints = mountPointsIn(this.repository.root)
       const mounted = this.mountPoints.filter((path) => this.statCache.get(path)?.oid)
       for (const path of [...this.linked, ...mounted]) this.invalidate(path, Invalidation.stat)
-      for (const path of events ?? []) this.invalidate(path, Invalidation.content)
+      for (const path of events ?? []) {
+        this.invalidate(path, Invalidation.content)
+        if (this.coverage.settings.precomposes)
+          this.invalidate(precomposed(path), Invalidation.content)
+      }
       if (usesRulesOnDisk) this.readStaleRules()
       // A watcher's first walk must see each file itself: after the watch, and with its links.
       const mayLookFirst = this.source.name === 'scan' || events !== undefined
@@ -143,10 +148,10 @@ export class WorkingTree {
     })
     const paths = this.invalidated
     this.invalidated = new Map()
+    const foldsNames = coverage.settings.ignoreCase || coverage.settings.precomposes
     // Parents come first, so that a path is never reached through what has become a symlink.
     for (const path of [...paths.keys()].sort()) {
-      const isMisspelt =
-        coverage.settings.ignoreCase && path && !walk.relist(parentOf(path)).includes(nameOf(path))
+      const isMisspelt = foldsNames && path && !walk.relist(parentOf(path)).includes(nameOf(path))
       if (!isMisspelt) walk.examine(path, paths.get(path)!)
     }
     await this.read(walk, clock, options)
