@@ -72,6 +72,22 @@ t.test('a client of another build is declined, and the server stays', async (t) 
   t.equal(serverOf(repo).pid, server.pid)
 })
 
+const OTHER_NODE = process.env.HOP_TEST_OTHER_NODE
+const needsOtherNode = { skip: !OTHER_NODE && 'needs a Node of another major version' }
+
+t.test('another Node works on the same stores, with its own server', needsOtherNode, async (t) => {
+  const { repo, server } = served(t)
+  const other = repo.withEnv({ PATH: `${dirname(OTHER_NODE)}:${repo.env.PATH}` })
+  t.not(other.sh('node -v'), process.version)
+  const before = repo.picture()
+  other.sh('rm a; git hyperion rollback')
+  t.strictSame(repo.picture(), before)
+  t.not(serverOf(other).pid, server.pid)
+  other.sh('cd "$(git hop begin "a task")"; echo 1 > x; git hop propose --summary Add > /dev/null')
+  t.match(repo.git('hop', 'export'), 'a task')
+  t.equal(serverOf(repo).pid, server.pid)
+})
+
 t.test('a server leaves when its repository is replaced', async (t) => {
   const { repo, server } = served(t)
   repo.sh('git clone -q . ../new; cd ..; rm -rf repo; mv new repo')
