@@ -18,6 +18,7 @@ import { writeDurably } from '../../system/durable.js'
 import type { TreePath } from '../../system/tree-path.js'
 import { realDirectories, statPath } from '../../worktree/files/read-entry.js'
 import { ensureIgnoredFolder } from '../../worktree/ignored-folder.js'
+import { journalText } from './journal-layout.js'
 
 export const JOURNAL_VERSION = 1
 const JOURNALS = '.hyperion/checkpoints'
@@ -72,8 +73,9 @@ export function writeJournal(location: Location, journal: Journal, stashed: Set<
   const { root } = location
   const folder = `${JOURNALS}/${journal.checkpointId}`
   const file = `${root}/${folder}/journal.json`
+  const text = journalText(root, journal)
   const isThere = isRealFolder(root, folder) && lstatSync(file, { throwIfNoEntry: false })?.isFile()
-  if (isThere && readFileSync(file, 'utf8') === textOf(journal)) return
+  if (isThere && readFileSync(file, 'utf8') === text) return
   if (!isThere && stashed.has(`${folder}/journal.json`)) return
 
   ensureJournalsFolder(location, stashed)
@@ -82,10 +84,10 @@ export function writeJournal(location: Location, journal: Journal, stashed: Set<
   if (isNew && stashed.has(IGNORE_FILE))
     writeFileSync(`${root}/${folder}/.gitignore`, '*\n', { flag: 'wx' })
   if (!isNew && !isThere) rmSync(file, { recursive: true, force: true })
-  const write = (data: Journal): void =>
+  const write = (): void =>
     isNew
-      ? writeFileSync(file, textOf(data), { mode: 0o600, flag: 'wx' })
-      : writeDurably(file, textOf(data), { sync: false })
+      ? writeFileSync(file, text, { mode: 0o600, flag: 'wx' })
+      : writeDurably(file, text, { sync: false })
   new LowSync({ read: () => null, write }, journal).write()
 }
 
@@ -97,10 +99,6 @@ export function journalIds({ root }: Location): string[] {
 /** A journal's folder; undefined if it is absent, or if the way to it has a symlink. */
 export function journalFolder({ root }: Location, id: string): string | undefined {
   return isRealFolder(root, `${JOURNALS}/${id}`) ? `${root}/${JOURNALS}/${id}` : undefined
-}
-
-function textOf(journal: Journal): string {
-  return `${JSON.stringify(journal, null, 2)}\n`
 }
 
 function isRealFolder(root: string, folder: string): boolean {
