@@ -6,7 +6,7 @@ const { readdirSync } = fs
 const fold = (name) => name.normalize().toLowerCase()
 
 function spelt(given) {
-  const path = Buffer.isBuffer(given) ? given.toString() : given
+  const path = given instanceof Uint8Array ? given.toString() : given
   if (typeof path !== 'string' || !path.startsWith(top)) return given
   const enter = (directory, name) => {
     let names = []
