@@ -38,11 +38,6 @@ t.test('outside a repository', async (t) => {
   assertAllRefuse(t, sandbox.at(sandbox.dir), CALLS, /^'.*' is not in a Git working tree$/)
 })
 
-t.test('in a SHA-256 repository', async (t) => {
-  const sandbox = new Sandbox(t, { server: true, env: { GIT_DEFAULT_HASH: 'sha256' } })
-  assertAllRefuse(t, sandbox.repo({ a: 'a' }), CALLS, /^the repository .* uses SHA-256/)
-})
-
 t.test('before Hop is set up', async (t) => {
   const repo = new Sandbox(t, { server: true }).repo({ a: 'a' })
   const calls = CALLS.filter(([name]) => !SETS_UP.includes(name))

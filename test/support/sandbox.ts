@@ -3,6 +3,10 @@ import { spawn, spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
+import processOnSpawn from 'process-on-spawn'
+
+// tap would put its loader into every command that a test starts, which slows and changes them.
+processOnSpawn.removeAllListeners()
 
 export const packageRoot = join(import.meta.dirname, '..', '..')
 
