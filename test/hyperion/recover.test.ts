@@ -70,7 +70,7 @@ t.test('doctor finds and mends a pin and a backup', async (t) => {
   const id = repo.write({ note: 'note' }).hyperion('checkpoint').checkpointId
   t.match(
     repo.git('hyperion', 'doctor'),
-    /1 checkpoint, all whole\nchange source: \w+\ndisk use: \d/,
+    /1 checkpoint, all whole\nchange source: \w+\nbackend: .+\ndisk use: \d/,
   )
   repo.sh(`git update-ref -d refs/hyperion/main/$(git rev-parse HEAD)`)
   sql(repo, `DELETE FROM contents WHERE ${NOTE}`)
