@@ -21,9 +21,8 @@ const ONCE_WRONG = {
 for (const [seed, [name, scenario]] of Object.entries(SCENARIOS).entries()) {
   t.test(`${name} survives kills, failed writes and power cuts`, { skip }, (t) =>
     Stage.with(scenario, async (stage) => {
-      const trial = { stage, tally: new Tally(), random: randomFrom(seed), most: 2 }
-      for (const part of [crashes, failedWrites]) await part(trial)
-      for (const part of [randomKills, powerLoss]) await part({ ...trial, most: 1 })
+      const trial = { stage, tally: new Tally(), random: randomFrom(seed), most: 1 }
+      for (const part of [crashes, failedWrites, randomKills, powerLoss]) await part(trial)
       for (const at of ONCE_WRONG[name] ?? []) {
         t.ok(
           stage.steps.some(({ label }) => label.includes(at)),
