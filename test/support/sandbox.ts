@@ -10,7 +10,7 @@ processOnSpawn.removeAllListeners()
 
 export const packageRoot = join(import.meta.dirname, '..', '..')
 
-/** With HOP_TEST_VARIANT, test/variants.test.ts runs other test files in one of these. */
+/** With HOP_TEST_VARIANT, test/adapters.test.ts runs other test files in one of these. */
 export const VARIANTS = {
   'the git backend': { HOP_BACKEND: 'git' },
   'SHA-256 and reftable': { GIT_DEFAULT_HASH: 'sha256', GIT_DEFAULT_REF_FORMAT: 'reftable' },

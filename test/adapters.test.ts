@@ -1,4 +1,5 @@
 // Runs the tests of the main flows, and the property tests, again where nodegit does not work.
+// It is the longest file. tap goes by name, so this name lets it start first.
 import { spawnSync } from 'node:child_process'
 import { dirname } from 'node:path'
 import t from 'tap'
