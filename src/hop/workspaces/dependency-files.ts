@@ -1,13 +1,9 @@
+import { PACKAGE_MANAGERS } from '../../system/package-managers.js'
 import { nameOf, type TreePath } from '../../system/tree-path.js'
 
-export const NODE_LOCKFILES = [
-  'package-lock.json',
-  'npm-shrinkwrap.json',
-  'pnpm-lock.yaml',
-  'yarn.lock',
-  'bun.lock',
-  'bun.lockb',
-]
+export const NODE_LOCKFILES = PACKAGE_MANAGERS.filter(
+  ({ folder }) => folder === 'node_modules',
+).flatMap(({ lockFiles }) => lockFiles)
 
 const OTHER_LOCKFILE = /\.lock$|\.lockfile$|[.-]lock\.\w+$|^go\.sum$|^requirements.*\.txt$/
 // In a project without a lockfile, these are all that says what to install.
