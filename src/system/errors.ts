@@ -53,6 +53,12 @@ export class ProofError extends CommandError {
   override readonly exitCode = 24
 }
 
+/** The work has passed its check, and waits for a person's approval. */
+export class AwaitingReviewError extends CommandError {
+  override readonly name = 'AwaitingReviewError'
+  override readonly exitCode = 25
+}
+
 /** The `code` of a Node or SQLite error. */
 export function errorCode(error: unknown): string | undefined {
   const code = (error as { code?: unknown } | null | undefined)?.code

@@ -12,6 +12,7 @@ import { Publications } from './publications.js'
 import { Reconciliations } from './reconciliations.js'
 import { ATTEMPT_SCHEMA } from './schema/attempt-schema.js'
 import { FORMAT_2 } from './schema/format-2.js'
+import { FORMAT_3 } from './schema/format-3.js'
 import { STATE_SCHEMA } from './schema/state-schema.js'
 import { SecretScans } from './secret-scans.js'
 import { States } from './states.js'
@@ -21,7 +22,7 @@ import { Worktrees } from './worktrees.js'
 export const SCHEMA = STATE_SCHEMA + ATTEMPT_SCHEMA
 
 /** Each entry takes hop.db one format further. A released one is never edited. */
-const MIGRATIONS = [SCHEMA, FORMAT_2]
+const MIGRATIONS = [SCHEMA, FORMAT_2, FORMAT_3]
 const WRITABLE = 0o200
 
 /** The named queries of hop.db, by subject. */
