@@ -6,7 +6,7 @@ import { isAncestor, writeUserCommit } from '../../git/objects/commits.js'
 import { treeChanges } from '../../git/objects/trees.js'
 import { ProofError } from '../../system/errors.js'
 import type { Project } from '../project.js'
-import { buildState, type NewState, storeState } from '../proof/create-state.js'
+import { buildState, type NewState, storeStates } from '../proof/create-state.js'
 import { makeProof } from '../proof/proof.js'
 import { mergeByGit, type Verified, verify, verifyCommit } from '../proof/verify.js'
 import type { Input } from '../store/proof-format.js'
@@ -72,15 +72,27 @@ export async function buildAcceptedState(
 }
 
 /** Stores a state as the head of its lineage. Needs the acceptance lock. */
-export function acceptState(
+export async function acceptState(
   project: Project,
   unsaved: UnsavedState,
   inTransaction?: (state: State) => void,
 ): Promise<State> {
-  return storeState(project, unsaved, (state) => {
-    project.lineages.advanceHead(state)
-    project.replays.clear(unsaved.edges)
-    inTransaction?.(state)
+  await acceptStates(project, [unsaved], () => inTransaction?.(unsaved.state))
+  return unsaved.state
+}
+
+/** As `acceptState`, for states that each build on the one before. All are accepted, or none. */
+export function acceptStates(
+  project: Project,
+  unsaved: readonly UnsavedState[],
+  inTransaction?: () => void,
+): Promise<void> {
+  return storeStates(project, unsaved, () => {
+    for (const { state, edges } of unsaved) {
+      project.lineages.advanceHead(state)
+      project.replays.clear(edges)
+    }
+    inTransaction?.()
   })
 }
 

@@ -47,7 +47,8 @@ export async function createState(
 ): Promise<State> {
   const unsaved = await buildState(project.repository, wanted)
   stopIfCancelled()
-  return storeState(project, unsaved, inTransaction)
+  await storeStates(project, [unsaved], () => inTransaction?.(unsaved.state))
+  return unsaved.state
 }
 
 export function newStateId(kind: StateKind): string {
@@ -87,19 +88,19 @@ export async function buildState(repository: Repository, wanted: NewState): Prom
   return { state: { ...fields, digest: digestOf(fields, edges, proof) }, edges, proof }
 }
 
-export async function storeState(
+/** Pins the states, then stores them in one transaction, in which `inTransaction` runs too. */
+export async function storeStates(
   project: Project,
-  unsaved: UnsavedState,
-  inTransaction?: (state: State) => void,
-): Promise<State> {
-  const { database, repository } = project
-  const { state } = unsaved
-  await pinRef(repository, stateRef(state.id), state.commit)
-  database.transaction(() => {
-    project.states.insert(unsaved)
-    inTransaction?.(state)
+  unsaved: readonly UnsavedState[],
+  inTransaction?: () => void,
+): Promise<void> {
+  for (const { state } of unsaved) {
+    await pinRef(project.repository, stateRef(state.id), state.commit)
+  }
+  project.database.transaction(() => {
+    for (const each of unsaved) project.states.insert(each)
+    inTransaction?.()
   })
-  return state
 }
 
 /** The text as SQLite will give it back, so that the digest still holds then. */

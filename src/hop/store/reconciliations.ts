@@ -17,6 +17,12 @@ export class Reconciliations {
     this.database.run(sql, attemptId, JSON.stringify(conflict))
   }
 
+  /** Whether the attempt resolves a conflict of the accepted line, and not one of its own task's. */
+  settlesAcceptedLine(attemptId: string | null): boolean {
+    const conflict = this.conflictOf(attemptId)
+    return !!conflict && (conflict.edges.length > 0 || !!conflict.commit)
+  }
+
   /** Undefined unless the attempt is a reconciliation. */
   conflictOf(attemptId: string | null): ResolvedConflict | undefined {
     const sql = 'SELECT body FROM reconciliations WHERE attempt_id = ?'
