@@ -90,6 +90,12 @@ export class Database {
     return this.transact('BEGIN DEFERRED', read)
   }
 
+  /** A value that differs once any process, this one included, has changed the database. */
+  changeStamp(): string {
+    const sql = "SELECT data_version || ':' || total_changes() AS stamp FROM pragma_data_version"
+    return this.get<{ stamp: string }>(sql)!.stamp
+  }
+
   /**
    * The library lets go of the file only once the statements have been collected as garbage. So the
    * WAL is emptied here, and the file is whole by itself from now on.
