@@ -21,20 +21,31 @@ export async function compareWithWorktree(
   hyperion: Hyperion,
   snapshot: Snapshot,
 ): Promise<{ changes: Change[]; justRead: JustRead }> {
-  const { store, repository } = hyperion
-  const justRead = await refreshWorktree(hyperion, store.coverageOf(snapshot))
+  const justRead = await refreshWorktree(hyperion, hyperion.store.coverageOf(snapshot))
+  return { changes: await changesSince(hyperion, snapshot), justRead }
+}
+
+/** The changes from a snapshot to the stat cache, which must have been refreshed. */
+export async function changesSince(hyperion: Hyperion, snapshot: Snapshot): Promise<Change[]> {
   const { statCache } = hyperion.worktree()
-  const baseline = store.baselineOf(snapshot)
+  const baseline = hyperion.store.baselineOf(snapshot)
   const changes = await statCache.changesFrom(baseline)
-  // A file that was covered stays covered, however large it has grown.
+  return readGrownFiles(hyperion, changes) ? statCache.changesFrom(baseline) : changes
+}
+
+/** A file that was covered stays covered, however large it has grown. Returns whether any has. */
+export function readGrownFiles(
+  { store, repository, worktree }: Hyperion,
+  changes: Change[],
+): boolean {
   const grown = changes.filter(
     ({ before, after }) => hasContent(before) && after?.kind === 'oversize',
   )
   for (const { path } of grown) {
     const seen = readPath(repository.root, path, { format: store.format })
-    if (hasContent(seen)) statCache.set(path, seen)
+    if (hasContent(seen)) worktree().statCache.set(path, seen)
   }
-  return { changes: grown.length > 0 ? await statCache.changesFrom(baseline) : changes, justRead }
+  return grown.length > 0
 }
 
 /** A change is unprotected if either side is an untracked file too large to be backed up. */

@@ -9,7 +9,14 @@ import { checkPlan, type Intent, type Move, rewrite } from '../../worktree/rewri
 import { watchedWorktrees } from '../../worktree/status/working-tree-pool.js'
 import { CheckpointBuilder } from '../capture/checkpoint-builder.js'
 import { restoreStagedBlobs } from '../capture/staged-blobs.js'
-import { type Changes, compareWithWorktree, summarize, unprotectedIn } from '../changes.js'
+import {
+  type Changes,
+  changesSince,
+  readGrownFiles,
+  refreshWorktree,
+  summarize,
+  unprotectedIn,
+} from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { rewriteJournals } from '../journals.js'
 import type { Undo } from '../store/checkpoints.js'
@@ -26,6 +33,7 @@ import {
   withoutOccupied,
 } from '../restore/plan.js'
 import type { Scope } from '../restore/scopes.js'
+import { coveringVersions, type Versions, withVersions } from '../restore/versions.js'
 
 /** `created`, `modified` and `deleted` are the changes that were undone. */
 export interface Restored extends Changes {
@@ -47,9 +55,13 @@ interface RestoreRequest {
   target: Snapshot
   /** The paths to restore; by default, all. */
   scope?: Scope
+  /** Paths that go back to another checkpoint than `target`. */
+  versions?: Versions
   moves?: Move[]
   filesOnly?: boolean
   dryRun?: boolean
+  /** Runs in the transaction that saves what is to be replaced, as the checkpoint `saved`. */
+  onRecord?(saved: Snapshot): void
 }
 
 const TRIES = 3
@@ -69,13 +81,17 @@ export async function restore(hyperion: Hyperion, request: RestoreRequest): Prom
 
 async function tryRestoring(hyperion: Hyperion, request: RestoreRequest): Promise<Restored> {
   const { store, repository } = hyperion
-  const { target, scope, filesOnly } = request
-  const { changes: all, justRead } = await compareWithWorktree(hyperion, target)
+  const { target, scope, filesOnly, versions = new Map() } = request
+  const rules = coveringVersions(store.coverageOf(target), versions)
+  const justRead = await refreshWorktree(hyperion, rules)
   const { statCache } = hyperion.worktree()
-  const wanted = scope ? withNeighbours(all, scope.hasFile) : all
+  readGrownFiles(hyperion, withVersions([], versions, statCache))
+  const all = await changesSince(hyperion, target)
+  const differing = withVersions(all, versions, statCache)
+  const wanted = scope ? withNeighbours(differing, scope.hasFile) : differing
   const restaged = filesOnly ? [] : target.indexChanges(readIndex(repository.gitDir))
   const wantedInIndex = scope ? restaged.filter(scope.hasStaged) : restaged
-  const dropped = await findDropped(hyperion, target, wanted, wantedInIndex)
+  const dropped = await findDropped(hyperion, target, versions, wanted, wantedInIndex)
   const chosen = wanted.filter(({ path }) => !dropped.files.has(path))
   const indexPaths = wantedInIndex.filter((path) => !dropped.staged.has(path))
   const moves = movesFor(chosen, request.moves)
@@ -136,7 +152,7 @@ async function tryRestoring(hyperion: Hyperion, request: RestoreRequest): Promis
 /** Saves what is to be replaced and logs the intent, in one durable transaction. */
 function recordRestoration(
   { store, repository }: Hyperion,
-  { kind, target }: RestoreRequest,
+  { kind, target, onRecord }: RestoreRequest,
   builder: CheckpointBuilder,
   undo: Undo,
   intent: Intent,
@@ -153,6 +169,7 @@ function recordRestoration(
     if (kind === 'redo') store.checkpoints.markRedone(target.id)
     const [{ root }, { indexPaths }] = [repository, undo]
     store.log.append({ kind, target: target.id, saved: snapshot.id, root, intent, indexPaths })
+    onRecord?.(snapshot)
     return snapshot
   })
   return store.remember(saved)

@@ -8,6 +8,7 @@ import type { RewriteTarget } from '../../worktree/rewrite/rewrite.js'
 import type { Hyperion } from '../context.js'
 import type { Backup } from '../store/contents.js'
 import type { Snapshot } from '../store/snapshot.js'
+import type { Versions } from './versions.js'
 
 const LARGEST_READ_WHOLE = 8 * 2 ** 20
 
@@ -44,10 +45,13 @@ export function rewriteTargetOf(hyperion: Hyperion): RewriteTarget {
 export async function findDropped(
   { store, repository }: Hyperion,
   target: Snapshot,
+  versions: Versions,
   changes: Change[],
   indexPaths: TreePath[],
 ): Promise<{ files: Set<TreePath>; staged: Set<TreePath> }> {
-  if (!store.checkpoints.byId(target.id)?.hasDropped) return { files: new Set(), staged: new Set() }
+  const sources = [...new Set([target, ...versions.values()])]
+  if (!sources.some(({ id }) => store.checkpoints.byId(id)?.hasDropped))
+    return { files: new Set(), staged: new Set() }
   const lost = async (needs: { path: TreePath; oid: string }[]): Promise<Set<TreePath>> => {
     const dropped = needs.filter(({ oid }) => store.contents.isDropped(oid))
     // Git has a version that was staged or committed, until it prunes it.
