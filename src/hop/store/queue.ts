@@ -1,0 +1,149 @@
+// The landing queue. It describes running commands, and none of them outlives a power cut, so
+// nothing here is synced.
+import type { Database } from '../../system/sqlite.js'
+import type { State, UnsavedState } from './state-format.js'
+
+/** What a command joins the queue with. */
+export interface Ticket {
+  kind: 'proposal' | 'undo' | 'capture' | 'pull'
+  attemptId: string | null
+  /** The proposal, or the landing that is to be undone. */
+  stateId: string | null
+  title: string
+  branch: string
+  /** Entries with the same key may share a batch. Null goes alone. */
+  batchKey: string | null
+}
+
+export interface Arrival extends Ticket {
+  id: string
+  pid: number
+  pidNamespace: string
+}
+
+export interface QueueRow extends Arrival {
+  joinedAt: number
+  /** That of the hook or check which the command is running. */
+  processGroup: number | null
+  hasTurn: 0 | 1
+  /** The state that its candidate is built on, or is to be. That may be another's candidate. */
+  baseId: string | null
+  step: 'asked' | 'built' | 'set_aside' | null
+  /** Whether a batch that ended with its candidate has failed. */
+  isSuspect: 0 | 1
+  /** The evidence of that failure, if it was the check's. */
+  failureId: string | null
+}
+
+export interface StoredCheck {
+  /** The entry that runs it. */
+  entryId: string
+  /** The entries whose candidates it tests. */
+  members: string[]
+  /** Redacted, as the output is. */
+  command: string[]
+  startedAt: number
+  output: string
+}
+
+const COLUMNS = `id, kind, attempt_id AS attemptId, state_id AS stateId, title, branch,
+  batch_key AS batchKey, joined_at AS joinedAt, pid, pid_namespace AS pidNamespace,
+  process_group AS processGroup, has_turn AS hasTurn, base ->> '$.id' AS baseId, step,
+  is_suspect AS isSuspect, failure_id AS failureId`
+
+export class Queue {
+  constructor(private readonly database: Database) {}
+
+  /** In order of arrival. */
+  all(): QueueRow[] {
+    return this.database.all(`SELECT ${COLUMNS} FROM queue ORDER BY seq`)
+  }
+
+  find(id: string): QueueRow | undefined {
+    return this.database.get(`SELECT ${COLUMNS} FROM queue WHERE id = ?`, id)
+  }
+
+  add(arrival: Arrival): void {
+    this.write(
+      `INSERT INTO queue (id, kind, attempt_id, state_id, title, branch, batch_key, joined_at, pid,
+        pid_namespace)
+      VALUES (:id, :kind, :attemptId, :stateId, :title, :branch, :batchKey, :now, :pid,
+        :pidNamespace)`,
+      { ...arrival, now: Date.now() },
+    )
+  }
+
+  remove(id: string): void {
+    this.write('DELETE FROM queue WHERE id = ?', id)
+  }
+
+  /** Removes the entries in the transaction that accepts their candidates. */
+  removeAccepted(ids: readonly string[]): void {
+    const sql = 'DELETE FROM queue WHERE id IN (SELECT value FROM json_each(?))'
+    this.database.run(sql, JSON.stringify(ids))
+  }
+
+  /** Gives the turn to this entry and takes it from any other, in the caller's transaction. */
+  giveTurn(id: string): void {
+    this.database.run('UPDATE queue SET has_turn = (id = ?) WHERE has_turn OR id = ?', id, id)
+  }
+
+  /** `pid` is the parent of the group's first process, or without a group, the command. */
+  setProcess(id: string, pid: number, group: number | null): void {
+    this.write('UPDATE queue SET pid = ?, process_group = ? WHERE id = ?', pid, group, id)
+  }
+
+  /** Asks the entry's command for a candidate on `base`, and forgets its earlier one. */
+  ask(id: string, base: State): void {
+    const sql = `UPDATE queue SET base = ?, step = 'asked', candidate = NULL, is_suspect = 0,
+      failure_id = NULL WHERE id = ?`
+    this.write(sql, JSON.stringify(base), id)
+  }
+
+  baseOf(id: string): State | undefined {
+    return this.readJson('SELECT base AS json FROM queue WHERE id = ?', id)
+  }
+
+  /** Without a candidate, sets the entry aside. Does nothing if it was asked again meanwhile. */
+  answer(id: string, base: State, candidate: UnsavedState | undefined): void {
+    const sql = `UPDATE queue SET step = ?, candidate = ?
+      WHERE id = ? AND step = 'asked' AND base ->> '$.id' = ?`
+    const json = candidate ? JSON.stringify(candidate) : null
+    this.write(sql, candidate ? 'built' : 'set_aside', json, id, base.id)
+  }
+
+  candidateOf(id: string): UnsavedState | undefined {
+    return this.readJson('SELECT candidate AS json FROM queue WHERE id = ?', id)
+  }
+
+  markSuspect(id: string, failureId: string | null): void {
+    this.write('UPDATE queue SET is_suspect = 1, failure_id = ? WHERE id = ?', failureId, id)
+  }
+
+  runningCheck(): StoredCheck | undefined {
+    const row = this.database.get<StoredCheck & { members: string; command: string }>(
+      `SELECT entry_id AS entryId, members, command, started_at AS startedAt, output
+      FROM running_check JOIN queue ON queue.id = entry_id WHERE has_turn`,
+    )
+    return row && { ...row, members: JSON.parse(row.members), command: JSON.parse(row.command) }
+  }
+
+  /** Does nothing once the entry has left the queue. */
+  setRunningCheck({ entryId, members, command, startedAt, output }: StoredCheck): void {
+    const sql = 'REPLACE INTO running_check SELECT id, ?, ?, ?, ? FROM queue WHERE id = ?'
+    this.write(sql, JSON.stringify(members), JSON.stringify(command), startedAt, output, entryId)
+  }
+
+  clearRunningCheck(entryId: string): void {
+    this.write('DELETE FROM running_check WHERE entry_id = ?', entryId)
+  }
+
+  private readJson<T>(sql: string, id: string): T | undefined {
+    const json = this.database.get<{ json: string | null }>(sql, id)?.json
+    return json ? (JSON.parse(json) as T) : undefined
+  }
+
+  private write(...statement: Parameters<Database['run']>): void {
+    this.database.unsyncedTransaction(() => this.database.run(...statement))
+  }
+}
