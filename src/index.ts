@@ -1,4 +1,5 @@
 export {
+  AwaitingReviewError,
   CheckFailedError,
   CommandError,
   ConflictError,

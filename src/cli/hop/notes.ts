@@ -11,7 +11,8 @@ export function syncAndPushNotes({ sync, publication }: { sync?: Sync } & Publis
 
 export function syncNotes(sync: Sync | undefined): string[] {
   if (sync?.status !== 'blocked') return []
-  return [`warning: the root is not up to date: ${sync.message}`, `hint: ${sync.next}`]
+  const headline = sync.deferred ? 'the checkout is busy' : 'warning: the root is not up to date'
+  return [`${headline}: ${sync.message}`, `hint: ${sync.next}`]
 }
 
 export function publicationNotes(publication: Publication | undefined): string[] {

@@ -7,6 +7,7 @@ import type { State } from '../store/state-format.js'
 import { workspacePath } from '../workspaces/pool/pooled-worktree.js'
 import { retireIfFree } from '../workspaces/pool/retire.js'
 import { clearOut } from '../workspaces/pool/trash.js'
+import { requireNotCancelled } from './cancelled.js'
 import { isAllLanded } from './landed.js'
 import { appendState, saveWork, storeContent, type StoredContent } from './save-work.js'
 import { hasSubmoduleCheckout, unsharedSubmodule } from './submodule-work.js'
@@ -32,26 +33,36 @@ export interface Outcome {
   status: 'completed' | 'cancelled' | 'failed'
   summary?: string | null
   answer?: string
+  /** Why it is cancelled. */
+  reason?: string
 }
 
 /** Ends an attempt, whose lock the caller holds. Doing it twice does no harm. */
 export async function closeAttempt(
   project: Project,
   attempt: Attempt,
-  { status, summary = attempt.summary, answer }: Outcome,
+  { status, summary = attempt.summary, answer, reason }: Outcome,
 ): Promise<Finished> {
-  const isOver = !isUnfinished(attempt) && !workspacePath(project, attempt.id)
-  if (isOver && attempt.status !== status) throw finishedError(attempt)
+  if (attempt.status !== status) {
+    if (attempt.status === 'cancelled') requireNotCancelled(project, attempt.id)
+    const mayEnd =
+      status === 'cancelled' ? isCancellable(project, attempt) : !isOver(project, attempt)
+    if (!mayEnd) throw finishedError(attempt)
+  }
+  const cancelReason = reason ?? attempt.cancelReason
   const open = worktreeOf(project, attempt)
   const workspace = open && { attempt, open }
-  const { content, kept } = workspace
+  const { content, kept: mustStay } = workspace
     ? await saveBeforeClosing(project, workspace)
     : { content: undefined, kept: workspacePath(project, attempt.id) && 'it is missing or broken' }
+  // An agent is told the reason by its workspace, so that must not pass to another attempt yet.
+  const kept = mustStay ?? (workspace && cancelReason ? 'its agent is told the reason there' : null)
   const frees = workspace && content && !kept
   if (frees) await clearOut(project, open.row, content.status)
 
   const record = (): void => {
-    project.attempts.update(attempt, { status, summary })
+    project.attempts.update(attempt, { status, summary, cancelReason })
+    if (status === 'cancelled') project.reviews.removeOfAttempt(attempt.id)
     if (answer) project.attempts.setAnswer(attempt.id, answer)
     if (frees) project.worktrees.update(open.row, { attemptId: null })
     project.audit.add(`attempt.${status}`, attempt.id, { freed: !!frees })
@@ -67,6 +78,17 @@ export async function closeAttempt(
   if (frees && hasSubmoduleCheckout(content)) await retireIfFree(project, open.row)
   const state = project.states.get(attempt.headId)
   return { attempt, state, workspace: workspacePath(project, attempt.id), kept }
+}
+
+/** An attempt that is over can still be cancelled while its last proposal could land. */
+export function isCancellable(project: Project, attempt: Attempt): boolean {
+  if (!isOver(project, attempt)) return true
+  const [proposal] = project.states.proposalsOf(attempt.id)
+  return !!proposal && !project.states.landingOf(proposal.id) && !project.forgotten.has(proposal)
+}
+
+function isOver(project: Project, attempt: Attempt): boolean {
+  return !isUnfinished(attempt) && !workspacePath(project, attempt.id)
 }
 
 /** Takes an attempt's lock and ends it, unless it has ended already. */

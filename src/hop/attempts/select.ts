@@ -8,10 +8,11 @@ import { type Attempt, ATTEMPT_PREFIX } from '../store/attempts.js'
 import type { State } from '../store/state-format.js'
 import { ambiguousId } from '../store/states.js'
 import { pathOf } from '../workspaces/pool/pooled-worktree.js'
+import { landedProposal } from './landed.js'
 
 /**
- * The attempt that the user named, by its own id or by that of one of its states. By default, the
- * attempt of the caller's workspace, or else of HOP_STATE_ID.
+ * The attempt that the user named, by its name, its session, its id or that of one of its states. By
+ * default, the attempt of the caller's workspace, or else of HOP_STATE_ID.
  */
 export function selectAttempt(project: Project, given?: string): Attempt {
   const here = given === undefined ? attemptHere(project) : undefined
@@ -19,14 +20,15 @@ export function selectAttempt(project: Project, given?: string): Attempt {
   const name = given ?? project.caller.env.HOP_STATE_ID
   if (!name) {
     throw new UsageError('no_attempt', 'this is not the workspace of an attempt', {
-      next: "change to a workspace, or name one of its states; 'git hop board' lists them",
+      next: "change to a workspace, or name an attempt; 'git hop board' lists them",
     })
   }
-  if (isAttemptId(name)) return resolveAttempt(project, name)
+  const named = attemptNamed(project, name)
+  if (named) return named
   const { id, attemptId } = project.states.resolve(name)
   if (attemptId) return project.attempts.get(attemptId)
   throw new UsageError('no_attempt', `the state '${id}' belongs to no attempt`, {
-    next: "name a prompt, checkpoint or proposal; 'git hop board' lists them",
+    next: "name an attempt; 'git hop board' lists them",
   })
 }
 
@@ -34,11 +36,11 @@ export function selectAttempt(project: Project, given?: string): Attempt {
 export function selectProposal(project: Project, given?: string): State {
   const named = savedStateNamed(project, given)
   if (named?.kind === 'proposal') return named
-  const { id } = selectAttempt(project, given)
+  const { id, name } = selectAttempt(project, given)
   const [proposal] = project.states.proposalsOf(id)
   if (proposal) return project.forgotten.requireContent(proposal)
-  throw new CommandError('no_proposal', `the attempt '${id}' has no proposal`, {
-    next: `run 'git hop propose --summary TEXT ${id}', or land with --summary`,
+  throw new CommandError('no_proposal', `'${name}' has no proposal`, {
+    next: `run 'git hop propose --summary TEXT ${name}', or land with --summary`,
   })
 }
 
@@ -53,11 +55,28 @@ export function savedStateNamed(project: Project, given: string | undefined): St
 
 /** The state that `given` names. Undefined if it names an attempt, or is left out. */
 export function stateNamed(project: Project, given: string | undefined): State | undefined {
-  return given === undefined || isAttemptId(given) ? undefined : project.states.resolve(given)
+  if (given === undefined || attemptNamed(project, given)) return undefined
+  return project.states.resolve(given)
 }
 
-function isAttemptId(given: string): boolean {
-  return given.toUpperCase().startsWith(ATTEMPT_PREFIX)
+/** The state that `given` names. An attempt stands for its last landed proposal, or its newest state. */
+export function landedStateNamed(project: Project, given: string): State {
+  const attempt = attemptNamed(project, given)
+  if (!attempt) return project.states.resolve(given)
+  const landed = project.attempts.namesakesOf(attempt).map(({ id }) => landedProposal(project, id))
+  return (
+    landedProposal(project, attempt.id) ??
+    (given === attempt.name ? landed.findLast((proposal) => proposal) : undefined) ??
+    project.states.get(attempt.headId)
+  )
+}
+
+/** A whole name or session comes before the start of an id that has no letter. */
+function attemptNamed(project: Project, given: string): Attempt | undefined {
+  if (given.toUpperCase().startsWith(ATTEMPT_PREFIX)) return resolveAttempt(project, given)
+  // A session may be named after a state, which must keep its own id.
+  if (/^[a-z]_[0-9a-f]*$/i.test(given)) return undefined
+  return project.attempts.named(given)[0] ?? project.attempts.ofSession(given)
 }
 
 function resolveAttempt(project: Project, given: string): Attempt {
@@ -87,6 +106,6 @@ function attemptHere(project: Project): Attempt | undefined {
 }
 
 export interface AttemptOptions {
-  /** An attempt, or any of its states. By default, that of the cwd or of HOP_STATE_ID. */
+  /** An attempt's name, session or id, or any of its states. By default, that of the cwd or of HOP_STATE_ID. */
   state?: string
 }

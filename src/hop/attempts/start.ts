@@ -4,13 +4,14 @@ import { newId } from '../../system/ids.js'
 import { storableName } from '../../system/secrets.js'
 import type { Project } from '../project.js'
 import { createState } from '../proof/create-state.js'
-import { type Attempt, ATTEMPT_PREFIX } from '../store/attempts.js'
+import { type Attempt, ATTEMPT_PREFIX, isUnfinished } from '../store/attempts.js'
 import type { Edge, State } from '../store/state-format.js'
 import { takeWorktree } from '../workspaces/pool/take.js'
 import { freePort } from '../workspaces/ports.js'
 import type { OutputListener } from '../workspaces/provision/captured-run.js'
 import { withProvisionedWorktree } from '../workspaces/provision/provision.js'
 import type { RootStatus } from '../workspaces/provision/root-status.js'
+import { looksLikeId, nameFrom, nameOf, requireFreeName, unusedName } from './names.js'
 import { appendState, saveWork } from './save-work.js'
 import { cleanText, storableText } from './user-text.js'
 import { setUp, type Workspace } from './workspace.js'
@@ -29,6 +30,10 @@ export interface NewAttempt extends CheckedPrompt {
   base: State
   /** What the workspace starts with. By default, the tree of `base`. */
   tree?: string
+  /** By default, that of the attempt which it goes on from, or else one made from `nameFrom`. */
+  name?: string
+  /** By default, the prompt. */
+  nameFrom?: string
   /** By default, a new task. */
   taskId?: string | null
   edges?: Edge[]
@@ -52,11 +57,12 @@ export async function openAttempt(project: Project, opening: NewAttempt): Promis
   const { base, tree = base.tree, agent = null, edges } = opening
   const id = newId(ATTEMPT_PREFIX)
   const taskId = opening.taskId ?? newId('T_')
+  if (opening.name !== undefined) requireFreeName(project, opening.name)
   const taking = takeWorktree(project, 'workspace', { tree, head: base.commit })
   return withProvisionedWorktree(project, taking, opening, async (open, notes) => {
     const wanted = { kind: 'prompt' as const, tree, base, taskId, attemptId: id, agent, edges }
     const prompt = await createState(project, wanted, (state) => {
-      project.attempts.insert(state, base.commit, freePort(project))
+      project.attempts.insert(state, base.commit, freePort(project), chooseName(project, opening))
       project.worktrees.update(open.row, { attemptId: id })
       project.prompts.add(state, opening.text, opening.session)
       opening.inTransaction?.(state)
@@ -69,6 +75,24 @@ export async function openAttempt(project: Project, opening: NewAttempt): Promis
     })
     return started(workspace, prompt, notes)
   })
+}
+
+/** Runs in the transaction that stores the attempt, so that no two take one name. */
+function chooseName(project: Project, opening: NewAttempt): string {
+  if (opening.name !== undefined) {
+    requireFreeName(project, opening.name)
+    return opening.name
+  }
+  const [edge] = opening.edges ?? []
+  const from = edge && project.states.get(edge.target)
+  const inherited = from && opening.taskId ? nameOf(project, from) : undefined
+  if (!inherited || looksLikeId(inherited))
+    return nameFrom(project, opening.nameFrom ?? opening.text)
+  if (edge!.type === 'reconciles') return inherited
+  const isHeld = project.attempts
+    .named(inherited)
+    .some((other) => isUnfinished(other) || other.taskId !== opening.taskId)
+  return edge!.type === 'follows' && !isHeld ? inherited : unusedName(project, inherited)
 }
 
 /** Checkpoints the workspace, then stores the prompt. */

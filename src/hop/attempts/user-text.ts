@@ -7,6 +7,7 @@ export const LIMITS = {
   prompt: 2 ** 20,
   answer: 2 ** 20,
   summary: 2 ** 14,
+  reason: 2 ** 14,
   agent: 200,
   session: 500,
 } as const

@@ -23,11 +23,13 @@ export interface Sync {
   message?: string
   next?: string
   paths?: string[]
+  /** The root is only busy, so a landing was accepted without it. */
+  deferred?: true
 }
 
 /** A refusal that concerns only the root. Its `data` is a Sync. */
 export class Blocked extends RefusedError {
-  declare readonly data: Required<Sync>
+  declare readonly data: Required<Omit<Sync, 'deferred'>>
 
   constructor(reason: string, message: string, next: string, paths: readonly string[] = []) {
     super(reason, message, { next, data: { status: 'blocked', reason, message, next, paths } })

@@ -2,10 +2,13 @@ import { branchName } from '../../git/refs/branch-name.js'
 import { readHead } from '../../git/refs/read.js'
 import { digest } from '../../system/digest.js'
 import { UsageError } from '../../system/errors.js'
+import { redact } from '../../system/secrets.js'
 import { quoteList } from '../../system/wording.js'
+import { cancellationOf } from '../attempts/cancelled.js'
 import { closeAttempt } from '../attempts/close.js'
 import { isAllLanded, landedProposal } from '../attempts/landed.js'
 import { mergeInto } from '../attempts/merge-into.js'
+import { requireValidName } from '../attempts/names.js'
 import { saveWork } from '../attempts/save-work.js'
 import {
   type CheckedPrompt,
@@ -34,6 +37,9 @@ import { startUpkeep } from './upkeep.js'
 export interface BeginOptions extends PromptOptions {
   /** The branch to land on. By default, the root's. */
   onto?: string
+  /** What to call a new attempt. By default, a name is made from `nameFrom`, or from the prompt. */
+  name?: string
+  nameFrom?: string
 }
 
 export interface Begun extends Started {
@@ -45,6 +51,9 @@ export interface Begun extends Started {
 /** Sets Hop up if need be, stores the prompt, and gives it a workspace. */
 export async function begin(host: Host, options: BeginOptions): Promise<Begun> {
   const asked = await checkPrompt(options)
+  const { name } = options
+  if (name !== undefined) await requireValidName(name)
+  const nameFrom = options.nameFrom && (await redact(options.nameFrom))
   const needsBranch = options.onto === undefined && !readHead(findRoot(host)).ref
   if (needsBranch) await init(host)
   const project = await ensureProject(host)
@@ -60,8 +69,14 @@ export async function begin(host: Host, options: BeginOptions): Promise<Begun> {
       const resumed = await resume(project, attempt, { head, onto }, asked)
       if (resumed) return resumed
     }
-    return openAttempt(project, { agent: attempt?.agent, ...asked, base: head, rootStatus })
+    const opening = { agent: attempt?.agent, ...asked, name, nameFrom, base: head, rootStatus }
+    const opened = await openAttempt(project, opening)
+    if (attempt?.status === 'cancelled') opened.notes.push(cancellationOf(attempt))
+    return opened
   })
+  if (name !== undefined && name !== started.attempt.name) {
+    started.notes.push(`the session goes on with '${started.attempt.name}', which keeps its name`)
+  }
   if (needsBranch) {
     started.notes.push(`HEAD is detached, and the workspace is for '${branchName(branch)}'`)
   }

@@ -1,7 +1,7 @@
 import { appendState, saveWork } from '../attempts/save-work.js'
-import type { AttemptOptions } from '../attempts/select.js'
+import { type AttemptOptions, selectAttempt } from '../attempts/select.js'
 import { withWorkspace } from '../attempts/workspace.js'
-import { attemptToChange } from '../landing/interrupted.js'
+import { finishInterruptedLanding } from '../landing/interrupted.js'
 import type { Project } from '../project.js'
 import type { State } from '../store/state-format.js'
 
@@ -10,7 +10,10 @@ export async function checkpoint(
   project: Project,
   { state }: AttemptOptions = {},
 ): Promise<{ state: State }> {
-  return withWorkspace(project, await attemptToChange(project, state), async (workspace) => {
+  // Saving is never refused, so this works in a cancelled attempt too.
+  const attempt = selectAttempt(project, state)
+  await finishInterruptedLanding(project)
+  return withWorkspace(project, attempt, async (workspace) => {
     const saved = await saveWork(project, workspace)
     if (saved.kind === 'checkpoint') return { state: saved }
     const same = { kind: 'checkpoint' as const, tree: saved.tree, commit: workspace.attempt.commit }

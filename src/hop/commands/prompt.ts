@@ -1,3 +1,4 @@
+import { requireNotCancelled } from '../attempts/cancelled.js'
 import { isAllLanded } from '../attempts/landed.js'
 import { selectAttempt, stateNamed } from '../attempts/select.js'
 import {
@@ -26,6 +27,8 @@ export async function prompt(project: Project, options: FollowUpOptions): Promis
   const asked = await checkPrompt(options)
   const named = stateNamed(project, options.from)
   const attempt = named?.kind === 'accepted' ? undefined : selectAttempt(project, options.from)
+  // Only an explicit `from` starts anew from cancelled work.
+  if (options.from === undefined) requireNotCancelled(project, attempt?.id)
   if (attempt && isUnfinished(attempt) && !options.newAttempt) {
     await finishInterruptedLanding(project)
     return withWorkspace(project, attempt, (workspace) => followUp(project, workspace, asked))

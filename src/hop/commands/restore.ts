@@ -1,7 +1,7 @@
 import { UsageError } from '../../system/errors.js'
 import { rewriteWorkspace } from '../attempts/rewrite-workspace.js'
 import { saveWork } from '../attempts/save-work.js'
-import { selectAttempt } from '../attempts/select.js'
+import { selectAttempt, stateNamed } from '../attempts/select.js'
 import {
   finishedError,
   openWorkspace,
@@ -31,7 +31,9 @@ export async function restore(
   project: Project,
   options: { checkpoint: string; onOutput?: OutputListener },
 ): Promise<Restored> {
-  const target = project.states.resolve(options.checkpoint)
+  const target =
+    stateNamed(project, options.checkpoint) ??
+    project.states.get(selectAttempt(project, options.checkpoint).headId)
   if (target.kind === 'accepted') {
     throw new UsageError('not_a_checkpoint', `'${target.id}' is an accepted state`, {
       next: `start from it with 'git hop prompt --from ${target.id} --new-attempt PROMPT'`,

@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs'
 import { draftOf } from '../../git/index/index-lock.js'
 import { indexFile } from '../../git/index/index-reader.js'
+import { requireNotCancelled } from '../attempts/cancelled.js'
 import { selectAttempt } from '../attempts/select.js'
 import { targetBranch } from '../checkout/choose-branch.js'
 import { tryHopLock } from '../locks.js'
@@ -34,9 +35,10 @@ export async function finishInterruptedLanding(project: Project): Promise<void> 
   await catchUp(project, targetBranch(project))
 }
 
-/** The attempt that a command is to change. A wrong name fails before anything is written. */
+/** The attempt that a command is to carry on. A wrong or cancelled one fails before any write. */
 export async function attemptToChange(project: Project, given?: string): Promise<Attempt> {
   const attempt = selectAttempt(project, given)
+  requireNotCancelled(project, attempt.id)
   await finishInterruptedLanding(project)
   return attempt
 }

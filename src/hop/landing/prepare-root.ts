@@ -1,7 +1,8 @@
 // Makes sure that the root can take a landing. This runs before the check, and again after it.
+import { stagedPaths } from '../../git/index/index-update.js'
 import { treeChanges } from '../../git/objects/trees.js'
 import { RefusedError } from '../../system/errors.js'
-import type { TreePath } from '../../system/tree-path.js'
+import { ancestorsOf, type TreePath } from '../../system/tree-path.js'
 import { lookForChanges } from '../checkout/compare-files.js'
 import {
   Blocked,
@@ -10,24 +11,36 @@ import {
   requireNoOperation,
   requireOnBranch,
   RootBusy,
+  type Sync,
 } from '../checkout/obstacles.js'
 import { projectHead } from '../checkout/projection.js'
+import { rehearseMove } from '../checkout/write.js'
 import type { Project } from '../project.js'
 import type { Lineage } from '../store/lineage.js'
 import type { Input } from '../store/proof-format.js'
 import { importUserCommits, requireFreeRoot } from './catch-up.js'
 
+const CATCHES_UP =
+  "leave the checkout as it is; it catches up at the first 'git hop sync', 'begin' or 'land' that finds it free"
+
 interface LandingIntent {
   branch: string
   intoRoot: boolean
   input: Pick<Input, 'kind'>
+  /** A busy root is no refusal: the landing is accepted, and the root catches up later. */
+  mayDefer?: boolean
 }
 
-/** Imports the user's commits, and refuses a root that is busy. Needs the acceptance lock. */
+export interface PreparedRoot extends Lineage {
+  /** Why nothing may be written into the root now. */
+  busy?: Sync
+}
+
+/** Imports the user's commits, and finds whether the root is free. Needs the acceptance lock. */
 export async function prepareRoot(
   project: Project,
-  { branch, intoRoot, input }: LandingIntent,
-): Promise<Lineage> {
+  { branch, intoRoot, input, mayDefer }: LandingIntent,
+): Promise<PreparedRoot> {
   const { lineage, obstacle } = await importUserCommits(project, branch)
   if (!intoRoot) return lineage
   if (obstacle) throw obstacle
@@ -37,8 +50,12 @@ export async function prepareRoot(
     return lineage
   }
   const checkedOut = await requireFreeRoot(project, lineage).catch((error: unknown) => {
-    throw withRetryAdvice(error, input.kind)
+    if (mayDefer && error instanceof RootBusy) return error
+    throw withRetryAdvice(error)
   })
+  if (checkedOut instanceof RootBusy) {
+    return { ...lineage, busy: { ...checkedOut.data, next: CATCHES_UP, deferred: true } }
+  }
   if (checkedOut.id === lineage.onBranch.id) return lineage
 
   // An earlier landing wrote its files but did not move the branch. That is finished first.
@@ -48,6 +65,34 @@ export async function prepareRoot(
   // Whatever blocks this is reported by the landing's own projection.
   await obstacleTo(() => projectHead(project, lineage))
   return project.lineages.get(branch)!
+}
+
+/**
+ * Refuses a landing of `tree` on a busy root if the user has changed one of its paths. On another
+ * branch or amid an operation, the files are not the branch's, so none is in the way yet.
+ */
+export async function requireNoEditInTheWay(
+  project: Project,
+  { busy, head, onBranch }: PreparedRoot,
+  tree: string,
+): Promise<void> {
+  if (busy?.reason !== 'staged_changes') return
+  const { repository } = project
+  const from = (project.lineages.checkedOut() ?? onBranch).tree
+  await rehearseMove(project, { from, to: tree })
+  // A change can be in the index and not in the file.
+  const landing = (await treeChanges(repository, head.tree, tree)).map(({ path }) => path)
+  const [files, folders] = [new Set(landing), new Set(landing.flatMap((path) => ancestorsOf(path)))]
+  const clashes = (await stagedPaths(repository, onBranch.tree)).filter(
+    (path) => folders.has(path) || [path, ...ancestorsOf(path)].some((part) => files.has(part)),
+  )
+  if (clashes.length === 0) return
+  throw blockedAt(
+    'path_in_the_way',
+    clashes,
+    (list) => `this would overwrite your staged changes to ${list}`,
+    'commit your changes there, then run the command again',
+  )
 }
 
 export function staleRoot(paths: readonly TreePath[]): Blocked {
@@ -60,12 +105,8 @@ export function staleRoot(paths: readonly TreePath[]): Blocked {
 }
 
 /** The usual advice is to `sync`. That would not do here, since nothing has been accepted yet. */
-function withRetryAdvice(error: unknown, kind: Input['kind']): unknown {
+function withRetryAdvice(error: unknown): unknown {
   if (!(error instanceof RootBusy)) return error
-  const orHere = error.code === 'other_branch' ? '; or land on this branch with --onto' : ''
-  const next =
-    kind === 'proposal' || kind === 'reconciliation'
-      ? `${error.remedy}, then land again${orHere}; or run 'git hop accept', which leaves the root alone`
-      : `${error.remedy}, then run the command again`
+  const next = `${error.remedy}, then run the command again`
   return new RefusedError(error.code, error.message, { next, data: { ...error.data, next } })
 }

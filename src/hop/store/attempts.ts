@@ -6,6 +6,8 @@ export type AttemptStatus = 'open' | 'parked' | 'completed' | 'cancelled' | 'fai
 
 export interface Attempt {
   id: string
+  /** What people call it; its reconciliations share the name. For one older than names, its id. */
+  name: string
   taskId: string
   agent: string | null
   status: AttemptStatus
@@ -24,6 +26,8 @@ export interface Attempt {
   /** The first of its ten ports. */
   port: number
   summary: string | null
+  /** What its agent is told, if it was cancelled with a reason. */
+  cancelReason: string | null
   createdAt: number
   activeAt: number
 }
@@ -40,7 +44,8 @@ export class Attempts {
   constructor(private readonly database: Database) {}
 
   private select(clauses: string, ...parameters: (string | number)[]): Attempt[] {
-    const columns = `id, task_id AS taskId, agent, status, base_id AS baseId, head_id AS headId,
+    const columns = `id, coalesce(name, id) AS name, task_id AS taskId, agent, status,
+    base_id AS baseId, head_id AS headId, cancel_reason AS cancelReason,
     commit_id AS "commit", staged_tree AS stagedTree, moving_from AS movingFrom, port, summary,
     parked_from AS parkedFrom, created_at AS createdAt, active_at AS activeAt`
     return this.database.all<Attempt>(`SELECT ${columns} FROM attempts ${clauses}`, ...parameters)
@@ -79,16 +84,46 @@ export class Attempts {
     return this.select(clauses, session)[0]
   }
 
+  /**
+   * The attempts with this name, at the task that had it last. The first is the one that the name
+   * means: that which was last prompted or proposed from, unless it is cancelled.
+   */
+  named(name: string): Attempt[] {
+    const clauses = `WHERE name = ?
+    AND task_id = (SELECT task_id FROM attempts WHERE name = ? ORDER BY rowid DESC LIMIT 1)
+    ORDER BY status = 'cancelled', (SELECT max(seq) FROM states
+      WHERE attempt_id = attempts.id AND kind IN ('prompt', 'proposal')) DESC`
+    return this.select(clauses, name, name)
+  }
+
+  /** The attempt, and the others at its task that share its name. */
+  namesakesOf({ taskId, name }: Attempt): Attempt[] {
+    return this.all(taskId).filter((other) => other.name === name)
+  }
+
+  /** Whether an attempt of this name is unfinished, or has ended with work that may yet land. */
+  isNameInUse(name: string): boolean {
+    const clauses = `WHERE name = ? AND status != 'cancelled' AND (${UNFINISHED}
+    OR id IN (SELECT attempt_id FROM trees) OR id IN (SELECT attempt_id FROM reviews))`
+    return this.select(clauses, name).length > 0
+  }
+
+  /** `stem` itself and the names that go on from it with a dash, as far as attempts have them. */
+  namesStartingWith(stem: string): string[] {
+    const sql = 'SELECT name FROM attempts WHERE name >= ? AND name < ?'
+    return this.database.all<{ name: string }>(sql, stem, `${stem}.`).map(({ name }) => name)
+  }
+
   /** Opens the attempt that begins with `prompt`, and its task if that is new. */
-  insert(prompt: State, commit: string, port: number): void {
+  insert(prompt: State, commit: string, port: number, name: string): void {
     const { id, attemptId, taskId, agent, baseId, branch, createdAt } = prompt
     this.database.run('INSERT OR IGNORE INTO tasks VALUES (?, ?, ?)', taskId, branch, createdAt)
     this.database.run(
-      `INSERT INTO attempts (id, task_id, agent, status, base_id, head_id, commit_id, port,
+      `INSERT INTO attempts (id, name, task_id, agent, status, base_id, head_id, commit_id, port,
        created_at, active_at)
-     VALUES (:attemptId, :taskId, :agent, 'open', :baseId, :id, :commit, :port,
+     VALUES (:attemptId, :name, :taskId, :agent, 'open', :baseId, :id, :commit, :port,
        :createdAt, :createdAt)`,
-      { id, attemptId, taskId, agent, baseId, commit, port, createdAt },
+      { id, attemptId, name, taskId, agent, baseId, commit, port, createdAt },
     )
   }
 
@@ -97,7 +132,8 @@ export class Attempts {
     this.database.run(
       `UPDATE attempts SET status = :status, base_id = :baseId, head_id = :headId,
        commit_id = :commit, staged_tree = :stagedTree, moving_from = :movingFrom,
-       parked_from = :parkedFrom, summary = :summary, active_at = :activeAt
+       parked_from = :parkedFrom, summary = :summary, cancel_reason = :cancelReason,
+       active_at = :activeAt
      WHERE id = :id`,
       { ...Object.assign(attempt, { activeAt: Date.now() }, to) },
     )

@@ -10,6 +10,7 @@ import { PendingWork } from './pending-work.js'
 import { Prompts } from './prompts.js'
 import { Publications } from './publications.js'
 import { Reconciliations } from './reconciliations.js'
+import { Reviews } from './reviews.js'
 import { ATTEMPT_SCHEMA } from './schema/attempt-schema.js'
 import { FORMAT_2 } from './schema/format-2.js'
 import { FORMAT_3 } from './schema/format-3.js'
@@ -57,6 +58,7 @@ function queriesOf(database: Database) {
     replays: new PendingReplays(database, states),
     pending: new PendingWork(database),
     reconciliations: new Reconciliations(database),
+    reviews: new Reviews(database),
     publications: new Publications(database, audit),
     taskBranches: new TaskBranches(database, states, audit),
     secretScans: new SecretScans(database),

@@ -17,6 +17,9 @@ const COLUMNS = `states.id, states.kind, states.tree, states.commit_id AS "commi
   states.base_id AS baseId, states.task_id AS taskId, states.attempt_id AS attemptId, states.agent,
   states.summary, states.branch, states.origin, states.created_at AS createdAt, states.digest`
 
+// As for Git's own abbreviations.
+const MIN_COMMIT_DIGITS = 4
+
 /** A task's states, or a branch's accepted ones. With neither, all. */
 export interface StateFilter {
   taskId?: string
@@ -101,16 +104,31 @@ export class States {
     this.audit.add(`state.${state.kind}`, state.id, { digest: state.digest })
   }
 
-  /** The state that a user means by any unique start of its id, with or without the letter. */
+  /**
+   * The state that a user means by any unique start of its id, with or without the letter, or by
+   * that of the commit that it landed as.
+   */
   resolve(given: string): State {
-    const [, letter, digits] = /^([a-z]_)?([0-9a-f]*)$/.exec(given.toLowerCase()) ?? []
+    const [, letter, digits = ''] = /^([a-z]_)?([0-9a-f]*)$/.exec(given.toLowerCase()) ?? []
     if (!letter && !digits) throw unknownState(given)
     const prefixes = letter ? [letter.toUpperCase()] : Object.values(PREFIXES)
     const matches = prefixes.flatMap((prefix) =>
       this.select('WHERE id >= ? AND id < ? LIMIT 5', prefix + digits, `${prefix}${digits}~`),
     )
+    if (!letter && digits.length >= MIN_COMMIT_DIGITS) matches.push(...this.landedAs(digits))
     if (matches.length <= 1) return matches[0] ?? this.get(given)
     throw ambiguousId(given, matches)
+  }
+
+  /** For each commit that starts with `digits`, the first state that became it on any branch. */
+  private landedAs(digits: string): State[] {
+    const clauses = `WHERE seq IN (SELECT min(seq) FROM (
+      SELECT seq, commit_id FROM states WHERE +kind = 'accepted' AND commit_id BETWEEN ? AND ?
+      UNION ALL SELECT seq, branched.commit_id FROM branched JOIN states ON id = state_id
+        WHERE branched.commit_id BETWEEN ? AND ?
+    ) GROUP BY commit_id) LIMIT 5`
+    const range = [digits, `${digits}~`]
+    return this.select(clauses, ...range, ...range)
   }
 
   proofOf(id: string): Proof | undefined {
@@ -198,7 +216,7 @@ export class States {
 }
 
 function unknownState(given: string): CommandError {
-  return new CommandError('unknown_state', `there is no state '${given}'`, {
-    next: "see 'git hop history' and 'git hop board' for the ids",
+  return new CommandError('unknown_state', `there is no attempt or state '${given}'`, {
+    next: "see 'git hop history' and 'git hop board' for the names and ids",
   })
 }
