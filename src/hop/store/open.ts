@@ -9,6 +9,7 @@ import { PendingReplays } from './pending-replays.js'
 import { PendingWork } from './pending-work.js'
 import { Prompts } from './prompts.js'
 import { Publications } from './publications.js'
+import { Queue } from './queue.js'
 import { Reconciliations } from './reconciliations.js'
 import { Reviews } from './reviews.js'
 import { ATTEMPT_SCHEMA } from './schema/attempt-schema.js'
@@ -57,6 +58,7 @@ function queriesOf(database: Database) {
     lineages: new Lineages(database, states),
     replays: new PendingReplays(database, states),
     pending: new PendingWork(database),
+    queue: new Queue(database),
     reconciliations: new Reconciliations(database),
     reviews: new Reviews(database),
     publications: new Publications(database, audit),

@@ -14,6 +14,7 @@ import type { Repository } from '../../git/repository/repository.js'
 import { ancestorsOf, parentOf, type TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
 import { branchTip, isUnborn } from '../store/unborn.js'
+import { remembered } from './remembered.js'
 
 /** What one side of a merge touches, from which conflicts can be ruled out without merging. */
 export interface Footprint {
@@ -23,8 +24,11 @@ export interface Footprint {
   removesDirectory: boolean
 }
 
+export const forecastMerge = remembered(mergeCheaply)
+export const footprintOf = remembered(readFootprint)
+
 /** Starts Git only where libgit2 finds a conflict, or might differ from it. */
-export async function forecastMerge(project: Project, sides: MergeSides): Promise<Merged> {
+async function mergeCheaply(project: Project, sides: MergeSides): Promise<Merged> {
   const tree =
     !(await needsGit(project, sides)) && (await mergeInProcess(project.repository, sides))
   return tree ? { tree, conflicts: [] } : mergeTrees(project.repository, sides)
@@ -42,7 +46,7 @@ export async function treeToLandOn(project: Project, branch: string): Promise<st
   return replayed.conflicts.length > 0 ? tree : replayed.tree
 }
 
-export async function footprintOf(
+async function readFootprint(
   repository: Repository,
   base: string,
   tree: string,

@@ -50,9 +50,14 @@ export function callersWorktree({ caller, repository }: Project): Location {
   return here?.commonDir === repository.commonDir ? here : repository
 }
 
-/** The tree that a state's changes are counted from. */
-export function baseTreeOf(project: Project, { baseId, tree }: State): string {
-  return baseId ? project.states.get(baseId).tree : tree
+/** The tree that a state's changes are counted from: its base, or earlier work that has landed. */
+export function baseTreeOf({ states }: Project, state: State): string {
+  const { baseId, attemptId, createdAt, origin } = state
+  if (!baseId) return state.tree
+  const landed = (origin ? [] : states.proposalsOf(attemptId)).find(
+    (each) => each.baseId === baseId && each.createdAt < createdAt && states.landingOf(each.id),
+  )
+  return (landed ?? states.get(baseId)).tree
 }
 
 /** The two trees between which a state's changes are shown. */

@@ -78,7 +78,7 @@ t.test('a reconciliation takes over the session, and completes both attempts', a
   there.hop('land')
   there.hop('complete', '--summary', 'Done')
   const left =
-    'SELECT status, name FROM attempts LEFT JOIN trees ON attempt_id = id WHERE task_id = ?'
+    'SELECT status, trees.name FROM attempts LEFT JOIN trees ON attempt_id = id WHERE task_id = ?'
   t.same(sql(repo, left, task.id), Array(2).fill({ status: 'completed', name: null }))
 })
 

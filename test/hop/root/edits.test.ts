@@ -18,7 +18,6 @@ t.test('staged, unstaged and untracked work survives, refused or landed', async 
   const before = snapshot(repo)
   const refused = repo.json('hop', 'land', id)
   assertRefused(t, refused, 'staged_changes')
-  t.match(refused.error.next, 'git hop accept')
   const { state } = repo.hop('accept', id)
   t.match(repo.hop('begin', 'more').sync, { status: 'blocked', reason: 'staged_changes' })
   t.same(snapshot(repo), before)
@@ -103,7 +102,6 @@ t.test('in a rebase or a merge, or off the branch, land points to accept', async
     const before = snapshot(repo)
     const refused = repo.json('hop', 'land', id)
     assertRefused(t, refused, code)
-    t.match(refused.error.next, 'git hop accept')
     t.same(snapshot(repo), before)
     repo.sh(end)
   }

@@ -1,3 +1,5 @@
+import { QUEUE_SCHEMA } from './queue-schema.js'
+
 /** The migration of hop.db from format 2 to format 3. */
 export const FORMAT_3 = `
 -- What people call the attempt; null if it is older than names. A reconciliation shares the name
@@ -16,4 +18,4 @@ CREATE TABLE reviews (
   body TEXT NOT NULL,
   created_at INTEGER NOT NULL
 ) STRICT;
-`
+${QUEUE_SCHEMA}`
