@@ -1,9 +1,19 @@
 // Linked worktrees. Git checks out their files. Their entries, the folders in `.git/worktrees` by
-// which Git knows of them, are made and removed here, each in one rename.
-import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
-import { basename, dirname, join, resolve } from 'node:path'
+// which Git knows of them, are made and removed here. Git overlooks an entry that lacks its `gitdir`
+// file, so that file comes last and goes first. Nothing is renamed into or out of `.git/worktrees`,
+// which some sandboxes mount apart.
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs'
+import { basename, dirname, join, relative, resolve } from 'node:path'
 import { syncTogether, writeDurably } from '../system/durable.js'
-import { CommandError, errorCode, unlessAbsent } from '../system/errors.js'
 import { readIfPresent } from '../system/read-file.js'
 import { type Location, repositoryAt } from './repository/discovery.js'
 import { gitDirAsSpelled, type Repository, SPELLING_FILE } from './repository/repository.js'
@@ -14,43 +24,57 @@ import { git, gitText } from './repository/run.js'
 import { WHOLE_INDEX } from './index/scratch-index.js'
 
 /** What a new worktree takes over from the one that it is made from. */
-export const INHERITED = ['info/sparse-checkout', 'config.worktree']
-const NO_SUCH_WORKTREE = 'no-such-worktree'
+const INHERITED = ['info/sparse-checkout', 'config.worktree']
+/** git-crypt looks for its keys in each worktree's own Git folder. */
+const GIT_CRYPT = 'git-crypt'
 const KEY_ABSENT = 5
 const HEAD_OF_REFTABLE = 'ref: refs/heads/.invalid\n'
 
 /**
- * Registers an empty, detached worktree, under the last part of its path, in one rename. Killed half
- * way, `git worktree add` leaves an entry that stops `git gc` and `git fsck`.
+ * Registers an empty, detached worktree, under the last part of its path. Killed half way,
+ * `git worktree add` leaves an entry that stops `git gc` and `git fsck`.
  */
 export async function addWorktree(from: Repository, path: string, commit: string): Promise<void> {
-  requireOneMount(from)
-  const [entry, draft] = [entryOf(from, basename(path)), draftOf(from, basename(path))]
+  const entry = entryOf(from, basename(path))
+  const [lock, backLinkDraft] = [join(entry, 'locked'), join(entry, 'gitdir.draft')]
   // Not recursive, so that this cannot bring back a repository that has just been deleted.
   for (const folder of [dirname(path), path]) if (!existsSync(folder)) mkdirSync(folder)
-  if (keepsRefsInFiles(from)) makeGitFolder(from, `${draft}/refs`)
-  else startReftable(from, draft, commit)
+  // The lock keeps `git worktree prune` away from the unfinished entry.
+  writeGitFile(from, lock, 'initializing')
   const files: Record<string, string | Buffer> = {
-    [`${draft}/HEAD`]: keepsRefsInFiles(from) ? `${commit}\n` : HEAD_OF_REFTABLE,
-    [`${draft}/commondir`]: '../..\n',
-    [`${draft}/gitdir`]: `${path}/.git\n`,
+    [`${entry}/HEAD`]: keepsRefsInFiles(from) ? `${commit}\n` : HEAD_OF_REFTABLE,
+    [`${entry}/commondir`]: '../..\n',
+    [backLinkDraft]: `${path}/.git\n`,
   }
   for (const name of INHERITED) {
     const content = readIfPresent(join(from.gitDir, name))
-    if (content) files[join(draft, name)] = content
+    if (content) files[join(entry, name)] = content
   }
   for (const [file, content] of Object.entries(files)) writeGitFile(from, file, content)
   writeFileSync(`${path}/.git`, `gitdir: ${entry}\n`)
   // As `git worktree add` does: inherited, these two would misplace the new working tree.
-  const config = join(draft, 'config.worktree')
+  const config = join(entry, 'config.worktree')
   for (const key of config in files ? ['core.bare', 'core.worktree'] : []) {
     await git(from, ['config', '--file', config, '--unset-all', key], { expect: [KEY_ABSENT] })
   }
-  rememberSpelling(from, draft)
+  if (keepsRefsInFiles(from)) makeGitFolder(from, `${entry}/refs`)
+  else startReftable(from, entry, commit)
+  const keys = join(from.gitDir, GIT_CRYPT)
+  if (existsSync(`${keys}/keys`)) symlinkSync(relative(entry, keys), join(entry, GIT_CRYPT))
+  rememberSpelling(from, entry)
   await syncTogether([...Object.keys(files), `${path}/.git`])
-  // Only now, since `git gc` removes `worktrees` while it is empty.
-  makeGitFolder(from, dirname(entry))
-  renameSync(draft, entry)
+  rmSync(lock)
+  renameSync(backLinkDraft, join(entry, 'gitdir'))
+}
+
+/** Whether a worktree's sparse patterns, config and git-crypt keys are as a new one's would be. */
+export function inheritsAsNew(from: Location, worktree: Location): boolean {
+  const inherited = ({ gitDir }: Location): string =>
+    INHERITED.map((file) => readIfPresent(join(gitDir, file))?.toString('latin1')).join('\0')
+  // A link that leads to no keys shows that the files were decrypted before `git-crypt lock`.
+  const wasUnlocked = !!lstatSync(join(worktree.gitDir, GIT_CRYPT), { throwIfNoEntry: false })
+  const isUnlocked = existsSync(join(from.gitDir, GIT_CRYPT, 'keys'))
+  return inherited(from) === inherited(worktree) && wasUnlocked === isUnlocked
 }
 
 /** Lets commands in the worktree whose Git folder is `entry` see `from`'s settings as its caller does. */
@@ -60,32 +84,11 @@ export function rememberSpelling(from: Repository, entry: string): void {
   if (spelled !== from.gitDir) writeGitFile(from, file, spelled)
 }
 
-/**
- * Refuses if `.git/worktrees` is a mount of its own, as in some sandboxes: an entry could then be
- * neither added nor removed by a rename. Writes nothing.
- */
-export function requireOneMount(location: Location): void {
-  try {
-    // Linux compares the two mounts before it finds that there is no such file.
-    renameSync(draftOf(location, NO_SUCH_WORKTREE), entryOf(location, NO_SUCH_WORKTREE))
-  } catch (cause) {
-    if (errorCode(cause) !== 'EXDEV') return
-    const message = `'${location.commonDir}/worktrees' is mounted apart from the folder that holds it`
-    throw new CommandError('no_access', message, {
-      next: "run the command outside the sandbox: in Claude Code, add 'git hop *' to sandbox.excludedCommands",
-      cause,
-    })
-  }
-}
-
-/** Lays out an entry as gitrepository-layout and reftable describe it, and has Git write its HEAD. */
-function startReftable(from: Repository, draft: string, commit: string): void {
-  const files = { HEAD: HEAD_OF_REFTABLE, commondir: '..\n', 'refs/heads': '' }
-  for (const [name, content] of Object.entries(files))
-    writeGitFile(from, join(draft, name), content)
-  rmSync(join(draft, 'reftable'), { recursive: true, force: true })
-  makeGitFolder(from, join(draft, 'reftable'))
-  setHeadByGit({ ...from, gitDir: draft }, commit)
+/** Lays out an entry's refs as the reftable format describes them, and has Git write its HEAD. */
+function startReftable(from: Repository, entry: string, commit: string): void {
+  writeGitFile(from, join(entry, 'refs/heads'), '')
+  makeGitFolder(from, join(entry, 'reftable'))
+  setHeadByGit({ ...from, gitDir: entry }, commit)
 }
 
 function setHeadByGit(worktree: RefsLocation, commit: string): void {
@@ -101,17 +104,8 @@ export async function populateWorktree(worktree: Repository, tree: string): Prom
 
 /** Makes Git forget a worktree. Unlike `git worktree prune`, this touches no other. */
 export function unregisterWorktree(location: Location, name: string): void {
-  const [entry, draft] = [entryOf(location, name), draftOf(location, name)]
-  if (existsSync(entry)) requireOneMount(location)
-  rmSync(draft, { recursive: true, force: true })
-  try {
-    if (existsSync(entry)) unlessAbsent(() => renameSync(entry, draft))
-  } catch (cause) {
-    if (errorCode(cause) !== 'EXDEV') throw cause
-    // overlayfs renames no folder of a lower layer. Git overlooks an entry that lacks this file.
-    rmSync(join(entry, 'gitdir'), { force: true })
-  }
-  for (const folder of [draft, entry]) rmSync(folder, { recursive: true, force: true })
+  const entry = entryOf(location, name)
+  for (const path of [join(entry, 'gitdir'), entry]) rmSync(path, { recursive: true, force: true })
 }
 
 /** Whether the checkout at `path` and this repository's worktree `name` name each other. */
@@ -129,7 +123,8 @@ export function relinkWorktree(location: Location, name: string, path: string): 
 }
 
 export function isWorktreeLocked(location: Location, name: string): boolean {
-  return existsSync(join(entryOf(location, name), 'locked'))
+  // An entry without `gitdir` is one that a kill left unfinished, with the lock of `addWorktree`.
+  return ['locked', 'gitdir'].every((file) => existsSync(join(entryOf(location, name), file)))
 }
 
 /** Moves HEAD alone, leaving any branch that it was on where it is. */
@@ -152,11 +147,6 @@ export async function holdsUnsharedWork(checkout: Repository): Promise<boolean> 
 /** A worktree's own Git folder. */
 function entryOf({ commonDir }: Location, name: string): string {
   return join(commonDir, 'worktrees', name)
-}
-
-/** Where an entry lies, unseen by Git, while it is made or deleted. */
-function draftOf({ commonDir }: Location, name: string): string {
-  return join(commonDir, `${name}.hop-draft`)
 }
 
 /** Every worktree of the repository, with the full name of the branch that it has checked out. */

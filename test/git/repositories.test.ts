@@ -161,16 +161,12 @@ for (const workspaceRoot of ['../workspaces', '.hop']) {
   })
 }
 
-t.test('with .git/worktrees mounted apart, the refusal has a way out', needsMounts, async (t) => {
+t.test('workspaces come and go with .git/worktrees mounted apart', needsMounts, async (t) => {
   const repo = setUp(t)
-  repo.hop('begin', 'a task')
-  const listing = () => repo.sh('ls .git .git/worktrees ../repo.hop/workspaces')
-  const before = listing()
-  const script = 'mount --bind .git/worktrees .git/worktrees; git hop --json begin another'
-  t.match(JSON.parse(repo.run('unshare', ['-m', 'sh', '-ec', script]).stdout), {
-    error: { code: 'no_access', next: /sandbox\.excludedCommands/ },
-  })
-  t.equal(listing(), before)
+  const script = `mkdir .git/worktrees; mount --bind .git/worktrees .git/worktrees
+    (cd "$(git hop begin task)"; echo 1 > x; git hop land --summary Add -- true); git hop gc --all`
+  repo.ok('unshare', ['-m', 'sh', '-ec', script])
+  t.equal(repo.sh('cat x; ls .git/worktrees'), '1')
   t.equal(repo.json('hop', 'doctor').status, 0)
 })
 

@@ -11,7 +11,7 @@ import { SCENARIOS } from './scenarios/index.js'
 
 /** Steps at which something was once lost or left locked. */
 const ONCE_WRONG = {
-  'first-begin': ['write .git/hop-*.hop-draft/commondir', 'write .git/refs/hop/states'],
+  'first-begin': ['write .git/worktrees/hop-*/commondir', 'write .git/refs/hop/states'],
   projection: ['rename .git/refs/heads/main.lock', 'HEAD.lock'],
   'hop-gc': ['remove .git/worktrees/hop-*/index'],
   undo: ['remove new #1'],

@@ -1,13 +1,13 @@
 // Removes worktrees from the pool.
 import { existsSync, rmSync } from 'node:fs'
-import { requireOneMount, unregisterWorktree } from '../../../git/worktrees.js'
+import { unregisterWorktree } from '../../../git/worktrees.js'
 import { removeAll } from '../../checkout/files/folders.js'
 import { lockFile, withHopLock } from '../../locks.js'
 import type { Project } from '../../project.js'
 import type { PooledWorktree } from '../../store/worktrees.js'
 import { removeStrays } from './move.js'
 import { belongsToAnotherClone } from './ownership.js'
-import { gitDirOf, openWorktree, pathOf, privateFolderOf, tryHold } from './pooled-worktree.js'
+import { openWorktree, pathOf, privateFolderOf, tryHold } from './pooled-worktree.js'
 import { trashWhole } from './trash.js'
 
 /** Removes a worktree, unless an attempt or a process holds it. */
@@ -32,8 +32,6 @@ export async function deleteWorktree(project: Project, row: PooledWorktree): Pro
   // The repository itself may have been deleted while the background upkeep ran.
   if (!existsSync(project.folder)) return
   const path = pathOf(project, row)
-  // Unregistering the worktree fails across mounts, so that is refused before any file is deleted.
-  if (existsSync(gitDirOf(project, row))) requireOneMount(project.repository)
   // If a kill leaves the worktree half deleted, a row with no tree keeps it from being reused.
   project.worktrees.updateUnsynced(row, { tree: null })
   await project.statusReader.forget(path)

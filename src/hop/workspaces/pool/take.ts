@@ -5,7 +5,7 @@ import { treeChanges } from '../../../git/objects/trees.js'
 import { operationUnderWay } from '../../../git/repository/operation.js'
 import {
   addWorktree,
-  INHERITED,
+  inheritsAsNew,
   isWorktreeLocked,
   populateWorktree,
   rememberSpelling,
@@ -13,7 +13,6 @@ import {
 import { newId } from '../../../system/ids.js'
 import { acquireLock, type Lock } from '../../../system/lock.js'
 import { findFolderUsers } from '../../../system/open-files.js'
-import { readIfPresent } from '../../../system/read-file.js'
 import { changesAttributes } from '../../checkout/files/from-git.js'
 import { learnCheckout } from '../../checkout/files/new-checkout.js'
 import { lockFile, withHopLock } from '../../locks.js'
@@ -145,14 +144,11 @@ async function reuse(
   }
 }
 
-/** Whether the worktree's sparse patterns, config and index are as a new one's would be. */
+/** Whether the worktree's Git folder is as a new one's would be. */
 function isAsNew(project: Project, open: OpenWorktree): boolean {
   const { repository } = open
-  const [own, wanted] = [repository, project.repository].map(({ gitDir }) =>
-    INHERITED.map((file) => readIfPresent(join(gitDir, file))?.toString('latin1')).join('\0'),
-  )
   return (
-    own === wanted &&
+    inheritsAsNew(project.repository, repository) &&
     savedIndexTree(open) !== undefined &&
     !operationUnderWay(repository) &&
     !existsSync(join(repository.gitDir, 'index.lock'))
