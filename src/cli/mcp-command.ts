@@ -8,7 +8,7 @@ import { paragraphsOf } from './outline.js'
 import { failureOf } from './output.js'
 import { parseNamedOptions } from './parse.js'
 
-// What is the user's to decide, such as push, capture, discard and gc, is not offered.
+// What is the user's to decide, such as approve, push, capture, discard and gc, is not offered.
 const OFFERED: Record<ToolName, { reading: string; writing: string; instructions: string }> = {
   hyperion: {
     reading: 'status diff patch list',

@@ -19,7 +19,7 @@ export interface Remark {
 type MergeOutlook = Pick<AttemptSummary, 'stage' | 'conflicts' | 'branch'>
 
 /** The label of each type of edge, as read from the state that it points to. */
-export const INCOMING_EDGE_LABELS: Record<EdgeType, string> = {
+export const INCOMING_EDGE_LABELS: Record<EdgeType | 'derives', string> = {
   follows: 'followed by',
   forks: 'forked by',
   restores: 'restored by',
@@ -28,6 +28,7 @@ export const INCOMING_EDGE_LABELS: Record<EdgeType, string> = {
   lands: 'landed as',
   undoes: 'undone by',
   replays: 'replayed as',
+  derives: 'changed by a hook in',
 }
 
 const UNITS: [name: string, ms: number][] = [
@@ -73,11 +74,12 @@ export function stageOf({ attempt, stage }: Pick<AttemptSummary, 'attempt' | 'st
 }
 
 export function checkRemark(check: Omit<Check, 'output'>): Remark {
-  const { exitCode, timedOut, durationMs, on } = check
+  const { exitCode, timedOut, durationMs, on, superseded } = check
   const how = timedOut ? 'timed out' : exitCode === 0 ? 'passed' : `failed (exit ${exitCode})`
   const where = { this: '', merged: ', when merged', earlier: ', on an earlier version' }[on]
-  const tone = on === 'earlier' ? 'plain' : exitCode === 0 ? 'good' : 'bad'
-  return { tone, text: `${how} in ${duration(durationMs)}${where}` }
+  const tone = on === 'earlier' || superseded ? 'plain' : exitCode === 0 ? 'good' : 'bad'
+  const since = superseded ? '; a later check passed' : ''
+  return { tone, text: `${how} in ${duration(durationMs)}${where}${since}` }
 }
 
 /** Says whether an attempt would merge cleanly. Undefined if it has nothing to land. */

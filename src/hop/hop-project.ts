@@ -13,6 +13,7 @@ import { env } from './commands/env.js'
 import { gc } from './commands/gc.js'
 import { init, type Initialized } from './commands/init.js'
 import { accept, land } from './commands/land.js'
+import { path } from './commands/path.js'
 import { prompt } from './commands/prompt.js'
 import { propose } from './commands/propose.js'
 import { pull } from './commands/pull.js'
@@ -60,6 +61,7 @@ export class HopProject {
   readonly propose = this.onProject(propose)
   readonly complete = this.onProject(complete)
   readonly cancel = this.onProject(cancel)
+  readonly path = this.onProject(path)
   readonly env = this.onProject(env)
 
   readonly land = this.onProject(land)

@@ -1,5 +1,4 @@
 // What the commands of an attempt have in common.
-import type { Finished } from '../../hop/attempts/close.js'
 import { LIMITS } from '../../hop/attempts/user-text.js'
 import type { Started } from '../../hop/attempts/start.js'
 import type { OutputListener } from '../../hop/workspaces/provision/captured-run.js'
@@ -9,7 +8,9 @@ import type { Context, Outcome } from '../command.js'
 import { safeBlock, safeOnTerminal } from '../text.js'
 
 export const statePositional = {
-  state: { describe: "The attempt, or any of its states; by default, this workspace's" },
+  state: {
+    describe: "The attempt's name or id, or any of its states; by default, this workspace's",
+  },
 } as const
 
 export const promptPositional = { prompt: { describe: 'What the agent is asked to do' } } as const
@@ -45,13 +46,7 @@ export async function promptText(
 
 export function startedOutcome(data: Started, context: Context, notes: string[] = []): Outcome {
   const { prompt, attempt, workspace } = data
-  const stored = `stored the prompt as ${prompt.id}, in the attempt ${attempt.id}`
+  const stored = `stored the prompt as ${prompt.id}, in the attempt '${attempt.name}'`
   const lines = [safeOnTerminal(workspace, context)]
   return { data, lines, notes: [stored, ...data.notes, ...notes] }
-}
-
-export function finishedOutcome(data: Finished): Outcome {
-  const { attempt, workspace, kept } = data
-  const stays = workspace ? [`the workspace '${workspace}' stays: ${kept}`] : []
-  return { data, notes: [`${attempt.id} is ${attempt.status}`, ...stays] }
 }

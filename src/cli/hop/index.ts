@@ -5,6 +5,7 @@ import { checkCommand } from './attempts/check.js'
 import { checkpointCommand } from './attempts/checkpoint.js'
 import { completeCommand } from './attempts/complete.js'
 import { envCommand } from './attempts/env.js'
+import { pathCommand } from './attempts/path.js'
 import { promptCommand } from './attempts/prompt.js'
 import { proposeCommand } from './attempts/propose.js'
 import { refreshCommand } from './attempts/refresh.js'
@@ -52,6 +53,7 @@ export const groups = {
     proposeCommand,
     completeCommand,
     cancelCommand,
+    pathCommand,
     envCommand,
   ],
   'Land work, and keep your checkout in step': [

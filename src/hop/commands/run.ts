@@ -83,7 +83,7 @@ async function runOne(
   onOutput: (text: string) => void,
 ): Promise<Result> {
   const { command, prompt } = options
-  onOutput(`${attempt.id} starts in '${workspace}'\n`)
+  onOutput(`'${attempt.name}' starts in '${workspace}'\n`)
   const { exitCode, durationMs, output } = await runCaptured(project, workspace, {
     argv: command.map((word) => (word === PROMPT_WORD ? prompt : word)),
     input: command.includes(PROMPT_WORD) ? undefined : prompt,
@@ -135,7 +135,7 @@ function refuseBadOptions(count: number, { command, check }: RunOptions): void {
 function refuseAllFailed(data: Ran): void {
   const finished = data.attempts.filter(({ exitCode, error }) => exitCode === 0 && !error)
   if (finished.some(({ verdict }) => verdict !== 'failed')) return
-  const next = `see what happened with 'git hop state ${(finished[0] ?? data.attempts[0])!.attempt.id}'`
+  const next = `see what happened with 'git hop state ${(finished[0] ?? data.attempts[0])!.attempt.name}'`
   throw finished.length > 0
     ? new CheckFailedError('check_failed', 'no attempt passed its check', { next, data })
     : new CommandError('agent_failed', 'every attempt failed', { next, data })

@@ -24,6 +24,8 @@ const MIN_COMMIT_DIGITS = 4
 export interface StateFilter {
   taskId?: string
   acceptedOn?: string
+  /** Only those made at or after this time. */
+  since?: number
 }
 
 export function ambiguousId(given: string, matches: readonly { id: string }[]): UsageError {
@@ -65,11 +67,16 @@ export class States {
   }
 
   /** The newest states that pass the filter, newest first. A negative `limit` means all. */
-  newest(limit: number, { taskId, acceptedOn }: StateFilter): State[] {
-    const newest = 'ORDER BY seq DESC LIMIT ?'
-    if (taskId) return this.select(`WHERE task_id = ? ${newest}`, taskId, limit)
-    if (!acceptedOn) return this.select(newest, limit)
-    return this.select(`WHERE kind = 'accepted' AND branch = ? ${newest}`, acceptedOn, limit)
+  newest(limit: number, { taskId, acceptedOn, since = 0 }: StateFilter): State[] {
+    const newest = 'created_at >= ? ORDER BY seq DESC LIMIT ?'
+    if (taskId) return this.select(`WHERE task_id = ? AND ${newest}`, taskId, since, limit)
+    if (!acceptedOn) return this.select(`WHERE ${newest}`, since, limit)
+    return this.select(
+      `WHERE kind = 'accepted' AND branch = ? AND ${newest}`,
+      acceptedOn,
+      since,
+      limit,
+    )
   }
 
   hasAccepted(): boolean {
@@ -161,8 +168,8 @@ export class States {
     )
   }
 
-  /** The earlier state that the state `id` replays, or sets out to reconcile. */
-  edgeTarget(id: string, type: 'replays' | 'reconciles'): State | undefined {
+  /** The earlier state that the state `id` replays, undoes, or sets out to reconcile. */
+  edgeTarget(id: string, type: 'replays' | 'reconciles' | 'undoes'): State | undefined {
     return this.find(this.edgesOf(id).find((edge) => edge.type === type)?.target)
   }
 

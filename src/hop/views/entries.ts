@@ -9,6 +9,8 @@ import { firstLine, promptLine } from './prompts.js'
 export interface Entry extends State {
   /** One line: the start of its summary or prompt, or else what it is. */
   title: string
+  /** The name of its attempt, if it has one. */
+  name: string | null
   edges: Edge[]
   /** How the checks of exactly its tree went; null if there were none. */
   verdict: Verdict | null
@@ -39,7 +41,8 @@ export function newestEntries(project: Project, limit: number, filter: StateFilt
 export function entryOf(project: Project, state: State): Entry {
   const edges = project.states.edgesOf(state.id)
   const verdict = verdictOf(evidenceOf(project, state))
-  return { ...state, title: titleOf(project, state, edges), edges, verdict }
+  const name = state.attemptId && project.attempts.get(state.attemptId).name
+  return { ...state, name, title: titleOf(project, state, edges), edges, verdict }
 }
 
 function titleOf(project: Project, state: State, edges: Edge[]): string {

@@ -1,19 +1,33 @@
+import { landedProposal } from '../../../hop/attempts/landed.js'
 import { cancel } from '../../../hop/commands/cancel.js'
 import { openProject } from '../../../hop/open-project.js'
 import { defineCommand } from '../../command.js'
-import { finishedOutcome, statePositional } from '../attempt-arguments.js'
+import { finishEach, severalAttempts } from './finish-each.js'
 
 export const cancelCommand = defineCommand({
   name: 'cancel',
-  summary: 'Give an attempt up',
+  summary: 'Give attempts up, so that they never land',
   description:
-    'Its work stays on record as a cancelled state. A workspace with work that has not landed ' +
-    "stays until 'git hop gc' finds it idle.",
-  positionals: statePositional,
+    'A landing of the attempt that waits or is being checked stops. Its work stays on record as ' +
+    "a cancelled state. A workspace with work that has not landed stays until 'git hop gc' finds " +
+    'it idle.',
+  positionals: severalAttempts,
+  options: {
+    reason: { type: 'string', describe: 'What the agent is told when it tries to go on' },
+  },
   served: true,
-  examples: [['git hop cancel P_3f9a', 'Give up the attempt of that prompt']],
-  async run({ state }, context) {
-    const data = await cancel(await openProject(context), { state })
-    return { ...finishedOutcome(data), lines: [data.state.id] }
+  examples: [
+    ['git hop cancel retries --reason "We use the proxy\'s retries"', 'Turn work down'],
+    ['git hop cancel fix-test-2 fix-test-3', 'Drop the rivals that lost'],
+  ],
+  async run(args, context) {
+    const project = await openProject(context)
+    const { finished, data, notes } = await finishEach(project, args, (state) =>
+      cancel(project, { state, reason: args.reason }),
+    )
+    const landed = finished
+      .filter(({ attempt }) => landedProposal(project, attempt.id))
+      .map(({ attempt: { name } }) => `what '${name}' has landed stays; see 'git hop undo ${name}'`)
+    return { data, lines: finished.map(({ state }) => state.id), notes: [...notes!, ...landed] }
   },
 })

@@ -21,7 +21,7 @@ export const compareCommand = defineCommand({
   repeatable: true,
   examples: [
     ['git hop compare', 'The attempts at the newest task'],
-    ['git hop compare AT_71c0 AT_9be2', 'Any two attempts'],
+    ['git hop compare retries backoff', 'Any two attempts'],
   ],
   async run({ attempt }, context) {
     const data = await compare(await openProject(context), { states: attempt })

@@ -83,11 +83,12 @@ export function promptLines(c: Colours, prompts: readonly Prompt[]): string[] {
 
 /** The columns of one state in a list. */
 export function entryCells(c: Colours, entry: Entry): string[] {
-  const { id, kind, agent, createdAt, verdict, title } = entry
+  const { id, kind, name, agent, createdAt, verdict, title } = entry
   return [
     colourByKind(c, kind, shortId(id)),
     c.dim(ago(createdAt)),
     c.dim(kindOf(entry)),
+    name ? c.yellow(clip(name, 32)) : '',
     agent ? c.cyan(clip(agent, 16)) : '',
     verdict ? (verdict === 'passed' ? c.green('✓') : c.red('✗')) : '',
     kind === 'checkpoint' || kind === 'cancelled' ? c.dim(clip(title)) : clip(title),

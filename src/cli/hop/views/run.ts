@@ -1,7 +1,6 @@
 import { MAX_RIVALS, type Ran, runRivals } from '../../../hop/commands/run.js'
 import { CommandError } from '../../../system/errors.js'
 import { type Context, defineCommand } from '../../command.js'
-import { shortId } from '../../state-words.js'
 import { coloursFor, formatNote, safeBlock } from '../../text.js'
 import { ontoOption, promptOptions, promptPositional, promptText } from '../attempt-arguments.js'
 import { nextSteps, sideBySide } from './side-by-side.js'
@@ -72,7 +71,7 @@ export const runRivalsCommand = defineCommand({
 function notesOf({ attempts, notes }: Ran): string[] {
   return [
     ...notes,
-    ...attempts.flatMap(({ attempt, error }) => (error ? `${shortId(attempt.id)}: ${error}` : [])),
+    ...attempts.flatMap(({ attempt, error }) => (error ? `${attempt.name}: ${error}` : [])),
   ]
 }
 

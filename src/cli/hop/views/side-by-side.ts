@@ -1,6 +1,6 @@
 // A column for each attempt, for `compare` and `run`.
 import type { ComparedAttempt } from '../../../hop/views/compare.js'
-import { commandLine, duration, mergeRemark, shortId, stageOf } from '../../state-words.js'
+import { commandLine, duration, mergeRemark, stageOf } from '../../state-words.js'
 import { table } from '../../table.js'
 import type { Colours } from '../../text.js'
 import { clip, lineCounts, remarkLine, totalLine } from './layout.js'
@@ -39,7 +39,7 @@ export function sideBySide(c: Colours, attempts: readonly Column[]): string[] {
     }),
   )
   const rows = [
-    ...row('', ({ attempt }) => c.yellow(shortId(attempt.id))),
+    ...row('', ({ attempt }) => c.yellow(attempt.name)),
     ...row(c.dim('prompt'), ({ title }) => titles.length > 1 && clip(title, 24)),
     ...row(c.dim('agent'), ({ attempt }) => attempt.agent && c.cyan(clip(attempt.agent, 24))),
     ...row(c.dim('ran'), ({ exitCode, durationMs }) =>
@@ -53,7 +53,10 @@ export function sideBySide(c: Colours, attempts: readonly Column[]): string[] {
       const isClean = each.conflicts.length === 0
       return mergeRemark(each) && outcome(isClean, isClean ? 'clean' : 'conflicts')
     }),
-    ...row(c.dim('same as'), ({ sameAs }) => sameAs && shortId(sameAs)),
+    ...row(
+      c.dim('same as'),
+      ({ sameAs }) => attempts.find(({ attempt }) => attempt.id === sameAs)?.attempt.name,
+    ),
     ...row(c.dim('changes'), ({ files }) => totalLine(c, files)),
     ...paths.slice(0, MAX_FILES).flatMap((path) =>
       row(`  ${clip(path, 48)}`, ({ files }) => {
@@ -78,8 +81,8 @@ export function nextSteps(attempts: readonly ComparedAttempt[]): string[] {
       (stage === 'working' || stage === 'proposed'),
   )
   if (!landable || attempts.some(({ stage }) => stage === 'landed')) return []
-  const id = shortId(landable.attempt.id)
+  const { name } = landable.attempt
   return [
-    `read one with 'git hop diff ${id}', and land it with 'git hop land --summary TEXT ${id}'`,
+    `read one with 'git hop diff ${name}', and land it with 'git hop land --summary TEXT ${name}'`,
   ]
 }

@@ -47,7 +47,9 @@ function describe(c: Colours, detail: StateDetail): string[] {
   const lastLines = (text: string): string[] => quoted(c, text).slice(-LAST_LINES)
   const checks = evidence.flatMap((check) => [
     `${checkLine(c, check)}  ${c.dim(check.id)}`,
-    ...(check.exitCode !== 0 && check.output ? indented(lastLines(check.output)) : []),
+    ...(check.exitCode !== 0 && !check.superseded && check.output
+      ? indented(lastLines(check.output))
+      : []),
   ])
   const heading = `${c.bold(colourByKind(c, state.kind, state.id))}  ${c.bold(safe(state.title))}`
   const summary = state.summary && state.summary !== state.title ? quoted(c, state.summary) : []
@@ -71,7 +73,10 @@ function facts(c: Colours, { state, later, proof }: StateDetail): string[] {
     ['made', `${madeAt}, ${ago(state.createdAt)}`],
     ['agent', state.agent],
     ['branch', state.branch && branchName(state.branch)],
-    ['attempt', state.attemptId && `${state.attemptId} of the task ${state.taskId}`],
+    [
+      'attempt',
+      state.attemptId && `${state.name} (${state.attemptId} of the task ${state.taskId})`,
+    ],
     ['builds on', state.baseId],
     ...state.edges.map(({ type, target }) => [type, target]),
     ...later.map(({ type, id }) => [INCOMING_EDGE_LABELS[type], id]),

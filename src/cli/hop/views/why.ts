@@ -56,6 +56,6 @@ function headline(c: Colours, { state, commit, subject }: Reason): string {
   if (state?.kind === 'accepted') {
     return line(colourByKind(c, 'accepted', shortId(state.id)), state.title)
   }
-  if (state) return line(c.yellow(shortId(state.attemptId!)), 'Work of this attempt')
+  if (state) return line(c.yellow(safe(state.name!)), 'Work of this attempt')
   return commit ? line(c.yellow(commit.slice(0, 10)), subject) : line('', 'Not committed yet')
 }

@@ -18,4 +18,7 @@ CREATE TABLE reviews (
   body TEXT NOT NULL,
   created_at INTEGER NOT NULL
 ) STRICT;
+
+-- The tips of task branches that the upstream has been seen to hold, as they are or squashed.
+CREATE TABLE merged_branches (commit_id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 ${QUEUE_SCHEMA}`
