@@ -1,79 +1,40 @@
 // Times the built commands beside their peers, checks each round's result, and prints the ratios.
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
 import { cpus, tmpdir } from 'node:os'
-import { basename, dirname, join, resolve } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
+import { format } from 'prettier'
 import yargs from 'yargs'
 import { packageFile } from '../src/system/package.js'
-import { timeCommands, timeHopHooks } from './bench/commands.js'
-import { Figures, type Plan } from './bench/figures.js'
-import {
-  backgroundWork,
-  timeByHand,
-  timeFirstTask,
-  timeLandingsAtOnce,
-  timeTask,
-} from './bench/hop.js'
-import { timeCli, timeFirstCheckpoint, timeLargeRollback, timeSdk } from './bench/hyperion.js'
-import { timePeers } from './bench/peers.js'
-import { measureLargeFile, measureServerMemory, timeWithManyRecords } from './bench/scale.js'
+import { Figures } from './bench/figures.js'
+import { backgroundWork } from './bench/hop.js'
+import { PARTS, SUBJECTS } from './bench/parts.js'
 import { Shell } from './bench/shell.js'
 import { figure, table, targetTable } from './bench/targets.js'
 import { Workload } from './bench/workload.js'
 
-const [SMALL, LARGE] = [1000, 50_000]
-
-type Part = (workload: Workload, figures: Figures, plan: Plan) => Promise<void>
-
-const PARTS: Record<string, Part> = {
-  peers: timePeers,
-  sdk: timeSdk,
-  cli: timeCli,
-  'first-checkpoint': timeFirstCheckpoint,
-  'large-rollback': timeLargeRollback,
-  'by-hand': timeByHand,
-  task: timeTask,
-  'first-task': timeFirstTask,
-  landings: timeLandingsAtOnce,
-  commands: (workload, figures, plan) =>
-    timeCommands(workload, figures, plan, ['CLI', 'SDK', 'MCP']),
-  hooks: timeHopHooks,
-  memory: measureServerMemory,
-  'large-file': measureLargeFile,
-  records: timeWithManyRecords,
-}
-/** Unless they are asked for, these run at 50,000 files alone. */
-const AT_ONE_SIZE = [
-  'first-checkpoint',
-  'large-rollback',
-  'first-task',
-  'landings',
-  'records',
-  'memory',
-  'large-file',
-]
-
 const options = yargs(process.argv.slice(2))
   .options({
-    files: {
-      type: 'number',
+    on: {
+      type: 'string',
       array: true,
-      default: [SMALL, LARGE],
-      describe: 'Sizes of generated repositories',
+      choices: Object.keys(SUBJECTS),
+      default: Object.keys(SUBJECTS),
+      describe: 'The repositories to time',
     },
-    repo: { type: 'string', array: true, describe: 'Time copies of these clean checkouts instead' },
     only: {
       type: 'string',
       array: true,
       choices: Object.keys(PARTS),
-      describe: 'Run only these parts',
+      describe: 'Run these parts, in place of those that the table needs',
     },
-    rounds: {
-      type: 'number',
-      default: 15,
-      describe: 'Rounds for each median; slow parts take at most 7',
-    },
+    files: { type: 'number', describe: 'Generate repositories of this many files' },
+    repo: { type: 'string', describe: 'A clean checkout of a real project, which is copied' },
+    install: { type: 'string', describe: "That project's command for an offline install" },
+    rounds: { type: 'number', default: 15, describe: 'Rounds for each median' },
+    runs: { type: 'number', default: 1, describe: 'Whole runs, of which the median is given' },
     git: { type: 'string', describe: 'A Git with fsmonitor--daemon, as a further peer' },
     jj: { type: 'string', describe: 'jj, as a further peer' },
+    write: { type: 'boolean', describe: 'Put the table into docs/speed.md' },
   })
   .strict()
   .parseSync()
@@ -84,62 +45,58 @@ writeFileSync(
   `${scratch}/.gitconfig`,
   '[user]\nname = B\nemail = b@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n',
 )
-const shell = new Shell(scratch, {
+const env = {
   PATH: [packageFile('bin'), dirname(process.execPath), process.env.PATH].join(':'),
   HOME: scratch,
   XDG_RUNTIME_DIR: `${scratch}/run`,
   LC_ALL: 'C',
   JJ_USER: 'B',
   JJ_EMAIL: 'b@example.com',
-})
+}
 const plan = {
   rounds: options.rounds,
   newGit: options.git && resolve(options.git),
   jj: options.jj && resolve(options.jj),
+  install: options.install,
 }
-const results = new Map<string | number, Figures>()
+const results = new Figures()
 
 try {
-  console.log(
-    `${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, ${(await shell.run(scratch, 'git --version')).stdout}\n`,
-  )
-  for (const subject of options.repo ?? options.files) await measure(subject)
+  console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}\n`)
+  for (let run = 0; run < options.runs; run++) {
+    for (const subject of options.on) await measure(subject, `${scratch}/${subject}-${run}`)
+  }
+  if (options.write) await writeTable(packageFile('docs', 'speed.md'))
 } finally {
-  print()
-  shell.close()
+  const rows = results.names().map((name) => [name, figure(results.get(name))])
+  console.log(`${table(['What', 'Median, ms unless stated'], rows)}\n${targetTable(results)}`)
   rmSync(scratch, { recursive: true, force: true, maxRetries: 5 })
 }
 
-async function measure(subject: string | number): Promise<void> {
-  const root = `${scratch}/repository-${results.size}`
-  const workload = await (typeof subject === 'number'
-    ? Workload.generate(shell, root, subject)
-    : Workload.copy(shell, root, resolve(subject)))
+async function measure(subject: string, root: string): Promise<void> {
+  const { files, prefix, settings, parts } = SUBJECTS[subject]!
+  if (!files && !options.repo) return
+  const shell = new Shell(scratch, { ...env, ...settings })
   const figures = new Figures()
-  results.set(subject, figures)
-  for (const [name, part] of Object.entries(PARTS)) {
-    if (
-      options.only ? !options.only.includes(name) : subject !== LARGE && AT_ONE_SIZE.includes(name)
-    )
-      continue
-    console.error(`${new Date().toTimeString().slice(0, 8)} ${subject}: ${name}`)
-    await part(workload, figures, plan)
-    await backgroundWork(workload)
-    await workload.reset()
+  try {
+    const workload = await (files
+      ? Workload.generate(shell, root, options.files ?? files)
+      : Workload.copy(shell, root, resolve(options.repo!)))
+    for (const name of (options.only as typeof parts | undefined) ?? parts) {
+      console.error(`${new Date().toTimeString().slice(0, 8)} ${subject}: ${name}`)
+      await PARTS[name](workload, figures, plan)
+      await backgroundWork(workload)
+      await workload.reset()
+    }
+  } finally {
+    results.addMedians(figures, prefix)
+    await shell.run(root, 'git hop server stop').finally(() => shell.close())
   }
 }
 
-function print(): void {
-  const all = [...results.values()]
-  const names = [...new Set(all.flatMap((figures) => figures.names()))]
-  const heads = [...results.keys()].map((subject) =>
-    typeof subject === 'number' ? `${figure(subject)} files` : basename(subject),
+async function writeTable(page: string): Promise<void> {
+  const text = readFileSync(page, 'utf8').replace(/^\| What [^]*?\n(?!\|)/m, () =>
+    targetTable(results),
   )
-  const rows = names.map((name) => [name, ...all.map((figures) => figure(figures.get(name)))])
-  console.log([...table(['Median, ms unless stated', ...heads], rows), ''].join('\n'))
-  console.log(
-    targetTable(results.get(SMALL) ?? new Figures(), results.get(LARGE) ?? new Figures()).join(
-      '\n',
-    ),
-  )
+  writeFileSync(page, await format(text, { parser: 'markdown' }))
 }

@@ -4,7 +4,7 @@ import { worktreeHooks } from '../../src/agents/hook-commands.js'
 import { packageFile } from '../../src/system/package.js'
 import { shellQuoted as quote } from '../../src/system/shell-word.js'
 import { cli, type Data, mcp, sdk, type Tool, type Values } from './drivers.js'
-import type { Figures, Plan } from './figures.js'
+import { type Figures, type Plan, SLOW_ROUNDS } from './figures.js'
 import { backgroundWork } from './hop.js'
 import { command } from './product.js'
 import type { Ran } from './shell.js'
@@ -14,7 +14,7 @@ export type Face = 'CLI' | 'SDK' | 'MCP'
 type Call = (tool: Tool, name: string, values?: Values) => Promise<Data>
 
 /** Those whose job is to go through everything on record. Once is enough to see their cost. */
-export const THOROUGH = {
+const THOROUGH = {
   hyperion: ['recover', 'doctor', 'gc'],
   hop: ['export', 'report', 'doctor', 'gc'],
 }
@@ -38,13 +38,13 @@ export async function timeCommands(
         record(`${prefix}${face}: ${tool} ${name}`, ms)
         return data
       }
-    await figures.repeat(Math.min(rounds, 7), 2, async (record) => {
+    await figures.repeat(Math.min(rounds, SLOW_ROUNDS), 2, async (record) => {
       await hyperionRound(workload, timing(record))
       await hopRound(workload, timing(record))
     })
     if (offers('hop', 'push')) {
       await withRemote(workload, () =>
-        figures.repeat(Math.min(rounds, 7), 1, (record) =>
+        figures.repeat(Math.min(rounds, SLOW_ROUNDS), 1, (record) =>
           publishingRound(workload, timing(record)),
         ),
       )
@@ -146,7 +146,7 @@ export async function timeHopHooks(
       root,
       `${worktreeHooks().command} <<<${quote(JSON.stringify({ cwd: root, ...payload }))}`,
     )
-  await figures.repeat(Math.min(rounds, 7), 2, async (record) => {
+  await figures.repeat(Math.min(rounds, SLOW_ROUNDS), 2, async (record) => {
     const { ms, stdout } = await hook({ hook_event_name: 'WorktreeCreate', name: 'task' })
     record('hook: WorktreeCreate', ms)
     await backgroundWork(workload)

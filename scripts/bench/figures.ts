@@ -3,7 +3,12 @@ export interface Plan {
   /** Paths of the peers that are not on every machine. */
   newGit?: string
   jj?: string
+  /** The real project's command for an offline install. */
+  install?: string
 }
+
+/** The most rounds that a slow part takes. */
+export const SLOW_ROUNDS = 3
 
 /** Each measurement's samples, by name. */
 export class Figures {
@@ -21,6 +26,11 @@ export class Figures {
 
   names(): string[] {
     return [...this.samples.keys()]
+  }
+
+  /** Takes each median of another run as one sample. */
+  addMedians(other: Figures, prefix = ''): void {
+    for (const name of other.names()) this.add(prefix + name, other.get(name))
   }
 
   /** Runs `round` so many times, after warm-up rounds whose samples are dropped. */

@@ -1,13 +1,10 @@
 // One task from start to finish, by hand and with Hop.
-import { strict as assert } from 'node:assert'
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { shellQuoted as quote } from '../../src/system/shell-word.js'
-import type { Figures, Plan, Recorder } from './figures.js'
+import { type Figures, type Plan, type Recorder, SLOW_ROUNDS } from './figures.js'
 import { command } from './product.js'
 import type { Workload } from './workload.js'
-
-const AGENTS = 8
 
 export async function timeByHand(
   workload: Workload,
@@ -16,7 +13,7 @@ export async function timeByHand(
 ): Promise<void> {
   const { shell, root } = workload
   const tree = `${root}.worktree`
-  await figures.repeat(Math.min(rounds, 7), 1, async (record) => {
+  await figures.repeat(Math.min(rounds, SLOW_ROUNDS), 1, async (record) => {
     const added = await shell.run(root, `git worktree add -q -B task ${quote(tree)}`)
     const attempt = await workload.attempt(tree)
     const committed = await shell.run(tree, 'git add -A && git commit -qm task')
@@ -34,7 +31,7 @@ export async function timeTask(
   { rounds }: Plan,
 ): Promise<void> {
   const { shell, root } = workload
-  await figures.repeat(rounds, 3, async (record) => {
+  await figures.repeat(rounds, 2, async (record) => {
     await task(workload, (name, ms) => record(`hop ${name}`, ms))
     record('node -e 0, beside hop status', (await shell.run(root, 'node -e 0')).ms)
     record('hop status', (await shell.run(root, 'git hop status')).ms)
@@ -46,49 +43,10 @@ export async function timeFirstTask(
   figures: Figures,
   { rounds }: Plan,
 ): Promise<void> {
-  await figures.repeat(Math.min(rounds, 7), 0, async (record) => {
+  await figures.repeat(Math.min(rounds, SLOW_ROUNDS), 0, async (record) => {
     await workload.reset()
     // Another command than the check's, so that the landing cannot reuse its evidence.
     await task(workload, (name, ms) => record(`first hop ${name}`, ms), 'true landed', true)
-  })
-}
-
-export async function timeLandingsAtOnce(
-  workload: Workload,
-  figures: Figures,
-  { rounds }: Plan,
-): Promise<void> {
-  const { shell, root, files } = workload
-  let used = 0
-  const propose = async (): Promise<{ workspace: string; path: string }> => {
-    const { workspace } = (await command<{ workspace: string }>(workload, 'git hop begin task'))
-      .data
-    const path = files[used++]!
-    await shell.run(
-      workspace,
-      `echo '// landed' >>${quote(path)} && git hop propose --summary edit`,
-    )
-    await backgroundWork(workload)
-    return { workspace, path }
-  }
-  await figures.repeat(Math.min(rounds, 7), 1, async (record) => {
-    for (const count of [1, AGENTS]) {
-      const agents = []
-      while (agents.length < count) agents.push(await propose())
-      const landings = agents.map(
-        ({ workspace }) => `(cd ${quote(workspace)} && git hop land -- true) &`,
-      )
-      await shell.run(root, 'sync -f .')
-      record(
-        count === 1 ? 'one landing' : 'eight landings at once',
-        (await shell.run(root, `${landings.join(' ')} wait`)).ms,
-      )
-      for (const { workspace, path } of agents) {
-        assert(readFileSync(`${root}/${path}`, 'utf8').endsWith('// landed\n'), path)
-        await shell.run(workspace, 'git hop complete --summary done')
-      }
-      await workload.assertClean()
-    }
   })
 }
 
@@ -104,7 +62,7 @@ async function task(
   // An agent thinks for a while, which is when the spare is made.
   await backgroundWork(workload)
   if (isFirst) await shell.run(root, 'sync -f .')
-  const attempt = await workload.attempt(begun.data.workspace)
+  const attempt = await workload.attempt(begun.data.workspace, 'git diff >/dev/null')
   const steps = {
     check: '-- true',
     propose: '--summary edit',

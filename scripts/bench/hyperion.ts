@@ -2,14 +2,11 @@
 import { strict as assert } from 'node:assert'
 import { writeFileSync } from 'node:fs'
 import { turnHooks } from '../../src/agents/hook-commands.js'
-import type { Changes, Listed } from '../../src/index.js'
+import type { Changes } from '../../src/index.js'
 import { shellQuoted as quote } from '../../src/system/shell-word.js'
-import { type Figures, type Plan, timed } from './figures.js'
-import { VARIANTS } from './peers.js'
+import { type Figures, type Plan, SLOW_ROUNDS, timed } from './figures.js'
 import { assertReports, command, hyperionSdk } from './product.js'
-import type { Workload } from './workload.js'
-
-const WARM_UPS = 5
+import type { Attempt, Workload } from './workload.js'
 
 export async function timeSdk(
   workload: Workload,
@@ -17,27 +14,20 @@ export async function timeSdk(
   { rounds }: Plan,
 ): Promise<void> {
   const workspace = hyperionSdk(workload)
-  const first = await workspace.snapshot()
-  for (const [variant, then] of Object.entries(VARIANTS)) {
-    await figures.repeat(rounds, WARM_UPS, async (record) => {
-      const attempt = await workload.attempt(workload.root, then)
-      const { ms, value } = await timed(() => workspace.rollback(first))
-      record(`SDK rollback${variant}`, ms)
-      assertReports(value, attempt)
-      await workload.assertClean()
+  for (const [variant, then] of [[''], [', git add -A', 'git add -A']]) {
+    await figures.repeat(rounds, 1, async (record) => {
+      const steps = {
+        checkpoint: async () =>
+          record(`SDK checkpoint${variant}`, (await timed(() => workspace.snapshot())).ms),
+        async rollback(attempt: Attempt): Promise<void> {
+          const { ms, value } = await timed(() => workspace.rollback())
+          record(`SDK rollback${variant}`, ms)
+          assertReports(value, attempt)
+        },
+      }
+      await workload.round(steps, { then })
     })
   }
-  let previous = await workspace.snapshot()
-  await figures.repeat(rounds, WARM_UPS, async (record) => {
-    const attempt = await workload.attempt()
-    const { ms, value } = await timed(() => workspace.snapshot())
-    record('SDK checkpoint', ms)
-    const paths = (await workspace.diff(previous, value)).map(({ path }) => path)
-    assert.deepEqual(paths, [...attempt.edited, attempt.created, attempt.deleted].sort())
-    previous = value
-  })
-  await workspace.rollback(first)
-  await workload.assertClean()
   await workspace.dispose()
 }
 
@@ -47,53 +37,59 @@ export async function timeCli(
   { rounds }: Plan,
 ): Promise<void> {
   const { shell, root } = workload
-  const first = (await shell.run(root, 'git hyperion checkpoint')).stdout
-  const payload = `${root}.payload`
-  writeFileSync(
-    payload,
-    JSON.stringify({
-      session_id: 's',
-      cwd: root,
-      hook_event_name: 'UserPromptSubmit',
-      prompt: 'Rename the parser',
-    }),
-  )
-  const newest = async (): Promise<Listed> =>
-    (await command<{ checkpoints: Listed[] }>(workload, 'git hyperion list -n 1')).data
-      .checkpoints[0]!
-  const rollBack = `git hyperion rollback ${first}`
-  await figures.repeat(rounds, WARM_UPS, async (record) => {
-    const attempt = await workload.attempt()
-    record('node -e 0', (await shell.run(root, 'node -e 0')).ms)
-    const status = await command<Changes>(workload, `git hyperion status ${first}`)
-    assertReports(status.data, attempt)
-    record('CLI status', status.ms)
-    await shell.run(root, rollBack)
+  for (const [variant, prefix] of [
+    ['', ''],
+    [', no server', 'HOP_SERVER=off '],
+  ]) {
+    await figures.repeat(rounds, 1, async (record) => {
+      const time = async (name: string): Promise<Changes> => {
+        const { ms, data } = await command<Changes>(workload, `${prefix}git hyperion ${name}`)
+        record(`CLI ${name}${variant}`, ms)
+        record('node -e 0', (await shell.run(root, 'node -e 0')).ms)
+        return data
+      }
+      await workload.round({
+        checkpoint: () => time('checkpoint'),
+        async rollback(attempt) {
+          for (const name of ['status', 'rollback']) assertReports(await time(name), attempt)
+        },
+      })
+    })
+    await shell.run(root, 'git hyperion server stop')
+  }
+}
 
-    await workload.attempt()
-    record('CLI rollback', (await shell.run(root, rollBack)).ms)
-    await workload.assertClean()
-
-    await shell.run(root, 'git hyperion checkpoint')
-    await workload.attempt()
-    record('CLI checkpoint', (await shell.run(root, 'git hyperion checkpoint')).ms)
-    assert.equal((await newest()).filesChanged, 12)
-
-    await workload.attempt()
-    record('node -e 0', (await shell.run(root, 'node -e 0')).ms)
-    record(
-      'agent hook',
-      (await shell.run(root, `sh -c ${quote(turnHooks('claude').command)} <${quote(payload)}`)).ms,
-    )
-    const { origin, filesChanged } = await newest()
-    assert.deepEqual([origin, filesChanged], ['turn-start', 12])
-    await shell.run(root, rollBack)
-  })
-  await shell.run(root, 'git hyperion server stop')
-  await figures.repeat(rounds, 2, async (record) => {
-    await workload.attempt()
-    record('CLI rollback, no server', (await shell.run(root, `HOP_SERVER=off ${rollBack}`)).ms)
-    await workload.assertClean()
+/** A turn of one shell call, as Claude Code reports it, and its undo. */
+export async function timeTurn(
+  workload: Workload,
+  figures: Figures,
+  { rounds }: Plan,
+): Promise<void> {
+  const { shell, root } = workload
+  let turn = 0
+  await figures.repeat(rounds, 1, async (record) => {
+    const ids = { session_id: 's', prompt_id: `p${++turn}`, cwd: root }
+    const call = { tool_name: 'Bash', tool_use_id: `t${turn}`, tool_input: { command: 'edit' } }
+    const send = async (event: string, fields = {}): Promise<void> => {
+      const payload = `${root}.payload`
+      writeFileSync(payload, JSON.stringify({ hook_event_name: event, ...ids, ...fields }))
+      const hook = `sh -c ${quote(turnHooks('claude').command)} <${quote(payload)}`
+      record(`hook: ${event}`, (await shell.run(root, hook)).ms)
+      record('node -e 0, beside hooks', (await shell.run(root, 'node -e 0')).ms)
+    }
+    await workload.round({
+      async checkpoint() {
+        await send('UserPromptSubmit', { prompt: 'Rename the parser' })
+        await send('PreToolUse', call)
+      },
+      async rollback(attempt) {
+        await send('PostToolUse', call)
+        await send('Stop')
+        const { ms, data } = await command<Changes>(workload, 'git hyperion rollback --last-turn')
+        record('CLI rollback --last-turn', ms)
+        assertReports(data, attempt)
+      },
+    })
   })
 }
 
@@ -103,7 +99,7 @@ export async function timeFirstCheckpoint(
   { rounds }: Plan,
 ): Promise<void> {
   const { shell, root } = workload
-  await figures.repeat(Math.min(rounds, 7), 0, async (record) => {
+  await figures.repeat(Math.min(rounds, SLOW_ROUNDS), 0, async (record) => {
     await workload.reset()
     record('first checkpoint', (await shell.run(root, 'git hyperion checkpoint')).ms)
     await workload.attempt()
@@ -125,7 +121,7 @@ export async function timeLargeRollback(
   )
   writeFileSync(`${root}.paths`, `${chosen.join('\n')}\n`)
   const wreck = `while read -r path; do echo "// $EPOCHREALTIME" >>"$path"; done <${quote(`${root}.paths`)}; sync -f .`
-  await figures.repeat(Math.min(rounds, 7), 0, async (record) => {
+  await figures.repeat(Math.min(rounds, SLOW_ROUNDS), 0, async (record) => {
     await shell.run(root, wreck)
     record(
       'Git: reset and clean, 10,000 files',

@@ -4,23 +4,16 @@ import { shellQuoted as quote } from '../../src/system/shell-word.js'
 import type { Figures, Plan } from './figures.js'
 import type { Workload } from './workload.js'
 
-/** What a real agent runs inside its attempt. */
-export const VARIANTS = {
-  '': ':',
-  ', git status': 'git status --porcelain',
-  ', git add -A': 'git add -A',
-}
-
 export async function timePeers(workload: Workload, figures: Figures, plan: Plan): Promise<void> {
   const { shell, root } = workload
-  await timeGit(workload, figures, plan, 'Git', 'git', Object.entries(VARIANTS))
+  await timeGit(workload, figures, plan, 'Git', 'git')
   if (plan.newGit) {
     const git = `${quote(plan.newGit)} -c core.fsmonitor=true -c core.untrackedCache=true`
     await shell.run(
       root,
       `${git} status --porcelain && ${git} fsmonitor--daemon status && ${git} status --porcelain`,
     )
-    await timeGit(workload, figures, plan, 'Git with fsmonitor', git, [['', ':']]).finally(() =>
+    await timeGit(workload, figures, plan, 'Git with fsmonitor', git).finally(() =>
       shell.run(
         root,
         `${git} fsmonitor--daemon stop; git update-index --no-fsmonitor --no-untracked-cache`,
@@ -36,34 +29,31 @@ async function timeGit(
   { rounds }: Plan,
   name: string,
   git: string,
-  variants: [string, string][],
 ): Promise<void> {
   const { shell, root } = workload
-  for (const [variant, then] of variants) {
-    await figures.repeat(rounds, 2, async (record) => {
-      await workload.attempt(root, then)
-      record(
-        `${name}: reset and clean${variant}`,
-        (await shell.run(root, `${git} reset -q --hard && ${git} clean -qfd`)).ms,
-      )
-      await workload.assertClean()
-    })
-  }
-  const shadow = `GIT_INDEX_FILE=.git/shadow-index ${git}`
-  const snapshot = `${shadow} add -A && ${shadow} write-tree`
-  const first = (await shell.run(root, `cp -p .git/index .git/shadow-index && ${snapshot}`)).stdout
-  const restore = `${shadow} add -A && ${shadow} read-tree -u --reset ${first}`
-  await figures.repeat(rounds, 2, async (record) => {
+  await figures.repeat(rounds, 1, async (record) => {
     await workload.attempt()
-    const taken = await shell.run(root, snapshot)
-    assert.notEqual(taken.stdout, first)
-    record(`${name}: shadow index checkpoint`, taken.ms)
-    await shell.run(root, restore)
-    await workload.attempt()
-    record(`${name}: shadow index rollback`, (await shell.run(root, restore)).ms)
+    const { ms } = await shell.run(root, `${git} reset -q --hard && ${git} clean -qfd`)
+    record(`${name}: reset and clean`, ms)
     await workload.assertClean()
   })
-  await workload.settle()
+  const shadow = `GIT_INDEX_FILE=.git/shadow-index ${git}`
+  await shell.run(root, 'cp -p .git/index .git/shadow-index')
+  await figures.repeat(rounds, 1, async (record) => {
+    let tree = ''
+    await workload.round({
+      async checkpoint() {
+        const { ms, stdout } = await shell.run(root, `${shadow} add -A && ${shadow} write-tree`)
+        record(`${name}: shadow index checkpoint`, ms)
+        tree = stdout
+      },
+      async rollback() {
+        const restore = `${shadow} add -A && ${shadow} read-tree -u --reset ${tree}`
+        record(`${name}: shadow index rollback`, (await shell.run(root, restore)).ms)
+      },
+    })
+  })
+  await workload.dropUncommitted()
 }
 
 async function timeJujutsu(

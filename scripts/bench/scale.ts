@@ -4,6 +4,7 @@ import { appendFileSync, readFileSync } from 'node:fs'
 import type { ServerStatus } from '../../src/cli/command.js'
 import { serverAddress } from '../../src/server/address.js'
 import { ask } from '../../src/server/connection.js'
+import { diskUse } from '../../src/system/disk-use.js'
 import { packageFile } from '../../src/system/package.js'
 import { timeCommands } from './commands.js'
 import type { Figures, Plan } from './figures.js'
@@ -96,6 +97,18 @@ export async function measureLargeFile(workload: Workload, figures: Figures): Pr
     const peak = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))![1]
     figures.add(`peak MB, file of ${label}`, Number(peak) / 1024)
   }
+}
+
+export async function measureSmallChange(workload: Workload, figures: Figures): Promise<void> {
+  const { shell, root } = workload
+  const stored = async (): Promise<number> => {
+    await shell.run(root, 'git hyperion checkpoint && git hyperion server stop')
+    return diskUse(`${root}/.git/hyperion`) / MEGABYTE
+  }
+  await shell.run(root, `head -c ${20 * MEGABYTE} /dev/urandom >large.bin`)
+  const before = await stored()
+  await shell.run(root, 'printf changed | dd of=large.bin bs=1M seek=10 conv=notrunc')
+  figures.add('MB stored for a few bytes of 20 MB', (await stored()) - before)
 }
 
 async function serverConnection({

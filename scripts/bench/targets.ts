@@ -1,151 +1,80 @@
-// The ratios that the project holds itself to.
-import { THOROUGH } from './commands.js'
+// The ratios that the project holds itself to, and the comparisons for which it sets no goal.
 import type { Figures } from './figures.js'
 
-interface Row {
-  what: string
-  ours: number
-  peer: number
-  /** `faster`: peer ÷ ours must reach the goal. `within`: ours ÷ peer must not pass it. */
-  kind: 'faster' | 'within'
-  goal: number
-}
+/** How figures are told apart that were not taken at 50,000 files with nodegit. */
+export const PREFIX = { small: '1,000 files: ', real: 'real project: ', plumbing: 'plumbing: ' }
+
+/** `ours` names a figure. `peer` names another, or is a limit. */
+type Row = [what: string, ours: string, peer: string | number, goal?: Goal]
+type Goal = { faster: number } | { atMost: number }
 
 const RESET = 'Git: reset and clean'
+const { small, real, plumbing } = PREFIX
+const NEAR_NODE = { atMost: 1.7 }
+const LIMIT = { atMost: 1 }
 
-/** `small` is for 1,000 files and `large` for 50,000. Rows that were not measured are left out. */
-export function targetTable(small: Figures, large: Figures): string[] {
-  const row =
-    (kind: Row['kind']) =>
-    (what: string, ours: string, peer: string, goal: number, figures = large): Row => ({
-      what,
-      kind,
-      goal,
-      ours: figures.get(ours),
-      peer: figures.get(peer),
-    })
-  const [faster, within] = [row('faster'), row('within')]
-  const growth = (name: string): Row => ({
-    ...within(`${name}, 50,000 files against 1,000`, name, name, 1.5),
-    peer: small.get(name),
+// prettier-ignore
+const ROWS: Row[] = [
+  ['SDK rollback, against reset and clean', 'SDK rollback', RESET, { faster: 40 }],
+  ['SDK rollback at 1,000 files, against reset and clean', `${small}SDK rollback`, small + RESET],
+  ['SDK rollback after `git add -A`, against reset and clean', 'SDK rollback, git add -A', RESET],
+  ['SDK rollback, against reset and clean with fsmonitor', 'SDK rollback', 'Git with fsmonitor: reset and clean'],
+  ['SDK checkpoint, against a shadow index', 'SDK checkpoint', 'Git: shadow index checkpoint', { faster: 40 }],
+  ['CLI checkpoint, against `jj util snapshot`', 'CLI checkpoint', 'jj: snapshot'],
+  ['CLI rollback, against `jj restore`', 'CLI rollback', 'jj: restore'],
+  ['CLI rollback, against reset and clean', 'CLI rollback', RESET],
+  ['CLI rollback at 1,000 files, against reset and clean', `${small}CLI rollback`, small + RESET],
+  ...['checkpoint', 'status', 'rollback'].map((name): Row =>
+    [`CLI ${name}, against \`node -e 0\``, `CLI ${name}`, 'node -e 0', NEAR_NODE]),
+  ['CLI `rollback --last-turn`, against `node -e 0`', 'CLI rollback --last-turn', 'node -e 0, beside hooks', NEAR_NODE],
+  ...['UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'Stop'].map((event): Row =>
+    [`The \`${event}\` hook, against \`node -e 0\``, `hook: ${event}`, 'node -e 0, beside hooks', NEAR_NODE]),
+  ['CLI rollback with no server, against reset and clean', 'CLI rollback, no server', RESET, { atMost: 2.5 }],
+  ['First checkpoint, against reset and clean', 'first checkpoint', RESET, { atMost: 10 }],
+  ['Rollback of 10,000 files, against reset and clean', 'CLI rollback, 10,000 files', `${RESET}, 10,000 files`, { atMost: 1.5 }],
+  ['Rollback of most of a real project, against reset and clean', `${real}CLI rollback, 10,000 files`, `${real}${RESET}, 10,000 files`, { atMost: 1.5 }],
+  ['A Hop task, against a worktree by hand', 'hop task', 'task by hand', { faster: 8 }],
+  ['A Hop task at 1,000 files, against a worktree by hand', `${small}hop task`, `${small}task by hand`],
+  ...['SDK rollback', 'SDK checkpoint', 'hop task'].map((name): Row =>
+    [`${name.replace('hop', 'A Hop')} on Git's plumbing, against nodegit`, plumbing + name, name, { atMost: 1.5 }]),
+  ['Sixteen landings at once, against their five-second checks in turn', 'sixteen landings', 'sixteen checks in turn', { faster: 5 }],
+  ['Runs of the check for those sixteen', 'sixteen landings: runs of the check', 3, LIMIT],
+  ['Runs of the check with one of them broken', 'sixteen landings, one broken: runs of the check', 8, LIMIT],
+  ['A warm workspace in a real project, against a worktree and an offline install', `${real}warm workspace`, `${real}worktree and install`, { faster: 10 }],
+  ['MB of eight attempts there, against eight installed worktrees', `${real}MB of eight attempts`, `${real}MB of eight worktrees`, { atMost: 1.5 }],
+  ['`board` with 30 open attempts, against one', 'board, 30 open', 'board, 1 open', { atMost: 3 }],
+  ...['git fetch', 'git log --all'].map((name): Row =>
+    [`\`${name}\` after 300 landings at 1,000 files, against a clone without Hop`, `${small}${name} with Hop`, `${small}${name} without Hop`, { atMost: 3 }]),
+  ['MB stored for a few bytes changed in a 20 MB file', `${small}MB stored for a few bytes of 20 MB`, 1, LIMIT],
+  ['MB of server memory with one worktree', 'server MB, one tree', 200, LIMIT],
+  ['MB of server memory after 10,000 rounds, against 2,000', 'server MB, tenth thousand rounds', 'server MB, second thousand rounds', { atMost: 1.1 }],
+]
+
+/** Rows that were not measured are left out. */
+export function targetTable(figures: Figures): string {
+  const rows = ROWS.flatMap(([what, ourName, peerName, goal]) => {
+    const ours = figures.get(ourName)
+    const peer = typeof peerName === 'number' ? peerName : figures.get(peerName)
+    if (Number.isNaN(ours + peer)) return []
+    return [[what, figure(ours), figure(peer), ...verdict(ours / peer, goal)]]
   })
-  const limit = (what: string, name: string, peer: number): Row => ({
-    ...within(what, name, name, 1),
-    peer,
-  })
-  const rows = [
-    faster('SDK rollback, against reset and clean', 'SDK rollback', RESET, 40),
-    faster('The same at 1,000 files', 'SDK rollback', RESET, 3, small),
-    ...['git status', 'git add -A'].map((ran) =>
-      faster(
-        `The same when the attempt ran \`${ran}\``,
-        `SDK rollback, ${ran}`,
-        `${RESET}, ${ran}`,
-        5,
-      ),
-    ),
-    faster(
-      'SDK checkpoint, against the shadow index',
-      'SDK checkpoint',
-      'Git: shadow index checkpoint',
-      40,
-    ),
-    growth('SDK rollback'),
-    growth('SDK checkpoint'),
-    ...['CLI checkpoint', 'CLI status', 'CLI rollback', 'agent hook'].map((name) =>
-      within(`${name}, against \`node -e 0\``, name, 'node -e 0', 1.7),
-    ),
-    within(
-      '`git hop status`, against `node -e 0`',
-      'hop status',
-      'node -e 0, beside hop status',
-      1.7,
-    ),
-    within(
-      'CLI rollback with no server, against reset and clean',
-      'CLI rollback, no server',
-      RESET,
-      2.5,
-    ),
-    within('First checkpoint, against reset and clean', 'first checkpoint', RESET, 10),
-    within(
-      'Rollback of 10,000 files, against reset and clean',
-      'CLI rollback, 10,000 files',
-      `${RESET}, 10,000 files`,
-      1.5,
-    ),
-    faster('Hop task, against by hand', 'hop task', 'task by hand', 4),
-    within('The same at 1,000 files', 'hop task', 'task by hand', 3, small),
-    ...['begin', 'check', 'land'].map((name) =>
-      within(
-        `First \`${name}\`, against \`git worktree add\``,
-        `first hop ${name}`,
-        'git worktree add',
-        1.5,
-      ),
-    ),
-    within('Eight landings at once, against one', 'eight landings at once', 'one landing', 8),
-    ...[false, true]
-      .flatMap((isThorough) => slowestWithManyRecords(large, isThorough))
-      .map((name) =>
-        within(
-          `10,000 records against ten, at worst (\`${name}\`)`,
-          `10,000 records: CLI: ${name}`,
-          `ten records: CLI: ${name}`,
-          1.5,
-        ),
-      ),
-    limit('Server memory with one tree, MB', 'server MB, one tree', 200),
-    limit('Each further workspace, MB', 'server MB, each further workspace', 25),
-    within(
-      'Server memory after 10,000 rounds against 2,000, MB',
-      'server MB, tenth thousand rounds',
-      'server MB, second thousand rounds',
-      1.1,
-    ),
-    within(
-      'Peak memory for a 1 GB file against 100 MB, MB',
-      'peak MB, file of 1 GB',
-      'peak MB, file of 100 MB',
-      1.25,
-    ),
-  ]
-  return table(
-    ['Target', 'Ours', 'Against', 'Ratio', 'Goal', 'Met'],
-    rows.filter(({ ours, peer }) => !Number.isNaN(ours + peer)).map(cellsOf),
-  )
+  return table(['What', 'Ours', 'Against', 'Ratio', 'Goal', 'Met'], rows)
 }
 
-export function table(heads: string[], rows: string[][]): string[] {
-  return [heads, heads.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`)
+export function table(heads: string[], rows: string[][]): string {
+  const lines = [heads, heads.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`)
+  return `${lines.join('\n')}\n`
 }
 
 export function figure(value: number): string {
-  if (Number.isNaN(value)) return ''
-  return value.toLocaleString('en', { maximumFractionDigits: Math.abs(value) < 100 ? 1 : 0 })
+  const maximumFractionDigits = value < 1 ? 2 : value < 100 ? 1 : 0
+  return value.toLocaleString('en', { maximumFractionDigits })
 }
 
-function cellsOf({ what, ours, peer, kind, goal }: Row): string[] {
-  const ratio = kind === 'faster' ? peer / ours : ours / peer
-  const isMet = kind === 'faster' ? ratio >= goal : ratio <= goal
-  const shown =
-    kind === 'faster'
-      ? [`${ratio.toFixed(1)}× faster`, `${goal}× faster`]
-      : [`${ratio.toFixed(2)}×`, `at most ${goal}×`]
-  return [what, figure(ours), figure(peer), ...shown, isMet ? 'yes' : '**no**']
-}
-
-/** Among the commands whose job is to go through the record, or among the others. */
-function slowestWithManyRecords(figures: Figures, isThorough: boolean): string[] {
-  const thorough = Object.entries(THOROUGH).flatMap(([tool, names]) =>
-    names.map((name) => `${tool} ${name}`),
-  )
-  const growthOf = (name: string): number =>
-    figures.get(`10,000 records: CLI: ${name}`) / figures.get(`ten records: CLI: ${name}`)
-  return figures
-    .names()
-    .flatMap((name) => /^10,000 records: CLI: (.*)/.exec(name)?.[1] ?? [])
-    .filter((name) => thorough.includes(name) === isThorough)
-    .sort((a, b) => growthOf(b) - growthOf(a))
-    .slice(0, 1)
+function verdict(ratio: number, goal?: Goal): [ratio: string, goal: string, met: string] {
+  const speed = ratio < 1 ? `${figure(1 / ratio)}× faster` : `**${figure(ratio)}× slower**`
+  const met = (isMet: boolean): string => (isMet ? 'yes' : '**no**')
+  if (!goal) return [speed, '', '']
+  if ('faster' in goal) return [speed, `${goal.faster}× faster`, met(1 / ratio >= goal.faster)]
+  return [`${ratio.toFixed(2)}×`, `at most ${goal.atMost}×`, met(ratio <= goal.atMost)]
 }

@@ -14,6 +14,15 @@ export interface Attempt {
   mark: string
 }
 
+interface Steps {
+  checkpoint(): Promise<unknown>
+  rollback(attempt: Attempt): Promise<unknown>
+}
+
+/** Agents run other programs between two of our commands, which leaves the caches cold. */
+const LOOK = 'git diff >/dev/null'
+const UNCOMMITTED =
+  'git -c diff.autoRefreshIndex=false diff HEAD | cksum && git ls-files -zo --exclude-standard | xargs -0r cksum'
 const FILES_IN_A_DIRECTORY = 10
 const DIRECTORIES_IN_A_DIRECTORY = 20
 
@@ -27,7 +36,7 @@ export class Workload {
     private readonly commit: string,
   ) {}
 
-  /** A packed repository of source files of 1 to 4 KB. */
+  /** Source files of 1 to 4 KB, in a pack that has delta chains, as real packs do. */
   static async generate(shell: Shell, root: string, count: number): Promise<Workload> {
     const stream = openSync(`${root}.import`, 'w')
     writeFileSync(
@@ -39,10 +48,10 @@ export class Workload {
       writeFileSync(stream, `M 100644 inline ${pathOf(number)}\ndata ${text.length}\n${text}\n`)
     }
     closeSync(stream)
-    const importing = `git fast-import --quiet --depth=0 <${quote(`${root}.import`)} && rm ${quote(`${root}.import`)}`
+    const importing = `git fast-import --quiet <${quote(`${root}.import`)} && rm ${quote(`${root}.import`)}`
     await shell.run(
       dirname(root),
-      `git init -q ${quote(root)} && cd ${quote(root)} && ${importing} && git repack -qadf && git reset -q --hard`,
+      `git init -q ${quote(root)} && cd ${quote(root)} && ${importing}  && git reset -q --hard`,
     )
     return Workload.open(shell, root)
   }
@@ -75,7 +84,7 @@ export class Workload {
     return workload
   }
 
-  /** Ten edits, one new file and one deletion, different ones each time. */
+  /** Ten edits, one new file and one deletion, different ones each time. Then it runs `then`. */
   async attempt(cwd = this.root, then = ':'): Promise<Attempt> {
     const number = this.attempts++
     const chosen = new Set<string>()
@@ -103,12 +112,29 @@ export class Workload {
     assert(!existsSync(`${this.root}/${deleted}`), deleted)
   }
 
+  /**
+   * One round of real use: an attempt that stays, a checkpoint, another attempt, and a rollback,
+   * which must give the first attempt's result. So uncommitted work piles up from round to round.
+   */
+  async round(steps: Steps, { cwd = this.root, then = LOOK } = {}): Promise<void> {
+    await this.attempt(cwd, LOOK)
+    const kept = (await this.shell.run(cwd, UNCOMMITTED)).stdout
+    await steps.checkpoint()
+    await steps.rollback(await this.attempt(cwd, then))
+    assert.equal((await this.shell.run(cwd, UNCOMMITTED)).stdout, kept)
+  }
+
   /** Leaves the index as it is, so that the check costs the next round nothing. */
   async assertClean(): Promise<void> {
     assert.equal(
       (await this.shell.run(this.root, 'git --no-optional-locks status --porcelain')).stdout,
       '',
     )
+  }
+
+  async dropUncommitted(): Promise<void> {
+    await this.shell.run(this.root, 'git reset -q --hard && git clean -qfd')
+    await this.settle()
   }
 
   /** Back to the first commit, with no trace of either tool. */
