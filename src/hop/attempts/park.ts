@@ -17,7 +17,7 @@ import { clearOut, parkedLabel, trashWhole } from '../workspaces/pool/trash.js'
 import { treeWithoutCopiedFiles } from './copied-files.js'
 import { appendState, saveWork, storeContent, type StoredContent } from './save-work.js'
 import { unsharedSubmodule } from './submodule-work.js'
-import { finishMove, type Workspace, worktreeOf } from './workspace.js'
+import { finishMove, tearDown, type Workspace, worktreeOf } from './workspace.js'
 
 /**
  * Parks an attempt, whose lock the caller holds, unless its files changed after `idleSince`.
@@ -64,6 +64,8 @@ export async function park(
   const message = `The index of ${attempt.id}`
   const index = await writePrivateCommit(project.repository, { tree: staged, parents: [], message })
   await appendState(project, workspace, { kind: 'checkpoint', tree, commit, keeps: [index] })
+  const failure = await tearDown(project, workspace)
+  if (failure) return failure
   await clearOut(project, open.row, content.status, parkedLabel(attempt.id))
   await withHopLock(project, open.row.name, () => {
     project.database.transaction(() => {

@@ -2,15 +2,17 @@
 import { existsSync } from 'node:fs'
 import { indexFile } from '../../git/index/index-reader.js'
 import { stageTree } from '../../git/index/staging.js'
+import { tellUser } from '../../system/command-scope.js'
 import { CommandError } from '../../system/errors.js'
 import { withHopLock } from '../locks.js'
 import { type Project, requireWriteAccess } from '../project.js'
 import { type Attempt, isUnfinished } from '../store/attempts.js'
+import { outputToShow, runPostCheckout } from '../workspaces/git-hooks.js'
 import { moveWorktree } from '../workspaces/pool/move.js'
 import { openWorktree, type OpenWorktree, pathOf } from '../workspaces/pool/pooled-worktree.js'
 import { retakeWorkspace } from '../workspaces/pool/take.js'
 import { restoreFromTrash } from '../workspaces/pool/trash.js'
-import type { OutputListener } from '../workspaces/provision/captured-run.js'
+import { type OutputListener, runCaptured } from '../workspaces/provision/captured-run.js'
 import { environmentFor } from '../workspaces/provision/environment.js'
 import { withProvisionedWorktree } from '../workspaces/provision/provision.js'
 import { runSetupIfDue } from '../workspaces/provision/setup.js'
@@ -76,6 +78,28 @@ export async function setUp(
   await runSetupIfDue(project, open, env, onOutput)
 }
 
+/** Runs `post-checkout` in a workspace that an attempt has just been given. Returns notes. */
+export function announceCheckout(
+  project: Project,
+  { attempt, open }: Workspace,
+): Promise<string[]> {
+  return runPostCheckout(project, open, environmentFor(project, open.repository.root, attempt))
+}
+
+/** Runs `hop.teardown` in a workspace that is about to be given up. Returns why it failed. */
+export async function tearDown(
+  project: Project,
+  { attempt, open }: Workspace,
+): Promise<string | undefined> {
+  const command = project.config.text('hop.teardown')
+  if (!command) return undefined
+  const { root } = open.repository
+  const env = environmentFor(project, root, attempt)
+  const run = await runCaptured(project, root, { argv: ['sh', '-c', command], env })
+  if (run.exitCode === 0) return undefined
+  return `'hop.teardown' failed with exit code ${run.exitCode}\n${outputToShow(run)}`.trimEnd()
+}
+
 export function finishedError({ id, status, headId }: Attempt): CommandError {
   return new CommandError('attempt_finished', `the attempt '${id}' is ${status}`, {
     next: `carry on from it with 'git hop prompt --from ${headId} PROMPT'`,
@@ -94,6 +118,7 @@ async function unpark(project: Project, attempt: Attempt): Promise<Workspace> {
       project.audit.add('attempt.unparked', attempt.id)
     })
     restoreFromTrash(project, open.row, attempt.id)
+    for (const note of await announceCheckout(project, { attempt, open })) tellUser(note)
     return { attempt, open }
   })
 }

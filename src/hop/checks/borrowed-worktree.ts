@@ -3,6 +3,7 @@ import type { Project } from '../project.js'
 import { type Position, undoEdits } from '../workspaces/pool/move.js'
 import { openWorktree, type OpenWorktree } from '../workspaces/pool/pooled-worktree.js'
 import { takeWorktree } from '../workspaces/pool/take.js'
+import { borrowPorts } from '../workspaces/ports.js'
 import type { OutputListener } from '../workspaces/provision/captured-run.js'
 import { environmentFor } from '../workspaces/provision/environment.js'
 import { withProvisionedWorktree } from '../workspaces/provision/provision.js'
@@ -37,19 +38,26 @@ export async function withBorrowedWorktree<T>(
   const workspace = row && openWorktree(project, row)
   const taking = takeWorktree(project, wanted.kind, wanted)
   return withProvisionedWorktree(project, taking, { workspace }, async (open, notes) => {
+    const { port, lock } = borrowPorts(project, attempt)
     // The environment is computed again after `hop.setup`, which may make a `.venv`.
-    const env = (): Environment =>
-      environmentFor(
+    const env = (): Environment => ({
+      ...environmentFor(
         project,
         open.repository.root,
         attempt,
         wanted.stateId,
         workspace?.repository.root,
-      )
-    // An installer may rewrite its lockfile, and the check is to run on exactly this tree.
-    if (await runSetupIfDue(project, open, env(), wanted.onOutput)) {
-      await undoEdits(project, open, wanted)
+      ),
+      HOP_PORT: String(port),
+    })
+    try {
+      // An installer may rewrite its lockfile, and the check is to run on exactly this tree.
+      if (await runSetupIfDue(project, open, env(), wanted.onOutput)) {
+        await undoEdits(project, open, wanted)
+      }
+      return await use({ open, tree: wanted.tree, env: env(), notes })
+    } finally {
+      lock.release()
     }
-    return use({ open, tree: wanted.tree, env: env(), notes })
   })
 }

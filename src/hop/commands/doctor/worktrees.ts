@@ -1,4 +1,5 @@
 // Hop's worktrees: those that hop.db lists, and those that it does not.
+import { lstatSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathsIn } from '../../../system/folder.js'
 import { worktreeOf } from '../../attempts/workspace.js'
@@ -22,7 +23,10 @@ export function examineWorktrees(project: Project): Repairable[] {
   const known = new Set(rows.map((row) => pathOf(project, row)))
   const next = "save what you need of it, delete it, and run 'git worktree prune'"
   const unknown = folders
-    .filter((path) => !known.has(path))
+    // The links lead to path dependencies.
+    .filter(
+      (path) => !known.has(path) && !lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink(),
+    )
     .map((path) => note('tree_unknown', `hop.db does not know '${path}'`, next))
   return [...rows.flatMap((row) => examineWorktree(project, row) ?? []), ...unknown]
 }

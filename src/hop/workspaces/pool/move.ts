@@ -14,6 +14,7 @@ import { toGitChanges } from '../../checkout/files/to-git.js'
 import { statusOf } from '../../checkout/files/worktree.js'
 import type { Project } from '../../project.js'
 import { affectsDependencies } from '../dependency-files.js'
+import { forgetPathDependencies } from '../path-dependencies.js'
 import type { OpenWorktree } from './pooled-worktree.js'
 import { clearOut, setAside } from './trash.js'
 import { moveIndex, restageIndex } from './worktree-index.js'
@@ -124,6 +125,10 @@ function recordPosition(
   changes: GitChange[],
 ): void {
   detachHead(open.repository, to.head)
+  forgetPathDependencies(
+    open,
+    changes.map(({ path }) => path),
+  )
   const outdated = changes.some(({ path, after }) => affectsDependencies(path) || isGitlink(after))
   project.worktrees.updateUnsynced(open.row, {
     tree: to.tree,

@@ -11,6 +11,8 @@ import { lazy } from '../../../system/lazy.js'
 import { moveDurably } from '../../../system/move.js'
 import { DAY_MS } from '../../../system/time.js'
 import {
+  childOf,
+  nameOf,
   onDisk,
   parentOf,
   pathFromText,
@@ -122,11 +124,14 @@ async function disposableIgnored(
   const stores = STATE_FOLDERS.map(pathFromText).filter((name) => statPath(top, name))
   if (ignored.length === 0) return stores
   const { default: picomatch } = await import('picomatch')
-  const patterns = (project.config.all('hop.keep') ?? DEFAULT_KEEP).filter(Boolean)
-  const isKept = picomatch(patterns, { dot: true })
+  const setting = project.config.all('hop.keep')
+  const isKept = picomatch((setting ?? DEFAULT_KEEP).filter(Boolean), { dot: true })
+  // Other tools have a `target` too, and not all of them notice that a source file has gone.
+  const isCargosCache = (path: TreePath): boolean =>
+    nameOf(path) === 'target' && !!statPath(top, childOf(parentOf(path), 'Cargo.toml'))
 
   const within = (path: TreePath): TreePath[] => {
-    if (isKept(pathText(path))) return []
+    if (isKept(pathText(path)) || (!setting && isCargosCache(path))) return []
     const children = childrenOf(top, path)
     const going = children.flatMap(within)
     // A directory that keeps nothing goes as a whole.

@@ -5,7 +5,7 @@ import type { Environment } from '../../../git/repository/discovery.js'
 import { isInside } from '../../../system/folder.js'
 import type { Project } from '../../project.js'
 import type { Attempt } from '../../store/attempts.js'
-import { firstPort } from '../ports.js'
+import { ownBuildCaches } from './build-caches.js'
 
 const SEARCH_PATHS = ['PYTHONPATH', 'NODE_PATH']
 
@@ -22,7 +22,8 @@ export function hopVariables(
     HOP_TASK_ID: attempt?.taskId ?? '',
     HOP_ATTEMPT_ID: attempt?.id ?? '',
     HOP_AGENT: attempt?.agent ?? '',
-    HOP_PORT: String(attempt?.port ?? firstPort(project.config)),
+    HOP_PORT: String(attempt?.port ?? ''),
+    ...(workspace ? ownBuildCaches(workspace, project.repository.env) : {}),
   }
 }
 

@@ -6,6 +6,7 @@ import { statusOf } from '../../checkout/files/worktree.js'
 import type { Project } from '../../project.js'
 import { copiedPaths } from '../../store/worktrees.js'
 import { copyPath, makeParents } from '../copy.js'
+import { linkPathDependencies } from '../path-dependencies.js'
 import type { OpenWorktree } from '../pool/pooled-worktree.js'
 import type { Taken } from '../pool/take.js'
 import { includedFiles } from './included-files.js'
@@ -36,6 +37,7 @@ export async function withProvisionedWorktree<T>(
   await Promise.allSettled([taking, sources])
   const { open, lock } = await taking
   try {
+    await linkPathDependencies(project.repository.root, open)
     return await use(open, await copyIn(project, open, await sources, provisioning))
   } finally {
     lock.release()
