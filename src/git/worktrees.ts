@@ -2,6 +2,9 @@
 // which Git knows of them, are made and removed here. Git overlooks an entry that lacks its `gitdir`
 // file, so that file comes last and goes first. Nothing is renamed into or out of `.git/worktrees`,
 // which some sandboxes mount apart.
+//
+// Claude Code's sandbox keeps that folder read-only. An entry that is made there goes into
+// `.git/hop-worktrees`: Git works in such a worktree, but no other worktree lists it or reads it.
 import {
   chmodSync,
   existsSync,
@@ -15,6 +18,7 @@ import {
 import { basename, dirname, join, relative, resolve } from 'node:path'
 import { syncTogether, writeDurably } from '../system/durable.js'
 import { readIfPresent } from '../system/read-file.js'
+import { isReadOnly } from '../system/read-only.js'
 import { type Location, repositoryAt } from './repository/discovery.js'
 import { gitDirAsSpelled, type Repository, SPELLING_FILE } from './repository/repository.js'
 import { gitFileMode, makeGitFolder, writeGitFile } from './repository/permissions.js'
@@ -27,6 +31,8 @@ import { WHOLE_INDEX } from './index/scratch-index.js'
 const INHERITED = ['info/sparse-checkout', 'config.worktree']
 /** git-crypt looks for its keys in each worktree's own Git folder. */
 const GIT_CRYPT = 'git-crypt'
+const LISTED = 'worktrees'
+const UNLISTED = 'hop-worktrees'
 const KEY_ABSENT = 5
 const HEAD_OF_REFTABLE = 'ref: refs/heads/.invalid\n'
 
@@ -35,7 +41,7 @@ const HEAD_OF_REFTABLE = 'ref: refs/heads/.invalid\n'
  * `git worktree add` leaves an entry that stops `git gc` and `git fsck`.
  */
 export async function addWorktree(from: Repository, path: string, commit: string): Promise<void> {
-  const entry = entryOf(from, basename(path))
+  const entry = join(from.commonDir, canListWorktrees(from) ? LISTED : UNLISTED, basename(path))
   const [lock, backLinkDraft] = [join(entry, 'locked'), join(entry, 'gitdir.draft')]
   // Not recursive, so that this cannot bring back a repository that has just been deleted.
   for (const folder of [dirname(path), path]) if (!existsSync(folder)) mkdirSync(folder)
@@ -145,8 +151,21 @@ export async function holdsUnsharedWork(checkout: Repository): Promise<boolean> 
 }
 
 /** A worktree's own Git folder. */
-function entryOf({ commonDir }: Location, name: string): string {
-  return join(commonDir, 'worktrees', name)
+export function entryOf(location: Location, name: string): string {
+  return join(location.commonDir, isUnlisted(location, name) ? UNLISTED : LISTED, name)
+}
+
+/** Whether this process can change and remove the worktree's entry. */
+export function canChangeWorktree(location: Location, name: string): boolean {
+  return isUnlisted(location, name) || canListWorktrees(location)
+}
+
+function canListWorktrees({ commonDir }: Location): boolean {
+  return !isReadOnly(join(commonDir, LISTED))
+}
+
+function isUnlisted({ commonDir }: Location, name: string): boolean {
+  return existsSync(join(commonDir, UNLISTED, name))
 }
 
 /** Every worktree of the repository, with the full name of the branch that it has checked out. */

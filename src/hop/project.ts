@@ -1,12 +1,13 @@
 // The Project, which every command of Hop is given, and how its root is found.
-import { accessSync, constants, existsSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { Config } from '../git/repository/config.js'
 import { locateRepository, type Location, repositoryAt } from '../git/repository/discovery.js'
 import { type Caller, openRepository, type Repository } from '../git/repository/repository.js'
-import { CommandError, isAbsence } from '../system/errors.js'
+import { CommandError } from '../system/errors.js'
 import { isInside } from '../system/folder.js'
 import { readIfPresent, readText } from '../system/read-file.js'
+import { isReadOnly } from '../system/read-only.js'
 import { quoteList } from '../system/wording.js'
 import type { StatusReader } from '../worktree/status/status.js'
 import type { HopStore } from './store/open.js'
@@ -88,13 +89,4 @@ function candidateRoots({ cwd, env }: Caller, here: Location | undefined): strin
 
 function pointedRoot(here: Location | undefined): string | undefined {
   return here && readIfPresent(join(here.gitDir, ROOT_POINTER))?.toString().replace(/\n$/, '')
-}
-
-export function isReadOnly(path: string): boolean {
-  try {
-    accessSync(path, constants.W_OK)
-    return false
-  } catch (error) {
-    return !isAbsence(error)
-  }
 }

@@ -170,6 +170,21 @@ t.test('workspaces come and go with .git/worktrees mounted apart', needsMounts, 
   t.equal(repo.json('hop', 'doctor').status, 0)
 })
 
+t.test('a task lands where a sandbox keeps .git/worktrees read-only', needsMounts, async (t) => {
+  const repo = setUp(t)
+  repo.cd(repo.hop('begin', 'leaves a free workspace').workspace).hop('cancel')
+  const listed = repo.git('worktree', 'list').split('\n').length
+  const script = `mount --bind -o ro .git/worktrees .git/worktrees
+    cd "$(git hop begin task)"; echo 1 > new.txt; git hop land --summary 'Do a task' -- true
+    git hop complete --summary Done`
+  repo.ok('unshare', ['-m', 'sh', '-ec', script])
+  t.equal(repo.git('show', 'HEAD:new.txt'), '1')
+  t.equal(repo.git('worktree', 'list').split('\n').length, listed)
+  t.equal(repo.json('hop', 'doctor').status, 0)
+  repo.hop('gc', '--all')
+  t.equal(repo.sh('ls .git/hop-worktrees'), '')
+})
+
 t.test('the reference-transaction hook hears of the branch, and of no private ref', async (t) => {
   const repo = setUp(t)
   repo.write({ '.git/hooks/reference-transaction': '#!/bin/sh\ncat >> ~/moves\n' })

@@ -8,7 +8,7 @@ import { tellUser } from '../../system/command-scope.js'
 import { writeDurably } from '../../system/durable.js'
 import { readIfPresent } from '../../system/read-file.js'
 import { pathFromText } from '../../system/tree-path.js'
-import { isReadOnly } from '../project.js'
+import { isReadOnly } from '../../system/read-only.js'
 
 const OLD_TEST = 'test -d .hop &&'
 const NEW_TEST = '{ test -d "$(git rev-parse --git-dir)/hop" || test -d .hop; } &&'

@@ -10,8 +10,9 @@ import { digest } from '../../../system/digest.js'
 import { syncPath, writeDurably } from '../../../system/durable.js'
 import { CommandError, UsageError } from '../../../system/errors.js'
 import { isMountPoint } from '../../../system/mount-point.js'
+import { isReadOnly } from '../../../system/read-only.js'
 import { ensureIgnoredFolder } from '../../../worktree/ignored-folder.js'
-import { isReadOnly, type Project } from '../../project.js'
+import type { Project } from '../../project.js'
 import type { WorktreeKind } from '../../store/worktrees.js'
 
 type Settings = Pick<Project, 'repository' | 'config'>

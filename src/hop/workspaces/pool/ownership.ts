@@ -3,7 +3,7 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { repositoryAt } from '../../../git/repository/discovery.js'
-import { isLinked, relinkWorktree } from '../../../git/worktrees.js'
+import { entryOf, isLinked, relinkWorktree } from '../../../git/worktrees.js'
 import { writeDurably } from '../../../system/durable.js'
 import { pathsIn } from '../../../system/folder.js'
 import { readText } from '../../../system/read-file.js'
@@ -15,7 +15,7 @@ import { gitDirOf, pathOf, privateFolderOf } from './pooled-worktree.js'
 export function belongsToAnotherClone(project: Project, row: PooledWorktree): boolean {
   if (!row.home) return false
   const linked = repositoryAt(pathOf(project, row))
-  if (linked?.gitDir.endsWith(`/worktrees/${row.name}`))
+  if (linked?.gitDir.endsWith(`worktrees/${row.name}`))
     return linked.commonDir !== project.repository.commonDir
   const owner = readText(ownerFile(row.home, row.name))
   return !!owner && owner !== project.repository.root
@@ -50,11 +50,7 @@ export function findUnlinked(
     const linked = repositoryAt(path)
     if (linked) return linked.commonDir === repository.commonDir || !isLinked(linked, name, path)
     const owner = repositoryAt(readText(ownerFile(each, name)) ?? repository.root)
-    return (
-      !owner ||
-      owner.commonDir === repository.commonDir ||
-      !existsSync(join(owner.commonDir, 'worktrees', name))
-    )
+    return !owner || owner.commonDir === repository.commonDir || !existsSync(entryOf(owner, name))
   })
   return home === undefined ? undefined : { home }
 }

@@ -4,6 +4,7 @@
 import { existsSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { repositoryAt } from '../../../git/repository/discovery.js'
+import { entryOf } from '../../../git/worktrees.js'
 import type { Lock } from '../../../system/lock.js'
 import type { Worktree } from '../../checkout/files/worktree.js'
 import { tryHopLock } from '../../locks.js'
@@ -34,7 +35,7 @@ export function privateFolderOf(project: Project, { home, name }: PooledWorktree
 }
 
 export function gitDirOf({ repository }: Project, { name }: PooledWorktree): string {
-  return join(repository.commonDir, 'worktrees', name)
+  return entryOf(repository, name)
 }
 
 /** Locks a worktree unless an attempt or a process holds it, and reads its row again. */

@@ -1,6 +1,6 @@
 // Removes worktrees from the pool.
 import { existsSync, rmSync } from 'node:fs'
-import { unregisterWorktree } from '../../../git/worktrees.js'
+import { canChangeWorktree, unregisterWorktree } from '../../../git/worktrees.js'
 import { removeAll } from '../../checkout/files/folders.js'
 import { lockFile, withHopLock } from '../../locks.js'
 import type { Project } from '../../project.js'
@@ -10,8 +10,9 @@ import { belongsToAnotherClone } from './ownership.js'
 import { openWorktree, pathOf, privateFolderOf, tryHold } from './pooled-worktree.js'
 import { trashWhole } from './trash.js'
 
-/** Removes a worktree, unless an attempt or a process holds it. */
+/** Removes a worktree, unless an attempt or a process holds it, or a sandbox protects it. */
 export async function retireIfFree(project: Project, row: PooledWorktree): Promise<boolean> {
+  if (!canChangeWorktree(project.repository, row.name)) return false
   const lock = tryHold(project, row)
   if (lock) await retireWorktree(project, row).finally(lock.release)
   return lock !== undefined

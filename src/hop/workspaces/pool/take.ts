@@ -5,6 +5,7 @@ import { treeChanges } from '../../../git/objects/trees.js'
 import { operationUnderWay } from '../../../git/repository/operation.js'
 import {
   addWorktree,
+  canChangeWorktree,
   inheritsAsNew,
   isWorktreeLocked,
   populateWorktree,
@@ -79,6 +80,7 @@ export function freeWorktrees(project: Project, kind: WorktreeKind): PooledWorkt
   return project.worktrees
     .all()
     .filter((row) => row.kind === kind && row.home === home && !row.attemptId)
+    .filter(({ name }) => canChangeWorktree(project.repository, name))
 }
 
 export function whyBusy(
