@@ -3,7 +3,7 @@
 // file, so that file comes last and goes first. Nothing is renamed into or out of `.git/worktrees`,
 // which some sandboxes mount apart.
 //
-// Claude Code's sandbox keeps that folder read-only. An entry that is made there goes into
+// Claude Code's sandbox keeps that folder read-only. An entry made in that sandbox goes into
 // `.git/hop-worktrees`: Git works in such a worktree, but no other worktree lists it or reads it.
 import {
   chmodSync,

@@ -89,6 +89,7 @@ export function whyBusy(
   processUsing: ProcessFinder,
 ): string | undefined {
   if (isWorktreeLocked(project.repository, row.name)) return "locked with 'git worktree lock'"
+  if (!canChangeWorktree(project.repository, row.name)) return 'its Git folder is read-only here'
   const pid = processUsing(pathOf(project, row))
   return pid === undefined ? undefined : `in use by process ${pid}`
 }
