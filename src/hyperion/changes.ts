@@ -1,11 +1,21 @@
 // What differs between a checkpoint and the worktree.
 import { lazy } from '../system/lazy.js'
 import { parentOf, pathText } from '../system/tree-path.js'
-import { type Change, type Entry, hasContent, isDotGit, isFile } from '../worktree/files/entry.js'
-import { readPath } from '../worktree/files/read-entry.js'
+import {
+  type Change,
+  type Entry,
+  hasContent,
+  isDotGit,
+  isFile,
+  isUnreadable,
+  withoutHidden,
+} from '../worktree/files/entry.js'
+import { orUnreadable, readPath } from '../worktree/files/read-entry.js'
 import type { Coverage, CoverageSettings } from '../worktree/ignore/coverage.js'
+import { watchedWorktrees } from '../worktree/status/working-tree-pool.js'
 import type { Hyperion } from './context.js'
 import { updateJournal } from './journals.js'
+import { warnOfMissedWrites } from './missed-writes.js'
 import { LARGEST_WHOLE } from './store/contents.js'
 import type { Snapshot } from './store/snapshot.js'
 
@@ -22,7 +32,9 @@ export async function compareWithWorktree(
   snapshot: Snapshot,
 ): Promise<{ changes: Change[]; justRead: JustRead }> {
   const justRead = await refreshWorktree(hyperion, hyperion.store.coverageOf(snapshot))
-  return { changes: await changesSince(hyperion, snapshot), justRead }
+  const changes = withoutHidden(await changesSince(hyperion, snapshot))
+  warnOfMissedWrites(hyperion, changes)
+  return { changes, justRead }
 }
 
 /** The changes from a snapshot to the stat cache, which must have been refreshed. */
@@ -35,26 +47,30 @@ export async function changesSince(hyperion: Hyperion, snapshot: Snapshot): Prom
 
 /** A file that was covered stays covered, however large it has grown. Returns whether any has. */
 export function readGrownFiles(
-  { store, repository, worktree }: Hyperion,
+  { store: { format }, repository: { root }, worktree }: Hyperion,
   changes: Change[],
 ): boolean {
   const grown = changes.filter(
     ({ before, after }) => hasContent(before) && after?.kind === 'oversize',
   )
   for (const { path } of grown) {
-    const seen = readPath(repository.root, path, { format: store.format })
-    if (hasContent(seen)) worktree().statCache.set(path, seen)
+    const seen = orUnreadable(root, path, () => readPath(root, path, { format }))
+    if (seen?.oid) worktree().statCache.set(path, seen)
   }
   return grown.length > 0
 }
 
-/** A change is unprotected if either side is an untracked file too large to be backed up. */
-export function isUnprotected({ before, after }: Change): boolean {
+/** A change is unprotected if either side has no backup, being too large or unreadable. */
+export function isUnprotected(change: Change): boolean {
+  return isOversize(change) || isUnreadable(change)
+}
+
+function isOversize({ before, after }: Change): boolean {
   return before?.kind === 'oversize' || after?.kind === 'oversize'
 }
 
 export function unprotectedIn(changes: Change[]): string[] {
-  return changes.filter(isUnprotected).map(({ path }) => pathText(path))
+  return changes.filter(isOversize).map(({ path }) => pathText(path))
 }
 
 export function summarize(changes: Change[]): Changes {
@@ -95,10 +111,26 @@ export type JustRead = Map<string, Buffer>
 export async function refreshWorktree(
   hyperion: Hyperion,
   rules: Coverage | CoverageSettings,
+  scan = hyperion.options.scan,
 ): Promise<JustRead> {
   const justRead: JustRead = new Map()
   const onContent = (oid: string, bytes: Buffer): unknown =>
     bytes.length <= LARGEST_WHOLE && justRead.set(oid, bytes)
-  await hyperion.worktree().refresh({ rules, scan: hyperion.options.scan, onContent })
+  await hyperion.worktree().refresh({ rules, scan, onContent })
+  return justRead
+}
+
+/** Also looks for writes that the watcher missed: at once if that is cheap, or else afterwards. */
+export async function refreshAfterTurn(
+  hyperion: Hyperion,
+  rules: CoverageSettings,
+): Promise<JustRead> {
+  const worktree = hyperion.worktree()
+  const justRead = await refreshWorktree(
+    hyperion,
+    rules,
+    hyperion.options.scan || worktree.isCheapToScan(),
+  )
+  watchedWorktrees.scanSoon(worktree)
   return justRead
 }

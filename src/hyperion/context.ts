@@ -8,6 +8,8 @@ export interface OpenOptions {
   watch: boolean
   /** Looks at every path, whatever the watcher says. */
   scan?: boolean
+  /** Has a rollback or redo scan too, if the worktree is small. */
+  scansIfCheap?: boolean
   track?: string[]
   ignoredPatterns?: string[]
   buffer?: HotBuffer

@@ -10,6 +10,17 @@ export interface Settings {
   retention: { days: number; maxSize: number }
 }
 
+/** Git usually ignores these, and if an agent's `git clean` removed one, no later turn would be saved. */
+export const HOOK_SETTINGS: readonly string[] = [
+  '.claude/settings.json',
+  '.claude/settings.local.json',
+  '.codex/config.toml',
+  '.codex/hooks.json',
+  '.cursor/hooks.json',
+  '.gemini/settings.json',
+  '.opencode/plugins/git-hyperion.js',
+]
+
 /** Git's configuration, under whatever the SDK's caller gave. */
 export async function readSettings({ repository, options }: Hyperion): Promise<Settings> {
   const config = await readConfig(repository)
@@ -18,6 +29,7 @@ export async function readSettings({ repository, options }: Hyperion): Promise<S
   return {
     coverage: {
       track: patterns('hyperion.track', options.track) ?? ['.env', '.env.*'],
+      alwaysTrack: HOOK_SETTINGS,
       skip: patterns('hyperion.ignore', options.ignoredPatterns) ?? ['**/node_modules/**'],
       maxFileSize: config.number('hyperion.maxFileSize', 256 * 2 ** 20),
       entersRepositories: true,

@@ -33,6 +33,19 @@ export async function findLockHolder(file: string): Promise<number | undefined> 
   )?.pid
 }
 
+/** The processes that have any of these files open for writing. Only Linux says which do. */
+export function findWriters(files: string[]): number[] {
+  const isWriting = ({ pid, path, fd }: OpenPath): boolean =>
+    files.includes(path) && /^flags:.*[12]$/m.test(procFile(pid, `fdinfo/${fd}`))
+  return [
+    ...new Set(
+      fromProc()
+        .filter(isWriting)
+        .map(({ pid }) => pid),
+    ),
+  ]
+}
+
 async function openPaths(): Promise<OpenPath[]> {
   return process.platform === 'linux' ? fromProc() : fromLsof()
 }

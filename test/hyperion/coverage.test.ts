@@ -148,16 +148,6 @@ const isRoot = process.geteuid!() === 0
 const AS_USER = isRoot ? 'setpriv --bounding-set=-dac_override,-dac_read_search ' : ''
 const skip = isRoot && process.platform !== 'linux' && 'permissions do not bind root'
 
-t.test('an unreadable file fails a checkpoint aloud', { skip }, async (t) => {
-  const { repo, workspace } = setUp(t)
-  await workspace.snapshot()
-  repo.sh('echo secret > locked; chmod 0 locked')
-  const { status, stdout } = repo.run('sh', ['-c', `${AS_USER}git hyperion checkpoint --json`])
-  t.equal(status, 1)
-  t.match(JSON.parse(stdout).error, { code: 'no_access', message: /locked/ })
-  t.equal((await workspace.list()).length, 1)
-})
-
 t.test('read-only directories are restored, and stay read-only', { skip }, async (t) => {
   const { repo, workspace } = setUp(t)
   repo.sh('chmod 555 src')

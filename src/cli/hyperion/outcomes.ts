@@ -49,7 +49,7 @@ export function restoredOutcome(
   ]
   if (!existsSync(context.cwd)) notes.push("the current directory is gone; 'cd' out of it")
   if (savedAs) notes.push(doneNote)
-  else if (lines.length + notes.length + restored.dropped.length === 0)
+  else if (lines.length + notes.length + restored.dropped.length === 0 && !restored.left)
     notes.push(`nothing differs from ${restored.checkpointId}`)
   return { data: restored, lines, notes }
 }

@@ -72,7 +72,11 @@ export const runStepCommand = defineCommand({
   repeatable: true,
   examples: [],
   run: async ({ step }, context) => ({
-    data: await takeStep(context, { watch: context.longLived }, JSON.parse(step) as RunStep),
+    data: await takeStep(
+      context,
+      { watch: context.longLived, scansIfCheap: true },
+      JSON.parse(step) as RunStep,
+    ),
   }),
 })
 

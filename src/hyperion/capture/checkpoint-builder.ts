@@ -6,7 +6,8 @@ import { type Head, readHead } from '../../git/refs/read.js'
 import { blobId } from '../../git/repository/object-format.js'
 import { commitBeingApplied, operationUnderWay } from '../../git/repository/operation.js'
 import { newId } from '../../system/ids.js'
-import type { TreePath } from '../../system/tree-path.js'
+import { pathText, type TreePath } from '../../system/tree-path.js'
+import { quoteList } from '../../system/wording.js'
 import {
   type Change,
   type Entry,
@@ -14,9 +15,13 @@ import {
   isFile,
   sameEntry,
 } from '../../worktree/files/entry.js'
-import { readContent } from '../../worktree/files/read-entry.js'
+import { readContent, type StatEntry } from '../../worktree/files/read-entry.js'
+import { unlessUnreadable } from '../../worktree/files/unreadable.js'
 import type { JustRead } from '../changes.js'
 import type { Hyperion } from '../context.js'
+import { installedFolders } from '../installs.js'
+import { describeLeft, listLeft, unreadableIn } from '../left-paths.js'
+import { warnOfMissedWrites } from '../missed-writes.js'
 import { type CheckpointRow, ID_PREFIX, type TurnMark, type Undo } from '../store/checkpoints.js'
 import { LARGEST_WHOLE } from '../store/contents.js'
 import { type Journal, JOURNAL_VERSION, type Origin } from '../store/journal-file.js'
@@ -24,6 +29,7 @@ import { SavedIndex } from '../store/saved-index.js'
 import { type Manifest, MANIFEST_VERSION, Snapshot } from '../store/snapshot.js'
 import { chooseParent, type ParentSnapshot } from './parent-snapshot.js'
 import { saveStagedBlobs } from './staged-blobs.js'
+import { findTornFiles } from './torn-files.js'
 
 interface Description {
   origin: Origin
@@ -34,12 +40,17 @@ interface Description {
   /** For what a rollback saves: the checkpoint that it restores, and how to take it back. */
   restores?: string
   undo?: Undo
+  /** Modes to record in place of those on disk, for paths that were unlocked in order to be read. */
+  modes?: Map<TreePath, number>
 }
+
+/** The checkpoints that a user may well roll back to, and that `@N` counts. */
+const OFFERED: readonly Origin[] = ['asked', 'run', 'turn-start']
 
 export class CheckpointBuilder {
   readonly id = newId(ID_PREFIX)
   /** What was saved of files that changed between the refresh and `write`. */
-  readonly changedWhileSaving = new Map<TreePath, Entry | undefined>()
+  readonly changedWhileSaving = new Map<TreePath, StatEntry | undefined>()
   private readonly memoryOnly: TreePath[] = []
 
   private constructor(
@@ -71,9 +82,14 @@ export class CheckpointBuilder {
     const { id, seq, parent } = this
     const { base } = parent.snapshot
     const writtenBefore = store.contents.bytesWritten
-    const changes = this.saveContents(description.origin !== 'redo')
+    const { origin, label = null, agent = null, session = null } = description
+    const changes = this.withModes(this.saveContents(origin !== 'redo'), description.modes)
     const manifest = this.manifestWith(changes)
-    const { origin, label = null, agent = null, session = null, undo } = description
+    if (origin === 'redo') manifest.unscannedAt = worktree().unscannedAt
+    else this.warnOfGaps(manifest, changes, OFFERED.includes(origin))
+    // A rollback leaves a file that has just changed, so a redo must too.
+    const paths = description.undo?.paths.filter((path) => !this.changedWhileSaving.has(path))
+    const undo = paths && { ...description.undo!, paths }
     const common = { createdAt: new Date().toISOString(), origin, label: null, agent, session }
     const journal: Journal = {
       version: JOURNAL_VERSION,
@@ -94,7 +110,7 @@ export class CheckpointBuilder {
       id,
       label,
       ...(description.turn ?? { turn: null, lacksTurnStart: 0 }),
-      offered: Number(origin !== 'redo' && origin !== 'turn-end'),
+      offered: Number(OFFERED.includes(origin)),
       position: description.restores ?? id,
       filesChanged: changes.filter(({ before, after }) => isFile(before) || isFile(after)).length,
       size: store.contents.bytesWritten - writtenBefore,
@@ -126,7 +142,9 @@ export class CheckpointBuilder {
     const bytes =
       this.justRead.get(entry.oid) ??
       options.buffer?.get(entry.oid) ??
-      (entry.size <= LARGEST_WHOLE ? readContent(repository.root, path, entry.oid) : undefined)
+      (entry.size <= LARGEST_WHOLE
+        ? unlessUnreadable(() => readContent(repository.root, path, entry.oid))
+        : undefined)
     if (bytes && mayStayInMemory && options.buffer?.hold(this.id, entry.oid, bytes)) {
       this.memoryOnly.push(path)
       return entry
@@ -138,9 +156,45 @@ export class CheckpointBuilder {
       return entry
     }
     const found = store.contents.putFile(repository.root, path, this.seq)
-    const saved = hasContent(found) ? found : undefined
+    const saved = found?.oid ? found : undefined
     if (!sameEntry(saved, entry)) this.changedWhileSaving.set(path, saved)
     return saved
+  }
+
+  private withModes(changes: Change[], modes = new Map<TreePath, number>()): Change[] {
+    const others = changes.filter(({ path }) => !modes.has(path))
+    return [
+      ...others,
+      ...[...modes].map(([path, mode]) => {
+        const [before, saved] = [this.parent.snapshot.get(path), this.savedAt(path)]
+        return { path, before, after: saved && { ...saved, mode } }
+      }),
+    ]
+  }
+
+  private savedAt(path: TreePath): StatEntry | undefined {
+    const { changedWhileSaving } = this
+    return changedWhileSaving.has(path)
+      ? changedWhileSaving.get(path)
+      : this.hyperion.worktree().statCache.get(path)
+  }
+
+  /** Unless `namesAll`, it names only what is new, since a turn has many checkpoints. */
+  private warnOfGaps({ torn = [] }: Manifest, changes: Change[], namesAll: boolean): void {
+    const { hyperion } = this
+    const { snapshot } = this.parent
+    const unreadable = unreadableIn(hyperion.worktree().statCache)
+    for (const [path, saved] of this.changedWhileSaving)
+      if (saved?.problem) unreadable.set(path, saved.problem)
+    for (const path of namesAll ? [] : unreadable.keys())
+      if (snapshot.get(path)?.kind === 'unreadable') unreadable.delete(path)
+    hyperion.warnings.push(...describeLeft(listLeft(unreadable), 'is not protected'))
+    const names = torn
+      .filter((path) => namesAll || !snapshot.manifest.torn?.includes(path))
+      .map(pathText)
+    if (names.length > 0)
+      hyperion.warnings.push(`${quoteList(names)} was being written, and its copy may be torn`)
+    warnOfMissedWrites(hyperion, changes)
   }
 
   private manifestWith(changes: Change[]): Manifest {
@@ -154,6 +208,9 @@ export class CheckpointBuilder {
       if (after?.kind === 'oversize') oversize.add(path)
       else oversize.delete(path)
     }
+    const mayBeTorn = [...changes.map(({ path }) => path), ...(old.torn ?? [])]
+    const torn = findTornFiles(this.hyperion, mayBeTorn, (path) => this.savedAt(path))
+    const installs = installedFolders(this.hyperion.repository.root)
     return {
       version: MANIFEST_VERSION,
       checkpointId: this.id,
@@ -173,6 +230,8 @@ export class CheckpointBuilder {
       ),
       oversize: [...oversize].sort(),
       memoryOnly: this.memoryOnly,
+      ...(torn.length > 0 && { torn }),
+      ...(installs.length > 0 && { installs }),
     }
   }
 

@@ -2,7 +2,7 @@
 import { CommandError } from '../../system/errors.js'
 import { pathText, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
-import { asFile, type Change, isFile } from '../../worktree/files/entry.js'
+import { asFile, type Change, isFile, isUnreadable } from '../../worktree/files/entry.js'
 import { compareWithWorktree, isUnprotected, recordDirty, summarize } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { reportInterrupted } from '../restore/interrupted.js'
@@ -28,6 +28,9 @@ export async function exportPatch(hyperion: Hyperion, options: PatchOptions = {}
   if (!isInterrupted) recordDirty(hyperion, snapshot.id, summarize(all))
   const isIgnored = ignoredPaths(hyperion, snapshot)
   const changes = all.filter((change) => concernsFile(change) && !isIgnored(change.path))
+  const unreadable = changes.filter(isUnreadable).map(({ path }) => pathText(path))
+  if (unreadable.length > 0)
+    throw refusal('no_access', 'is or was unreadable', unreadable, 'make it readable, or ignore it')
   refuseIfTooLarge(changes)
 
   const saved = savedSides(hyperion)

@@ -1,62 +1,34 @@
 // What rollback and redo share: save what will be replaced, then rewrite the files and the index.
 import { readIndex } from '../../git/index/index-reader.js'
 import { stopIfCancelled } from '../../system/command-scope.js'
-import { errorCode, RaceError } from '../../system/errors.js'
-import { pathText, type TreePath } from '../../system/tree-path.js'
+import { type CommandError, errorCode, RaceError } from '../../system/errors.js'
+import { pathFromText, pathText, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
-import { isDotGit } from '../../worktree/files/entry.js'
 import { checkPlan, type Intent, type Move, rewrite } from '../../worktree/rewrite/rewrite.js'
 import { watchedWorktrees } from '../../worktree/status/working-tree-pool.js'
+import type { Change } from '../../worktree/files/entry.js'
 import { CheckpointBuilder } from '../capture/checkpoint-builder.js'
 import { restoreStagedBlobs } from '../capture/staged-blobs.js'
-import {
-  type Changes,
-  changesSince,
-  readGrownFiles,
-  refreshWorktree,
-  summarize,
-  unprotectedIn,
-} from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { rewriteJournals } from '../journals.js'
-import type { Undo } from '../store/checkpoints.js'
-import type { Snapshot } from '../store/snapshot.js'
+import { unreadableIn } from '../left-paths.js'
+import { warnOfMissedWrites } from '../missed-writes.js'
 import { findDropped, rewriteTargetOf } from '../restore/backups.js'
 import { refuseIfHistoryMoved } from '../restore/history-moved.js'
 import { awaitFreeIndex, restoreIndex } from '../restore/index-entries.js'
-import {
-  lostGitDirs,
-  movesFor,
-  reverseMoves,
-  stepsFor,
-  withNeighbours,
-  withoutOccupied,
-} from '../restore/plan.js'
-import type { Scope } from '../restore/scopes.js'
-import { coveringVersions, type Versions, withVersions } from '../restore/versions.js'
+import { type Activity, findObstacles } from '../restore/obstacles.js'
+import { movesFor, reverseMoves, stepsFor, withoutOccupied } from '../restore/plan.js'
+import { type Decided, report, type Restored } from '../restore/report.js'
+import { UnlockedPaths } from '../restore/unlocked-paths.js'
+import { findWantedChanges, type Wanted } from '../restore/wanted-changes.js'
+import { findStillWriting, stillWritten } from '../restore/writers.js'
+import type { Undo } from '../store/checkpoints.js'
+import type { Snapshot } from '../store/snapshot.js'
 
-/** `created`, `modified` and `deleted` are the changes that were undone. */
-export interface Restored extends Changes {
-  checkpointId: string
-  /** The checkpoint that holds what was replaced. Null if nothing was, or in a dry run. */
-  savedAs: string | null
-  /** Paths whose index entries were put back. */
-  staged: string[]
-  /** Untracked files above the size limit that have changed, and were left as they are. */
-  unprotected: string[]
-  /** Large files whose backups were dropped for the store's size limit. They were left as they are. */
-  dropped: string[]
-  /** Repositories that had appeared, and where each now is. */
-  movedAside: { path: string; to: string }[]
-}
+export type { Restored }
 
-interface RestoreRequest {
+interface RestoreRequest extends Wanted {
   kind: 'rollback' | 'redo'
-  target: Snapshot
-  /** The paths to restore; by default, all. */
-  scope?: Scope
-  /** Paths that go back to another checkpoint than `target`. */
-  versions?: Versions
   moves?: Move[]
   filesOnly?: boolean
   dryRun?: boolean
@@ -64,108 +36,164 @@ interface RestoreRequest {
   onRecord?(saved: Snapshot): void
 }
 
-const TRIES = 3
+/** One try, with what the earlier ones found out. */
+interface Try extends Activity {
+  unlocked: UnlockedPaths
+}
 
+const MOST_TRIES = 4
+
+/**
+ * A file that changes after the worktree was read stops the first try, before any write. The next
+ * one scans, and leaves whatever changes again, so that one busy file does not block the others.
+ */
 export async function restore(hyperion: Hyperion, request: RestoreRequest): Promise<Restored> {
+  const { root } = hyperion.repository
+  const activity: Activity = { disturbed: new Set(), changing: new Set() }
   for (let tries = 1; ; tries++) {
+    const unlocked = new UnlockedPaths(root)
     try {
-      return await tryRestoring(hyperion, request)
+      return await tryRestoring(hyperion, request, { ...activity, unlocked })
     } catch (error) {
-      // A file that changed after the worktree was read is in the way only until it is read again.
-      const mayPass = errorCode(error) === 'path_in_the_way' || errorCode(error) === 'file_busy'
-      if (!mayPass || tries === TRIES) throw error
-      if (tries > 1) hyperion = { ...hyperion, options: { ...hyperion.options, scan: true } }
+      if (tries === MOST_TRIES || !(await noteActivity(hyperion, error, activity))) throw error
+      hyperion = { ...hyperion, options: { ...hyperion.options, scan: true } }
+    } finally {
+      unlocked.relock()
     }
   }
 }
 
-async function tryRestoring(hyperion: Hyperion, request: RestoreRequest): Promise<Restored> {
-  const { store, repository } = hyperion
-  const { target, scope, filesOnly, versions = new Map() } = request
-  const rules = coveringVersions(store.coverageOf(target), versions)
-  const justRead = await refreshWorktree(hyperion, rules)
-  const { statCache } = hyperion.worktree()
-  readGrownFiles(hyperion, withVersions([], versions, statCache))
-  const all = await changesSince(hyperion, target)
-  const differing = withVersions(all, versions, statCache)
-  const wanted = scope ? withNeighbours(differing, scope.hasFile) : differing
-  const restaged = filesOnly ? [] : target.indexChanges(readIndex(repository.gitDir))
-  const wantedInIndex = scope ? restaged.filter(scope.hasStaged) : restaged
-  const dropped = await findDropped(hyperion, target, versions, wanted, wantedInIndex)
-  const chosen = wanted.filter(({ path }) => !dropped.files.has(path))
-  const indexPaths = wantedInIndex.filter((path) => !dropped.staged.has(path))
-  const moves = movesFor(chosen, request.moves)
-  const changes = withoutOccupied(chosen, moves, statCache)
+/** Returns whether the error shows a writer that was not known yet, so that a new try may pass. */
+async function noteActivity(
+  { repository, worktree }: Hyperion,
+  error: unknown,
+  { disturbed, changing }: Activity,
+): Promise<boolean> {
+  const code = errorCode(error)
+  if (code !== 'path_in_the_way' && code !== 'file_busy' && code !== 'edited_since') return false
+  const { paths: names = [] } = ((error as CommandError).data ?? {}) as { paths?: string[] }
+  const paths = names.map(pathFromText)
+  const known = disturbed.size + changing.size
+  // An edit after a turn is the user's to decide about, unless it is a log that never stops.
+  if (code !== 'edited_since') for (const path of paths) disturbed.add(path)
+  for (const path of await stillWritten(repository.root, worktree().statCache, paths))
+    changing.add(path)
+  return disturbed.size + changing.size > known
+}
+
+async function tryRestoring(
+  hyperion: Hyperion,
+  request: RestoreRequest,
+  attempt: Try,
+): Promise<Restored> {
+  const { store, worktree } = hyperion
+  const { target } = request
+  const { unlocked } = attempt
+  const { all, wanted, justRead } = await findWantedChanges(hyperion, request, unlocked)
+  const decided = await decide(hyperion, request, wanted, attempt)
+  const { changes, moves, indexPaths, left } = decided
   const plan = { steps: stepsFor(changes, moves), moves }
   const paths = plan.steps.map(({ path }) => path)
-  if (!filesOnly) await refuseIfHistoryMoved(hyperion, request, [...paths, ...indexPaths])
-  scope?.check?.(changes)
-
-  const rewriteTarget = rewriteTargetOf(hyperion)
-  const aside = store.asideFolder
-  const restored: Restored = {
-    checkpointId: target.id,
-    savedAs: null,
-    ...summarize(changes),
-    staged: indexPaths.map(pathText),
-    unprotected: unprotectedIn(changes),
-    dropped: [...new Set([...dropped.files, ...dropped.staged])].sort().map(pathText),
-    movedAside: moves
-      .filter(({ direction, path }) => direction === 'out' && !isDotGit(path))
-      .map(({ path, parked }) => ({ path: pathText(path), to: `${aside}/${pathText(parked)}` })),
-  }
-  if (restored.dropped.length > 0) {
-    const names = quoteList(restored.dropped, Infinity)
-    hyperion.warnings.push(
-      `cannot restore ${names}: the backup was dropped to stay within hyperion.maxStoreSize`,
+  if (!request.filesOnly) await refuseIfHistoryMoved(hyperion, request, [...paths, ...indexPaths])
+  request.scope?.check?.(unlocked.asLocked(changes))
+  if (request.scope) {
+    const isWanted = new Set(wanted.map(({ path }) => path))
+    warnOfMissedWrites(
+      hyperion,
+      all.filter(({ path }) => !isWanted.has(path)),
     )
   }
-  const lost = lostGitDirs(changes, moves).map(pathText)
-  if (lost.length > 0 && paths.length > 0)
-    hyperion.warnings.push(`the '.git' of ${quoteList(lost)} is gone; only files can be restored`)
-  if (request.dryRun) checkPlan(rewriteTarget, plan)
-  if (request.dryRun || paths.length + indexPaths.length + moves.length === 0) return restored
+
+  const rewriteTarget = { ...rewriteTargetOf(hyperion), skipsChanged: attempt.disturbed.size > 0 }
+  if (request.dryRun)
+    for (const path of checkPlan(rewriteTarget, plan).changed) left.set(path, 'changing')
+  if (request.dryRun || paths.length + indexPaths.length + moves.length === 0)
+    return report(hyperion, decided, null)
 
   if (indexPaths.length > 0) {
     await awaitFreeIndex(hyperion)
     await restoreStagedBlobs(hyperion, target.index, indexPaths)
   }
-  const undo: Undo = { paths, indexPaths, moves: reverseMoves(moves) }
   const builder = await CheckpointBuilder.prepare(hyperion, justRead)
   let saved!: Snapshot
-  const record = (intent: Intent): void => {
+  const record = (intent: Intent): TreePath[] => {
     stopIfCancelled()
-    saved = recordRestoration(hyperion, request, builder, undo, intent)
+    const planned = new Set(intent.steps.map(({ path }) => path))
+    const undo: Undo = {
+      paths: paths.filter((path) => planned.has(path)),
+      indexPaths,
+      moves: reverseMoves(moves),
+    }
+    saved = recordRestoration(hyperion, request, attempt, builder, undo, intent)
+    unlocked.keep(intent.steps)
     // The worktree is about to equal the target, which the next comparison will likely use.
-    statCache.setBaseline(target.id, new Map(all.map(({ path, before }) => [path, before])))
+    worktree().statCache.setBaseline(
+      target.id,
+      new Map(all.map(({ path, before }) => [path, before])),
+    )
+    return paths.filter((path) => builder.changedWhileSaving.has(path))
   }
   const { skipped } = await rewrite(rewriteTarget, plan, record)
   await restoreIndex(hyperion, target, saved, indexPaths)
   store.log.markFinished()
   rewriteJournals(hyperion, [saved])
-  watchedWorktrees.catchUpSoon(hyperion.worktree())
-  if (skipped.length > 0)
-    throw changedMeanwhile('changed_meanwhile', skipped, 'all else was restored')
-  return { ...restored, savedAs: saved.id }
+  watchedWorktrees.catchUpSoon(worktree())
+  for (const path of skipped) left.set(path, 'changing')
+  return report(hyperion, decided, saved.id)
+}
+
+/** Parts the wanted changes into those to undo and those to leave. */
+async function decide(
+  hyperion: Hyperion,
+  request: RestoreRequest,
+  wanted: Change[],
+  activity: Activity,
+): Promise<Decided> {
+  const { root, gitDir } = hyperion.repository
+  const { statCache } = hyperion.worktree()
+  const { target, scope } = request
+  const restaged = request.filesOnly ? [] : target.indexChanges(readIndex(gitDir))
+  const wantedInIndex = scope ? restaged.filter(scope.hasStaged) : restaged
+  const dropped = await findDropped(hyperion, request, wanted, wantedInIndex)
+  const chosen = wanted.filter(({ path }) => !dropped.files.has(path))
+  const moves = movesFor(chosen, request.moves)
+  const left = findObstacles(hyperion, chosen, moves, activity)
+  const changes = withoutOccupied(chosen, moves, statCache, left)
+  // What is in an unreadable directory may have changed, though its entry has not.
+  for (const [path, problem] of scope ? [] : unreadableIn(statCache))
+    if (target.get(path)?.kind === 'unreadable') left.set(path, problem)
+  return {
+    target,
+    changes,
+    moves,
+    indexPaths: wantedInIndex.filter((path) => !dropped.staged.has(path)),
+    dropped: [...new Set([...dropped.files, ...dropped.staged])].sort(),
+    left,
+    writers: findStillWriting(root, statCache, chosen),
+  }
 }
 
 /** Saves what is to be replaced and logs the intent, in one durable transaction. */
 function recordRestoration(
   { store, repository }: Hyperion,
   { kind, target, onRecord }: RestoreRequest,
+  { unlocked, disturbed }: Try,
   builder: CheckpointBuilder,
   undo: Undo,
-  intent: Intent,
+  planned: Intent,
 ): Snapshot {
   const saved = store.transaction(() => {
+    const isUnchanged = ({ path }: Change): boolean => !builder.changedWhileSaving.has(path)
     const { snapshot } = builder.write({
       origin: 'redo',
       label: kind === 'redo' ? 'before redo' : `before rollback to ${target.id}`,
       restores: target.id,
       undo: kind === 'redo' ? undefined : undo,
+      modes: unlocked.lockedModes(),
     })
-    const busy = undo.paths.filter((path) => builder.changedWhileSaving.has(path))
-    if (busy.length > 0) throw changedMeanwhile('file_busy', busy, 'nothing was restored')
+    const intent = { ...planned, steps: planned.steps.filter(isUnchanged) }
+    if (intent.steps.length < planned.steps.length && disturbed.size === 0)
+      throw changedWhileSaved(planned.steps.filter((step) => !isUnchanged(step)))
     if (kind === 'redo') store.checkpoints.markRedone(target.id)
     const [{ root }, { indexPaths }] = [repository, undo]
     store.log.append({ kind, target: target.id, saved: snapshot.id, root, intent, indexPaths })
@@ -175,10 +203,10 @@ function recordRestoration(
   return store.remember(saved)
 }
 
-function changedMeanwhile(code: string, paths: TreePath[], outcome: string): RaceError {
-  const names = paths.map(pathText)
-  return new RaceError(code, `${quoteList(names)} changed during the restore; ${outcome}`, {
+function changedWhileSaved(changes: Change[]): RaceError {
+  const paths = changes.map(({ path }) => pathText(path))
+  return new RaceError('file_busy', `${quoteList(paths)} changed while it was being saved`, {
     next: 'stop what is writing there, then run the command again',
-    data: { paths: names },
+    data: { paths },
   })
 }

@@ -6,6 +6,7 @@ import {
   unprotectedIn,
 } from '../changes.js'
 import type { Hyperion } from '../context.js'
+import { describeLeft, listLeft, unreadableIn } from '../left-paths.js'
 import { reportInterrupted } from '../restore/interrupted.js'
 import { openCheckpoint, type Selector } from '../select.js'
 
@@ -20,6 +21,10 @@ export interface Status extends Changes {
 export async function status(hyperion: Hyperion, selector: Selector = {}): Promise<Status> {
   const { snapshot } = openCheckpoint(hyperion, selector)
   const { changes } = await compareWithWorktree(hyperion, snapshot)
+  const unknown = unreadableIn(hyperion.worktree().statCache)
+  for (const { path, before } of changes)
+    if (before?.kind === 'unreadable' && !unknown.has(path)) unknown.set(path, 'not_saved')
+  hyperion.warnings.push(...describeLeft(listLeft(unknown), 'may have changed'))
   const summary = summarize(changes)
   const isInterrupted = reportInterrupted(hyperion)
   if (!isInterrupted) recordDirty(hyperion, snapshot.id, summary)

@@ -7,8 +7,7 @@ import { type Change, type Entry, hasContent } from '../../worktree/files/entry.
 import type { RewriteTarget } from '../../worktree/rewrite/rewrite.js'
 import type { Hyperion } from '../context.js'
 import type { Backup } from '../store/contents.js'
-import type { Snapshot } from '../store/snapshot.js'
-import type { Versions } from './versions.js'
+import type { Wanted } from './wanted-changes.js'
 
 const LARGEST_READ_WHOLE = 8 * 2 ** 20
 
@@ -44,16 +43,15 @@ export function rewriteTargetOf(hyperion: Hyperion): RewriteTarget {
  */
 export async function findDropped(
   { store, repository }: Hyperion,
-  target: Snapshot,
-  versions: Versions,
+  { target, versions }: Wanted,
   changes: Change[],
   indexPaths: TreePath[],
 ): Promise<{ files: Set<TreePath>; staged: Set<TreePath> }> {
-  const sources = [...new Set([target, ...versions.values()])]
-  if (!sources.some(({ id }) => store.checkpoints.byId(id)?.hasDropped))
+  if (!versions && !store.checkpoints.byId(target.id)?.hasDropped)
     return { files: new Set(), staged: new Set() }
   const lost = async (needs: { path: TreePath; oid: string }[]): Promise<Set<TreePath>> => {
     const dropped = needs.filter(({ oid }) => store.contents.isDropped(oid))
+    if (dropped.length === 0) return new Set()
     // Git has a version that was staged or committed, until it prunes it.
     const inGit = await objectSizes(
       repository,

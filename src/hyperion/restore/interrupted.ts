@@ -8,6 +8,7 @@ import { CommandError } from '../../system/errors.js'
 import { parentOf, pathText, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import { statPath } from '../../worktree/files/read-entry.js'
+import { unlessUnreadable } from '../../worktree/files/unreadable.js'
 import { resumeRewrite } from '../../worktree/rewrite/rewrite.js'
 import type { Hyperion } from '../context.js'
 import { rewriteJournals } from '../journals.js'
@@ -58,7 +59,8 @@ export async function replayAfterPowerCut(hyperion: Hyperion): Promise<void> {
     if (finishedAt === null || restoration.root !== repository.root) continue
     // Whatever has been touched since is the user's own doing.
     const isUntouched = ({ path }: { path: TreePath }): boolean =>
-      lastTouched(repository.root, path) <= finishedAt + CLOCK_SLACK_MS
+      (unlessUnreadable(() => lastTouched(repository.root, path)) ?? Infinity) <=
+      finishedAt + CLOCK_SLACK_MS
     const { steps, moves = [], head } = restoration.intent
     const intent = { head, steps: steps.filter(isUntouched), moves: moves.filter(isUntouched) }
     await resumeRewrite(rewriteTargetOf(hyperion), intent).catch((error: unknown) => {

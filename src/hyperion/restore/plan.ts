@@ -8,10 +8,11 @@ import {
   ROOT,
   type TreePath,
 } from '../../system/tree-path.js'
-import { type Change, type Entry, isDotGit } from '../../worktree/files/entry.js'
+import { type Change, type Entry, isDotGit, isUnreadable } from '../../worktree/files/entry.js'
 import type { Move } from '../../worktree/rewrite/rewrite.js'
 import type { StatCache } from '../../worktree/status/stat-cache.js'
 import { isUnprotected } from '../changes.js'
+import type { Left } from '../left-paths.js'
 
 /** The chosen changes, with those of the directories that they need and of the paths in their way. */
 export function withNeighbours(changes: Change[], isChosen: (path: TreePath) => boolean): Change[] {
@@ -22,21 +23,32 @@ export function withNeighbours(changes: Change[], isChosen: (path: TreePath) => 
   const becomeFiles = new Set(
     chosen.filter(({ before }) => before && before.kind !== 'directory').map(({ path }) => path),
   )
+  // What is chosen in an unreadable directory may only seem to have changed.
+  const hidesChosen = (change: Change): boolean =>
+    isUnreadable(change) && chosen.some(({ path }) => isWithin(path, change.path))
   return changes.filter(
-    ({ path, after }) =>
-      isChosen(path) ||
-      (needed.has(path) && after?.kind !== 'directory') ||
-      ancestorsOf(path).some((above) => becomeFiles.has(above)),
+    (change) =>
+      isChosen(change.path) ||
+      (needed.has(change.path) && change.after?.kind !== 'directory') ||
+      ancestorsOf(change.path).some((above) => becomeFiles.has(above)) ||
+      hidesChosen(change),
   )
 }
 
-/** Leaves out the new directories that must stay, since they hold something that is not covered. */
-export function withoutOccupied(changes: Change[], moves: Move[], statCache: StatCache): Change[] {
+/** Takes out what is `left`, and the new directories that hold that or something uncovered. */
+export function withoutOccupied(
+  all: Change[],
+  moves: Move[],
+  statCache: StatCache,
+  left: Left,
+): Change[] {
+  const changes = all.filter(({ path }) => !left.has(path))
   const created = changes.filter(({ before, after }) => !before && after?.kind === 'directory')
   if (created.length === 0) return changes
   const staying = [
     ...created.map(({ path }) => path).filter((path) => statCache.partlyCovered.has(path)),
     ...changes.filter(isUnprotected).map(({ path, after }) => (after ? parentOf(path) : ROOT)),
+    ...[...left.keys()].filter((path) => statCache.get(path)).map(parentOf),
   ].filter((directory) => !moves.some((move) => isWithin(directory, move.path)))
   const occupied = new Set(staying.flatMap((directory) => [...ancestorsOf(directory), directory]))
   return changes.filter(({ path, before }) => before || !occupied.has(path))

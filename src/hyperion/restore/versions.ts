@@ -1,17 +1,16 @@
-// Restoring paths to different checkpoints at once, as the undoing of a turn's steps needs.
-import { ancestorsOf, byPath, type TreePath } from '../../system/tree-path.js'
-import { type Change, hasContent, sameEntry } from '../../worktree/files/entry.js'
+// Restoring paths to versions from different moments, as the undoing of a turn's steps needs.
+import { byPath, type TreePath } from '../../system/tree-path.js'
+import { type Change, type Entry, hasContent, sameEntry } from '../../worktree/files/entry.js'
 import { Coverage } from '../../worktree/ignore/coverage.js'
 import type { StatCache } from '../../worktree/status/stat-cache.js'
-import type { Snapshot } from '../store/snapshot.js'
 
-/** For each path, the snapshot that has the version to restore. */
-export type Versions = ReadonlyMap<TreePath, Snapshot>
+/** What each path is to become. Undefined is absence. */
+export type Versions = ReadonlyMap<TreePath, Entry | undefined>
 
-/** Extends `rules` to the files that only a version's own checkpoint covered. */
+/** Extends `rules` to the files that were covered only when their versions were saved. */
 export function coveringVersions(rules: Coverage, versions: Versions): Coverage {
   const uncovered = [...versions]
-    .filter(([path, version]) => hasContent(version.get(path)) && !rules.covers(path, false))
+    .filter(([path, version]) => hasContent(version) && !rules.covers(path, false))
     .map(([path]) => path)
   if (uncovered.length === 0) return rules
   return new Coverage({ ...rules, forced: new Set([...rules.forced, ...uncovered]) })
@@ -24,14 +23,8 @@ export function withVersions(
   statCache: StatCache,
 ): Change[] {
   if (versions.size === 0) return changes
-  const merged = new Map(changes.map((change) => [change.path, change]))
-  for (const [path, version] of versions) {
-    const missingParents = ancestorsOf(path).filter(
-      (above) =>
-        version.get(path) && !versions.has(above) && statCache.get(above)?.kind !== 'directory',
-    )
-    for (const at of [...missingParents, path])
-      merged.set(at, { path: at, before: version.get(at), after: statCache.get(at) })
-  }
-  return [...merged.values()].filter(({ before, after }) => !sameEntry(before, after)).sort(byPath)
+  const sinceVersions = [...versions]
+    .map(([path, before]) => ({ path, before, after: statCache.get(path) }))
+    .filter(({ before, after }) => !sameEntry(before, after))
+  return [...changes.filter(({ path }) => !versions.has(path)), ...sinceVersions].sort(byPath)
 }

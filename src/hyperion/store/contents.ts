@@ -8,7 +8,8 @@ import {
 } from '../../git/repository/object-format.js'
 import type { Database } from '../../system/sqlite.js'
 import type { TreePath } from '../../system/tree-path.js'
-import { readPath, type StatEntry } from '../../worktree/files/read-entry.js'
+import { hasContent } from '../../worktree/files/entry.js'
+import { orUnreadable, readPath, type StatEntry } from '../../worktree/files/read-entry.js'
 import { damaged } from './damage.js'
 import { pack, unpack } from './opaque.js'
 import { PieceCutter } from './piece-cutter.js'
@@ -108,10 +109,13 @@ export class Contents {
         for (const piece of cutter.cut(bytes, offset + bytes.length === size))
           pieces.push(this.putPiece(piece))
       }
-      const seen = readPath(root, path, { sink, format: this.format })
-      if (seen?.oid && whole) this.put(seen.oid, whole, owner)
-      else if (seen?.oid) this.setPieces(this.putRow(seen.oid, owner, seen.size, null), pieces)
-      this.removeUnusedPieces(seen?.oid ? abandoned : abandoned.concat(pieces))
+      const seen = orUnreadable(root, path, () =>
+        readPath(root, path, { sink, format: this.format }),
+      )
+      const file = hasContent(seen) ? seen : undefined
+      if (file && whole) this.put(file.oid, whole, owner)
+      else if (file) this.setPieces(this.putRow(file.oid, owner, file.size, null), pieces)
+      this.removeUnusedPieces(file ? abandoned : abandoned.concat(pieces))
       return seen
     })
   }

@@ -12,6 +12,7 @@ import {
   hasContent,
   type Kind,
   sameEntry,
+  withoutHidden,
 } from '../../worktree/files/entry.js'
 import type { Base } from './base.js'
 import { type Entries, Layer } from './layer.js'
@@ -40,6 +41,12 @@ export interface Manifest {
   oversize: TreePath[]
   /** Paths whose backups only the process that made the checkpoint has. */
   memoryOnly: TreePath[]
+  /** Files that were being overwritten while they were saved. A database goes by its main file. */
+  torn?: TreePath[]
+  /** The folders of installed packages that were at the top of the worktree. */
+  installs?: string[]
+  /** For what a rollback saved without a scan: the file system's time when it asked the watcher. */
+  unscannedAt?: number
 }
 
 /** Loads what manifests name by id. */
@@ -137,10 +144,10 @@ export class Snapshot {
   changesTo(other: Snapshot): Change[] {
     const paths =
       this.pathsApartFrom(other) ?? new Set([...this.entries().keys(), ...other.entries().keys()])
-    return [...paths]
+    const changes = [...paths]
       .map((path) => ({ path, before: this.get(path), after: other.get(path) }))
       .filter(({ before, after }) => !sameEntry(before, after))
-      .sort(byPath)
+    return withoutHidden(changes).sort(byPath)
   }
 
   /** The stack with `changes` laid on it. `save` stores a new layer and returns its id. */

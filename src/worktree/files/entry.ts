@@ -1,4 +1,4 @@
-import type { TreePath } from '../../system/tree-path.js'
+import { ancestorsOf, type TreePath } from '../../system/tree-path.js'
 
 export type Kind =
   | 'file'
@@ -10,6 +10,8 @@ export type Kind =
   | 'gitfile'
   /** An untracked file above the size limit. It is never read; `oid` stands for its stat data. */
   | 'oversize'
+  /** A file or a whole directory that cannot be read. `oid` stands for what little is known. */
+  | 'unreadable'
   /** A FIFO, socket or device. It is never opened, and never covered. */
   | 'special'
 
@@ -21,6 +23,7 @@ export const KINDS: readonly Kind[] = [
   'gitdir',
   'gitfile',
   'oversize',
+  'unreadable',
 ]
 
 /** What is at one path on disk. */
@@ -62,6 +65,17 @@ export function asFile(entry: Entry | undefined): Entry | undefined {
 export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
   if (!a || !b) return a === b
   return a.kind === b.kind && a.oid === b.oid && a.mode === b.mode && a.size === b.size
+}
+
+export function isUnreadable({ before, after }: Change): boolean {
+  return before?.kind === 'unreadable' || after?.kind === 'unreadable'
+}
+
+/** Leaves out what only seems created or deleted, being in a directory that one side could not read. */
+export function withoutHidden(changes: Change[]): Change[] {
+  const unreadable = new Set(changes.filter(isUnreadable).map(({ path }) => path))
+  if (unreadable.size === 0) return changes
+  return changes.filter(({ path }) => !ancestorsOf(path).some((above) => unreadable.has(above)))
 }
 
 /** A copy of the entry without any other fields that the object has, such as stat data. */

@@ -18,6 +18,7 @@ import {
   type TreePath,
 } from '../../system/tree-path.js'
 import { type Entry, isDotGit, type Kind } from './entry.js'
+import { type ReadProblem, readProblemOf, unlessUnreadable } from './unreadable.js'
 
 /** An entry, with the stat data that shows later whether the file has changed. */
 export interface StatEntry extends Entry {
@@ -26,6 +27,10 @@ export interface StatEntry extends Entry {
   readonly ctimeMs: number
   /** As in Git: the file was so new when read that an edit could leave its stat data the same. */
   readonly racy: boolean
+  /** Set if the file was overwritten while it was read, so that `oid` may name a mix of versions. */
+  readonly isTorn?: boolean
+  /** Why the path is of the kind `unreadable`. */
+  readonly problem?: ReadProblem
 }
 
 type StatData = Pick<StatEntry, 'ino' | 'size' | 'mtimeMs' | 'ctimeMs'>
@@ -105,7 +110,10 @@ export function readEntry(
       const { oid, isStable } = read(onDisk(root, path), stats, options)
       if (oid && isStable) return withStat(kind, oid, stats, options.clock)
       // A file that is always being written, such as a log, is taken as it was read, and is racy.
-      if (oid && tries >= TRIES) return withStat(kind, oid, stats)
+      if (oid && tries >= TRIES) {
+        const isTorn = read(onDisk(root, path), stats, { format: options.format }).oid !== oid
+        return { ...withStat(kind, oid, stats), isTorn }
+      }
     } catch (error) {
       const replaced = isAbsence(error) || ['ELOOP', 'EINVAL', 'EISDIR'].includes(errorCode(error)!)
       if (!replaced) throw error
@@ -140,8 +148,36 @@ function directoryIdentity({ ino, birthtimeMs }: Stats): number {
 }
 
 export function oversizeEntry(stats: Stats, clock: number): StatEntry {
-  const stamp = createHash('sha1').update(`${stats.size} ${stats.mtimeMs} ${stats.ino}`)
-  return withStat('oversize', stamp.digest('hex'), stats, clock)
+  return withStat('oversize', stampOf(stats), stats, clock)
+}
+
+/** What `read` gives, or if the path cannot be read, an entry that says so. */
+export function orUnreadable(
+  root: string,
+  path: TreePath,
+  read: () => StatEntry | undefined,
+): StatEntry | undefined {
+  try {
+    return read()
+  } catch (error) {
+    return unreadableEntry(
+      unlessUnreadable(() => statPath(root, path)),
+      readProblemOf(error),
+    )
+  }
+}
+
+/** It is always racy, since access can be granted with no change to the path itself. */
+export function unreadableEntry(stats: Stats | undefined, problem: ReadProblem): StatEntry {
+  const { ino = 0, mode = 0 } = stats ?? {}
+  const stat = { ino, size: 0, mtimeMs: 0, ctimeMs: 0 }
+  // A directory's time says nothing of the files in it.
+  const oid = stampOf(stats?.isFile() ? stats : stat)
+  return { kind: 'unreadable', mode: mode & 0o7777, oid, ...stat, racy: true, problem }
+}
+
+function stampOf({ size, mtimeMs, ino }: StatData): string {
+  return createHash('sha1').update(`${size} ${mtimeMs} ${ino}`).digest('hex')
 }
 
 interface HashResult {

@@ -17,6 +17,8 @@ import { IgnoreFile } from './ignore-file.js'
 export interface CoverageSettings {
   /** Ignored files to cover all the same. A pattern with no `/` matches a name at any depth. */
   track: string[]
+  /** Files to cover even in an ignored directory, by their exact paths. */
+  alwaysTrack?: readonly string[]
   /** Untracked paths to leave uncovered. */
   skip: string[]
   maxFileSize: number
@@ -47,6 +49,7 @@ export class Coverage implements Rules {
   readonly settings: CoverageSettings
   private readonly tracks: (path: TreePath) => boolean
   private readonly skips: (path: TreePath) => boolean
+  private readonly alwaysTracked: { files: Set<string>; directories: Set<string> }
   private readonly parsed = new Map<string, IgnoreFile>()
   private readonly excludedDirectories = new Map<TreePath, boolean>()
   private forcedDirectories: Set<TreePath> | undefined
@@ -60,6 +63,10 @@ export class Coverage implements Rules {
     this.forced = new Set(rules.forced)
     this.tracks = matcherOf(rules.settings.track)
     this.skips = matcherOf(rules.settings.skip)
+    const files = ((rules.settings.alwaysTrack ?? []) as TreePath[]).filter(
+      (path) => ![...ancestorsOf(path), path].some(this.skips),
+    )
+    this.alwaysTracked = { files: new Set(files), directories: new Set(files.flatMap(ancestorsOf)) }
   }
 
   static decode(bytes: Buffer): Coverage {
@@ -103,7 +110,8 @@ export class Coverage implements Rules {
     return (
       this.forced.has(path) ||
       !this.excludes(path, isDirectory) ||
-      (isDirectory && this.holdsForced(path))
+      (isDirectory && this.holdsForced(path)) ||
+      this.alwaysTracked[isDirectory ? 'directories' : 'files'].has(path)
     )
   }
 

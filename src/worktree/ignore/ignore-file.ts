@@ -1,5 +1,5 @@
 import ignore, { type Ignore } from 'ignore'
-import type { TreePath } from '../../system/tree-path.js'
+import { parentOf, type TreePath } from '../../system/tree-path.js'
 
 const BYTE_ORDER_MARK = /^\xef\xbb\xbf/
 // `ignore` caches every path that it tests, so its matchers are replaced after this many.
@@ -25,10 +25,15 @@ export class IgnoreFile {
    */
   ignoresPath(path: TreePath, isDirectory: boolean): boolean | undefined {
     if (++this.pathsTested % CACHED_PATHS_LIMIT === 0) this.byDepth = []
-    const depth = path.split('/').length
-    const matcher = (this.byDepth[depth] ??= this.withParentsIncluded(depth))
+    const parent = parentOf(path)
+    const isParentIgnored = parent && this.matcherFor(1).test(`${parent}/`).ignored
+    const matcher = this.matcherFor(isParentIgnored ? path.split('/').length : 1)
     const { ignored, unignored } = matcher.test(isDirectory ? `${path}/` : path)
     return ignored ? true : unignored ? false : undefined
+  }
+
+  private matcherFor(depth: number): Ignore {
+    return (this.byDepth[depth] ??= this.withParentsIncluded(depth))
   }
 
   /** `ignore` stops at an ignored parent, so add a `!` pattern for each level above `depth`. */

@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import type { ObjectFormat } from '../../git/repository/object-format.js'
 import { objectFormatOf } from '../../git/repository/repository.js'
-import { errorCode, isAbsence } from '../../system/errors.js'
+import { errorCode, isAbsence, unlessAbsent } from '../../system/errors.js'
 import { swap } from '../../system/swap.js'
 import {
   ancestorsOf,
@@ -16,6 +16,7 @@ import { type Change, sameEntry } from '../files/entry.js'
 import { writeInPlace } from '../files/mounted-files.js'
 import {
   type Directories,
+  orUnreadable,
   readEntry,
   realDirectories,
   statPath,
@@ -104,7 +105,8 @@ class Writer {
   remove({ path, found, after }: Pending): void {
     if (!found || (after && (found.kind === 'directory') === (after.kind === 'directory'))) return
     if (found.kind !== 'directory') {
-      if (this.isStill(path, found, this.stat(path))) fs.unlinkSync(this.at(path))
+      if (this.isStill(path, found, this.stat(path)))
+        unlessAbsent(() => fs.unlinkSync(this.at(path)))
       else if (statPath(this.root, path)) this.skipped.add(path)
     } else if (
       this.isRealDirectory(path) &&
@@ -153,7 +155,11 @@ class Writer {
   /** The last look before a path is replaced or removed. */
   private isStill(path: TreePath, found: Pending['found'], stats: fs.Stats | undefined): boolean {
     if (stats && matchesStat(found, stats)) return true
-    return sameEntry(found, readEntry(this.root, path, stats, { format: this.format }))
+    const { root, format } = this
+    return sameEntry(
+      found,
+      orUnreadable(root, path, () => readEntry(root, path, stats, { format })),
+    )
   }
 
   /** Returns false, leaving the path as it is, unless it still holds what was found there. */
@@ -161,7 +167,7 @@ class Writer {
     if (this.owner) fs.lchownSync(file, this.owner.uid, this.owner.gid)
     const stats = this.stat(path)
     if (!this.isStill(path, found, stats)) return false
-    if (!stats || !swap(file, this.at(path))) {
+    if (!stats || !unlessAbsent(() => swap(file, this.at(path)))) {
       fs.renameSync(file, this.at(path))
       return true
     }

@@ -14,10 +14,11 @@ import {
   type TreePath,
 } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
-import { type Change, type Entry, sameEntry } from '../files/entry.js'
+import { type Change, type Entry, hasContent, sameEntry } from '../files/entry.js'
 import { canWriteInPlace, mountPointsIn } from '../files/mounted-files.js'
 import {
   type Directories,
+  orUnreadable,
   readEntry,
   realDirectories,
   type StatEntry,
@@ -25,6 +26,7 @@ import {
   matchesStat,
 } from '../files/read-entry.js'
 import { isSafePath } from '../files/safe-path.js'
+import { unlessUnreadable } from '../files/unreadable.js'
 
 /** An entry's raw bytes: whole, in pieces, or in a file. */
 export type Content = Buffer | { pieces: Iterable<Buffer> } | { file: string | Buffer }
@@ -37,6 +39,8 @@ export interface RewriteTarget {
   content(entry: Entry, path: TreePath): Promise<Content | undefined>
   /** As Git does: emptied parents go, and a directory of deleted files may become a file. */
   prunesDirectories?: boolean
+  /** Skips the files that have changed since the plan was made, in place of refusing the plan. */
+  skipsChanged?: boolean
   /** The folder that moves lead to and from. */
   aside?: string
 }
@@ -65,14 +69,20 @@ interface Examined {
   pending: Pending[]
   /** Paths that match neither `before` nor `after`, or that have something unsaved in their way. */
   blocked: TreePath[]
+  /** The files that are skipped, under `skipsChanged`. */
+  changed: TreePath[]
   /** The blocked paths that are mounted files, and cannot be written in place. */
   mounted: TreePath[]
 }
 
 /** Refuses a plan that would overwrite what it does not know, or write outside the worktree. */
-export function checkPlan(target: RewriteTarget, plan: Plan, directories?: Directories): Pending[] {
-  const { pending, blocked, mounted } = examinePlan(target, plan, false, directories)
-  if (blocked.length === 0) return pending
+export function checkPlan(
+  target: RewriteTarget,
+  plan: Plan,
+  directories?: Directories,
+): Pick<Examined, 'pending' | 'changed'> {
+  const { pending, changed, blocked, mounted } = examinePlan(target, plan, false, directories)
+  if (blocked.length === 0) return { pending, changed }
   const paths = (mounted.length > 0 ? mounted : blocked).map(pathText)
   if (mounted.length > 0) {
     const message = `${quoteList(paths)} is a mount point, and cannot be replaced or removed`
@@ -125,23 +135,29 @@ export function examinePlan(
     return step ? (step.after?.kind ?? 'directory') === 'directory' : !statPath(root, first)
   }
 
-  const examined: Examined = { pending: [], blocked: [], mounted: [] }
-  for (const step of steps) {
+  const examined: Examined = { pending: [], changed: [], blocked: [], mounted: [] }
+  const examine = (step: Change): void => {
     const { path, before, after } = step
     const atPath = isRealDirectory(parentOf(path)) && !hasLeft(path) && statPath(root, path)
     // Where case is folded, a name to be created may lead to the file that another step removes.
     const stats = atPath && (before || !removedInodes().has(atPath.ino)) ? atPath : undefined
     const found =
-      stats && matchesStat(before, stats) ? before : readEntry(root, path, stats, { format })
+      stats && matchesStat(before, stats)
+        ? before
+        : orUnreadable(root, path, () => readEntry(root, path, stats, { format }))
     const isDirectory = found?.kind === 'directory'
-    if (sameEntry(found, after) && !isDirectory) continue
-    if (isDirectory && target.prunesDirectories && !after) continue
+    if (sameEntry(found, after) && !isDirectory) return
+    if (isDirectory && target.prunesDirectories && !after) return
     const isKnown =
       sameEntry(found, before) ||
       // A directory has no content to lose, and its mode is set last.
       (isDirectory && (after?.kind === 'directory' || before?.kind === 'directory')) ||
       (isDirectory && target.prunesDirectories && !before) ||
       (resuming && isHalfway(step, found))
+    // Anything else that is unknown is an uncovered path in the way, which no retry would clear.
+    const isChangedFile =
+      !isKnown && (hasContent(before) || (hasContent(found) && hasContent(after)))
+    if (isChangedFile && target.skipsChanged) return void examined.changed.push(path)
     const hasRoom =
       !after ||
       (hasRoomAbove(path) && (!isDirectory || after.kind === 'directory' || wouldBeEmpty(path)))
@@ -151,6 +167,11 @@ export function examinePlan(
     if (isKnown && hasRoom && !isStuck)
       examined.pending.push({ path, before, after, found, isMounted })
     else examined.blocked.push(path)
+  }
+  for (const step of steps) {
+    // A directory that has become unreadable must not keep an interrupted rewrite from ending.
+    if (!resuming) examine(step)
+    else if (!unlessUnreadable(() => examine(step) ?? true)) examined.blocked.push(step.path)
   }
   for (const { direction, path, parked } of moves) {
     const isFreed = hasLeft(path) || (planned.has(path) && !planned.get(path)?.after)

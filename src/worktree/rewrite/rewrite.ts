@@ -22,6 +22,7 @@ import {
   type RewriteTarget,
   stepsForReadOnlyDirectories,
 } from './plan.js'
+import { withRewriteLogged } from './rewrite-log.js'
 import { Staging } from './staging.js'
 
 export { checkPlan, type Move, type Plan, type RewriteTarget } from './plan.js'
@@ -40,29 +41,39 @@ interface Rewritten {
 const MAX_SYNCED_SINGLY = 100
 const GIVE_UP = "run 'doctor --repair' to keep the files as they are now"
 
+/** `record` may return paths that it has taken out of the intent, which are then skipped. */
 export async function rewrite(
   target: RewriteTarget,
   { steps, moves = [] }: Plan,
-  record?: (intent: Intent) => Promise<void> | void,
+  record?: (intent: Intent) => Promise<void> | TreePath[] | void,
 ): Promise<Rewritten> {
   const { repository } = target
   const staging = new Staging(target)
   let pending: Pending[]
+  let skipped: Set<TreePath>
 
   try {
     const directories = realDirectories(repository.root)
-    pending = checkPlan(target, { steps, moves }, directories)
+    const checked = checkPlan(target, { steps, moves }, directories)
+    ;[pending, skipped] = [checked.pending, new Set(checked.changed)]
     const readOnly = stepsForReadOnlyDirectories(repository.root, steps, directories)
-    if (readOnly.length > 0) pending = pending.concat(checkPlan(target, { steps: readOnly }))
+    if (readOnly.length > 0)
+      pending = pending.concat(checkPlan(target, { steps: readOnly }).pending)
     requireRoomFor(target, moves)
     await staging.write(pending, directories)
-    const bareSteps = steps.concat(readOnly).map(bareChange)
-    await record?.({ head: readHead(repository).commit, steps: bareSteps, moves })
+    const bareSteps = steps
+      .concat(readOnly)
+      .filter(({ path }) => !skipped.has(path))
+      .map(bareChange)
+    const withdrawn = await record?.({ head: readHead(repository).commit, steps: bareSteps, moves })
+    for (const path of withdrawn ?? []) skipped.add(path)
   } catch (error) {
     staging.clear()
     throw error
   }
-  return { skipped: apply(target, pending, moves, staging) }
+  pending = pending.filter(({ path }) => !skipped.has(path))
+  const changed = withRewriteLogged(repository, steps, () => apply(target, pending, moves, staging))
+  return { skipped: [...skipped, ...changed].sort() }
 }
 
 /** Writes the paths that are still in their before state, and names the rest. */
@@ -86,7 +97,9 @@ export async function resumeRewrite(target: RewriteTarget, intent: Intent): Prom
       data,
     })
   })
-  const skipped = apply(target, pending, intent.moves ?? [], staging, intent.steps)
+  const skipped = withRewriteLogged(target.repository, intent.steps, () =>
+    apply(target, pending, intent.moves ?? [], staging, intent.steps),
+  )
   return { skipped: [...new Set([...blocked, ...skipped])].sort() }
 }
 

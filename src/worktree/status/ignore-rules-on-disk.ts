@@ -21,6 +21,7 @@ import {
 import type { Coverage, CoverageSettings } from '../ignore/coverage.js'
 import type { StatCache } from './stat-cache.js'
 import { statPath } from '../files/read-entry.js'
+import { unlessUnreadable } from '../files/unreadable.js'
 
 /** The coverage settings that come from Git's own configuration. */
 export function gitSettings(
@@ -47,8 +48,11 @@ export function readDirectoryRules(
 ): boolean {
   const file = childOf(directory, '.gitignore')
   // Git does not follow a `.gitignore` that is a symlink.
+  const read = (): string | undefined =>
+    unlessAbsent(() => readFileSync(onDisk(top.root, file), 'latin1'))
+  // The last known rules stay while the file cannot be read, lest all that they ignore be saved.
   const patterns = statPath(top.root, file)?.isFile()
-    ? unlessAbsent(() => readFileSync(onDisk(top.root, file), 'latin1'))
+    ? (unlessUnreadable(read) ?? coverage.ignoreFiles.get(directory))
     : undefined
   const location = repositoryIn(coverage, top, directory)
   const excludes = location && textOf(join(location.commonDir, 'info', 'exclude'))
@@ -102,7 +106,10 @@ export class TrackedPaths {
       : [ROOT]) {
       const location = repositoryIn(coverage, top, directory)
       if (!location) continue
-      const [index, before] = [readIndex(location.gitDir), this.known.get(directory)]
+      const read = (): IndexFile => readIndex(location.gitDir)
+      const index = directory === ROOT ? read() : unlessUnreadable(read)
+      if (!index) continue
+      const before = this.known.get(directory)
       indexes.set(directory, index)
       if (before === index || before === index.checksum) continue
       const paths = typeof before === 'object' ? index.pathsDifferingFrom(before) : index.paths()

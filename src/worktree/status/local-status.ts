@@ -1,11 +1,15 @@
 import { readConfig } from '../../git/repository/config.js'
 import { GitMode } from '../../git/objects/entry.js'
 import { readIndex } from '../../git/index/index-reader.js'
-import { byPath, childOf, ROOT, type TreePath } from '../../system/tree-path.js'
+import { CommandError, RaceError } from '../../system/errors.js'
+import { byPath, childOf, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
+import { quoteList } from '../../system/wording.js'
+import { READ_PROBLEMS } from '../files/unreadable.js'
 import { loadCheckoutRecord } from './checkout-record.js'
 import { withoutStat } from '../files/entry.js'
 import { asGitEntry, baselineOf } from './git-baseline.js'
 import { gitSettings } from './ignore-rules-on-disk.js'
+import type { StatCache } from './stat-cache.js'
 import type { Difference, WorktreeStatus, StatusReader, StatusRequest } from './status.js'
 import { WorkingTreePool } from './working-tree-pool.js'
 import type { WorkingTree } from './working-tree.js'
@@ -45,6 +49,7 @@ async function status(worktree: WorkingTree, request: StatusRequest): Promise<Wo
   await worktree.refresh({ rules, scan })
 
   const { statCache, coverage } = worktree
+  requireReadable(statCache)
   const found = new Map<TreePath, Difference>()
   for (const { path, before, after } of await statCache.changesFrom(baseline)) {
     const inTree = asGitEntry(before)
@@ -69,4 +74,21 @@ async function status(worktree: WorkingTree, request: StatusRequest): Promise<Wo
       .sort(),
     emptyDirectories: statCache.emptyDirectories(),
   }
+}
+
+/** A Git tree has no way to say "unknown": a path that was left out of it would be a deletion. */
+function requireReadable(statCache: StatCache): void {
+  const unreadable = [...statCache.unreadable].sort()
+  if (unreadable.length === 0) return
+  const problem = statCache.get(unreadable[0]!)!.problem!
+  const paths = unreadable.filter((path) => statCache.get(path)!.problem === problem).map(pathText)
+  const message = `${quoteList(paths)} ${READ_PROBLEMS[problem]}`
+  const advice = (remedy: string) => ({
+    next: `${remedy}, or ignore it in .gitignore, then run the command again`,
+    data: { paths },
+  })
+  if (problem === 'changing')
+    throw new RaceError('file_busy', message, advice('stop what is writing it'))
+  const remedy = problem === 'no_access' ? 'make it readable' : 'move it away'
+  throw new CommandError(problem, message, advice(remedy))
 }

@@ -33,6 +33,8 @@ export class StatCache {
   readonly directories = new Map<TreePath, Listing>()
   /** The directories that have uncovered names. */
   readonly partlyCovered = new Set<TreePath>()
+  /** The paths whose entries are of the kind `unreadable`. */
+  readonly unreadable = new Set<TreePath>()
   /** Directories that were empty at the last `emptyDirectories`, or may have become so since. */
   private readonly mayBeEmpty = new Set<TreePath>()
   baselineDiff: BaselineDiff | undefined
@@ -52,6 +54,8 @@ export class StatCache {
       this.baselineDiff.stored.set(path, covered.get(name))
     if (cached) covered.set(name, cached)
     else if (covered.delete(name) && covered.size === 0) this.mayBeEmpty.add(parentOf(path))
+    if (cached?.kind === 'unreadable') this.unreadable.add(path)
+    else this.unreadable.delete(path)
     this.unsaved++
   }
 

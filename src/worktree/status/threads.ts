@@ -6,7 +6,13 @@ import type { ObjectFormat } from '../../git/repository/object-format.js'
 import { packageFile } from '../../system/package.js'
 import { STAT_NUMBERS, statInto } from '../../system/statx.js'
 import { childOf, onDisk, type TreePath } from '../../system/tree-path.js'
-import { readEntry, type StatEntry, statPath, matchesStat } from '../files/read-entry.js'
+import {
+  orUnreadable,
+  readEntry,
+  type StatEntry,
+  statPath,
+  matchesStat,
+} from '../files/read-entry.js'
 import type { StatCache } from './stat-cache.js'
 
 /** What each thread is given. `job` tells a worker which function to run on it. */
@@ -82,7 +88,10 @@ export function readClaimedPaths(work: ReadJob): Results {
   const { root, options } = work
   const results: Results = []
   forEachClaimedPath(work, (path, position) => {
-    results.push([position, readEntry(root, path, statPath(root, path), options)])
+    const seen = orUnreadable(root, path, () =>
+      readEntry(root, path, statPath(root, path), options),
+    )
+    results.push([position, seen])
   })
   return results
 }

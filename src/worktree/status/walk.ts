@@ -1,10 +1,18 @@
 // One pass that brings the stat cache up to date, at single paths or below whole directories.
-import { readdirSync, type Stats } from 'node:fs'
+import { accessSync, constants, readdirSync, type Stats } from 'node:fs'
 import { unlessAbsent } from '../../system/errors.js'
 import { childOf, nameOf, onDisk, parentOf, ROOT, type TreePath } from '../../system/tree-path.js'
 import { sameEntry } from '../files/entry.js'
 import { precomposeListing } from '../files/precompose.js'
-import { kindOf, oversizeEntry, statPath, matchesStat, withStat } from '../files/read-entry.js'
+import {
+  kindOf,
+  oversizeEntry,
+  statPath,
+  matchesStat,
+  unreadableEntry,
+  withStat,
+} from '../files/read-entry.js'
+import { type ReadProblem, readProblemOf, unlessUnreadable } from '../files/unreadable.js'
 import type { Coverage } from '../ignore/coverage.js'
 import type { ChangeSource } from '../sources/source.js'
 import { isRuleName } from './ignore-rules-on-disk.js'
@@ -35,6 +43,10 @@ export enum Invalidation {
   /** The ignore rules changed: decide again whether each name is covered. */
   coverage,
 }
+
+/** Deeper directories are taken for a runaway's work. Walking them could overflow the stack. */
+const MAX_DEPTH = 256
+const OPEN_TO_ALL = 0o555
 
 export class Walk {
   /** Files that the caller must hash and put in the stat cache. */
@@ -84,6 +96,14 @@ export class Walk {
   }
 
   private examineName(parent: TreePath, listing: Listing, name: string, level: Invalidation): void {
+    try {
+      this.updateName(parent, listing, name, level)
+    } catch (error) {
+      this.markUnreadable(childOf(parent, name), readProblemOf(error))
+    }
+  }
+
+  private updateName(parent: TreePath, listing: Listing, name: string, level: Invalidation): void {
     const { statCache, coverage, root, clock, linked, untouched } = this.context
     const cached = listing.covered.get(name)
     if (cached && level === Invalidation.stat && untouched?.(cached)) return
@@ -97,8 +117,8 @@ export class Walk {
 
     const kind = stats && kindOf(path, stats)
     const isDirectory = kind === 'directory'
-    const wasCovered =
-      cached && level !== Invalidation.coverage && isDirectory === (cached.kind === 'directory')
+    const isKnown = cached && cached.kind !== 'unreadable' && level !== Invalidation.coverage
+    const wasCovered = isKnown && isDirectory === (cached.kind === 'directory')
     const isCovered =
       kind && kind !== 'special' && (wasCovered || coverage.covers(path, isDirectory))
     if (!stats || !isCovered) {
@@ -108,6 +128,8 @@ export class Walk {
     statCache.setUncovered(parent, name, false)
     if (cached?.kind === 'directory' && !isDirectory) this.drop(path)
 
+    if (isDirectory && path.length > MAX_DEPTH && path.split('/').length > MAX_DEPTH)
+      return this.markUnreadable(path, 'too_deep')
     if (isDirectory || kind === 'gitdir') {
       const entry = withStat(kind, '', stats)
       this.unread.delete(path)
@@ -137,6 +159,9 @@ export class Walk {
 
   private examineDirectory(directory: TreePath, stats: Stats, level: Invalidation): void {
     const { statCache, coverage, source, root, clock } = this.context
+    // This shows a directory that can be listed but not entered, and spares the watcher a failure.
+    if ((stats.mode & OPEN_TO_ALL) !== OPEN_TO_ALL)
+      unlessAbsent(() => accessSync(onDisk(root, directory), constants.R_OK | constants.X_OK))
     this.visited.add(directory)
     // Watch the directory before reading it, so that no change between the two is missed.
     const isNewlyWatched = source.watch?.(directory, stats.dev)
@@ -159,6 +184,15 @@ export class Walk {
     if (level === Invalidation.coverage) statCache.unsaved++
     for (const name of names) this.examineName(directory, listing, name, level)
     listing.listedAt = changedAt < clock ? changedAt : 0
+  }
+
+  private markUnreadable(path: TreePath, problem: ReadProblem): void {
+    const { statCache, coverage, root } = this.context
+    const stats = unlessUnreadable(() => statPath(root, path))
+    const isCovered = coverage.covers(path, stats?.isDirectory() ?? false)
+    this.drop(path)
+    statCache.setUncovered(parentOf(path), nameOf(path), !isCovered)
+    if (isCovered) statCache.set(path, unreadableEntry(stats, problem))
   }
 
   private drop(path: TreePath): void {

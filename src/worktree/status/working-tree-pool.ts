@@ -53,11 +53,12 @@ export class WorkingTreePool {
 
   /** Hashes the files that a rewrite wrote once its command has ended, to spare the next command. */
   catchUpSoon(worktree: WorkingTree): void {
-    const pooled = [...this.worktrees.values()].find((each) => each.worktree === worktree)
-    if (!pooled || worktree.source.name !== 'inotify') return
-    const catchUp = (): unknown =>
-      pooled.worktree?.refresh({ rules: pooled.worktree.coverage }).catch(() => {})
-    setTimeout(() => void enqueue(pooled, catchUp), CATCH_UP_MS).unref()
+    if (worktree.source.name === 'inotify') this.refreshSoon(worktree, false)
+  }
+
+  /** Looks for writes that the watcher missed, once the command has ended. */
+  scanSoon(worktree: WorkingTree): void {
+    if (worktree.unscannedAt !== undefined) this.refreshSoon(worktree, true)
   }
 
   /** Scans for changes that no watcher reports, saves stat caches, and frees unused worktrees. */
@@ -66,10 +67,7 @@ export class WorkingTreePool {
       const isWanted = Date.now() - pooled.usedAt < UNUSED_FOR_MS && existsSync(pooled.root)
       await enqueue(pooled, async () => {
         if (!isWanted) return release(pooled)
-        // A failed refresh invalidates every path, so the next command meets the same error.
-        await pooled.worktree
-          ?.refresh({ rules: pooled.worktree.coverage, scan: true })
-          .catch(() => {})
+        await refreshQuietly(pooled, true)
         pooled.worktree?.save()
       })
     }
@@ -81,6 +79,12 @@ export class WorkingTreePool {
       (pooled) => root === undefined || pooled.root === root,
     )
     await Promise.all(worktrees.map((pooled) => enqueue(pooled, () => release(pooled))))
+  }
+
+  private refreshSoon(worktree: WorkingTree, scan: boolean): void {
+    const pooled = [...this.worktrees.values()].find((each) => each.worktree === worktree)
+    if (!pooled) return
+    setTimeout(() => void enqueue(pooled, () => refreshQuietly(pooled, scan)), CATCH_UP_MS).unref()
   }
 }
 
@@ -103,6 +107,11 @@ function enqueue<T>(pooled: PooledWorktree, action: () => Promise<T> | T): Promi
   const result = pooled.queue.then(action)
   pooled.queue = result.catch(() => {})
   return result
+}
+
+/** A failed refresh invalidates every path, so the next command meets the same error. */
+async function refreshQuietly({ worktree }: PooledWorktree, scan: boolean): Promise<void> {
+  await worktree?.refresh({ rules: worktree.coverage, scan }).catch(() => {})
 }
 
 /** Saves the stat cache after the command has ended, so that other processes need not rehash. */

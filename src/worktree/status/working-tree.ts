@@ -5,9 +5,11 @@ import { dirname } from 'node:path'
 import type { ObjectFormat } from '../../git/repository/object-format.js'
 import type { Repository } from '../../git/repository/repository.js'
 import { ancestorsOf, nameOf, parentOf, ROOT, type TreePath } from '../../system/tree-path.js'
+import { hasContent } from '../files/entry.js'
 import { mountPointsIn } from '../files/mounted-files.js'
 import { precomposed } from '../files/precompose.js'
-import { readEntry, type StatEntry } from '../files/read-entry.js'
+import { orUnreadable, readEntry, type StatEntry } from '../files/read-entry.js'
+import { unlessUnreadable } from '../files/unreadable.js'
 import { Coverage, type CoverageSettings } from '../ignore/coverage.js'
 import { removeAbandonedStaging } from '../rewrite/mounts.js'
 import type { ChangeSource } from '../sources/source.js'
@@ -25,6 +27,8 @@ interface RefreshOptions {
   onContent?(oid: string, bytes: Buffer): void
 }
 
+// A scan of this many paths takes about 20 ms.
+const CHEAP_TO_SCAN = 5000
 const WORTH_THREADS = 2000
 // Saving writes every entry, so it pays only for this many new ones, and for this share of all.
 const WORTH_SAVING = { entries: 250, share: 1 / 50 }
@@ -32,6 +36,8 @@ const MAX_CONTENT_HANDED_OVER = 64 * 2 ** 20
 
 export class WorkingTree {
   readonly statCache: StatCache
+  /** The file system's time at the last refresh, if that took the watcher's word and did not scan. */
+  unscannedAt: number | undefined
   private rules: Coverage | undefined
   private readonly tracked: TrackedPaths
   /** Files with several hard links, which can change with no event at their own path. */
@@ -67,6 +73,10 @@ export class WorkingTree {
     return this.rules!
   }
 
+  isCheapToScan(): boolean {
+    return this.statCache.size() <= CHEAP_TO_SCAN
+  }
+
   /** Afterwards the stat cache holds every change that had returned before the call. */
   async refresh(options: RefreshOptions): Promise<void> {
     const usesRulesOnDisk = !(options.rules instanceof Coverage)
@@ -81,7 +91,8 @@ export class WorkingTree {
       this.rootDevice = dev
       if (this.invalidated.has(ROOT)) this.mountPoints = mountPointsIn(this.repository.root)
       const mounted = this.mountPoints.filter((path) => this.statCache.get(path)?.oid)
-      for (const path of [...this.linked, ...mounted]) this.invalidate(path, Invalidation.stat)
+      for (const path of [...this.linked, ...mounted, ...this.statCache.unreadable])
+        this.invalidate(path, Invalidation.stat)
       for (const path of events ?? []) {
         this.invalidate(path, Invalidation.content)
         if (this.coverage.settings.precomposes)
@@ -94,7 +105,9 @@ export class WorkingTree {
       const untouched = isScan
         ? await findUnchanged(this.repository.root, this.statCache)
         : undefined
-      await this.pass(options, usesRulesOnDisk, untouched)
+      const walksAll = this.invalidated.has(ROOT)
+      const clock = await this.pass(options, usesRulesOnDisk, untouched)
+      this.unscannedAt = walksAll ? undefined : clock
       while (this.invalidated.size > 0) await this.pass(options, usesRulesOnDisk)
     } catch (error) {
       // The source will not report these events again, so the next refresh must look everywhere.
@@ -124,11 +137,12 @@ export class WorkingTree {
     }
   }
 
+  /** Returns the file system's time from before the pass. */
   private async pass(
     options: RefreshOptions,
     usesRulesOnDisk: boolean,
     untouched?: UnchangedTest,
-  ): Promise<void> {
+  ): Promise<number> {
     const { statCache, coverage, source, linked, repository } = this
     const clock = fileSystemTime(dirname(this.statCacheFile), repository.root, this.rootDevice)
     const onRulesChanged = (directory: TreePath): boolean => {
@@ -161,10 +175,11 @@ export class WorkingTree {
         if (walk.newlyLinked.has(ino) && !linked.has(path)) this.invalidate(path, Invalidation.stat)
       })
     }
-    if (!usesRulesOnDisk) return
+    if (!usesRulesOnDisk) return clock
     for (const path of this.tracked.update(coverage, statCache, repository, walk.oversize)) {
       this.invalidateForced(path)
     }
+    return clock
   }
 
   private async read(walk: Walk, clock: number, { onContent }: RefreshOptions): Promise<void> {
@@ -192,8 +207,10 @@ export class WorkingTree {
       const sink = (piece: Buffer, _: number, size: number): void => {
         whole = piece.length === size ? piece : undefined
       }
-      const seen = readEntry(root, path, stats, { ...options, sink })
-      if (seen?.oid && whole && (room -= whole.length) >= 0) onContent?.(seen.oid, whole)
+      const seen = orUnreadable(root, path, () =>
+        readEntry(root, path, stats, { ...options, sink }),
+      )
+      if (hasContent(seen) && whole && (room -= whole.length) >= 0) onContent?.(seen.oid, whole)
       enter(path, seen)
     }
   }
@@ -228,7 +245,9 @@ export class WorkingTree {
   /** No watcher sees a repository's `info/exclude`, so those are read each time. */
   private readStaleRules(): void {
     for (const directory of new Set([...this.staleRules, ...this.coverage.repositories.keys()])) {
-      if (this.readRulesOf(directory)) this.invalidate(directory, Invalidation.coverage)
+      // The walk decides what a directory is whose rules cannot be read.
+      const mayDiffer = unlessUnreadable(() => this.readRulesOf(directory)) ?? true
+      if (mayDiffer) this.invalidate(directory, Invalidation.coverage)
     }
   }
 

@@ -1,0 +1,106 @@
+// Finds the changes that a rollback must leave as they are, so that it can undo all the others.
+import { accessSync, constants, type Stats } from 'node:fs'
+import { ifVisible } from '../../system/process-state.js'
+import {
+  ancestorsOf,
+  isWithin,
+  onDisk,
+  parentOf,
+  ROOT,
+  type TreePath,
+} from '../../system/tree-path.js'
+import { type Change, type Entry, hasContent } from '../../worktree/files/entry.js'
+import { realDirectories, statPath } from '../../worktree/files/read-entry.js'
+import type { Move } from '../../worktree/rewrite/rewrite.js'
+import type { Hyperion } from '../context.js'
+import { databasesAmong, dataFilesOf, mainFileOf } from '../databases.js'
+import type { Left, LeftReason } from '../left-paths.js'
+import { heldOpen } from './writers.js'
+
+const STICKY = 0o1000
+
+export interface Activity {
+  /** Paths that changed during an earlier try. */
+  disturbed: Set<TreePath>
+  /** Paths that are known to keep changing. */
+  changing: Set<TreePath>
+}
+
+export function findObstacles(
+  hyperion: Hyperion,
+  all: Change[],
+  moves: Move[],
+  activity: Activity,
+): Left {
+  const { statCache } = hyperion.worktree()
+  // A repository is moved whole, whatever it holds.
+  const changes = all.filter(({ path }) => !moves.some((move) => isWithin(path, move.path)))
+  const databases = databaseObstacles(hyperion, changes, activity)
+  const mayWrite = writeTest(hyperion.repository.root)
+  const reasonFor = (change: Change): LeftReason | undefined => {
+    const { path, before, after } = change
+    if (after?.kind === 'unreadable') return statCache.get(path)!.problem
+    if (before?.kind === 'unreadable') return 'not_saved'
+    if (!mayWrite(change)) return 'not_writable'
+    return databases.get(mainFileOf(path)) ?? (activity.changing.has(path) ? 'changing' : undefined)
+  }
+  const left: Left = new Map()
+  for (const change of changes) {
+    const reason = reasonFor(change)
+    if (reason) left.set(change.path, reason)
+  }
+  if (left.size === 0) return left
+
+  const holders = new Set([...left.keys()].flatMap(ancestorsOf))
+  for (const { path, before, after } of changes) {
+    const cannotBecomeFile = holders.has(path) && hasContent(before) && after?.kind === 'directory'
+    if (cannotBecomeFile && !left.has(path)) left.set(path, 'holds_left_path')
+    // Nothing can be restored below a file that stays where a directory was.
+    const blocker = ancestorsOf(path).find((at) => left.has(at) && hasContent(statCache.get(at)))
+    if (blocker) left.set(path, left.get(blocker)!)
+  }
+  return left
+}
+
+/** Restoring only some of a database's files, or doing so under its writer, would corrupt it. */
+function databaseObstacles(
+  { repository: { root }, worktree }: Hyperion,
+  changes: Change[],
+  { disturbed, changing }: Activity,
+): Left {
+  const { statCache } = worktree()
+  const obstacles: Left = new Map()
+  for (const database of databasesAmong(
+    root,
+    statCache,
+    changes.map(({ path }) => path),
+  )) {
+    const files = dataFilesOf(database)
+    const isUncovered = (path: TreePath): boolean =>
+      !hasContent(statCache.get(path)) && Boolean(ifVisible(() => statPath(root, path))?.size)
+    const isBusy = files.some((path) => disturbed.has(path) || changing.has(path))
+    if (isBusy || heldOpen(root, statCache, files).length > 0) obstacles.set(database, 'in_use')
+    else if (files.some(isUncovered)) obstacles.set(database, 'partly_covered')
+  }
+  return obstacles
+}
+
+/** Makes a test of whether this user may undo a change. The rewrite opens up the user's own folders. */
+function writeTest(root: string): (change: Change) => boolean {
+  const directoryAt = realDirectories(root)
+  const user = process.geteuid!()
+  const isOurs = (stats: Stats | undefined): boolean => user === 0 || stats?.uid === user
+  const isDirectory = (entry: Entry | undefined): boolean => entry?.kind === 'directory'
+  const isWritable = (path: TreePath): boolean =>
+    ifVisible(() => accessSync(onDisk(root, path), constants.W_OK) ?? true) ?? false
+  return ({ path, before, after }) => {
+    if (isDirectory(before) && isDirectory(after)) return isOurs(directoryAt(path))
+    let parent = parentOf(path)
+    while (parent !== ROOT && !directoryAt(parent)) parent = parentOf(parent)
+    const stats = directoryAt(parent)!
+    if (stats.uid === user) return true
+    // A top folder that cannot be written is no bad path: it fails the whole command.
+    if (parent !== ROOT && !isWritable(parent)) return false
+    return !(stats.mode & STICKY) || !after || isOurs(statPath(root, path))
+  }
+}
