@@ -2,7 +2,7 @@
 import { lstatSync, mkdirSync } from 'node:fs'
 import { type Environment, locateRepository } from '../git/repository/discovery.js'
 import { lazy } from '../system/lazy.js'
-import { ownProfile } from './caller-profile.js'
+import { ownProfile } from '../system/caller-profile.js'
 
 export interface Address {
   /** The path of the server's socket and of its locked pid file, less `.sock` or `.pid`. */

@@ -1,7 +1,13 @@
 // The server starts none of the user's programs: it lacks their terminal, signals and credentials.
 // It sends the client an order for each, and gets back news: output, then the end.
 import { deserialize, serialize } from 'node:v8'
-import { interruption, type ProgramRunner, withScope } from '../system/command-scope.js'
+import {
+  currentScope,
+  interruption,
+  type ProcessGroup,
+  type ProgramRunner,
+  withScope,
+} from '../system/command-scope.js'
 import { type CommandToRun, runCommand } from '../system/run-process-group.js'
 import { runProgram } from '../system/run-program.js'
 
@@ -16,8 +22,9 @@ interface Order {
 
 interface News {
   id: number
-  /** A chunk of output. News without one is the last, and holds `result` or `error`. */
   output?: Parameters<OnOutput>
+  group?: [ProcessGroup | undefined]
+  /** News with neither of those is the last, and holds this or `error`. */
   result?: unknown
   error?: unknown
 }
@@ -36,7 +43,8 @@ export async function runForServer(
   const toRun = { ...program, onOutput: wantsOutput ? onOutput : undefined } as CommandToRun
   try {
     const run = (): Promise<unknown> => RUNNERS[runner](toRun)
-    report({ result: await withScope({ signal }, run) })
+    const onProcessGroup = (group?: ProcessGroup): void => report({ group: [group] })
+    report({ result: await withScope({ signal, onProcessGroup }, run) })
   } catch (error) {
     report({ error })
   }
@@ -60,8 +68,10 @@ export class OrderedPrograms {
     return new Promise((resolve, reject) => {
       if (this.signal.aborted) throw interruption()
       const id = this.listeners.length
-      this.listeners.push(({ output, result, error }) => {
+      const { onProcessGroup } = currentScope()
+      this.listeners.push(({ output, group, result, error }) => {
         if (output) onOutput?.(...output)
+        else if (group) onProcessGroup?.(...group)
         else if (error) reject(error as Error)
         else resolve(result as T)
       })

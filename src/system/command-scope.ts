@@ -12,10 +12,18 @@ export interface CommandScope {
   tell?(text: string): void
   /** Hears when a program that may ask the user something starts, and when it ends. */
   onPrompt?(isOpen: boolean): void
+  /** Hears when one of the user's commands starts in a process group, and when that has ended. */
+  onProcessGroup?(group: ProcessGroup | undefined): void
   /** Set in the server: has the caller's own process run one of the user's programs. */
   runInCaller?<T>(runner: ProgramRunner, program: object): Promise<T>
   /** Set in the server: has the caller's own process start a background program. */
   startInCaller?(program: object): void
+}
+
+export interface ProcessGroup {
+  id: number
+  /** The process that started it, and waits for it. */
+  parent: number
 }
 
 /** The functions that run a program to its end. */

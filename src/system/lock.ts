@@ -3,12 +3,13 @@
 import { closeSync, constants, openSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { currentScope, stopIfCancelled } from './command-scope.js'
-import { errorCode } from './errors.js'
+import { errorCode, unlessAbsent } from './errors.js'
 import { systemCall } from './libc.js'
 import { findLockHolder } from './open-files.js'
 
 const flock = systemCall('int flock(int fd, int operation)')
 const EXCLUSIVE_WITHOUT_WAITING = 2 | 4
+const SHARED_WITHOUT_WAITING = 1 | 4
 const MAX_PAUSE_MS = 10
 const TELL_AFTER_MS = 1000
 
@@ -21,15 +22,18 @@ export interface Lock {
 /** Takes the lock, or returns undefined if someone holds it. */
 export function tryLock(file: string): Lock | undefined {
   const fd = openLockFile(file)
-  try {
-    flock(fd, EXCLUSIVE_WITHOUT_WAITING)
-  } catch (error) {
-    closeSync(fd)
-    if (errorCode(error) === 'EAGAIN') return undefined
-    throw error
-  }
+  if (!lockOrClose(fd, EXCLUSIVE_WITHOUT_WAITING)) return undefined
   held.add(fd)
   return { release: () => void (held.delete(fd) && closeSync(fd)) }
+}
+
+/** Whether someone holds the lock. Two that ask at once do not take each other for a holder. */
+export function isHeld(file: string): boolean {
+  const fd = unlessAbsent(() => openSync(file, constants.O_RDONLY))
+  if (fd === undefined) return false
+  if (!lockOrClose(fd, SHARED_WITHOUT_WAITING)) return true
+  closeSync(fd)
+  return false
 }
 
 /** Waits until the lock is free or the command is cancelled. After a second, names the holder. */
@@ -61,6 +65,17 @@ export async function withLock<T>(file: string, action: () => Promise<T> | T): P
 
 export function holdsAnyLock(): boolean {
   return held.size > 0
+}
+
+function lockOrClose(fd: number, operation: number): boolean {
+  try {
+    flock(fd, operation)
+    return true
+  } catch (error) {
+    closeSync(fd)
+    if (errorCode(error) === 'EAGAIN') return false
+    throw error
+  }
 }
 
 /** NFS locks only a file that is open for writing. Without write access, it is opened to read. */

@@ -1,5 +1,5 @@
 // What Linux's /proc says about one process. The thin client loads this, so it stays light.
-import { readFileSync } from 'node:fs'
+import { readFileSync, readlinkSync } from 'node:fs'
 
 /** The text of `/proc/PID/NAME`. Empty if there is no such file, as on other systems. */
 export function procFile(pid: number | 'self', name: string): string {
@@ -9,6 +9,11 @@ export function procFile(pid: number | 'self', name: string): string {
 /** Whether the process is stopped by a signal, such as SIGSTOP. */
 export function isSuspended(pid: number): boolean {
   return /^State:\tT/m.test(procFile(pid, 'status'))
+}
+
+/** Names one of the process's namespaces. Undefined if that cannot be seen. */
+export function namespaceOf(pid: number | 'self', kind: string): string | undefined {
+  return ifVisible(() => readlinkSync(`/proc/${pid}/ns/${kind}`))
 }
 
 /** A zombie, which only waits for its parent to notice, has ended too. */

@@ -1,4 +1,5 @@
 // Runs a user's command, such as a check or an agent, in a process group of its own.
+import { spawn } from 'node:child_process'
 import { constants } from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { currentScope, stopIfCancelled } from './command-scope.js'
@@ -31,7 +32,7 @@ const TIMEOUT_EXIT_CODE = 124
 /** Returns once the whole group has ended, so that nothing of it is still writing. */
 export async function runCommand(command: CommandToRun): Promise<CommandResult> {
   const { argv, cwd, env, timeoutMs, onOutput, input, stdin = 'ignore' } = command
-  const { runInCaller, signal: cancellation } = currentScope()
+  const { runInCaller, signal: cancellation, onProcessGroup } = currentScope()
   if (runInCaller) return runInCaller('runCommand', command)
   const { execa } = await import('execa')
   stopIfCancelled()
@@ -62,6 +63,7 @@ export async function runCommand(command: CommandToRun): Promise<CommandResult> 
   const cancel = (): void => stop('SIGTERM')
   cancellation?.addEventListener('abort', cancel)
   try {
+    onProcessGroup?.({ id: group, parent: process.pid })
     await new Promise((resolve) => child.once('exit', resolve))
     clearTimeout(timer)
     await endGroup(group, 'SIGTERM')
@@ -75,6 +77,7 @@ export async function runCommand(command: CommandToRun): Promise<CommandResult> 
   } finally {
     for (const signal of FORWARDED_SIGNALS) process.off(signal, stop)
     cancellation?.removeEventListener('abort', cancel)
+    onProcessGroup?.(undefined)
   }
   const signal = child.signalCode
   if (stoppedBy === 'timeout')
@@ -83,6 +86,24 @@ export async function runCommand(command: CommandToRun): Promise<CommandResult> 
   const endedBy = signal ?? (child.exitCode === 0 ? stoppedBy : undefined)
   const exitCode = endedBy ? 128 + constants.signals[endedBy] : (child.exitCode ?? 1)
   return { exitCode, signal, timedOut: false, interrupted: stoppedBy !== undefined }
+}
+
+export interface Watchdog {
+  endGroup(): void
+  dismiss(): void
+}
+
+/** Starts a shell that ends the group if this process dies, even by SIGKILL, or says so. */
+export function startWatchdog(group: number): Watchdog {
+  const end = `kill -s TERM -- -${group} && sleep ${GRACE_MS / 1000} && kill -s KILL -- -${group}`
+  const shell = spawn('/bin/sh', ['-c', `read dismissed || { ${end}; }`], {
+    cwd: '/',
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  })
+  shell.on('error', () => {}).unref()
+  shell.stdin.on('error', () => {})
+  return { endGroup: () => shell.stdin.destroy(), dismiss: () => shell.stdin.end('\n') }
 }
 
 function couldNotStart({ argv, onOutput }: CommandToRun, cause: unknown): CommandResult {

@@ -38,14 +38,18 @@ export function landOptions(args: LandingArgs, context: Context): LandOptions {
 
 export function landingOutcome(data: Landed & Published): Outcome {
   if (data.branch) return branchOutcome({ ...data, branch: data.branch })
-  const { state, proposal, captured, evidence, sync } = data
-  const verb = data.alreadyLanded ? 'was already accepted' : sync ? 'landed' : 'is accepted'
+  const { state, captured, evidence, sync } = data
+  const verb = data.alreadyLanded
+    ? 'was already accepted'
+    : sync && !sync.deferred
+      ? 'landed'
+      : 'is accepted'
   const notes = [
     ...(data.notes ?? []),
     captured && `captured your edits to ${quoteList(captured.paths)} as ${captured.state.id}`,
     data.evidenceReused && `reused the check that passed on this tree (${evidence?.id})`,
-    `${proposal.id} ${verb} on '${branchName(state.branch!)}' as ${state.commit.slice(0, 12)}`,
-    !sync && "the root is untouched; 'git hop sync' brings it up to date",
+    `'${data.name}' ${verb} on '${branchName(state.branch!)}' as ${state.commit.slice(0, 12)}`,
+    !sync && "your checkout is untouched; 'git hop sync' brings it up to date",
     ...syncAndPushNotes(data),
   ]
   return { data, lines: [state.id], notes: notes.filter((note) => typeof note === 'string') }

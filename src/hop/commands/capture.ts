@@ -13,6 +13,7 @@ import { toGitChanges } from '../checkout/files/to-git.js'
 import { rootWorktree } from '../checkout/files/worktree.js'
 import { type Accepted, acceptInput, type AcceptRequest } from '../landing/accept-input.js'
 import { pathsGainingSecrets } from '../landing/gained-secrets.js'
+import { checkFor, type Gates } from '../landing/pass-checks.js'
 import { prepareRoot, staleRoot } from '../landing/prepare-root.js'
 import { withAcceptanceLock } from '../locks.js'
 import type { Project } from '../project.js'
@@ -21,11 +22,10 @@ import type { State } from '../store/state-format.js'
 
 const SUMMARY = 'Capture edits made in the checkout'
 
-export interface CaptureOptions {
+export interface CaptureOptions extends Pick<Gates, 'noVerify' | 'onOutput'> {
   /** Files or folders, relative to the caller's directory. By default, every edit. */
   paths?: readonly string[]
   summary?: string
-  noVerify?: boolean
 }
 
 export interface Captured extends Accepted {
@@ -51,20 +51,25 @@ export async function capture(
     return storeEdits(project, within.length > 0 ? within : [ROOT])
   })
   if (edits.changes.length > 0) {
-    return withPublicationStatus(project, await acceptEdits(project, branch, edits, options))
+    const gated = { ...options, check: checkFor(project, null) }
+    return withPublicationStatus(project, await acceptEdits(project, branch, edits, gated))
   }
   throw new CommandError('nothing_to_capture', 'the root has no such edits', {
     next: "see 'git hop status' for the root's edits",
   })
 }
 
-/** What `land` does first with `hop.rootEdits=capture`. Undefined if there are no edits. */
+/**
+ * What `land` does first with `hop.rootEdits=capture`. Undefined if there are no edits, or the root
+ * is busy. The landing's own check covers the edits.
+ */
 export async function captureImplicitly(
   project: Project,
   landing: AcceptRequest,
 ): Promise<Captured | undefined> {
   const edits = await withAcceptanceLock(project, async () => {
-    const { onBranch } = await prepareRoot(project, landing)
+    const { onBranch, busy } = await prepareRoot(project, landing)
+    if (busy) return undefined
     const edits = await storeEdits(project, [ROOT])
     // While the branch lags behind the files, only the user can tell edits from a stale checkout.
     if (edits.changes.length > 0 && edits.checkedOut.id !== onBranch.id) {
@@ -72,7 +77,7 @@ export async function captureImplicitly(
     }
     return edits
   })
-  if (edits.changes.length === 0) return undefined
+  if (!edits?.changes.length) return undefined
   return acceptEdits(project, landing.branch, edits, { noVerify: landing.noVerify })
 }
 
@@ -88,7 +93,7 @@ async function acceptEdits(
   project: Project,
   branch: string,
   { checkedOut, changes }: Edits,
-  { summary = SUMMARY, noVerify }: CaptureOptions,
+  { summary = SUMMARY, check, noVerify, onOutput }: CaptureOptions & Gates,
 ): Promise<Captured> {
   await refuseSecrets(project.repository, changes)
   const tree = await editTree(project.repository, checkedOut.tree, changes)
@@ -97,7 +102,9 @@ async function acceptEdits(
     input: { kind: 'capture', baseTree: checkedOut.tree, tree, state: checkedOut.id },
     labels: { summary: await redact(summary) },
     intoRoot: true,
+    check,
     noVerify,
+    onOutput,
   })
   return { ...accepted, paths: changes.map(({ path }) => pathText(path)) }
 }

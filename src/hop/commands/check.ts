@@ -1,4 +1,5 @@
 import { UsageError } from '../../system/errors.js'
+import { requireNotCancelled } from '../attempts/cancelled.js'
 import { saveWork } from '../attempts/save-work.js'
 import { savedStateNamed, selectAttempt } from '../attempts/select.js'
 import { withWorkspace } from '../attempts/workspace.js'
@@ -34,10 +35,7 @@ export async function check(project: Project, options: CheckOptions = {}): Promi
   }
   await finishInterruptedLanding(project)
   const state =
-    savedStateNamed(project, options.state) ??
-    (await withWorkspace(project, selectAttempt(project, options.state), (workspace) =>
-      saveWork(project, workspace),
-    ))
+    savedStateNamed(project, options.state) ?? (await saveAttempt(project, options.state))
   const { id: stateId, tree, commit: head, attemptId } = state
   const { onOutput } = options
   const wanted = { kind: 'check' as const, tree, head, attemptId, stateId, onOutput }
@@ -45,4 +43,10 @@ export async function check(project: Project, options: CheckOptions = {}): Promi
     const evidence = await runCheck(project, borrowed, { stateId, argv, onOutput })
     return { evidence, state, notes: borrowed.notes }
   })
+}
+
+function saveAttempt(project: Project, given: string | undefined): Promise<State> {
+  const attempt = selectAttempt(project, given)
+  requireNotCancelled(project, attempt.id)
+  return withWorkspace(project, attempt, (workspace) => saveWork(project, workspace))
 }

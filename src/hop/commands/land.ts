@@ -1,23 +1,33 @@
 import { openObjects } from '../../git/objects/objects.js'
 import { upstreamOf } from '../../git/remotes/upstream.js'
-import { RefusedError } from '../../system/errors.js'
+import { currentScope, withScope } from '../../system/command-scope.js'
+import { errorCode, RefusedError } from '../../system/errors.js'
+import { requireNotCancelled } from '../attempts/cancelled.js'
 import { refuseMarkers } from '../attempts/conflicts.js'
+import { nameOf } from '../attempts/names.js'
 import { selectAttempt, selectProposal } from '../attempts/select.js'
 import { targetBranch } from '../checkout/choose-branch.js'
-import { checkCommand } from '../checks/run-check.js'
-import { type Accepted, acceptInput, type AcceptRequest } from '../landing/accept-input.js'
+import { checkCommands } from '../checks/run-check.js'
+import {
+  type Accepted,
+  acceptInTurn,
+  type AcceptRequest,
+  checkInTurn,
+} from '../landing/accept-input.js'
 import { catchUp } from '../landing/catch-up.js'
 import { installedHooks } from '../landing/commit-hooks.js'
-import type { Gates } from '../landing/hooks-and-check.js'
 import { finishInterruptedLanding } from '../landing/interrupted.js'
+import { checkFor, type Gates, hasPassedChecks } from '../landing/pass-checks.js'
+import { leaveForReview, needsReview } from '../landing/review.js'
 import { notesOnLanding } from '../landing/undone-or-replayed.js'
-import { isLocked, withHopLock } from '../locks.js'
 import { openProject } from '../open-project.js'
 import { type Host, type Project, requireWriteAccess } from '../project.js'
 import { type Published, withAutomaticPush, withPublicationStatus } from '../publication/publish.js'
 import { landOnBranch, type TaskBranch } from '../publication/task-branch.js'
+import { batchKey } from '../queue/batch.js'
 import type { State } from '../store/state-format.js'
 import { liveTree } from '../views/live-tree.js'
+import { queueView } from '../views/queue.js'
 import { type Captured, captureImplicitly } from './capture.js'
 import { propose } from './propose.js'
 
@@ -27,12 +37,14 @@ export interface LandOptions extends Omit<Gates, 'check'> {
   /** Proposes first, with this summary. */
   summary?: string
   onto?: string
-  /** The check. By default, `hop.check`. */
+  /** A check to pass as well as `hop.check`. */
   command?: string[]
 }
 
 export interface Landed extends Accepted {
   proposal: State
+  /** The name of its attempt. */
+  name: string
   /** An earlier command landed the proposal, and `state` is that landing. */
   alreadyLanded: boolean
   /** The root's edits, if `hop.rootEdits=capture` accepted them first. */
@@ -49,18 +61,28 @@ export async function land(
   project: Project,
   options: LandOptions = {},
 ): Promise<Landed & Published> {
-  const asBranch = project.config.choice('hop.land', ['root', 'branch']) === 'branch'
-
   const chosen = await choose(project, options)
-  // A reconciliation always lands on the accepted line, since that is where its conflict is.
-  if (!asBranch || project.reconciliations.conflictOf(chosen.proposal.attemptId)) {
-    return withAutomaticPush(project, await acceptProposal(project, chosen, options, true))
+  await stopForReview(project, chosen, options)
+  return landChosen(project, chosen, options)
+}
+
+/** Lands proposals that need no more review, in this order and as far as possible in one batch. */
+export async function landApproved(
+  project: Project,
+  approved: readonly LandOptions[],
+): Promise<PromiseSettledResult<Landed & Published>[]> {
+  // Ctrl-C reaches only the landing whose hook or check is running, and must stop them all.
+  const stop = new AbortController()
+  const signal = AbortSignal.any([stop.signal, currentScope().signal ?? stop.signal])
+  const landOne = async (options: LandOptions): Promise<Landed & Published> => {
+    try {
+      return await landChosen(project, await choose(project, options), options)
+    } catch (error) {
+      if (errorCode(error) === 'interrupted') stop.abort()
+      throw error
+    }
   }
-  const { proposal, branch } = chosen
-  const gates = await requestFor(project, proposal, branch, options)
-  await finishInterruptedLanding(project)
-  const branched = await landOnBranch(project, proposal, branch, gates)
-  return { ...branched, proposal, alreadyLanded: branched.branch.commitsAdded === 0 }
+  return withScope({ signal }, () => Promise.allSettled(approved.map(landOne)))
 }
 
 /** Accepts a proposal, and leaves the root alone. */
@@ -69,6 +91,7 @@ export async function accept(
   options: LandOptions = {},
 ): Promise<Landed & Published> {
   const chosen = await choose(project, options)
+  await stopForReview(project, chosen, options)
   return withPublicationStatus(project, await acceptProposal(project, chosen, options, false))
 }
 
@@ -78,19 +101,18 @@ export async function isQuickLanding(host: Host, options: LandOptions): Promise<
   const { repository, config } = project
   const attempt = selectAttempt(project, options.state)
   const { tree, branch, baseId } = project.states.get(attempt.headId)
-  const argv = checkCommand(config, options.command)
+  const check = checkFor(project, null, options.command)
   const needsCheck =
-    argv &&
-    (options.recheck ||
-      project.lineages.get(branch!)?.head.id !== baseId ||
+    check &&
+    (project.lineages.get(branch!)?.head.id !== baseId ||
       (await liveTree(project, attempt)).tree !== tree ||
-      !project.evidence.findPassing(tree, argv))
+      !hasPassedChecks(project, { ...options, check }, tree))
   const isSlow =
     needsCheck ||
     options.onto !== undefined ||
     config.text('hop.land') === 'branch' ||
     config.flag('commit.gpgSign', false) ||
-    isLocked(project, 'landing') ||
+    queueView(project).entries.length > 0 ||
     (await installedHooks(project, tree, tree)).length > 0 ||
     (await upstreamOf(repository, config, branch!))
   return !isSlow
@@ -112,7 +134,43 @@ async function choose(project: Project, { state, summary, onto }: LandOptions): 
     summary === undefined
       ? selectProposal(project, state)
       : (await propose(project, { state, summary })).proposal
+  // Loading nodegit takes a while, so it is done before others have to wait for this landing.
+  await openObjects(project.repository)
   return { proposal, branch: named ?? proposal.branch!, named, capturesEdits }
+}
+
+/** With `hop.review`, checks a proposal that has not landed, and throws to say that it waits. */
+async function stopForReview(
+  project: Project,
+  { proposal, branch, named }: Chosen,
+  options: LandOptions,
+): Promise<void> {
+  if (!needsReview(project) || project.states.landingOf(proposal.id, named)) return
+  const request = await requestFor(project, proposal, branch, options)
+  const { evidence } = await checkInTurn(project, { ...request, intoRoot: false })
+  throw await leaveForReview(project, proposal, { ...options, evidence })
+}
+
+async function landChosen(
+  project: Project,
+  chosen: Chosen,
+  options: LandOptions,
+): Promise<Landed & Published> {
+  const { proposal, branch } = chosen
+  const asBranch = project.config.choice('hop.land', ['root', 'branch']) === 'branch'
+  if (!asBranch || project.reconciliations.settlesAcceptedLine(proposal.attemptId)) {
+    return withAutomaticPush(project, await acceptProposal(project, chosen, options, true))
+  }
+  const gates = await requestFor(project, proposal, branch, options)
+  await finishInterruptedLanding(project)
+  const check = gates.check && { argv: gates.check.commands.at(-1)!, stateId: proposal.id }
+  const branched = await landOnBranch(project, proposal, branch, { ...gates, check })
+  return {
+    ...branched,
+    proposal,
+    name: nameOf(project, proposal),
+    alreadyLanded: branched.branch.commitsAdded === 0,
+  }
 }
 
 async function acceptProposal(
@@ -122,22 +180,28 @@ async function acceptProposal(
   intoRoot: boolean,
 ): Promise<Landed> {
   const { proposal, branch, named, capturesEdits } = chosen
-  const inTurn = async (): Promise<Landed> => {
-    const earlier = project.states.landingOf(proposal.id, named)
-    if (earlier) {
-      const sync = intoRoot ? (await catchUp(project, earlier.branch!)).sync : undefined
-      const notes = await notesOnLanding(project, earlier)
-      return { state: earlier, sync, evidenceReused: false, notes, proposal, alreadyLanded: true }
-    }
-    const request = { ...(await requestFor(project, proposal, branch, options)), intoRoot }
-    const captured =
-      intoRoot && capturesEdits ? await captureImplicitly(project, request) : undefined
-    return { ...(await acceptInput(project, request)), proposal, alreadyLanded: false, captured }
+  const { id, attemptId, summary } = proposal
+  const name = nameOf(project, proposal)
+  const earlierLanding = (): State | undefined => project.states.landingOf(id, named)
+  let captured: Captured | undefined
+  const source = async (hasTurn: boolean): Promise<AcceptRequest | undefined> => {
+    if (earlierLanding()) return undefined
+    const wanted = await requestFor(project, proposal, branch, options)
+    const request = { ...wanted, intoRoot, mayDefer: true }
+    if (hasTurn && intoRoot && capturesEdits) captured ??= await captureImplicitly(project, request)
+    return request
   }
-  // Loading nodegit takes a while, so it is done before others have to wait for this landing.
-  await openObjects(project.repository)
-  // Landings wait their turn, so that none spends a check on a head that is about to move.
-  return withHopLock(project, 'landing', inTurn)
+  const commands = checkCommands(project.config, options.command)
+  const key = batchKey(project, [branch, commands, !!options.recheck, intoRoot, capturesEdits])
+  const title = summary!.split('\n')[0]!
+  const ticket = { kind: 'proposal', attemptId, stateId: id, title, branch, batchKey: key } as const
+  const accepted = !earlierLanding() && (await acceptInTurn(project, ticket, source))
+  if (accepted) return { ...accepted, proposal, name, alreadyLanded: false, captured }
+
+  const state = earlierLanding()!
+  const sync = intoRoot ? (await catchUp(project, state.branch!)).sync : undefined
+  const notes = await notesOnLanding(project, state)
+  return { state, sync, evidenceReused: false, notes, proposal, name, alreadyLanded: true }
 }
 
 async function requestFor(
@@ -147,14 +211,15 @@ async function requestFor(
   { command = [], recheck, noVerify, onOutput }: LandOptions,
 ): Promise<Omit<AcceptRequest, 'intoRoot'>> {
   const { id, tree, taskId, attemptId, agent, summary, baseId } = proposal
+  requireNotCancelled(project, attemptId)
   const base = project.states.get(baseId!)
   const landed = project.states.lastLandedProposal(attemptId, baseId, branch)
   if (landed && landed.createdAt > proposal.createdAt) throw superseded(proposal, landed)
-  const argv = checkCommand(project.config, command)
+  const check = checkFor(project, id, command)
   const conflict = project.reconciliations.conflictOf(attemptId)
   if (conflict) {
     await refuseMarkers(project, base, tree)
-    if (!argv) requirePassedCheck(project, proposal)
+    if (!check) requirePassedCheck(project, proposal)
   }
   const kind = conflict ? 'reconciliation' : 'proposal'
   // If this attempt has landed before, that landing resolved its conflict.
@@ -164,7 +229,7 @@ async function requestFor(
     branch,
     input: { kind, baseTree: (landed ?? base).tree, tree, state: id, commit: unresolved?.commit },
     labels: { taskId, attemptId, agent, summary, edges },
-    check: argv && { argv, stateId: id },
+    check,
     recheck,
     noVerify,
     onOutput,

@@ -5,18 +5,17 @@ import { branchName } from '../../git/refs/branch-name.js'
 import type { Upstream } from '../../git/remotes/upstream.js'
 import { RefusedError } from '../../system/errors.js'
 import { targetBranch } from '../checkout/choose-branch.js'
-import { checkCommand } from '../checks/run-check.js'
-import { type Accepted, acceptInput } from '../landing/accept-input.js'
-import { catchUp } from '../landing/catch-up.js'
-import type { Gates } from '../landing/hooks-and-check.js'
-import { withHopLock } from '../locks.js'
+import { type Accepted, acceptInTurn, type AcceptRequest } from '../landing/accept-input.js'
+import { catchUp, type CaughtUp } from '../landing/catch-up.js'
+import { checkFor, type Gates } from '../landing/pass-checks.js'
 import { type Project, requireWriteAccess } from '../project.js'
 import { type Published, withAutomaticPush } from '../publication/publish.js'
 import { fetchUpstream, requireUpstream } from '../publication/upstream.js'
+import type { State } from '../store/state-format.js'
 import { isUnborn } from '../store/unborn.js'
 
 export interface PullOptions extends Omit<Gates, 'check'> {
-  /** The check. By default, `hop.check` for a merge, and none for a fast-forward. */
+  /** A check to pass as well as `hop.check`. Without it, a fast-forward is not checked. */
   command?: string[]
 }
 
@@ -33,22 +32,36 @@ export async function pull(
   const branch = targetBranch(project)
   const upstream = await requireUpstream(project, branch)
   const commit = await fetchUpstream(project, upstream)
-  const pulled = await withHopLock(project, 'landing', () =>
-    takeCommit(project, { branch, upstream, commit }, options),
-  )
-  return withAutomaticPush(project, pulled)
+  const title = `Pull '${upstream.name}'`
+  const ticket = {
+    kind: 'pull',
+    attemptId: null,
+    stateId: null,
+    title,
+    branch,
+    batchKey: null,
+  } as const
+  let caughtUp!: CaughtUp
+  const accepted = await acceptInTurn(project, ticket, async () => {
+    caughtUp = await catchUp(project, branch)
+    return requestFor(project, caughtUp.head, { upstream, commit }, options)
+  })
+  const { head, sync } = caughtUp
+  const how = !accepted ? 'up_to_date' : accepted.state.commit === commit ? 'fast_forward' : 'merge'
+  const result = accepted ?? { state: head, sync, evidenceReused: false }
+  return withAutomaticPush(project, { ...result, upstream: upstream.name, how } as const)
 }
 
-async function takeCommit(
+/** Undefined if `head` has the upstream's commit already. */
+async function requestFor(
   project: Project,
-  { branch, upstream, commit }: { branch: string; upstream: Upstream; commit: string },
+  head: State,
+  { upstream, commit }: { upstream: Upstream; commit: string },
   { command = [], ...gates }: PullOptions,
-): Promise<Pulled> {
+): Promise<AcceptRequest | undefined> {
   const { repository } = project
-  const { head, sync } = await catchUp(project, branch)
-  if (await isAncestor(repository, commit, head.commit)) {
-    return { state: head, sync, evidenceReused: false, upstream: upstream.name, how: 'up_to_date' }
-  }
+  const branch = head.branch!
+  if (await isAncestor(repository, commit, head.commit)) return undefined
   const base = isUnborn(head.commit)
     ? head.commit
     : await mergeBase(repository, head.commit, commit)
@@ -57,18 +70,15 @@ async function takeCommit(
   const common = await readCommit(repository, base)
   // Commit hooks and `hop.check` apply only to a merge: a fast-forward makes no new commit.
   const isMerge = base !== head.commit
-  const argv = isMerge || command.length > 0 ? checkCommand(project.config, command) : undefined
-  const accepted = await acceptInput(project, {
+  return {
     ...gates,
     branch,
     intoRoot: true,
     input: { kind: 'remote', commit, tree: theirs.tree, baseTree: common.tree },
     labels: { summary: `Merge '${upstream.name}' into ${branchName(branch)}` },
-    check: argv && { argv, stateId: head.id },
+    check: isMerge || command.length > 0 ? checkFor(project, head.id, command) : undefined,
     noVerify: gates.noVerify || !isMerge,
-  })
-  const how = accepted.state.commit === commit ? 'fast_forward' : 'merge'
-  return { ...accepted, upstream: upstream.name, how }
+  }
 }
 
 function unrelated(branch: string, { name }: Upstream): RefusedError {

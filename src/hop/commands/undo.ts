@@ -3,19 +3,20 @@ import { mergeTrees } from '../../git/diff/merge.js'
 import { isAncestor } from '../../git/objects/commits.js'
 import { branchName } from '../../git/refs/branch-name.js'
 import { CommandError, UsageError } from '../../system/errors.js'
+import { landedStateNamed } from '../attempts/select.js'
 import { targetBranch } from '../checkout/choose-branch.js'
 import { type Accepted, acceptInput } from '../landing/accept-input.js'
 import { catchUp, importUserCommits } from '../landing/catch-up.js'
+import { checkFor, type Gates } from '../landing/pass-checks.js'
 import { latestReplay, undoOf } from '../landing/undone-or-replayed.js'
 import { withAcceptanceLock } from '../locks.js'
 import type { Project } from '../project.js'
 import { type Published, withAutomaticPush } from '../publication/publish.js'
 import type { State } from '../store/state-format.js'
 
-export interface UndoOptions {
+export interface UndoOptions extends Pick<Gates, 'noVerify' | 'onOutput'> {
   /** An accepted state, or the proposal that it landed. By default, the last landing. */
   state?: string
-  noVerify?: boolean
 }
 
 export interface Undone extends Accepted {
@@ -54,13 +55,15 @@ async function revert(project: Project, options: UndoOptions): Promise<Undone> {
       edges: [{ type: 'undoes', target: id }],
     },
     intoRoot: true,
+    check: checkFor(project, null),
     noVerify: options.noVerify,
+    onOutput: options.onOutput,
   })
   return { ...accepted, undone, reverted: true }
 }
 
 function landingNamed(project: Project, given: string): State {
-  const named = project.states.resolve(given)
+  const named = landedStateNamed(project, given)
   const state = project.states.landingOf(named.id) ?? named
   if (isLanding(state)) return state
   throw new UsageError('not_a_landing', `'${state.id}' is not something that Hop landed`, {

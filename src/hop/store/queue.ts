@@ -1,6 +1,7 @@
 // The landing queue. It describes running commands, and none of them outlives a power cut, so
 // nothing here is synced.
 import type { Database } from '../../system/sqlite.js'
+import type { Parameters } from '../../system/sqlite-statement.js'
 import type { State, UnsavedState } from './state-format.js'
 
 /** What a command joins the queue with. */
@@ -143,7 +144,7 @@ export class Queue {
     return json ? (JSON.parse(json) as T) : undefined
   }
 
-  private write(...statement: Parameters<Database['run']>): void {
-    this.database.unsyncedTransaction(() => this.database.run(...statement))
+  private write(sql: string, ...parameters: Parameters): void {
+    this.database.unsyncedTransaction(() => this.database.run(sql, ...parameters))
   }
 }

@@ -7,9 +7,9 @@ export const acceptCommand = defineCommand({
   name: 'accept',
   summary: 'Accept a proposal, leaving your checkout alone',
   description:
-    "As 'land', but no file, branch or index is touched, so it works while you have staged " +
-    "changes or are on another branch. The root catches up at the next 'sync', 'begin' or " +
-    'checkout that finds it free.',
+    "As 'land', but no file, branch or index is touched, even if you have edited the same " +
+    "files. Your checkout catches up at the next 'sync', 'begin', 'land' or 'git switch' that " +
+    'finds it free.',
   ...landingArguments,
   examples: [['git hop accept -- npm test', 'Accept the proposal if the merged tree passes']],
   async run(args, context) {

@@ -2,6 +2,7 @@ import { undo } from '../../../hop/commands/undo.js'
 import { openProject } from '../../../hop/open-project.js'
 import { firstLine } from '../../../hop/views/prompts.js'
 import { defineCommand } from '../../command.js'
+import { liveOutput } from '../attempt-arguments.js'
 import { verifyOption } from '../landing-arguments.js'
 import { syncAndPushNotes } from '../notes.js'
 
@@ -9,7 +10,7 @@ export const undoCommand = defineCommand({
   name: 'undo',
   summary: 'Revert a landing as a new accepted state',
   description:
-    'Later work stays, and the revert is pushed as a landing is. Run again, it reverts the ' +
+    'Later work stays, and the revert is checked and pushed as a landing is. Run again, it reverts the ' +
     'landing before that one.',
   positionals: { accepted: { describe: 'The landing; by default, the last' } },
   options: verifyOption,
@@ -17,11 +18,16 @@ export const undoCommand = defineCommand({
     ['git hop undo', 'Revert the last landing'],
     ['git hop undo A_3f9c', 'Revert an earlier one'],
   ],
-  async run({ accepted, verify }, context) {
-    const data = await undo(await openProject(context), { state: accepted, noVerify: !verify })
+  async run({ accepted, verify, json }, context) {
+    const options = { state: accepted, noVerify: !verify, onOutput: liveOutput(context, json) }
+    const data = await undo(await openProject(context), options)
     const { id, summary } = data.undone
     const named = summary ? `${id} ('${firstLine(summary)}')` : id
     const note = `${named} ${data.reverted ? 'is reverted' : 'is not on the branch'}`
-    return { data, lines: [data.state.id], notes: [note, ...syncAndPushNotes(data)] }
+    return {
+      data,
+      lines: [data.state.id],
+      notes: [...(data.notes ?? []), note, ...syncAndPushNotes(data)],
+    }
   },
 })

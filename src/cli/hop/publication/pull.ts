@@ -15,7 +15,7 @@ export const pullCommand = defineCommand({
   name: 'pull',
   summary: "Merge the upstream's new commits into the accepted line and your checkout",
   description:
-    'It fetches, then fast-forwards or merges. A merge is checked with COMMAND (or hop.check), ' +
+    'It fetches, then fast-forwards or merges. A merge is checked with hop.check and COMMAND, ' +
     'proven, written and published as a landing is. A conflict is exit 20, with a workspace to ' +
     'resolve it in.',
   options: verifyOption,

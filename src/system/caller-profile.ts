@@ -1,11 +1,11 @@
-// A caller's profile is what a server must share with it, so that a command does in the server just
-// what it would do in the caller's process: the installation, Node, the mounts and the rights.
-import { readlinkSync, statSync } from 'node:fs'
-import { packageFile } from '../system/package.js'
-import { ifVisible, procFile } from '../system/process-state.js'
+// A caller's profile is what another process must share with it to work on its behalf, as a server
+// does, or a landing that checks a batch: the installation, Node, the mounts and the rights.
+import { statSync } from 'node:fs'
+import { packageFile } from './package.js'
+import { namespaceOf, procFile } from './process-state.js'
 
 interface CallerProfile {
-  /** The same for all callers that may share a server. */
+  /** The same for all callers that may work for each other. */
   description: string
   /** In a sandbox, the id of its first process. Otherwise 0. */
   sandbox: number
@@ -42,8 +42,4 @@ function findSandbox(ownStatus: string): number {
     if ((namespaceOf(parent, 'mnt') ?? mounts) !== mounts) return pid
     pid = parent
   }
-}
-
-function namespaceOf(pid: number | 'self', kind: string): string | undefined {
-  return ifVisible(() => readlinkSync(`/proc/${pid}/ns/${kind}`))
 }
