@@ -16,6 +16,12 @@ export interface Remark {
   text: string
 }
 
+export interface Step {
+  text: string
+  command: string
+}
+
+type Row = Omit<BoardRow, 'evidence'>
 type MergeOutlook = Pick<AttemptSummary, 'stage' | 'conflicts' | 'branch'>
 
 /** The label of each type of edge, as read from the state that it points to. */
@@ -67,7 +73,12 @@ export function kindOf({ kind, origin }: Pick<Entry, 'kind' | 'origin'>): string
   return origin && origin !== 'proposal' ? origin : kind
 }
 
-export function stageOf({ attempt, stage }: Pick<AttemptSummary, 'attempt' | 'stage'>): string {
+export function stageOf({
+  attempt,
+  stage,
+  review,
+}: Pick<Row, 'attempt' | 'stage'> & Partial<Row>): string {
+  if (review) return 'waits for review'
   const word = stage === 'empty' ? 'no changes' : stage
   if (attempt.status === 'open') return word
   return stage === 'working' ? attempt.status : `${attempt.status}, ${word}`
@@ -96,23 +107,55 @@ export function mergeRemark({ stage, conflicts, branch }: MergeOutlook): Remark 
 }
 
 /** All that the board says of an attempt, apart from its checks. */
-export function boardRemarks(row: Omit<BoardRow, 'evidence'>): Remark[] {
+export function boardRemarks(row: Row): Remark[] {
   const remarks: (Remark | false | undefined)[] = [
     row.problem !== null && { tone: 'warn', text: `shown as last saved: ${row.problem}` },
+    row.review?.isCurrent === false && {
+      tone: 'warn',
+      text: 'the workspace has later edits, which an approval leaves out',
+    },
     mergeRemark(row),
     ...overlapRemarks(row.overlaps),
   ]
   return remarks.filter((remark) => !!remark)
 }
 
-export function boardSummary(rows: readonly Omit<BoardRow, 'evidence'>[]): string {
+/** What a person can do next about an attempt. */
+export function nextStep(row: Row): Step | undefined {
+  const { attempt, review, group, stage, conflicts, verdict, problem } = row
+  const step = (text: string, words: string): Step => ({ text, command: `git hop ${words}` })
+  const { name } = attempt
+  if (group === 'landing' || row.reconciledIn) return undefined
+  if (review) return step('approve it', `approve ${shortId(review.proposalId)}`)
+  if (group === 'landed') return step('clear it off the board', `complete ${name}`)
+  if (problem !== null) return step('find out what is wrong', 'doctor')
+  if (conflicts.some(({ kind }) => kind === 'markers')) {
+    return step('resolve the conflict in its workspace', `path ${name}`)
+  }
+  if (verdict === 'failed') return step("read the check's output", `state ${name}`)
+  if (stage === 'empty') return step('work in its workspace', `path ${name}`)
+  if (conflicts.length > 0) return step('bring the conflict into its workspace', `refresh ${name}`)
+  return step('land it', stage === 'proposed' ? `land ${name}` : `land ${name} --summary TEXT`)
+}
+
+/** An attempt and the reconciliation that stands for it count as one. */
+export function boardSummary(rows: readonly Row[]): string {
+  const shown = rows.filter(({ reconciledIn }) => !reconciledIn)
+  const unlanded = shown.filter(({ group }) => group !== 'landed')
+  const count = (test: (row: Row) => unknown): number => unlanded.filter(test).length
   const counts: [number, string][] = [
-    [rows.filter(({ stage }) => stage === 'proposed').length, 'proposed'],
-    [rows.filter(({ verdict }) => verdict === 'failed').length, 'failing'],
-    [rows.filter(({ conflicts }) => conflicts.length > 0).length, 'in conflict'],
+    [count(({ review }) => review), 'to review'],
+    [count(({ stage, review }) => stage === 'proposed' && !review), 'proposed'],
+    [count(({ verdict }) => verdict === 'failed'), 'failing'],
+    [count(({ conflicts }) => conflicts.length), 'in conflict'],
+    [
+      count(({ overlaps }) => overlaps.some(({ conflicts }) => conflicts?.length)),
+      'would conflict with each other',
+    ],
+    [shown.length - unlanded.length, 'landed'],
   ]
   const parts = counts.filter(([count]) => count > 0).map((pair) => pair.join(' '))
-  return [plural(rows.length, 'attempt'), ...parts].join(', ')
+  return [plural(shown.length, 'attempt'), ...parts].join(', ')
 }
 
 /** Attempts that overlap in the same way share one remark. Warnings come first. */
@@ -129,7 +172,7 @@ function overlapRemarks(overlaps: readonly Overlap[]): Remark[] {
   }
   const remarks = [...groups.values()].map((group): Remark => ({
     tone: group[0]!.conflicts?.length ? 'warn' : 'plain',
-    text: sentence(group[0]!, listed(group.map(({ attemptId }) => shortId(attemptId)))),
+    text: sentence(group[0]!, listed(group.map(({ name }) => name))),
   }))
   return remarks.sort((a, b) => Number(b.tone === 'warn') - Number(a.tone === 'warn'))
 }

@@ -3,6 +3,7 @@ import { treeChanges } from '../../git/objects/trees.js'
 import { pathText } from '../../system/tree-path.js'
 import { markedPaths, type NamedConflict, namedConflicts } from '../attempts/conflicts.js'
 import { landedProposal, landedTree } from '../attempts/landed.js'
+import { withSources } from '../attempts/sources.js'
 import type { Project } from '../project.js'
 import type { Attempt } from '../store/attempts.js'
 import { workspacePath } from '../workspaces/pool/pooled-worktree.js'
@@ -13,8 +14,10 @@ import { promptLine } from './prompts.js'
 
 export interface AttemptSummary {
   attempt: Attempt
-  /** The first line of its first prompt. */
+  /** The first line of its first prompt. A reconciliation has the title of the work in it. */
   title: string
+  /** For a reconciliation, the attempt whose conflict it resolves. */
+  reconciles: string | null
   branch: string
   workspace: string | null
   /** `proposed` and `landed` are true of all that the attempt holds now, unsaved edits included. */
@@ -41,13 +44,14 @@ export interface AttemptSummary {
 export async function summarizeAttempt(
   project: Project,
   attempt: Attempt,
+  treeToLandOnBranch = (branch: string): Promise<string> => treeToLandOn(project, branch),
 ): Promise<AttemptSummary> {
   const { id } = attempt
   const head = project.states.get(attempt.headId)
   const branch = head.branch!
   const [{ tree, problem }, ontoTree] = await Promise.all([
     liveTree(project, attempt),
-    treeToLandOn(project, branch),
+    treeToLandOnBranch(branch),
   ])
   const hasLanded = landedProposal(project, id)?.tree === tree
   const base = project.states.get(attempt.baseId)
@@ -61,6 +65,7 @@ export async function summarizeAttempt(
     ...marked.map((path) => ({ path, kind: 'markers' })),
   ]
 
+  const chain = withSources(project, attempt)
   const [proposal] = project.states.proposalsOf(id)
   const proposalId = proposal?.tree === tree ? proposal.id : null
   const evidence = evidenceOfAttempt(project, id, tree)
@@ -68,7 +73,8 @@ export async function summarizeAttempt(
     (await treeChanges(project.repository, from, tree)).map(({ path }) => pathText(path))
   return {
     attempt,
-    title: promptLine(project, project.prompts.firstOf(id).id),
+    title: promptLine(project, project.prompts.firstOf(chain.at(-1)!.id).id),
+    reconciles: chain[1]?.id ?? null,
     branch,
     workspace: workspacePath(project, id),
     stage: hasLanded ? 'landed' : proposalId ? 'proposed' : tree === baseTree ? 'empty' : 'working',

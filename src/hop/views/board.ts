@@ -1,94 +1,102 @@
-import { pathText } from '../../system/tree-path.js'
+import { branchName } from '../../git/refs/branch-name.js'
+import { type Review, waitingReviews } from '../landing/review.js'
 import type { Project } from '../project.js'
 import { isUnfinished } from '../store/attempts.js'
 import { type AttemptSummary, summarizeAttempt } from './attempt-summary.js'
-import { type Footprint, footprintOf, forecastMerge, mayConflict } from './forecast.js'
+import { treeToLandOn } from './forecast.js'
+import { type Overlap, overlapsAmong } from './overlaps.js'
 
-export interface Overlap {
-  attemptId: string
-  /** The paths that both change. */
-  paths: string[]
-  /** Both attempts are at the same task, so only one of the two is meant to land. */
-  rival: boolean
-  /**
-   * Where the second to land would conflict. Null for a rival, and while either conflicts with what
-   * is accepted already.
-   */
-  conflicts: string[] | null
-}
+export type { Overlap }
 
 export interface BoardRow extends AttemptSummary {
+  group: 'needs_you' | 'landing' | 'working' | 'landed'
   overlaps: Overlap[]
+  review: WaitingProposal | null
+  /** The reconciliation that has taken this attempt's work over, and stands for it. */
+  reconciledIn: string | null
+}
+
+export interface WaitingProposal {
+  proposalId: string
+  since: number
+  /** The command that an approval runs, besides `hop.check`. */
+  command: readonly string[]
+  /** False if the workspace has later edits, which an approval leaves out. */
+  isCurrent: boolean
 }
 
 export interface Board {
   /** The attempts, oldest first. */
   attempts: BoardRow[]
+  /** The branches that have yet to receive landings, as when the checkout was busy. */
+  branchesBehind: string[]
 }
 
-/** An attempt, and what landing it now would change. The footprint is null if it would conflict. */
-interface Landing {
-  row: BoardRow
-  footprint: Footprint | null
-}
-
-/** The open and parked attempts, and those that ended with work in their workspace. */
+/** The unfinished attempts, and those that have ended with work that may yet land. */
 export async function board(project: Project): Promise<Board> {
-  const attempts = [
-    ...project.attempts.unfinished(),
-    ...project.attempts
-      .withWorkspace()
-      .filter(({ status }) => status === 'completed' || status === 'failed'),
-  ].sort((a, b) => a.createdAt - b.createdAt)
-  const summaries = await Promise.all(attempts.map((attempt) => summarizeAttempt(project, attempt)))
-  const rows = summaries
-    .filter((summary) => isUnfinished(summary.attempt) || hasWorkToLand(summary))
-    .map((summary): BoardRow => ({ ...summary, overlaps: [] }))
-
-  const landings = await Promise.all(
-    rows.filter(hasWorkToLand).map(async (row) => ({
-      row,
-      footprint: row.mergedTree
-        ? await footprintOf(project.repository, row.ontoTree, row.mergedTree)
-        : null,
-    })),
+  const reviews = new Map(waitingReviews(project).map((review) => [review.attemptId, review]))
+  const summaries = (await summarizeAll(project, [...reviews.keys()])).filter(
+    (each) => isUnfinished(each.attempt) || hasWorkToLand(each) || reviews.has(each.attempt.id),
   )
-  for (const [index, one] of landings.entries()) {
-    const later = landings.slice(index + 1).filter(({ row }) => row.branch === one.row.branch)
-    const overlaps = await Promise.all(later.map((other) => overlapOf(project, one, other)))
-    for (const [position, overlap] of overlaps.entries()) {
-      if (!overlap) continue
-      one.row.overlaps.push(overlap)
-      later[position]!.row.overlaps.push({ ...overlap, attemptId: one.row.attempt.id })
+  const takenOver = takeovers(project, summaries)
+  const overlaps = await overlapsAmong(
+    project,
+    summaries.filter((each) => hasWorkToLand(each) && !takenOver.has(each.attempt.id)),
+  )
+  const attempts = summaries.map((summary): BoardRow => {
+    const { id } = summary.attempt
+    const row = {
+      ...summary,
+      overlaps: overlaps.get(id) ?? [],
+      review: waitingProposal(reviews.get(id), summary),
+      reconciledIn: takenOver.get(id) ?? null,
     }
-  }
-  return { attempts: rows }
+    return { ...row, group: groupOf(project, row) }
+  })
+  return { attempts, branchesBehind: project.lineages.branchesBehind().map(branchName) }
+}
+
+function summarizeAll(project: Project, inReview: string[]): Promise<AttemptSummary[]> {
+  const candidates = [
+    ...project.attempts.unfinished(),
+    ...project.attempts.withWorkspace().filter(({ status }) => status !== 'cancelled'),
+    ...inReview.map((id) => project.attempts.get(id)),
+  ]
+  const attempts = [...new Map(candidates.map((attempt) => [attempt.id, attempt])).values()]
+  attempts.sort((a, b) => a.createdAt - b.createdAt)
+  const trees = new Map<string, Promise<string>>()
+  const onceForEach = (branch: string): Promise<string> =>
+    trees.get(branch) ?? trees.set(branch, treeToLandOn(project, branch)).get(branch)!
+  return Promise.all(attempts.map((attempt) => summarizeAttempt(project, attempt, onceForEach)))
+}
+
+/** For each attempt that still holds just the proposal that conflicted, its reconciliation's id. */
+function takeovers(project: Project, summaries: AttemptSummary[]): Map<string, string> {
+  return new Map(
+    summaries.flatMap(({ attempt, proposalId }) => {
+      const openings = proposalId ? project.states.withEdgeTo('reconciles', proposalId) : []
+      const newest = openings.findLast(({ attemptId }) =>
+        summaries.some((each) => each.attempt.id === attemptId),
+      )
+      return newest ? [[attempt.id, newest.attemptId!]] : []
+    }),
+  )
+}
+
+function waitingProposal(review: Review | undefined, { tree }: AttemptSummary): BoardRow['review'] {
+  if (!review) return null
+  const { proposal, createdAt, command = [] } = review
+  return { proposalId: proposal.id, since: createdAt, command, isCurrent: proposal.tree === tree }
+}
+
+function groupOf(project: Project, row: Omit<BoardRow, 'group'>): BoardRow['group'] {
+  const { attempt, stage, tree, review, verdict, conflicts, problem } = row
+  if (review) return 'needs_you'
+  if (stage === 'landed' || project.taskBranches.hasTree(attempt.id, tree)) return 'landed'
+  const isStuck = verdict === 'failed' || conflicts.length > 0 || problem !== null
+  return isStuck || !isUnfinished(attempt) ? 'needs_you' : 'working'
 }
 
 function hasWorkToLand({ stage }: AttemptSummary): boolean {
   return stage === 'working' || stage === 'proposed'
-}
-
-async function overlapOf(
-  project: Project,
-  one: Landing,
-  other: Landing,
-): Promise<Overlap | undefined> {
-  const own = new Set(one.row.paths)
-  const paths = other.row.paths.filter((path) => own.has(path))
-  const rival = one.row.attempt.taskId === other.row.attempt.taskId
-  const conflicts = rival ? null : await conflictsBetween(project, one, other)
-  if (paths.length === 0 && !conflicts?.length) return undefined
-  return { attemptId: other.row.attempt.id, paths, rival, conflicts }
-}
-
-async function conflictsBetween(
-  project: Project,
-  one: Landing,
-  other: Landing,
-): Promise<string[] | null> {
-  if (!one.footprint || !other.footprint) return null
-  if (!mayConflict(one.footprint, other.footprint)) return []
-  const sides = { base: one.row.ontoTree, ours: one.row.mergedTree!, theirs: other.row.mergedTree! }
-  return (await forecastMerge(project, sides)).conflicts.map(({ path }) => pathText(path))
 }

@@ -6,7 +6,7 @@ import { Sandbox } from '../../support/sandbox.js'
 function working(repo, script: string, ...begin: string[]) {
   const { attempt, workspace } = repo.hop('begin', ...begin, 'a prompt')
   repo.cd(workspace).sh(script)
-  return { id: attempt.id, workspace: repo.cd(workspace) }
+  return { id: attempt.id, name: attempt.name, workspace: repo.cd(workspace) }
 }
 
 const rowOf = (repo, { id }) => repo.hop('board').attempts.find(({ attempt }) => attempt.id === id)
@@ -19,11 +19,11 @@ t.test('overlaps and conflicts count edits that are in no checkpoint', async (t)
   const apart = working(repo, 'echo more >>b')
   t.match(rowOf(repo, bottom), { stage: 'working', paths: ['a', 'd'], unsaved: ['a', 'd'] })
   t.same(rowOf(repo, top).overlaps, [
-    { attemptId: bottom.id, paths: ['a'], rival: false, conflicts: [] },
-    { attemptId: clash.id, paths: ['a'], rival: false, conflicts: ['a'] },
+    { attemptId: bottom.id, name: bottom.name, paths: ['a'], rival: false, conflicts: [] },
+    { attemptId: clash.id, name: clash.name, paths: ['a'], rival: false, conflicts: ['a'] },
   ])
   t.same(rowOf(repo, apart).overlaps, [])
-  t.match(repo.git('hop', 'board'), `! would conflict with ${clash.id.slice(0, 11)} in a`)
+  t.match(repo.git('hop', 'board'), `! would conflict with ${clash.name} in a`)
 
   top.workspace.hop('land', '--summary', 'Top')
   t.match(rowOf(repo, top), { stage: 'landed' })
@@ -45,7 +45,7 @@ t.test('attempts can conflict without sharing a path', async (t) => {
   landed(repo, 'mv a z')
   const after = working(repo, 'sed -i 1s/.*/other/ z')
   t.same(rowOf(repo, before).overlaps, [
-    { attemptId: after.id, paths: [], rival: false, conflicts: ['z'] },
+    { attemptId: after.id, name: after.name, paths: [], rival: false, conflicts: ['z'] },
   ])
 })
 
