@@ -14,6 +14,7 @@ import { hasSubmoduleCheckout, unsharedSubmodule } from './submodule-work.js'
 import {
   finishedError,
   finishMove,
+  tearDown,
   withAttemptLock,
   type Workspace,
   worktreeOf,
@@ -56,7 +57,8 @@ export async function closeAttempt(
     ? await saveBeforeClosing(project, workspace)
     : { content: undefined, kept: workspacePath(project, attempt.id) && 'it is missing or broken' }
   // An agent is told the reason by its workspace, so that must not pass to another attempt yet.
-  const kept = mustStay ?? (workspace && cancelReason ? 'its agent is told the reason there' : null)
+  const isWanted = workspace && cancelReason ? 'its agent is told the reason there' : null
+  const kept = mustStay ?? isWanted ?? (workspace && (await tearDown(project, workspace))) ?? null
   const frees = workspace && content && !kept
   if (frees) await clearOut(project, open.row, content.status)
 

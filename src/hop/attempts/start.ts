@@ -14,7 +14,7 @@ import type { RootStatus } from '../workspaces/provision/root-status.js'
 import { looksLikeId, nameFrom, nameOf, requireFreeName, unusedName } from './names.js'
 import { appendState, saveWork } from './save-work.js'
 import { cleanText, storableText } from './user-text.js'
-import { setUp, type Workspace } from './workspace.js'
+import { announceCheckout, setUp, tearDown, type Workspace } from './workspace.js'
 
 export interface CheckedPrompt {
   /** The prompt, with its credentials redacted. */
@@ -68,6 +68,7 @@ export async function openAttempt(project: Project, opening: NewAttempt): Promis
       opening.inTransaction?.(state)
     })
     const workspace = { attempt: project.attempts.get(id), open }
+    notes.push(...(await announceCheckout(project, workspace)))
     await setUp(project, workspace, opening.onOutput).catch(async (error: unknown) => {
       if (opening.setupMayFail) return void notes.push(toCommandError(error).message)
       await fail(project, workspace, prompt)
@@ -116,6 +117,8 @@ export async function followUp(
 async function fail(project: Project, workspace: Workspace, { tree }: State): Promise<void> {
   const { attempt, open } = workspace
   const summary = "'hop.setup' failed"
+  // The setup may have got half way. It is its failure that is reported, not the teardown's.
+  await tearDown(project, workspace)
   const last = { kind: 'failed' as const, tree, commit: attempt.commit, summary }
   await appendState(project, workspace, last, () => {
     project.attempts.update(attempt, { status: 'failed', summary })
