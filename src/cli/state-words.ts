@@ -77,7 +77,9 @@ export function stageOf({
   attempt,
   stage,
   review,
+  queued,
 }: Pick<Row, 'attempt' | 'stage'> & Partial<Row>): string {
+  if (queued) return `in the queue, ${queued.status}`
   if (review) return 'waits for review'
   const word = stage === 'empty' ? 'no changes' : stage
   if (attempt.status === 'open') return word
@@ -144,8 +146,9 @@ export function boardSummary(rows: readonly Row[]): string {
   const unlanded = shown.filter(({ group }) => group !== 'landed')
   const count = (test: (row: Row) => unknown): number => unlanded.filter(test).length
   const counts: [number, string][] = [
-    [count(({ review }) => review), 'to review'],
-    [count(({ stage, review }) => stage === 'proposed' && !review), 'proposed'],
+    [count(({ review, queued }) => review && !queued), 'to review'],
+    [count(({ queued }) => queued), 'in the queue'],
+    [count(({ stage, review, queued }) => stage === 'proposed' && !review && !queued), 'proposed'],
     [count(({ verdict }) => verdict === 'failed'), 'failing'],
     [count(({ conflicts }) => conflicts.length), 'in conflict'],
     [

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
 import type { Environment } from '../git/repository/discovery.js'
 import { LocalStatusReader } from '../worktree/status/local-status.js'
+import { approve } from './commands/approve.js'
 import { begin, type BeginOptions, type Begun } from './commands/begin.js'
 import { branch } from './commands/branch.js'
 import { cancel } from './commands/cancel.js'
@@ -66,6 +67,7 @@ export class HopProject {
 
   readonly land = this.onProject(land)
   readonly accept = this.onProject(accept)
+  readonly approve = this.onProject(approve)
   readonly undo = this.onProject(undo)
   readonly capture = this.onProject(capture)
   readonly sync = this.onProject(sync)

@@ -11,6 +11,7 @@ import { proposeCommand } from './attempts/propose.js'
 import { refreshCommand } from './attempts/refresh.js'
 import { restoreCommand } from './attempts/restore.js'
 import { acceptCommand } from './landing/accept.js'
+import { approveCommand } from './landing/approve.js'
 import { captureCommand } from './landing/capture.js'
 import { landCommand } from './landing/land.js'
 import { postCheckoutCommand } from './landing/post-checkout.js'
@@ -41,27 +42,32 @@ import { whyCommand } from './views/why.js'
 
 export const summary = 'Give each agent a workspace, then check, merge, prove and land its work'
 
-// One group for each folder here, the everyday ones first.
 export const groups = {
-  'Work on an attempt': [
+  Everyday: [
+    initCommand,
     beginCommand,
+    landCommand,
+    completeCommand,
+    cancelCommand,
+    boardCommand,
+    diffCommand,
+    approveCommand,
+    undoCommand,
+    statusCommand,
+  ],
+  'Work on an attempt': [
     promptCommand,
     checkpointCommand,
     restoreCommand,
     refreshCommand,
     checkCommand,
     proposeCommand,
-    completeCommand,
-    cancelCommand,
     pathCommand,
     envCommand,
   ],
-  'Land work, and keep your checkout in step': [
-    landCommand,
-    statusCommand,
+  'Keep your checkout in step': [
     syncCommand,
     captureCommand,
-    undoCommand,
     acceptCommand,
     syncGitCommand,
     postCheckoutCommand,
@@ -69,16 +75,14 @@ export const groups = {
   'Compare and inspect': [
     runRivalsCommand,
     compareCommand,
-    boardCommand,
     historyCommand,
     graphCommand,
     stateCommand,
-    diffCommand,
     whyCommand,
     reportCommand,
     exportCommand,
   ],
   Publish: [pushCommand, pullCommand, branchCommand],
   Maintain: [gcCommand, doctorCommand, upkeepCommand, serverCommand('hop')],
-  'Set up': [initCommand, hooksCommand, hookCommand, skillCommand],
+  'Set up': [hooksCommand, hookCommand, skillCommand],
 }

@@ -5,6 +5,7 @@ import { storableText } from '../attempts/user-text.js'
 import { withAttemptLock } from '../attempts/workspace.js'
 import { finishInterruptedLanding } from '../landing/interrupted.js'
 import type { Project } from '../project.js'
+import { endProgramOfSuspended } from '../queue/place.js'
 import type { Attempt } from '../store/attempts.js'
 
 export interface CancelOptions extends AttemptOptions {
@@ -23,6 +24,10 @@ export async function cancel(project: Project, options: CancelOptions = {}): Pro
     const close = (attempt: Attempt): Promise<Finished> =>
       closeAttempt(project, attempt, { status: 'cancelled', reason })
     results.push(await withAttemptLock(project, selected, close))
+  }
+  // A landing that is running ends its own check when it sees the cancellation.
+  for (const entry of project.queue.all()) {
+    if (attempts.some(({ id }) => id === entry.attemptId)) endProgramOfSuspended(project, entry)
   }
   return results[0]!
 }

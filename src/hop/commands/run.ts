@@ -3,7 +3,7 @@
 import { CheckFailedError, CommandError, toCommandError, UsageError } from '../../system/errors.js'
 import { closeIfUnfinished } from '../attempts/close.js'
 import type { Started } from '../attempts/start.js'
-import { checkCommand } from '../checks/run-check.js'
+import { checkCommands } from '../checks/run-check.js'
 import { openProject } from '../open-project.js'
 import type { Host, Project } from '../project.js'
 import { isUnfinished } from '../store/attempts.js'
@@ -24,7 +24,7 @@ export interface RunOptions {
   command: readonly string[]
   /** How many attempts. Default: 1. */
   count?: number
-  /** A shell command. By default, `hop.check`. */
+  /** A shell command, which runs as well as `hop.check`. */
   check?: string
   /** The agent's name, for the record. By default, that of its program. */
   agent?: string
@@ -117,8 +117,10 @@ async function saveAndCheck(
   const state = isUnfinished(attempt)
     ? (await checkpoint(project, { state: id })).state.id
     : attempt.headId
-  const command = checkCommand(project.config, options.check ? ['sh', '-c', options.check] : [])
-  if (command) await check(project, { state, command, onOutput })
+  const given = options.check ? ['sh', '-c', options.check] : []
+  for (const command of checkCommands(project.config, given)) {
+    await check(project, { state, command, onOutput })
+  }
 }
 
 function refuseBadOptions(count: number, { command, check }: RunOptions): void {

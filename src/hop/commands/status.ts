@@ -6,12 +6,14 @@ import { type Operation, operationUnderWay } from '../../git/repository/operatio
 import { rootEdits } from '../checkout/edits.js'
 import { obstacleTo, requireNoLock, type Sync } from '../checkout/obstacles.js'
 import { requireFreeRoot, requireNoPendingReplay } from '../landing/catch-up.js'
+import { waitingReviews } from '../landing/review.js'
 import type { Project } from '../project.js'
 import { publicationOf } from '../publication/status.js'
 import { isBehind, type Lineage } from '../store/lineage.js'
 import type { Publication } from '../store/publications.js'
 import type { State } from '../store/state-format.js'
 import { branchTip } from '../store/unborn.js'
+import { type NamedQueue, namedQueue } from '../views/named-queue.js'
 
 export interface Status {
   root: string
@@ -35,6 +37,9 @@ export interface Status {
   upstream: Standing | null
   /** How far the accepted head is published; null if there is no branch. */
   publication: Publication | null
+  queue: NamedQueue
+  /** The names of the attempts whose proposals wait for review. */
+  awaitingReview: string[]
 }
 
 export async function status(project: Project): Promise<Status> {
@@ -69,6 +74,8 @@ export async function status(project: Project): Promise<Status> {
     edits,
     upstream: upstream ?? null,
     publication: branch ? await publicationOf(project, branch) : null,
+    queue: namedQueue(project),
+    awaitingReview: waitingReviews(project).map(({ name }) => name),
   }
 }
 

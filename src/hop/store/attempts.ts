@@ -104,7 +104,8 @@ export class Attempts {
   /** Whether an attempt of this name is unfinished, or has ended with work that may yet land. */
   isNameInUse(name: string): boolean {
     const clauses = `WHERE name = ? AND status != 'cancelled' AND (${UNFINISHED}
-    OR id IN (SELECT attempt_id FROM trees) OR id IN (SELECT attempt_id FROM reviews))`
+    OR id IN (SELECT attempt_id FROM trees) OR id IN (SELECT attempt_id FROM reviews
+      WHERE NOT EXISTS (SELECT 1 FROM edges WHERE target_id = proposal_id AND type = 'lands')))`
     return this.select(clauses, name).length > 0
   }
 

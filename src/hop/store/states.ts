@@ -67,16 +67,19 @@ export class States {
   }
 
   /** The newest states that pass the filter, newest first. A negative `limit` means all. */
-  newest(limit: number, { taskId, acceptedOn, since = 0 }: StateFilter): State[] {
-    const newest = 'created_at >= ? ORDER BY seq DESC LIMIT ?'
-    if (taskId) return this.select(`WHERE task_id = ? AND ${newest}`, taskId, since, limit)
-    if (!acceptedOn) return this.select(`WHERE ${newest}`, since, limit)
-    return this.select(
-      `WHERE kind = 'accepted' AND branch = ? AND ${newest}`,
-      acceptedOn,
-      since,
-      limit,
-    )
+  newest(limit: number, { taskId, acceptedOn, since }: StateFilter): State[] {
+    const first = since === undefined ? 0 : this.lastSeqBefore(since)
+    const newest = 'seq > ? ORDER BY seq DESC LIMIT ?'
+    if (taskId) return this.select(`WHERE task_id = ? AND ${newest}`, taskId, first, limit)
+    if (!acceptedOn) return this.select(`WHERE ${newest}`, first, limit)
+    const clauses = `WHERE kind = 'accepted' AND branch = ? AND ${newest}`
+    return this.select(clauses, acceptedOn, first, limit)
+  }
+
+  /** It reads backwards, so its cost follows the number of states made since `time`. */
+  private lastSeqBefore(time: number): number {
+    const sql = 'SELECT seq FROM states WHERE created_at < ? ORDER BY seq DESC LIMIT 1'
+    return this.database.get<{ seq: number }>(sql, time)?.seq ?? 0
   }
 
   hasAccepted(): boolean {

@@ -4,6 +4,7 @@ import type { Project } from '../project.js'
 import { isUnfinished } from '../store/attempts.js'
 import { type AttemptSummary, summarizeAttempt } from './attempt-summary.js'
 import { treeToLandOn } from './forecast.js'
+import { type NamedEntry, type NamedQueue, namedQueue } from './named-queue.js'
 import { type Overlap, overlapsAmong } from './overlaps.js'
 
 export type { Overlap }
@@ -12,6 +13,8 @@ export interface BoardRow extends AttemptSummary {
   group: 'needs_you' | 'landing' | 'working' | 'landed'
   overlaps: Overlap[]
   review: WaitingProposal | null
+  /** Its place in the landing queue. */
+  queued: NamedEntry | null
   /** The reconciliation that has taken this attempt's work over, and stands for it. */
   reconciledIn: string | null
 }
@@ -28,6 +31,7 @@ export interface WaitingProposal {
 export interface Board {
   /** The attempts, oldest first. */
   attempts: BoardRow[]
+  queue: NamedQueue
   /** The branches that have yet to receive landings, as when the checkout was busy. */
   branchesBehind: string[]
 }
@@ -43,17 +47,21 @@ export async function board(project: Project): Promise<Board> {
     project,
     summaries.filter((each) => hasWorkToLand(each) && !takenOver.has(each.attempt.id)),
   )
+  const queue = namedQueue(project)
   const attempts = summaries.map((summary): BoardRow => {
     const { id } = summary.attempt
     const row = {
       ...summary,
       overlaps: overlaps.get(id) ?? [],
       review: waitingProposal(reviews.get(id), summary),
+      queued: queue.entries.find(({ attemptId }) => attemptId === id) ?? null,
       reconciledIn: takenOver.get(id) ?? null,
     }
     return { ...row, group: groupOf(project, row) }
   })
-  return { attempts, branchesBehind: project.lineages.branchesBehind().map(branchName) }
+  // A landing under way is accepted a moment before the branch has it.
+  const behind = queue.entries.length > 0 ? [] : project.lineages.branchesBehind()
+  return { attempts, queue, branchesBehind: behind.map(branchName) }
 }
 
 function summarizeAll(project: Project, inReview: string[]): Promise<AttemptSummary[]> {
@@ -91,6 +99,7 @@ function waitingProposal(review: Review | undefined, { tree }: AttemptSummary): 
 
 function groupOf(project: Project, row: Omit<BoardRow, 'group'>): BoardRow['group'] {
   const { attempt, stage, tree, review, verdict, conflicts, problem } = row
+  if (row.queued) return 'landing'
   if (review) return 'needs_you'
   if (stage === 'landed' || project.taskBranches.hasTree(attempt.id, tree)) return 'landed'
   const isStuck = verdict === 'failed' || conflicts.length > 0 || problem !== null

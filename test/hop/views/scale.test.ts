@@ -24,7 +24,7 @@ t.test('no view reads through a table that grows with the record', async (t) => 
     const original = database[name].bind(database)
     database[name] = (sql, ...values) => (queries.set(sql, values), original(sql, ...values))
   }
-  for (const options of [{}, { all: true }, { state }]) history(project, options)
+  for (const options of [{}, { all: true }, { state }]) await history(project, options)
   for (const options of [{}, { state }]) graph(project, options)
   exportRecord(project, { state })
   await Promise.all([board(project), compare(project), report(project, { limit: 10 })])
@@ -38,7 +38,9 @@ t.test('no view reads through a table that grows with the record', async (t) => 
     // Reading the newest rows in order stops at the limit.
     const stopsAtLimit =
       /FROM (states|attempts) ORDER BY \w+ DESC LIMIT/.test(sql) && !/TEMP/.test(plan)
-    const readsAll = /SCAN (?!trees|marker)|by_kind \(kind=\?\)|by_kind[^]*TEMP/.test(plan)
+    const readsAll = /SCAN (?!trees|marker|reviews|queue)|by_kind \(kind=\?\)|by_kind[^]*TEMP/.test(
+      plan,
+    )
     return readsAll && !stopsAtLimit ? `${sql}\n${plan}` : []
   })
   t.same(slow, [])

@@ -2,11 +2,14 @@ import { type Status, status } from '../../../hop/commands/status.js'
 import { openProject } from '../../../hop/open-project.js'
 import { plural, quoteList } from '../../../system/wording.js'
 import { defineCommand } from '../../command.js'
-import { safe } from '../../text.js'
+import { coloursFor, safe } from '../../text.js'
+import { queueLines, runningCheckLines } from '../views/queue-lines.js'
+
+const LABEL_WIDTH = 13
 
 export const statusCommand = defineCommand({
   name: 'status',
-  summary: 'Show how your checkout, its branch and its upstream stand',
+  summary: 'Show how your checkout, its upstream and the landing queue stand',
   description: 'It takes no lock and changes nothing.',
   served: true,
   repeatable: true,
@@ -14,7 +17,14 @@ export const statusCommand = defineCommand({
   async run(_, context) {
     const data = await status(await openProject(context))
     const lines = rowsOf(data).flatMap(([label, text]) =>
-      text ? label.padEnd(13) + safe(text) : [],
+      text ? label.padEnd(LABEL_WIDTH) + safe(text) : [],
+    )
+    const c = coloursFor(context)
+    const labelled = (label: string, block: string[]): string[] =>
+      block.map((line, index) => (index ? '' : label).padEnd(LABEL_WIDTH) + line)
+    lines.push(
+      ...labelled('queue', queueLines(c, data.queue)),
+      ...labelled('check', runningCheckLines(c, data.queue)),
     )
     return { data, lines }
   },
@@ -43,6 +53,7 @@ function rowsOf(status: Status): [label: string, text: string | false | null | u
     ],
     ['publication', publication && describe(publication)],
     ['', publication?.upstream && publication.next !== sync.next && publication.next],
+    ['to review', quoteList(status.awaitingReview)],
   ]
 }
 

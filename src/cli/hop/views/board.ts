@@ -14,6 +14,7 @@ import {
 } from '../../state-words.js'
 import { type Colours, coloursFor, safe } from '../../text.js'
 import { checkLine, clip, indented, paragraphs, remarkLine } from './layout.js'
+import { queueLines, runningCheckLines } from './queue-lines.js'
 
 export const boardCommand = defineCommand({
   name: 'board',
@@ -54,6 +55,7 @@ function sections(c: Colours, data: Board, cwd: string, unfolded: boolean): stri
   }
   return [
     section('Needs you', ...cards('needs_you'), behindLines(c, data.branchesBehind)),
+    section('Landing queue', [...queueLines(c, data.queue), ...runningCheckLines(c, data.queue)]),
     section('Working', ...cards('working')),
     section('Landed', ...(unfolded ? cards('landed') : [foldedLines(c, rowsOf('landed'))])),
   ]

@@ -24,7 +24,7 @@ export const runRivalsCommand = defineCommand({
     },
     check: {
       type: 'string',
-      describe: 'A shell command to check each result; by default, hop.check',
+      describe: 'A shell command to check each result with, as well as hop.check',
     },
     agent: {
       type: 'string',

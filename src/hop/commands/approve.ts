@@ -1,0 +1,70 @@
+import { CommandError, toCommandError, UsageError } from '../../system/errors.js'
+import { type Review, selectReview, waitingReviews } from '../landing/review.js'
+import type { Project } from '../project.js'
+import type { Published } from '../publication/publish.js'
+import { landApproved, type Landed, type LandOptions } from './land.js'
+
+export interface ApproveOptions extends Pick<LandOptions, 'onOutput'> {
+  /** Attempts, or the very proposals that were read. */
+  names?: readonly string[]
+  all?: boolean
+  /** Runs in place of the command that each landing was given. `hop.check` runs regardless. */
+  command?: string[]
+}
+
+export interface Approved {
+  landed: (Landed & Published)[]
+  refused: { name: string; code: string; message: string; next: string }[]
+}
+
+/**
+ * Lands proposals that wait for review, as their agents asked for it. If any is refused, the others
+ * still land, and the first refusal is thrown with the whole result in its `data`.
+ */
+export async function approve(project: Project, options: ApproveOptions = {}): Promise<Approved> {
+  const reviews = selectReviews(project, options)
+  const landings = reviews.map((review) => landingOf(review, options))
+  const results = await landApproved(project, landings)
+
+  const approved: Approved = { landed: [], refused: [] }
+  let first: CommandError | undefined
+  for (const [index, result] of results.entries()) {
+    const { name, proposalId } = reviews[index]!
+    if (result.status === 'fulfilled') {
+      approved.landed.push(result.value)
+      project.reviews.remove(proposalId)
+      continue
+    }
+    const error = toCommandError(result.reason)
+    const { code, message, next } = error
+    // The resolution of a conflict is new work, and comes up for review in its turn.
+    if (code === 'conflict') project.reviews.remove(proposalId)
+    approved.refused.push({ name, code, message, next })
+    first ??= error
+  }
+  if (first) throw Object.assign(first, { data: { ...(first.data as object), ...approved } })
+  return approved
+}
+
+function selectReviews(project: Project, { names = [], all = false }: ApproveOptions): Review[] {
+  if (all === names.length > 0) {
+    throw new UsageError('usage', all ? '--all takes no names' : 'nothing is named', {
+      next: "give the names from 'git hop board', or --all",
+    })
+  }
+  if (all) return waitingReviews(project)
+  const reviews = names.map((name) => selectReview(project, name))
+  return [...new Map(reviews.map((review) => [review.proposalId, review])).values()]
+}
+
+function landingOf(review: Review, { command, onOutput }: ApproveOptions): LandOptions {
+  const { name, proposalId: state, onto, noVerify } = review
+  if (command?.length) return { state, onto, noVerify, command, onOutput }
+  if (!review.commandRedacted) {
+    return { state, onto, noVerify, command: [...(review.command ?? [])], onOutput }
+  }
+  const message = `the check of '${name}' held a credential, so it was not stored`
+  throw new CommandError('check_not_stored', message, {
+    next: `give it again: 'git hop approve ${name} -- COMMAND'`,
+  })
+}

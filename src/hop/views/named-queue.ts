@@ -1,0 +1,19 @@
+import type { Project } from '../project.js'
+import { type QueueEntry, queueView, type RunningCheck } from './queue.js'
+
+export interface NamedEntry extends QueueEntry {
+  /** The name of its attempt; null for an undo, a capture or a pull. */
+  name: string | null
+}
+
+export interface NamedQueue {
+  entries: NamedEntry[]
+  check: RunningCheck | null
+}
+
+/** The landing queue, as `board` and `status` show it. */
+export function namedQueue(project: Project): NamedQueue {
+  const { entries, check = null } = queueView(project)
+  const nameOf = (id: string | null): string | null => id && project.attempts.get(id).name
+  return { entries: entries.map((each) => ({ ...each, name: nameOf(each.attemptId) })), check }
+}
