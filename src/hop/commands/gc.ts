@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from 'node:fs'
 import { basename, join } from 'node:path'
+import { looseRefs, packRefs } from '../../git/refs/pack.js'
 import { deleteRefs, listRefs } from '../../git/refs/write.js'
 import { pathsIn } from '../../system/folder.js'
 import { findFolderUsers } from '../../system/open-files.js'
@@ -36,8 +37,9 @@ export interface GcOptions {
 }
 
 const FREE_WORKTREES_OF_A_KIND = 2
+const MAX_LOOSE_PINS = 100
 
-/** Parks idle attempts and trims the pool. */
+/** Parks idle attempts, trims the pool, and packs the states' refs. */
 export async function gc(
   project: Project,
   { all = false, forget }: GcOptions = {},
@@ -78,7 +80,16 @@ export async function gc(
   }
   if (forget) collected.forgotten = await forgetAbandoned(project)
   removeSpentLocks(project)
+  if (all || hasManyLoosePins(project)) await packPins(project)
   return collected
+}
+
+export function packPins({ repository }: Project): Promise<void> {
+  return packRefs(repository, looseRefs(repository, stateRef('')))
+}
+
+export function hasManyLoosePins({ repository }: Project): boolean {
+  return looseRefs(repository, stateRef('')).length > MAX_LOOSE_PINS
 }
 
 /**
