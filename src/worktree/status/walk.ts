@@ -7,6 +7,7 @@ import { precomposeListing } from '../files/precompose.js'
 import {
   kindOf,
   oversizeEntry,
+  type StatEntry,
   statPath,
   matchesStat,
   unreadableEntry,
@@ -190,12 +191,12 @@ export class Walk {
     const { statCache, coverage, root } = this.context
     const stats = unlessUnreadable(() => statPath(root, path))
     const isCovered = coverage.covers(path, stats?.isDirectory() ?? false)
-    this.drop(path)
+    this.drop(path, isCovered ? unreadableEntry(stats, problem) : undefined)
     statCache.setUncovered(parentOf(path), nameOf(path), !isCovered)
-    if (isCovered) statCache.set(path, unreadableEntry(stats, problem))
   }
 
-  private drop(path: TreePath): void {
+  /** A `replacement` keeps the name's place in its listing, which the caller may be iterating. */
+  private drop(path: TreePath, replacement?: StatEntry): void {
     const { statCache, coverage, source, linked } = this.context
     const listing = statCache.directories.get(path)
     if (listing) {
@@ -205,7 +206,7 @@ export class Walk {
       if (coverage.ignoreFiles.has(path) || coverage.repositories.has(path))
         this.context.onRulesChanged(path)
     }
-    if (statCache.get(path)) statCache.set(path, undefined)
+    if (replacement ?? statCache.get(path)) statCache.set(path, replacement)
     linked.delete(path)
     this.unread.delete(path)
   }
