@@ -1,7 +1,7 @@
 import { openObjects } from '../../git/objects/objects.js'
 import { upstreamOf } from '../../git/remotes/upstream.js'
 import { currentScope, withScope } from '../../system/command-scope.js'
-import { errorCode, RefusedError } from '../../system/errors.js'
+import { errorCode, RefusedError, UsageError } from '../../system/errors.js'
 import { requireNotCancelled } from '../attempts/cancelled.js'
 import { refuseMarkers } from '../attempts/conflicts.js'
 import { nameOf } from '../attempts/names.js'
@@ -17,7 +17,13 @@ import {
 import { catchUp } from '../landing/catch-up.js'
 import { installedHooks } from '../landing/commit-hooks.js'
 import { finishInterruptedLanding } from '../landing/interrupted.js'
-import { checkFor, type Gates, hasPassedChecks } from '../landing/pass-checks.js'
+import {
+  checkFor,
+  gateResults,
+  type Gates,
+  hasPassedChecks,
+  passChecks,
+} from '../landing/pass-checks.js'
 import { leaveForReview, needsReview } from '../landing/review.js'
 import { notesOnLanding } from '../landing/undone-or-replayed.js'
 import { openProject } from '../open-project.js'
@@ -91,6 +97,7 @@ export async function accept(
   options: LandOptions = {},
 ): Promise<Landed & Published> {
   const chosen = await choose(project, options)
+  if (goesToBranch(project, chosen.proposal.attemptId)) throw landsOnBranch()
   await stopForReview(project, chosen, options)
   return withPublicationStatus(project, await acceptProposal(project, chosen, options, false))
 }
@@ -147,7 +154,11 @@ async function stopForReview(
 ): Promise<void> {
   if (!needsReview(project) || project.states.landingOf(proposal.id, named)) return
   const request = await requestFor(project, proposal, branch, options)
-  const { evidence } = await checkInTurn(project, { ...request, intoRoot: false })
+  // A task's branch does not build on the accepted head, so its proposal is checked as it is.
+  const head = project.states.get(proposal.baseId!)
+  const { evidence } = goesToBranch(project, proposal.attemptId)
+    ? gateResults(await passChecks(project, request, { ...proposal, head }))
+    : await checkInTurn(project, { ...request, intoRoot: false })
   throw await leaveForReview(project, proposal, { ...options, evidence })
 }
 
@@ -157,13 +168,16 @@ async function landChosen(
   options: LandOptions,
 ): Promise<Landed & Published> {
   const { proposal, branch } = chosen
-  const asBranch = project.config.choice('hop.land', ['root', 'branch']) === 'branch'
-  if (!asBranch || project.reconciliations.settlesAcceptedLine(proposal.attemptId)) {
+  if (!goesToBranch(project, proposal.attemptId)) {
     return withAutomaticPush(project, await acceptProposal(project, chosen, options, true))
   }
   const gates = await requestFor(project, proposal, branch, options)
   await finishInterruptedLanding(project)
-  const check = gates.check && { argv: gates.check.commands.at(-1)!, stateId: proposal.id }
+  const check = gates.check && {
+    ...gates.check,
+    argv: gates.check.commands.at(-1)!,
+    stateId: proposal.id,
+  }
   const branched = await landOnBranch(project, proposal, branch, { ...gates, check })
   return {
     ...branched,
@@ -234,6 +248,19 @@ async function requestFor(
     noVerify,
     onOutput,
   }
+}
+
+function goesToBranch({ config, reconciliations }: Project, attemptId: string | null): boolean {
+  const asBranch = config.choice('hop.land', ['root', 'branch']) === 'branch'
+  return asBranch && !reconciliations.settlesAcceptedLine(attemptId)
+}
+
+function landsOnBranch(): UsageError {
+  const message =
+    "'hop.land' says that tasks go to branches, and 'accept' would put this one on yours"
+  return new UsageError('lands_on_branch', message, {
+    next: "run 'git hop land', or accept it anyway with 'git -c hop.land=root hop accept'",
+  })
 }
 
 function requirePassedCheck(project: Project, { id, tree }: State): void {
