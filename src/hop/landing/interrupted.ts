@@ -1,14 +1,17 @@
-// Lets any command finish a landing that a kill interrupted, so that the root does not stay half
-// written until the next one.
+// Lets any command finish a landing that a kill interrupted or that found the root busy, so that the
+// root does not stay half written, or behind, until the next one.
 import { existsSync } from 'node:fs'
 import { draftOf } from '../../git/index/index-lock.js'
 import { indexFile } from '../../git/index/index-reader.js'
+import { readHead } from '../../git/refs/read.js'
+import { operationUnderWay } from '../../git/repository/operation.js'
 import { requireNotCancelled } from '../attempts/cancelled.js'
 import { selectAttempt } from '../attempts/select.js'
 import { targetBranch } from '../checkout/choose-branch.js'
 import { tryHopLock } from '../locks.js'
 import { type Project, requireWriteAccess } from '../project.js'
 import type { Attempt } from '../store/attempts.js'
+import { isBehind } from '../store/lineage.js'
 import { catchUp, mirrorHead } from './catch-up.js'
 
 /** Says what was interrupted. Without the acceptance lock, it may merely be under way. */
@@ -28,11 +31,20 @@ export async function finishInterruptedLanding(project: Project): Promise<void> 
   const lock = tryHopLock(project, 'accept')
   if (!lock) return
   try {
-    if (!interruption(project)) return await mirrorHead(project)
+    if (!interruption(project) && !isCatchUpDue(project)) return await mirrorHead(project)
   } finally {
     lock.release()
   }
   await catchUp(project, targetBranch(project))
+}
+
+/** Whether the root is on a branch that a landing left behind. Needs the acceptance lock. */
+function isCatchUpDue(project: Project): boolean {
+  const { ref } = readHead(project.repository)
+  if (!ref || !project.deferrals.has(ref)) return false
+  if (isBehind(project.lineages.get(ref))) return !operationUnderWay(project.repository)
+  project.deferrals.remove(ref)
+  return false
 }
 
 /** The attempt that a command is to carry on. A wrong or cancelled one fails before any write. */

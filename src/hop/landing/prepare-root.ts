@@ -21,7 +21,7 @@ import type { Input } from '../store/proof-format.js'
 import { importUserCommits, requireFreeRoot } from './catch-up.js'
 
 const CATCHES_UP =
-  "leave the checkout as it is; it catches up at the first 'git hop sync', 'begin' or 'land' that finds it free"
+  "leave the checkout as it is; once it is free, it catches up at the next command of Hop's, such as 'git hop sync'"
 
 interface LandingIntent {
   branch: string
@@ -54,6 +54,7 @@ export async function prepareRoot(
     throw withRetryAdvice(error)
   })
   if (checkedOut instanceof RootBusy) {
+    project.deferrals.add(branch)
     return { ...lineage, busy: { ...checkedOut.data, next: CATCHES_UP, deferred: true } }
   }
   if (checkedOut.id === lineage.onBranch.id) return lineage

@@ -2,6 +2,7 @@ import { chmodSync, statSync } from 'node:fs'
 import { Database } from '../../system/sqlite.js'
 import { Attempts } from './attempts.js'
 import { Audit } from './audit.js'
+import { Deferrals } from './deferrals.js'
 import { EvidenceLog } from './evidence.js'
 import { ForgottenStates } from './forgotten.js'
 import { Lineages } from './lineage.js'
@@ -60,6 +61,7 @@ function queriesOf(database: Database) {
     pending: new PendingWork(database),
     queue: new Queue(database),
     reconciliations: new Reconciliations(database),
+    deferrals: new Deferrals(database),
     reviews: new Reviews(database),
     publications: new Publications(database, audit),
     taskBranches: new TaskBranches(database, states, audit),

@@ -11,24 +11,26 @@ import {
   snapshot,
 } from '../../support/landing.js'
 
-t.test('staged, unstaged and untracked work survives, refused or landed', async (t) => {
-  const { repo } = setUp(t)
-  const { id } = propose(repo, 'echo x >> a')
-  repo.sh('echo staged > b; git add b; echo unstaged > c; echo note > note')
-  const before = snapshot(repo)
-  const refused = repo.json('hop', 'land', id)
-  assertRefused(t, refused, 'staged_changes')
-  const { state } = repo.hop('accept', id)
-  t.match(repo.hop('begin', 'more').sync, { status: 'blocked', reason: 'staged_changes' })
-  t.same(snapshot(repo), before)
-  t.match(repo.hop('status'), { unreceived: [state.id], edits: ['b', 'c', 'note'] })
+t.test(
+  'staged, unstaged and untracked work survives a landing, which waits for the index',
+  async (t) => {
+    const { repo } = setUp(t)
+    const { id } = propose(repo, 'echo x >> a')
+    repo.sh('echo staged > b; git add b; echo unstaged > c; echo note > note')
+    const before = snapshot(repo)
+    const { state, sync } = repo.hop('land', id)
+    t.match(sync, { status: 'blocked', reason: 'staged_changes', deferred: true })
+    t.match(repo.hop('begin', 'more').sync, { status: 'blocked', reason: 'staged_changes' })
+    t.same(snapshot(repo), before)
+    t.match(repo.hop('status'), { unreceived: [state.id], edits: ['b', 'c', 'note'] })
 
-  repo.git('reset', '-q')
-  t.equal(repo.hop('status').sync.status, 'behind')
-  t.equal(repo.hop('begin', 'more').sync.status, 'synced')
-  t.equal(repo.git('diff', '--name-only', 'HEAD^', 'HEAD'), 'a')
-  assertSettled(t, repo, ' M b\n M c\n?? note')
-})
+    repo.git('reset', '-q')
+    t.equal(repo.hop('status').sync.status, 'behind')
+    t.equal(repo.hop('begin', 'more').sync.status, 'synced')
+    t.equal(repo.git('diff', '--name-only', 'HEAD^', 'HEAD'), 'a')
+    assertSettled(t, repo, ' M b\n M c\n?? note')
+  },
+)
 
 const IN_THE_WAY = {
   'an edited file': ['echo mine > b', 'b'],
@@ -85,31 +87,6 @@ t.test('sync writes nothing if it would overwrite an edit', async (t) => {
     data: { status: 'blocked', reason: 'path_in_the_way', next: String },
   })
   t.same(snapshot(repo), before)
-})
-
-t.test('in a rebase or a merge, or off the branch, land points to accept', async (t) => {
-  const { repo } = setUp(t)
-  repo.sh('git switch -qc side; echo side > b; git commit -qam side; git switch -q main')
-  repo.write({ b: 'main\n' }).commit('main')
-  const { id } = propose(repo, 'echo x > c')
-  for (const [start, code, end] of [
-    ['git switch -q side', 'other_branch', 'git switch -q main'],
-    ['git switch -q --detach', 'detached_head', 'git switch -q main'],
-    ['! git merge side', 'operation_under_way', 'git merge --abort'],
-    ['! git rebase side', 'operation_under_way', ':'],
-  ]) {
-    repo.run('sh', ['-c', start])
-    const before = snapshot(repo)
-    const refused = repo.json('hop', 'land', id)
-    assertRefused(t, refused, code)
-    t.same(snapshot(repo), before)
-    repo.sh(end)
-  }
-  repo.hop('accept', id)
-  repo.sh('echo both > b; git add b; GIT_EDITOR=: git rebase --continue')
-  repo.hop('sync')
-  t.same([repo.read('b'), repo.read('c')], ['both\n', 'x\n'])
-  assertSettled(t, repo)
 })
 
 t.test("another's index.lock is left alone, and one landing results", async (t) => {

@@ -19,6 +19,9 @@ CREATE TABLE reviews (
   created_at INTEGER NOT NULL
 ) STRICT;
 
+-- The branches for which a landing found the root busy, until they have caught up.
+CREATE TABLE deferrals (branch TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+
 -- The tips of task branches that the upstream has been seen to hold, as they are or squashed.
 CREATE TABLE merged_branches (commit_id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 ${QUEUE_SCHEMA}`
