@@ -51,8 +51,9 @@ function isSuperseded(run: Evidence, newestFirst: Evidence[], landing: State | u
   const passedLater = newestFirst
     .slice(0, newestFirst.indexOf(run))
     .filter((each) => !each.exitCode)
-  const settles = ({ command, createdAt }: Evidence): boolean =>
-    command.join('\0') === run.command.join('\0') || createdAt <= (landing?.createdAt ?? 0)
+  const landedSince = !!landing && run.createdAt <= landing.createdAt
+  const settles = ({ command }: Evidence): boolean =>
+    landedSince || command.join('\0') === run.command.join('\0')
   return run.exitCode !== 0 && passedLater.some(settles)
 }
 
