@@ -10,10 +10,14 @@ export interface PackageManager {
   folder: string
   /** Paths in `folder`, one of which shows that this manager installed it. */
   markers: readonly string[]
+  /** Matches the paths in `folder` that an install writes last, and so tell when it ended. */
+  receipts: RegExp
   /** Whether it hard-links installed files to a store that all of the user's projects share. */
   linksFiles: boolean
   /** The command that makes `folder` match the lock file. */
   install: string
+  /** The command that also undoes edits to installed files. */
+  reinstall: string
   /** The command that makes the lock file match the manifest, once it has no conflict markers. */
   relock: string
 }
@@ -27,8 +31,10 @@ export const PACKAGE_MANAGERS: readonly PackageManager[] = [
     name: 'pnpm',
     lockFiles: ['pnpm-lock.yaml'],
     markers: ['.modules.yaml', '.pnpm/lock.yaml'],
+    receipts: /^\.modules\.yaml$|^\.pnpm\/lock\.yaml$|^\.pnpm-workspace-state/,
     linksFiles: true,
     install: 'pnpm install --frozen-lockfile',
+    reinstall: 'pnpm install --force',
     relock: 'pnpm install --no-frozen-lockfile',
   },
   {
@@ -36,8 +42,10 @@ export const PACKAGE_MANAGERS: readonly PackageManager[] = [
     name: 'Yarn',
     lockFiles: ['yarn.lock'],
     markers: ['.yarn-integrity', '.yarn-state.yml'],
+    receipts: /^\.yarn-(integrity|state\.yml)$/,
     linksFiles: false,
     install: 'yarn install',
+    reinstall: 'rm -rf node_modules && yarn install',
     relock: 'yarn install',
   },
   {
@@ -46,8 +54,11 @@ export const PACKAGE_MANAGERS: readonly PackageManager[] = [
     lockFiles: ['bun.lock', 'bun.lockb'],
     // Only its isolated installs, the default in a monorepo, leave a mark.
     markers: ['.bun'],
+    // It keeps no record, so the packages' own directories and programs must do.
+    receipts: /^(\.bun\/|\.bin\/|@[^/]+\/)?[^./][^/]*$/,
     linksFiles: true,
     install: 'bun install --frozen-lockfile',
+    reinstall: 'bun pm cache rm && bun install --force',
     relock: 'bun install',
   },
   {
@@ -55,8 +66,10 @@ export const PACKAGE_MANAGERS: readonly PackageManager[] = [
     name: 'npm',
     lockFiles: ['package-lock.json', 'npm-shrinkwrap.json'],
     markers: ['.package-lock.json'],
+    receipts: /^\.package-lock\.json$/,
     linksFiles: false,
     install: 'npm ci',
+    reinstall: 'npm ci',
     relock: 'npm install',
   },
   {
@@ -65,8 +78,10 @@ export const PACKAGE_MANAGERS: readonly PackageManager[] = [
     lockFiles: ['uv.lock'],
     folder: '.venv',
     markers: ['pyvenv.cfg'],
+    receipts: /^pyvenv\.cfg$|\.dist-info\/RECORD$/,
     linksFiles: true,
     install: 'uv sync --locked',
+    reinstall: 'uv cache clean && uv sync --reinstall',
     relock: 'uv lock',
   },
 ]

@@ -93,6 +93,8 @@ export async function tearDown(
 ): Promise<string | undefined> {
   const command = project.config.text('hop.teardown')
   if (!command) return undefined
+  // What is torn down must be set up again for the workspace's next attempt.
+  project.worktrees.update(open.row, { setup: null })
   const { root } = open.repository
   const env = environmentFor(project, root, attempt)
   const run = await runCaptured(project, root, { argv: ['sh', '-c', command], env })

@@ -1,5 +1,6 @@
 import type { Environment } from '../../git/repository/discovery.js'
 import type { Project } from '../project.js'
+import { removeSurplusCopies } from '../workspaces/dependencies/surplus.js'
 import { type Position, undoEdits } from '../workspaces/pool/move.js'
 import { openWorktree, type OpenWorktree } from '../workspaces/pool/pooled-worktree.js'
 import { takeWorktree } from '../workspaces/pool/take.js'
@@ -58,6 +59,7 @@ export async function withBorrowedWorktree<T>(
       return await use({ open, tree: wanted.tree, env: env(), notes })
     } finally {
       lock.release()
+      removeSurplusCopies(project, open)
     }
   })
 }

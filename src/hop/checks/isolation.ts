@@ -5,9 +5,12 @@ import type { Environment } from '../../git/repository/discovery.js'
 import { RefusedError } from '../../system/errors.js'
 import { isInside } from '../../system/folder.js'
 import { readIfPresent } from '../../system/read-file.js'
+import type { TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
+import { installCommand, lockFilesOf } from '../workspaces/dependencies/installation.js'
 
 const EDITABLE_INSTALL = /\.pth$|\.egg-link$|^__editable__.*\.py$/
+const WITH_PIP = 'python3 -m venv .venv && .venv/bin/pip install -e .'
 
 export function refuseIfImportsReachRoot(
   project: Project,
@@ -32,7 +35,9 @@ export function refuseIfImportsReachRoot(
         checkouts.some((top) => leadsInto(file, top, worktree)),
     )
   if (install) {
-    const next = "git config hop.setup 'python3 -m venv .venv && .venv/bin/pip install -e .'"
+    const venv = '.venv' as TreePath
+    const setup = lockFilesOf(worktree, venv).length > 0 ? installCommand(worktree, venv) : WITH_PIP
+    const next = `git config hop.setup '${setup}'`
     throw refusal(`'${install}' is an editable install of another checkout`, install, next)
   }
 }

@@ -1,4 +1,4 @@
-// Copies ignored files from one checkout to another, never through a link and never as a hard link.
+// Copies ignored files from one checkout to another, never through a link.
 import {
   type Dirent,
   lstatSync,
@@ -24,6 +24,9 @@ export interface Checkouts {
   to: string
   /** Where the copy is written, if it will be moved to `to` afterwards. */
   via?: string
+  /** By default a file is cloned, so that no write to the copy reaches the original. */
+  copyFile?(path: TreePath): void
+  skips?(path: TreePath): boolean
 }
 
 /** Copies a file, link or directory to the same path. Its parent must exist there. */
@@ -32,10 +35,12 @@ export function copyPath(
   path: TreePath,
   kind: Dirent | Stats = lstatSync(onDisk(checkouts.from, path)),
 ): void {
+  if (checkouts.skips?.(path)) return
   const source = onDisk(checkouts.from, path)
   const copy = onDisk(checkouts.via ?? checkouts.to, path)
   if (kind.isFile()) {
-    cloneFile(source, copy)
+    if (checkouts.copyFile) checkouts.copyFile(path)
+    else cloneFile(source, copy)
   } else if (kind.isSymbolicLink()) {
     const target = repointed(checkouts, path, readlinkSync(source, 'latin1'))
     symlinkSync(Buffer.from(target, 'latin1'), copy)

@@ -69,32 +69,6 @@ t.test('links into the checkout are re-pointed, and others lead where they did',
   t.equal(fs.statSync(real('file')).nlink, 1)
 })
 
-t.test('node_modules comes from whichever checkout has the same lock file', async (t) => {
-  const { repo } = setUp(t, { '.gitignore': 'node_modules\n', 'package-lock.json': '1\n' })
-  const install = (place, version) =>
-    place.write({
-      'package-lock.json': version,
-      'node_modules/.package-lock.json': version,
-      'node_modules/m/v': version,
-    })
-  const [upgrading, other] = [begin(install(repo, '1\n')).ws, begin(repo).ws]
-  const check = (ws) =>
-    ws.hop('check', '--', 'sh', '-c', 'cat node_modules/m/v; ls -id node_modules')
-  t.match(check(install(upgrading, '2\n')), { evidence: { output: /^2\n/ }, notes: { length: 0 } })
-  const { output } = check(other).evidence
-  t.match(output, /^1\n/)
-  t.equal(check(other).evidence.output, output, 'it is not copied again')
-  t.match(check(other.write({ 'package-lock.json': '3\n' })).notes, [
-    /another lock file.*hop\.setup/,
-  ])
-  upgrading.hop('land', '--summary', 'Upgrade')
-  t.match(
-    check(upgrading).evidence.output,
-    /^2\n/,
-    'the root has the lock file but not the packages',
-  )
-})
-
 t.test(
   'an editable Python install of the root is refused until hop.setup gives each tree one',
   async (t) => {
@@ -115,15 +89,6 @@ t.test(
     t.equal(ws.json('hop', 'check', '--', 'sh', '-c', script).status, 0)
   },
 )
-
-t.test("a pass with another lock file's packages is told of, and never reused", async (t) => {
-  const { repo } = setUp(t, { '.gitignore': 'node_modules\n', 'package-lock.json': '1\n' })
-  const { ws } = begin(repo.write({ 'node_modules/m/v': '1\n' }))
-  ws.write({ 'package-lock.json': '2\n' }).hop('check', '--', 'true')
-  const { stderr } = ws.run('git', ['hop', 'land', '--summary', 'Upgrade', '--', 'true'])
-  t.match(stderr, 'another lock file')
-  t.notMatch(stderr, 'reused')
-})
 
 t.test("a check is refused if Python would import the workspace's live files", async (t) => {
   const { repo } = setUp(t, { '.gitignore': '.venv\n', 'src/pkg.py': '' })

@@ -25,14 +25,17 @@ export interface Position {
   head: string
 }
 
-/** Prepares a worktree for reuse: it then holds nothing but `to` and what `hop.keep` covers. */
+/**
+ * Prepares a worktree for reuse: it then holds nothing but `to` and what `hop.keep` covers. Returns the
+ * ignored paths that it had, some of which may be gone.
+ */
 export async function resetWorktree(
   project: Project,
   open: OpenWorktree,
   to: Position,
-): Promise<void> {
+): Promise<TreePath[]> {
   const from = open.row.tree!
-  const [strays, changes] = await Promise.all([
+  const [{ strays, ignored }, changes] = await Promise.all([
     removeStrays(project, open, from),
     treeChanges(project.repository, from, to.tree),
   ])
@@ -44,9 +47,8 @@ export async function resetWorktree(
   const indexChanges = await moveIndex(open, to.tree, written)
   recordPosition(project, open, to, [...wanted.values(), ...indexChanges])
   // Under other rules, what was kept as ignored may not be ignored any more.
-  if ([...wanted.keys()].some((path) => nameOf(path) === '.gitignore')) {
-    await removeStrays(project, open, to.tree)
-  }
+  const hasOtherRules = [...wanted.keys()].some((path) => nameOf(path) === '.gitignore')
+  return hasOtherRules ? (await removeStrays(project, open, to.tree)).ignored : ignored
 }
 
 /** Moves a worktree that stays with its attempt. Only paths where `from` and `to` differ change. */
@@ -77,13 +79,13 @@ export async function editsIn(open: OpenWorktree, tree: string): Promise<GitChan
   return toGitChanges(open, (await statusOf(open, tree)).differences, { store: false })
 }
 
-/** Sets aside every file that is not in `tree` or kept by `hop.keep`. Returns the changes found. */
+/** Sets aside every file that is not in `tree` or kept by `hop.keep`. Returns what it found. */
 export async function removeStrays(
   project: Project,
   open: OpenWorktree,
   tree: string,
   { scan = false } = {},
-): Promise<GitChange[]> {
+): Promise<{ strays: GitChange[]; ignored: TreePath[] }> {
   const { differences, ignored, emptyDirectories } = await statusOf(open, tree, { scan })
   const found = await toGitChanges(open, differences, { store: false })
   const strays = found.filter(({ before, after }) => !(isGitlink(before) && isGitlink(after)))
@@ -93,7 +95,7 @@ export async function removeStrays(
     const isSubmodule = await leafAt(project.repository, tree, directory)
     if (!isSubmodule) pruneEmpty(open.repository.root, directory)
   }
-  return strays
+  return { strays, ignored }
 }
 
 async function writeFiles(

@@ -3,9 +3,11 @@
 // has its lock, or is free.
 import { existsSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
+import { entryAt } from '../../../git/objects/trees.js'
 import { repositoryAt } from '../../../git/repository/discovery.js'
 import { entryOf } from '../../../git/worktrees.js'
 import type { Lock } from '../../../system/lock.js'
+import type { TreePath } from '../../../system/tree-path.js'
 import type { Worktree } from '../../checkout/files/worktree.js'
 import { tryHopLock } from '../../locks.js'
 import type { Project } from '../../project.js'
@@ -68,4 +70,13 @@ export function openWorktree(project: Project, row: PooledWorktree): OpenWorktre
 export function workspacePath(project: Project, attemptId: string): string | null {
   const row = project.worktrees.ofAttempt(attemptId)
   return row ? pathOf(project, row) : null
+}
+
+/** The paths that the worktree does not track. It may track one that the root ignores. */
+export async function untracked(
+  { repository, row }: OpenWorktree,
+  paths: readonly TreePath[],
+): Promise<TreePath[]> {
+  const entries = await Promise.all(paths.map((path) => entryAt(repository, row.tree!, path)))
+  return paths.filter((_path, index) => !entries[index])
 }

@@ -14,6 +14,7 @@ import {
 import { newId } from '../../../system/ids.js'
 import { acquireLock, type Lock } from '../../../system/lock.js'
 import { findFolderUsers } from '../../../system/open-files.js'
+import type { TreePath } from '../../../system/tree-path.js'
 import { changesAttributes } from '../../checkout/files/from-git.js'
 import { learnCheckout } from '../../checkout/files/new-checkout.js'
 import { lockFile, withHopLock } from '../../locks.js'
@@ -31,6 +32,8 @@ import { savedIndexTree, saveIndex } from './worktree-index.js'
 export interface Taken {
   open: OpenWorktree
   lock: Lock
+  /** The ignored paths that its last user left. Those that `hop.keep` does not cover are gone. */
+  ignored: TreePath[]
 }
 
 /** Gives the id of a process that is using a folder. */
@@ -49,8 +52,8 @@ export async function takeWorktree(
     if (!lock) continue
     try {
       processUsing ??= await findFolderUsers()
-      const open = whyBusy(project, row, processUsing) ? undefined : await reuse(project, row, to)
-      if (open) return { open, lock }
+      const reused = whyBusy(project, row, processUsing) ? undefined : await reuse(project, row, to)
+      if (reused) return { ...reused, lock }
     } catch (error) {
       lock.release()
       throw error
@@ -115,7 +118,7 @@ export async function createWorktree(
     saveIndex(open, to.tree)
     await learnCheckout(open, to.tree)
     project.worktrees.updateUnsynced(row, { tree: to.tree })
-    return { open, lock }
+    return { open, lock, ignored: [] }
   } catch (error) {
     await deleteWorktree(project, row).finally(lock.release)
     throw error
@@ -127,7 +130,7 @@ async function reuse(
   project: Project,
   row: PooledWorktree,
   to: Position,
-): Promise<OpenWorktree | undefined> {
+): Promise<Omit<Taken, 'lock'> | undefined> {
   const open = openWorktree(project, row)
   if (!open || !row.tree || !isAsNew(project, open)) {
     await retireWorktree(project, row)
@@ -136,9 +139,9 @@ async function reuse(
   try {
     const changes = await treeChanges(project.repository, savedIndexTree(open)!, to.tree)
     if (changesAttributes(changes)) return undefined
-    await resetWorktree(project, open, to)
+    const ignored = await resetWorktree(project, open, to)
     rememberSpelling(project.repository, open.repository.gitDir)
-    return open
+    return { open, ignored }
   } catch {
     // The worktree is given up. If the fault lay elsewhere, making a new one will report it.
     if (row.kind === 'workspace') trashWhole(project, row)

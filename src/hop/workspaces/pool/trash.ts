@@ -26,12 +26,12 @@ import type { Project } from '../../project.js'
 import { isUnfinished } from '../../store/attempts.js'
 import { copiedPaths, type PooledWorktree } from '../../store/worktrees.js'
 import { copyPath } from '../copy.js'
+import { packageFolderOf } from '../dependency-files.js'
 import { folderOfHome } from './home-folder.js'
 import { belongsToAnotherClone } from './ownership.js'
 import { gitDirOf, pathOf } from './pooled-worktree.js'
 
 const KEPT_FOR_MS = 7 * DAY_MS
-const DEFAULT_KEEP = ['**/node_modules/**', '**/.venv/**']
 
 /** Hyperion's records for a worktree are in its Git folder. In a bin, they are here. */
 const CHECKPOINTS_IN_BIN = '.git/hyperion'
@@ -122,22 +122,27 @@ async function disposableIgnored(
   const top = pathOf(project, row)
 
   const stores = STATE_FOLDERS.map(pathFromText).filter((name) => statPath(top, name))
+  const patterns = project.config.all('hop.keep')
+  if (!patterns) return [...stores, ...ignored.filter((path) => !isKeptByDefault(top, path))]
   if (ignored.length === 0) return stores
   const { default: picomatch } = await import('picomatch')
-  const setting = project.config.all('hop.keep')
-  const isKept = picomatch((setting ?? DEFAULT_KEEP).filter(Boolean), { dot: true })
-  // Other tools have a `target` too, and not all of them notice that a source file has gone.
-  const isCargosCache = (path: TreePath): boolean =>
-    nameOf(path) === 'target' && !!statPath(top, childOf(parentOf(path), 'Cargo.toml'))
+  const isKept = picomatch(patterns.filter(Boolean), { dot: true })
 
   const within = (path: TreePath): TreePath[] => {
-    if (isKept(pathText(path)) || (!setting && isCargosCache(path))) return []
+    if (isKept(pathText(path))) return []
     const children = childrenOf(top, path)
     const going = children.flatMap(within)
     // A directory that keeps nothing goes as a whole.
     return children.every((child, index) => going[index] === child) ? [path] : going
   }
   return [...stores, ...ignored.flatMap(within)]
+}
+
+/** Installed packages, which are verified before their next use, and Cargo's build cache. */
+function isKeptByDefault(top: string, path: TreePath): boolean {
+  // Other tools have a `target` too, and not all of them notice that a source file has gone.
+  const isCargos = nameOf(path) === 'target' && statPath(top, childOf(parentOf(path), 'Cargo.toml'))
+  return !!isCargos || packageFolderOf(path) !== undefined
 }
 
 export function parkedLabel(attemptId: string): string {

@@ -1,13 +1,34 @@
 import type { Config } from '../../../git/repository/config.js'
 import type { Environment } from '../../../git/repository/discovery.js'
 import { CommandError } from '../../../system/errors.js'
+import { onDisk, type TreePath } from '../../../system/tree-path.js'
+import { statPath } from '../../../worktree/files/read-entry.js'
+import { removeAll } from '../../checkout/files/folders.js'
+import { statusOf } from '../../checkout/files/worktree.js'
 import type { Project } from '../../project.js'
 import { commandDigest } from '../../store/evidence.js'
-import type { OpenWorktree } from '../pool/pooled-worktree.js'
+import type { Holder } from '../dependencies/choose.js'
+import { readRecord, writeRecord } from '../dependencies/records.js'
+import { isCache, type Packages, samePackages, surveyFolders } from '../dependencies/survey.js'
+import { packageFolders } from '../dependency-files.js'
+import { type OpenWorktree, untracked } from '../pool/pooled-worktree.js'
 import { type OutputListener, runCaptured } from './captured-run.js'
 
 export function setupCommand(config: Config): string | undefined {
   return config.text('hop.setup') || undefined
+}
+
+/** Makes `hop.setup` due again in a reused worktree that is no longer as the command left it. */
+export function distrustChangedSetup(project: Project, { worktree: open, folders }: Holder): void {
+  const top = open.repository.root
+  const isIntact = isAsSetUp(open, surveyFolders(top, folders).packages)
+  const lacksOutput = readRecord(open, 'setup')?.made.some((path) => !statPath(top, path))
+  if (open.row.setup && (!isIntact || lacksOutput))
+    project.worktrees.update(open.row, { setup: null })
+  if (isIntact) return
+  // An installer would leave an edited package as it is.
+  for (const folder of folders) removeAll(onDisk(top, folder))
+  writeRecord(open, 'setup', undefined)
 }
 
 /** Runs `hop.setup` unless it has run here with these lockfiles. Returns whether it ran. */
@@ -21,6 +42,8 @@ export async function runSetupIfDue(
   // Only a digest of the command is stored, since it may hold a credential.
   const digest = command && commandDigest([command])
   if (!command || open.row.setup === digest) return false
+  const before = await ignoredContent(open)
+  const wasIntact = isAsSetUp(open, before.packages)
   const { exitCode, output } = await runCaptured(project, open.repository.root, {
     argv: ['sh', '-c', command],
     env,
@@ -32,6 +55,23 @@ export async function runSetupIfDue(
       data: { exitCode, output },
     })
   }
+  const { ignored, packages } = await ignoredContent(open)
+  const made = ignored.filter((path) => !before.ignored.includes(path) && !isCache(path))
+  writeRecord(open, 'setup', wasIntact ? { packages, made } : undefined)
   project.worktrees.update(open.row, { setup: digest })
   return true
+}
+
+function isAsSetUp(open: OpenWorktree, packages: Packages): boolean {
+  return samePackages(readRecord(open, 'setup')?.packages ?? {}, packages)
+}
+
+async function ignoredContent(
+  open: OpenWorktree,
+): Promise<{ ignored: TreePath[]; packages: Packages }> {
+  const { ignored } = await statusOf(open, open.row.tree!)
+  return {
+    ignored,
+    ...surveyFolders(open.repository.root, await untracked(open, packageFolders(ignored))),
+  }
 }
