@@ -18,7 +18,7 @@ import { openWorktree } from '../workspaces/pool/pooled-worktree.js'
 import { createWorktree, freeWorktrees } from '../workspaces/pool/take.js'
 import { withProvisionedWorktree } from '../workspaces/provision/provision.js'
 import { rootNeedsFirstScan } from '../workspaces/provision/root-status.js'
-import { gc } from './gc.js'
+import { gc, hasManyLoosePins, packPins } from './gc.js'
 
 // In a smaller project, making a worktree is as quick as starting the process that makes a spare.
 const MIN_FILES_FOR_A_SPARE = 500
@@ -28,7 +28,7 @@ const LOOK_FOR_REPOSITORY_MS = 50
 
 /** Starts the background process if it has anything to do, and is not at it already. */
 export function startUpkeep(project: Project): void {
-  if (!gcIsDue(project) && !needsSpare(project) && !rootNeedsFirstScan(project)) return
+  if (![gcIsDue, needsSpare, rootNeedsFirstScan, hasManyLoosePins].some((is) => is(project))) return
   if (isLocked(project, 'upkeep')) return
   const { root, env } = project.repository
   startInBackground({
@@ -55,6 +55,7 @@ export async function upkeep(project: Project, onOrphaned: () => void): Promise<
         await statusOf(rootWorktree(each), await treeInRoot(each))
     }
     await watchNewWorkspaces(project)
+    if (hasManyLoosePins(project)) await packPins(project)
     if (!gcIsDue(project)) return
     writeFileSync(gcStamp(project), '')
     await gc(project)
