@@ -1,12 +1,21 @@
-// The checkpoints at the start and the end of an agent's turn.
+// Answers the hooks around an agent's turns and tool calls. The answer never holds a decision: it
+// cannot approve, deny or prolong anything.
+import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
-import type { Caller } from '../git/repository/repository.js'
-import { checkpoint } from '../hyperion/commands/checkpoint.js'
+import type { Location } from '../git/repository/discovery.js'
+import { type Caller, openRepository } from '../git/repository/repository.js'
+import type { Host } from '../hop/project.js'
+import { type Recorded, recordTurnEvent } from '../hyperion/commands/record-turn.js'
 import { withHyperion } from '../hyperion/open.js'
-import { toCommandError } from '../system/errors.js'
+import type { Sender, TurnEvent } from '../hyperion/turns/events.js'
+import { worktreeAround } from '../hyperion/turns/places.js'
+import { currentScope, withScope } from '../system/command-scope.js'
+import { CommandError, toCommandError } from '../system/errors.js'
+import { isInside } from '../system/folder.js'
+import { storableName } from '../system/secrets.js'
 import { quoteList } from '../system/wording.js'
-import { type AgentName, AGENTS } from './agents.js'
-import { parsePayload, type Payload } from './payload.js'
+import type { AgentName } from './agents.js'
+import { eventOf, kindOf, parsePayload, type Payload } from './payload.js'
 
 /** What the agent expects on stdout, and what its user should be told. */
 export interface HookReply {
@@ -16,57 +25,183 @@ export interface HookReply {
   warning?: string
 }
 
+interface HookOptions {
+  watch: boolean
+  /** Whether the hooks for tool calls are installed too. */
+  expectsSteps?: boolean
+  input(): Promise<Buffer>
+}
+
+/** What there is to tell the user, and the model. */
+interface Remarks {
+  warnings: string[]
+  undone: string[]
+}
+
+/** How long a tool call may be kept waiting for a store that another command is using. */
+const PATIENCE_MS = 2000
+
 /** Never throws, since a failure must not block the agent. */
 export async function answerTurnHook(
-  caller: Caller,
+  host: Host,
   installedFor: AgentName,
-  { watch, input }: { watch: boolean; input: () => Promise<Buffer> },
+  { watch, expectsSteps, input }: HookOptions,
 ): Promise<HookReply> {
-  let payload: Payload
+  const remarks: Remarks = { warnings: [], undone: [] }
+  let payload: Payload | undefined
+  let agent = installedFor
   try {
     payload = parsePayload(await input())
-  } catch (error) {
-    return reply(installedFor, undefined, [failureWarning(error)])
-  }
-  const agent = payload.fromCursor ? 'cursor' : installedFor
-  const turn = turnBoundaryOf(payload.event)
-  const { prompt, session, turnId: id, hasStoppedBefore } = payload
-  const event = turn && { at: turn, id, hasStoppedBefore }
-  const warnings: string[] = []
-  for (const directory of turn ? payload.directories : []) {
-    try {
-      const cwd = resolve(caller.cwd, directory)
-      await withHyperion({ ...caller, cwd }, { watch }, async (hyperion) => {
-        const label = turn === 'start' ? prompt : undefined
-        const { unprotected } = await checkpoint(hyperion, { label, agent, session, turn: event })
-        warnings.push(...hyperion.warnings)
-        if (turn === 'end' || unprotected.length === 0) return
-        warnings.push(`not protected, being above hyperion.maxFileSize: ${quoteList(unprotected)}`)
+    if (payload.fromCursor) agent = 'cursor'
+    const { session, turnId, isSubagent, transcript } = payload
+    // Gemini CLI changes its session's id when it falls back to another model.
+    const conversation = agent === 'gemini' ? transcript : undefined
+    const sender: Sender = { agent, session, conversation, turnId, isSubagent, expectsSteps }
+    for (const home of homesOf(host, agent, payload)) {
+      const cwd = payload.cwd ? resolve(host.cwd, payload.cwd) : home
+      const event = eventOf(payload, sender, cwd)
+      if (!event) break
+      await noteFailure(remarks, event, async () => {
+        const caller = { ...host, cwd: home }
+        const placed = await withPlacesOf(host, openRepository(caller), cwd, event)
+        await recordEverywhere(caller, watch, placed, remarks)
       })
-    } catch (error) {
-      // Outside a repository, the warning at the start of the turn is enough.
-      if (turn === 'end' && toCommandError(error).code === 'not_a_repository') continue
-      warnings.push(failureWarning(error))
     }
+  } catch (error) {
+    remarks.warnings.push(failureWarning(error))
   }
-  return reply(agent, turn, warnings)
+  return reply(agent, payload, remarks)
 }
 
-function turnBoundaryOf(event: string): 'start' | 'end' | undefined {
-  const agents = Object.values(AGENTS)
-  if (agents.some(({ turnStart }) => turnStart === event)) return 'start'
-  return agents.some(({ turnEnd }) => turnEnd === event) ? 'end' : undefined
+async function recordEverywhere(
+  caller: Caller,
+  watch: boolean,
+  event: TurnEvent,
+  remarks: Remarks,
+): Promise<void> {
+  const { passOn, undone, unprotected, warnings } = await record(caller, watch, event)
+  remarks.undone.push(...undone)
+  remarks.warnings.push(...warnings)
+  if (unprotected.length > 0)
+    remarks.warnings.push(
+      `not protected, being above hyperion.maxFileSize: ${quoteList(unprotected)}`,
+    )
+  const env = { ...caller.env, GIT_DIR: undefined, GIT_WORK_TREE: undefined }
+  for (const { root, event: passed } of passOn)
+    await noteFailure(remarks, passed, () =>
+      recordEverywhere({ cwd: root, env }, watch, passed, remarks),
+    )
 }
 
-function failureWarning(error: unknown): string {
+async function record(
+  caller: Caller,
+  watch: boolean,
+  event: TurnEvent,
+): Promise<Recorded & { warnings: string[] }> {
+  const patience = new AbortController()
+  const timer = 'call' in event ? setTimeout(() => patience.abort(), PATIENCE_MS) : undefined
+  const { signal } = currentScope()
+  const either = AbortSignal.any(signal ? [signal, patience.signal] : [patience.signal])
+  try {
+    // Only the wait for the lock is limited. Work that has begun is finished.
+    return await withScope({ signal: either, tell: () => {} }, () =>
+      withHyperion(caller, { watch }, async (hyperion) => {
+        clearTimeout(timer)
+        const recorded = await withScope({ signal }, () => recordTurnEvent(hyperion, event))
+        return { ...recorded, warnings: hyperion.warnings }
+      }),
+    )
+  } catch (error) {
+    if (toCommandError(error).code !== 'interrupted' || signal?.aborted) throw error
+    throw new CommandError('store_busy', 'another command is using the checkpoints', {
+      next: "'git hyperion rollback ID' still goes back to the turn's start",
+    })
+  } finally {
+    clearTimeout(timer)
+  }
+}
+
+async function noteFailure(
+  { warnings }: Remarks,
+  { kind }: TurnEvent,
+  action: () => Promise<void>,
+): Promise<void> {
+  try {
+    await action()
+  } catch (error) {
+    // Outside a repository, the warning at the start of the turn is enough.
+    if (kind === 'prompt' || toCommandError(error).code !== 'not_a_repository')
+      warnings.push(failureWarning(error, kind.startsWith('call') ? 'step' : 'turn'))
+  }
+}
+
+function failureWarning(error: unknown, what = 'turn'): string {
   const { message, next } = toCommandError(error)
-  return `this turn is not protected: ${message} (${next})`
+  return `this ${what} is not protected: ${message} (${next})`
 }
 
-/** Plain text on stdout would reach the model, and exit 2 would block the prompt. */
-function reply(agent: AgentName, turn: string | undefined, warnings: string[]): HookReply {
-  const warning = warnings.map((each) => `git hyperion: ${each}`).join('\n') || undefined
-  if (agent !== 'cursor')
-    return { output: warning ? { systemMessage: warning } : undefined, exitCode: 0 }
-  return { output: turn === 'start' ? { continue: true } : {}, exitCode: warning ? 1 : 0, warning }
+/** Plain text on stdout would reach the model, and exit 2 would block the prompt or the tool. */
+function reply(agent: AgentName, payload: Payload | undefined, remarks: Remarks): HookReply {
+  const warning =
+    [...new Set(remarks.warnings)].map((each) => `git hyperion: ${each}`).join('\n') || undefined
+  if (agent === 'cursor') {
+    const output = payload && kindOf(payload) === 'prompt' ? { continue: true } : {}
+    return { output, exitCode: warning ? 1 : 0, warning }
+  }
+  const hookSpecificOutput =
+    remarks.undone.length > 0
+      ? {
+          hookEventName: payload?.event,
+          additionalContext: `git hyperion: ${remarks.undone.join(' ')} Read those files again before you rely on them.`,
+        }
+      : undefined
+  const output = { systemMessage: warning, hookSpecificOutput }
+  return { output: warning || hookSpecificOutput ? output : undefined, exitCode: 0 }
+}
+
+/** Where the session's turns are kept. Claude Code's `cwd` follows its shell, so its project counts. */
+function homesOf(host: Host, agent: AgentName, { directories }: Payload): string[] {
+  const project = agent === 'claude' ? host.env.CLAUDE_PROJECT_DIR : undefined
+  const isUsable = project && worktreeAround(resolve(host.cwd, project))
+  return (isUsable ? [project] : directories).map((home) => resolve(host.cwd, home))
+}
+
+/**
+ * Adds the workspace of the session's attempt to the places of a shell call, and drops those in
+ * unrelated repositories: naming a file in a home directory must not checkpoint all of that.
+ */
+async function withPlacesOf(
+  host: Host,
+  home: Location,
+  cwd: string,
+  event: TurnEvent,
+): Promise<TurnEvent> {
+  if (!('call' in event)) return event
+  const { call } = event
+  const own = [home, worktreeAround(cwd)]
+  const isRelated = (place: string): boolean => {
+    const found = worktreeAround(place)
+    const isNear = (known: Location | undefined): boolean =>
+      !!known && (found!.commonDir === known.commonDir || isInside(found!.root, known.root))
+    return found !== undefined && own.some(isNear)
+  }
+  const places = call.places.filter(isRelated)
+  // A shell that has left every related worktree can still reach the one that it came from.
+  if (call.kind === 'shell' && places[0] !== call.places[0]) places.push(home.root)
+  const asksHop = call.kind === 'shell' && event.kind === 'call-start'
+  const workspace = asksHop && (await workspaceOf({ ...host, cwd: home.root }, home, event.session))
+  return { ...event, call: { ...call, places: workspace ? [...places, workspace] : places } }
+}
+
+async function workspaceOf(
+  host: Host,
+  { commonDir }: Location,
+  session: string | undefined,
+): Promise<string | null> {
+  if (!session || !existsSync(`${commonDir}/worktrees`)) return null
+  const { findProject } = await import('../hop/open-project.js')
+  const { workspacePath } = await import('../hop/workspaces/pool/pooled-worktree.js')
+  const project = await findProject(host)
+  const attempt = project?.attempts.ofSession(await storableName(session))
+  return attempt ? workspacePath(project!, attempt.id) : null
 }

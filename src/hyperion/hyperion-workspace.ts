@@ -10,10 +10,19 @@ import { type Collected, gc } from './commands/gc.js'
 import { list, type Listed, type ListOptions } from './commands/list.js'
 import { discard, promote } from './commands/promote.js'
 import { recoverAttempts, type Recovered, rehydrate } from './commands/recover.js'
-import { nothingToRedo, redo, type RedoOptions } from './commands/redo.js'
+import type { RedoOptions } from './commands/redo.js'
 import { rollback, type RollbackOptions } from './commands/rollback.js'
 import { guard, takeStep } from './commands/run.js'
 import { type Status, status } from './commands/status.js'
+import { listTurns, type Turn } from './commands/turns.js'
+import {
+  asksForTurn,
+  type Redone,
+  redoEverywhere,
+  type UndoneTurn,
+  type UndoOptions,
+  undoTurn,
+} from './commands/undo-turn.js'
 import type { OpenOptions } from './context.js'
 import type { PathDiff } from './commands/diff.js'
 import type { Restored } from './commands/restore.js'
@@ -46,6 +55,8 @@ interface ReadOptions {
   session?: string
   scan?: boolean
 }
+
+type TurnOptions = UndoOptions & ReadOptions
 
 /** Where an id is taken, a label or `@N` will do, and the default is the newest checkpoint. */
 export class HyperionWorkspace {
@@ -93,15 +104,37 @@ export class HyperionWorkspace {
     return this.use((hyperion) => status(hyperion, { ...options, id }), options.scan)
   }
 
-  rollback(
+  /** With `lastTurn` or `turn`, it is `undoTurn`. */
+  async rollback(
     id?: string,
-    options: Omit<RollbackOptions, 'id'> & ReadOptions = {},
+    options: Omit<RollbackOptions, 'id'> & TurnOptions & { lastTurn?: boolean } = {},
   ): Promise<Restored> {
+    if (asksForTurn({ ...options, id })) return this.undoTurn(options)
     return this.use((hyperion) => rollback(hyperion, { ...options, id }), options.scan)
   }
 
-  redo(options: RedoOptions & { scan?: boolean } = {}): Promise<Restored> {
-    return this.use((hyperion) => redo(hyperion, options), options.scan, nothingToRedo)
+  /** Undoes what an agent changed in one turn: by default, the last that is not undone yet. */
+  async undoTurn(options: TurnOptions = {}): Promise<UndoneTurn> {
+    return this.heard(undoTurn(this.caller, this.optionsWith(options.scan), options))
+  }
+
+  async redo(options: RedoOptions & { scan?: boolean } = {}): Promise<Redone> {
+    return this.heard(redoEverywhere(this.caller, this.optionsWith(options.scan), options))
+  }
+
+  /** The agents' turns with their steps, newest first. */
+  turns(options?: { session?: string; limit?: number }): Promise<Turn[]> {
+    return this.use(
+      (hyperion) => listTurns(hyperion, options),
+      false,
+      () => [],
+    )
+  }
+
+  /** A file's bytes at a checkpoint. The path starts at the top of the worktree. */
+  async show(id: string | undefined, path: string): Promise<Buffer> {
+    const { show } = await import('./commands/show.js')
+    return (await this.use((hyperion) => show(hyperion, { id, path }))).bytes
   }
 
   /** From the checkpoint to the worktree, or to the checkpoint `to`. */
@@ -200,6 +233,11 @@ export class HyperionWorkspace {
   private async use<T>(action: Action<T>, scan?: boolean, otherwise?: () => T): Promise<T> {
     const [options, run] = [this.optionsWith(scan), this.withWarnings(action)]
     return withCheckpoints(this.caller, options, run, otherwise).catch(throwCoded)
+  }
+
+  private async heard<T extends { warnings: string[] }>(result: Promise<T>): Promise<T> {
+    for (const message of (await result.catch(throwCoded)).warnings) this.warn(message)
+    return result
   }
 
   private withWarnings<T>(action: Action<T>): Action<T> {

@@ -5,18 +5,20 @@ import { defineCommand } from '../command.js'
 
 export const hookCommand = defineCommand({
   name: 'hook',
-  summary: "Take the checkpoint at the start or the end of an agent's turn",
+  summary: "Record an event of an agent's turn",
   hidden: true,
   options: {
     agent: { type: 'string', choices: AGENT_NAMES, demandOption: true, describe: 'Who is calling' },
+    steps: { type: 'boolean', describe: 'The hooks around tool calls are installed too' },
   },
   served: true,
   // The same event on the same files takes no second checkpoint.
   repeatable: true,
   examples: [],
-  async run({ agent }, context) {
+  async run({ agent, steps }, context) {
     const { output, exitCode, warning } = await answerTurnHook(context, agent, {
       watch: context.longLived,
+      expectsSteps: steps,
       input: () => context.stdin(MAX_PAYLOAD_BYTES),
     })
     const raw = output && `${JSON.stringify(output)}\n`

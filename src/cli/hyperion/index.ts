@@ -14,6 +14,7 @@ import { redoCommand } from './redo.js'
 import { rehydrateCommand } from './rehydrate.js'
 import { rollbackCommand } from './rollback.js'
 import { runGuardedCommand, runStepCommand } from './run.js'
+import { showCommand } from './show.js'
 import { statusCommand } from './status.js'
 
 export const summary = 'Checkpoint a working tree, and undo whatever any process did to it'
@@ -31,6 +32,7 @@ export const groups = {
     promoteCommand,
     discardCommand,
     listCommand,
+    showCommand,
     recoverCommand,
     rehydrateCommand,
     gcCommand,

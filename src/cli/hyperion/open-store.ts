@@ -1,3 +1,4 @@
+import type { OpenOptions } from '../../hyperion/context.js'
 import { type Hyperion, withCheckpoints } from '../../hyperion/open.js'
 import type { Context, Outcome } from '../command.js'
 
@@ -9,7 +10,11 @@ export function withOpenStore(
 ): Promise<Outcome> {
   const run = async (hyperion: Hyperion): Promise<Outcome> =>
     withWarnings(await action(hyperion), hyperion)
-  return withCheckpoints(context, { watch: context.longLived, scan }, run, ifNone)
+  return withCheckpoints(context, openOptions(context, scan), run, ifNone)
+}
+
+export function openOptions(context: Context, scan: boolean | undefined): OpenOptions {
+  return { watch: context.longLived, scan, scansIfCheap: true }
 }
 
 /** Passes the engine's warnings on, to people and to programs. */

@@ -3,26 +3,28 @@ import { UsageError } from '../../system/errors.js'
 import { redact, storableName } from '../../system/secrets.js'
 import { pathText } from '../../system/tree-path.js'
 import { CheckpointBuilder } from '../capture/checkpoint-builder.js'
-import { refreshWorktree } from '../changes.js'
+import { refreshAfterTurn, refreshWorktree } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { finishInterrupted } from '../restore/interrupted.js'
 import { expireIfDue } from '../retention/expiry.js'
 import { readSettings } from '../settings.js'
+import type { CheckpointRow } from '../store/checkpoints.js'
 import {
   ensureJournalsFolder,
   type Origin,
   stashedFiles,
   writeJournal,
 } from '../store/journal-file.js'
-import { turnMarkOf, type TurnEvent } from '../turns.js'
 
 interface CheckpointOptions {
   /** Credentials in it are redacted. */
   label?: string
   agent?: string
   session?: string
-  /** Marks an automatic checkpoint, at one end of an agent's turn. */
-  turn?: TurnEvent
+  /** Whether the newest checkpoint will do in place of a new one, if nothing has changed since. */
+  mayReuse?(newest: CheckpointRow): boolean
+  /** Looks at every file of a small worktree, for writes that no watcher reports. */
+  scansIfCheap?: boolean
 }
 
 export interface Checkpointed {
@@ -32,13 +34,11 @@ export interface Checkpointed {
 }
 
 const LONGEST_TEXT = 4096
-/** How much of a prompt labels its turn. */
-const PROMPT_START = 120
 
 export async function checkpoint(
   hyperion: Hyperion,
   options: CheckpointOptions = {},
-  origin: Origin = options.turn ? `turn-${options.turn.at}` : 'asked',
+  origin: Origin = 'asked',
 ): Promise<Checkpointed> {
   const { store, repository } = hyperion
   const label = await labelOf(options)
@@ -49,27 +49,29 @@ export async function checkpoint(
   ensureJournalsFolder(repository, stashed)
   await finishInterrupted(hyperion)
   const settings = await readSettings(hyperion)
-  const justRead = await refreshWorktree(hyperion, settings.coverage)
-  const builder = await CheckpointBuilder.prepare(hyperion, justRead)
-  const turn = options.turn && turnMarkOf(store.checkpoints, session ?? null, options.turn)
+  const scan =
+    hyperion.options.scan || (options.scansIfCheap && hyperion.worktree().isCheapToScan())
+  const justRead =
+    origin === 'turn-end'
+      ? await refreshAfterTurn(hyperion, settings.coverage)
+      : await refreshWorktree(hyperion, settings.coverage, scan)
+  // What cannot be saved is named once in a turn, at its start.
+  const warnings = origin === 'step' || origin === 'turn-end' ? [] : hyperion.warnings
+  const builder = await CheckpointBuilder.prepare({ ...hyperion, warnings }, justRead)
 
   const { previous, parent } = builder
   let snapshot = parent.snapshot
-  // An agent may fire one hook twice.
-  const isRepeat =
-    turn &&
+  const isReused =
     previous?.id === snapshot.id &&
-    previous.origin === origin &&
-    previous.turn === turn.turn &&
-    previous.session === (session ?? null) &&
-    previous.label === (label ?? null) &&
+    options.mayReuse?.(previous) &&
     snapshot.manifest.head.commit === builder.head.commit &&
     parent.changes.length + parent.indexPaths.length === 0
-  if (!isRepeat) {
+  if (!isReused) {
     stopIfCancelled()
     snapshot = store.transaction(() => {
-      const written = builder.write({ origin, label, agent, session, turn })
-      writeJournal(repository, written.journal, stashed)
+      const written = builder.write({ origin, label, agent, session })
+      // A step's journal waits until its id is shown, so that tool calls add no files to the worktree.
+      if (origin !== 'step') writeJournal(repository, written.journal, stashed)
       return written.snapshot
     })
     store.remember(snapshot)
@@ -80,15 +82,11 @@ export async function checkpoint(
 }
 
 async function labelOf(options: CheckpointOptions): Promise<string | undefined> {
-  const { label, agent, session, turn } = options
-  for (const [name, text] of Object.entries({ label: turn ? undefined : label, agent, session })) {
+  const { label, agent, session } = options
+  for (const [name, text] of Object.entries({ label, agent, session })) {
     if (text === undefined || (typeof text === 'string' && text.length <= LONGEST_TEXT)) continue
     const message = `the ${name} must be text of at most ${LONGEST_TEXT} characters`
     throw new UsageError('input_too_large', message, { next: 'give a shorter one' })
   }
-  if (!label) return undefined
-  if (!turn) return redact(label)
-  // More is searched than is kept, so that a credential that spans the cut is still found.
-  const start = await redact(label.trimStart().slice(0, 4 * LONGEST_TEXT), 0, PROMPT_START)
-  return start.replace(/\s+/g, ' ').trim()
+  return label ? redact(label) : undefined
 }

@@ -5,6 +5,7 @@ import { compareWithWorktree, isUnprotected, summarize } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { reportInterrupted } from '../restore/interrupted.js'
 import { openCheckpoint, type Selector } from '../select.js'
+import type { Snapshot } from '../store/snapshot.js'
 import { hunks, isText } from '../patch/format.js'
 import { ignoredPaths, savedSides, sideOnDisk } from '../patch/sides.js'
 
@@ -39,7 +40,17 @@ export async function diff(
   const changes = other
     ? snapshot.changesTo(other)
     : (await compareWithWorktree(hyperion, snapshot)).changes
-  const ignoredIn = [snapshot, other].map((each) => each && ignoredPaths(hyperion, each))
+  return diffChanges(hyperion, changes, other ? [snapshot, other] : [snapshot], !other)
+}
+
+/** No lines are given of a file that Git ignores now, or did at one of `snapshots`. */
+export async function diffChanges(
+  hyperion: Hyperion,
+  changes: Change[],
+  snapshots: Snapshot[],
+  endsOnDisk = false,
+): Promise<PathDiff[]> {
+  const ignoredIn = snapshots.map((each) => ignoredPaths(hyperion, each))
   const saved = savedSides(hyperion)
 
   const linesOf = async (change: Change): Promise<string[] | PathDiff['omitted']> => {
@@ -47,10 +58,10 @@ export async function diff(
     const [before, after] = [asFile(change.before), asFile(change.after)]
     if (isUnprotected(change)) return 'large'
     if (before?.oid === after?.oid) return []
-    if (ignoredIn.some((isIgnored) => isIgnored?.(path))) return 'ignored'
+    if (ignoredIn.some((isIgnored) => isIgnored(path))) return 'ignored'
     if (Math.max(before?.size ?? 0, after?.size ?? 0) > LARGEST_SHOWN) return 'large'
     const old = before && (await saved(before))
-    const now = after && (other ? await saved(after) : sideOnDisk(hyperion, path, after))
+    const now = after && (endsOnDisk ? sideOnDisk(hyperion, path, after) : await saved(after))
     if ((before && !old) || (after && !now)) return 'backup missing'
     return isText(old) && isText(now) ? hunks(old, now) : 'binary'
   }

@@ -14,17 +14,21 @@ export interface RedoOptions {
   dryRun?: boolean
 }
 
-/** Takes back the newest rollback that has not been taken back yet. Other paths stay as they are. */
-export async function redo(hyperion: Hyperion, options: RedoOptions = {}): Promise<Restored> {
+/**
+ * Takes back the rollback that saved the checkpoint `saved`: by default, the newest that has not
+ * been taken back yet. Other paths stay as they are.
+ */
+export async function redo(
+  hyperion: Hyperion,
+  options: RedoOptions = {},
+  saved?: string,
+): Promise<Restored> {
   if (options.dryRun) reportInterrupted(hyperion)
   const finished = options.dryRun ? undefined : await finishInterrupted(hyperion)
   // Whoever asks again after an interrupted redo means that one, not the rollback before it.
-  if (finished?.kind === 'redo') {
-    const unchanged = { ...summarize([]), staged: [], unprotected: [], dropped: [], movedAside: [] }
-    return { checkpointId: finished.target, savedAs: finished.saved, ...unchanged }
-  }
+  if (finished?.kind === 'redo') return nothingRestored(finished.target, finished.saved)
   const { checkpoints, asideFolder } = hyperion.store
-  const row = checkpoints.newestUndoable()
+  const row = saved ? checkpoints.byId(saved) : checkpoints.newestUndoable()
   if (!row) return nothingToRedo()
   const undo = checkpoints.read(row.id, 'undo')
   const [files, staged] = [new Set(undo.paths), new Set(undo.indexPaths)]
@@ -40,6 +44,11 @@ export async function redo(hyperion: Hyperion, options: RedoOptions = {}): Promi
   const restored = await restore(hyperion, { ...options, kind: 'redo', target, scope, moves })
   if (!restored.savedAs && !options.dryRun) checkpoints.markRedone(row.id)
   return restored
+}
+
+export function nothingRestored(checkpointId: string, savedAs: string | null = null): Restored {
+  const unchanged = { ...summarize([]), staged: [], unprotected: [], dropped: [], movedAside: [] }
+  return { checkpointId, savedAs, ...unchanged }
 }
 
 export function nothingToRedo(): never {

@@ -13,16 +13,18 @@ export async function refuseIfHistoryMoved(
   { kind, target, scope }: { kind: 'rollback' | 'redo'; target: Snapshot; scope?: Scope },
   paths: TreePath[],
 ): Promise<void> {
+  if (scope?.turnCommand && paths.length === 0) return
   const [then, now] = [target.manifest.head.commit, readHead(repository).commit]
   const [began, ended] = [operationUnderWay(repository), target.manifest.operation]
-  const filesOnly = `run 'git hyperion ${kind === 'redo' ? 'redo' : `rollback ${target.id}`} --files-only' to restore the files and leave HEAD and the index alone`
+  const command = kind === 'redo' ? 'redo' : (scope?.turnCommand ?? `rollback ${target.id}`)
+  const filesOnly = `run 'git hyperion ${command} --files-only' to restore the files and leave HEAD and the index alone`
   if (began !== ended || commitBeingApplied(repository, began) !== target.manifest.applying) {
     const event = began ? `a ${began} has begun` : `a ${ended} has ended`
     throw new RefusedError('operation_changed', `${event} since the checkpoint`, {
       next: began ? `abort the ${began} first, or ${filesOnly}` : filesOnly,
     })
   }
-  if (then === now) return
+  if (then === now || scope?.turnCommand) return
   if (scope) {
     const { emptyTree } = store.format
     const diff = await diffTrees(repository, then ?? emptyTree, now ?? emptyTree)

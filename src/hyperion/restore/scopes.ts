@@ -54,6 +54,7 @@ export function changesUntil({ repository }: Hyperion, target: Snapshot, end: Sn
 
 export function intersectScopes(a: Scope, b: Scope): Scope {
   return {
+    ...a,
     hasFile: (path) => a.hasFile(path) && b.hasFile(path),
     hasStaged: (path) => a.hasStaged(path) && b.hasStaged(path),
     check: (chosen) => [a, b].forEach((scope) => scope.check?.(chosen)),
@@ -64,6 +65,8 @@ export function intersectScopes(a: Scope, b: Scope): Scope {
 export interface Scope {
   hasFile(path: TreePath): boolean
   hasStaged(path: TreePath): boolean
+  /** For a turn, which is undone whatever was committed since: the command that undoes it. */
+  turnCommand?: string
   /** May refuse the changes that were chosen. */
   check?(chosen: Change[]): void
 }

@@ -13,6 +13,8 @@ import { release } from './free-backups.js'
 const LOOK_EVERY_MS = DAY_MS / 24
 /** The limit on expiries after one checkpoint, so that taking it stays quick. */
 const MAX_EXPIRED_AT_ONCE = 100
+/** Steps are many, and a turn can be undone without their checkpoints. */
+const STEP_DAYS = 7
 
 export interface Expired {
   /** The ids of the checkpoints that expired. */
@@ -34,15 +36,26 @@ export async function expire(
     if (rows.length > 0) await release(hyperion, rows, 'forget')
     return rows.map(({ id }) => id)
   }
-  const expired = await forget(store.checkpoints.expirable(ago(Math.max(1, days)), limit))
+  const forgetExcess = (oldestFirst: () => CheckpointRow[]): Promise<string[]> => {
+    let excess = store.size() - maxSize
+    const tooMany = (excess > 0 ? oldestFirst() : []).filter((row) => {
+      const isDue = excess > 0
+      excess -= row.size
+      return isDue
+    })
+    return forget(tooMany)
+  }
+  const { checkpoints } = store
+  const tooOld = [
+    ...(await forget(checkpoints.expirable(ago(Math.max(1, days)), limit))),
+    ...(await forget(checkpoints.stepsBefore(ago(STEP_DAYS), limit))),
+  ]
   const dropped = dropLargeFiles(hyperion, maxSize)
-  let excess = store.size() - maxSize
-  const tooMany = (excess > 0 ? store.checkpoints.expirable(ago(1), limit) : []).filter((row) => {
-    const isDue = excess > 0
-    excess -= row.size
-    return isDue
-  })
-  return { expired: expired.concat(await forget(tooMany)), dropped }
+  const steps = await forgetExcess(() => checkpoints.stepsBefore(ago(1), limit))
+  // If steps are left for the next round, they still go before any other checkpoint.
+  const others =
+    steps.length === limit ? [] : await forgetExcess(() => checkpoints.expirable(ago(1), limit))
+  return { expired: [...tooOld, ...steps, ...others], dropped }
 }
 
 /**

@@ -18,9 +18,9 @@ export interface CheckpointRow {
   label: string | null
   agent: string | null
   session: string | null
-  /** A hash of the agent's id for the turn that this checkpoint starts or ends. */
+  /** From format 2: a hash of the agent's id for the turn that this checkpoint starts or ends. */
   turn: string | null
-  /** Whether it ends a turn whose start was never recorded. */
+  /** From format 2: whether it ends a turn whose start was never recorded. */
   lacksTurnStart: number
   /** Whether it can be the default, and is counted by `@N`. */
   offered: number
@@ -91,10 +91,11 @@ export class Checkpoints {
     return this.first('ORDER BY seq DESC')
   }
 
-  /** A negative `limit` means all. */
-  newestFirst(limit = -1, session?: string): CheckpointRow[] {
+  /** A negative `limit` means all. `without` are the origins to leave out. */
+  newestFirst(limit = -1, session?: string, without: Origin[] = ['step']): CheckpointRow[] {
     const [narrowed, values] = inSession(session)
-    return this.select(`WHERE TRUE ${narrowed} ORDER BY seq DESC LIMIT ?`, ...values, limit)
+    const rest = `WHERE origin NOT IN (SELECT value FROM json_each(?)) ${narrowed} ORDER BY seq DESC LIMIT ?`
+    return this.select(rest, JSON.stringify(without), ...values, limit)
   }
 
   /** Oldest first. */
@@ -121,23 +122,27 @@ export class Checkpoints {
     return this.select(rest, time, limit)
   }
 
-  /** The last two turns, newest first: each by its start, or by its end if it lacks one. */
-  lastTurns(session?: string): CheckpointRow[] {
-    const [narrowed, values] = inSession(session)
-    const marksTurn = "(offered AND origin = 'turn-start' OR lacksTurnStart)"
-    return this.select(`WHERE ${marksTurn} ${narrowed} ORDER BY seq DESC LIMIT 2`, ...values)
+  /** The checkpoints of steps from before `time`, oldest first. */
+  stepsBefore(time: string, limit: number): CheckpointRow[] {
+    return this.select("WHERE origin = 'step' AND createdAt < ? ORDER BY seq LIMIT ?", time, limit)
   }
 
-  /** The active starts and ends of turns that follow a checkpoint in its session, oldest first. */
-  turnsAfter({ seq, session }: CheckpointRow): CheckpointRow[] {
+  /** Active checkpoints that stand for a turn which the table of turns lacks, oldest first. */
+  ofUnlistedTurns(): CheckpointRow[] {
+    const unlisted = `SELECT id FROM checkpoints
+      WHERE (origin = 'turn-start' OR lacksTurnStart) AND id NOT IN (SELECT id FROM turns)`
+    return this.select(`WHERE id IN (${unlisted}) AND base IS NOT NULL ORDER BY seq`)
+  }
+
+  /** The next active start or end of a turn in a checkpoint's session. */
+  nextOfSession({ seq, session }: CheckpointRow): CheckpointRow | undefined {
     const rest = `WHERE seq > ? AND base IS NOT NULL AND ${IS_OF_TURN} AND session IS ? ORDER BY seq`
-    return this.select(rest, seq, invertText(session))
+    return this.first(rest, seq, invertText(session))
   }
 
-  /** A session's newest start or end of one turn, or without `turn`, of any. */
-  newestOfTurn(session: string | null, turn: string | null = null): CheckpointRow | undefined {
-    const rest = `WHERE session IS ? AND ${IS_OF_TURN} AND coalesce(turn = ?, ? IS NULL) ORDER BY seq DESC`
-    return this.first(rest, invertText(session), turn, turn)
+  /** What the rollbacks since `time` saved, unless they were taken back. Oldest first. */
+  undoableSince(time: string): CheckpointRow[] {
+    return this.select('WHERE undo IS NOT NULL AND createdAt > ? ORDER BY seq', time)
   }
 
   /** Reads one of a checkpoint's records, and throws if it is missing or damaged. */
@@ -174,8 +179,12 @@ export class Checkpoints {
     this.db.run(sql, packRecord(journal), journal.checkpointId)
   }
 
+  /** If the rollback undid a turn, that turn counts again. */
   markRedone(id: string): void {
     this.db.run('UPDATE checkpoints SET undo = NULL WHERE id = ?', id)
+    const sql = `UPDATE turns SET undoneAt = NULL, undoneBy = NULL
+      WHERE undoneAt IS NOT NULL AND undoneBy = ?`
+    this.db.run(sql, id)
   }
 
   markDroppedFrom(id: string): void {
@@ -186,13 +195,14 @@ export class Checkpoints {
     this.db.run('UPDATE checkpoints SET offered = 0 WHERE id = ?', id)
   }
 
-  /** Leaves only the audit record. */
+  /** Leaves only the audit record. A turn that it began can no longer be undone. */
   markPromoted(id: string): void {
     this.setJournal({ ...this.read(id, 'journal'), status: 'promoted' })
     this.db.run(
       'UPDATE checkpoints SET manifest = NULL, base = NULL, undo = NULL, offered = 0, size = 0 WHERE id = ?',
       id,
     )
+    this.db.run('DELETE FROM turns WHERE id = ?', id)
   }
 
   remove(id: string): void {
@@ -210,7 +220,7 @@ export class Checkpoints {
 }
 
 /** A session's name is stored as its hash if it looks like a credential. */
-function inSession(session: string | undefined): [clause: string, values: Value[]] {
+export function inSession(session: string | undefined): [clause: string, values: Value[]] {
   if (session === undefined) return ['', []]
   return ['AND session IN (?, ?)', [invertText(session), invertText(digest(session))]]
 }

@@ -24,8 +24,11 @@ export const JOURNAL_VERSION = 1
 const JOURNALS = '.hyperion/checkpoints'
 const IGNORE_FILE = '.hyperion/.gitignore'
 
-/** Why a checkpoint was taken. `asked`: by the user. `redo`: to save what a restore replaced. */
-export type Origin = 'asked' | 'run' | 'turn-start' | 'turn-end' | 'redo'
+/**
+ * Why a checkpoint was taken. `asked`: by the user. `step`: before or after an agent's tool call.
+ * `redo`: to save what a restore replaced.
+ */
+export type Origin = 'asked' | 'run' | 'turn-start' | 'step' | 'turn-end' | 'redo'
 
 export interface Journal {
   version: number

@@ -78,4 +78,43 @@ export const MIGRATIONS = [
       record BLOB NOT NULL
     ) STRICT`,
   ].join(';\n'),
+  [
+    // TurnRow and StepRow explain the columns. A turn goes when its first checkpoint does.
+    `CREATE TABLE turns (
+      id TEXT PRIMARY KEY REFERENCES checkpoints (id) ON DELETE CASCADE,
+      homeId TEXT NOT NULL,
+      conversation TEXT NOT NULL,
+      key TEXT,
+      state TEXT NOT NULL,
+      hasSteps INTEGER NOT NULL,
+      last TEXT NOT NULL,
+      promptedAt REAL NOT NULL,
+      activeAt REAL NOT NULL,
+      undoneAt REAL,
+      undoneBy TEXT
+    ) STRICT`,
+    'CREATE INDEX turns_by_home ON turns (homeId)',
+    'CREATE INDEX turns_by_key ON turns (conversation, key)',
+    'CREATE INDEX turns_by_prompt ON turns (conversation, promptedAt)',
+    'CREATE INDEX turns_by_activity ON turns (activeAt)',
+    'CREATE INDEX turns_undone ON turns (undoneAt) WHERE undoneAt IS NOT NULL',
+
+    `CREATE TABLE steps (
+      id INTEGER PRIMARY KEY AUTOINCREMENT,
+      turn TEXT NOT NULL REFERENCES turns ON DELETE CASCADE,
+      call TEXT,
+      before TEXT NOT NULL,
+      after TEXT,
+      startedAt REAL NOT NULL,
+      endedAt REAL,
+      isEndKnown INTEGER NOT NULL,
+      isEmpty INTEGER NOT NULL,
+      record BLOB NOT NULL
+    ) STRICT`,
+    'CREATE INDEX steps_by_turn ON steps (turn)',
+    'CREATE INDEX steps_by_call ON steps (call)',
+    'CREATE INDEX steps_by_checkpoint ON steps (after)',
+    'CREATE INDEX steps_by_end ON steps (endedAt)',
+    "CREATE INDEX turn_starts ON checkpoints (id) WHERE origin = 'turn-start' OR lacksTurnStart",
+  ].join(';\n'),
 ]

@@ -20,6 +20,8 @@ import { Log } from './restoration-log.js'
 import { SavedIndex } from './saved-index.js'
 import { MIGRATIONS } from './schema.js'
 import { MANIFEST_VERSION, Snapshot } from './snapshot.js'
+import { Steps } from './steps.js'
+import { Turns } from './turns.js'
 
 /** SQLite keeps the WAL at about 4 MB, but one transaction with a large file swells it for good. */
 const LARGEST_WAL = 5 * 2 ** 20
@@ -48,6 +50,8 @@ export class Store {
   readonly bases: Bases
   readonly contents: Contents
   readonly log: Log
+  readonly turns: Turns
+  readonly steps: Steps
   private readonly inode: number
   // All of these are immutable, so no other process can outdate them.
   private readonly snapshots = new LruCache<Snapshot>(8)
@@ -64,6 +68,8 @@ export class Store {
     this.bases = new Bases(db, `${folder}/bases`)
     this.contents = new Contents(db, format)
     this.log = new Log(db)
+    this.turns = new Turns(db)
+    this.steps = new Steps(db)
     this.inode = statSync(db.file).ino
   }
 

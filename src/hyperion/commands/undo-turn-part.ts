@@ -1,0 +1,200 @@
+// Undoes what a turn did in one worktree.
+import { readHead } from '../../git/refs/read.js'
+import { RefusedError } from '../../system/errors.js'
+import { localTime } from '../../system/time.js'
+import { pathText, type TreePath } from '../../system/tree-path.js'
+import { quoteList } from '../../system/wording.js'
+import { type Change, hasContent, withoutHidden } from '../../worktree/files/entry.js'
+import { statPath } from '../../worktree/files/read-entry.js'
+import { changesSince, summarize } from '../changes.js'
+import type { Hyperion } from '../context.js'
+import { finishInterrupted } from '../restore/interrupted.js'
+import { intersectScopes, namedPaths } from '../restore/scopes.js'
+import { openCheckpoint } from '../select.js'
+import type { Snapshot } from '../store/snapshot.js'
+import type { TurnRow } from '../store/turns.js'
+import { type OwnedStep, ownedSteps } from '../turns/ownership.js'
+import { remediesFor, type Remedy } from '../turns/refs.js'
+import { UndoPlan } from '../turns/undo-plan.js'
+import { nothingRestored, type RedoOptions } from './redo.js'
+import { restore, type Restored } from './restore.js'
+import { summaryOf, type TurnSummary } from './turns.js'
+
+export interface PartOptions extends RedoOptions {
+  /** Undoes only these paths, each taken literally and relative to the caller's directory. */
+  paths?: string[]
+  /** Leaves the files that someone else changed too, in place of refusing. */
+  skipEdited?: boolean
+  /** Goes ahead although the turn's end is unknown: in any case, or if the files are still these. */
+  yes?: boolean | TimedFile[]
+}
+
+export interface TimedFile {
+  /** Absolute. */
+  path: string
+  /** ISO 8601; null for a file that is gone. */
+  modifiedAt: string | null
+}
+
+export interface UndonePart extends Restored {
+  /** If false, changes that others made after the turn may be among those undone. */
+  isEndKnown: boolean
+  /** If the end is unknown, all the files to be undone, as they were found. */
+  uncertain: TimedFile[]
+  /** Paths that have changed since the turn began, and stay as they are. */
+  leftAlone: string[]
+  /** Paths that changed while a call of another session ran too. They are undone. */
+  overlapping: string[]
+  /** Files that the turn wrote and no checkpoint covers. They stay as they are. */
+  uncovered: string[]
+  /** Whether HEAD is not where it was when the turn began. */
+  hasHeadMoved: boolean
+  /** For the turn's changes to branches and stashes, in the order to run them. */
+  commands: Remedy[]
+}
+
+/** Undefined if there is nothing to undo, unless the turn `isWanted` all the same. */
+export async function undoPart(
+  hyperion: Hyperion,
+  turn: TurnRow,
+  options: PartOptions,
+  isWanted = false,
+): Promise<UndonePart | undefined> {
+  const { store, repository } = hyperion
+  const { filesOnly, dryRun, paths, skipEdited = false } = options
+  if (!dryRun) await finishInterrupted(hyperion)
+  const { row, snapshot: start } = openCheckpoint(hyperion, turn)
+  if (turn.undoneAt !== null) {
+    const named = { uncertain: [], leftAlone: [], overlapping: [], uncovered: [], commands: [] }
+    const known = { isEndKnown: true, hasHeadMoved: false }
+    return isWanted ? { ...nothingRestored(turn.id), ...named, ...known } : undefined
+  }
+  const steps = await ownedSteps(hyperion, turn.id)
+  const plan = new UndoPlan(hyperion, start, steps, skipEdited)
+  const isEndKnown =
+    turn.state !== 'open' && steps.every((step) => step.isEndKnown || step.own.length === 0)
+
+  let chosen: Change[] = []
+  let uncertain: TimedFile[] = []
+  const scope = paths ? intersectScopes(plan.scope, namedPaths(hyperion, start, paths)) : plan.scope
+  const check = (changes: Change[]): void => {
+    scope.check?.(changes)
+    chosen = changes
+    uncertain = isEndKnown ? [] : timesOf(hyperion, changes)
+    if (!dryRun && uncertain.length > 0) requireAgreement(summaryOf(row), uncertain, options)
+  }
+  const onRecord = (saved: Snapshot): void => {
+    if (!paths) markUndone(hyperion, turn, steps, saved.id)
+  }
+  const { versions } = plan
+  const request = { target: start, versions, scope: { ...scope, check }, filesOnly, dryRun }
+  const restored = await restore(hyperion, { ...request, kind: 'rollback', onRecord })
+
+  const undone = new Set(chosen.map(({ path }) => path))
+  const commands = await remediesFor(
+    repository,
+    steps.flatMap(({ refs }) => refs),
+  )
+  const uncovered = uncoveredIn(hyperion, steps, plan, undone)
+  const isSkipped = (path: TreePath): boolean =>
+    (skipEdited || paths !== undefined) && !undone.has(path) && plan.isStillThere(path)
+  const hasWork = [
+    chosen,
+    restored.staged,
+    restored.dropped,
+    restored.left ?? [],
+    commands,
+    uncovered,
+  ].some((all) => all.length > 0)
+  if (!hasWork && !isWanted && ![...plan.own.keys()].some(isSkipped)) return undefined
+  if (!dryRun && !paths && !restored.savedAs)
+    store.transaction(() => markUndone(hyperion, turn, steps, null))
+  // Whoever stops the writer and asks again means this turn, not the one before it.
+  const isUnfinished =
+    restored.stillWritten || restored.left?.some(({ reason }) => reason === 'changing')
+  if (isUnfinished && turn.undoneAt !== null)
+    store.turns.update(turn, { undoneAt: null, undoneBy: null })
+  const others = withoutHidden(await changesSince(hyperion, start)).filter(
+    ({ path }) => !undone.has(path),
+  )
+  return {
+    ...restored,
+    isEndKnown,
+    uncertain,
+    leftAlone: namesOf(others),
+    overlapping: [...new Set(steps.flatMap(({ overlapping }) => overlapping))]
+      .filter((path) => undone.has(path))
+      .map(pathText),
+    uncovered,
+    hasHeadMoved: readHead(repository).commit !== start.manifest.head.commit,
+    commands,
+  }
+}
+
+/** Refuses to undo `files` of a turn whose end is unknown, unless the user has agreed. */
+export function requireAgreement(
+  turn: TurnSummary,
+  files: TimedFile[],
+  { yes }: PartOptions,
+): void {
+  const agreed = new Map(Array.isArray(yes) ? yes.map((file) => [file.path, file.modifiedAt]) : [])
+  if (yes === true || files.every(({ path, modifiedAt }) => agreed.get(path) === modifiedAt)) return
+  const message = `the end of the turn ${quoteList([turn.prompt ?? turn.id])} is unknown, so later changes may be among these:`
+  throw new RefusedError('turn_end_unknown', [message, ...files.map(timedLine)].join('\n'), {
+    next: "add '--yes' to undo them all, or '--yes -- PATH…' to undo some; 'git hyperion redo' takes that back",
+    data: { turn, files },
+  })
+}
+
+export function timedLine({ path, modifiedAt }: TimedFile): string {
+  const time = modifiedAt ? localTime(modifiedAt) : 'deleted'
+  return `${time.padEnd(19)}  ${path.replaceAll('\n', '\\n')}`
+}
+
+/** Steps that are still open end here, since what changes from now on is not theirs. */
+function markUndone(
+  { store }: Hyperion,
+  turn: TurnRow,
+  steps: OwnedStep[],
+  saved: string | null,
+): void {
+  const at = store.turns.now()
+  for (const step of steps.filter(({ endedAt }) => endedAt === null)) {
+    const { changes, rewrites, staged, refs, uncovered } = step
+    const outcome = { changes, rewrites, staged, refs, uncovered }
+    const record = { ...step.record, opening: undefined, outcome }
+    store.steps.close({ ...step, after: saved, endedAt: at, record })
+  }
+  const state = turn.state === 'open' ? 'interrupted' : turn.state
+  store.turns.update(turn, { state, activeAt: at, undoneAt: at, undoneBy: saved })
+}
+
+/** Ignored files that an edit tool wrote, and new files that were ignored when the turn began. */
+function uncoveredIn(
+  { repository, worktree }: Hyperion,
+  steps: OwnedStep[],
+  plan: UndoPlan,
+  undone: Set<TreePath>,
+): string[] {
+  const unseen = [...plan.own.values()]
+    .filter(({ path, after }) => hasContent(after) && !undone.has(path))
+    .filter(({ path }) => !worktree().statCache.get(path) && statPath(repository.root, path))
+    .map(({ path }) => path)
+  const edited = steps.flatMap(({ uncovered }) => uncovered).filter((path) => !undone.has(path))
+  return [...new Set([...edited, ...unseen])].map(pathText)
+}
+
+function timesOf({ repository: { root } }: Hyperion, changes: Change[]): TimedFile[] {
+  const listed = new Set(namesOf(changes))
+  return changes
+    .filter(({ path }) => listed.has(pathText(path)) || listed.has(`${pathText(path)}/`))
+    .map(({ path }) => ({
+      path: `${root}/${pathText(path)}`,
+      modifiedAt: statPath(root, path)?.mtime.toISOString() ?? null,
+    }))
+}
+
+function namesOf(changes: Change[]): string[] {
+  const { created, modified, deleted } = summarize(changes)
+  return [...created, ...modified, ...deleted].sort()
+}
