@@ -5,10 +5,11 @@ import { colourHunkLine, type Colours, coloursFor, safe, safeBlock } from '../te
 import { idPositional, scanOption, sessionOption } from './arguments.js'
 import { withOpenStore } from './open-store.js'
 
-const OMISSIONS = {
+export const OMISSIONS = {
   binary: 'binary',
   ignored: 'ignored by Git, so its content is not shown',
   large: 'too large to show',
+  unreadable: 'cannot be read',
   'backup missing': 'its backup is missing',
 }
 
@@ -55,7 +56,7 @@ function changeOf({ before, after }: PathDiff): string {
   return before === after ? 'modified' : `${before} -> ${after}`
 }
 
-function fullLines(path: PathDiff, colours: Colours): string[] {
+export function fullLines(path: PathDiff, colours: Colours): string[] {
   return [
     colours.bold(`diff ${safe(path.path)} (${describe(path)})`),
     ...path.lines.map((line) => colourHunkLine(colours, safeBlock(line))),
