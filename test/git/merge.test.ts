@@ -67,11 +67,14 @@ t.test('conflicts are listed by kind, with and without markers', async (t) => {
   const { repo, repository, sides } = setUp(t)
   const trees = sides('echo 1 > a; rm b; mv d moved;', 'echo 2 > a; echo 2 >> b; echo n > d/n;')
   const { tree, conflicts } = await mergeTrees(repository, trees, ['accepted', 'proposal'])
-  t.same(conflicts, [
-    { path: 'a', kind: 'contents' },
-    { path: 'b', kind: 'modify/delete' },
-    { path: 'moved/n', kind: 'directory rename suggested' },
-  ])
+  t.same(
+    conflicts.map(({ path, kind, stages }) => [path, kind, stages.map(({ number }) => number)]),
+    [
+      ['a', 'contents', [1, 2, 3]],
+      ['b', 'modify/delete', [1, 3]],
+      ['moved/n', 'directory rename suggested', [3]],
+    ],
+  )
   const text = repo.git('show', `${tree}:a`)
   t.match(text, CONFLICT_MARKER)
   t.match(text, /accepted.*\n1\n=======\n2\n.*proposal/)

@@ -29,7 +29,7 @@ for (const [what, file, added, fault] of [
   ],
   [
     'a mechanism that calls a command',
-    'src/hop/landing/hooks-and-check.ts',
+    'src/hop/landing/commit-hooks.ts',
     "void import('../commands/land.js')",
     /^'landing' may not import 'commands'/,
   ],

@@ -1,6 +1,7 @@
 // Git's own three-way merge, on whole trees, with the user's drivers and rename settings.
 import { byPath, pathFromBytes, ROOT, type TreePath } from '../../system/tree-path.js'
 import { writePrivateCommit } from '../objects/commits.js'
+import type { GitEntry } from '../objects/entry.js'
 import { type Config, isPartialClone, readConfig } from '../repository/config.js'
 import type { Repository } from '../repository/repository.js'
 import { git } from '../repository/run.js'
@@ -17,6 +18,13 @@ export interface Conflict {
   path: TreePath
   /** Git's word for it, such as `contents` or `modify/delete`. Not every kind leaves markers. */
   kind: string
+  /** None if the path is not left unmerged. */
+  stages: Stage[]
+}
+
+/** One version of an unmerged path: 1 is the base's, 2 is ours and 3 is theirs. */
+export interface Stage extends GitEntry {
+  number: number
 }
 
 export interface Merged {
@@ -64,7 +72,7 @@ export async function mergeCommits(
   ours: string,
   theirs: string,
 ): Promise<Merged> {
-  const args = ['merge-tree', '--write-tree', '-z', '--name-only', ours, theirs]
+  const args = ['merge-tree', '--write-tree', '-z', ours, theirs]
   const { exitCode, stdout, stderr } = await git(repository, args, {
     expect: [1],
     starts: mergeStartsPrograms(await readConfig(repository)) ? 'filters' : undefined,
@@ -85,7 +93,18 @@ function mergeStartsPrograms(config: Config): boolean {
   )
 }
 
-/** Unmerged paths, an empty record, then messages: a count, that many paths, a type, a text. */
+/** Reads the records of `ls-files --stage -z`, which `merge-tree` writes too. */
+export function stagesByPath(records: readonly string[]): Map<TreePath, Stage[]> {
+  const stages = new Map<TreePath, Stage[]>()
+  for (const record of records) {
+    const [, mode, oid, number, path] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(record)!
+    const stage = { mode: parseInt(mode!, 8), oid: oid!, number: Number(number) }
+    stages.set(path as TreePath, [...(stages.get(path as TreePath) ?? []), stage])
+  }
+  return stages
+}
+
+/** The stages, an empty record, then messages: a count, that many paths, a type, a text. */
 function parseConflicts(records: TreePath[]): Conflict[] {
   const end = records.indexOf('' as TreePath)
   const kinds = new Map<TreePath, string>()
@@ -99,6 +118,9 @@ function parseConflicts(records: TreePath[]): Conflict[] {
     index += count + 3
   }
   // A directory that was split by renames conflicts without leaving any path unmerged.
-  const paths = [records.slice(0, end), [...kinds.keys()]].find((list) => list.length > 0) ?? [ROOT]
-  return paths.map((path) => ({ path, kind: kinds.get(path) ?? 'unmerged' })).sort(byPath)
+  const stages = stagesByPath(records.slice(0, end))
+  const paths = [[...stages.keys()], [...kinds.keys()]].find((list) => list.length > 0) ?? [ROOT]
+  return paths
+    .map((path) => ({ path, kind: kinds.get(path) ?? 'unmerged', stages: stages.get(path) ?? [] }))
+    .sort(byPath)
 }

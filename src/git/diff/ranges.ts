@@ -33,6 +33,38 @@ export async function commitsBeyond(
   return text ? text.split('\n') : []
 }
 
+/** The history of `commit` that no remote had when last fetched, or that `remote` did not. */
+export async function commitsOnNoRemote(
+  repository: Repository,
+  commit: string,
+  remote?: string,
+): Promise<string[]> {
+  const remotes = remote === undefined ? '--remotes' : `--remotes=${remote}/*`
+  return (
+    (await gitText(repository, ['rev-list', commit, '--not', remotes, '--'])).match(/\w+/g) ?? []
+  )
+}
+
+/** The further parents of the merges on the first-parent line from `tip` back to `base`, oldest first. */
+export async function mergedInto(
+  repository: Repository,
+  tip: string,
+  base: string,
+): Promise<string[]> {
+  const args = ['--first-parent', '--merges', '--parents', '--reverse', tip, '--not', base]
+  return (await revList(repository, args)).split('\n').flatMap((line) => line.split(' ').slice(2))
+}
+
+/** Those of `commits` that none of the others has in its history. */
+export async function independentCommits(
+  repository: Repository,
+  commits: readonly string[],
+): Promise<string[]> {
+  if (commits.length < 2) return [...commits]
+  const independent = await gitText(repository, ['merge-base', '--independent', ...commits])
+  return commits.filter((commit) => independent.includes(commit))
+}
+
 /** Undefined if the two share no history. */
 export async function mergeBase(
   repository: Repository,

@@ -2,7 +2,7 @@ import type { TreePath } from '../../system/tree-path.js'
 import type { GitEntry } from '../objects/entry.js'
 import type { ObjectFormat } from '../repository/object-format.js'
 import { objectFormatOf, type Repository } from '../repository/repository.js'
-import { git, type GitOptions, gitRecords, nulTerminated } from '../repository/run.js'
+import { git, type GitOptions, gitRecords, gitText, nulTerminated } from '../repository/run.js'
 
 /** A split index would depend on a second file, which Git expires when it sees fit. */
 export const WHOLE_INDEX = ['-c', 'core.splitIndex=false', '-c', 'index.sparse=false']
@@ -37,6 +37,10 @@ export class ScratchIndex {
 
   async setTree(tree: string): Promise<void> {
     await git(this.repository, [...SETTINGS, 'read-tree', tree], this.options())
+  }
+
+  async writeTree(): Promise<string> {
+    return gitText(this.repository, [...SETTINGS, 'write-tree', '--missing-ok'], this.options())
   }
 
   /** Takes these paths as they are on disk, absent or not. Without `store`, no blob is written. */

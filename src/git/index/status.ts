@@ -20,6 +20,18 @@ export async function gitStatus(
   return { changed: paths(false), ignored: paths(true) }
 }
 
+/** Whether a checkout, or a submodule of it, has changes or untracked files, whatever it is set to show. */
+export async function hasEdits(checkout: Repository): Promise<boolean> {
+  const args = [
+    'status',
+    '--porcelain',
+    '-z',
+    '--untracked-files=normal',
+    '--ignore-submodules=none',
+  ]
+  return (await gitRecords(checkout, args, { starts: 'filters' })).length > 0
+}
+
 /** Reads only the index's header. */
 export function countIndexEntries(repository: Repository): number {
   const header = Buffer.alloc(12)

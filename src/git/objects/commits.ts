@@ -74,6 +74,26 @@ export async function writeUserCommit(
   }
 }
 
+/** The variables by which `git commit` tells its hooks the author. None if Git does not know one. */
+export async function authorVariables(repository: Repository): Promise<Record<string, string>> {
+  const identity = await gitText(repository, ['var', 'GIT_AUTHOR_IDENT'], { expect: [128] })
+  const [, name, email, date] = /^(.*) <(.*)> (.*)$/.exec(identity) ?? []
+  return name
+    ? { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email!, GIT_AUTHOR_DATE: `@${date}` }
+    : {}
+}
+
+/** A message without trailing spaces and needless empty lines. Git is asked only if it has any. */
+export async function cleanMessage(
+  repository: Repository,
+  message: string,
+  { stripsComments = false } = {},
+): Promise<string> {
+  if (!stripsComments && !/^\n|[^\S\n]\n|\n\n(\n|$)|[^\n]$/.test(message)) return message
+  const args = ['stripspace', ...(stripsComments ? ['--strip-comments'] : [])]
+  return (await git(repository, args, { input: message })).stdout.toString()
+}
+
 /** Whether `descendant` is `ancestor` or has it in its history. */
 export async function isAncestor(
   repository: Repository,
@@ -85,6 +105,16 @@ export async function isAncestor(
   if ((await readCommit(repository, descendant)).parents.includes(ancestor)) return true
   const args = ['merge-base', '--is-ancestor', ancestor, descendant]
   return (await git(repository, args, { expect: [1] })).exitCode === 0
+}
+
+/** Those of `commits` that the history of `tip` lacks. */
+export async function notAncestorsOf(
+  repository: Repository,
+  tip: string,
+  commits: readonly string[],
+): Promise<string[]> {
+  const held = await Promise.all(commits.map((commit) => isAncestor(repository, commit, tip)))
+  return commits.filter((_commit, index) => !held[index])
 }
 
 async function writeCommit(

@@ -18,6 +18,14 @@ interface Answer {
 
 const MAX_SAID_LENGTH = 4000
 
+/** A fetch that changes nothing but the refs that it is asked for. */
+export const QUIET_FETCH = [
+  '--quiet',
+  '--no-tags',
+  '--no-write-fetch-head',
+  '--no-auto-maintenance',
+]
+
 /** Asks the remote for the branch's tip, without fetching. Null if it lacks the branch. */
 export async function remoteTip(repository: Repository, from: Upstream): Promise<string | null> {
   const answer = await runRemote(repository, ['ls-remote', '--', from.remote, from.ref])
@@ -28,14 +36,20 @@ export async function remoteTip(repository: Repository, from: Upstream): Promise
 
 /** Fetches that one branch, and returns its tip. Null if the remote lacks it. */
 export async function fetchTip(repository: Repository, from: Upstream): Promise<string | null> {
-  const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-maintenance']
   const refspec = `+${from.ref}:${from.tracking}`
   // Without hideRefs, Git reads the commit of every state to check what it has fetched.
-  const fetch = ['-c', 'fetch.hideRefs=refs/hop/states', 'fetch', ...options]
+  const fetch = ['-c', 'fetch.hideRefs=refs/hop/states', 'fetch', ...QUIET_FETCH]
   const answer = await runRemote(repository, [...fetch, '--', from.remote, refspec])
   if (answer.exitCode === 0) return readRef(repository, from.tracking)
   if ((await remoteTip(repository, from)) === null) return null
   throw unreachable(from, answer)
+}
+
+/** Fetches from the default remote, and lists its branches and tags. None if it cannot be reached. */
+export async function fetchAndListTips(repository: Repository): Promise<string[]> {
+  await runRemote(repository, ['fetch', ...QUIET_FETCH, '--no-recurse-submodules'])
+  const { stdout } = await runRemote(repository, ['ls-remote', '--quiet', '--heads', '--tags'])
+  return stdout.match(/^\w+(?=\t)/gm) ?? []
 }
 
 /** Pushes exactly this commit, as a fast-forward. `refused` means that Git rejected the ref. */

@@ -34,6 +34,11 @@ export function commitBeingApplied(
   )
 }
 
+/** The commits of a merge that is yet to be committed. */
+export function commitsBeingMerged({ gitDir }: RefsLocation): string[] {
+  return readText(join(gitDir, 'MERGE_HEAD'))?.match(/^\w+/gm) ?? []
+}
+
 /** With reftable, these markers are refs and not files. MERGE_HEAD is always a file. */
 function storedAsRef(location: RefsLocation, marker: string): string {
   if (!/^(CHERRY_PICK|REVERT|REBASE)_HEAD$/.test(marker) || keepsRefsInFiles(location)) return ''

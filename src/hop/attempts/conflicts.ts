@@ -39,8 +39,11 @@ export async function markedPaths(project: Project, base: State, tree: string): 
 
 export async function refuseMarkers(project: Project, base: State, tree: string): Promise<void> {
   const paths = await markedPaths(project, base, tree)
-  if (paths.length === 0) return
-  throw new RefusedError('markers_remain', `conflict markers remain in ${quoteList(paths)}`, {
+  if (paths.length > 0) throw markersRemain(paths)
+}
+
+export function markersRemain(paths: string[]): RefusedError {
+  return new RefusedError('markers_remain', `conflict markers remain in ${quoteList(paths)}`, {
     next: 'resolve the conflicts there, then propose again',
     data: { paths },
   })

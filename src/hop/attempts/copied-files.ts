@@ -8,17 +8,25 @@ import type { Project } from '../project.js'
 import { copiedPaths } from '../store/worktrees.js'
 import type { Workspace } from './workspace.js'
 
-export async function withoutCopiedFiles<Item extends { path: TreePath }>(
+export function withoutCopiedFiles<Item extends { path: TreePath }>(
   project: Project,
   { attempt, open }: Workspace,
   items: readonly Item[],
 ): Promise<Item[]> {
-  const copiedFiles = new Set(copiedPaths(open.row))
-  const base = project.states.get(attempt.baseId).tree
+  return withoutCopiesIn(open, project.states.get(attempt.baseId).tree, items)
+}
+
+/** Leaves out what Hop copied into a worktree, unless the tree `base` has that path. */
+export async function withoutCopiesIn<Item extends { path: TreePath }>(
+  { repository, row }: Workspace['open'],
+  base: string,
+  items: readonly Item[],
+): Promise<Item[]> {
+  const copiedFiles = new Set(copiedPaths(row))
   const kept: Item[] = []
   for (const item of items) {
     const isCopied = [...ancestorsOf(item.path), item.path].some((part) => copiedFiles.has(part))
-    if (!isCopied || (await leafAt(project.repository, base, item.path))) kept.push(item)
+    if (!isCopied || (await leafAt(repository, base, item.path))) kept.push(item)
   }
   return kept
 }

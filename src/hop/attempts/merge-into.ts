@@ -1,9 +1,11 @@
-import { mergeTrees } from '../../git/diff/merge.js'
 import type { Project } from '../project.js'
+import { mergeOverHooks, unseenHookChanges } from '../proof/merge-over-hooks.js'
 import type { State } from '../store/state-format.js'
-import { type NamedConflict, namedConflicts, refuseMarkers } from './conflicts.js'
+import { type NamedConflict, namedConflicts } from './conflicts.js'
 import { landedTree } from './landed.js'
+import { headWithMerges, mergedCommits, notYetLanded } from './merged-commits.js'
 import { rewriteWorkspace } from './rewrite-workspace.js'
+import { conflictedFiles, requireResolved, stageConflicts } from './unmerged.js'
 import type { Workspace } from './workspace.js'
 
 /** Puts an attempt, whose work is saved, on top of `head`. Returns the conflicts. */
@@ -15,17 +17,28 @@ export async function mergeInto(
 ): Promise<NamedConflict[]> {
   const { attempt } = workspace
   if (head.id === attempt.baseId) return []
-  const base = project.states.get(attempt.baseId)
   const { tree } = project.states.get(attempt.headId)
-  if (project.reconciliations.conflictOf(attempt.id)) await refuseMarkers(project, base, tree)
+  if (project.reconciliations.conflictOf(attempt.id))
+    await requireResolved(project, workspace, tree)
   // The merge base includes the attempt's landed work, which `head` may have changed or undone.
   const sides = { base: landedTree(project, attempt, head.branch!), ours: head.tree, theirs: tree }
-  const merged = await mergeTrees(project.repository, sides, ['accepted', 'attempt'])
+  const hookChanges = unseenHookChanges(project, attempt.id, attempt.baseId)
+  const merged = await mergeOverHooks(project, sides, hookChanges, ['accepted', 'attempt'])
   const conflicts = namedConflicts(merged)
   if (onlyClean && conflicts.length > 0) return conflicts
+  const files = conflicts.length > 0 ? await conflictedFiles(project, head, merged) : undefined
   const edge = { type: 'merges' as const, target: head.id }
-  await rewriteWorkspace(project, workspace, { tree: merged.tree, base: head, edge }, () => {
-    if (conflicts.length > 0) project.reconciliations.add(attempt.id, { edges: [] })
-  })
+  const all = await mergedCommits(project, workspace, attempt.commit)
+  const unlanded = notYetLanded(project, all, attempt.id, head.branch!)
+  const commit = await headWithMerges(project, head, merged.tree, unlanded)
+  await rewriteWorkspace(
+    project,
+    workspace,
+    { tree: merged.tree, base: head, commit, edge },
+    () => {
+      if (files) project.reconciliations.add(attempt.id, { edges: [] }, files)
+    },
+  )
+  await stageConflicts(project, workspace)
   return conflicts
 }

@@ -5,6 +5,7 @@ import { operationUnderWay } from '../../git/repository/operation.js'
 import { RefusedError } from '../../system/errors.js'
 import type { Project } from '../project.js'
 import type { Edge, State } from '../store/state-format.js'
+import { headForRestore } from './merged-commits.js'
 import { appendState } from './save-work.js'
 import { finishMove, type Workspace } from './workspace.js'
 
@@ -12,6 +13,8 @@ interface Destination {
   tree: string
   base: State
   edge: Edge
+  /** The workspace's next HEAD. By default, the one that suits the state which `edge` restores. */
+  commit?: string
 }
 
 /**
@@ -21,7 +24,7 @@ interface Destination {
 export async function rewriteWorkspace(
   project: Project,
   workspace: Workspace,
-  { tree, base, edge }: Destination,
+  { tree, base, edge, commit }: Destination,
   inTransaction?: (state: State) => void,
 ): Promise<State> {
   const { attempt, open } = workspace
@@ -35,10 +38,12 @@ export async function rewriteWorkspace(
   if (existsSync(`${index}.lock`)) throw lockHeld(`${index}.lock`)
 
   const movingFrom = project.states.get(attempt.headId).tree
-  const commit = base.id === attempt.baseId ? attempt.commit : base.commit
+  commit ??= await headForRestore(project, workspace, project.states.get(edge.target))
   const wanted = { kind: 'checkpoint' as const, tree, base, commit, edges: [edge] }
   const state = await appendState(project, workspace, wanted, (state) => {
     project.attempts.update(attempt, { movingFrom })
+    // The conflicts of an earlier merge do not apply to the new content.
+    project.reconciliations.markStaged(attempt.id)
     inTransaction?.(state)
   })
   await finishMove(project, workspace)

@@ -16,6 +16,7 @@ import { createState, type NewState } from '../proof/create-state.js'
 import type { Attempt } from '../store/attempts.js'
 import type { State } from '../store/state-format.js'
 import { historyWithoutCopiedFiles, withoutCopiedFiles } from './copied-files.js'
+import { backupTest } from './unmerged.js'
 import type { Workspace } from './workspace.js'
 
 export interface StoredContent {
@@ -29,14 +30,16 @@ export interface StoredContent {
 export async function storeContent(
   project: Project,
   workspace: Workspace,
-  { scan = false } = {},
+  { scan = false, status: known }: { scan?: boolean; status?: WorktreeStatus } = {},
 ): Promise<StoredContent> {
   const { attempt, open } = workspace
   const head = readHead(open.repository).commit ?? attempt.commit
   const commit = await historyWithoutCopiedFiles(project, workspace, head)
   const last = project.states.get(attempt.headId).tree
-  const status = await statusOf(open, last, { scan })
-  const differences = await withoutCopiedFiles(project, workspace, status.differences)
+  const status = known ?? (await statusOf(open, last, { scan }))
+  const isBackup = backupTest(project, attempt.id)
+  const own = status.differences.filter(({ path, inTree }) => inTree ?? !isBackup(path))
+  const differences = await withoutCopiedFiles(project, workspace, own)
   const changes = await toGitChanges(open, differences, { store: true })
   const onDisk = await editTree(project.repository, last, changes)
   const tree = await editTree(project.repository, onDisk, await onlyInIndex(workspace, onDisk))

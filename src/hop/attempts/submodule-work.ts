@@ -1,9 +1,46 @@
 // A state holds only a submodule's commit id. Its files and commits live in the workspace.
+import { isGitlink, sameGitEntry } from '../../git/objects/entry.js'
+import { leafAt } from '../../git/objects/trees.js'
+import { hasEdits } from '../../git/index/status.js'
 import { holdsUnsharedWork } from '../../git/worktrees.js'
+import { RefusedError } from '../../system/errors.js'
 import { pathText } from '../../system/tree-path.js'
-import { checkoutAt, isRepository } from '../checkout/files/submodules.js'
+import { quoteList } from '../../system/wording.js'
+import { childrenOf } from '../checkout/files/folders.js'
+import { checkoutAt, declaredSubmodules, isRepository } from '../checkout/files/submodules.js'
+import { copyToCheckout } from '../checkout/submodule-commits.js'
+import type { Project } from '../project.js'
 import type { StoredContent } from './save-work.js'
 import type { Workspace } from './workspace.js'
+
+/**
+ * Readies a proposal's submodules. Edits in one would be left out, so they are refused. A new commit
+ * is copied into the user's checkout.
+ */
+export async function takeSubmoduleWork(
+  project: Project,
+  { attempt, open: { repository } }: Workspace,
+  tree: string,
+): Promise<void> {
+  const base = project.states.get(attempt.baseId).tree
+  const edited: string[] = []
+  for (const path of declaredSubmodules(repository)) {
+    const gitlink = await leafAt(repository, tree, path)
+    if (!gitlink || !isGitlink(gitlink)) continue
+    const checkout = checkoutAt(repository, path)
+    if (checkout ? await hasEdits(checkout) : childrenOf(repository.root, path).length > 0) {
+      edited.push(pathText(path))
+    } else if (checkout && !sameGitEntry(gitlink, await leafAt(repository, base, path))) {
+      await copyToCheckout(project.repository, path, checkout, gitlink.oid)
+    }
+  }
+  if (edited.length === 0) return
+  const message = `edits in the submodule ${quoteList(edited)} would be left out`
+  throw new RefusedError('submodule_edits', message, {
+    next: "commit them in the submodule, which 'git submodule update --init' must have checked out, or remove them",
+    data: { paths: edited },
+  })
+}
 
 export function hasSubmoduleCheckout({ status }: StoredContent): boolean {
   return status.differences.some(({ onDisk }) => isRepository(onDisk))

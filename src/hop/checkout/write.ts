@@ -13,6 +13,7 @@ import { mismatches } from './compare-files.js'
 import { type Checkout, planCheckout } from './files/from-git.js'
 import { rootWorktree } from './files/worktree.js'
 import { asObstacle, blockedAt } from './obstacles.js'
+import { followGitlinks } from './submodule-commits.js'
 
 export interface RootMove {
   /** The tree that the files are taken to hold. */
@@ -64,6 +65,7 @@ export async function writeCheckout(
       )
     }
     markWritten(project, checkout.plan.steps, state)
+    await followGitlinks(project.repository, from, state.tree)
   } catch (error) {
     throw error instanceof RefusedError ? asObstacle(error) : error
   }

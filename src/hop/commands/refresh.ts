@@ -1,5 +1,6 @@
 import { ConflictError } from '../../system/errors.js'
 import { type NamedConflict, quoteConflicts } from '../attempts/conflicts.js'
+import { lockFileAdvice } from '../attempts/lock-files.js'
 import { mergeInto } from '../attempts/merge-into.js'
 import { saveWork } from '../attempts/save-work.js'
 import { type AttemptOptions, selectAttempt } from '../attempts/select.js'
@@ -20,7 +21,7 @@ export interface Refreshed {
   conflicts: NamedConflict[]
 }
 
-/** Merges newer landings into a workspace. A conflict leaves markers there, and is thrown. */
+/** Merges newer landings into a workspace. A conflict is left there as Git's own, and thrown. */
 export async function refresh(
   project: Project,
   options: AttemptOptions & { onOutput?: OutputListener } = {},
@@ -38,8 +39,9 @@ export async function refresh(
       return data
     }
     const paths = quoteConflicts(conflicts)
+    const wayOn = `resolve that in '${root}', or go back with 'git hop restore ${saved.id}'`
     throw new ConflictError('conflict', `newer landings conflict with the attempt in ${paths}`, {
-      next: `resolve that in '${root}', or go back with 'git hop restore ${saved.id}'`,
+      next: [wayOn, ...lockFileAdvice(conflicts)].join('; '),
       data,
     })
   })

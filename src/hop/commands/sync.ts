@@ -49,7 +49,7 @@ async function syncRoot(project: Project): Promise<Synced> {
     if (!(error instanceof Blocked && error.code === 'accepted_conflicts')) throw error
     const { head } = project.lineages.get(branch)!
     const replay = replayOf(project, project.replays.pendingOn(branch)[0]!)
-    const merged = await mergeByGit(project.repository, head, replay.input)
+    const merged = await mergeByGit(project, head, replay.input)
     throw await openConflict(project, head, replay, merged)
   }
 }

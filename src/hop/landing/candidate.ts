@@ -2,14 +2,15 @@
 // has it verified, writes its commit, and makes it the head.
 import type { Merged } from '../../git/diff/merge.js'
 import { mergeInProcess } from '../../git/diff/merge-in-process.js'
-import { isAncestor, writeUserCommit } from '../../git/objects/commits.js'
+import { isAncestor, notAncestorsOf, writeUserCommit } from '../../git/objects/commits.js'
 import { treeChanges } from '../../git/objects/trees.js'
+import type { Repository } from '../../git/repository/repository.js'
 import { ProofError } from '../../system/errors.js'
 import type { Project } from '../project.js'
 import { buildState, type NewState, storeStates } from '../proof/create-state.js'
 import { makeProof } from '../proof/proof.js'
 import { mergeByGit, type Verified, verify, verifyCommit } from '../proof/verify.js'
-import type { Input } from '../store/proof-format.js'
+import { historyOf, type Input } from '../store/proof-format.js'
 import type { Origin, State, UnsavedState } from '../store/state-format.js'
 import { isUnborn } from '../store/unborn.js'
 
@@ -33,21 +34,26 @@ export async function mergeAndProve(
     if (!(error instanceof ProofError && error.code === 'unauthorized_change')) throw error
   }
   // libgit2 could not merge, or merged otherwise than Git does. Git's outcome stands.
-  const gitsMerge = await mergeByGit(project.repository, head, input)
+  const gitsMerge = await mergeByGit(project, head, input)
   return gitsMerge.conflicts.length > 0 ? { conflicted: gitsMerge } : prove(gitsMerge.tree)
 }
 
-/** Returns a verified proof that `tree` is `head` with `input` applied. Throws a ProofError. */
+/**
+ * Returns a verified proof that `tree` is `head` with `input` applied, and then the hook's change
+ * that `derived` records. Throws a ProofError.
+ */
 export async function proveTree(
   project: Project,
   branch: string,
   head: State | undefined,
   input: Input,
   tree: string,
+  derived?: UnsavedState,
 ): Promise<Verified> {
   const baseTree = head?.tree ?? tree
   const changes = await treeChanges(project.repository, baseTree, tree)
-  return verify(project, branch, head, makeProof(baseTree, tree, input, changes))
+  const hook = derived && { ...derived.proof!.inputs[0]!, state: derived.state.id }
+  return verify(project, branch, head, makeProof(baseTree, tree, input, changes, hook), derived)
 }
 
 export interface Candidate {
@@ -105,27 +111,32 @@ export function commitMessage(id: string, { summary, agent }: Labels): string {
 }
 
 /**
- * A plain commit on the head. An input that brings new history, as a pull does, gives a
- * fast-forward or a merge commit instead.
+ * Which commit an input calls for. One that brings new history, as a pull or a merged branch does,
+ * gives a fast-forward or a merge commit, whose further parents are `merged`.
  */
+export async function planCommit(
+  repository: Repository,
+  head: State,
+  { tree, inputs: [input] }: Verified,
+): Promise<{ existing: string } | { merged: string[] }> {
+  const { kind, commit } = input!
+  const merged = await notAncestorsOf(repository, head.commit, historyOf(input!))
+  // An input that changes nothing gives the branch no empty commit.
+  if (merged.length === 0) return tree === head.tree ? { existing: head.commit } : { merged }
+  const isFastForward =
+    kind === 'remote' &&
+    tree === input!.tree &&
+    (isUnborn(head.commit) || (await isAncestor(repository, head.commit, commit!)))
+  return isFastForward ? { existing: commit! } : { merged }
+}
+
 async function commitFor(
   { repository, config }: Project,
   { head, proof, message }: Candidate,
 ): Promise<string> {
-  const { tree } = proof
-  const input = proof.inputs[0]!
-  const parents = isUnborn(head.commit) ? [] : [head.commit]
-  if (input.commit && !(await isAncestor(repository, input.commit, head.commit))) {
-    const isFastForward =
-      input.kind === 'remote' &&
-      tree === input.tree &&
-      (isUnborn(head.commit) || (await isAncestor(repository, head.commit, input.commit)))
-    if (isFastForward) return input.commit
-    parents.push(input.commit)
-  } else if (tree === head.tree) {
-    // The input changes nothing, and the branch gets no empty commit.
-    return head.commit
-  }
+  const plan = await planCommit(repository, head, proof)
+  if ('existing' in plan) return plan.existing
+  const parents = [...(isUnborn(head.commit) ? [] : [head.commit]), ...plan.merged]
   const sign = config.flag('commit.gpgSign', false)
-  return writeUserCommit(repository, { tree, parents, message }, { sign })
+  return writeUserCommit(repository, { tree: proof.tree, parents, message }, { sign })
 }

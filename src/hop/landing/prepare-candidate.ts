@@ -1,11 +1,23 @@
 // Makes an input into the commit that `git commit` would have made on top of an accepted state.
 import type { Merged } from '../../git/diff/merge.js'
+import { notYetLanded } from '../attempts/merged-commits.js'
 import type { Project } from '../project.js'
 import { newStateId } from '../proof/create-state.js'
+import { buildDerivedProposal } from '../proof/derived-proposal.js'
+import { unseenHookChanges } from '../proof/merge-over-hooks.js'
+import { mergedIn } from '../proof/proof.js'
 import type { Input } from '../store/proof-format.js'
 import type { State, UnsavedState } from '../store/state-format.js'
-import { buildAcceptedState, commitMessage, type Labels, mergeAndProve } from './candidate.js'
-import { passGates } from './hooks-and-check.js'
+import {
+  buildAcceptedState,
+  commitMessage,
+  type Labels,
+  mergeAndProve,
+  planCommit,
+  proveTree,
+} from './candidate.js'
+import { passCommitHooks } from './commit-hooks.js'
+import { noteOnHookChanges } from './staged-by-hook.js'
 
 export interface CandidateRequest {
   input: Input
@@ -27,16 +39,49 @@ export interface Prepared {
 export async function prepareCandidate(
   project: Project,
   head: State,
-  { input, labels, noVerify }: CandidateRequest,
+  request: CandidateRequest,
   beforeHooks?: (tree: string) => Promise<void>,
 ): Promise<Prepared | { conflicted: Merged }> {
-  const merged = await mergeAndProve(project, head, input)
-  if ('conflicted' in merged) return merged
-  const { proof } = merged
-  await beforeHooks?.(proof.tree)
+  const { labels, noVerify } = request
+  const branch = head.branch!
+  const input = withHistory(project, request.input, branch)
+  const built = await mergeAndProve(project, head, input)
+  if ('conflicted' in built) return built
+  const { tree } = built.proof
+  await beforeHooks?.(tree)
+
   const id = newStateId('accepted')
+  const candidate = { ...built, id, head, labels, message: commitMessage(id, labels) }
+  const plan = await planCommit(project.repository, head, built.proof)
+  if ('existing' in plan)
+    return { unsaved: await buildAcceptedState(project, candidate), notes: [] }
   const owners = { attemptId: labels.attemptId, stateId: input.state }
-  const draft = { head, tree: proof.tree, message: commitMessage(id, labels), ...owners }
-  const { message, notes = [] } = await passGates(project, { noVerify }, draft)
-  return { unsaved: await buildAcceptedState(project, { id, head, proof, message, labels }), notes }
+  const draft = { ...plan, ...owners, branch, head, tree, message: candidate.message, noVerify }
+  const { message, notes, tree: after } = await passCommitHooks(project, draft)
+  if (after === tree) {
+    return { unsaved: await buildAcceptedState(project, { ...candidate, message }), notes }
+  }
+
+  const change = { ...labels, base: head, source: input.state, before: tree, after }
+  const derived = await buildDerivedProposal(project, change)
+  const proof = await proveTree(project, branch, head, input, after, derived)
+  const edges = [...(labels.edges ?? []), { type: 'lands', target: derived.state.id } as const]
+  const hooked = { ...candidate, proof, message, labels: { ...labels, edges } }
+  return {
+    unsaved: { ...(await buildAcceptedState(project, hooked)), derived },
+    notes: [await noteOnHookChanges(project, tree, after), ...notes],
+  }
+}
+
+/** Adds to a proposal's input what its attempt has merged, and what hooks did to its earlier work. */
+export function withHistory(project: Project, input: Input, branch: string): Input {
+  if (input.kind !== 'proposal' && input.kind !== 'reconciliation') return input
+  const { id, attemptId, baseId } = project.states.get(input.state!)
+  const merged = notYetLanded(project, mergedIn(project, id), attemptId, branch)
+  const overHooks = unseenHookChanges(project, attemptId, baseId)
+  return {
+    ...input,
+    ...(merged.length > 0 && { merged }),
+    ...(overHooks.length > 0 && { overHooks }),
+  }
 }

@@ -4,12 +4,16 @@ import type { Merged } from '../../git/diff/merge.js'
 import { ConflictError } from '../../system/errors.js'
 import { redact } from '../../system/secrets.js'
 import { namedConflicts, quoteConflicts } from '../attempts/conflicts.js'
+import { lockFileAdvice } from '../attempts/lock-files.js'
+import { nameOf } from '../attempts/names.js'
 import { openAttempt, type Started, started } from '../attempts/start.js'
+import { conflictedFiles, stageConflicts } from '../attempts/unmerged.js'
 import { withWorkspace } from '../attempts/workspace.js'
 import type { Project } from '../project.js'
 import type { Input } from '../store/proof-format.js'
 import type { State } from '../store/state-format.js'
 import type { Labels } from './candidate.js'
+import { withHistory } from './prepare-candidate.js'
 
 interface Conflicting {
   input: Input
@@ -25,7 +29,7 @@ export async function openConflict(
 ): Promise<ConflictError> {
   const { input } = conflicting
   const conflicts = namedConflicts(merged)
-  const message = `${describe(input)} conflicts with the accepted head in ${quoteConflicts(conflicts)}`
+  const message = `${describe(project, input)} conflicts with the accepted head in ${quoteConflicts(conflicts)}`
   if (input.kind === 'capture') {
     return new ConflictError('conflict', message, {
       next: "commit your edits, then run 'git hop sync' for a workspace to reconcile them in",
@@ -34,8 +38,9 @@ export async function openConflict(
   }
   const opened = await openReconciliation(project, head, conflicting, merged)
   const reconciliation = { ...opened, conflicts }
+  const wayOn = `resolve that in '${reconciliation.workspace}', then run 'git hop land --summary TEXT -- COMMAND' there`
   return new ConflictError('conflict', message, {
-    next: `resolve that in '${reconciliation.workspace}', then run 'git hop land --summary TEXT -- COMMAND' there`,
+    next: [wayOn, ...lockFileAdvice(conflicts)].join('; '),
     data: { reconciliation, conflicts },
   })
 }
@@ -47,17 +52,17 @@ async function openReconciliation(
   { input, labels }: Conflicting,
   merged: Merged,
 ): Promise<Started> {
-  const heading = `Reconcile ${describe(input)} with '${head.id}'. The conflicts:`
+  const heading = `Reconcile ${identify(input)} with '${head.id}'. The conflicts:`
   const list = namedConflicts(merged).map(({ path, kind }) => `- ${path} (${kind})`)
   const text = await redact([heading, ...list].join('\n'))
   const prompt = project.prompts.findOpen(text, head.id)
-  if (prompt) {
-    const attempt = project.attempts.get(prompt.attemptId!)
-    return withWorkspace(project, attempt, async (workspace) => started(workspace, prompt, []))
-  }
+  if (prompt) return enter(project, prompt, [])
   const source = input.state ? project.states.get(input.state) : undefined
   const proposal = source?.kind === 'proposal' ? source : undefined
-  return openAttempt(project, {
+  const files = await conflictedFiles(project, head, merged)
+  const history = withHistory(project, input, head.branch!)
+  const inherited = { edges: labels.edges ?? [], commit: input.commit, merged: history.merged }
+  const opened = await openAttempt(project, {
     text,
     base: head,
     tree: merged.tree,
@@ -68,12 +73,26 @@ async function openReconciliation(
     setupMayFail: true,
     inTransaction({ attemptId }) {
       if (proposal?.attemptId) project.prompts.moveSessions(proposal.attemptId, attemptId!)
-      project.reconciliations.add(attemptId!, { edges: labels.edges ?? [], commit: input.commit })
+      project.reconciliations.add(attemptId!, inherited, files)
     },
+  })
+  return enter(project, opened.prompt, opened.notes)
+}
+
+function enter(project: Project, prompt: State, notes: string[]): Promise<Started> {
+  return withWorkspace(project, project.attempts.get(prompt.attemptId!), async (workspace) => {
+    await stageConflicts(project, workspace)
+    return started(workspace, prompt, notes)
   })
 }
 
-function describe({ kind, state, commit }: Input): string {
+/** Names a proposal by its attempt. */
+function describe(project: Project, input: Input): string {
+  const isProposal = input.kind === 'proposal' || input.kind === 'reconciliation'
+  return isProposal ? `'${nameOf(project, project.states.get(input.state!))}'` : identify(input)
+}
+
+function identify({ kind, state, commit }: Input): string {
   if (kind === 'capture') return 'what you edited'
   if (kind === 'remote') return `the upstream's commit '${commit}'`
   return kind === 'undo' ? `the undo of '${state}'` : `'${state}'`

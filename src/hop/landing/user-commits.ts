@@ -52,9 +52,9 @@ export async function rebuildUnreceived(project: Project, lineage: Lineage): Pro
 export function replayOf(project: Project, state: State): { input: Input; labels: Labels } {
   const { id, tree, taskId, attemptId, agent, summary } = state
   const baseTree = project.states.get(state.baseId!).tree
-  const commit = project.states.proofOf(id)?.inputs[0]?.commit
+  const { commit, merged } = project.states.proofOf(id)?.inputs[0] ?? {}
   return {
-    input: { kind: 'replay', baseTree, tree, state: id, commit },
+    input: { kind: 'replay', baseTree, tree, state: id, commit, merged },
     labels: { taskId, attemptId, agent, summary, edges: [{ type: 'replays', target: id }] },
   }
 }

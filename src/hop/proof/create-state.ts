@@ -9,6 +9,7 @@ import type { Repository } from '../../git/repository/repository.js'
 import { stopIfCancelled } from '../../system/command-scope.js'
 import { newId } from '../../system/ids.js'
 import { type Project, requireWriteAccess } from '../project.js'
+import type { Input } from '../store/proof-format.js'
 import {
   digestOf,
   type Edge,
@@ -35,6 +36,8 @@ export interface NewState {
   edges?: readonly Edge[]
   /** Commits to keep alive with it, such as those that an agent made in its workspace. */
   keeps?: readonly string[]
+  /** For its proof, where it is not simply a workspace's change to `base`. */
+  input?: Partial<Input>
   /** An accepted state brings its own commit and proof. Others get a private commit. */
   accepted?: { id: string; commit: string; origin: Origin; proof: Verified | undefined }
 }
@@ -68,7 +71,7 @@ export async function buildState(repository: Repository, wanted: NewState): Prom
   const blobs = changes.flatMap(({ after }) => after?.oid ?? [])
   await syncObjects(repository, [commit, ...keeps, ...newTrees, ...blobs])
 
-  const work = { kind: 'workspace', baseTree, tree, state: base?.id } as const
+  const work: Input = { kind: 'workspace', baseTree, tree, state: base?.id, ...wanted.input }
   const ownProof = kind === 'prompt' ? undefined : makeProof(baseTree, tree, work, changes)
   const proof = accepted ? accepted.proof : ownProof
   const fields = {
@@ -94,11 +97,12 @@ export async function storeStates(
   unsaved: readonly UnsavedState[],
   inTransaction?: () => void,
 ): Promise<void> {
-  for (const { state } of unsaved) {
+  const all = unsaved.flatMap((each) => (each.derived ? [each.derived, each] : [each]))
+  for (const { state } of all) {
     await pinRef(project.repository, stateRef(state.id), state.commit)
   }
   project.database.transaction(() => {
-    for (const each of unsaved) project.states.insert(each)
+    for (const each of all) project.states.insert(each)
     inTransaction?.()
   })
 }

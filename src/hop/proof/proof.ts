@@ -3,6 +3,7 @@ import type { GitChange, GitEntry } from '../../git/objects/entry.js'
 import { ProofError } from '../../system/errors.js'
 import { pathText } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
+import type { Project } from '../project.js'
 import { type Input, type ManifestEntry, type Proof, PROOF_VERSION } from '../store/proof-format.js'
 
 export function makeProof(
@@ -10,8 +11,15 @@ export function makeProof(
   tree: string,
   input: Input,
   changes: readonly GitChange[],
+  hook?: Input,
 ): Proof {
-  return { version: PROOF_VERSION, baseTree, tree, inputs: [input], manifest: manifestOf(changes) }
+  const inputs = hook ? [input, hook] : [input]
+  return { version: PROOF_VERSION, baseTree, tree, inputs, manifest: manifestOf(changes) }
+}
+
+/** The commits that a state's proof records as merged. */
+export function mergedIn({ states }: Project, stateId: string): string[] {
+  return states.proofOf(stateId)?.inputs[0]?.merged ?? []
 }
 
 export function manifestOf(changes: readonly GitChange[]): ManifestEntry[] {

@@ -1,9 +1,9 @@
 // Whether an input is what it says it is, by hop.db and Git's objects.
-import { readCommit } from '../../git/objects/commits.js'
+import { notAncestorsOf, readCommit } from '../../git/objects/commits.js'
 import type { Project } from '../project.js'
-import type { Input } from '../store/proof-format.js'
-import type { State, StateKind } from '../store/state-format.js'
-import { disproved } from './proof.js'
+import type { Input, Proof } from '../store/proof-format.js'
+import { digestOf, type State, type StateKind, type UnsavedState } from '../store/state-format.js'
+import { disproved, mergedIn } from './proof.js'
 
 export async function requireAuthority(
   project: Project,
@@ -15,8 +15,29 @@ export async function requireAuthority(
   throw disproved('unauthorized_input', `its ${input.kind} input does not match '${source}'`)
 }
 
+/**
+ * The tree that merging the proof's first input must give. If a hook changed that tree, `derived`
+ * must be the proposal that leads from it to the proof's own, and was made from that same input.
+ */
+export function treeBeforeHook(proof: Proof, derived: UnsavedState | undefined): string {
+  const [input, hook] = proof.inputs
+  if (!hook) return proof.tree
+  const recorded = derived?.proof?.inputs[0]
+  const holds =
+    !!derived &&
+    derived.state.id === hook.state &&
+    derived.state.kind === 'proposal' &&
+    derived.state.digest === digestOf(derived.state, derived.edges, derived.proof) &&
+    [hook, recorded].every((each) => each?.kind === 'hook' && each.baseTree === hook.baseTree) &&
+    [hook, recorded, derived.state, derived.proof].every((each) => each?.tree === proof.tree) &&
+    recorded!.state === input!.state
+  if (holds) return hook.baseTree
+  throw disproved('unauthorized_input', `its hook input does not match '${hook.state}'`)
+}
+
 async function isAuthorized(project: Project, branch: string, input: Input): Promise<boolean> {
   const { kind, baseTree, tree, commit } = input
+  if (!(await hasOnlyOwnHistory(project, input))) return false
   switch (kind) {
     case 'proposal':
     case 'reconciliation': {
@@ -38,8 +59,29 @@ async function isAuthorized(project: Project, branch: string, input: Input): Pro
     case 'remote':
       return !!commit && (await readCommit(project.repository, commit)).tree === tree
     case 'workspace':
+    case 'hook':
       return false
   }
+}
+
+/** Whether the merged commits and derived proposals that an input names are those of its state. */
+async function hasOnlyOwnHistory(project: Project, input: Input): Promise<boolean> {
+  const { merged = [], overHooks = [] } = input
+  if (merged.length + overHooks.length === 0) return true
+  const state = project.states.find(input.state)
+  if (!state) return false
+  const isOfAttempt = (id: string): boolean =>
+    !!soundState(project, id, 'proposal') &&
+    project.states.proofOf(id)?.inputs[0]?.kind === 'hook' &&
+    project.states.find(project.states.proofOf(id)?.inputs[0]?.state)?.attemptId === state.attemptId
+  const recorded = mergedIn(project, state.id)
+  return (
+    overHooks.every(isOfAttempt) &&
+    merged.every((commit) => recorded.includes(commit)) &&
+    // A replay may be what mends the loss of its state's commit.
+    (input.kind === 'replay' ||
+      (await notAncestorsOf(project.repository, state.commit, merged)).length === 0)
+  )
 }
 
 /** The state, if it is of this kind and is as it was stored. */

@@ -8,11 +8,13 @@ import type { Repository } from '../../git/repository/repository.js'
 import { listWorktrees } from '../../git/worktrees.js'
 import { stopIfCancelled } from '../../system/command-scope.js'
 import { CommandError, RefusedError } from '../../system/errors.js'
-import type { GateResults, Gates } from '../landing/hooks-and-check.js'
+import { requireNotCancelled } from '../attempts/cancelled.js'
+import type { GateResults, Gates } from '../landing/pass-checks.js'
 import type { Project } from '../project.js'
-import type { State } from '../store/state-format.js'
+import { storeStates } from '../proof/create-state.js'
+import type { State, UnsavedState } from '../store/state-format.js'
 import type { PickedState } from '../store/task-branches.js'
-import { cherryPick, statesOfTask } from './cherry-pick.js'
+import { cherryPick, type Picked, statesOfTask } from './cherry-pick.js'
 
 export interface Extended extends GateResults {
   /** The branch's new tip. */
@@ -20,7 +22,7 @@ export interface Extended extends GateResults {
   commitsAdded: number
 }
 
-/** Adds to the branch, or to `start` if there is none yet, what it lacks of the task. */
+/** Adds to the branch, or to `start`, the upstream's tip, if there is none yet, what it lacks of the task. */
 export async function extendBranch(
   project: Project,
   ref: string,
@@ -32,12 +34,21 @@ export async function extendBranch(
   const from = readRef(repository, ref)
   const earlier = from ? await heldBy(project, ref, from, named) : []
   const added: PickedState[] = []
-  let last: Awaited<ReturnType<typeof cherryPick>> | undefined
+  const derived: UnsavedState[] = []
+  let last: Picked | undefined
   for (const state of statesOfTask(project, named)) {
     if (earlier.some((each) => each.state.id === state.id)) continue
     const onto = last?.commit ?? from ?? start
-    last = await cherryPick(project, state, { onto, earlier: [...earlier, ...added], gates })
-    if (last.commit !== onto) added.push({ state, commit: last.commit })
+    last = await cherryPick(project, state, {
+      branch: ref,
+      onto,
+      upstream: start,
+      earlier: [...earlier, ...added],
+      gates,
+    })
+    if (last.commit === onto) continue
+    added.push({ state, commit: last.commit })
+    if (last.derived) derived.push(last.derived)
   }
   const commit = last?.commit ?? from ?? start
   if (commit === start && !from) {
@@ -48,7 +59,10 @@ export async function extendBranch(
   if (added.length > 0) {
     await refuseCheckedOut(repository, ref)
     stopIfCancelled()
-    project.taskBranches.record(ref, added)
+    await storeStates(project, derived, () => {
+      if (added.at(-1)!.state.kind === 'proposal') requireNotCancelled(project, named.attemptId)
+      project.taskBranches.record(ref, added)
+    })
     await moveRef(repository, { ref, from, to: commit, reason: `hop: ${named.id}` })
   }
   const { evidence, evidenceReused = false, notes } = last ?? {}

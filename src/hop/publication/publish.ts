@@ -1,8 +1,11 @@
 // The push of a branch's accepted head: by itself after a landing, or at the user's word.
 import { isInsidePush } from '../../git/remotes/remote.js'
+import { toCommandError } from '../../system/errors.js'
+import { checkAccepted } from '../landing/unchecked.js'
 import type { Project } from '../project.js'
 import type { Publication } from '../store/publications.js'
 import type { State } from '../store/state-format.js'
+import { announceCommit } from './post-commit.js'
 import { pushUnlessHeld, withNetworkLock } from './push-commit.js'
 import { isOnBranch, outgoingOf, publicationOf, storePublication } from './status.js'
 import { publicationFor } from './verdict.js'
@@ -11,12 +14,17 @@ export interface Published {
   publication: Publication
 }
 
-/** Adds the automatic push to a command's result. Call it with no lock held. */
-export async function withAutomaticPush<Result extends { state: State }>(
+/** Adds the automatic push, and then `post-commit`, to a command's result. Needs no lock held. */
+export async function withAutomaticPush<Result extends { state: State; notes?: string[] }>(
   project: Project,
   result: Result,
 ): Promise<Result & Published> {
-  return { ...result, publication: await publish(project, result.state.branch!, 'automatic') }
+  const { branch, commit, attemptId } = result.state
+  const publication = await publish(project, branch!, 'automatic')
+  const made = { branch: branch!, commit, attemptId }
+  const more = await announceCommit(project, made, publication)
+  const notes = more.length > 0 && { notes: [...(result.notes ?? []), ...more] }
+  return { ...result, ...notes, publication }
 }
 
 /** As `withAutomaticPush`, for a command that has nothing to push, and so must not wait for the network. */
@@ -35,11 +43,32 @@ export async function withPushIfDue<Result extends { state: State; status: strin
   result: Result,
 ): Promise<Result & Published> {
   const looked = await withPublicationStatus(project, result)
-  const isDue = result.status === 'synced' || looked.publication.reason === 'not_pushed'
+  const isDue =
+    result.status === 'synced' || /^not_(pushed|checked)$/.test(looked.publication.reason ?? '')
   return isDue ? withAutomaticPush(project, result) : looked
 }
 
+/** Pushes the accepted head. If all that it lacks is a run of `hop.check`, that is made first. */
 export async function publish(
+  project: Project,
+  branch: string,
+  initiator: 'automatic' | 'user',
+): Promise<Publication> {
+  const publication = await pushHead(project, branch, initiator)
+  const { reason, commit } = publication
+  const isCheckDue = reason === 'not_checked' || (reason === 'check_failed' && initiator === 'user')
+  if (!isCheckDue || isInsidePush(project.repository)) return publication
+  try {
+    await checkAccepted(project, project.states.firstWithCommit(commit!)!)
+  } catch (error) {
+    // What was accepted stays so, whatever keeps the check from running.
+    const { code, message, next } = toCommandError(error)
+    return { ...publication, status: 'failed', reason: code, message, next }
+  }
+  return pushHead(project, branch, initiator)
+}
+
+async function pushHead(
   project: Project,
   branch: string,
   initiator: 'automatic' | 'user',

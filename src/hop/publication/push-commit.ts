@@ -11,6 +11,7 @@ import { withHopLock } from '../locks.js'
 import type { Project } from '../project.js'
 import type { PushVerdict } from '../store/publications.js'
 import {
+  checkVerdict,
   commitHolds,
   heldVerdict,
   outgoingCommits,
@@ -18,6 +19,7 @@ import {
   settingHolds,
 } from './push-holds.js'
 import { scanCommits } from './secret-scan.js'
+import { submoduleHolds } from './submodule-holds.js'
 import { CURRENT, diverged, failed, type Outgoing } from './verdict.js'
 
 /** Who wants the push. `looking` only asks what Hop would do, and writes nothing. */
@@ -87,10 +89,12 @@ async function judge(
   const commitsBy = await outgoingCommits(project, outgoing, tip)
   const byHop = [...commitsBy.landed, ...commitsBy.captured]
   const foundNewSecret = initiator !== 'looking' && (await scanCommits(project, byHop))
-  if (initiator !== 'user')
-    return heldVerdict(outgoing, [...commitHolds(project, commitsBy), ...settings])
   // The user's push overrides the holds that they were shown, but not a credential found just now.
-  return foundNewSecret ? heldVerdict(outgoing, secretHolds(project, byHop)) : undefined
+  const ofUser = foundNewSecret ? secretHolds(project, byHop) : []
+  const holds = initiator === 'user' ? ofUser : [...commitHolds(project, commitsBy), ...settings]
+  const asksRemote = initiator !== 'looking'
+  holds.push(...(await submoduleHolds(project, outgoing, tip, { asksRemote })))
+  return heldVerdict(outgoing, holds) ?? checkVerdict(project, outgoing, tip)
 }
 
 /** Says whether `tip` holds the commit already, or has diverged. Undefined for a fast-forward. */

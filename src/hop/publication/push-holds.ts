@@ -1,21 +1,25 @@
-// Holds: the reasons not to push automatically. The user's own `git hop push` overrides them all.
-import { commitsBeyond } from '../../git/diff/ranges.js'
+// Holds: the reasons not to push automatically. The user's own `git hop push` overrides all but a
+// submodule's.
+import { commitsBeyond, commitsOnNoRemote } from '../../git/diff/ranges.js'
+import { readCommit } from '../../git/objects/commits.js'
 import { branchName } from '../../git/refs/branch-name.js'
 import { pushRemoteOf } from '../../git/remotes/upstream.js'
 import type { Config } from '../../git/repository/config.js'
 import { quoteList } from '../../system/wording.js'
+import { checkCommand } from '../checks/run-check.js'
+import { uncheckedAmong } from '../landing/unchecked.js'
 import type { Project } from '../project.js'
 import type { PushVerdict } from '../store/publications.js'
-import type { State } from '../store/state-format.js'
 import { type Authorship, authorshipOf } from './authorship.js'
 import type { Outgoing } from './verdict.js'
 
-export type Hold = [reason: string, message: string]
+/** `remedy` is a command that must be run before any push, even the user's. */
+export type Hold = [reason: string, message: string, remedy?: string]
 
 /** The commits that a push would add to a remote branch that is at `tip`, by authorship. */
 export async function outgoingCommits(
   project: Project,
-  { commit, start }: Outgoing,
+  { commit, start, upstream }: Outgoing,
   tip: string | null,
 ): Promise<Record<Authorship, string[]>> {
   const commitsBy: Record<Authorship, string[]> = { landed: [], captured: [], own: [] }
@@ -23,7 +27,25 @@ export async function outgoingCommits(
   for (const each of await commitsBeyond(project.repository, commit, known)) {
     commitsBy[authorshipOf(project, each)].push(each)
   }
-  return commitsBy
+  if (commitsBy.own.length === 0) return commitsBy
+  // A landing may merge a branch that the remote has already, and that publishes nothing.
+  const published = await publishedMerges(project, commitsBy.landed, upstream.remote)
+  const beyond = new Set(await commitsBeyond(project.repository, commit, [...known, ...published]))
+  return { ...commitsBy, own: commitsBy.own.filter((each) => beyond.has(each)) }
+}
+
+async function publishedMerges(
+  { repository }: Project,
+  landed: readonly string[],
+  remote: string,
+): Promise<string[]> {
+  const published: string[] = []
+  for (const commit of landed) {
+    for (const parent of (await readCommit(repository, commit)).parents.slice(1)) {
+      if ((await commitsOnNoRemote(repository, parent, remote)).length === 0) published.push(parent)
+    }
+  }
+  return published
 }
 
 /** The holds that the outgoing commits give rise to. `scanCommits` must have looked at them. */
@@ -36,7 +58,7 @@ export function commitHolds(project: Project, commitsBy: Record<Authorship, stri
     holds.push(['captured_edits', `it would publish your captured edits in ${list(captured)}`])
   }
   if (own.length > 0) holds.push(['own_commits', `it would publish your commits ${list(own)}`])
-  const unchecked = uncheckedReplay(project, commitsBy.landed)
+  const unchecked = !checkCommand(project.config) && uncheckedAmong(project, commitsBy.landed)
   if (unchecked) {
     const message = `'${unchecked.id}' was replayed on newer commits, and has had no check there`
     holds.push(['unchecked_replay', message])
@@ -44,24 +66,25 @@ export function commitHolds(project: Project, commitsBy: Record<Authorship, stri
   return holds
 }
 
-/**
- * Finds a replay of a checked landing, such that no check has passed on it or on a later commit.
- * `commits` are newest first. Replays run no check, since the commands that make them must not
- * wait.
- */
-function uncheckedReplay(project: Project, commits: readonly string[]): State | undefined {
-  for (const commit of commits) {
-    const state = project.states.firstWithCommit(commit)
-    if (!state) continue
-    if (project.evidence.hasPassed(state.tree)) break
-    if (state.origin === 'replay' && wasChecked(project, state)) return state
+/** Unlike a hold, this stops the user's own push too: `hop.check` has not passed on what would go. */
+export async function checkVerdict(
+  project: Project,
+  { commit, start, push }: Outgoing,
+  tip: string | null,
+): Promise<PushVerdict | undefined> {
+  const argv = checkCommand(project.config)
+  if (!argv || start) return undefined
+  const commits = await commitsBeyond(project.repository, commit, tip ? [tip] : [])
+  const unchecked = uncheckedAmong(project, commits)
+  if (!unchecked) return undefined
+  const head = project.states.firstWithCommit(commit)
+  if (head && project.evidence.lastRun(head.tree, argv)?.exitCode) {
+    const message = `'hop.check' fails on '${head.id}'`
+    const next = `see why with 'git hop state ${head.id}', and land a fix; '${push}' checks again`
+    return { status: 'held', reason: 'check_failed', message, next }
   }
-  return undefined
-}
-
-function wasChecked(project: Project, { id, tree }: State): boolean {
-  const replayed = project.states.edgeTarget(id, 'replays')
-  return project.evidence.hasPassed(tree) || (!!replayed && wasChecked(project, replayed))
+  const message = `the ${unchecked.origin} '${unchecked.id}' has yet to pass 'hop.check'`
+  return { status: 'pending', reason: 'not_checked', message, next: `run '${push}'` }
 }
 
 export function secretHolds(project: Project, commits: readonly string[]): Hold[] {
@@ -90,9 +113,10 @@ export function settingHolds(config: Config, { branch, upstream, start }: Outgoi
 export function heldVerdict({ push, upstream }: Outgoing, holds: Hold[]): PushVerdict | undefined {
   const reason = holds[0]?.[0]
   if (!reason) return undefined
+  const first = holds.flatMap(([, , remedy]) => (remedy ? `run '${remedy}', then ` : [])).join('')
   const next =
     reason === 'secret_detected'
       ? `if it is real, take it out of the history with 'git rebase -i' (an undo leaves it there); then, or if it is not, run '${push}'`
-      : `run '${push}' to publish it on '${upstream.name}'`
+      : `${first}run '${push}' to publish it on '${upstream.name}'`
   return { status: 'held', reason, message: holds.map(([, message]) => message).join('; '), next }
 }

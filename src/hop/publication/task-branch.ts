@@ -10,11 +10,13 @@ import {
 } from '../../git/remotes/upstream.js'
 import { errorCode } from '../../system/errors.js'
 import { shellWord } from '../../system/shell-word.js'
-import type { GateResults, Gates } from '../landing/hooks-and-check.js'
+import type { GateResults, Gates } from '../landing/pass-checks.js'
 import { withHopLock } from '../locks.js'
 import type { Project } from '../project.js'
+import type { Publication } from '../store/publications.js'
 import type { State } from '../store/state-format.js'
 import { extendBranch } from './extend-branch.js'
+import { announceCommit } from './post-commit.js'
 import type { Published } from './publish.js'
 import { pushUnlessHeld, withNetworkLock } from './push-commit.js'
 import { storePublication } from './status.js'
@@ -69,7 +71,12 @@ export async function branchOff(project: Project, request: BranchRequest): Promi
     extendBranch(project, ref, tip, state, request.gates),
   )
   const branch = { name, commit, upstream: upstream.name, fetched, commitsAdded }
-  if (!initiator) return { state, branch, ...checked }
+  const announced = async (publication?: Publication): Promise<Branched> => {
+    const made = { branch: ref, commit, attemptId: state.attemptId }
+    const notes = [...(checked.notes ?? []), ...(await announceCommit(project, made, publication))]
+    return { state, branch, ...checked, notes: notes.length > 0 ? notes : undefined, publication }
+  }
+  if (!initiator) return announced()
 
   const remote = pushRemoteOf(project.config, ref) ?? upstream.remote
   const [quotedName, quotedRemote] = [name, withoutCredentials(remote)].map(shellWord)
@@ -82,8 +89,7 @@ export async function branchOff(project: Project, request: BranchRequest): Promi
     pull: `git switch ${quotedName} && git pull --no-rebase ${quotedRemote} ${quotedName} && git switch -`,
   }
   const verdict = await withNetworkLock(project, () => pushUnlessHeld(project, outgoing, initiator))
-  const publication = storePublication(project, ref, publicationFor(outgoing, verdict))
-  return { state, branch, ...checked, publication }
+  return announced(storePublication(project, ref, publicationFor(outgoing, verdict)))
 }
 
 /** Without a network, a branch can still be made on the tip as last fetched. */

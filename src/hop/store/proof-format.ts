@@ -4,6 +4,7 @@ export interface Proof {
   version: number
   baseTree: string
   tree: string
+  /** The input, and then for an accepted state the `hook` input, if a hook changed the tree. */
   inputs: Input[]
   manifest: ManifestEntry[]
 }
@@ -20,6 +21,8 @@ export type InputKind =
   | 'undo'
   /** An accepted state, carried over a commit that the user made meanwhile. */
   | 'replay'
+  /** What a `pre-commit` hook staged on top of the merged tree. */
+  | 'hook'
 
 /** A change, from `baseTree` to `tree`, that someone had the right to make. */
 export interface Input {
@@ -30,6 +33,15 @@ export interface Input {
   state?: string
   /** The commit that it comes from. */
   commit?: string
+  /** The commits that were merged in a workspace. They become further parents. */
+  merged?: string[]
+  /** Derived proposals of the same attempt, newest first, that give way where they conflict. */
+  overHooks?: string[]
+}
+
+/** The commits whose history an input brings with it. */
+export function historyOf({ commit, merged = [] }: Input): string[] {
+  return [...new Set([...(commit ? [commit] : []), ...merged])]
 }
 
 /** One changed path. Each side is `<mode> <object id>`, or null where there is nothing. */

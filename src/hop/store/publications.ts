@@ -34,6 +34,17 @@ export class Publications {
     return row && { publication: JSON.parse(row.body) as Publication, situation: row.situation }
   }
 
+  /** Records that `post-commit` is being run for a commit. False if it has been already. */
+  claimPostCommit(commit: string): boolean {
+    const event = 'hook.post-commit'
+    return this.database.transaction(() => {
+      const sql = 'SELECT 1 FROM audit WHERE subject = ? AND event = ?'
+      const isFirst = this.database.get(sql, commit, event) === undefined
+      if (isFirst) this.audit.add(event, commit)
+      return isFirst
+    })
+  }
+
   /** A power cut may undo this, after which the outcome is worked out from the refs again. */
   set(branch: string, { publication, situation }: StoredPublication): void {
     const { status, reason, upstream, commit } = publication

@@ -1,4 +1,6 @@
+import type { Stage } from '../../git/diff/merge.js'
 import type { Database } from '../../system/sqlite.js'
+import type { TreePath } from '../../system/tree-path.js'
 import type { Edge } from './state-format.js'
 
 /** What a reconciliation's accepted state inherits from the input that conflicted. */
@@ -6,27 +8,60 @@ export interface ResolvedConflict {
   edges: readonly Edge[]
   /** A remote commit, which becomes its second parent. */
   commit?: string
+  /** The commits that the input's attempt had merged. */
+  merged?: string[]
+}
+
+export interface ConflictedFile {
+  path: TreePath
+  stages: Stage[]
+  hasMarkers: boolean
+}
+
+export interface Reconciliation extends ResolvedConflict {
+  /** The conflicts of the attempt's last merge that had any. Formats 1 and 2 did not record them. */
+  files?: ConflictedFile[]
+  /** Whether they have been put into the workspace's index. */
+  isStaged?: boolean
 }
 
 export class Reconciliations {
   constructor(private readonly database: Database) {}
 
-  /** Makes an attempt a reconciliation: its proposals must be free of markers, and pass a check. */
-  add(attemptId: string, conflict: ResolvedConflict): void {
-    const sql = 'INSERT OR IGNORE INTO reconciliations VALUES (?, ?)'
-    this.database.run(sql, attemptId, JSON.stringify(conflict))
+  /**
+   * Makes an attempt a reconciliation: its proposals must resolve `files`, and pass a check. If it
+   * is one already, it keeps what it inherits.
+   */
+  add(attemptId: string, conflict: ResolvedConflict, files: ConflictedFile[] = []): void {
+    this.set(attemptId, { ...(this.conflictOf(attemptId) ?? conflict), files, isStaged: false })
   }
 
-  /** Whether the attempt resolves a conflict of the accepted line, and not one of its own task's. */
+  markStaged(attemptId: string): void {
+    const known = this.conflictOf(attemptId)
+    if (known) this.set(attemptId, { ...known, isStaged: true })
+  }
+
+  /**
+   * Whether the attempt has a conflict of the accepted line to settle: that of a pull, an undo or a
+   * replay. A proposal's conflict is its own task's, as is all work after the attempt's landing.
+   */
   settlesAcceptedLine(attemptId: string | null): boolean {
     const conflict = this.conflictOf(attemptId)
-    return !!conflict && (conflict.edges.length > 0 || !!conflict.commit)
+    if (!conflict?.commit && !conflict?.edges.some(({ type }) => type !== 'lands')) return false
+    const sql = `SELECT 1 FROM states WHERE attempt_id = :attemptId AND kind = 'proposal'
+    AND seq > (SELECT min(seq) FROM states WHERE attempt_id = :attemptId AND kind = 'accepted')`
+    return this.database.get(sql, { attemptId }) === undefined
   }
 
   /** Undefined unless the attempt is a reconciliation. */
-  conflictOf(attemptId: string | null): ResolvedConflict | undefined {
+  conflictOf(attemptId: string | null): Reconciliation | undefined {
     const sql = 'SELECT body FROM reconciliations WHERE attempt_id = ?'
     const row = this.database.get<{ body: string }>(sql, attemptId)
-    return row && (JSON.parse(row.body) as ResolvedConflict)
+    return row && (JSON.parse(row.body) as Reconciliation)
+  }
+
+  private set(attemptId: string, reconciliation: Reconciliation): void {
+    const sql = 'INSERT OR REPLACE INTO reconciliations VALUES (?, ?)'
+    this.database.run(sql, attemptId, JSON.stringify(reconciliation))
   }
 }

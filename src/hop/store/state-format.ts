@@ -14,7 +14,7 @@ export const PREFIXES = {
 
 export type StateKind = keyof typeof PREFIXES
 
-export type Origin = 'initial' | Exclude<InputKind, 'workspace'>
+export type Origin = 'initial' | Exclude<InputKind, 'workspace' | 'hook'>
 
 export interface State {
   id: string
@@ -44,6 +44,8 @@ export type EdgeType =
   | 'merges'
   /** What a reconciliation's prompt sets out to resolve. */
   | 'reconciles'
+  /** What a hook was given, to make this derived proposal. */
+  | 'derives'
   | 'lands'
   | 'undoes'
   | 'replays'
@@ -79,4 +81,6 @@ export interface UnsavedState {
   state: State
   edges: readonly Edge[]
   proof: Proof | undefined
+  /** The derived proposal that it lands, which is stored with it. */
+  derived?: UnsavedState
 }

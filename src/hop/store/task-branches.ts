@@ -36,6 +36,22 @@ export class TaskBranches {
     })
   }
 
+  /** The last pick on each branch, oldest first, but for those that are known to be merged. */
+  lastPicks(): (PickedState & { branch: string })[] {
+    const sql = `SELECT branch, state_id AS id, commit_id AS "commit" FROM branched
+    WHERE rowid IN (SELECT max(rowid) FROM branched GROUP BY branch)
+      AND commit_id NOT IN (SELECT commit_id FROM merged_branches) ORDER BY rowid`
+    return this.database
+      .all<{ branch: string; id: string; commit: string }>(sql)
+      .map(({ id, ...pick }) => ({ ...pick, state: this.states.get(id) }))
+  }
+
+  markMerged(commits: readonly string[]): void {
+    for (const commit of commits) {
+      this.database.run('INSERT OR IGNORE INTO merged_branches VALUES (?)', commit)
+    }
+  }
+
   /** The branch that a task was last picked onto. */
   ofTask(taskId: string | null): string | undefined {
     const sql = `SELECT branched.branch FROM branched JOIN states ON states.id = state_id

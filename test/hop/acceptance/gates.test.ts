@@ -68,19 +68,6 @@ t.test('commit hooks see the change staged, and gate it', async (t) => {
   assertSettled(t, repo)
 })
 
-t.test('a hook that rewrites files fails the landing, staged or not', async (t) => {
-  const { repo } = setUp(t)
-  const { id } = propose(repo, 'echo x > b')
-  for (const script of ['echo tidy > b', 'echo tidy > b; git add b']) {
-    hook(repo, '.git/hooks/pre-commit', script)
-    const failed = repo.json('hop', 'land', id)
-    assertRefused(t, failed, 'hook_rewrote_files', 22)
-    t.same(failed.data.paths, ['b'])
-  }
-  t.equal(repo.read('b'), 'b\n')
-  assertSettled(t, repo)
-})
-
 t.test('a relative or a global core.hooksPath is honoured, and left as it is', async (t) => {
   const { repo } = setUp(t)
   hook(repo, 'hooks/pre-commit', 'echo relative; exit 1')
@@ -111,20 +98,6 @@ t.test('the accepted commit is signed; private states are not, and never ask', a
   t.match(repo.git('cat-file', 'commit', 'HEAD'), /^gpgsig signature/m)
   t.notMatch(repo.git('cat-file', 'commit', `refs/hop/states/${id}`), /gpgsig/)
 })
-
-t.test(
-  'a hook that stages a new file fails the landing, and the check sees no litter',
-  async (t) => {
-    const { repo } = setUp(t)
-    const { id } = propose(repo, 'echo x > b')
-    hook(repo, '.git/hooks/pre-commit', 'touch generated; git add generated')
-    t.match(repo.json('hop', 'land', id), { status: 22, data: { paths: ['generated'] } })
-    hook(repo, '.git/hooks/pre-commit', 'touch generated')
-    assertRefused(t, repo.json('hop', 'land', id, '--', 'cat', 'generated'), 'check_failed', 22)
-    repo.hop('land', id)
-    assertSettled(t, repo)
-  },
-)
 
 t.test("a repository that a hook makes is not the user's", async (t) => {
   const { repo } = setUp(t)

@@ -33,7 +33,7 @@ t.test('a conflict opens a workspace, whose proposal needs no markers and a chec
     workspace.json('hop', 'land', '--summary', 'Both', '--', 'true'),
     'markers_remain',
   )
-  workspace.write({ b: 'both\n' })
+  workspace.write({ b: 'both\n' }).git('rm', 'c')
   assertRefused(t, workspace.json('hop', 'land', '--summary', 'Both'), 'check_required')
   t.equal(workspace.json('hop', 'land', '--', 'false').status, 22)
   workspace.hop('check', '--', 'true')

@@ -67,7 +67,7 @@ t.test('a split index keeps its flags and what the user intends to add', async (
   assertSettled(t, repo, ' A new')
 })
 
-t.test('a gitlink lands, and the checkout of a submodule is left alone', async (t) => {
+t.test('a gitlink lands, and the checkout of a submodule follows it', async (t) => {
   const { repo, sandbox } = setUp(t)
   const library = sandbox.repo({ l: '1' }, 'library')
   repo.git('submodule', '-q', 'add', library.root, 'lib')
@@ -75,8 +75,8 @@ t.test('a gitlink lands, and the checkout of a submodule is left alone', async (
   const newer = library.write({ l: '2' }).commit()
   landed(repo, `git submodule -q update --init; git -C lib checkout -q ${newer}`)
   t.equal(repo.git('rev-parse', 'HEAD:lib'), newer)
-  t.equal(repo.read('lib/l'), '1')
-  assertSettled(t, repo, ' M lib')
+  t.equal(repo.read('lib/l'), '2')
+  assertSettled(t, repo)
 })
 
 t.test('a linked worktree of a bare repository is a root like any other', async (t) => {

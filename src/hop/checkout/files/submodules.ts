@@ -6,17 +6,26 @@ import { objectFormatOf, type Repository } from '../../../git/repository/reposit
 import { readIfPresent } from '../../../system/read-file.js'
 import { pathText, type TreePath } from '../../../system/tree-path.js'
 import type { Entry } from '../../../worktree/files/entry.js'
-import type { Difference } from '../../../worktree/status/status.js'
 
 export function isRepository(entry: Entry | undefined): boolean {
   return entry?.kind === 'gitdir' || entry?.kind === 'gitfile'
 }
 
 /** Whether the tree, or else `.gitmodules`, says that a repository belongs at this path. */
-export function isSubmodule({ root }: Repository, { path, inTree }: Difference): boolean {
-  if (isGitlink(inTree)) return true
+export function isSubmodule(
+  repository: Repository,
+  path: TreePath,
+  inTree: GitEntry | undefined,
+): boolean {
+  return isGitlink(inTree) || declaredSubmodules(repository).includes(path)
+}
+
+/** The paths that the worktree's `.gitmodules` names. */
+export function declaredSubmodules({ root }: Repository): TreePath[] {
   const declared = readIfPresent(join(root, '.gitmodules'))?.toString('latin1') ?? ''
-  return [...declared.matchAll(/^\s*path\s*=\s*"?(.*?)"?\s*$/gim)].some((line) => line[1] === path)
+  return [...declared.matchAll(/^\s*path\s*=\s*"?(.*?)"?\s*$/gim)].map(
+    ([, path]) => path as TreePath,
+  )
 }
 
 export function checkoutAt(outer: Repository, path: TreePath): Repository | undefined {

@@ -142,26 +142,32 @@ function refuseUnstorable(worktree: Worktree, config: Config, all: readonly Diff
   const named = (test: (each: Difference) => boolean): string[] =>
     all.filter(test).map(({ path }) => pathText(path))
 
-  const nested = named(
-    (each) => isRepository(each.onDisk) && !isSubmodule(worktree.repository, each),
+  refuseNestedRepositories(
+    named(
+      ({ path, inTree, onDisk }) =>
+        isRepository(onDisk) && !isSubmodule(worktree.repository, path, inTree),
+    ),
   )
-  if (nested.length > 0) {
-    const message = `cannot record a nested repository that is not a submodule: ${quoteList(nested)}`
-    throw new RefusedError('nested_repository', message, {
-      next: "ignore it in .gitignore, move it away, or add it with 'git submodule add'",
-      data: { paths: nested },
-    })
-  }
   const limit = maxFileSize(config)
-  const large = named(
-    ({ inTree, onDisk }) =>
-      onDisk?.kind === 'oversize' || (!inTree && onDisk?.kind === 'file' && onDisk.size > limit),
-  )
-  if (large.length > 0) {
-    const message = `cannot record a new file of more than ${limit} bytes: ${quoteList(large)}`
-    throw new RefusedError('file_too_large', message, {
-      next: "ignore it in .gitignore, move it away, or raise 'hop.maxFileSize'",
-      data: { paths: large },
-    })
-  }
+  const isLarge = ({ inTree, onDisk }: Difference): boolean =>
+    onDisk?.kind === 'oversize' || (!inTree && onDisk?.kind === 'file' && onDisk.size > limit)
+  refuseLargeFiles(named(isLarge), limit)
+}
+
+export function refuseNestedRepositories(paths: string[]): void {
+  if (paths.length === 0) return
+  const message = `cannot record a nested repository that is not a submodule: ${quoteList(paths)}`
+  throw new RefusedError('nested_repository', message, {
+    next: "ignore it in .gitignore, move it away, or add it with 'git submodule add'",
+    data: { paths },
+  })
+}
+
+export function refuseLargeFiles(paths: string[], limit: number): void {
+  if (paths.length === 0) return
+  const message = `cannot record a new file of more than ${limit} bytes: ${quoteList(paths)}`
+  throw new RefusedError('file_too_large', message, {
+    next: "ignore it in .gitignore, move it away, or raise 'hop.maxFileSize'",
+    data: { paths },
+  })
 }

@@ -14,9 +14,9 @@ import { ProofError } from '../../../system/errors.js'
 import { quoteList } from '../../../system/wording.js'
 import type { Project } from '../../project.js'
 import { manifestErrors, mergeByGit } from '../../proof/verify.js'
-import { requireAuthority } from '../../proof/verify-input.js'
+import { requireAuthority, treeBeforeHook } from '../../proof/verify-input.js'
 import type { Proof } from '../../store/proof-format.js'
-import type { State } from '../../store/state-format.js'
+import type { State, UnsavedState } from '../../store/state-format.js'
 import { note, problem, type Repairable } from './finding.js'
 
 /** Bounds the memory that proofs take, and the number of times that Git is started. */
@@ -130,7 +130,8 @@ async function examineProof(
   const isRepeatable = input.kind === 'commit' || (input.kind !== 'remote' && !!trivialMerge(sides))
   try {
     await requireAuthority(project, state.branch!, input)
-    if ((await mergeByGit(project.repository, base, input)).tree === state.tree) return undefined
+    const merged = treeBeforeHook(proof, derivedProposalOf(project, proof))
+    if ((await mergeByGit(project, base, input)).tree === merged) return undefined
   } catch (error) {
     if (error instanceof ProofError) return disproven(state, 'its input is not what it claims')
     if (isRepeatable) throw error
@@ -140,6 +141,11 @@ async function examineProof(
   const message = `Git no longer repeats the merge that made '${state.id}'`
   const next = `unless merge settings have changed since, review 'git hop diff ${state.id}'`
   return note('merge_differs', message, next)
+}
+
+function derivedProposalOf({ states }: Project, { inputs }: Proof): UnsavedState | undefined {
+  const state = states.find(inputs[1]?.state)
+  return state && { state, edges: states.edgesOf(state.id), proof: states.proofOf(state.id) }
 }
 
 function disproven({ id }: State, why: string): Repairable {

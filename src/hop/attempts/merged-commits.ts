@@ -1,0 +1,118 @@
+// A landing squashes the agent's own commits, but keeps the ancestry of each branch that the agent
+// merged. Without it, Git would bring up that merge's conflicts again.
+import { commitsBeyond, independentCommits, mergedInto } from '../../git/diff/ranges.js'
+import { notAncestorsOf, readCommit, writePrivateCommit } from '../../git/objects/commits.js'
+import { commitsBeingMerged } from '../../git/repository/operation.js'
+import { gitText } from '../../git/repository/run.js'
+import type { Project } from '../project.js'
+import { mergedIn } from '../proof/proof.js'
+import type { State } from '../store/state-format.js'
+import { historyWithoutCopiedFiles } from './copied-files.js'
+import type { Workspace } from './workspace.js'
+
+/** The commits that were merged into the workspace, whose HEAD is `head`, since its base. */
+export async function mergedCommits(
+  project: Project,
+  workspace: Workspace,
+  head: string,
+): Promise<string[]> {
+  const { attempt, open } = workspace
+  const base = project.states.get(attempt.baseId)
+  const uncommitted = commitsBeingMerged(open.repository).map((commit) =>
+    historyWithoutCopiedFiles(project, workspace, commit),
+  )
+  const found = [
+    ...(project.reconciliations.conflictOf(attempt.id)?.merged ?? []),
+    ...(head === base.commit ? [] : await committedMerges(project, workspace, head, base.commit)),
+    ...(await Promise.all(uncommitted)),
+  ]
+  // Hop's private commits must stay private. An accepted state of this same branch is either in
+  // its history, or was dropped from it on purpose.
+  const isOtherHistory = (commit: string): boolean => {
+    const state = project.states.firstWithCommit(commit)
+    return !state || (state.kind === 'accepted' && state.branch !== base.branch)
+  }
+  const others = [...new Set(found)].filter(isOtherHistory)
+  return independentCommits(
+    project.repository,
+    await notAncestorsOf(project.repository, base.commit, others),
+  )
+}
+
+/** A HEAD for a workspace that is to hold `tree`: `base` itself, or a merge that keeps `merged`. */
+export async function headWithMerges(
+  { repository }: Project,
+  base: State,
+  tree: string,
+  merged: readonly string[],
+): Promise<string> {
+  const parents = [base.commit, ...(await notAncestorsOf(repository, base.commit, merged))]
+  if (parents.length === 1) return base.commit
+  const message = `The attempt's work and merges, on top of ${base.id}`
+  return writePrivateCommit(repository, { tree, parents, message })
+}
+
+/**
+ * The HEAD for a workspace that goes back to `target`. The agent's commits stay, unless they would
+ * claim a merge that `target` lacks, or lack one that it has.
+ */
+export async function headForRestore(
+  project: Project,
+  workspace: Workspace,
+  target: State,
+): Promise<string> {
+  const { attempt } = workspace
+  const base = project.states.get(target.baseId!)
+  // A state's commit has the workspace's HEAD as its second parent, unless that is the base.
+  const [, then = base.commit] = (await readCommit(project.repository, target.commit)).parents
+  const wanted =
+    target.kind === 'proposal'
+      ? mergedIn(project, target.id)
+      : await mergedCommits(
+          project,
+          { ...workspace, attempt: { ...attempt, baseId: base.id } },
+          then,
+        )
+  const staysValid =
+    base.id === attempt.baseId &&
+    (await mergedCommits(project, workspace, attempt.commit)).join() === wanted.join()
+  return staysValid ? attempt.commit : headWithMerges(project, base, target.tree, wanted)
+}
+
+async function committedMerges(
+  project: Project,
+  { attempt, open }: Workspace,
+  head: string,
+  base: string,
+): Promise<string[]> {
+  const [history, merged, reflog] = await Promise.all([
+    commitsBeyond(project.repository, head, [base]),
+    mergedInto(project.repository, head, base),
+    gitText(
+      open.repository,
+      ['reflog', 'show', '--no-show-signature', '--format=%H %gs', 'HEAD', '--'],
+      { expect: [128] },
+    ),
+  ])
+  // Only the reflog tells of a fast-forward. It is lost when a workspace is parked.
+  const fastForwards = [...reflog.matchAll(/^(\w+) (?:merge|pull)\b.*: Fast-forward/gm)]
+  const proposed = project.states.proposalsOf(attempt.id).flatMap(({ id }) => mergedIn(project, id))
+  const isInHistory = new Set(history)
+  const unmarked = [...fastForwards.map(([, commit]) => commit!), ...proposed]
+  return [...merged, ...unmarked.filter((commit) => isInHistory.has(commit))]
+}
+
+/** Leaves out what the attempt has landed on `branch`. If the branch lacks that now, it was dropped. */
+export function notYetLanded(
+  project: Project,
+  merged: readonly string[],
+  attemptId: string | null,
+  branch: string,
+): string[] {
+  if (merged.length === 0) return []
+  const landed = project.states
+    .proposalsOf(attemptId)
+    .filter(({ id }) => project.states.landingOf(id, branch))
+    .flatMap(({ id }) => mergedIn(project, id))
+  return merged.filter((commit) => !landed.includes(commit))
+}

@@ -1,0 +1,53 @@
+// Tasks that run in this process, for tests whose subject is not the command line.
+import { begin } from '../../src/hop/commands/begin.js'
+import { doctor } from '../../src/hop/commands/doctor/doctor.js'
+import { land } from '../../src/hop/commands/land.js'
+import { refresh } from '../../src/hop/commands/refresh.js'
+import { LocalStatusReader } from '../../src/worktree/status/local-status.js'
+import { projectOf } from './landing.js'
+import type { Place } from './sandbox.js'
+
+const hostOf = ({ root, env }: Place) => ({
+  cwd: root,
+  env,
+  statusReader: new LocalStatusReader({ watch: false }),
+})
+
+/** Begins an attempt, runs `script` in its workspace, and returns the workspace. */
+export async function task(repo: Place, script = ':') {
+  const workspace = repo.cd((await begin(hostOf(repo), { prompt: 'a task' })).workspace)
+  workspace.sh(script)
+  return workspace
+}
+
+export async function landIn(workspace: Place, options = {}) {
+  return land(await projectOf(workspace), { summary: 'Change', ...options })
+}
+
+export async function landTask(repo: Place, script: string, options = {}) {
+  return landIn(await task(repo, script), options)
+}
+
+export async function refreshIn(workspace: Place) {
+  return refresh(await projectOf(workspace))
+}
+
+/** The error with which a command fails. */
+export function failure(running: Promise<unknown>): Promise<any> {
+  return running.then(
+    () => Promise.reject(new Error('the command did not fail')),
+    (error) => error,
+  )
+}
+
+/** Lands a workspace's work, which must conflict, and returns the reconciliation's workspace. */
+export async function reconcile(workspace: Place) {
+  const error = await failure(landIn(workspace))
+  if (error.code !== 'conflict') throw error
+  return { error, there: workspace.cd(error.data.reconciliation.workspace) }
+}
+
+/** The codes of all that `git hop doctor` finds. */
+export async function findings(repo: Place) {
+  return (await doctor(hostOf(repo))).findings.map(({ code }) => code)
+}
