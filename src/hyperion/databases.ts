@@ -30,9 +30,9 @@ export function mainFileOf(path: TreePath): TreePath {
   return path.replace(COMPANION_SUFFIX, '') as TreePath
 }
 
-/** The files that may hold a database's data, its main file last. `-shm` is only an index. */
-export function dataFilesOf(database: TreePath): TreePath[] {
-  return [`${database}-wal`, `${database}-journal`, database] as TreePath[]
+/** The other files that may hold a database's data. Its `-shm` is only an index. */
+export function companionsOf(database: TreePath): [wal: TreePath, journal: TreePath] {
+  return [`${database}-wal` as TreePath, `${database}-journal` as TreePath]
 }
 
 function hasHeader(root: string, path: TreePath): boolean {

@@ -22,7 +22,7 @@ import type { Hyperion } from '../context.js'
 import { installedFolders } from '../installs.js'
 import { describeLeft, listLeft, unreadableIn } from '../left-paths.js'
 import { warnOfMissedWrites } from '../missed-writes.js'
-import { type CheckpointRow, ID_PREFIX, type TurnMark, type Undo } from '../store/checkpoints.js'
+import { type CheckpointRow, ID_PREFIX, type Undo } from '../store/checkpoints.js'
 import { LARGEST_WHOLE } from '../store/contents.js'
 import { type Journal, JOURNAL_VERSION, type Origin } from '../store/journal-file.js'
 import { SavedIndex } from '../store/saved-index.js'
@@ -36,7 +36,6 @@ interface Description {
   label?: string
   agent?: string
   session?: string
-  turn?: TurnMark
   /** For what a rollback saves: the checkpoint that it restores, and how to take it back. */
   restores?: string
   undo?: Undo
@@ -86,7 +85,7 @@ export class CheckpointBuilder {
     const changes = this.withModes(this.saveContents(origin !== 'redo'), description.modes)
     const manifest = this.manifestWith(changes)
     if (origin === 'redo') manifest.unscannedAt = worktree().unscannedAt
-    else this.warnOfGaps(manifest, changes, OFFERED.includes(origin))
+    else this.warnOfGaps(manifest, changes)
     // A rollback leaves a file that has just changed, so a redo must too.
     const paths = description.undo?.paths.filter((path) => !this.changedWhileSaving.has(path))
     const undo = paths && { ...description.undo!, paths }
@@ -109,7 +108,8 @@ export class CheckpointBuilder {
       seq,
       id,
       label,
-      ...(description.turn ?? { turn: null, lacksTurnStart: 0 }),
+      turn: null,
+      lacksTurnStart: 0,
       offered: Number(OFFERED.includes(origin)),
       position: description.restores ?? id,
       filesChanged: changes.filter(({ before, after }) => isFile(before) || isFile(after)).length,
@@ -179,22 +179,15 @@ export class CheckpointBuilder {
       : this.hyperion.worktree().statCache.get(path)
   }
 
-  /** Unless `namesAll`, it names only what is new, since a turn has many checkpoints. */
-  private warnOfGaps({ torn = [] }: Manifest, changes: Change[], namesAll: boolean): void {
-    const { hyperion } = this
-    const { snapshot } = this.parent
-    const unreadable = unreadableIn(hyperion.worktree().statCache)
+  private warnOfGaps({ torn = [] }: Manifest, changes: Change[]): void {
+    const { warnings, worktree } = this.hyperion
+    const unreadable = unreadableIn(worktree().statCache)
     for (const [path, saved] of this.changedWhileSaving)
       if (saved?.problem) unreadable.set(path, saved.problem)
-    for (const path of namesAll ? [] : unreadable.keys())
-      if (snapshot.get(path)?.kind === 'unreadable') unreadable.delete(path)
-    hyperion.warnings.push(...describeLeft(listLeft(unreadable), 'is not protected'))
-    const names = torn
-      .filter((path) => namesAll || !snapshot.manifest.torn?.includes(path))
-      .map(pathText)
-    if (names.length > 0)
-      hyperion.warnings.push(`${quoteList(names)} was being written, and its copy may be torn`)
-    warnOfMissedWrites(hyperion, changes)
+    warnings.push(...describeLeft(listLeft(unreadable), 'is not protected'))
+    if (torn.length > 0)
+      warnings.push(`${quoteList(torn.map(pathText))} was being written, and its copy may be torn`)
+    warnOfMissedWrites(this.hyperion, changes)
   }
 
   private manifestWith(changes: Change[]): Manifest {

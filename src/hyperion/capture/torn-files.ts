@@ -13,7 +13,7 @@ import {
 } from '../../worktree/files/read-entry.js'
 import { unlessUnreadable } from '../../worktree/files/unreadable.js'
 import type { Hyperion } from '../context.js'
-import { databasesAmong, dataFilesOf } from '../databases.js'
+import { companionsOf, databasesAmong, mainFileOf } from '../databases.js'
 
 /** Call after saving `paths`. `savedAt` gives a path's entry as it was read. */
 export function findTornFiles(
@@ -30,10 +30,22 @@ export function findTornFiles(
       orUnreadable(root, path, () => readPath(root, path, { format }))?.oid === saved.oid
     )
   }
-  // A journal comes and goes within one transaction, so the main file is looked at after it.
-  const databases = databasesAmong(root, worktree().statCache, paths).filter(
-    (path) =>
-      hasContent(savedAt(path)) && !unlessUnreadable(() => dataFilesOf(path).every(isStillAsSaved)),
-  )
-  return [...new Set([...databases, ...paths.filter((path) => savedAt(path)?.isTorn)])].sort()
+  const isSound = (database: TreePath): boolean => {
+    const [wal, journal] = companionsOf(database)
+    // A journal comes and goes within one transaction, so the main file is looked at after it.
+    const files = mayGrow(savedAt(wal), savedAt(database)!) ? [journal] : [wal, journal]
+    return unlessUnreadable(() => [...files, database].every(isStillAsSaved)) ?? false
+  }
+  const databases = databasesAmong(root, worktree().statCache, paths)
+  return [
+    ...databases.filter((path) => hasContent(savedAt(path)) && !isSound(path)),
+    ...new Set(
+      paths.filter((path) => savedAt(path)?.isTorn && !databases.includes(mainFileOf(path))),
+    ),
+  ].sort()
+}
+
+/** While the main file rests, commits only add to the write-ahead log, so any whole read of it will do. */
+function mayGrow(wal: StatEntry | undefined, main: StatEntry): boolean {
+  return hasContent(wal) && !wal.isTorn && !main.racy && main.ctimeMs < wal.ctimeMs
 }

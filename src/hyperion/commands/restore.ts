@@ -16,7 +16,7 @@ import { warnOfMissedWrites } from '../missed-writes.js'
 import { findDropped, rewriteTargetOf } from '../restore/backups.js'
 import { refuseIfHistoryMoved } from '../restore/history-moved.js'
 import { awaitFreeIndex, restoreIndex } from '../restore/index-entries.js'
-import { type Activity, findObstacles } from '../restore/obstacles.js'
+import { type Activity, findObstacles, mayMove } from '../restore/obstacles.js'
 import { movesFor, reverseMoves, stepsFor, withoutOccupied } from '../restore/plan.js'
 import { type Decided, report, type Restored } from '../restore/report.js'
 import { UnlockedPaths } from '../restore/unlocked-paths.js'
@@ -156,7 +156,7 @@ async function decide(
   const wantedInIndex = scope ? restaged.filter(scope.hasStaged) : restaged
   const dropped = await findDropped(hyperion, request, wanted, wantedInIndex)
   const chosen = wanted.filter(({ path }) => !dropped.files.has(path))
-  const moves = movesFor(chosen, request.moves)
+  const moves = movesFor(chosen, (directory) => mayMove(root, directory), request.moves)
   const left = findObstacles(hyperion, chosen, moves, activity)
   const changes = withoutOccupied(chosen, moves, statCache, left)
   // What is in an unreadable directory may have changed, though its entry has not.

@@ -13,7 +13,7 @@ import { type Change, type Entry, hasContent } from '../../worktree/files/entry.
 import { realDirectories, statPath } from '../../worktree/files/read-entry.js'
 import type { Move } from '../../worktree/rewrite/rewrite.js'
 import type { Hyperion } from '../context.js'
-import { databasesAmong, dataFilesOf, mainFileOf } from '../databases.js'
+import { companionsOf, databasesAmong, mainFileOf } from '../databases.js'
 import type { Left, LeftReason } from '../left-paths.js'
 import { heldOpen } from './writers.js'
 
@@ -62,6 +62,11 @@ export function findObstacles(
   return left
 }
 
+/** Moving a directory rewrites its `..`, and so needs leave to write both it and its parent. */
+export function mayMove(root: string, directory: TreePath): boolean {
+  return isWritable(root, directory) && isWritable(root, parentOf(directory))
+}
+
 /** Restoring only some of a database's files, or doing so under its writer, would corrupt it. */
 function databaseObstacles(
   { repository: { root }, worktree }: Hyperion,
@@ -75,7 +80,7 @@ function databaseObstacles(
     statCache,
     changes.map(({ path }) => path),
   )) {
-    const files = dataFilesOf(database)
+    const files = [database, ...companionsOf(database)]
     const isUncovered = (path: TreePath): boolean =>
       !hasContent(statCache.get(path)) && Boolean(ifVisible(() => statPath(root, path))?.size)
     const isBusy = files.some((path) => disturbed.has(path) || changing.has(path))
@@ -91,16 +96,21 @@ function writeTest(root: string): (change: Change) => boolean {
   const user = process.geteuid!()
   const isOurs = (stats: Stats | undefined): boolean => user === 0 || stats?.uid === user
   const isDirectory = (entry: Entry | undefined): boolean => entry?.kind === 'directory'
-  const isWritable = (path: TreePath): boolean =>
-    ifVisible(() => accessSync(onDisk(root, path), constants.W_OK) ?? true) ?? false
   return ({ path, before, after }) => {
-    if (isDirectory(before) && isDirectory(after)) return isOurs(directoryAt(path))
+    const needsChmod =
+      isDirectory(after) && (isDirectory(before) || (after!.mode & 0o700) !== 0o700)
+    if (needsChmod && !isOurs(directoryAt(path))) return false
+    if (isDirectory(before) && isDirectory(after)) return true
     let parent = parentOf(path)
     while (parent !== ROOT && !directoryAt(parent)) parent = parentOf(parent)
     const stats = directoryAt(parent)!
     if (stats.uid === user) return true
     // A top folder that cannot be written is no bad path: it fails the whole command.
-    if (parent !== ROOT && !isWritable(parent)) return false
+    if (parent !== ROOT && !isWritable(root, parent)) return false
     return !(stats.mode & STICKY) || !after || isOurs(statPath(root, path))
   }
+}
+
+function isWritable(root: string, path: TreePath): boolean {
+  return ifVisible(() => accessSync(onDisk(root, path), constants.W_OK) ?? true) ?? false
 }

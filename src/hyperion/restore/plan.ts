@@ -78,7 +78,11 @@ export function reverseMoves(moves: Move[]): Move[] {
  * A repository that has appeared is moved aside whole, since its history has no backup. `given` are
  * the moves that a redo takes back.
  */
-export function movesFor(changes: Change[], given: Move[] = []): Move[] {
+export function movesFor(
+  changes: Change[],
+  mayMove: (directory: TreePath) => boolean,
+  given: Move[] = [],
+): Move[] {
   const repositories = changes.filter(({ path }) => isDotGit(path))
   if (repositories.length === 0) return given
   const appeared = new Set(
@@ -92,7 +96,7 @@ export function movesFor(changes: Change[], given: Move[] = []): Move[] {
   for (const { path, after } of repositories.toSorted((a, b) => a.path.length - b.path.length)) {
     const directory = parentOf(path)
     const isTaken = moves.some((move) => isWithin(path, move.path))
-    if (!after || !appeared.has(directory) || isTaken) continue
+    if (!after || !appeared.has(directory) || isTaken || !mayMove(directory)) continue
     moves.push({ direction: 'out', path: directory, parked: childOf(folderAside, directory) })
     // A repository that was merely renamed gets its `.git` back at the old path.
     const origin = repositories.find(

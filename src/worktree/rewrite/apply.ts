@@ -113,7 +113,7 @@ class Writer {
       !this.removeEmpty(path, this.target.prunesDirectories)
     ) {
       // It holds something that is not ours to delete.
-      fs.chmodSync(this.at(path), found.mode)
+      if (~found.mode & OWNER_MAY_WRITE) fs.chmodSync(this.at(path), found.mode)
     }
   }
 
