@@ -15,7 +15,9 @@ const OFFERED: Record<ToolName, { reading: string; writing: string; instructions
     writing: 'checkpoint rollback redo promote',
     instructions:
       'Call checkpoint before a risky change, and rollback to undo whatever any process did to ' +
-      'the working tree since. redo takes a rollback back.',
+      'the working tree since. redo takes a rollback back. rollback with last-turn undoes only ' +
+      "an agent's own changes of its last turn. If that fails with turn_end_unknown, show the " +
+      'user the files before you pass yes.',
   },
   hop: {
     reading: 'status board history state diff compare why',
@@ -23,7 +25,8 @@ const OFFERED: Record<ToolName, { reading: string; writing: string; instructions
     instructions:
       'Call begin, and edit files only in the workspace that it returns. Then call check, propose, ' +
       'land and complete, each with that workspace as cwd. After a failure, error.next says what ' +
-      "to do; if it concerns the user's own checkout, tell the user and stop.",
+      "to do; if it concerns the user's own checkout, tell the user and stop. The same goes " +
+      'for the codes awaiting_review and cancelled.',
   },
 }
 // Standard input is the protocol's, and only the user may skip the commit hooks.

@@ -25,7 +25,7 @@ type Row = Omit<BoardRow, 'evidence'>
 type MergeOutlook = Pick<AttemptSummary, 'stage' | 'conflicts' | 'branch'>
 
 /** The label of each type of edge, as read from the state that it points to. */
-export const INCOMING_EDGE_LABELS: Record<EdgeType | 'derives', string> = {
+export const INCOMING_EDGE_LABELS: Record<EdgeType, string> = {
   follows: 'followed by',
   forks: 'forked by',
   restores: 'restored by',

@@ -32,14 +32,15 @@ t.test('help needs no repository, and lists what people may call', async (t) => 
 })
 
 t.test("'git hop' groups its commands as their folders do, everyday ones first", async (t) => {
-  const groups = nowhere.git('hop', '-h').split('\n\n').slice(2, -1)
+  const [everyday, ...groups] = nowhere.git('hop', '-h').split('\n\n').slice(2, -1)
   const folders = ['attempts', 'landing', 'views', 'publication', 'maintenance', 'setup']
+  t.match(everyday, /^Everyday:\n {2}init [^]*\n {2}land /)
   t.equal(groups.length, folders.length)
   for (const { name } of visible(tools[0].commands)) {
     const at = folders.findIndex((folder) =>
       fs.existsSync(join(packageRoot, 'src/cli/hop', folder, `${name}.ts`)),
     )
-    if (at >= 0) t.match(groups[at], `\n  ${name} `)
+    if (at >= 0) t.match(everyday + groups[at], `\n  ${name} `)
   }
 })
 

@@ -10,7 +10,7 @@ const CALLS = `init, begin hello, prompt --from ID hello, checkpoint ID, restore
   check ID -- true, propose --summary S ID, land ID, accept ID, complete --summary S ID, cancel ID,
   status, sync, sync-git, capture, undo ID, push, pull, branch topic ID, run hello -- true,
   compare ID, board, history ID, graph, state ID, diff ID, why a, report, export, env ID, gc,
-  doctor --repair, hooks install, server status`
+  doctor --repair, hooks install, server status, approve ID, path ID`
   .split(/,\s+/)
   .map((call) => call.split(' '))
 

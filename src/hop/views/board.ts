@@ -1,6 +1,7 @@
 import { branchName } from '../../git/refs/branch-name.js'
 import { type Review, waitingReviews } from '../landing/review.js'
 import type { Project } from '../project.js'
+import { type OpenBranch, unmergedTaskBranches } from '../publication/open-branches.js'
 import { isUnfinished } from '../store/attempts.js'
 import { type AttemptSummary, summarizeAttempt } from './attempt-summary.js'
 import { treeToLandOn } from './forecast.js'
@@ -28,10 +29,17 @@ export interface WaitingProposal {
   isCurrent: boolean
 }
 
+export interface TaskBranchRow extends OpenBranch {
+  /** The name of the attempt whose work last went to it. */
+  attemptName: string | null
+}
+
 export interface Board {
   /** The attempts, oldest first. */
   attempts: BoardRow[]
   queue: NamedQueue
+  /** The task branches whose work the upstream does not have yet, as it was last fetched. */
+  branches: TaskBranchRow[]
   /** The branches that have yet to receive landings, as when the checkout was busy. */
   branchesBehind: string[]
 }
@@ -61,7 +69,11 @@ export async function board(project: Project): Promise<Board> {
   })
   // A landing under way is accepted a moment before the branch has it.
   const behind = queue.entries.length > 0 ? [] : project.lineages.branchesBehind()
-  return { attempts, queue, branchesBehind: behind.map(branchName) }
+  const branches = (await unmergedTaskBranches(project)).map((branch) => ({
+    ...branch,
+    attemptName: branch.attemptId && project.attempts.get(branch.attemptId).name,
+  }))
+  return { attempts, queue, branches, branchesBehind: behind.map(branchName) }
 }
 
 function summarizeAll(project: Project, inReview: string[]): Promise<AttemptSummary[]> {

@@ -39,7 +39,8 @@ async function contentOf(project: Project, workspace: Workspace): Promise<string
   const { attempt, open } = workspace
   const status = await statusOf(open, project.states.get(attempt.headId).tree)
   const { differences } = status
-  const store = async (): Promise<string> => (await storeContent(project, workspace)).tree
+  const store = async (): Promise<string> =>
+    (await storeContent(project, workspace, { status })).tree
   // A status says nothing of a submodule's commit, and the worktree may have settings of its own.
   if (!open.config || differences.some((each) => isRepository(each.onDisk))) return store()
   // The stamps cover a file that changes between the status and its storing.

@@ -103,4 +103,13 @@ t.test('with hop.land=branch, no branch is made before the approval', async (t) 
   t.equal(remote.git('branch', '--format=%(refname:short)'), 'main')
   const [{ branch }] = (await hop.approve({ all: true })).landed
   t.same([subjects(remote, branch.name), await waiting()], [['Add tidy', 'first'], []])
+
+  await hop.complete({ state: 'tidy' })
+  t.match(
+    repo.git('hop', 'board'),
+    `Branches\n  tidy  ${branch.name}  pushed, and not yet in origin/main`,
+  )
+  t.equal((await hop.state({ state: branch.commit })).state.name, 'tidy')
+  repo.git('push', '-q', 'origin', `${branch.name}:main`)
+  t.same((await hop.board()).branches, [], 'the board lists a branch until the upstream has it')
 })

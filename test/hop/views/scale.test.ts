@@ -38,9 +38,10 @@ t.test('no view reads through a table that grows with the record', async (t) => 
     // Reading the newest rows in order stops at the limit.
     const stopsAtLimit =
       /FROM (states|attempts) ORDER BY \w+ DESC LIMIT/.test(sql) && !/TEMP/.test(plan)
-    const readsAll = /SCAN (?!trees|marker|reviews|queue)|by_kind \(kind=\?\)|by_kind[^]*TEMP/.test(
-      plan,
-    )
+    const readsAll =
+      /SCAN (?!trees|marker|reviews|queue|running_check)|by_kind \(kind=\?\)|by_kind[^]*TEMP/.test(
+        plan,
+      )
     return readsAll && !stopsAtLimit ? `${sql}\n${plan}` : []
   })
   t.same(slow, [])

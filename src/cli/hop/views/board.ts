@@ -1,6 +1,6 @@
 import { relative } from 'node:path'
 import { openProject } from '../../../hop/open-project.js'
-import { type Board, board, type BoardRow } from '../../../hop/views/board.js'
+import { type Board, board, type BoardRow, type TaskBranchRow } from '../../../hop/views/board.js'
 import { listed, plural, quoteList } from '../../../system/wording.js'
 import { defineCommand } from '../../command.js'
 import {
@@ -12,6 +12,7 @@ import {
   stageOf,
   type Step,
 } from '../../state-words.js'
+import { table } from '../../table.js'
 import { type Colours, coloursFor, safe } from '../../text.js'
 import { checkLine, clip, indented, paragraphs, remarkLine } from './layout.js'
 import { queueLines, runningCheckLines } from './queue-lines.js'
@@ -57,6 +58,7 @@ function sections(c: Colours, data: Board, cwd: string, unfolded: boolean): stri
     section('Needs you', ...cards('needs_you'), behindLines(c, data.branchesBehind)),
     section('Landing queue', [...queueLines(c, data.queue), ...runningCheckLines(c, data.queue)]),
     section('Working', ...cards('working')),
+    section('Branches', table(data.branches.map((branch) => branchCells(c, branch)))),
     section('Landed', ...(unfolded ? cards('landed') : [foldedLines(c, rowsOf('landed'))])),
   ]
 }
@@ -88,6 +90,11 @@ function card(c: Colours, row: BoardRow, cwd: string): string[] {
       ...steps.flatMap((step) => (step ? stepLine(c, step) : [])),
     ]),
   ]
+}
+
+function branchCells(c: Colours, { name, attemptName, upstream, pushed }: TaskBranchRow): string[] {
+  const state = pushed ? `pushed, and not yet in ${safe(upstream)}` : c.red('not pushed')
+  return [c.yellow(attemptName ?? ''), safe(name), state]
 }
 
 function foldedLines(c: Colours, landed: BoardRow[]): string[] {
