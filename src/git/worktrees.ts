@@ -26,6 +26,7 @@ import { gitSyncIn, keepsRefsInFiles, type RefsLocation } from './repository/ref
 import { PRIVATE_REF_SETTINGS } from './repository/run-sync.js'
 import { git, gitText } from './repository/run.js'
 import { WHOLE_INDEX } from './index/scratch-index.js'
+import { hasEdits } from './index/status.js'
 
 /** What a new worktree takes over from the one that it is made from. */
 const INHERITED = ['info/sparse-checkout', 'config.worktree']
@@ -144,7 +145,7 @@ export function detachHead(worktree: RefsLocation, commit: string): void {
 /** Whether a checkout has changes, or commits that no remote has. */
 export async function holdsUnsharedWork(checkout: Repository): Promise<boolean> {
   const answers = await Promise.all([
-    gitText(checkout, ['status', '--porcelain', '--untracked-files=normal'], { starts: 'filters' }),
+    hasEdits(checkout),
     gitText(checkout, ['rev-list', '-1', '--all', '--not', '--remotes', '--tags']),
   ])
   return answers.some(Boolean)

@@ -76,3 +76,18 @@ t.test('projects that a manifest names beside the checkout are found, and no oth
   repo.hop('gc', '--all')
   t.ok(repo.exists('../a/go.mod'))
 })
+
+t.test('a check finds a submodule at its commit, whatever the last check left', async (t) => {
+  const { sandbox, repo } = setUp(t)
+  const lib = sandbox.repo({ v: '1' }, 'lib')
+  repo.git('submodule', 'add', '-q', lib.root)
+  repo.commit()
+  repo.git('config', 'hop.setup', 'git submodule -q update --init')
+  const { ws } = begin(repo)
+  checked(ws, 'echo patch >lib/v')
+  t.equal(checked(ws, 'cat lib/v'), '1')
+  repo.git('config', '--unset', 'hop.setup')
+  lib.write({ v: '2' }).commit()
+  ws.git('submodule', 'update', '--remote')
+  t.equal(checked(ws, 'ls lib'), '', 'as in a new worktree')
+})

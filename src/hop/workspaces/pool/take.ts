@@ -25,6 +25,7 @@ import { type Position, resetWorktree } from './move.js'
 import { claim } from './ownership.js'
 import { openWorktree, type OpenWorktree, pathOf, tryHold } from './pooled-worktree.js'
 import { deleteWorktree, retireWorktree } from './retire.js'
+import { emptyStaleSubmodules } from './stale-submodules.js'
 import { trashWhole } from './trash.js'
 import { savedIndexTree, saveIndex } from './worktree-index.js'
 
@@ -140,6 +141,7 @@ async function reuse(
     const changes = await treeChanges(project.repository, savedIndexTree(open)!, to.tree)
     if (changesAttributes(changes)) return undefined
     const ignored = await resetWorktree(project, open, to)
+    await emptyStaleSubmodules(project, open)
     rememberSpelling(project.repository, open.repository.gitDir)
     return { open, ignored }
   } catch {

@@ -2,6 +2,7 @@
 import { lstatSync } from 'node:fs'
 import { onDisk, type TreePath } from '../../../system/tree-path.js'
 import { rootWorktree } from '../../checkout/files/worktree.js'
+import { provideUnpublishedCommits } from '../../checkout/submodule-commits.js'
 import type { Project } from '../../project.js'
 import { copyPath, makeParents } from '../copy.js'
 import { type Holder, holderOf } from '../dependencies/choose.js'
@@ -41,6 +42,7 @@ export async function withProvisionedWorktree<T>(
   const taken = await taking
   try {
     await linkPathDependencies(project.repository.root, taken.open)
+    await provideUnpublishedCommits(project.repository, taken.open.repository, taken.open.row.tree!)
     return await use(taken.open, await copyIn(project, taken, await sources, provisioning))
   } finally {
     taken.lock.release()
