@@ -20,6 +20,23 @@ export function rewriteFile(file: string, content: string | Buffer, modeIfNew: n
   if (mode !== undefined) fs.chmodSync(target, mode)
 }
 
+/** Deletes a file, its entry in `.git/info/exclude`, and the settings folders that it leaves empty. */
+export async function deleteInstalled(file: string, repository?: Repository): Promise<void> {
+  fs.rmSync(file)
+  const isEmpty = (folder: string): boolean =>
+    fs.lstatSync(folder).isDirectory() && fs.readdirSync(folder).length === 0
+  for (let folder = dirname(file); isEmpty(folder); folder = dirname(folder)) {
+    fs.rmdirSync(folder)
+    if (basename(folder).startsWith('.')) break
+  }
+  if (repository) await stopIgnoring(repository, file)
+}
+
+/** Whether a change to `file` would reach others through Git. */
+export async function isShared(repository: Repository, file: string): Promise<boolean> {
+  return (await isTracked(repository, file)) || !(await canKeepOutOfGit(repository, file))
+}
+
 /** Whether writing `file` would change a tracked file, or follow a tracked symlink. */
 export async function isTracked(repository: Repository, file: string): Promise<boolean> {
   const paths = [file, realPathOf(file)].flatMap((each) => worktreePath(repository, each) ?? [])
@@ -31,7 +48,7 @@ export async function isTracked(repository: Repository, file: string): Promise<b
 }
 
 /** False if a `.gitignore` has a `!` rule for `file`, since that outranks `.git/info/exclude`. */
-export async function canKeepOutOfGit(repository: Repository, file: string): Promise<boolean> {
+async function canKeepOutOfGit(repository: Repository, file: string): Promise<boolean> {
   const path = worktreePath(repository, realPathOf(file))
   return path === undefined || !(await ignoreStatus(repository, path)).reincluded
 }
@@ -43,6 +60,12 @@ export async function requireIgnorable(repository: Repository, file: string): Pr
   throw new RefusedError('cannot_ignore', `a .gitignore rule puts '${path}' back into Git`, {
     next: `remove the rule that 'git check-ignore -v ${shellWord(path)}' shows`,
   })
+}
+
+/** False for a file that a symlink leads out of the worktree. */
+export async function isIgnored(repository: Repository, file: string): Promise<boolean> {
+  const path = worktreePath(repository, realPathOf(file))
+  return path !== undefined && (await ignoreStatus(repository, path)).ignored
 }
 
 /** Makes Git ignore `file`, which need not exist yet. */

@@ -33,12 +33,29 @@ export function containerAt(text: string, keys: readonly string[], type: 'object
 }
 
 /** Appends to the array that `keys` lead to. A missing array, or object on the way, is made. */
-export function appendToList(text: string, keys: readonly string[], value: unknown): string {
+export function appendToList(original: string, keys: readonly string[], value: unknown): string {
+  const text = withContainer(original, keys, [])
+  return appendTo(text, containerAt(text, keys, 'array'), value)
+}
+
+/** As `appendToList`, for a property of an object. */
+export function appendToObject(
+  original: string,
+  keys: readonly string[],
+  key: string,
+  value: unknown,
+): string {
+  const text = withContainer(original, keys, {})
+  return appendTo(text, containerAt(text, keys, 'object'), value, key)
+}
+
+function withContainer(text: string, keys: readonly string[], empty: object): string {
   for (const [depth, key] of keys.entries()) {
     const parent = containerAt(text, keys.slice(0, depth), 'object')
-    if (!member(parent, key)) text = appendTo(text, parent, depth < keys.length - 1 ? {} : [], key)
+    if (!member(parent, key))
+      text = appendTo(text, parent, depth < keys.length - 1 ? {} : empty, key)
   }
-  return appendTo(text, containerAt(text, keys, 'array'), value)
+  return text
 }
 
 /** Adds a last element to an array, or with `key` a last property to an object. */
@@ -56,6 +73,14 @@ export function appendTo(text: string, container: Node, value: unknown, key?: st
   if (!last) return splice(text, at, at, added + (container.length === 2 ? newline + indent : ''))
   if (commaBetween(text, endOf(last), close) !== undefined) return splice(text, at, at, `${added},`)
   return splice(splice(text, at, at, added), endOf(last), endOf(last), ',')
+}
+
+/** Removes a value, and each array or object around it that holds nothing else. */
+export function removeWithWrappers(text: string, value: Node): string {
+  const container = entryOf(value).parent
+  return container?.parent && holdsOnly(text, container, entryOf(value))
+    ? removeWithWrappers(text, container)
+    : removeFrom(text, value)
 }
 
 /** Removes an array's element, or the property that holds `value`. */
@@ -85,12 +110,12 @@ export function removeFrom(text: string, value: Node): string {
 }
 
 /** A value's entry in its container: itself in an array, its whole property in an object. */
-export function entryOf(value: Node): Node {
+function entryOf(value: Node): Node {
   return value.parent?.type === 'property' ? value.parent : value
 }
 
 /** Whether a container holds nothing but `child`, not even a comment. */
-export function holdsOnly(text: string, container: Node, child: Node): boolean {
+function holdsOnly(text: string, container: Node, child: Node): boolean {
   const before = text.slice(container.offset + 1, child.offset)
   return /^[\s,]*$/.test(before + text.slice(endOf(child), endOf(container) - 1))
 }

@@ -21,7 +21,8 @@ import { readIfPresent } from '../system/read-file.js'
 /** Begins an attempt, or resumes the unfinished one that has this worktree name. */
 export async function createWorktree(host: Host, name: string): Promise<Begun> {
   const prompt = `Work in Claude Code's worktree '${name}'`
-  const begun = await begin(host, { prompt, agent: 'claude', session: `claude-worktree:${name}` })
+  const session = `claude-worktree:${name}`
+  const begun = await begin(host, { prompt, agent: 'claude', session, nameFrom: name })
   const given = attemptsGivenAt(begun.workspace)
   given.save([...new Set([...given.ids, begun.attempt.id])])
   return begun

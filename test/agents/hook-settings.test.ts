@@ -10,16 +10,33 @@ const newRepo = (t, files = {}) => new Sandbox(t).repo({ 'a.txt': 'a', ...files 
 
 const handler = (timeout) => ({ command: /git-hyperion' hook --agent/, timeout })
 const grouped = (timeout) => [{ hooks: [{ type: 'command', ...handler(timeout) }] }]
+const aroundTools = (matcher, timeout) => [{ matcher, ...grouped(timeout)[0] }]
 const FORMATS = {
-  claude: [CLAUDE, { hooks: { UserPromptSubmit: grouped(120), Stop: grouped(120) } }],
-  codex: ['.codex/hooks.json', { hooks: { UserPromptSubmit: grouped(120), Stop: grouped(120) } }],
+  claude: [
+    CLAUDE,
+    {
+      hooks: {
+        UserPromptSubmit: grouped(120),
+        PreToolUse: aroundTools('Bash', 30),
+        Stop: grouped(120),
+      },
+    },
+  ],
+  codex: [
+    '.codex/hooks.json',
+    { hooks: { PostToolUse: aroundTools('apply_patch', 30), Interrupt: grouped(3) } },
+  ],
   gemini: [
     '.gemini/settings.json',
-    { hooks: { BeforeAgent: grouped(120_000), AfterAgent: grouped(120_000) } },
+    { hooks: { BeforeAgent: grouped(120_000), AfterTool: aroundTools('write_file', 30_000) } },
   ],
+  opencode: ['.opencode/plugins/git-hyperion.js', /git-hyperion","hook","--agent","opencode"/],
   cursor: [
     '.cursor/hooks.json',
-    { version: 1, hooks: { beforeSubmitPrompt: [handler(120)], stop: [handler(120)] } },
+    {
+      version: 1,
+      hooks: { preToolUse: [{ matcher: 'Shell', ...handler(30) }], stop: [handler(120)] },
+    },
   ],
 }
 
@@ -31,7 +48,7 @@ for (const [agent, [file, format]] of Object.entries(FORMATS)) {
       { state: 'installed', changed: true },
     ])
     const installed = repo.read(file)
-    t.match(JSON.parse(installed), format)
+    t.match(file.endsWith('.json') ? JSON.parse(installed) : installed, format)
     t.equal(repo.git('status', '--porcelain'), '')
     t.equal(hooks(repo, 'install', agent).data.hooks[0].changed, false)
     t.equal(repo.read(file), installed)

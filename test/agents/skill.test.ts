@@ -40,6 +40,7 @@ t.test('installs out of Git, upgrades its own copy, and keeps an edited one', as
 const CLAUDE = '.claude/settings.local.json'
 const CODEX = '.codex/config.toml'
 const GEMINI = '.gemini/settings.json'
+const OPENCODE = '.opencode/opencode.json'
 const newRepo = (t, files = {}, name?) => new Sandbox(t).repo({ 'a.txt': 'a', ...files }, name)
 const accessOf = (repo, agent) => repo.hop('skill', 'install', '--agent', agent).access[0]
 
@@ -50,6 +51,9 @@ t.test('gives each agent the folder of the workspaces, once and out of Git', asy
   t.ok(fs.statSync(folder).isDirectory())
   t.same(JSON.parse(repo.read(CLAUDE)), { permissions: { additionalDirectories: [folder] } })
   t.same(JSON.parse(repo.read(GEMINI)), { context: { includeDirectories: [folder] } })
+  t.same(JSON.parse(repo.read(OPENCODE)), {
+    permission: { external_directory: { [`${folder}/*`]: 'allow' } },
+  })
   t.same(repo.read(CODEX).split('\n').slice(1), [
     '[sandbox_workspace_write]',
     `writable_roots = ["${folder.replaceAll('"', '\\"')}"]`,
@@ -64,7 +68,7 @@ t.test('gives each agent the folder of the workspaces, once and out of Git', asy
   const { access } = repo.cd(workspace).hop('skill', 'install')
   t.same(
     access.map(({ file, manual }) => [file, manual]),
-    [CLAUDE, CODEX, GEMINI].map((file) => [repo.path(file), undefined]),
+    [CLAUDE, CODEX, GEMINI, OPENCODE].map((file) => [repo.path(file), undefined]),
   )
   t.same(pictures(), before)
 })

@@ -1,18 +1,19 @@
-import { AGENT_NAMES, AGENTS } from '../../agents/agents.js'
-import { turnHooks } from '../../agents/hook-commands.js'
+import { AGENT_NAMES } from '../../agents/agents.js'
+
 import type { AgentHooks, Scope } from '../../agents/hook-settings.js'
 import { locateRepository } from '../../git/repository/discovery.js'
 import { UsageError } from '../../system/errors.js'
-import { actionPositional, agentLine, globalOption } from '../agent-hooks.js'
+import { actionPositional, agentLines, globalOption } from '../agent-hooks.js'
 import { defineCommand } from '../command.js'
 
 export const hooksCommand = defineCommand({
   name: 'hooks',
-  summary: "Take a checkpoint at the start and the end of an agent's every turn",
+  summary: "Take checkpoints around an agent's every turn and tool call",
   description:
-    "Adds two hooks to the agent's settings for this project, which are kept out of Git, and " +
+    "Adds hooks to the agent's settings for this project, which are kept out of Git, and " +
     "leaves the rest of that file as it is. 'git hyperion rollback --last-turn' then undoes a " +
-    'turn, with all that its shell commands did. A hook never blocks the agent.',
+    'turn, with all that its shell commands did. A hook never blocks the agent. A status also ' +
+    'says when hooks are out of date, and when the agent would not run them.',
   positionals: { action: actionPositional },
   options: {
     agent: {
@@ -34,6 +35,7 @@ export const hooksCommand = defineCommand({
       })
     }
     const { manageAgentHooks } = await import('../../agents/hook-settings.js')
+    const { turnHookFormat } = await import('../../agents/hook-formats.js')
     let scopes: Scope[] = [global ? 'global' : 'project']
     // A status shows every hook that would run here.
     if (action === 'status' && !global) {
@@ -42,14 +44,13 @@ export const hooksCommand = defineCommand({
     const hooks: AgentHooks[] = []
     for (const name of agent ? [agent] : AGENT_NAMES) {
       for (const scope of scopes)
-        hooks.push(await manageAgentHooks(context, action, turnHooks(name), scope))
+        hooks.push(await manageAgentHooks(context, action, turnHookFormat(name), scope))
     }
     const worthShowing = hooks.filter(({ state, changed }) => changed || state !== 'absent')
-    const next = action === 'install' && agent ? AGENTS[agent].afterInstall : undefined
+
     return {
       data: { hooks },
-      lines: worthShowing.length > 0 ? worthShowing.map(agentLine) : ['not installed'],
-      notes: next ? [next] : [],
+      lines: worthShowing.length > 0 ? worthShowing.flatMap(agentLines) : ['not installed'],
     }
   },
 })

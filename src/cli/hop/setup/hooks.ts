@@ -1,8 +1,8 @@
 import type { CheckoutHook } from '../../../agents/checkout-hook.js'
-import { worktreeHooks } from '../../../agents/hook-commands.js'
+
 import { openRepository } from '../../../git/repository/repository.js'
 import { UsageError } from '../../../system/errors.js'
-import { actionPositional, agentLine, globalOption, hookLine } from '../../agent-hooks.js'
+import { actionPositional, agentLines, globalOption, hookLine } from '../../agent-hooks.js'
 import { defineCommand, type Outcome } from '../../command.js'
 import { safe } from '../../text.js'
 
@@ -32,9 +32,10 @@ export const hooksCommand = defineCommand({
   async run({ action, agent, global }, context) {
     if (agent) {
       const { manageAgentHooks } = await import('../../../agents/hook-settings.js')
+      const { worktreeHookFormat } = await import('../../../agents/hook-formats.js')
       const scope = global ? 'global' : 'project'
-      const hooks = await manageAgentHooks(context, action, worktreeHooks(), scope)
-      return { data: { hooks: [hooks] }, lines: [agentLine(hooks)] }
+      const hooks = await manageAgentHooks(context, action, worktreeHookFormat(), scope)
+      return { data: { hooks: [hooks] }, lines: agentLines(hooks) }
     }
     if (global) {
       throw new UsageError('usage', "'--global' is for an agent's hooks", {

@@ -1,22 +1,20 @@
-import { AGENT_NAMES, AGENTS } from '../../../agents/agents.js'
-import type { Access } from '../../../agents/workspace-access.js'
-import { globalOption } from '../../agent-hooks.js'
+import { AGENT_NAMES } from '../../../agents/agents.js'
+import { globalOption, skillLines } from '../../agent-hooks.js'
 import { defineCommand } from '../../command.js'
-import { safe } from '../../text.js'
 
 const GLOBAL_NOTE =
   "to let agents edit in a project's workspaces, also run 'git hop skill install' in that project"
 const CODEX_NOTE =
-  "Codex reads a project's settings only if you trust it. Its sandbox keeps .git read-only, so approve git hop commands to run outside it"
+  "Codex reads a project's settings only if you trust it. Its sandbox keeps .git read-only, which 'git hop init --agent codex' changes"
 
 export const skillCommand = defineCommand({
   name: 'skill',
   summary: 'Install or print the skill that teaches an agent to use git hop',
   description:
-    'Claude Code reads it from .claude/skills; Codex, Gemini CLI and Cursor from .agents/skills. ' +
+    'Claude Code reads it from .claude/skills; the others from .agents/skills. ' +
     'The copies are kept out of Git, and one that you have edited is never replaced. ' +
-    "Installing also adds the folder of Hop's workspaces to this project's settings for Claude Code, " +
-    'Codex and Gemini CLI, so that they may edit there. No tracked file is edited: what to add is printed.',
+    "Installing also adds the folder of Hop's workspaces to this project's settings for each agent, " +
+    'so that they may edit there. No tracked file is edited: what to add is printed.',
   positionals: {
     action: { describe: 'What to do', choices: ['install', 'print'], required: true },
   },
@@ -33,19 +31,9 @@ export const skillCommand = defineCommand({
     if (action === 'print') return { data: { skill: skill.skillText() }, raw: skill.skillText() }
     const install = global ? skill.installGlobalSkill : skill.installProjectSkill
     const data = await install(context, agent ? [agent] : AGENT_NAMES)
-    const lines = [
-      ...data.files.map((file) => `installed in ${file}`),
-      ...data.access.map(accessLine),
-    ]
+
     const notes = global ? [GLOBAL_NOTE] : []
     if (data.access.some((each) => each.agent === 'codex')) notes.push(CODEX_NOTE)
-    return { data, lines: lines.map(safe), notes }
+    return { data, lines: skillLines(data), notes }
   },
 })
-
-function accessLine({ agent, folder, setting, file, manual }: Access): string {
-  const { title } = AGENTS[agent]
-  return manual
-    ? `${title}: ${manual}, so add ${JSON.stringify(folder)} to ${setting} in ${file} yourself`
-    : `${title}: may read and edit ${folder}, by ${setting} in ${file}`
-}

@@ -1,0 +1,121 @@
+// Grants in Codex's TOML. Whole lines are added at the start or the end, so no other byte changes.
+import { join } from 'node:path'
+import { findSetting, settingIn } from '../settings-file.js'
+import type { Grant, GrantTarget, Layers, OwnSetting } from './grant.js'
+import { placeOf } from './json-grants.js'
+
+const TABLE = 'sandbox_workspace_write'
+const ROOTS = [TABLE, 'writable_roots']
+
+const PROFILE = 'git-hop'
+const PROFILE_BLOCK = /^# >>> git hop\b[^]*?^# <<< git hop\r?\n/m
+
+/** Codex does not merge lists: a new one in the project would hide the user's own folders. */
+export function codexRootGrant(layers: Layers, folder: string): Grant {
+  const lines = [
+    "# Added by 'git hop skill install'. In this project, the list replaces your global one.",
+    `[${TABLE}]`,
+    `writable_roots = [${JSON.stringify(folder)}]`,
+    '',
+  ]
+  const list = findSetting(layers, ROOTS)
+  let own: OwnSetting | undefined
+  if (list) {
+    const isListed = [list.value].flat().includes(folder)
+    own = { file: list.file, manual: isListed ? undefined : 'you have a list of your own' }
+  } else if (settingIn(layers[0], [TABLE]) !== undefined) {
+    own = { file: layers[0].file, manual: 'you have a table of your own' }
+  }
+  const addition = (text: string): string => joinLines(text, lines)
+  return {
+    ...placeOf(layers, ROOTS, folder),
+    own,
+    add: (text) => (text ? joinLines(text, [text, addition(text)]) : addition(text)),
+    remove(text) {
+      const [before = '', after] = text.split(addition(text))
+      // A key that was added below ours needs the table's heading.
+      const isUntouched = after !== undefined && /^(\s|#.*)*(\[|$)/.test(after)
+      return isUntouched ? (after ? before : before.replace(/\r?\n$/, '')) + after : text
+    },
+  }
+}
+
+/**
+ * Codex's sandbox keeps `.git` read-only. As a writable root it would be open whole; a permission
+ * profile can keep its hooks and config closed. Undefined if the user has turned the sandbox off.
+ */
+export function codexProfileGrant(layers: Layers, target: GrantTarget): Grant | undefined {
+  const { root, commonDir } = target.repository
+  const mode = findSetting(layers, ['sandbox_mode'])?.value
+  const profile = findSetting(layers, ['default_permissions'])?.value
+  if (mode === 'danger-full-access' || profile === ':danger-full-access') return undefined
+  const rule = (access: string) => (path: string) =>
+    `permissions.${PROFILE}.filesystem.${JSON.stringify(path)} = "${access}"`
+  const lines = [
+    '# >>> git hop: in this project, this profile replaces your global sandbox settings',
+    `default_permissions = "${PROFILE}"`,
+    `permissions.${PROFILE}.extends = ":workspace"`,
+    // The checkout is named for a session that starts in a workspace.
+    ...[root, commonDir, ...(target.home ? [target.home] : [])].map(rule('write')),
+    ...['hooks', 'config'].map((name) => join(commonDir, name)).map(rule('read')),
+    '# <<< git hop',
+  ]
+  const remove = (text: string): string => text.replace(PROFILE_BLOCK, '')
+  const [project, ...others] = layers
+  return {
+    ...placeOf(layers, ['default_permissions'], commonDir),
+    opens: `${commonDir}, with its branches and index, but not its hooks or config`,
+    own: ownCodexSandbox([{ ...project, text: remove(project.text) }, ...others], target),
+    byHand: asWritableRoot(commonDir),
+    // A key outside any table has to come first.
+    add: (text) => joinLines(text, [...lines, remove(text)]),
+    remove,
+  }
+}
+
+/** The user's own sandbox settings, if they differ from Codex's defaults. Our profile would hide them. */
+function ownCodexSandbox(
+  layers: Layers,
+  { repository, home }: GrantTarget,
+): OwnSetting | undefined {
+  const { commonDir } = repository
+  const manual = 'you have sandbox settings of your own'
+  const { setting, opens } = asWritableRoot(commonDir)
+  const profile = findSetting(layers, ['default_permissions'])
+  if (profile && (profile.value !== ':workspace' || profile.file === layers[0].file)) {
+    const keys = ['permissions', String(profile.value), 'filesystem']
+    const isOpen = findSetting(layers, [...keys, commonDir])?.value === 'write'
+    return {
+      file: profile.file,
+      setting: keys.join('.'),
+      opens,
+      manual: isOpen ? undefined : manual,
+    }
+  }
+  const differing = layers.find((settings) => {
+    const mode = settingIn(settings, ['sandbox_mode']) ?? 'workspace-write'
+    const table = JSON.stringify(settingIn(settings, [TABLE]) ?? {})
+    const isOurs = ['{}', JSON.stringify({ writable_roots: [home] })].includes(table)
+    return mode !== 'workspace-write' || !isOurs
+  })
+  const roots = findSetting(layers, ROOTS)
+  const isOpen = [roots?.value].flat().includes(commonDir)
+
+  return (
+    differing && {
+      file: (roots ?? differing).file,
+      setting,
+      opens,
+      manual: isOpen ? undefined : manual,
+    }
+  )
+}
+
+function asWritableRoot(commonDir: string): Pick<Grant, 'setting' | 'opens'> {
+  return { setting: ROOTS.join('.'), opens: `all of ${commonDir}, with its hooks and config` }
+}
+
+/** Joins lines with the line ending that `text` uses. */
+function joinLines(text: string, lines: string[]): string {
+  return lines.join(text.includes('\r\n') ? '\r\n' : '\n')
+}
