@@ -1,0 +1,84 @@
+// Runs an interactive agent in an attempt's workspace, and saves what it leaves there.
+import { copyFileSync, existsSync, mkdirSync } from 'node:fs'
+import { basename, dirname, join, resolve } from 'node:path'
+import { openRepository } from '../git/repository/repository.js'
+import { isAllLanded, landedProposal } from '../hop/attempts/landed.js'
+import type { Started } from '../hop/attempts/start.js'
+import { cancel } from '../hop/commands/cancel.js'
+import { checkpoint } from '../hop/commands/checkpoint.js'
+import { complete } from '../hop/commands/complete.js'
+import { openProject } from '../hop/open-project.js'
+import type { Host, Project } from '../hop/project.js'
+import { type Attempt, isUnfinished } from '../hop/store/attempts.js'
+import { environmentFor } from '../hop/workspaces/provision/environment.js'
+import { runInForeground } from '../system/run-in-foreground.js'
+import { AGENT_NAMES, AGENTS } from './agents.js'
+import { isIgnored } from './installed-files.js'
+
+export interface EndedSession {
+  exitCode: number
+  attempt: Attempt
+  /** Whether the workspace holds work that has not landed. It has been saved. */
+  hasUnlandedWork: boolean
+}
+
+const PROMPT_WORD = '{prompt}'
+
+/** What the agents look for only where they start. Claude Code and Codex find the rest in the checkout. */
+const SETTINGS_TO_COPY = [
+  '.agents/skills/git-hop/SKILL.md',
+  '.codex/config.toml',
+  '.cursor/hooks.json',
+  '.gemini/settings.json',
+  '.opencode/opencode.json',
+  '.opencode/plugins/git-hyperion.js',
+]
+
+/** `prompt` goes in place of a word `{prompt}`, or else to a known agent that has no arguments. */
+export function withPrompt(command: readonly string[], prompt: string | undefined): string[] {
+  const agent = AGENT_NAMES.find((name) => name === basename(command[0]!))
+  if (prompt !== undefined && agent && command.length === 1)
+    return [...command, ...(AGENTS[agent].promptArguments?.(prompt) ?? [])]
+  return command.flatMap((word) => (word === PROMPT_WORD ? (prompt ?? []) : word))
+}
+
+export async function runSession(
+  host: Host,
+  { attempt, workspace, prompt }: Started,
+  [program = '', ...args]: readonly string[],
+): Promise<EndedSession> {
+  const project = await openProject(host)
+  await copySettings(project, workspace)
+  // The user typed a relative path from where they are, and not from the workspace.
+  const argv = [program.includes('/') ? resolve(host.cwd, program) : program, ...args]
+  const env = environmentFor(project, workspace, attempt)
+  const exitCode = await runInForeground({ argv, cwd: workspace, env }).catch(
+    async (error: unknown) => {
+      const isNew = prompt.tree === project.states.get(attempt.baseId).tree
+      if (isNew) await cancel(project, { state: attempt.id })
+      throw error
+    },
+  )
+  const hasUnlandedWork = await saveOrComplete(project, attempt.id)
+  return { exitCode, attempt: project.attempts.get(attempt.id), hasUnlandedWork }
+}
+
+/** Only a file that Git ignores in the workspace is copied, so that none can land. */
+async function copySettings({ repository }: Project, workspace: string): Promise<void> {
+  const worktree = openRepository({ cwd: workspace, env: repository.env })
+  for (const path of SETTINGS_TO_COPY) {
+    const [from, to] = [join(repository.root, path), join(workspace, path)]
+    if (!existsSync(from) || existsSync(to) || !(await isIgnored(worktree, to))) continue
+    mkdirSync(dirname(to), { recursive: true })
+    copyFileSync(from, to)
+  }
+}
+
+/** Completes an attempt that has landed all its work. Returns whether any has not landed. */
+async function saveOrComplete(project: Project, id: string): Promise<boolean> {
+  if (!isUnfinished(project.attempts.get(id))) return false
+  const { state } = await checkpoint(project, { state: id })
+  if (!isAllLanded(project, project.attempts.get(id), state.tree)) return true
+  if (landedProposal(project, id)) await complete(project, { state: id })
+  return false
+}
