@@ -11,7 +11,11 @@ export const first: Edits = [
   [
     'package.json',
     null,
-    '{ "name": "courier", "type": "module", "scripts": { "test": "node --test" } }\n',
+    JSON.stringify({
+      name: 'courier',
+      type: 'module',
+      scripts: { test: 'node --test', 'test:all': 'node --test --test-reporter=spec && sleep 600' },
+    }),
   ],
   ['README.md', null, '# courier\n\nA small client for JSON APIs.\n'],
   [

@@ -3,19 +3,27 @@ import { execFileSync } from 'node:child_process'
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { HopProject } from '../../src/hop/hop-project.js'
-import type { Report } from '../../src/hop/views/report.js'
 import { errorCode } from '../../src/system/errors.js'
 import * as change from './sources.js'
 
 const MINUTE = 60_000
 const command = ['npm', 'test']
 
-export async function playStory(folder: string): Promise<Report> {
+export interface Played {
+  hop: HopProject
+  root: string
+  env: NodeJS.ProcessEnv
+  /** Starts a landing whose check stays under way, and returns the function that cancels it. */
+  startSlowLanding(this: void): () => Promise<unknown>
+}
+
+export async function playStory(folder: string): Promise<Played> {
   const root = join(folder, 'courier')
   const env = {
     PATH: process.env.PATH,
     HOME: folder,
     GIT_CONFIG_NOSYSTEM: '1',
+    HOP_SERVER: 'off',
     npm_config_update_notifier: 'false',
   }
   edit(root, change.first)
@@ -27,7 +35,7 @@ export async function playStory(folder: string): Promise<Report> {
   git('commit', '-q', '-m', 'Start the client')
 
   const realNow = Date.now
-  let behind = 150 * MINUTE
+  let behind = 105 * MINUTE
   Date.now = () => realNow() - behind
   const wait = (minutes: number): void => void (behind -= minutes * MINUTE)
   const hop = new HopProject({ cwd: root, env, watch: false })
@@ -39,10 +47,7 @@ export async function playStory(folder: string): Promise<Report> {
     return {
       state,
       edit: (edits: change.Edits) => (edit(workspace, edits), wait(7)),
-      check: () =>
-        hop.check({ state, command }).catch((error: unknown) => {
-          if (errorCode(error) !== 'check_failed') throw error
-        }),
+      check: () => hop.check({ state, command }).catch(unless('check_failed')),
       async land(summary: string, answer?: string) {
         await hop.land({ state, summary, command })
         await hop.complete({ state, summary, answer })
@@ -81,13 +86,27 @@ export async function playStory(folder: string): Promise<Report> {
   const paging = await begin('claude', 'Follow Link headers, so that list() returns every page')
   const headers = await begin('gemini', 'Send a User-Agent header with the package version')
   paging.edit(change.paging)
-  await hop.propose({ state: paging.state, summary: 'Page through lists' })
-  await paging.check()
+  git('config', 'hop.review', 'true')
+  await paging.land('Page through lists').catch(unless('awaiting_review'))
   headers.edit(change.headers)
   await headers.check()
   const cache = await begin('cursor', 'Cache GET responses by ETag')
   cache.edit(change.cache)
-  return hop.report().finally(() => (Date.now = realNow))
+  Date.now = realNow
+
+  function startSlowLanding(): () => Promise<unknown> {
+    const slow = ['npm', 'run', '-s', 'test:all']
+    const { state } = cache
+    const landing = hop.land({ state, summary: 'Cache GET responses by ETag', command: slow })
+    return () => Promise.allSettled([landing, hop.cancel({ state })])
+  }
+  return { hop, root, env, startSlowLanding }
+}
+
+function unless(code: string): (error: unknown) => void {
+  return (error) => {
+    if (errorCode(error) !== code) throw error
+  }
 }
 
 function edit(root: string, edits: change.Edits): void {

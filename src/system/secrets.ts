@@ -58,9 +58,32 @@ export async function findSecrets(text: string): Promise<Secret[]> {
  * is returned, and a credential that lies across its edge is still hidden.
  */
 export async function redact(text: string, from = 0, to = text.length): Promise<string> {
+  return hide(text, await possibleSecrets(text), from, to)
+}
+
+/**
+ * As `redact`, for the hunks of a patch, up to `to`. Every line stays and keeps its sign, and every
+ * hunk its numbers, so that the lines after a key are still counted right.
+ */
+export async function redactHunks(hunks: string, to: number): Promise<string> {
+  const parts = (await possibleSecrets(hunks)).flatMap(({ kind, start, end }) => {
+    const firstLine = hunks.lastIndexOf('\n', start) + 1
+    const lines = hunks.slice(firstLine, end).matchAll(/(?:@@ [^@\n]* @@|[^\n])([^\n]*)/dg)
+    return Array.from(lines, ({ indices }) => {
+      const [from, until] = indices![1]!
+      return { kind, start: Math.max(start, firstLine + from), end: firstLine + until }
+    }).filter((part) => part.start < part.end)
+  })
+  return hide(hunks, parts, 0, to)
+}
+
+async function possibleSecrets(text: string): Promise<Secret[]> {
+  return mergeOverlapping([...(await findSecrets(text)), ...matches(text, LIKELY_SECRETS)])
+}
+
+function hide(text: string, secrets: Secret[], from: number, to: number): string {
   let redacted = ''
-  const secrets = [...(await findSecrets(text)), ...matches(text, LIKELY_SECRETS)]
-  for (const { start, end } of mergeOverlapping(secrets)) {
+  for (const { start, end } of secrets) {
     if (end <= from || start >= to) continue
     redacted += text.slice(from, start) + REDACTED
     from = end

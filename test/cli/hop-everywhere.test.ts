@@ -80,6 +80,8 @@ for (const [name, way] of Object.entries(WAYS)) {
     t.equal(hop(first, 'check', ...check).evidence.exitCode, 0)
     const { proposal } = hop(first, 'propose', '--summary', 'Top')
     shows(first, ['env'], `"HOP_ROOT":"${root.root}"`)
+    t.equal(hop(root, 'path', 'edit-top').workspace, first.root)
+    t.same(hop(root, 'approve', '--all').landed, [])
     shows(first, ['diff'], '+top')
     shows(first, ['state'], proposal.id)
     shows(root, ['board'], 'edit the bottom')

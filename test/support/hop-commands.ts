@@ -1,7 +1,7 @@
 import { loadTool } from '../../src/cli/tools.js'
 
-/** Those that need no repository. */
-const STANDALONE = ['help', 'completion', 'mcp', 'skill']
+/** Those that need no repository, or run until they are stopped. */
+const STANDALONE = ['ui', 'help', 'completion', 'mcp', 'skill']
 
 /** The names of all the commands of `git hop` that work on a repository. */
 export async function repositoryCommands() {

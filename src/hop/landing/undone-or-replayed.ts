@@ -3,6 +3,11 @@ import { isAncestor } from '../../git/objects/commits.js'
 import type { Project } from '../project.js'
 import type { State } from '../store/state-format.js'
 
+/** Whether Hop made this accepted state's commit, so that it can be undone. */
+export function isLanding({ origin }: State): boolean {
+  return !!origin && origin !== 'initial' && origin !== 'commit'
+}
+
 /** The state itself, or its newest replay if it was replayed over commits of the user's. */
 export function latestReplay(project: Project, state: State): State {
   const replay = project.states.withEdgeTo('replays', state.id).at(-1)

@@ -21,6 +21,11 @@ export class Audit {
     )
   }
 
+  /** The number of the newest event. Each new state, check and end of an attempt raises it. */
+  newest(): number {
+    return this.database.get<{ seq: number | null }>('SELECT max(seq) AS seq FROM audit')!.seq ?? 0
+  }
+
   /** Every event, or those about one task's states, attempts and evidence. Oldest first. */
   events(taskId?: string): AuditEvent[] {
     const ofTask = `WHERE subject IN (SELECT id FROM states WHERE task_id = :taskId

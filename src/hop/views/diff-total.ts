@@ -6,7 +6,7 @@ export interface Total {
   removed: number
 }
 
-export function totalOf(files: readonly FileChange[]): Total {
+export function totalOf(files: readonly Pick<FileChange, 'added' | 'removed'>[]): Total {
   const sum = (side: 'added' | 'removed'): number =>
     files.reduce((lines, file) => lines + (file[side] ?? 0), 0)
   return { files: files.length, added: sum('added'), removed: sum('removed') }

@@ -2,6 +2,7 @@ import { type FileChange, fileChanges, wholePatch } from '../../git/diff/patches
 import { CommandError } from '../../system/errors.js'
 import { worktreePathOf } from '../../system/path-argument.js'
 import { pathText } from '../../system/tree-path.js'
+import { landedTree } from '../attempts/landed.js'
 import { selectAttempt, stateNamed } from '../attempts/select.js'
 import type { Project } from '../project.js'
 import { liveTree } from './live-tree.js'
@@ -61,7 +62,7 @@ async function sideOf(project: Project, given?: string): Promise<{ base: string;
   const attempt = selectAttempt(project, given)
   project.forgotten.requireContent(project.states.get(attempt.headId))
   const { tree, problem } = await liveTree(project, attempt)
-  if (!problem) return { base: project.states.get(attempt.baseId).tree, tree }
+  if (!problem) return { base: landedTree(project, attempt), tree }
   throw new CommandError('workspace_unreadable', `cannot read '${attempt.id}': ${problem}`, {
     next: `see its last state with 'git hop diff ${attempt.headId}'`,
   })

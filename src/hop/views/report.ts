@@ -1,110 +1,103 @@
-// All that the report's page shows. What several states share is held once and named by a key.
+// All that the report's page shows. The live page is sent the same rows, with no patch or output.
 import { basename, relative } from 'node:path'
-import type { TreePair } from '../../git/diff/patches.js'
 import { branchName } from '../../git/refs/branch-name.js'
 import { readHead } from '../../git/refs/read.js'
+import type { Repository } from '../../git/repository/repository.js'
+import { isLanding, latestReplay, undoOf } from '../landing/undone-or-replayed.js'
 import type { Project } from '../project.js'
-import type { Evidence } from '../store/evidence.js'
-import type { Prompt } from '../store/prompts.js'
-import type { State } from '../store/state-format.js'
 import { board, type BoardRow } from './board.js'
-import { type Check, evidenceOf } from './evidence.js'
+import { evidenceOf } from './evidence.js'
 import { graph, type GraphNode } from './graph.js'
-import { promptsBehind } from './prompts.js'
-import { type ShownDiff, shownDiffs } from './report-diffs.js'
+import { type DiffOutline, type ShownDiff, shownDiffs } from './report-diffs.js'
 import { shownChangeOf } from './select.js'
+import { shortened, Stories, type Story, type StoryTexts } from './stories.js'
+
+export const DEFAULT_LIMIT = 1000
 
 const REPORT_VERSION = 1
-const LONGEST_TEXT = { prompt: 16_000, answer: 8000, output: 8000 }
+const OUTPUT_CHARACTERS = { shortened: 8000, allFailures: 4_000_000 }
 
 export interface ReportOptions {
   /** How many of the newest states it holds. Default: 1,000. With 0 there is no limit. */
   limit?: number
 }
 
-/** What a click on a state or an attempt shows. */
-export interface Story {
-  promptIds: string[]
-  checks: Pick<Check, 'id' | 'on'>[]
-  /** A position in `diffs`; null if nothing changed. */
-  diff: number | null
-}
-
-export interface Report {
-  version: number
+export interface Heading {
   name: string
   branch: string | null
-  createdAt: number
-  attempts: (Omit<BoardRow, 'evidence'> & Story)[]
-  states: (GraphNode & Story)[]
-  more: boolean
-  prompts: Record<string, Prompt>
-  /** The agents' final answers, by attempt id. */
-  answers: Record<string, string>
-  evidence: Record<string, Evidence>
-  diffs: ShownDiff[]
 }
 
-export async function report(
-  project: Project,
-  { limit = 1000 }: ReportOptions = {},
-): Promise<Report> {
-  const { root } = project.repository
-  const { states, more } = graph(project, { limit })
-  const { attempts } = await board(project)
-  const shared: Pick<Report, 'prompts' | 'answers' | 'evidence'> = {
-    prompts: {},
-    answers: {},
-    evidence: {},
-  }
-  const pairs = new Map<string, { pair: TreePair; position: number }>()
+export type AttemptRow = Omit<BoardRow, 'evidence'> & Story
 
-  function detailsOf(state: State, checks: Check[], pair: TreePair): Story {
-    const prompts = promptsBehind(project, state)
-    for (const prompt of prompts) {
-      shared.prompts[prompt.id] ??= { ...prompt, text: shortened(prompt.text, 'prompt') }
-    }
-    for (const check of checks) {
-      shared.evidence[check.id] ??= { ...check, output: shortened(check.output, 'output') }
-    }
-    const answer = project.attempts.answerOf(state.attemptId)
-    if (answer) shared.answers[state.attemptId!] ??= shortened(answer, 'answer')
-    const key = pair.join()
-    if (pair[0] !== pair[1] && !pairs.has(key)) pairs.set(key, { pair, position: pairs.size })
-    return {
-      promptIds: prompts.map(({ id }) => id),
-      checks: checks.map(({ id, on }) => ({ id, on })),
-      diff: pairs.get(key)?.position ?? null,
-    }
-  }
+export interface StateRow extends GraphNode, Story {
+  isLanding: boolean
+  /** The undo that has taken this landing back. */
+  undoneBy: string | null
+}
 
-  const { ref } = readHead(project.repository)
+export interface StateRows {
+  states: StateRow[]
+  more: boolean
+}
+
+export interface Report extends Heading, StateRows, StoryTexts {
+  version: number
+  createdAt: number
+  attempts: AttemptRow[]
+  diffs: (ShownDiff & DiffOutline)[]
+}
+
+export async function report(project: Project, options: ReportOptions = {}): Promise<Report> {
+  const stories = new Stories(project)
+  const attempts = await attemptRows(project, stories)
+  const states = stateRows(project, stories, options)
   return {
     version: REPORT_VERSION,
-    name: basename(root),
-    branch: ref ? branchName(ref) : null,
+    ...headingOf(project.repository),
     createdAt: Date.now(),
-    attempts: attempts.map(({ evidence, ...row }) => ({
-      ...row,
-      workspace: row.workspace && relative(root, row.workspace),
-      ...detailsOf(project.states.get(row.attempt.headId), evidence, [row.baseTree, row.tree]),
-    })),
-    states: states.map((node) => ({
-      ...node,
-      ...detailsOf(node, evidenceOf(project, node), shownChangeOf(project, node)),
-    })),
-    more,
-    ...shared,
-    diffs: await shownDiffs(
-      project.repository,
-      [...pairs.values()].map(({ pair }) => pair),
-    ),
+    attempts,
+    ...states,
+    ...stories.texts,
+    evidence: withBoundedOutput(stories.texts.evidence),
+    diffs: await shownDiffs(project.repository, stories.pairs),
   }
 }
 
-function shortened(text: string, kind: keyof typeof LONGEST_TEXT): string {
-  const half = LONGEST_TEXT[kind] / 2
-  const omitted = text.length - 2 * half
-  if (omitted <= 0) return text
-  return `${text.slice(0, half)}\n[${omitted} characters left out]\n${text.slice(-half)}`
+export function headingOf(repository: Repository): Heading {
+  const { ref } = readHead(repository)
+  return { name: basename(repository.root), branch: ref ? branchName(ref) : null }
+}
+
+export async function attemptRows(project: Project, stories: Stories): Promise<AttemptRow[]> {
+  return (await board(project)).attempts.map(({ evidence, ...row }) => ({
+    ...row,
+    workspace: row.workspace && relative(project.repository.root, row.workspace),
+    ...stories.add(project.states.get(row.attempt.headId), evidence, [row.baseTree, row.tree]),
+  }))
+}
+
+export function stateRows(
+  project: Project,
+  stories: Stories,
+  { limit = DEFAULT_LIMIT }: ReportOptions,
+): StateRows {
+  const { states, more } = graph(project, { limit })
+  const rows = states.map((node) => ({
+    ...node,
+    ...stories.add(node, evidenceOf(project, node), shownChangeOf(project, node)),
+    isLanding: isLanding(node),
+    undoneBy: (isLanding(node) && undoOf(project, latestReplay(project, node))?.id) || null,
+  }))
+  return { states: rows, more }
+}
+
+/** The cause of a failure can be anywhere in its output, so that stays whole while there is room. */
+function withBoundedOutput(evidence: StoryTexts['evidence']): StoryTexts['evidence'] {
+  let room = OUTPUT_CHARACTERS.allFailures
+  const bounded = Object.values(evidence).map((run) => {
+    const staysWhole = run.exitCode !== 0 && (room -= run.output.length) >= 0
+    const output = staysWhole ? run.output : shortened(run.output, OUTPUT_CHARACTERS.shortened)
+    return [run.id, { ...run, output, isShortened: output !== run.output }] as const
+  })
+  return Object.fromEntries(bounded)
 }

@@ -8,9 +8,9 @@ export const diffCommand = defineCommand({
   name: 'diff',
   summary: 'Show what a state or a workspace changes, or how two differ',
   description:
-    'One state is compared with the accepted state that it builds on. An attempt (AT_…) stands ' +
-    'for its workspace as it is now, new files included. Into a pipe or a file goes an exact ' +
-    "patch for 'git apply'.",
+    'One state is compared with the accepted state that it builds on, leaving out what its attempt ' +
+    'had landed before. An attempt stands for its workspace as it is now, new files included. ' +
+    "Into a pipe or a file goes an exact patch for 'git apply'.",
   positionals: {
     state: { describe: 'A state or an attempt; by default, this workspace' },
     to: { describe: 'A second one, to compare the first with' },

@@ -1,10 +1,9 @@
 import { join } from 'node:path'
 import { openProject } from '../../../hop/open-project.js'
-import { report } from '../../../hop/views/report.js'
-import { startInBackground } from '../../../system/background.js'
+import { DEFAULT_LIMIT, report } from '../../../hop/views/report.js'
 import { writeDurably } from '../../../system/durable.js'
-import { CommandError } from '../../../system/errors.js'
-import { type Context, defineCommand } from '../../command.js'
+import { defineCommand } from '../../command.js'
+import { browse } from '../../report/browse.js'
 import { reportDocument } from '../../report/document.js'
 import { safeOnTerminal } from '../../text.js'
 import { limitOption, olderStatesNotes } from './layout.js'
@@ -17,7 +16,7 @@ export const reportCommand = defineCommand({
     'on a terminal, to .git/hop/report.html, which only you can read. It holds prompts and code.',
   options: {
     open: { type: 'boolean', describe: 'Show it in $BROWSER, or else the default browser' },
-    ...limitOption(1000),
+    ...limitOption(DEFAULT_LIMIT),
   },
   examples: [
     ['git hop report --open', 'Look at it now'],
@@ -35,15 +34,3 @@ export const reportCommand = defineCommand({
     return { data: { ...data, file }, lines: [safeOnTerminal(file, context)], notes }
   },
 })
-
-/** Does not wait: a browser that was not running yet stays for as long as its window. */
-function browse(file: string, { env }: Context): void {
-  const browser =
-    env.BROWSER?.split(':')[0] || (process.platform === 'darwin' ? 'open' : 'xdg-open')
-  // Not in the caller's folder: a workspace that is some process's cwd is never reused.
-  if (startInBackground({ argv: [browser, file], cwd: '/', env })) return
-  throw new CommandError('no_browser', `cannot start '${browser}'`, {
-    next: `open '${file}' yourself, or set BROWSER to a browser's program`,
-    data: { file },
-  })
-}

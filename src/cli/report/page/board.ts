@@ -1,62 +1,98 @@
-import type { Report } from '../../../hop/views/report.js'
+// The board: the attempts by what they wait for, the queue, and the last landings.
+import type { AttemptRow, StateRow } from '../../../hop/views/report.js'
 import { plural } from '../../../system/wording.js'
-import {
-  ago,
-  boardRemarks,
-  boardSummary,
-  checkRemark,
-  commandLine,
-  shortId,
-  stageOf,
-} from '../../state-words.js'
-import { agentTag, type Child, counts, h, linkTo, mark } from './dom.js'
+import { boardRemarks, boardSummary, checkRemark, commandLine, stageOf } from '../../state-words.js'
+import { type Block, h } from './dom.js'
+import { matchingStates, stateRow, storyTexts } from './graph.js'
+import { agentTag, ageLabel, counts, listHeading, listItem, remarkItem, welcome } from './labels.js'
+import { type List, matching } from './list.js'
+import { queueBlocks } from './queue.js'
+import { parts } from './source.js'
 
-export type AttemptRow = Report['attempts'][number]
+const MAX_REMARKS = 4
+const MAX_LANDINGS = 6
 
-export function boardSection(report: Report): HTMLElement {
-  const { attempts } = report
-  return h(
-    'section.board',
-    h(
-      'header',
-      h('h2', 'Board'),
-      h('span.quiet', attempts.length ? boardSummary(attempts) : 'No attempt is open'),
-    ),
-    h(
-      'div.cards',
-      attempts.map((attempt) => card(report, attempt)),
-    ),
-  )
+export const boardList: List = {
+  name: 'board',
+  label: 'Board',
+  count: (words) => parts.board && matchingAttempts(words).length,
+  has: (id) => !!attemptWithId(id) || lastLandings([]).some((state) => state.id === id),
+  draw(words) {
+    const rows = matchingAttempts(words)
+    const queued = new Set(parts.queue?.entries.map(({ attemptId }) => attemptId))
+    const group = (name: AttemptRow['group'], title: string): Block => {
+      const own = rows.filter((row) => row.group === name && !queued.has(row.attempt.id))
+      own.sort((one, other) => Number(!!other.review) - Number(!!one.review))
+      return own.length > 0 && [listHeading(title, String(own.length)), own.map(card)]
+    }
+    const landings = lastLandings(words)
+    return [
+      parts.board!.attempts.length === 0 &&
+        welcome('No attempt is open', [
+          'An attempt gives an agent a workspace of its own. To start one:',
+          'git hop begin "PROMPT" -- claude',
+        ]),
+      rows.length > 0 && h('p.summary.quiet', boardSummary(rows)),
+      queueBlocks(),
+      group('needs_you', 'Needs you'),
+      group('landing', 'Landing'),
+      group('working', 'Working'),
+      group('landed', 'Landed, and still open'),
+      landings.length > 0 && [listHeading('Last landings'), landings.map((each) => stateRow(each))],
+    ]
+  },
 }
 
-export function boardRemarkList(row: AttemptRow): Child {
-  return boardRemarks(row).map(({ tone, text }) => h(`li.${tone}`, mark(tone), h('span', text)))
+export function attemptWithId(id: string | null): AttemptRow | undefined {
+  return parts.board?.attempts.find(({ attempt }) => attempt.id === id)
 }
 
-function card(report: Report, row: AttemptRow): HTMLElement {
-  const { attempt, title, stage, diff, unsaved } = row
-  const total = diff === null ? undefined : report.diffs[diff]!.total
-  const checks = row.checks.map(({ id, on }) => {
-    const check = { ...report.evidence[id]!, on }
-    const { tone, text } = checkRemark(check)
-    return h(`li.${tone}`, mark(tone), h('span', h('code', commandLine(check.command)), ` ${text}`))
+export function stagePill(row: AttemptRow): HTMLElement {
+  return h(`span.pill.${row.queued?.status ?? (row.review ? 'warn' : row.stage)}`, stageOf(row))
+}
+
+function lastLandings(words: string[]): StateRow[] {
+  const states = parts.graph ? matchingStates(words) : []
+  return states.filter(({ isLanding }) => isLanding).slice(0, MAX_LANDINGS)
+}
+
+function matchingAttempts(words: string[]): AttemptRow[] {
+  const board = parts.board!
+  // A reconciliation stands for the attempt whose work it has taken over.
+  const rows = board.attempts.filter(({ reconciledIn }) => !reconciledIn)
+  return matching(rows, words, (row) => {
+    const { id, name, agent } = row.attempt
+    const facts = [id, name, agent, row.title, stageOf(row), row.verdict]
+    return [...facts, ...storyTexts(board, row)]
   })
-  return linkTo(
+}
+
+function card(row: AttemptRow): HTMLElement {
+  const { diffs, evidence } = parts.board!
+  const { attempt, title, diff, unsaved } = row
+  const total = diff === null ? undefined : diffs[diff]!.total
+  const checks = row.checks.map((use) => {
+    const check = { ...evidence[use.id]!, ...use }
+    return remarkItem(checkRemark(check), [h('code', commandLine(check.command)), ' '])
+  })
+  const remarks = boardRemarks(row)
+  const hidden = remarks.length - MAX_REMARKS
+  return listItem(
     attempt.id,
     'card',
-    h(
-      'div.line',
-      agentTag(attempt.agent),
-      h('span.id', shortId(attempt.id)),
-      h(`span.pill.${stage}`, stageOf(row)),
-    ),
+    h('div.line', agentTag(attempt.agent), h('span.id', attempt.name), stagePill(row)),
     h('h3', title),
-    h('ul.remarks', checks, boardRemarkList(row)),
+    h(
+      'ul.remarks',
+      checks,
+      remarks.slice(0, MAX_REMARKS).map((remark) => remarkItem(remark)),
+      hidden > 0 && remarkItem({ tone: 'plain', text: `and ${hidden} more` }),
+    ),
     h(
       'div.line.quiet',
       total && [h('span', plural(total.files, 'file')), counts(total)],
-      unsaved.length > 0 && h('span', `· ${unsaved.length} not checkpointed`),
-      h('span.when', ago(attempt.activeAt, report.createdAt)),
+      unsaved.length > 0 && h('span.unsaved', `· ${unsaved.length} not checkpointed`),
+      ageLabel(attempt.activeAt),
     ),
   )
 }

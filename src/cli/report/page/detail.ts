@@ -1,25 +1,39 @@
-// The panel with the details of one state or attempt.
+// The details of one state or attempt.
 import { branchName } from '../../../git/refs/branch-name.js'
-import type { Report, Story } from '../../../hop/views/report.js'
+import type { AttemptRow, StateRow } from '../../../hop/views/report.js'
 import { plural } from '../../../system/wording.js'
 import {
-  ago,
-  checkRemark,
+  boardRemarks,
   commandLine,
   INCOMING_EDGE_LABELS,
   kindOf,
+  nextStep,
   shortId,
-  stageOf,
 } from '../../state-words.js'
-import { type AttemptRow, boardRemarkList } from './board.js'
-import { agentTag, type Child, counts, dateLabel, h, linkTo, mark, verdictMark } from './dom.js'
+import type { Tables } from '../parts.js'
+import { actionBar } from './actions.js'
+import { attemptWithId, stagePill } from './board.js'
+import { type Block, type Child, h, keyed } from './dom.js'
 import { kindIcon } from './drawing.js'
-import type { StateRow } from './graph.js'
-import { diffView } from './patch.js'
+import { stateWithId } from './graph.js'
+import {
+  agentTag,
+  ageLabel,
+  dateLabel,
+  type Definition,
+  definitionList,
+  linkTo,
+  remarkItem,
+  verdictMark,
+} from './labels.js'
+import { checkView } from './output.js'
+import { diffBlocks } from './patch.js'
+import { diffOf, isLive, outputOf, parts } from './source.js'
 
-export function stateDetail(report: Report, state: StateRow): Child {
-  const { id, kind, title, summary, baseId, attemptId } = state
-  const later = report.states.flatMap((other) =>
+export async function stateDetail(state: StateRow): Promise<Block> {
+  const graph = parts.graph!
+  const { id, name, kind, title, summary, baseId, attemptId, undoneBy, isLanding } = state
+  const later = graph.states.flatMap((other) =>
     other.edges.flatMap(({ type, target }) =>
       target === id ? [[INCOMING_EDGE_LABELS[type], other.id] as const] : [],
     ),
@@ -33,6 +47,7 @@ export function stateDetail(report: Report, state: StateRow): Child {
     h(
       'div.line',
       h(`span.pill.${kind}`, kindOf(state)),
+      undoneBy && h('span.pill.warn', 'undone'),
       agentTag(state.agent),
       h('span.id', id),
       dateLabel(state.createdAt),
@@ -40,121 +55,122 @@ export function stateDetail(report: Report, state: StateRow): Child {
     h('h2', title),
     summary?.startsWith(`${title}\n`) && h('p.text.quiet', summary.slice(title.length).trim()),
     definitionList([
-      ...related.map(([label, other]): Definition => [label, other && reference(report, other)]),
+      [
+        'attempt',
+        name && (attemptWithId(attemptId) ? linkTo(attemptId!, 'ref', name) : h('code', name)),
+      ],
+      ...related.map(([label, other]): Definition => [label, other && reference(other)]),
       ['branch', state.branch && h('code', branchName(state.branch))],
       ['commit', kind === 'accepted' && h('code', state.commit.slice(0, 10))],
     ]),
-    workSections(report, state, id, attemptId),
-    taskSection(report, state.taskId, id),
+    undoneBy &&
+      h(
+        'p.callout.warn',
+        'This landing was undone by ',
+        reference(undoneBy),
+        '. To bring it back, undo that.',
+      ),
+    actionBar(isLanding && !undoneBy && { action: 'undo', id }),
+    await storyBlocks(graph, state, shortId(id), attemptId),
+    taskBlocks(state.taskId, id),
   ]
 }
 
-export function attemptDetail(report: Report, row: AttemptRow): Child {
-  const { attempt, title, stage, workspace, unsaved } = row
-  const active = `active ${ago(attempt.activeAt, report.createdAt)}`
+export async function attemptDetail(row: AttemptRow): Promise<Block> {
+  const { attempt, title, workspace, unsaved, review } = row
+  // On the live page, the button stands for the command that approves.
+  const next = !(isLive && review) && nextStep(row)
+  const remarks = boardRemarks(row)
   return [
     h(
       'div.line',
-      h(`span.pill.${stage}`, stageOf(row)),
+      stagePill(row),
       agentTag(attempt.agent),
-      h('span.id', attempt.id),
-      h('span.when.quiet', active),
+      h('span.id', attempt.name),
+      h('span.when.quiet', 'active ', ageLabel(attempt.activeAt)),
     ),
     h('h2', title),
     definitionList([
-      ['builds on', reference(report, attempt.baseId)],
-      ['newest state', reference(report, attempt.headId)],
+      ['builds on', reference(attempt.baseId)],
+      ['newest state', reference(attempt.headId)],
       ['edited since', unsaved.length > 0 && plural(unsaved.length, 'file')],
+      ['continues in', row.reconciledIn && linkTo(row.reconciledIn, 'ref', 'its reconciliation')],
       ['workspace', workspace && h('code', workspace)],
     ]),
-    h('ul.remarks', boardRemarkList(row)),
-    workSections(report, row, attempt.id, attempt.id),
-    taskSection(report, attempt.taskId, attempt.id),
+    remarks.length > 0 &&
+      h(
+        'ul.remarks',
+        remarks.map((remark) => remarkItem(remark)),
+      ),
+    next &&
+      h(
+        'p.callout.next',
+        h('strong', 'Next: '),
+        `${next.text}, with `,
+        h('code.command', next.command),
+      ),
+    actionBar(review && !row.queued && { action: 'approve', id: review.proposalId }, {
+      action: 'cancel',
+      id: attempt.id,
+    }),
+    await storyBlocks(parts.board!, row, attempt.name, attempt.id),
+    taskBlocks(attempt.taskId, attempt.id),
   ]
-}
-
-function section(name: string, heading: Child, ...body: Child[]): HTMLElement {
-  return h(`section.${name}`, h('h3', heading), body)
 }
 
 /** Lists one task's states, from its first prompt to its landing. */
-function taskSection({ states }: Report, taskId: string | null, current: string): Child {
-  const steps = states.filter((state) => taskId && state.taskId === taskId).reverse()
-  const links = steps.map(({ id, kind, title, verdict }) =>
-    linkTo(
-      id,
-      `row.${kind}${id === current ? '.current' : ''}`,
-      kindIcon(kind),
-      h('span.title', title),
-      verdictMark(verdict),
-      h('span.id', shortId(id)),
-    ),
-  )
-  return steps.length > 1 && section('task', 'The whole task', h('div.box', links))
+function taskBlocks(taskId: string | null, current: string): Block {
+  const steps = parts.graph?.states.filter((state) => taskId && state.taskId === taskId) ?? []
+  const links = steps
+    .reverse()
+    .map(({ id, kind, title, verdict }) =>
+      linkTo(
+        id,
+        `row.${kind}${id === current ? '.current' : ''}`,
+        kindIcon(kind),
+        h('span.title', title),
+        verdictMark(verdict),
+        h('span.id', shortId(id)),
+      ),
+    )
+  return steps.length > 1 && [h('h3', 'The whole task'), h('div.box.task', links)]
 }
 
-type Definition = [label: string, value: Child]
-
-function definitionList(all: Definition[]): HTMLElement {
-  return h(
-    'dl',
-    all.map(([label, value]) => value && h('div', h('dt', label), h('dd', value))),
-  )
+/** A link to a state, or its bare id if the page does not hold it. */
+function reference(id: string): HTMLElement {
+  return stateWithId(id) ? linkTo(id, 'ref', shortId(id)) : h('code', shortId(id))
 }
 
-/** A link to a state, or its bare id if the report does not hold it. */
-function reference({ states }: Report, id: string): HTMLElement {
-  return states.some((state) => state.id === id)
-    ? linkTo(id, 'ref', shortId(id))
-    : h('code', shortId(id))
-}
-
-function workSections(
-  report: Report,
-  { promptIds, checks, diff }: Story,
-  id: string,
+/** `name` is what commands call the state or the attempt. */
+async function storyBlocks(
+  { prompts, answers, evidence, diffs }: Tables,
+  { title, promptIds, checks, diff }: AttemptRow | StateRow,
+  name: string,
   attemptId: string | null,
-): Child {
-  const answer = attemptId && report.answers[attemptId]
-  const changes = diff === null ? undefined : report.diffs[diff]!
+): Promise<Block> {
+  const asked = promptIds.map((id) => prompts[id]!.text)
+  const answer = attemptId && answers[attemptId]
+  const [changes, ...outputs] = await Promise.all([
+    diff === null ? undefined : diffOf(diffs[diff]!),
+    ...checks.map(({ id }) => outputOf(evidence[id]!)),
+  ])
+  const checkBlocks = checks.map((use, index) => {
+    const check = { ...evidence[use.id]!, ...use, output: outputs[index]! }
+    const whereToRead: Child = check.isShortened
+      ? ['This report leaves lines out; see ', h('code.command', `git hop state ${name} --json`)]
+      : [
+          'Only the start and the end were kept. To see it all, run ',
+          h('code.command', `git hop check ${name} -- ${commandLine(check.command)}`),
+        ]
+    return keyed([name, use], () => checkView(check, whereToRead))
+  })
   return [
-    promptIds.length > 0 &&
-      section(
-        'prompts',
-        promptIds.length > 1 ? 'Prompts' : 'Prompt',
-        promptIds.map((each) => h('blockquote.text', report.prompts[each]!.text)),
-      ),
-    checks.length > 0 &&
-      section(
-        'evidence',
-        'Evidence',
-        checks.map((check) => checkView(report, check)),
-      ),
-    changes &&
-      section(
-        'changes',
-        ['Changes', h('span.when', plural(changes.total.files, 'file')), counts(changes.total)],
-        diffView(changes, `git hop diff ${shortId(id)}`),
-      ),
-    answer && section('answer', 'Answer', h('blockquote.text', answer)),
+    asked.some((text) => text !== title) && [
+      h('h3', asked.length > 1 ? 'Prompts' : 'Prompt'),
+      asked.map((text) => h('blockquote.text.asked', text)),
+    ],
+    checks.length > 0 && [h('h3', 'Checks'), checkBlocks],
+    changes && diffBlocks(changes, `git hop diff ${name}`),
+    answer && [h('h3', 'Answer'), h('blockquote.text', answer)],
   ]
-}
-
-function checkView(report: Report, { id, on }: Story['checks'][number]): HTMLElement {
-  const check = { ...report.evidence[id]!, on }
-  const { tone, text } = checkRemark(check)
-  const details = h(
-    'details.box',
-    h(
-      'summary',
-      mark(tone),
-      h('span.path', commandLine(check.command)),
-      h('span.when.quiet', text),
-    ),
-    check.output
-      ? h('pre', check.output.replace(/\r\n?/g, '\n').replace(/^\n+/, ''))
-      : h('p.note', 'It printed nothing'),
-  )
-  details.toggleAttribute('open', tone === 'bad')
-  return details
 }

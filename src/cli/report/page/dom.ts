@@ -1,19 +1,23 @@
 // Elements are made here, and a string always becomes a text node: nothing is parsed as markup.
-import type { Verdict } from '../../../hop/views/evidence.js'
-import type { Total } from '../../../hop/views/diff-total.js'
 import { safeBlock } from '../../text.js'
-import type { Remark } from '../../state-words.js'
 
 export type Child = Node | string | false | null | undefined | readonly Child[]
 
-const AGENT_HUES = 6
-const MARKS = { good: '✓', bad: '✕', warn: '!', plain: '•' }
+/** An element that is costly to make, or that the reader can change. Its key says all it shows. */
+export interface Keyed {
+  key: string
+  make(): HTMLElement
+}
+
+export type Block = HTMLElement | Keyed | '' | false | null | undefined | readonly Block[]
+
+const drawn = new WeakMap<Element, Map<string, HTMLElement>>()
 
 /** Makes an HTML element. `name` is its tag with its classes, as in `span.id.accepted`. */
 export function h(name: string, ...children: Child[]): HTMLElement {
   const [tag, ...classes] = name.split('.')
   const element = document.createElement(tag!)
-  element.className = classes.join(' ')
+  if (classes.length > 0) element.className = classes.join(' ')
   fill(element, children)
   return element
 }
@@ -26,6 +30,35 @@ export function fill(element: Element, ...children: Child[]): void {
   }
   element.replaceChildren()
   add(children)
+}
+
+export function keyed(shown: unknown, make: () => HTMLElement): Keyed {
+  return { key: JSON.stringify(shown), make }
+}
+
+/**
+ * Gives `parent` these children, and does not touch those that it has already. So an update takes
+ * away no focus, selected text, scroll position or click in progress.
+ */
+export function update(parent: Element, ...blocks: Block[]): void {
+  const before = drawn.get(parent) ?? new Map<string, HTMLElement>()
+  const now = new Map<string, HTMLElement>()
+  const add = (block: Block): void => {
+    if (!block) return
+    if (block instanceof HTMLElement) return add({ key: block.outerHTML, make: () => block })
+    if (!('key' in block)) return block.forEach(add)
+    let { key } = block
+    while (now.has(key)) key += '+'
+    now.set(key, before.get(key) ?? block.make())
+  }
+  add(blocks)
+  for (const [key, element] of before) if (!now.has(key)) element.remove()
+  let next = parent.firstChild
+  for (const element of now.values()) {
+    if (element === next) next = next.nextSibling
+    else parent.insertBefore(element, next)
+  }
+  drawn.set(parent, now)
 }
 
 export function withAttributes<E extends Element>(
@@ -46,44 +79,8 @@ export function svg(
   return withAttributes(element, values)
 }
 
-/** A link that selects a state or an attempt. */
-export function linkTo(id: string, classes: string, ...children: Child[]): HTMLElement {
-  return withAttributes(h(`a.${classes}`, children), { href: `#${id}` })
-}
-
-const hues = new Map<string, number>()
-
-/** The class that gives an agent its colour, on its name and on its lines in the graph. */
-export function colourClassOf(agent: string | null): string {
-  if (!agent) return 'plain'
-  if (!hues.has(agent)) hues.set(agent, hues.size % AGENT_HUES)
-  return `hue${hues.get(agent)}`
-}
-
-export function agentTag(agent: string | null): Child {
-  return agent && h(`span.agent.${colourClassOf(agent)}`, agent)
-}
-
-export function mark(tone: Remark['tone']): HTMLElement {
-  return h(`span.mark.${tone}`, MARKS[tone])
-}
-
-export function verdictMark(verdict: Verdict | null): Child {
-  return (
-    verdict &&
-    withAttributes(mark(verdict === 'passed' ? 'good' : 'bad'), { title: `Checks ${verdict}` })
-  )
-}
-
-export function dateLabel(time: number): HTMLElement {
-  const text = new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' })
-  return h('span.when.quiet', text)
-}
-
-export function counts({ added, removed }: Pick<Total, 'added' | 'removed'>): HTMLElement {
-  return h(
-    'span.counts',
-    added > 0 && h('span.good', `+${added}`),
-    removed > 0 && h('span.bad', `−${removed}`),
-  )
+export function button(classes: string, onClick: () => void, ...children: Child[]): HTMLElement {
+  const element = h(`button.${classes}`, children)
+  element.addEventListener('click', onClick)
+  return element
 }

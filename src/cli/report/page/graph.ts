@@ -1,70 +1,81 @@
 import type { StateKind } from '../../../hop/store/state-format.js'
-import type { Report } from '../../../hop/views/report.js'
+import type { StateRow } from '../../../hop/views/report.js'
+import type { Story } from '../../../hop/views/stories.js'
 import { plural } from '../../../system/wording.js'
-import { ago, kindOf, shortId } from '../../state-words.js'
-import { agentTag, fill, h, linkTo, verdictMark, withAttributes } from './dom.js'
-import { graphRows, kindIcon } from './drawing.js'
-
-export type StateRow = Report['states'][number]
+import { kindOf, shortId } from '../../state-words.js'
+import type { Tables } from '../parts.js'
+import { h, keyed, type Keyed } from './dom.js'
+import { kindIcon, loneDrawing, type RowDrawing, rowDrawings, rowPicture } from './drawing.js'
+import { agentTag, ageLabel, listHeading, listItem, verdictMark, welcome } from './labels.js'
+import { type List, matching } from './list.js'
+import { parts } from './source.js'
 
 const LEGEND: StateKind[] = ['prompt', 'checkpoint', 'proposal', 'accepted']
 
-export function graphSection(report: Report): HTMLElement {
-  const { states, more } = report
-  const drawings = graphRows(states)
-  const rows = states.map((state, index) => row(state, drawings[index]!, report.createdAt))
-  const list = h('div.rows', rows)
-  const whole = `${more ? 'the newest ' : ''}${plural(states.length, 'state')}`
-  const count = withAttributes(h('span.quiet', whole), { role: 'status' })
-  const search = withAttributes(h('input') as HTMLInputElement, {
-    type: 'search',
-    placeholder: 'Filter by prompt, agent, path or id',
-    'aria-label': 'Filter the states',
-  })
-
-  let texts: string[] | undefined
-  search.addEventListener('input', () => {
-    const words = search.value.toLowerCase().split(/\s+/).filter(Boolean)
-    texts ??= states.map((state) => searchableText(report, state))
-    rows.forEach(
-      (each, index) => (each.hidden = !words.every((word) => texts![index]!.includes(word))),
+export const graphList: List = {
+  name: 'graph',
+  label: 'Graph',
+  count: (words) => parts.graph && matchingStates(words).length,
+  has: (id) => !!stateWithId(id),
+  draw(words) {
+    const { states, more } = parts.graph!
+    if (states.length === 0) {
+      return welcome('Nothing is on record yet', [
+        'Each prompt, checkpoint, proposal and landing is drawn here. To begin:',
+        'git hop begin "PROMPT"',
+      ])
+    }
+    const whole = `${more ? 'the newest ' : ''}${plural(states.length, 'state')}`
+    if (words.length > 0) {
+      const found = matchingStates(words)
+      return [
+        listHeading('Graph', `${found.length} of ${whole}`),
+        found.map((each) => stateRow(each)),
+      ]
+    }
+    const drawings = rowDrawings(states, Math.min(200, innerWidth / 5))
+    const heading = listHeading('Graph', whole)
+    heading.append(
+      h(
+        'span.legend.quiet',
+        LEGEND.map((kind) => h('span', kindIcon(kind), kind)),
+      ),
     )
-    list.classList.toggle('filtered', words.length > 0)
-    const found = rows.filter(({ hidden }) => !hidden).length
-    fill(count, words.length > 0 ? `${found} of ${whole}` : whole)
-  })
-  return h(
-    'section.graph',
-    h('header', h('h2', 'Graph'), count, search),
-    list,
-    h(
-      'footer.quiet',
-      LEGEND.map((kind) => h('span', kindIcon(kind), kind)),
-      h('span.when', '↑ ↓ to move, / to filter'),
+    return [heading, states.map((state, index) => stateRow(state, drawings[index]))]
+  },
+}
+
+export function stateWithId(id: string | null): StateRow | undefined {
+  return parts.graph?.states.find((state) => state.id === id)
+}
+
+export function stateRow(state: StateRow, drawing: RowDrawing = loneDrawing(state.kind)): Keyed {
+  const { id, kind, origin, title, verdict, agent, createdAt, undoneBy } = state
+  return keyed([id, verdict, undoneBy, drawing], () =>
+    listItem(
+      id,
+      `row.${kind}${undoneBy ? '.undone' : ''}`,
+      rowPicture(drawing),
+      h('span.title', title),
+      undoneBy ? h('span.pill.warn', 'undone') : kindOf(state) !== kind && h('span.pill', origin),
+      agentTag(agent),
+      h('span.verdict', verdictMark(verdict)),
+      h('span.id', shortId(id)),
+      ageLabel(createdAt),
     ),
   )
 }
 
-function row(state: StateRow, drawing: SVGElement, now: number): HTMLElement {
-  const { id, kind, origin, title, verdict, agent, createdAt } = state
-  return linkTo(
-    id,
-    `row.${kind}`,
-    drawing,
-    h('span.title', title),
-    origin && kindOf(state) !== kind && h('span.pill', origin),
-    verdictMark(verdict),
-    h('span.who', agentTag(agent)),
-    h('span.id', shortId(id)),
-    h('span.age.quiet', ago(createdAt, now)),
-  )
+export function matchingStates(words: string[]): StateRow[] {
+  const graph = parts.graph!
+  return matching(graph.states, words, (state) => {
+    const { id, attemptId, commit, kind, origin, agent, title, summary, verdict, undoneBy } = state
+    const facts = [id, attemptId, state.name, commit, kind, origin, agent, title, summary, verdict]
+    return [...facts, undoneBy && 'undone', ...storyTexts(graph, state)]
+  })
 }
 
-function searchableText({ prompts, diffs }: Report, state: StateRow): string {
-  const paths = state.diff === null ? [] : diffs[state.diff]!.files.map(({ path }) => path)
-  const asked = state.promptIds.map((id) => prompts[id]!.text)
-  const { id, attemptId, commit, kind, origin, agent, title, summary, verdict } = state
-  return [id, attemptId, commit, kind, origin, agent, title, summary, verdict, ...asked, ...paths]
-    .join('\n')
-    .toLowerCase()
+/** The prompts and the paths of a state or an attempt, for the filter. */
+export function storyTexts({ prompts, diffs }: Tables, { promptIds, diff }: Story): string[] {
+  return [...promptIds.map((id) => prompts[id]!.text), ...(diff === null ? [] : diffs[diff]!.paths)]
 }

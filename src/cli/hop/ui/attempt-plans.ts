@@ -1,0 +1,171 @@
+// The previews of approving, cancelling and undoing a landing. They change nothing.
+import type { TreePair } from '../../../git/diff/patches.js'
+import { branchName } from '../../../git/refs/branch-name.js'
+import { upstreamOf } from '../../../git/remotes/upstream.js'
+import { landedProposal } from '../../../hop/attempts/landed.js'
+import { attemptsToCancel } from '../../../hop/commands/cancel.js'
+import { selectReview } from '../../../hop/landing/review.js'
+import { isLanding, latestReplay, undoOf } from '../../../hop/landing/undone-or-replayed.js'
+import { openProject } from '../../../hop/open-project.js'
+import type { Project } from '../../../hop/project.js'
+import { settingHolds } from '../../../hop/publication/push-holds.js'
+import type { Outgoing } from '../../../hop/publication/verdict.js'
+import { entryOf } from '../../../hop/views/entries.js'
+import { forecastMerge, treeToLandOn } from '../../../hop/views/forecast.js'
+import { liveTree } from '../../../hop/views/live-tree.js'
+import { promptLine } from '../../../hop/views/prompts.js'
+import { queueView } from '../../../hop/views/queue.js'
+import { type ShownDiff, shownDiffs } from '../../../hop/views/report-diffs.js'
+import { shownChangeOf } from '../../../hop/views/select.js'
+import { CommandError, ConflictError } from '../../../system/errors.js'
+import { pathText } from '../../../system/tree-path.js'
+import { listed, quoteList } from '../../../system/wording.js'
+import type { Context } from '../../command.js'
+import { commandLine, type Remark, shortId } from '../../state-words.js'
+import { cancelCommand } from '../attempts/cancel.js'
+import { approveCommand } from '../landing/approve.js'
+import { undoCommand } from '../landing/undo.js'
+import { type Plan, remarks } from './plan.js'
+
+export async function planApproval(context: Context, proposalId: string): Promise<Plan> {
+  const project = await openProject(context)
+  const {
+    name,
+    proposal,
+    attemptId,
+    onto,
+    command = [],
+    noVerify,
+  } = selectReview(project, proposalId)
+  const branch = onto ? `refs/heads/${branchName(onto)}` : proposal.branch!
+  const [base, theirs] = shownChangeOf(project, proposal)
+  const { conflicts } = await mergeOnto(project, branch, [base, theirs])
+  const { tree } = await liveTree(project, project.attempts.get(attemptId))
+  return {
+    question: `Land '${name}' on ${branchName(branch)}?`,
+    subject: entryOf(project, proposal).title,
+    effects: remarks(
+      conflicts.length > 0
+        ? [
+            'bad',
+            `it conflicts in ${listed(conflicts)}, so it will not land, and a workspace is opened to resolve that in`,
+          ]
+        : ['good', `it merges cleanly into ${branchName(branch)}`],
+      tree !== proposal.tree && [
+        'warn',
+        'the workspace has been edited since; only the changes below land',
+      ],
+      noVerify && ['warn', 'its agent asked to skip the commit hooks'],
+      ...(await landingRemarks(project, branch, command)),
+    ),
+    diff: await diffBetween(project, [base, theirs]),
+    diffCommand: `git hop diff ${shortId(proposal.id)}`,
+    call: { tool: 'hop', command: approveCommand, words: [proposal.id] },
+  }
+}
+
+export async function planCancellation(context: Context, attemptId: string): Promise<Plan> {
+  const project = await openProject(context)
+  const attempts = attemptsToCancel(project, attemptId)
+  const ids = attempts.map(({ id }) => id)
+  const { id, name } = attempts[0]!
+  const isQueued = queueView(project).entries.some((entry) => ids.includes(entry.attemptId!))
+  return {
+    question: `Cancel '${name}'?`,
+    subject: promptLine(project, project.prompts.firstOf(id).id),
+    effects: remarks(
+      ['warn', 'it can then never land, and its agent is told so when it tries to go on'],
+      isQueued && ['warn', 'its landing, which is under way, is stopped'],
+      attempts.length > 1 && [
+        'warn',
+        'the attempts that resolve its conflicts are cancelled with it',
+      ],
+      !!landedProposal(project, id) && ['plain', 'what it has landed already stays'],
+      ['good', 'all its work is saved first, and stays on record; your own files do not change'],
+    ),
+    basis: ids,
+    call: { tool: 'hop', command: cancelCommand, words: [id] },
+  }
+}
+
+export async function planUndo(context: Context, stateId: string): Promise<Plan> {
+  const project = await openProject(context)
+  const landing = latestReplay(project, project.states.get(stateId))
+  const { id, branch, baseId, tree } = landing
+  if (!isLanding(landing) || undoOf(project, landing)) {
+    const message = `'${id}' ${isLanding(landing) ? 'has been undone already' : 'is no landing'}`
+    throw new CommandError('nothing_to_undo', message, { next: "see 'git hop history'" })
+  }
+  const { trees, conflicts } = await mergeOnto(project, branch!, [
+    tree,
+    project.states.get(baseId!).tree,
+  ])
+  if (conflicts.length > 0) {
+    const message = `cannot undo it, since later work has changed the same lines of ${quoteList(conflicts)}`
+    throw new ConflictError('conflict', message, {
+      next: `undo that work first, or resolve it yourself with 'git revert ${landing.commit.slice(0, 12)}'`,
+    })
+  }
+  return {
+    question: `Undo this landing on ${branchName(branch!)}?`,
+    subject: entryOf(project, landing).title,
+    effects: remarks(
+      trees[0] === trees[1]
+        ? ['warn', 'the branch no longer has its changes, so no file changes']
+        : [
+            'good',
+            'a new commit makes the changes below; later work stays, and the undo can be undone',
+          ],
+      ...(await landingRemarks(project, branch!)),
+    ),
+    diff: await diffBetween(project, trees),
+    diffCommand: `git hop diff ${shortId(id)} ${shortId(baseId!)}`,
+    call: { tool: 'hop', command: undoCommand, words: [id] },
+  }
+}
+
+/** The branch's tree before and after a change is merged into it, and where that conflicts. */
+async function mergeOnto(
+  project: Project,
+  branch: string,
+  [base, theirs]: TreePair,
+): Promise<{ trees: TreePair; conflicts: string[] }> {
+  const ours = await treeToLandOn(project, branch)
+  const { tree, conflicts } = await forecastMerge(project, { base, ours, theirs })
+  return {
+    trees: [ours, tree],
+    conflicts: [...new Set(conflicts.map(({ path }) => pathText(path)))],
+  }
+}
+
+/** What every landing does besides the merge: its checks, and its push. */
+async function landingRemarks(
+  { config, repository }: Project,
+  branch: string,
+  command: readonly string[] = [],
+): Promise<[Remark['tone'], string][]> {
+  const checks = new Set([config.text('hop.check'), commandLine(command)].filter(Boolean))
+  const upstream = await upstreamOf(repository, config, branch)
+  const [hold] = upstream ? settingHolds(config, { branch, upstream } as Outgoing) : []
+  return [
+    checks.size > 0
+      ? [
+          'plain',
+          `the result must pass ${[...checks].map((check) => `\`${check}\``).join(' and ')}`,
+        ]
+      : ['plain', 'no check is run'],
+    config.text('hop.land') === 'branch' && upstream
+      ? [
+          'warn',
+          `'hop.land' says that '${upstream.name}' takes pull requests, so work goes to a branch of its own`,
+        ]
+      : upstream && !hold
+        ? ['warn', `it is then pushed to '${upstream.name}'`]
+        : ['plain', `nothing is pushed, since ${hold?.[1] ?? 'the branch has no upstream'}`],
+  ]
+}
+
+async function diffBetween({ repository }: Project, trees: TreePair): Promise<ShownDiff> {
+  const { files, total } = (await shownDiffs(repository, [trees]))[0]!
+  return { files, total }
+}

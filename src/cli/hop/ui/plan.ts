@@ -1,0 +1,38 @@
+import type { Arguments, Command, Context, Outcome, ToolName } from '../../command.js'
+import { parseArguments } from '../../parse.js'
+import type { Preview } from '../../report/parts.js'
+import type { Remark, Tone } from '../../state-words.js'
+
+/** A command with the words that follow its name. */
+export interface Call {
+  tool: ToolName
+  command: Command
+  words: string[]
+}
+
+/** What an action would do, and the call that does it. */
+export interface Plan extends Omit<Preview, 'command'> {
+  call: Call
+  /** What must also be the same when it runs, though the preview does not show it. */
+  basis?: unknown
+}
+
+/** Runs a command as the command line would, but with no terminal: it cannot ask or print. */
+export function runQuietly(context: Context, { tool, command, words }: Call): Promise<Outcome> {
+  const args = parseArguments(
+    { name: tool, summary: '', commands: [command], groups: {} },
+    command,
+    words,
+  )
+  return command.run(args as Arguments, {
+    ...context,
+    terminal: { stdout: false, stderr: false },
+    stdout: () => {},
+    stderr: () => {},
+    stdin: async () => Buffer.alloc(0),
+  })
+}
+
+export function remarks(...all: ([Tone, string] | false | undefined)[]): Remark[] {
+  return all.flatMap((each) => (each ? { tone: each[0], text: each[1] } : []))
+}
