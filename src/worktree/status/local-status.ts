@@ -2,7 +2,7 @@ import { readConfig } from '../../git/repository/config.js'
 import { GitMode } from '../../git/objects/entry.js'
 import { readIndex } from '../../git/index/index-reader.js'
 import { CommandError, RaceError } from '../../system/errors.js'
-import { byPath, childOf, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
+import { byPath, childOf, isWithin, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import { READ_PROBLEMS } from '../files/unreadable.js'
 import { loadCheckoutRecord } from './checkout-record.js'
@@ -49,9 +49,14 @@ async function status(worktree: WorkingTree, request: StatusRequest): Promise<Wo
   await worktree.refresh({ rules, scan })
 
   const { statCache, coverage } = worktree
-  requireReadable(statCache)
+  const changes = await statCache.changesFrom(baseline)
+  const matters = (unreadable: TreePath): boolean =>
+    !request.skipsUnreadable ||
+    changes.some(({ path, before }) => before && isWithin(path, unreadable))
+  refuseUnreadable(statCache, [...statCache.unreadable].filter(matters).sort())
   const found = new Map<TreePath, Difference>()
-  for (const { path, before, after } of await statCache.changesFrom(baseline)) {
+  for (const { path, before, after } of changes) {
+    if (after?.kind === 'unreadable') continue
     const inTree = asGitEntry(before)
     const isDirectory = after?.kind === 'directory'
     // As in `git status`: a submodule that is not checked out, or a path outside a sparse checkout.
@@ -77,8 +82,7 @@ async function status(worktree: WorkingTree, request: StatusRequest): Promise<Wo
 }
 
 /** A Git tree has no way to say "unknown": a path that was left out of it would be a deletion. */
-function requireReadable(statCache: StatCache): void {
-  const unreadable = [...statCache.unreadable].sort()
+function refuseUnreadable(statCache: StatCache, unreadable: TreePath[]): void {
   if (unreadable.length === 0) return
   const problem = statCache.get(unreadable[0]!)!.problem!
   const paths = unreadable.filter((path) => statCache.get(path)!.problem === problem).map(pathText)

@@ -16,6 +16,11 @@ export interface StatusRequest {
   maxFileSize: number
   /** Looks at every path, whatever the watcher says. */
   scan?: boolean
+  /**
+   * Passes over an unreadable path of which the tree has nothing, as Git does. Otherwise it is an
+   * error, as befits a worktree whose files will be deleted once they are believed to be saved.
+   */
+  skipsUnreadable?: boolean
 }
 
 export interface Difference {
