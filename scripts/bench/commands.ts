@@ -144,7 +144,7 @@ export async function timeHopHooks(
   const hook = (payload: object): Promise<Ran> =>
     shell.run(
       root,
-      `${worktreeHooks().command} <<<${quote(JSON.stringify({ cwd: root, ...payload }))}`,
+      `${worktreeHooks().hooks[0]!.command} <<<${quote(JSON.stringify({ cwd: root, ...payload }))}`,
     )
   await figures.repeat(Math.min(rounds, SLOW_ROUNDS), 2, async (record) => {
     const { ms, stdout } = await hook({ hook_event_name: 'WorktreeCreate', name: 'task' })

@@ -73,7 +73,7 @@ export async function timeTurn(
     const send = async (event: string, fields = {}): Promise<void> => {
       const payload = `${root}.payload`
       writeFileSync(payload, JSON.stringify({ hook_event_name: event, ...ids, ...fields }))
-      const hook = `sh -c ${quote(turnHooks('claude').command)} <${quote(payload)}`
+      const hook = `sh -c ${quote(turnHooks('claude').hooks[0]!.command)} <${quote(payload)}`
       record(`hook: ${event}`, (await shell.run(root, hook)).ms)
       record('node -e 0, beside hooks', (await shell.run(root, 'node -e 0')).ms)
     }
