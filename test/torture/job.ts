@@ -1,12 +1,14 @@
 // One part, on one subject. run.ts starts this in a process of its own, and reads the tally.
 import { Stage } from './harness/stage.js'
 import { randomFrom, Tally } from './harness/tally.js'
+import { batchKills } from './parts/batches.js'
 import { crashes, failedWrites, randomKills, type Trial } from './parts/faults.js'
 import { powerLoss } from './parts/power.js'
 import { races } from './parts/races.js'
 import { REMOVALS, removal } from './parts/removals.js'
 import { SERVED, servedFaults } from './parts/served.js'
 import { SUITES, suite } from './parts/suites.js'
+import { BATCH } from './scenarios/hop.js'
 import { SCENARIOS } from './scenarios/index.js'
 
 export interface Job {
@@ -40,6 +42,7 @@ const TABLE: Record<string, Part> = {
   crashes: staged(crashes),
   writes: staged(failedWrites),
   kills: staged(randomKills, 1000),
+  batches: staged(batchKills, undefined, { land: BATCH }),
   served: staged(servedFaults, 420, SERVED),
   power: staged(powerLoss),
   suites: { subjects: SUITES, run: suite },

@@ -1,6 +1,8 @@
-// Sixteen agents begin, check and land, while a person edits, commits, switches branch and runs
-// `git gc`, another process takes checkpoints, and the server is killed at random.
+// Sixteen agents begin, check and land in batches, some of it broken work. Meanwhile a person edits,
+// commits, switches branch and runs `git gc`, another process takes checkpoints, and the server and
+// the landings are killed at random.
 import assert from 'node:assert/strict'
+import type { ChildProcess } from 'node:child_process'
 import fs from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Place, Sandbox } from '../../support/sandbox.js'
@@ -12,6 +14,7 @@ import type { Trial } from './faults.js'
 
 const AGENTS = Array.from({ length: 16 }, (_, number) => `agent-${number}`)
 const MOST_TRIES = 20
+const SHARE_BROKEN = 0.1
 
 export function races(trial: Omit<Trial, 'stage'>) {
   return withSandbox((sandbox) => new Race(sandbox, trial).run(), { server: true })
@@ -25,6 +28,7 @@ class Race {
   private readonly newest = new Map<string, string>()
   private readonly commits: string[] = []
   private readonly checkpoints: string[] = []
+  private readonly landings = new Set<ChildProcess>()
   private draft = ''
 
   constructor(
@@ -35,6 +39,7 @@ class Race {
     const shared = AGENTS.map((agent) => `${agent}:\n.\n.\n.\n`).join('')
     this.repo = sandbox.repo({ shared, person: '' }).write({ draft: '' })
     addSideBranch(this.repo)
+    this.repo.git('config', 'hop.check', 'test ! -e broken')
   }
 
   async run() {
@@ -43,6 +48,7 @@ class Race {
       this.repeat('the person', 2, () => this.person()),
       this.repeat('the checkpointer', 2, () => this.checkpoint()),
       this.repeat('the killer', 6, () => this.killServer()),
+      this.repeat('the interrupter', 3, () => this.killLanding()),
     ]
     await Promise.all(AGENTS.map((agent) => tally.attempt(agent, () => this.agent(agent))))
     this.isOver = true
@@ -70,12 +76,19 @@ class Race {
       const shared = workspace.read('shared').replace(RegExp(`${agent}:.*`), `${agent}: ${work}`)
       workspace.write({ shared, [work]: work })
       await this.insist(workspace, 'hop', 'check', '--', 'test', '-f', work)
-      const landing = ['--summary', work, '--', 'test', '-f', work]
-      await this.insist(workspace, 'hop', 'land', ...landing).catch((error) => {
+      const land = () => this.insist(workspace, 'hop', 'land', '--summary', work)
+      if (this.trial.random() < SHARE_BROKEN) {
+        workspace.write({ broken: work })
+        await assert.rejects(land(), { code: 'check_failed' })
+        fs.rmSync(workspace.path('broken'))
+        this.trial.tally.count('broken landings refused in a race')
+      }
+      const { evidence } = await land().catch((error) => {
         if (error.status !== 23) throw error
-        this.trial.tally.count('landings sent to accept by a busy root')
-        return this.insist(workspace, 'hop', 'accept', ...landing)
+        this.trial.tally.count('landings sent to accept by the root')
+        return this.insist(workspace, 'hop', 'accept', '--summary', work)
       })
+      if (evidence?.checkedWith.length > 0) this.trial.tally.count('racing landings in a batch')
       this.landed.push(work)
       this.newest.set(agent, work)
       this.trial.tally.count('racing landings')
@@ -122,6 +135,14 @@ class Race {
     this.sandbox.killServers()
   }
 
+  /** The oldest is the likeliest to have the turn. */
+  private killLanding() {
+    const { random, tally } = this.trial
+    const running = [...this.landings]
+    const victim = random() < 0.5 ? running[0] : pick(running, random)
+    if (victim?.kill('SIGKILL')) tally.count('landings killed in a race')
+  }
+
   private async verify() {
     const { repo } = this
     repo.hop('sync')
@@ -129,6 +150,7 @@ class Race {
     const mine = this.commits.map((_, number) => `mine ${number}`)
     assert.deepEqual(subjects.sort(), ['first', ...this.landed, ...mine].sort())
     for (const work of this.landed) assert.equal(repo.read(work), work)
+    assert.equal(repo.git('log', '--format=%s', '--', 'broken'), '')
     for (const [agent, work] of this.newest)
       assert.ok(repo.read('shared').includes(`${agent}: ${work}\n`))
     assert.equal(repo.read('person'), this.commits.at(-1) ?? '')
@@ -145,10 +167,14 @@ class Race {
     assertNoLock(repo)
   }
 
-  /** Asks again only where the answer says to: after a lost race, or a lost server. */
+  /** Asks again only where the answer says to: after a lost race, a lost server or a kill. */
   private async insist(place: Place, tool: string, ...args: string[]) {
     for (let tries = 1; ; tries++) {
-      const { status, stdout, stderr } = await place.start(`git-${tool}`, ['--json', ...args]).done
+      const { child, done } = place.start(`git-${tool}`, ['--json', ...args])
+      if (args[0] === 'land') this.landings.add(child)
+      const { status, stdout, stderr } = await done
+      this.landings.delete(child)
+      if (child.killed && status === null) continue
       const { ok, data, error } = JSON.parse(
         stdout || JSON.stringify({ error: { message: stderr } }),
       )

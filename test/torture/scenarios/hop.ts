@@ -4,6 +4,7 @@ import fs from 'node:fs'
 import type { HopProject } from '../../../src/index.js'
 import { landBehindLock, landed, LINES, propose } from '../../support/landing.js'
 import { unpackStores } from '../../support/old-store.js'
+import { hook } from '../../support/remotes.js'
 import type { Place } from '../../support/sandbox.js'
 import { assertGitIsSound, differences } from '../harness/health.js'
 import { addSideBranch } from '../harness/interludes.js'
@@ -113,6 +114,30 @@ HOP['hop-migration'] = {
     return { argv: ['hop', 'history'], verify }
   },
 }
+
+export const FOLLOWERS_ANSWER = '../answer'
+
+/** Only processes in one sandbox share a batch, so the leader's own hook starts the other. */
+export const BATCH = scenario((repo) => {
+  const ids = [propose(repo, CHANGE).id, propose(repo, 'echo other > b', 'Other').id]
+  const follower = `git-hop --json land ${ids[1]} --no-verify -- true > ../part; mv ../part ${FOLLOWERS_ANSWER}`
+  hook(
+    repo,
+    '.git/hooks/pre-commit',
+    `test -n "$HOP_ROOT" && cd "$HOP_ROOT" && mkdir ../once || exit 0
+    env -i PATH="$PATH" HOME="$HOME" HOP_SERVER=off setsid sh -c '${follower}' > /dev/null 2>&1 &
+    until test -e ${FOLLOWERS_ANSWER} || test $(ls .git/hop/queue | wc -l) = 2; do sleep 0.02; done`,
+  )
+  const again: Again = async (hop, reported) => {
+    const landings = []
+    for (const state of ids)
+      landings.push(await hop.land({ state, command: ['true'], noVerify: true }))
+    if (!reported) return
+    assert.equal(landings[0].state.id, reported.state.id)
+    assert.deepEqual(reported.evidence.checkedWith, [ids[1]])
+  }
+  return { argv: ['land', ids[0], '--', 'true'], again }
+})
 
 function scenario(arrange: (repo: Place) => { argv: string[]; again: Again }): Scenario {
   return {
