@@ -17,6 +17,7 @@ import type { Evidence } from '../store/evidence.js'
 import type { Ticket } from '../store/queue.js'
 import type { State } from '../store/state-format.js'
 import { catchUp } from './catch-up.js'
+import { installNotes } from '../workspaces/dependencies/install-notes.js'
 import { checkBatch, recordChecks, requireIntact } from './check-batch.js'
 import { type GateResults, gateResults, type Gates, hasPassedChecks } from './pass-checks.js'
 import { type CandidateRequest, prepareCandidate, type Prepared } from './prepare-candidate.js'
@@ -54,18 +55,27 @@ export async function acceptInput(project: Project, request: AcceptRequest): Pro
       throw await openConflict(project, root.head, request, built.conflicted)
     const swapped = await swapHead(project, request, [built.unsaved])
     const gates = gateResults({ runs: [], evidenceReused: false }, built.notes)
-    if (swapped) return { state: built.unsaved.state, ...swapped, ...gates }
+    if (swapped)
+      return withInstallNotes(project, { state: built.unsaved.state, ...swapped, ...gates })
   }
   throw lostRace()
 }
 
 /** Waits in the queue, and accepts the input in a batch. Undefined if `source` gives no request. */
-export function acceptInTurn(
+export async function acceptInTurn(
   project: Project,
   ticket: Ticket,
   source: RequestSource,
 ): Promise<Accepted | undefined> {
-  return withPlace(project, ticket, (place) => new QueuedLanding(project, place).accept(source))
+  const accepted = await withPlace(project, ticket, (place) =>
+    new QueuedLanding(project, place).accept(source),
+  )
+  return accepted && withInstallNotes(project, accepted)
+}
+
+async function withInstallNotes(project: Project, accepted: Accepted): Promise<Accepted> {
+  const notes = accepted.sync ? await installNotes(project, accepted.state) : []
+  return notes.length > 0 ? { ...accepted, notes: [...(accepted.notes ?? []), ...notes] } : accepted
 }
 
 /** Waits for its turn, then merges and runs the hooks and the checks, but accepts nothing. */
