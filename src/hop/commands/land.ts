@@ -173,12 +173,7 @@ async function landChosen(
   }
   const gates = await requestFor(project, proposal, branch, options)
   await finishInterruptedLanding(project)
-  const check = gates.check && {
-    ...gates.check,
-    argv: gates.check.commands.at(-1)!,
-    stateId: proposal.id,
-  }
-  const branched = await landOnBranch(project, proposal, branch, { ...gates, check })
+  const branched = await landOnBranch(project, proposal, branch, gates)
   return {
     ...branched,
     proposal,
