@@ -29,8 +29,9 @@ const OFFERED: Record<ToolName, { reading: string; writing: string; instructions
       'for the codes awaiting_review and cancelled.',
   },
 }
-// Standard input is the protocol's, and only the user may skip the commit hooks.
-const WITHHELD_OPTIONS = ['stdin', 'verify']
+// Standard input is the protocol's, and only the user may skip the commit hooks, or delete a file
+// for good.
+const WITHHELD_OPTIONS = ['stdin', 'verify', 'delete-unsaved']
 
 export function mcpCommand(tool: Tool): Command {
   const { reading, writing, instructions } = OFFERED[tool.name]
@@ -69,7 +70,8 @@ function asMcpTool(tool: Tool, command: Command, context: Context): Omit<Mcp.Mcp
     parameters[name] = { ...option, required: Boolean(option.demandOption) }
   }
   const restName = command.rest?.startsWith('PATH') ? 'paths' : 'command'
-  if (command.rest) {
+  // What follows `begin` is an interactive agent, which needs a terminal.
+  if (command.rest && command.name !== 'begin') {
     const describe = restName === 'paths' ? 'Only these paths' : 'A program and its arguments'
     parameters[restName] = { type: 'string', array: true, describe }
   }

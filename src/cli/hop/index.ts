@@ -29,6 +29,8 @@ import { hookCommand } from './setup/hook.js'
 import { hooksCommand } from './setup/hooks.js'
 import { initCommand } from './setup/init.js'
 import { skillCommand } from './setup/skill.js'
+import { uninstallCommand } from './setup/uninstall.js'
+import { uiCommand } from './ui/ui.js'
 import { boardCommand } from './views/board.js'
 import { compareCommand } from './views/compare.js'
 import { diffCommand } from './views/diff.js'
@@ -54,6 +56,7 @@ export const groups = {
     approveCommand,
     undoCommand,
     statusCommand,
+    uiCommand,
   ],
   'Work on an attempt': [
     promptCommand,
@@ -84,5 +87,5 @@ export const groups = {
   ],
   Publish: [pushCommand, pullCommand, branchCommand],
   Maintain: [gcCommand, doctorCommand, upkeepCommand, serverCommand('hop')],
-  'Set up': [hooksCommand, hookCommand, skillCommand],
+  'Set up': [hooksCommand, hookCommand, skillCommand, uninstallCommand],
 }
