@@ -18,6 +18,7 @@ export const FOR_NODEGIT = [
 /** @type {SystemPackage[]} */
 export const FOR_TESTS = [
   { name: 'git-lfs', present: () => onPath('git-lfs') },
+  { name: 'git-crypt', present: () => onPath('git-crypt') },
   { name: 'chromium', present: () => onPath('chromium') },
   { name: 'zsh', present: () => onPath('zsh') },
   { name: 'man-db', present: () => onPath('man') },

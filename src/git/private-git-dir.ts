@@ -1,9 +1,10 @@
 // A private Git directory for a linked worktree. Programs that run in the worktree meanwhile find a
 // branch checked out, with the repository's objects, refs and settings. Whatever they write stays
 // private: the refs and the config are copies, and the objects are borrowed as an alternate.
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
+import { mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
+import { basename, dirname, join, resolve } from 'node:path'
 import { writeDurably } from '../system/durable.js'
+import { pathsIn } from '../system/folder.js'
 import { readIfPresent } from '../system/read-file.js'
 import { pathFromText, pathText, type TreePath } from '../system/tree-path.js'
 import { indexFile } from './index/index-reader.js'
@@ -28,13 +29,14 @@ const VISIBLE_REFS = ['heads', 'remotes', 'tags', 'notes', 'replace'].map((name)
 
 /** What Git and Hop keep in a Git directory. Anything else, such as `hooks`, is shared by a link. */
 const NOT_SHARED =
-  /^([A-Z_]+|objects|refs|reftable|logs|info|worktrees|modules|shallow|sequencer|(packed-refs|index|sharedindex|config|rebase-|gc\.|fsmonitor|hop|hyperion).*|.*\.(lock|hop-draft))$/
+  /^([A-Z_]+|objects|refs|reftable|logs|info|worktrees|modules|shallow|sequencer|commondir|gitdir|locked|hooks\.git|(packed-refs|index|sharedindex|config|rebase-|gc\.|fsmonitor|hop|hyperion).*|.*\.(lock|hop-draft))$/
 
 const NOT_COPIED = /^(include(if)?\.|extensions\.|core\.(bare|worktree|repositoryformatversion)$)/
 
 /**
- * Points the worktree's `.git` file at a private Git directory while `use` runs. A kill leaves it
- * so, and the worktree is then no longer linked. Returns the refs that were written, and are lost.
+ * While `use` runs, the worktree's `.git` is a symlink to a private Git directory, so that paths such
+ * as `.git/hooks` work too. A kill leaves it so, and the worktree is then no longer linked. Also
+ * returns the refs that were written there, which are lost.
  */
 export async function withPrivateGitDir<T>(
   checkout: Repository,
@@ -52,7 +54,8 @@ export async function withPrivateGitDir<T>(
   else refs.delete(pathFromText(head.branch))
   try {
     layOut(worktree, gitDir, { config, ...refFiles(head, refs) })
-    writeDurably(pointer, `gitdir: ${gitDir}\n`, { sync: false, mode: 0o666 })
+    rmSync(pointer)
+    symlinkSync(gitDir, pointer)
     const result = await use(repository)
     const written = [...(await visibleRefs(repository))].filter(
       ([name, value]) => refs.get(name) !== value && !name.startsWith('refs/remotes/'),
@@ -95,9 +98,11 @@ function layOut(worktree: Repository, gitDir: string, files: Record<string, stri
   }
   write('info/sparse-checkout', readIfPresent(join(worktree.gitDir, 'info/sparse-checkout')))
   copyKeepingTime(indexFile(worktree), indexFile({ gitDir }))
-  for (const name of readdirSync(commonDir)) {
-    if (!NOT_SHARED.test(name) && !existsSync(join(gitDir, name)))
-      symlinkSync(join(commonDir, name), join(gitDir, name))
+  const shared = [commonDir, worktree.gitDir]
+    .flatMap(pathsIn)
+    .filter((path) => !NOT_SHARED.test(basename(path)))
+  for (const [name, path] of new Map(shared.map((path) => [basename(path), path]))) {
+    symlinkSync(path, join(gitDir, name))
   }
 }
 

@@ -47,7 +47,7 @@ export async function reconcile(workspace: Place) {
   return { error, there: workspace.cd(error.data.reconciliation.workspace) }
 }
 
-/** The codes of all that `git hop doctor` finds. */
+/** The codes of the notes of `git hop doctor`, which throws if it finds a problem. */
 export async function findings(repo: Place) {
-  return (await doctor(hostOf(repo))).findings.map(({ code }) => code)
+  return (await doctor(hostOf(repo))).notes.map(({ code }) => code)
 }

@@ -43,7 +43,7 @@ export async function rewriteWorkspace(
   const state = await appendState(project, workspace, wanted, (state) => {
     project.attempts.update(attempt, { movingFrom })
     // The conflicts of an earlier merge do not apply to the new content.
-    project.reconciliations.markStaged(attempt.id)
+    project.reconciliations.setToStage(attempt.id, [])
     inTransaction?.(state)
   })
   await finishMove(project, workspace)

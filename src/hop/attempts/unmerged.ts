@@ -1,5 +1,6 @@
 // A conflict in a workspace is one of Git's own: the index holds its stages. It is recorded first
 // and staged after, so that the next command can finish that after a kill.
+import { isDeepStrictEqual } from 'node:util'
 import type { Merged, Stage } from '../../git/diff/merge.js'
 import { readIndex } from '../../git/index/index-reader.js'
 import { markResolved, markUnmerged, unmergedPaths } from '../../git/index/unmerged.js'
@@ -11,10 +12,16 @@ import { RefusedError } from '../../system/errors.js'
 import { pathText, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import type { Project } from '../project.js'
+import type { Attempt } from '../store/attempts.js'
 import type { ConflictedFile } from '../store/reconciliations.js'
 import type { State } from '../store/state-format.js'
+import type { OpenWorktree } from '../workspaces/pool/pooled-worktree.js'
 import { markedPaths, markersRemain, refuseMarkers } from './conflicts.js'
-import type { Workspace } from './workspace.js'
+
+interface Workspace {
+  attempt: Attempt
+  open: OpenWorktree
+}
 
 /** Any merge's markers, such as those that `git checkout --merge` writes. */
 const ANY_MARKER = /^(<{7}|>{7}) /m
@@ -36,15 +43,41 @@ export async function stageConflicts(
   project: Project,
   { attempt, open }: Workspace,
 ): Promise<void> {
-  const { files = [], isStaged } = project.reconciliations.conflictOf(attempt.id) ?? {}
-  if (files.length === 0 || isStaged) return
+  const { files = [], toStage = [] } = project.reconciliations.conflictOf(attempt.id) ?? {}
+  if (toStage.length === 0) return
   // Without its skip-worktree flag, a file outside a sparse checkout would pass for deleted.
   const index = readIndex(open.repository.gitDir)
   await markUnmerged(
     open.repository,
-    files.filter(({ path }) => !index.skips(path)),
+    files.filter(({ path }) => toStage.includes(path) && !index.skips(path)),
   )
-  project.reconciliations.markStaged(attempt.id)
+  project.reconciliations.setToStage(attempt.id, [])
+}
+
+/**
+ * Takes the recorded conflicts out of the index, so that it can be saved as a tree. They come back
+ * with `stageConflicts`. `tree` is the workspace's content.
+ */
+export async function unstageConflicts(
+  project: Project,
+  workspace: Workspace,
+  tree: string,
+): Promise<void> {
+  const { attempt, open } = workspace
+  const files = project.reconciliations.conflictOf(attempt.id)?.files
+  if (!files) return
+  await stageConflicts(project, workspace)
+  const unmerged = await unmergedPaths(open.repository)
+  const isRecorded = ([path, stages]: [TreePath, Stage[]]): boolean =>
+    isDeepStrictEqual(files.find((file) => file.path === path)?.stages, stages)
+  if (![...unmerged].every(isRecorded)) return
+  const paths = [...unmerged.keys()]
+  project.reconciliations.setToStage(attempt.id, paths)
+  const edits = paths.map(async (path) => ({
+    path,
+    after: await leafAt(open.repository, tree, path),
+  }))
+  await markResolved(open.repository, await Promise.all(edits))
 }
 
 /**

@@ -3,7 +3,7 @@ import type { Merged } from '../../git/diff/merge.js'
 import { notYetLanded } from '../attempts/merged-commits.js'
 import type { Project } from '../project.js'
 import { newStateId } from '../proof/create-state.js'
-import { buildDerivedProposal } from '../proof/derived-proposal.js'
+import { buildDerivedProposal, noteOnDerived, refuseDerived } from '../proof/derived-proposal.js'
 import { unseenHookChanges } from '../proof/merge-over-hooks.js'
 import { mergedIn } from '../proof/proof.js'
 import type { Input } from '../store/proof-format.js'
@@ -17,7 +17,6 @@ import {
   proveTree,
 } from './candidate.js'
 import { passCommitHooks } from './commit-hooks.js'
-import { noteOnHookChanges } from './staged-by-hook.js'
 
 export interface CandidateRequest {
   input: Input
@@ -69,7 +68,7 @@ export async function prepareCandidate(
   const hooked = { ...candidate, proof, message, labels: { ...labels, edges } }
   return {
     unsaved: { ...(await buildAcceptedState(project, hooked)), derived },
-    notes: [await noteOnHookChanges(project, tree, after), ...notes],
+    notes: [noteOnDerived(derived), ...notes],
   }
 }
 
@@ -77,6 +76,7 @@ export async function prepareCandidate(
 export function withHistory(project: Project, input: Input, branch: string): Input {
   if (input.kind !== 'proposal' && input.kind !== 'reconciliation') return input
   const { id, attemptId, baseId } = project.states.get(input.state!)
+  refuseDerived(project, id)
   const merged = notYetLanded(project, mergedIn(project, id), attemptId, branch)
   const overHooks = unseenHookChanges(project, attemptId, baseId)
   return {

@@ -2,12 +2,11 @@
 import { diffTrees } from '../../git/diff/tree-listing.js'
 import { objectSizes } from '../../git/objects/blobs.js'
 import { type GitChange, isGitlink } from '../../git/objects/entry.js'
-import { editTree, treeChanges } from '../../git/objects/trees.js'
+import { editTree } from '../../git/objects/trees.js'
 import { importObjects } from '../../git/private-git-dir.js'
 import type { Repository } from '../../git/repository/repository.js'
 import { gitText } from '../../git/repository/run.js'
 import { pathText } from '../../system/tree-path.js'
-import { quoteList } from '../../system/wording.js'
 import { withoutCopiesIn } from '../attempts/copied-files.js'
 import type { Borrowed } from '../checks/borrowed-worktree.js'
 import { isSubmodule } from '../checkout/files/submodules.js'
@@ -36,13 +35,4 @@ export async function treeStagedByHook(
   )
   await importObjects(hooked, project.repository, blobs)
   return editTree(project.repository, tree, changes)
-}
-
-export async function noteOnHookChanges(
-  { repository }: Project,
-  before: string,
-  after: string,
-): Promise<string> {
-  const paths = (await treeChanges(repository, before, after)).map(({ path }) => pathText(path))
-  return `the 'pre-commit' hook changed ${quoteList(paths)}, and that is part of the commit`
 }

@@ -15,9 +15,8 @@ import { nameOf } from '../attempts/names.js'
 import { commitMessage } from '../landing/candidate.js'
 import { passCommitHooks } from '../landing/commit-hooks.js'
 import { type GateResults, gateResults, type Gates, passChecks } from '../landing/pass-checks.js'
-import { noteOnHookChanges } from '../landing/staged-by-hook.js'
 import type { Project } from '../project.js'
-import { buildDerivedProposal } from '../proof/derived-proposal.js'
+import { buildDerivedProposal, noteOnDerived, refuseDerived } from '../proof/derived-proposal.js'
 import { derivedFrom, mergeOverHooks } from '../proof/merge-over-hooks.js'
 import { disproved, mergedIn } from '../proof/proof.js'
 import type { State, UnsavedState } from '../store/state-format.js'
@@ -74,6 +73,7 @@ export async function cherryPick(
   if (!project.states.digestHolds(state)) {
     throw disproved('unauthorized_input', `'${state.id}' is not as it was stored`)
   }
+  refuseDerived(project, state.id)
   const head = { commit: onto, tree: (await readCommit(repository, onto)).tree }
   const combined = await combine(project, state, head.tree, request)
   if (combined.conflicts.length > 0) throw conflicted(project, state, request, combined)
@@ -103,7 +103,7 @@ export async function cherryPick(
   const change = { ...state, base: project.states.get(state.baseId!), source: id, before }
   const derived =
     tree === before ? undefined : await buildDerivedProposal(project, { ...change, after: tree })
-  if (derived) notes.unshift(await noteOnHookChanges(project, before, tree))
+  if (derived) notes.unshift(noteOnDerived(derived))
   const passed = await passChecks(project, gates, { head, tree, attemptId })
   return { ...gateResults(passed, notes), derived, commit: await commit(tree, message) }
 }

@@ -55,7 +55,8 @@ async function examineBranches(
       continue
     }
     const { id: stateId, taskId, attemptId } = state
-    const pushed = await isPushed(project, branch, tip, upstream)
+    const remoteTip = readRef(repository, remoteBranchOf(project, branch, upstream).tracking)
+    const pushed = !!remoteTip && (await isAncestor(repository, tip, remoteTip))
     const name = branchName(branch)
     open.push({ name, taskId, attemptId, stateId, commit: tip, upstream: upstream.name, pushed })
   }
@@ -83,16 +84,14 @@ async function holdsWork(
   return tree === ours!.tree && conflicts.length === 0
 }
 
-async function isPushed(
+/** Where a task's branch is pushed. Git's own tracking ref also knows of pushes and pulls by hand. */
+export function remoteBranchOf(
   { repository, config }: Project,
   branch: string,
-  tip: string,
   upstream: Upstream,
-): Promise<boolean> {
+): Upstream {
   const remote = pushRemoteOf(config, branch) ?? upstream.remote
-  const refs = [branchAt(remote, branch).tracking, `refs/remotes/${remote}/${branchName(branch)}`]
-  for (const known of refs.flatMap((ref) => readRef(repository, ref) ?? [])) {
-    if (await isAncestor(repository, tip, known)) return true
-  }
-  return false
+  const tracking = `refs/remotes/${remote}/${branchName(branch)}`
+  const isTracked = !!config.text(`remote.${remote}.fetch`) && !!readRef(repository, tracking)
+  return { ...branchAt(remote, branch), ...(isTracked && { tracking }) }
 }

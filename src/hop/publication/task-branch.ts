@@ -2,12 +2,7 @@
 // the root are left alone.
 import { branchName } from '../../git/refs/branch-name.js'
 import { readRef } from '../../git/refs/read.js'
-import {
-  branchAt,
-  pushRemoteOf,
-  type Upstream,
-  withoutCredentials,
-} from '../../git/remotes/upstream.js'
+import { type Upstream, withoutCredentials } from '../../git/remotes/upstream.js'
 import { errorCode } from '../../system/errors.js'
 import { shellWord } from '../../system/shell-word.js'
 import type { GateResults, Gates } from '../landing/pass-checks.js'
@@ -16,6 +11,7 @@ import type { Project } from '../project.js'
 import type { Publication } from '../store/publications.js'
 import type { State } from '../store/state-format.js'
 import { extendBranch } from './extend-branch.js'
+import { remoteBranchOf } from './open-branches.js'
 import { announceCommit } from './post-commit.js'
 import type { Published } from './publish.js'
 import { pushUnlessHeld, withNetworkLock } from './push-commit.js'
@@ -78,12 +74,12 @@ export async function branchOff(project: Project, request: BranchRequest): Promi
   }
   if (!initiator) return announced()
 
-  const remote = pushRemoteOf(project.config, ref) ?? upstream.remote
-  const [quotedName, quotedRemote] = [name, withoutCredentials(remote)].map(shellWord)
+  const destination = remoteBranchOf(project, ref, upstream)
+  const [quotedName, quotedRemote] = [name, withoutCredentials(destination.remote)].map(shellWord)
   const outgoing: Outgoing = {
     branch: ref,
     commit,
-    upstream: branchAt(remote, ref),
+    upstream: destination,
     start: tip,
     push: `git hop branch ${quotedName} ${state.id} --push`,
     pull: `git switch ${quotedName} && git pull --no-rebase ${quotedRemote} ${quotedName} && git switch -`,

@@ -21,8 +21,8 @@ export interface ConflictedFile {
 export interface Reconciliation extends ResolvedConflict {
   /** The conflicts of the attempt's last merge that had any. Formats 1 and 2 did not record them. */
   files?: ConflictedFile[]
-  /** Whether they have been put into the workspace's index. */
-  isStaged?: boolean
+  /** Those of them that are yet to be put into the workspace's index. */
+  toStage?: TreePath[]
 }
 
 export class Reconciliations {
@@ -33,12 +33,13 @@ export class Reconciliations {
    * is one already, it keeps what it inherits.
    */
   add(attemptId: string, conflict: ResolvedConflict, files: ConflictedFile[] = []): void {
-    this.set(attemptId, { ...(this.conflictOf(attemptId) ?? conflict), files, isStaged: false })
+    const toStage = files.map(({ path }) => path)
+    this.set(attemptId, { ...(this.conflictOf(attemptId) ?? conflict), files, toStage })
   }
 
-  markStaged(attemptId: string): void {
+  setToStage(attemptId: string, toStage: TreePath[]): void {
     const known = this.conflictOf(attemptId)
-    if (known) this.set(attemptId, { ...known, isStaged: true })
+    if (known) this.set(attemptId, { ...known, toStage })
   }
 
   /**

@@ -8,6 +8,7 @@ import { readHead } from '../../git/refs/read.js'
 import type { Config } from '../../git/repository/config.js'
 import type { Environment } from '../../git/repository/discovery.js'
 import { objectFormatOf } from '../../git/repository/repository.js'
+import { readText } from '../../system/read-file.js'
 import { pathFromText } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
 import type { CommandRun } from '../store/evidence.js'
@@ -15,6 +16,12 @@ import type { OpenWorktree } from './pool/pooled-worktree.js'
 import { runCaptured } from './provision/captured-run.js'
 
 const MAX_OUTPUT_SHOWN = 8000
+
+/** Husky has one for every hook. It runs the script of its name in the folder above, if any. */
+const HUSKY_STUB = /^#!.*\n\. "(\$\(dirname "\$0"\)|\$\{0%\/\*\})\/h"\n?$/
+
+/** It only makes lockable files read-only. */
+const LFS_POST_COMMIT = /^#!.*\ncommand -v git-lfs .*\ngit lfs post-commit "\$@"\n?$/
 
 /** Whether a commit of `tree` on top of `parentTree` would run the hook. It needs no worktree. */
 export async function hasHook(
@@ -25,10 +32,16 @@ export async function hasHook(
 ): Promise<boolean> {
   const { repository, config } = project
   const file = hookFile(project, name)
-  const isIn = async (oid: string): Promise<boolean> =>
-    !isAbsolute(file) && !!(await leafAt(repository, oid, pathFromText(file)))
-  const inRoot = isExecutable(resolve(repository.root, file)) && !(await isIn(parentTree))
-  return inRoot || isConfigured(config, name) || isIn(tree)
+  const isIn = async (oid: string, path: string): Promise<boolean> =>
+    !isAbsolute(path) && !!(await leafAt(repository, oid, pathFromText(path)))
+  const willBeThere = async (path: string, test: (file: string) => boolean): Promise<boolean> =>
+    (test(resolve(repository.root, path)) && !(await isIn(parentTree, path))) || isIn(tree, path)
+  if (isConfigured(config, name) || (await isIn(tree, file))) return true
+  if (!(await willBeThere(file, isExecutable))) return false
+  // Two tools install hooks that would cost every landing a worktree, and do nothing in it.
+  const script = readText(resolve(repository.root, file)) ?? ''
+  if (HUSKY_STUB.test(script)) return willBeThere(posix.join(file, '../..', name), existsSync)
+  return !LFS_POST_COMMIT.test(script)
 }
 
 /** Runs a hook at the top of `worktree`. Undefined if there is no such hook. */

@@ -1,5 +1,6 @@
-import { spawnSync } from 'node:child_process'
 import t from 'tap'
+import { capture } from '../../../src/hop/commands/capture.js'
+import { landApproved } from '../../../src/hop/commands/land.js'
 import { sync } from '../../../src/hop/commands/sync.js'
 import { undo } from '../../../src/hop/commands/undo.js'
 import { assertSettled, LINES, projectOf, setUp } from '../../support/landing.js'
@@ -13,8 +14,6 @@ import {
   refreshIn,
   task,
 } from '../../support/tasks.js'
-
-const needsGitCrypt = { skip: !!spawnSync('git-crypt', ['version']).error && 'needs git-crypt' }
 
 /** Rewrites each staged file, as lint-staged runs a formatter. */
 const FORMAT = `for f in $(git diff --cached --name-only --diff-filter=d); do
@@ -112,6 +111,42 @@ t.test("an attempt's later work does not conflict with what a hook made of it", 
   t.match((await reconcile(workspace)).error.data.conflicts, [{ path: 'c' }], "another's edit does")
 })
 
+t.test('in a batch, each member has its own derived proposal', async (t) => {
+  const { repo } = setUp(t)
+  hook(repo, '.git/hooks/pre-commit', FORMAT)
+  const workspaces = [await task(repo, 'echo edit > b'), await task(repo, 'echo edit > c')]
+  const approved = workspaces.map((workspace) => ({
+    state: workspace.hop('propose', '--summary', 'Edit').proposal.id,
+    command: ['sh', '-c', '! grep edit b c'],
+  }))
+  const results = await landApproved(await projectOf(repo), approved)
+  t.match(results, [{ value: { notes: [/'b'/] } }, { value: { notes: [/'c'/] } }])
+  t.same([repo.read('b'), repo.read('c'), await findings(repo)], ['EDIT\n', 'EDIT\n', []])
+})
+
+t.test("a hook formats captured edits in the user's checkout too", async (t) => {
+  const { repo } = setUp(t)
+  await task(repo)
+  hook(repo, '.git/hooks/format', FORMAT)
+  hook(repo, '.git/hooks/pre-commit', '.git/hooks/format')
+  await capture(await projectOf(repo.write({ b: 'edit\n' })))
+  t.equal(repo.read('b'), 'EDIT\n')
+  assertSettled(t, repo)
+})
+
+t.test(
+  "the idle hooks of husky and Git LFS cost no worktree, and husky's real ones run",
+  async (t) => {
+    const { repo } = setUp(t, { '.gitignore': '.husky/_\n' })
+    hook(repo, '.husky/_/post-commit', 'command -v git-lfs || exit 2\ngit lfs post-commit "$@"')
+    hook(repo, '.husky/_/pre-commit', '. "$(dirname "$0")/h"')
+    repo.write({ '.husky/_/h': 'sh .husky/pre-commit' }).git('config', 'core.hooksPath', '.husky/_')
+    await landTask(repo, 'echo x > b')
+    t.notMatch(repo.git('worktree', 'list'), /integration/)
+    t.equal((await failure(landTask(repo, 'echo false > .husky/pre-commit'))).code, 'hook_failed')
+  },
+)
+
 t.test('post-commit runs once, on the commit, and never while the push is held', async (t) => {
   const { repo } = withRemote(t)
   hook(repo, '.git/hooks/post-commit', 'git rev-parse HEAD >> $HOME/ran; echo said; exit 1')
@@ -149,7 +184,7 @@ t.test('a landing that is killed in a hook leaves nothing in the way', async (t)
 
 t.test(
   'an unlocked git-crypt repository works, and commits no plain text',
-  needsGitCrypt,
+
   async (t) => {
     const { repo } = setUp(t)
     repo.sh("git-crypt init; echo 'vault* filter=git-crypt' > .gitattributes; echo hidden > vault")

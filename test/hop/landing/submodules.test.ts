@@ -52,7 +52,7 @@ t.test("the user's edit in a submodule stays, and a push from the workspace coun
 })
 
 t.test('with no checkout of the submodule, the hold names the workspace', async (t) => {
-  repo.git('submodule', 'deinit', '-qf', 'lib')
+  repo.git('submodule', 'deinit', '-q', '-f', 'lib')
   const workspace = await task(repo, fix('newest'))
   t.match((await landIn(workspace)).publication.next, `git -C ${workspace.root}/lib push`)
 })

@@ -1,6 +1,8 @@
 import t from 'tap'
 import { writePrivateCommit } from '../../../src/git/objects/commits.js'
 import { editTree, treeChanges } from '../../../src/git/objects/trees.js'
+import { proveTree } from '../../../src/hop/landing/candidate.js'
+import { buildDerivedProposal } from '../../../src/hop/proof/derived-proposal.js'
 import { makeProof } from '../../../src/hop/proof/proof.js'
 import { verify, verifyCommit } from '../../../src/hop/proof/verify.js'
 import { digestOf } from '../../../src/hop/store/state-format.js'
@@ -12,6 +14,8 @@ import {
   propose,
   setUp,
 } from '../../support/landing.js'
+import { hook } from '../../support/remotes.js'
+import { landTask } from '../../support/tasks.js'
 
 t.test('a candidate holds what its input accounts for, and nothing else', async (t) => {
   const { repo } = setUp(t)
@@ -69,6 +73,55 @@ t.test('a candidate holds what its input accounts for, and nothing else', async 
   })
   await t.rejects(verifyCommit(repository, head, stowaway, verified), { code: 'commit_mismatch' })
 })
+
+t.test(
+  "a hook's change needs its derived proposal, and a parent needs the agent's merge",
+  async (t) => {
+    const { repo } = setUp(t)
+    hook(repo, '.git/hooks/pre-commit', 'echo made > made; git add made')
+    const { state, proposal } = await landTask(repo, 'echo x > b')
+    const project = await projectOf(repo)
+    const { repository, states } = project
+    const head = states.get(state.baseId)
+    const proof = states.proofOf(state.id)
+    const [input, hooked] = proof.inputs
+    const id = hooked.state
+    const derived = { state: states.get(id), edges: states.edgesOf(id), proof: states.proofOf(id) }
+    const check = (change, record = derived) =>
+      verify(project, head.branch, head, { ...proof, ...change }, record)
+    await check({})
+
+    const tree = await editTree(repository, state.tree, [{ path: 'c', after: undefined }])
+    const { manifest } = makeProof(
+      head.tree,
+      tree,
+      input,
+      await treeChanges(repository, head.tree, tree),
+    )
+    const unauthorized = { code: 'unauthorized_input' }
+    await t.rejects(check({ tree, manifest }), unauthorized, 'more than the hook staged')
+    await t.rejects(check({ tree, manifest, inputs: [input, { ...hooked, tree }] }), unauthorized)
+    await t.rejects(check({}, { ...derived, edges: [] }), unauthorized, 'a record that was changed')
+    await t.rejects(check({}, null), { code: 'proof_malformed' })
+    await t.rejects(check({ inputs: [input] }), { code: 'unauthorized_change' })
+    for (const change of [{ merged: [proposal.commit] }, { overHooks: [proposal.id] }]) {
+      await t.rejects(check({ inputs: [{ ...input, ...change }, hooked] }), unauthorized)
+    }
+
+    const given = await editTree(repository, proposal.tree, [{ path: 'c', after: undefined }])
+    const other = await buildDerivedProposal(project, {
+      base: head,
+      source: proposal.id,
+      before: given,
+      after: tree,
+    })
+    await t.rejects(
+      proveTree(project, head.branch, head, input, tree, other),
+      { code: 'unauthorized_change', data: { paths: ['c'] } },
+      'the hook must have been given the merge itself',
+    )
+  },
+)
 
 const SMUGGLING = {
   path: 'touch extra',
