@@ -19,6 +19,8 @@ export interface Worktree {
   folder: string
   /** The worktree's config, if it is known without asking Git. */
   config?: Config
+  /** Set for the user's checkout, where an untracked path that cannot be read is in nobody's way. */
+  skipsUnreadable?: boolean
 }
 
 export async function configOf({ config, repository }: Worktree): Promise<Config> {
@@ -44,6 +46,7 @@ export async function statusOf(
     tree,
     statCacheFile: statCacheFileOf(worktree),
     maxFileSize: maxFileSize(await configOf(worktree)),
+    skipsUnreadable: worktree.skipsUnreadable,
     ...options,
   })
 }
@@ -60,7 +63,13 @@ export function makeScratchFolder({ folder }: Worktree): string {
 }
 
 export function rootWorktree({ repository, statusReader, config, folder }: Project): Worktree {
-  const worktree = { repository, statusReader, config, folder: join(folder, 'root') }
+  const worktree = {
+    repository,
+    statusReader,
+    config,
+    folder: join(folder, 'root'),
+    skipsUnreadable: true,
+  }
   mkdirSync(worktree.folder, { recursive: true, mode: 0o700 })
   return worktree
 }
