@@ -8,7 +8,7 @@ import type { Host } from '../hop/project.js'
 import { type Recorded, recordTurnEvent } from '../hyperion/commands/record-turn.js'
 import { withHyperion } from '../hyperion/open.js'
 import type { Sender, TurnEvent } from '../hyperion/turns/events.js'
-import { worktreeAround } from '../hyperion/turns/places.js'
+import { callerIn, worktreeAround } from '../hyperion/turns/places.js'
 import { currentScope, withScope } from '../system/command-scope.js'
 import { CommandError, toCommandError } from '../system/errors.js'
 import { isInside } from '../system/folder.js'
@@ -86,10 +86,9 @@ async function recordEverywhere(
     remarks.warnings.push(
       `not protected, being above hyperion.maxFileSize: ${quoteList(unprotected)}`,
     )
-  const env = { ...caller.env, GIT_DIR: undefined, GIT_WORK_TREE: undefined }
   for (const { root, event: passed } of passOn)
     await noteFailure(remarks, passed, () =>
-      recordEverywhere({ cwd: root, env }, watch, passed, remarks),
+      recordEverywhere(callerIn(root, caller), watch, passed, remarks),
     )
 }
 

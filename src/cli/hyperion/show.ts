@@ -1,7 +1,9 @@
 import { isUtf8 } from 'node:buffer'
+import { diffTurn } from '../../hyperion/commands/turns.js'
 import { defineCommand } from '../command.js'
-import { safeBlock } from '../text.js'
+import { coloursFor, safeBlock } from '../text.js'
 import { sessionOption } from './arguments.js'
+import { fullLines } from './diff.js'
 import { withOpenStore } from './open-store.js'
 
 export const showCommand = defineCommand({
@@ -20,7 +22,13 @@ export const showCommand = defineCommand({
   ],
   run: ({ what, session }, context) =>
     withOpenStore(context, {}, async (hyperion) => {
-      const colon = what.indexOf(':')
+      // A label may hold a colon too.
+      const colon = hyperion.store.checkpoints.byLabel(what, session) ? -1 : what.indexOf(':')
+      if (colon < 0) {
+        const paths = await diffTurn(hyperion, { turn: what, session })
+        const lines = paths.flatMap((path) => fullLines(path, coloursFor(context)))
+        return { data: { paths }, lines, paged: true }
+      }
       const { show } = await import('../../hyperion/commands/show.js')
       const [id, path] = [what.slice(0, colon) || undefined, what.slice(colon + 1)]
       const { bytes, ...shown } = await show(hyperion, { id, path, session })

@@ -39,7 +39,7 @@ export async function undoTurnAsking(
 }
 
 export function undoneOutcome(undone: UndoneTurn, context: Context, dryRun?: boolean): Outcome {
-  const { turn, warnings, elsewhere } = undone
+  const { turn, warnings, elsewhere, gone } = undone
   const sender = [turn.agent, turn.session && `session ${turn.session}`].filter(Boolean).join(', ')
   const name = `the turn ${quoteList([turn.prompt ?? turn.id])}${sender && ` (${sender})`}`
   const parts = [{ ...undone, root: undefined }, ...elsewhere]
@@ -59,7 +59,11 @@ export function undoneOutcome(undone: UndoneTurn, context: Context, dryRun?: boo
       ]),
     ),
   )
-  return { data: undone, lines, notes: [...warnings, verdict, ...notes, ...commands.values()] }
+  return {
+    data: undone,
+    lines,
+    notes: [...warnings, verdict, ...notes, ...gone.map(goneNote), ...commands.values()],
+  }
 }
 
 /** The lines and notes for this worktree, and then for each other one under its name. */
@@ -81,6 +85,10 @@ export function joinedOutcome<Part extends Restored>(
     joined.notes.push(...said.map((note) => (part.root ? `in '${part.root}': ${note}` : note)))
   }
   return joined
+}
+
+function goneNote(root: string): string {
+  return `warning: it also worked in '${root}', which has been removed or given back since; 'git hop undo' takes back a landing`
 }
 
 function partNotes(part: UndonePart, dryRun: boolean | undefined): string[] {

@@ -1,6 +1,6 @@
 // The changes since a checkpoint, for people to read. Unlike a patch, it lists every kind of path.
 import { pathText } from '../../system/tree-path.js'
-import { asFile, type Change, type Entry } from '../../worktree/files/entry.js'
+import { asFile, type Change, type Entry, isUnreadable } from '../../worktree/files/entry.js'
 import { compareWithWorktree, isUnprotected, summarize } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { reportInterrupted } from '../restore/interrupted.js'
@@ -20,7 +20,7 @@ export interface PathDiff {
   before: string | null
   after: string | null
   /** Why no lines are given, where there would be some. */
-  omitted: 'binary' | 'ignored' | 'large' | 'backup missing' | null
+  omitted: 'binary' | 'ignored' | 'large' | 'unreadable' | 'backup missing' | null
   added: number
   removed: number
   /** Unified hunks. */
@@ -56,6 +56,7 @@ export async function diffChanges(
   const linesOf = async (change: Change): Promise<string[] | PathDiff['omitted']> => {
     const { path } = change
     const [before, after] = [asFile(change.before), asFile(change.after)]
+    if (isUnreadable(change)) return 'unreadable'
     if (isUnprotected(change)) return 'large'
     if (before?.oid === after?.oid) return []
     if (ignoredIn.some((isIgnored) => isIgnored(path))) return 'ignored'

@@ -161,7 +161,7 @@ class Recorder {
     const { store, conversation, key } = this
     const [at, hasSteps] = [store.turns.now(), Number(this.expectsSteps())]
     const turn = { id, homeId: this.event.home?.turn ?? id, conversation, key, state, hasSteps }
-    const times = { promptedAt: at, activeAt: at, undoneAt: null, undoneBy: null }
+    const times = { promptedAt: at, activeAt: at }
     return store.unsyncedTransaction(() => store.turns.insert({ ...turn, ...times, last: id }))
   }
 

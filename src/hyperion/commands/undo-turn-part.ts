@@ -6,17 +6,16 @@ import { pathText, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import { type Change, hasContent, withoutHidden } from '../../worktree/files/entry.js'
 import { statPath } from '../../worktree/files/read-entry.js'
-import { changesSince, summarize } from '../changes.js'
+import { type Changes, changesSince, summarize } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { finishInterrupted } from '../restore/interrupted.js'
 import { intersectScopes, namedPaths } from '../restore/scopes.js'
 import { openCheckpoint } from '../select.js'
-import type { Snapshot } from '../store/snapshot.js'
 import type { TurnRow } from '../store/turns.js'
 import { type OwnedStep, ownedSteps } from '../turns/ownership.js'
 import { remediesFor, type Remedy } from '../turns/refs.js'
 import { UndoPlan } from '../turns/undo-plan.js'
-import { nothingRestored, type RedoOptions } from './redo.js'
+import { type RedoOptions } from './redo.js'
 import { restore, type Restored } from './restore.js'
 import { summaryOf, type TurnSummary } from './turns.js'
 
@@ -53,26 +52,30 @@ export interface UndonePart extends Restored {
   commands: Remedy[]
 }
 
-/** Undefined if there is nothing to undo, unless the turn `isWanted` all the same. */
+/** What the turn's other worktrees add to the options. */
+export interface PartRequest extends PartOptions {
+  /** Has the turn count as undone, even if this worktree has nothing to undo. */
+  isWanted?: boolean
+  changesFiles?: boolean
+  isUnfinished?: boolean
+}
+
+/** Undefined if there is nothing to undo. */
 export async function undoPart(
   hyperion: Hyperion,
   turn: TurnRow,
-  options: PartOptions,
-  isWanted = false,
+  request: PartRequest,
 ): Promise<UndonePart | undefined> {
   const { store, repository } = hyperion
-  const { filesOnly, dryRun, paths, skipEdited = false } = options
+  const { filesOnly, dryRun, paths, skipEdited = false, isWanted } = request
   if (!dryRun) await finishInterrupted(hyperion)
   const { row, snapshot: start } = openCheckpoint(hyperion, turn)
-  if (turn.undoneAt !== null) {
-    const named = { uncertain: [], leftAlone: [], overlapping: [], uncovered: [], commands: [] }
-    const known = { isEndKnown: true, hasHeadMoved: false }
-    return isWanted ? { ...nothingRestored(turn.id), ...named, ...known } : undefined
-  }
-  const steps = await ownedSteps(hyperion, turn.id)
+  const wasUndone = turn.undoneAt !== null
+  const steps = wasUndone ? [] : await ownedSteps(hyperion, turn.id)
   const plan = new UndoPlan(hyperion, start, steps, skipEdited)
   const isEndKnown =
     turn.state !== 'open' && steps.every((step) => step.isEndKnown || step.own.length === 0)
+  const marksUndone = !dryRun && !paths && !wasUndone
 
   let chosen: Change[] = []
   let uncertain: TimedFile[] = []
@@ -81,14 +84,17 @@ export async function undoPart(
     scope.check?.(changes)
     chosen = changes
     uncertain = isEndKnown ? [] : timesOf(hyperion, changes)
-    if (!dryRun && uncertain.length > 0) requireAgreement(summaryOf(row), uncertain, options)
+    if (!dryRun) requireAgreement(summaryOf(row), uncertain, request)
   }
-  const onRecord = (saved: Snapshot): void => {
-    if (!paths) markUndone(hyperion, turn, steps, saved.id)
-  }
-  const { versions } = plan
-  const request = { target: start, versions, scope: { ...scope, check }, filesOnly, dryRun }
-  const restored = await restore(hyperion, { ...request, kind: 'rollback', onRecord })
+  const restored = await restore(hyperion, {
+    kind: 'rollback',
+    target: start,
+    versions: plan.versions,
+    scope: { ...scope, check },
+    filesOnly,
+    dryRun,
+    onRecord: (saved) => marksUndone && markUndone(hyperion, turn, steps, saved.id, true),
+  })
 
   const undone = new Set(chosen.map(({ path }) => path))
   const commands = await remediesFor(
@@ -96,39 +102,38 @@ export async function undoPart(
     steps.flatMap(({ refs }) => refs),
   )
   const uncovered = uncoveredIn(hyperion, steps, plan, undone)
-  const isSkipped = (path: TreePath): boolean =>
-    (skipEdited || paths !== undefined) && !undone.has(path) && plan.isStillThere(path)
-  const hasWork = [
-    chosen,
-    restored.staged,
-    restored.dropped,
-    restored.left ?? [],
-    commands,
-    uncovered,
-  ].some((all) => all.length > 0)
-  if (!hasWork && !isWanted && ![...plan.own.keys()].some(isSkipped)) return undefined
-  if (!dryRun && !paths && !restored.savedAs)
-    store.transaction(() => markUndone(hyperion, turn, steps, null))
-  // Whoever stops the writer and asks again means this turn, not the one before it.
-  const isUnfinished =
-    restored.stillWritten || restored.left?.some(({ reason }) => reason === 'changing')
-  if (isUnfinished && turn.undoneAt !== null)
-    store.turns.update(turn, { undoneAt: null, undoneBy: null })
-  const others = withoutHidden(await changesSince(hyperion, start)).filter(
-    ({ path }) => !undone.has(path),
-  )
+  const skipped = skipEdited || paths ? plan.pathsStillChanged() : []
+  const { staged, dropped, left = [] } = restored
+  const findings = [chosen, staged, dropped, left, commands, uncovered, skipped]
+  if (!isWanted && findings.every((all) => all.length === 0)) return undefined
+  if (marksUndone) {
+    store.transaction(() => {
+      if (!restored.savedAs) markUndone(hyperion, turn, steps, null, request.changesFiles)
+      // Whoever stops the writer and asks again means this turn, not the one before it.
+      if (request.isUnfinished || hasWriter(restored))
+        store.turns.update(turn, { undoneAt: null, undoneBy: null })
+    })
+  }
+  const since = withoutHidden(await changesSince(hyperion, start))
+  const overlapping = new Set(steps.flatMap((step) => step.overlapping))
   return {
     ...restored,
     isEndKnown,
     uncertain,
-    leftAlone: namesOf(others),
-    overlapping: [...new Set(steps.flatMap(({ overlapping }) => overlapping))]
-      .filter((path) => undone.has(path))
-      .map(pathText),
+    leftAlone: namesIn(summarize(since.filter(({ path }) => !undone.has(path)))),
+    overlapping: [...overlapping].filter((path) => undone.has(path)).map(pathText),
     uncovered,
     hasHeadMoved: readHead(repository).commit !== start.manifest.head.commit,
     commands,
   }
+}
+
+export function hasWriter({ stillWritten, left = [] }: Restored): boolean {
+  return stillWritten !== undefined || left.some(({ reason }) => reason === 'changing')
+}
+
+export function namesIn({ created, modified, deleted }: Changes): string[] {
+  return [...created, ...modified, ...deleted].sort()
 }
 
 /** Refuses to undo `files` of a turn whose end is unknown, unless the user has agreed. */
@@ -157,6 +162,7 @@ function markUndone(
   turn: TurnRow,
   steps: OwnedStep[],
   saved: string | null,
+  changesFiles = false,
 ): void {
   const at = store.turns.now()
   for (const step of steps.filter(({ endedAt }) => endedAt === null)) {
@@ -166,7 +172,13 @@ function markUndone(
     store.steps.close({ ...step, after: saved, endedAt: at, record })
   }
   const state = turn.state === 'open' ? 'interrupted' : turn.state
-  store.turns.update(turn, { state, activeAt: at, undoneAt: at, undoneBy: saved })
+  store.turns.update(turn, {
+    state,
+    activeAt: at,
+    undoneAt: at,
+    undoneBy: saved,
+    undidFiles: Number(changesFiles),
+  })
 }
 
 /** Ignored files that an edit tool wrote, and new files that were ignored when the turn began. */
@@ -185,16 +197,11 @@ function uncoveredIn(
 }
 
 function timesOf({ repository: { root } }: Hyperion, changes: Change[]): TimedFile[] {
-  const listed = new Set(namesOf(changes))
+  const listed = new Set(namesIn(summarize(changes)))
   return changes
     .filter(({ path }) => listed.has(pathText(path)) || listed.has(`${pathText(path)}/`))
     .map(({ path }) => ({
       path: `${root}/${pathText(path)}`,
       modifiedAt: statPath(root, path)?.mtime.toISOString() ?? null,
     }))
-}
-
-function namesOf(changes: Change[]): string[] {
-  const { created, modified, deleted } = summarize(changes)
-  return [...created, ...modified, ...deleted].sort()
 }

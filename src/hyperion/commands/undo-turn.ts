@@ -1,6 +1,6 @@
 // Undoes a turn in each worktree that it worked in. One store is locked at a time, so that two
 // commands that visit the same worktrees in another order cannot wait for each other.
-import { existsSync } from 'node:fs'
+import { repositoryAt } from '../../git/repository/discovery.js'
 import type { Caller } from '../../git/repository/repository.js'
 import { CommandError, RefusedError, UsageError } from '../../system/errors.js'
 import type { Hyperion, OpenOptions } from '../context.js'
@@ -8,10 +8,19 @@ import { type Action, withCheckpoints } from '../open.js'
 import { finishInterrupted, reportInterrupted } from '../restore/interrupted.js'
 import type { TurnRow } from '../store/turns.js'
 import { adoptOlderTurns } from '../turns/older-turns.js'
+import { callerIn } from '../turns/places.js'
 import { nothingRestored, nothingToRedo, redo, type RedoOptions } from './redo.js'
 import type { Restored } from './restore.js'
 import { findTurn, noTurn, summaryOf, type TurnSummary, turnToRedo } from './turns.js'
-import { type PartOptions, requireAgreement, undoPart, type UndonePart } from './undo-turn-part.js'
+import {
+  hasWriter,
+  namesIn,
+  type PartOptions,
+  type PartRequest,
+  requireAgreement,
+  undoPart,
+  type UndonePart,
+} from './undo-turn-part.js'
 
 export interface UndoOptions extends PartOptions {
   /** A turn, by its first checkpoint. By default, the last that changed something and is not undone. */
@@ -25,6 +34,8 @@ export interface UndoneTurn extends UndonePart {
   turn: TurnSummary
   /** What was undone in other worktrees. */
   elsewhere: WithRoot<UndonePart>[]
+  /** Worktrees that it worked in, and that have been removed or given to another attempt. */
+  gone: string[]
   warnings: string[]
 }
 
@@ -60,38 +71,13 @@ export async function undoTurn(
   options: UndoOptions = {},
 ): Promise<UndoneTurn> {
   const stores = new Stores(caller, open)
-  const { turns, finished } = await stores.here((hyperion) => candidates(hyperion, options), noTurn)
-  for (const { id, homeId } of turns) {
-    const found = await stores.here((hyperion) => locate(hyperion, id), noTurn)
-    const undo = async (how: PartOptions): Promise<UndoneTurn | undefined> => {
-      const elsewhere = await stores.each(
-        options.paths ? [] : found.roots,
-        homeId,
-        (hyperion, turn) => undoPart(hyperion, turn, how),
-      )
-      const isWanted = elsewhere.length > 0 || options.turn !== undefined || finished
-      const here = await stores.here(
-        (hyperion) => undoPart(hyperion, hyperion.store.turns.byId(id) ?? noTurn(), how, isWanted),
-        noTurn,
-      )
-      return here && { ...here, turn: found.turn, elsewhere, warnings: stores.warnings() }
-    }
-    // No worktree is touched unless all of them can be.
-    if (found.roots.length > 0 && !options.dryRun) {
-      const preview = await undo({ ...options, dryRun: true })
-      const parts = preview ? [preview, ...preview.elsewhere] : []
-      requireAgreement(
-        found.turn,
-        parts.flatMap(({ uncertain }) => uncertain),
-        options,
-      )
-    }
-    const undone = await undo(options)
+  const { turns, isNamed } = await stores.here((hyperion) => candidates(hyperion, options), noTurn)
+  for (const turn of turns) {
+    const undone = await undoEverywhere(stores, turn, options, isNamed)
     if (undone) return undone
   }
   throw new CommandError('nothing_to_undo', 'no turn is left that changed something', {
     next: "see 'git hyperion list' for the turns and checkpoints",
-    data: { warnings: stores.warnings() },
   })
 }
 
@@ -114,32 +100,71 @@ export async function redoEverywhere(
     const roots = store.steps.worktreesOf(next.id)
     return { restored: await redoPart(hyperion, next, options), turn: next, roots }
   }, nothingToRedo)
-  const elsewhere = await stores.each(roots, turn?.homeId ?? '', async (hyperion, part) =>
-    part.undoneAt === null ? undefined : redoPart(hyperion, part, options),
+  const { results: elsewhere } = await stores.each(
+    roots,
+    turn?.homeId ?? '',
+    async (hyperion, part) =>
+      part.undoneAt === null ? undefined : redoPart(hyperion, part, options),
   )
   return { ...restored, elsewhere, warnings: stores.warnings() }
+}
+
+/** Undefined if the turn has nothing to undo, unless it `isNamed`. */
+async function undoEverywhere(
+  stores: Stores,
+  { id, homeId }: TurnRow,
+  options: UndoOptions,
+  isNamed: boolean,
+): Promise<UndoneTurn | undefined> {
+  const { turn, worktrees } = await stores.here((hyperion) => locate(hyperion, id), noTurn)
+  const roots = options.paths ? [] : worktrees
+  const undo = async (how: PartRequest): Promise<UndoneTurn | undefined> => {
+    const { results, gone } = await stores.each(roots, homeId, (hyperion, part) =>
+      undoPart(hyperion, part, how),
+    )
+    const isWanted = how.isWanted || results.length + gone.length > 0
+    const here = await stores.here(
+      (hyperion) =>
+        undoPart(hyperion, hyperion.store.turns.byId(id) ?? noTurn(), { ...how, isWanted }),
+      noTurn,
+    )
+    return here && { ...here, turn, elsewhere: results, gone, warnings: stores.warnings() }
+  }
+  if (roots.length === 0 || options.dryRun) return undo({ ...options, isWanted: isNamed })
+
+  // No worktree is touched unless all of them can be.
+  const preview = await undo({ ...options, dryRun: true, isWanted: isNamed })
+  if (!preview) return undefined
+  const parts = [preview, ...preview.elsewhere]
+  requireAgreement(
+    turn,
+    parts.flatMap(({ uncertain }) => uncertain),
+    options,
+  )
+  const changesFiles = parts.some((part) => namesIn(part).length > 0)
+  return undo({ ...options, isWanted: true, changesFiles, isUnfinished: parts.some(hasWriter) })
 }
 
 async function candidates(
   hyperion: Hyperion,
   { turn: id, session, dryRun }: UndoOptions,
-): Promise<{ turns: TurnRow[]; finished: boolean }> {
+): Promise<{ turns: TurnRow[]; isNamed: boolean }> {
   const { turns } = hyperion.store
   adoptOlderTurns(hyperion.store)
   if (dryRun) reportInterrupted(hyperion)
   const saved = dryRun ? undefined : (await finishInterrupted(hyperion))?.saved
-  if (id !== undefined) return { turns: [findTurn(hyperion, { id, session })], finished: false }
+  if (id !== undefined) return { turns: [findTurn(hyperion, { id, session })], isNamed: true }
   // Whoever asks again after an interrupted undo means that turn, not the one before it.
   const [last] = saved ? turns.undoneSince(0) : []
-  if (last && last.undoneBy === saved) return { turns: [last], finished: true }
+  if (last && last.undoneBy === saved) return { turns: [last], isNamed: true }
   if (turns.newestFirst(1, session).length === 0) noTurn()
-  return { turns: turns.undoable(session), finished: false }
+  return { turns: turns.undoable(session), isNamed: false }
 }
 
-function locate({ store }: Hyperion, id: string): { turn: TurnSummary; roots: string[] } {
+function locate({ store }: Hyperion, id: string): { turn: TurnSummary; worktrees: string[] } {
   const start = store.checkpoints.byId(id) ?? noTurn()
   if (start.origin === 'turn-start')
-    return { turn: summaryOf(start), roots: store.steps.worktreesOf(id) }
+    return { turn: summaryOf(start), worktrees: store.steps.worktreesOf(id) }
   const message = 'the start of the last turn was not recorded, so what it changed is not known'
   throw new RefusedError('turn_not_recorded', message, {
     next: "pick an earlier checkpoint from 'git hyperion list', see what differs with 'git hyperion diff ID', then run 'git hyperion rollback ID -- PATH…'",
@@ -183,23 +208,19 @@ class Stores {
     roots: string[],
     homeId: string,
     action: (hyperion: Hyperion, turn: TurnRow) => Promise<T | undefined>,
-  ): Promise<WithRoot<T>[]> {
-    const env = { ...this.caller.env, GIT_DIR: undefined, GIT_WORK_TREE: undefined }
+  ): Promise<{ results: WithRoot<T>[]; gone: string[] }> {
     const results: WithRoot<T>[] = []
-    for (const root of roots) {
-      const warnOfGone = (): undefined =>
-        void this.heard.add(
-          `a turn also worked in '${root}', which no longer has its checkpoints; 'git hop undo' takes back a landing`,
-        )
-      const visit = (hyperion: Hyperion): Promise<T | undefined> | undefined => {
+    const gone = new Set(roots)
+    for (const root of roots.filter(repositoryAt)) {
+      const visit = async (hyperion: Hyperion): Promise<void> => {
         const turn = hyperion.store.turns.byHomeId(homeId)
-        return turn ? action(hyperion, turn) : warnOfGone()
+        if (!turn) return
+        gone.delete(root)
+        const result = await action(hyperion, turn)
+        if (result) results.push({ ...result, root })
       }
-      const result = existsSync(`${root}/.git`)
-        ? await this.here(visit, warnOfGone, { cwd: root, env })
-        : warnOfGone()
-      if (result) results.push({ ...result, root })
+      await this.here(visit, () => {}, callerIn(root, this.caller))
     }
-    return results
+    return { results, gone: [...gone] }
   }
 }

@@ -91,7 +91,8 @@ export const MIGRATIONS = [
       promptedAt REAL NOT NULL,
       activeAt REAL NOT NULL,
       undoneAt REAL,
-      undoneBy TEXT
+      undoneBy TEXT,
+      undidFiles INTEGER NOT NULL DEFAULT 0
     ) STRICT`,
     'CREATE INDEX turns_by_home ON turns (homeId)',
     'CREATE INDEX turns_by_key ON turns (conversation, key)',

@@ -21,8 +21,10 @@ export interface TurnRow {
   promptedAt: number
   activeAt: number
   undoneAt: number | null
-  /** The checkpoint that its undo saved. Null if that changed no file. */
+  /** The checkpoint that its undo saved. Null if that changed no file in this worktree. */
   undoneBy: string | null
+  /** Whether its undo changed files in any of its worktrees. */
+  undidFiles: number
 }
 
 const SELECT = `SELECT turns.* FROM turns CROSS JOIN checkpoints USING (id)`
@@ -78,18 +80,18 @@ export class Turns {
     return this.db.all('SELECT * FROM turns WHERE undoneAt > ? ORDER BY undoneAt DESC', time)
   }
 
-  insert(turn: TurnRow): TurnRow {
+  insert(turn: Omit<TurnRow, 'undoneAt' | 'undoneBy' | 'undidFiles'>): TurnRow {
     const sql = `INSERT INTO turns VALUES (@id, @homeId, @conversation, @key, @state, @hasSteps, @last,
-      @promptedAt, @activeAt, @undoneAt, @undoneBy)`
+      @promptedAt, @activeAt, NULL, NULL, 0)`
     this.db.run(sql, { ...turn })
-    return turn
+    return this.byId(turn.id)!
   }
 
   /** Changes the turn here and in store.db. */
   update(turn: TurnRow, to: Partial<TurnRow>): void {
     const sql = `UPDATE turns SET homeId = @homeId, conversation = @conversation, key = @key, state = @state, hasSteps = @hasSteps,
       last = @last, promptedAt = @promptedAt, activeAt = @activeAt, undoneAt = @undoneAt,
-      undoneBy = @undoneBy WHERE id = @id`
+      undoneBy = @undoneBy, undidFiles = @undidFiles WHERE id = @id`
     this.db.run(sql, { ...Object.assign(turn, to) })
   }
 }

@@ -10,7 +10,7 @@ export function undoneSince({ store }: Hyperion, { conversation, promptedAt }: T
   const { checkpoints, turns } = store
   const undone = turns.undoneSince(promptedAt)
   const ofTurns = undone.toReversed().flatMap((turn) => {
-    if (turn.conversation !== conversation) return []
+    if (turn.conversation !== conversation || !turn.undidFiles) return []
     const { label } = checkpoints.byId(turn.id)!
     const files = [
       ...(turn.undoneBy ? filesOf(turn.undoneBy) : []),

@@ -27,8 +27,6 @@ function adopt(store: Store, start: CheckpointRow): void {
     last: end.id,
     promptedAt: startedAt,
     activeAt: Date.parse(end.createdAt),
-    undoneAt: null,
-    undoneBy: null,
   })
   if (start.lacksTurnStart) return
   const step = store.steps.start(

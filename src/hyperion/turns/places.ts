@@ -2,6 +2,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs'
 import { basename, dirname, join, relative } from 'node:path'
 import { locateRepository, type Location } from '../../git/repository/discovery.js'
+import type { Caller } from '../../git/repository/repository.js'
 import { isInside } from '../../system/folder.js'
 import { childOf, pathFromText, type TreePath } from '../../system/tree-path.js'
 import type { Hyperion } from '../context.js'
@@ -35,6 +36,11 @@ export function sortPlaces(
 export function worktreeAround(path: string): Location | undefined {
   const isDirectory = existsSync(path) && statSync(path).isDirectory()
   return isDirectory ? locateRepository(path, {}) : worktreeAround(dirname(path))
+}
+
+/** The same caller in another worktree, which no inherited variable may override. */
+export function callerIn(root: string, { env }: Caller): Caller {
+  return { cwd: root, env: { ...env, GIT_DIR: undefined, GIT_WORK_TREE: undefined } }
 }
 
 function resolved(path: string): string {

@@ -51,9 +51,12 @@ export class UndoPlan {
     }
   }
 
-  /** Whether one of the turn's paths has not gone back to its version. */
-  isStillThere(path: TreePath): boolean {
-    return !sameEntry(this.versions.get(path), this.hyperion.worktree().statCache.get(path))
+  /** The turn's paths that are not as they were before it. */
+  pathsStillChanged(): TreePath[] {
+    const { statCache } = this.hyperion.worktree()
+    return [...this.own.keys()].filter(
+      (path) => !sameEntry(this.versions.get(path), statCache.get(path)),
+    )
   }
 
   private isRestored(path: TreePath): boolean {
