@@ -2,11 +2,11 @@
 // cannot approve, deny or prolong anything.
 import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
-import type { Location } from '../git/repository/discovery.js'
+import { type Location, repositoryAt } from '../git/repository/discovery.js'
 import { type Caller, openRepository } from '../git/repository/repository.js'
 import type { Host } from '../hop/project.js'
 import { type Recorded, recordTurnEvent } from '../hyperion/commands/record-turn.js'
-import { withHyperion } from '../hyperion/open.js'
+import { type Hyperion, withCheckpoints, withHyperion } from '../hyperion/open.js'
 import type { Sender, TurnEvent } from '../hyperion/turns/events.js'
 import { callerIn, worktreeAround } from '../hyperion/turns/places.js'
 import { currentScope, withScope } from '../system/command-scope.js'
@@ -37,6 +37,10 @@ interface Remarks {
   warnings: string[]
   undone: string[]
 }
+
+type RecordedHere = Recorded & { warnings: string[] }
+
+const NOTHING: RecordedHere = { passOn: [], undone: [], unprotected: [], warnings: [] }
 
 /** How long a tool call may be kept waiting for a store that another command is using. */
 const PATIENCE_MS = 2000
@@ -86,29 +90,30 @@ async function recordEverywhere(
     remarks.warnings.push(
       `not protected, being above hyperion.maxFileSize: ${quoteList(unprotected)}`,
     )
-  for (const { root, event: passed } of passOn)
+  for (const { root, event: passed } of passOn.filter(({ root }) => repositoryAt(root)))
     await noteFailure(remarks, passed, () =>
       recordEverywhere(callerIn(root, caller), watch, passed, remarks),
     )
 }
 
-async function record(
-  caller: Caller,
-  watch: boolean,
-  event: TurnEvent,
-): Promise<Recorded & { warnings: string[] }> {
+async function record(caller: Caller, watch: boolean, event: TurnEvent): Promise<RecordedHere> {
   const patience = new AbortController()
   const timer = 'call' in event ? setTimeout(() => patience.abort(), PATIENCE_MS) : undefined
   const { signal } = currentScope()
   const either = AbortSignal.any(signal ? [signal, patience.signal] : [patience.signal])
+  // Only the wait for the lock is limited. Work that has begun is finished.
+  const action = async (hyperion: Hyperion): Promise<RecordedHere> => {
+    clearTimeout(timer)
+    const recorded = await withScope({ signal }, () => recordTurnEvent(hyperion, event))
+    return { ...recorded, warnings: hyperion.warnings }
+  }
+  // A workspace that has been given back has no store, and gets one only from a new call there.
+  const mayCreateStore = !event.home || (event.kind === 'call-start' && !event.home.isGuess)
   try {
-    // Only the wait for the lock is limited. Work that has begun is finished.
     return await withScope({ signal: either, tell: () => {} }, () =>
-      withHyperion(caller, { watch }, async (hyperion) => {
-        clearTimeout(timer)
-        const recorded = await withScope({ signal }, () => recordTurnEvent(hyperion, event))
-        return { ...recorded, warnings: hyperion.warnings }
-      }),
+      mayCreateStore
+        ? withHyperion(caller, { watch }, action)
+        : withCheckpoints(caller, { watch }, action, () => NOTHING),
     )
   } catch (error) {
     if (toCommandError(error).code !== 'interrupted' || signal?.aborted) throw error
@@ -200,7 +205,7 @@ async function workspaceOf(
   if (!session || !existsSync(`${commonDir}/worktrees`)) return null
   const { findProject } = await import('../hop/open-project.js')
   const { workspacePath } = await import('../hop/workspaces/pool/pooled-worktree.js')
-  const project = await findProject(host)
+  const project = await findProject(host).catch(() => undefined)
   const attempt = project?.attempts.ofSession(await storableName(session))
   return attempt ? workspacePath(project!, attempt.id) : null
 }

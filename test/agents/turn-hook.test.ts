@@ -55,29 +55,43 @@ const PAYLOADS = {
   ],
 }
 
+const SHELL_EVENTS = {
+  claude: ['PreToolUse', 'PostToolUseFailure', 'Bash'],
+  codex: ['PreToolUse', 'PostToolUse', 'Bash'],
+  gemini: ['BeforeTool', 'AfterTool', 'run_shell_command'],
+  cursor: ['preToolUse', 'postToolUse', 'Shell'],
+}
+
 function install(place, agent, ...more) {
   const [{ file }] = place.hyperion('hooks', 'install', '--agent', agent, ...more).hooks
   const [[entry]] = Object.values(JSON.parse(fs.readFileSync(file, 'utf8')).hooks)
   return (entry.hooks?.[0] ?? entry).command
 }
-const fire = (place, command, payload) =>
-  place.run(
-    '/bin/sh',
-    ['-c', command],
-    typeof payload === 'string' ? payload : JSON.stringify(payload),
-  )
+function fire(place, command, payload) {
+  const input = typeof payload === 'string' ? payload : JSON.stringify(payload)
+  const ran = place.run('/bin/sh', ['-c', command], input)
+  // A busy machine may be slow to start the server.
+  return { ...ran, stderr: ran.stderr.replace(/^waiting for the server.*\n/, '') }
+}
 const checkpoints = (repo) => repo.hyperion('list').checkpoints
 
 for (const [agent, payloads] of Object.entries(PAYLOADS)) {
   for (const server of [false, true]) {
     t.test(`${agent}: a turn is undone, ${server ? 'with' : 'without'} the server`, async (t) => {
       const repo = new Sandbox(t, { server }).repo({ 'src/a.txt': 'a', 'b.txt': 'b' })
-      const command = install(repo, agent)
+      // The hooks that earlier releases installed send no tool events.
+      const command = install(repo, agent).replace(' --steps', server ? '$&' : '')
       const [start, end] = payloads(repo.path('src'), 'tidy up\nthe code')
       const quiet = (text) => ({ status: 0, stdout: agent === 'cursor' ? text : '', stderr: '' })
       t.same(fire(repo, command, start), quiet('{"continue":true}\n'))
       t.same(fire(repo, command, start), quiet('{"continue":true}\n'))
+      const [before, after, tool] = SHELL_EVENTS[agent]
+      const call = { ...start, tool_name: tool, tool_input: { command: 'wreck' } }
+      const send = (event) =>
+        t.same(fire(repo, command, { ...call, hook_event_name: event }), quiet('{}\n'))
+      if (server) send(before)
       repo.sh('echo wrecked > src/a.txt; touch junk')
+      if (server) send(after)
       t.same(fire(repo, command, end), quiet('{}\n'))
       t.same(fire(repo, command, end), quiet('{}\n'))
       t.equal(checkpoints(repo).length, 2)

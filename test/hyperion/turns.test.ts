@@ -101,7 +101,7 @@ t.test('a turn whose end is unknown asks first', async (t) => {
   const command = 'git hyperion rollback --last-turn'
   t.match(
     onTerminal(served, command, 'n\n'),
-    /\d\d:\d\d:\d\d .*\/mine[^]*\[y\/N][^]*nothing was undone/,
+    /\d\d:\d\d:\d\d +mine[^]*\[y\/N][^]*nothing was undone/,
   )
   t.same(contents(repo, 'a', 'mine'), ['bad', 'mine'])
   t.match(onTerminal(served, command, 'y\n'), "undid the turn 'wreck'")

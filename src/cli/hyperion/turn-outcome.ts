@@ -4,7 +4,8 @@ import type { TurnSummary } from '../../hyperion/commands/turns.js'
 import { type UndoneTurn, type UndoOptions, undoTurn } from '../../hyperion/commands/undo-turn.js'
 import {
   type TimedFile,
-  timedLine,
+  namesIn,
+  timedLines,
   type UndonePart,
 } from '../../hyperion/commands/undo-turn-part.js'
 import type { OpenOptions } from '../../hyperion/context.js'
@@ -43,7 +44,9 @@ export function undoneOutcome(undone: UndoneTurn, context: Context, dryRun?: boo
   const sender = [turn.agent, turn.session && `session ${turn.session}`].filter(Boolean).join(', ')
   const name = `the turn ${quoteList([turn.prompt ?? turn.id])}${sender && ` (${sender})`}`
   const parts = [{ ...undone, root: undefined }, ...elsewhere]
-  const { lines, notes } = joinedOutcome(undone, context, dryRun, (part) => partNotes(part, dryRun))
+  const { lines, notes } = joinedOutcome(undone, context, dryRun, (part) =>
+    partNotes(part, context, dryRun),
+  )
   const isChanged = parts.some(({ savedAs }) => savedAs)
   const verdict = isChanged
     ? `undid ${name}; 'git hyperion redo' takes that back`
@@ -62,7 +65,14 @@ export function undoneOutcome(undone: UndoneTurn, context: Context, dryRun?: boo
   return {
     data: undone,
     lines,
-    notes: [...warnings, verdict, ...notes, ...gone.map(goneNote), ...commands.values()],
+    notes: [
+      ...warnings,
+      verdict,
+      ...notes,
+      ...landedNotes(parts),
+      ...gone.map(goneNote),
+      ...commands.values(),
+    ],
   }
 }
 
@@ -87,18 +97,35 @@ export function joinedOutcome<Part extends Restored>(
   return joined
 }
 
+/** A workspace's files go back, and what was landed from them stays. */
+function landedNotes(parts: UndonePart[]): string[] {
+  const undone = new Set(parts.flatMap(namesIn))
+  const landed = parts.flatMap((part) => {
+    const here = new Set(namesIn(part))
+    return part.hasHeadMoved
+      ? part.leftAlone.filter((path) => undone.has(path) && !here.has(path))
+      : []
+  })
+  if (landed.length === 0) return []
+  return [
+    `warning: if the turn landed ${quoteList(landed)}, that stays; 'git hop undo' takes back a landing`,
+  ]
+}
+
 function goneNote(root: string): string {
   return `warning: it also worked in '${root}', which has been removed or given back since; 'git hop undo' takes back a landing`
 }
 
-function partNotes(part: UndonePart, dryRun: boolean | undefined): string[] {
+function partNotes(part: UndonePart, { cwd }: Context, dryRun: boolean | undefined): string[] {
   const { uncertain, leftAlone, overlapping, uncovered, hasHeadMoved, commands, savedAs } = part
   const naming = (paths: string[], words: string): string[] =>
     paths.length > 0 ? [`${words}: ${quoteList(paths, MOST_NAMED)}`] : []
   const unknown = "the turn's end is unknown, so later changes may be among these:"
   return [
-    ...(dryRun && uncertain.length > 0 ? [[unknown, ...uncertain.map(timedLine)].join('\n')] : []),
-    ...naming(leftAlone, "left alone, with changes that are not only this turn's"),
+    ...(dryRun && uncertain.length > 0
+      ? [[unknown, ...timedLines(uncertain, cwd)].join('\n')]
+      : []),
+    ...naming(leftAlone, 'left alone, since others changed them'),
     ...naming(
       overlapping,
       "warning: a call of another session overlapped this turn's, and may have changed",

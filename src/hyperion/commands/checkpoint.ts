@@ -16,7 +16,7 @@ import {
   writeJournal,
 } from '../store/journal-file.js'
 
-interface CheckpointOptions {
+export interface CheckpointOptions {
   /** Credentials in it are redacted. */
   label?: string
   agent?: string
@@ -55,8 +55,8 @@ export async function checkpoint(
     origin === 'turn-end'
       ? await refreshAfterTurn(hyperion, settings.coverage)
       : await refreshWorktree(hyperion, settings.coverage, scan)
-  // What cannot be saved is named once in a turn, at its start.
-  const warnings = origin === 'step' || origin === 'turn-end' ? [] : hyperion.warnings
+  // What cannot be saved is named at the two ends of a turn, and not at every tool call.
+  const warnings = origin === 'step' ? [] : hyperion.warnings
   const builder = await CheckpointBuilder.prepare({ ...hyperion, warnings }, justRead)
 
   const { previous, parent } = builder

@@ -1,12 +1,13 @@
 // The changes since a checkpoint, for people to read. Unlike a patch, it lists every kind of path.
-import { pathText } from '../../system/tree-path.js'
+import { pathText, type TreePath } from '../../system/tree-path.js'
 import { asFile, type Change, type Entry, isUnreadable } from '../../worktree/files/entry.js'
+import { readContent } from '../../worktree/files/read-entry.js'
 import { compareWithWorktree, isUnprotected, summarize } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { reportInterrupted } from '../restore/interrupted.js'
 import { openCheckpoint, type Selector } from '../select.js'
 import type { Snapshot } from '../store/snapshot.js'
-import { hunks, isText } from '../patch/format.js'
+import { hunks, isText, type Side } from '../patch/format.js'
 import { ignoredPaths, savedSides, sideOnDisk } from '../patch/sides.js'
 
 export interface DiffOptions extends Selector {
@@ -53,6 +54,13 @@ export async function diffChanges(
   const ignoredIn = snapshots.map((each) => ignoredPaths(hyperion, each))
   const saved = savedSides(hyperion)
 
+  // What a call that is still open has written is in no checkpoint yet.
+  const savedOrOnDisk = async (path: TreePath, entry: Entry): Promise<Side | undefined> => {
+    const bytes =
+      (await saved(entry))?.bytes ?? readContent(hyperion.repository.root, path, entry.oid)
+    return bytes && { ...entry, bytes }
+  }
+
   const linesOf = async (change: Change): Promise<string[] | PathDiff['omitted']> => {
     const { path } = change
     const [before, after] = [asFile(change.before), asFile(change.after)]
@@ -62,7 +70,8 @@ export async function diffChanges(
     if (ignoredIn.some((isIgnored) => isIgnored(path))) return 'ignored'
     if (Math.max(before?.size ?? 0, after?.size ?? 0) > LARGEST_SHOWN) return 'large'
     const old = before && (await saved(before))
-    const now = after && (endsOnDisk ? sideOnDisk(hyperion, path, after) : await saved(after))
+    const now =
+      after && (endsOnDisk ? sideOnDisk(hyperion, path, after) : await savedOrOnDisk(path, after))
     if ((before && !old) || (after && !now)) return 'backup missing'
     return isText(old) && isText(now) ? hunks(old, now) : 'binary'
   }

@@ -1,10 +1,13 @@
-// The history of turns and steps. It reads only the store: an open step is shown as far as the
-// newest checkpoint has it.
+// The history of turns and steps.
 import { CommandError } from '../../system/errors.js'
-import { type Changes, summarize } from '../changes.js'
+import { pathText } from '../../system/tree-path.js'
+import type { Change } from '../../worktree/files/entry.js'
+import { type Changes, isUnprotected, summarize } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { findCheckpoint, type Selector } from '../select.js'
 import type { CheckpointRow } from '../store/checkpoints.js'
+import { unlessDamaged } from '../store/damage.js'
+import type { Snapshot } from '../store/snapshot.js'
 import type { Store } from '../store/store.js'
 import type { TurnRow } from '../store/turns.js'
 import { adoptOlderTurns } from '../turns/older-turns.js'
@@ -44,27 +47,44 @@ export interface Step extends Changes {
   isEndKnown: boolean
 }
 
-/** Newest first. `limit` is 50 by default; 0 for all. */
+/**
+ * Newest first. `limit` is 50 by default; 0 for all. It reads only the store, so an open step is
+ * shown as far as the newest checkpoint has it.
+ */
 export async function listTurns(
   hyperion: Hyperion,
   { session, limit = 50 }: { session?: string; limit?: number } = {},
 ): Promise<Turn[]> {
-  adoptOlderTurns(hyperion.store)
+  const { store } = hyperion
+  adoptOlderTurns(store)
   const turns: Turn[] = []
-  for (const turn of hyperion.store.turns.newestFirst(Math.floor(limit) || -1, session))
-    turns.push(await describeTurn(hyperion, turn))
+  for (const turn of store.turns.newestFirst(Math.floor(limit) || -1, session)) {
+    const newest = unlessDamaged(() => store.snapshotOf(store.checkpoints.newestActive()!))
+    turns.push(await describeTurn(hyperion, turn, newest))
+  }
   return turns
 }
 
-export async function describeTurn(hyperion: Hyperion, turn: TurnRow): Promise<Turn> {
+/** An open step is measured up to `end`, or to the worktree. */
+export async function describeTurn(
+  hyperion: Hyperion,
+  turn: TurnRow,
+  end?: Snapshot,
+): Promise<Turn> {
   const { store } = hyperion
-  const steps = await storedSteps(hyperion, turn)
+  // A damaged checkpoint is still listed, without its steps.
+  const steps = await ownedSteps(hyperion, turn.id, end).catch(
+    (error: unknown) =>
+      unlessDamaged((): OwnedStep[] => {
+        throw error
+      }) ?? [],
+  )
   return {
     ...summaryOf(store.checkpoints.byId(turn.id)!),
     state: turn.state,
     undone: turn.undoneAt !== null,
     canRedo: turn.undoneAt !== null && turnToRedo(store)?.id === turn.id,
-    ...summarize(netChanges(steps)),
+    ...summarizeAll(netChanges(steps)),
     elsewhere: [...new Set(steps.flatMap(({ record }) => record.elsewhere))],
     steps: steps
       .filter(
@@ -78,7 +98,7 @@ export async function describeTurn(hyperion: Hyperion, turn: TurnRow): Promise<T
         startedAt: new Date(startedAt).toISOString(),
         checkpointId: (after && store.checkpoints.byId(after)?.id) ?? null,
         isEndKnown: Boolean(isEndKnown),
-        ...summarize(own),
+        ...summarizeAll(own),
       })),
   }
 }
@@ -90,7 +110,7 @@ export async function diffTurn(
 ): Promise<PathDiff[]> {
   const { store } = hyperion
   const turn = findTurn(hyperion, { id, session })
-  const all = await storedSteps(hyperion, turn)
+  const all = await ownedSteps(hyperion, turn.id)
   const steps = all.filter((each) => step === undefined || each.id === step)
   // A file that was ignored at any of these moments may hold secrets.
   const moments = [turn.id, ...steps.flatMap(({ before, after }) => [before, after ?? before])]
@@ -132,7 +152,9 @@ export function noTurn(): never {
   })
 }
 
-function storedSteps(hyperion: Hyperion, { id }: TurnRow): Promise<OwnedStep[]> {
-  const { store } = hyperion
-  return ownedSteps(hyperion, id, store.snapshotOf(store.checkpoints.newestActive()!))
+/** As `summarize`, but a path that is too large or cannot be read counts as modified. */
+function summarizeAll(changes: Change[]): Changes {
+  const summary = summarize(changes)
+  const unprotected = changes.filter(isUnprotected).map(({ path }) => pathText(path))
+  return { ...summary, modified: [...summary.modified, ...unprotected] }
 }

@@ -1,4 +1,5 @@
 // Undoes what a turn did in one worktree.
+import { relative } from 'node:path'
 import { readHead } from '../../git/refs/read.js'
 import { RefusedError } from '../../system/errors.js'
 import { localTime } from '../../system/time.js'
@@ -84,7 +85,7 @@ export async function undoPart(
     scope.check?.(changes)
     chosen = changes
     uncertain = isEndKnown ? [] : timesOf(hyperion, changes)
-    if (!dryRun) requireAgreement(summaryOf(row), uncertain, request)
+    if (!dryRun) requireAgreement(summaryOf(row), uncertain, request, hyperion.cwd)
   }
   const restored = await restore(hyperion, {
     kind: 'rollback',
@@ -115,12 +116,14 @@ export async function undoPart(
     })
   }
   const since = withoutHidden(await changesSince(hyperion, start))
+  const named = new Set([...namesIn(restored), ...left.map(({ path }) => path)])
+  const others = namesIn(summarize(since.filter(({ path }) => !undone.has(path))))
   const overlapping = new Set(steps.flatMap((step) => step.overlapping))
   return {
     ...restored,
     isEndKnown,
     uncertain,
-    leftAlone: namesIn(summarize(since.filter(({ path }) => !undone.has(path)))),
+    leftAlone: others.filter((path) => !named.has(path)),
     overlapping: [...overlapping].filter((path) => undone.has(path)).map(pathText),
     uncovered,
     hasHeadMoved: readHead(repository).commit !== start.manifest.head.commit,
@@ -141,19 +144,22 @@ export function requireAgreement(
   turn: TurnSummary,
   files: TimedFile[],
   { yes }: PartOptions,
+  cwd: string,
 ): void {
   const agreed = new Map(Array.isArray(yes) ? yes.map((file) => [file.path, file.modifiedAt]) : [])
   if (yes === true || files.every(({ path, modifiedAt }) => agreed.get(path) === modifiedAt)) return
   const message = `the end of the turn ${quoteList([turn.prompt ?? turn.id])} is unknown, so later changes may be among these:`
-  throw new RefusedError('turn_end_unknown', [message, ...files.map(timedLine)].join('\n'), {
+  throw new RefusedError('turn_end_unknown', [message, ...timedLines(files, cwd)].join('\n'), {
     next: "add '--yes' to undo them all, or '--yes -- PATH…' to undo some; 'git hyperion redo' takes that back",
     data: { turn, files },
   })
 }
 
-export function timedLine({ path, modifiedAt }: TimedFile): string {
-  const time = modifiedAt ? localTime(modifiedAt) : 'deleted'
-  return `${time.padEnd(19)}  ${path.replaceAll('\n', '\\n')}`
+export function timedLines(files: TimedFile[], cwd: string): string[] {
+  return files.map(({ path, modifiedAt }) => {
+    const time = modifiedAt ? localTime(modifiedAt) : 'deleted'
+    return `${time.padEnd(19)}  ${relative(cwd, path).replaceAll('\n', '\\n')}`
+  })
 }
 
 /** Steps that are still open end here, since what changes from now on is not theirs. */

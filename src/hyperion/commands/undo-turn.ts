@@ -88,25 +88,23 @@ export async function redoEverywhere(
   options: RedoOptions & { turn?: string } = {},
 ): Promise<Redone> {
   const stores = new Stores(caller, open)
-  const { restored, turn, roots } = await stores.here(async (hyperion) => {
-    const { store } = hyperion
-    const next = turnToRedo(store)
-    if (options.turn !== undefined && findTurn(hyperion, { id: options.turn }).id !== next?.id) {
-      throw new CommandError('nothing_to_redo', 'the last rollback did not undo that turn', {
-        next: "run 'git hyperion redo' to take the rollbacks back, newest first",
-      })
-    }
-    if (!next) return { restored: await redo(hyperion, options), roots: [] }
-    const roots = store.steps.worktreesOf(next.id)
-    return { restored: await redoPart(hyperion, next, options), turn: next, roots }
+  const { turn, roots } = await stores.here((hyperion) => {
+    const next = turnToRedo(hyperion.store)
+    if (options.turn === undefined || findTurn(hyperion, { id: options.turn }).id === next?.id)
+      return { turn: next, roots: next ? hyperion.store.steps.worktreesOf(next.id) : [] }
+    throw new CommandError('nothing_to_redo', 'the last rollback did not undo that turn', {
+      next: "run 'git hyperion redo' to take the rollbacks back, newest first",
+    })
   }, nothingToRedo)
-  const { results: elsewhere } = await stores.each(
-    roots,
-    turn?.homeId ?? '',
-    async (hyperion, part) =>
-      part.undoneAt === null ? undefined : redoPart(hyperion, part, options),
+  // This worktree comes last, so that after a failure in another, the same command goes on.
+  const { results } = await stores.each(roots, turn?.homeId ?? '', async (hyperion, part) =>
+    part.undoneAt === null ? undefined : redoPart(hyperion, part, options),
   )
-  return { ...restored, elsewhere, warnings: stores.warnings() }
+  const restored = await stores.here(
+    (hyperion) => (turn ? redoPart(hyperion, turn, options) : redo(hyperion, options)),
+    nothingToRedo,
+  )
+  return { ...restored, elsewhere: results, warnings: stores.warnings() }
 }
 
 /** Undefined if the turn has nothing to undo, unless it `isNamed`. */
@@ -136,11 +134,8 @@ async function undoEverywhere(
   const preview = await undo({ ...options, dryRun: true, isWanted: isNamed })
   if (!preview) return undefined
   const parts = [preview, ...preview.elsewhere]
-  requireAgreement(
-    turn,
-    parts.flatMap(({ uncertain }) => uncertain),
-    options,
-  )
+  const uncertain = parts.flatMap((part) => part.uncertain)
+  requireAgreement(turn, uncertain, options, stores.caller.cwd)
   const changesFiles = parts.some((part) => namesIn(part).length > 0)
   return undo({ ...options, isWanted: true, changesFiles, isUnfinished: parts.some(hasWriter) })
 }
@@ -186,7 +181,7 @@ class Stores {
   private readonly heard = new Set<string>()
 
   constructor(
-    private readonly caller: Caller,
+    readonly caller: Caller,
     private readonly options: OpenOptions,
   ) {}
 

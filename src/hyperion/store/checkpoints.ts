@@ -34,8 +34,6 @@ export interface CheckpointRow {
   base: string | null
 }
 
-export type TurnMark = Pick<CheckpointRow, 'turn' | 'lacksTurnStart'>
-
 /** How to take a rollback back. It is kept with the checkpoint that the rollback saved. */
 export interface Undo {
   paths: TreePath[]

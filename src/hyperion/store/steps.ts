@@ -4,7 +4,6 @@ import type { Database } from '../../system/sqlite.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Change } from '../../worktree/files/entry.js'
 import type { LoggedRewrite } from '../../worktree/rewrite/rewrite-log.js'
-import { damaged } from './damage.js'
 import { packRecord, unpackRecord } from './opaque.js'
 
 export interface StepRow {
@@ -142,8 +141,9 @@ export class Steps {
   private select(clauses: string, ...values: (string | number)[]): StepRow[] {
     return this.db.all<StoredRow>(`SELECT * FROM steps ${clauses}`, ...values).map((row) => {
       const record = unpackRecord<StepRecord>(row.record)
-      if (record) return { ...row, record }
-      throw damaged('manifest_damaged', `a step of '${row.turn}' in '${this.db.file}' is damaged`)
+      // Without its record, a step may own whatever its checkpoints differ in, so its undo asks.
+      const unknown = { tool: null, summary: '', elsewhere: [] }
+      return record ? { ...row, record } : { ...row, isEndKnown: 0, record: unknown }
     })
   }
 }

@@ -1,5 +1,6 @@
 // What an agent's hook reports, in terms that are the same for every agent.
 import { digest } from '../../system/digest.js'
+import { redact } from '../../system/secrets.js'
 
 export interface Call {
   /** The agent's id for the call, if it sends one. */
@@ -53,6 +54,24 @@ export interface Home {
   prompt?: string
   /** The worktree where the turn began. */
   root: string
+  /** Whether the call is only thought to run there, because the turn has been there before. */
+  isGuess: boolean
+}
+
+/** How much of a prompt or a command is kept. */
+const EXCERPT_LENGTH = 120
+const SEARCHED_FOR_SECRETS = 2 ** 14
+
+/** The call that stands for all of a turn whose tool calls are not reported. */
+export function wholeTurn(places: string[] = []): Call {
+  return { tool: null, text: '', kind: 'shell', places }
+}
+
+/** The start of a prompt or a command, in one line and with credentials redacted. */
+export async function excerpt(text: string): Promise<string> {
+  // More is searched than is kept, so that a credential that spans the cut is still found.
+  const start = await redact(text.trimStart().slice(0, SEARCHED_FOR_SECRETS), 0, EXCERPT_LENGTH)
+  return start.replace(/\s+/g, ' ').trim()
 }
 
 /** An agent's id, as it is stored. */

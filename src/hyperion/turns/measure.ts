@@ -7,11 +7,10 @@ import { type Change, sameEntry, withoutStat } from '../../worktree/files/entry.
 import { readRewriteLog } from '../../worktree/rewrite/rewrite-log.js'
 import { compareWithWorktree } from '../changes.js'
 import type { Hyperion } from '../context.js'
-import { openCheckpoint } from '../select.js'
 import { unlessDamaged } from '../store/damage.js'
 import type { Snapshot } from '../store/snapshot.js'
-import type { Outcome, StepRow } from '../store/steps.js'
-import { refChangesSince } from './refs.js'
+import type { Opening, Outcome, StepRecord, StepRow } from '../store/steps.js'
+import { readRefs, refChangesSince } from './refs.js'
 
 export type MeasuredStep = StepRow & Outcome
 
@@ -22,12 +21,26 @@ export async function measured(
   end?: Snapshot,
 ): Promise<MeasuredStep> {
   if (step.record.outcome) return { ...step, ...step.record.outcome }
-  const before = startOf(hyperion, step)
-  const after = step.after ? openCheckpoint(hyperion, { id: step.after }).snapshot : end
+  const before = startOf(hyperion, step) ?? hyperion.store.snapshotOf({ id: step.turn })
+  // If the checkpoint after it was discarded, all that came later may be the step's.
+  const recorded = snapshotIfWhole(hyperion, step.after)
+  const after = recorded ?? end
   const changes = after
     ? before.changesTo(after)
     : (await compareWithWorktree(hyperion, before)).changes
-  return { ...step, ...outcomeOf(hyperion, step, before, changes, after) }
+  const isEndKnown = recorded ? step.isEndKnown : 0
+  return { ...step, isEndKnown, ...outcomeOf(hyperion, step, before, changes, after) }
+}
+
+/** How things stand that a call may change, and that the checkpoint before it does not hold. */
+export function openingOf(
+  hyperion: Hyperion,
+  { paths }: StepRecord,
+  before: Snapshot,
+): Pick<Opening, 'refs' | 'uncovered'> {
+  if (!paths) return { refs: unlessFailing(() => readRefs(hyperion.repository)), uncovered: [] }
+  const absent = paths.filter((path) => !before.get(path))
+  return { uncovered: absent.map((path) => [path, stampOf(hyperion, path)]) }
 }
 
 /** The step, ended at the checkpoint that was just taken. */
@@ -38,7 +51,10 @@ export function closedAt(
   { at, isEndKnown }: { at: number; isEndKnown: boolean },
 ): StepRow {
   const before = startOf(hyperion, step)
-  const outcome = outcomeOf(hyperion, step, before, before.changesTo(end), end)
+  const measure = (from: Snapshot): Outcome =>
+    outcomeOf(hyperion, step, from, from.changesTo(end), end)
+  // A damaged checkpoint must not keep the session's later turns from being recorded.
+  const outcome = (before && unlessDamaged(() => measure(before))) ?? measure(end)
   const { changes, rewrites, staged, refs, uncovered } = outcome
   const own = withoutWrites(changes, rewrites)
   const isEmpty = [own, staged, refs, uncovered, step.record.elsewhere].every((all) => !all.length)
@@ -77,13 +93,27 @@ export function stagingOf(index: IndexFile, path: TreePath): string {
   return JSON.stringify(index.stagesOf(path).map((entry) => ({ ...entry, path: undefined })))
 }
 
-export function stampOf({ repository }: Hyperion, path: TreePath): string {
-  return statStamp(onDisk(repository.root, path))
+function stampOf({ repository }: Hyperion, path: TreePath): string {
+  return unlessFailing(() => statStamp(onDisk(repository.root, path))) ?? ''
+}
+
+/** A broken ref or an unreadable folder must not keep a call's files from being recorded. */
+function unlessFailing<T>(look: () => T): T | undefined {
+  try {
+    return look()
+  } catch {
+    return undefined
+  }
 }
 
 /** If the checkpoint before the step was discarded, the turn's first one stands in for it. */
-function startOf({ store }: Hyperion, { before, turn }: StepRow): Snapshot {
-  return unlessDamaged(() => store.snapshotOf({ id: before })) ?? store.snapshotOf({ id: turn })
+function startOf(hyperion: Hyperion, { before, turn }: StepRow): Snapshot | undefined {
+  return snapshotIfWhole(hyperion, before) ?? snapshotIfWhole(hyperion, turn)
+}
+
+function snapshotIfWhole({ store }: Hyperion, id: string | null): Snapshot | undefined {
+  const row = id === null ? undefined : store.checkpoints.byId(id)
+  return row?.base ? unlessDamaged(() => store.snapshotOf(row)) : undefined
 }
 
 function outcomeOf(
@@ -109,7 +139,7 @@ function outcomeOf(
       changes: steps.filter(({ path }) => changed.has(path)),
     })),
     staged: staged.filter(({ path }) => !rewritten.has(path)),
-    refs: opening?.refs ? refChangesSince(repository, opening.refs) : [],
+    refs: unlessFailing(() => opening?.refs && refChangesSince(repository, opening.refs)) ?? [],
     uncovered: (opening?.uncovered ?? [])
       .filter(([path, stamp]) => !changed.has(path) && stampOf(hyperion, path) !== stamp)
       .map(([path]) => path),

@@ -32,10 +32,14 @@ export function sortPlaces(
   return { here: [...here], elsewhere: [...elsewhere] }
 }
 
-/** The worktree of a path that need not exist. */
+/** The worktree of a path that need not exist. Undefined too for one that cannot be looked at. */
 export function worktreeAround(path: string): Location | undefined {
-  const isDirectory = existsSync(path) && statSync(path).isDirectory()
-  return isDirectory ? locateRepository(path, {}) : worktreeAround(dirname(path))
+  try {
+    while (!existsSync(path) || !statSync(path).isDirectory()) path = dirname(path)
+    return locateRepository(path, {})
+  } catch {
+    return undefined
+  }
 }
 
 /** The same caller in another worktree, which no inherited variable may override. */

@@ -39,7 +39,7 @@ export function refChangesSince(repository: Repository, then: Refs): RefChange[]
   if (then.head !== now.head && isDetached(then.head) && isDetached(now.head))
     changes.push(...ownMoves(repository, 'HEAD', then.head, now.head))
   else if (then.head !== now.head) changes.push({ kind: 'switch', from: then.head, to: now.head })
-  for (const ref of new Set([...before.keys(), now.head])) {
+  for (const ref of new Set([...before.keys(), ...after.keys()])) {
     const [from, to] = [before.get(ref) ?? null, after.get(ref) ?? null]
     if (from === to) continue
     if (!from || !to) changes.push({ kind: 'move', ref, from, to })
@@ -69,6 +69,8 @@ export async function remediesFor(repository: Repository, changes: RefChange[]):
   for (const move of joined(changes.filter((change) => change.kind === 'move')).toReversed()) {
     const tip = tips.get(move.ref) ?? null
     const isCheckedOut = move.ref === head || move.ref === 'HEAD'
+    // A new branch that the turn never switched to may be that of another worktree.
+    if (!move.from && !isCheckedOut && !switches.some(({ to }) => to === move.ref)) continue
     if (tip === move.to) {
       remedies.push(takingBack(move, isCheckedOut))
       tips.set(move.ref, move.from)
