@@ -48,21 +48,31 @@ export async function chooseSources(project: Project, holders: Holders): Promise
   const { own, root, workspace } = holders
   const top = own.worktree.repository.root
   const folders = [...TOP_FOLDERS, ...own.folders, ...root.folders, ...(workspace?.folders ?? [])]
+  const known = new Map<TreePath, TreePath>()
+  const partOf = (folder: TreePath): TreePath => {
+    if (!known.has(folder)) known.set(folder, installationOf(top, folder))
+    return known.get(folder)!
+  }
   const choices: Choice[] = []
-  for (const installation of new Set(folders.map((folder) => installationOf(top, folder)))) {
-    choices.push(await choose(project, holders, installation))
+  for (const installation of new Set(folders.map(partOf))) {
+    const locate = (holder: Holder<Worktree>): Location => ({
+      worktree: holder.worktree,
+      installation,
+      folders: holder.folders.filter((folder) => partOf(folder) === installation),
+    })
+    choices.push(await choose(project, holders, locate))
   }
   return choices
 }
 
-async function choose(project: Project, holders: Holders, installation: TreePath): Promise<Choice> {
+async function choose(
+  project: Project,
+  holders: Holders,
+  locate: (holder: Holder<Worktree>) => Location,
+): Promise<Choice> {
   const top = holders.own.worktree.repository.root
-  const locate = ({ worktree, folders }: Holder<Worktree>): Location => ({
-    worktree,
-    installation,
-    folders: folders.filter((folder) => installationOf(top, folder) === installation),
-  })
   const own = examinePooled(locate(holders.own))
+  const { installation } = own
   // Nothing says what pip installed for, and without uv's links a copy could take gigabytes.
   if (nameOf(installation) === '.venv' && lockFilesOf(top, installation).length === 0)
     return { own }
@@ -111,6 +121,7 @@ export async function holderOf(worktree: OpenWorktree): Promise<Holder | undefin
   return status && { worktree, folders: await untracked(worktree, packageFolders(status.ignored)) }
 }
 
+/** With no match, the attempt's own install is likelier to do than the root's. */
 function nextBest(own: Source, root: Source, workspace?: Source): Omit<Choice, 'own'> {
   const hasOwnInstall = workspace && !isEmpty(workspace) && !workspace.patch && workspace.isNew
   const source = hasOwnInstall ? workspace : isEmpty(root) ? undefined : root

@@ -1,4 +1,5 @@
 // Says of an installation what it was installed for, and whether it has been modified since.
+import { isDeepStrictEqual } from 'node:util'
 import { digest } from '../../../system/digest.js'
 import type { PackageManager } from '../../../system/package-managers.js'
 import type { TreePath } from '../../../system/tree-path.js'
@@ -51,29 +52,25 @@ export function examineRoot(location: Location): Source {
   const found = survey(location, known?.seenAt)
   if (isEmpty(found)) return found
   const stamp = String(found.installedAt || digest(JSON.stringify(found.packages)))
+  const isKnown = known?.stamp === stamp
   // A new install mends such a write only if it replaces the file.
   const unmended = Object.entries(known?.sharedWrites ?? {}).filter(
     ([path, time]) => statPath(top, path as TreePath)?.mtimeMs === time,
   )
-  const record =
-    known?.stamp === stamp
-      ? { ...known, sharedWrites: { ...Object.fromEntries(unmended), ...found.sharedWrites } }
-      : {
-          stamp,
-          seenAt,
-          inputs: inputsOf(top, installation),
-          isDoubtful: found.installedAt > 0 && isOutrun(found),
-          sharedWrites: Object.fromEntries(unmended),
-        }
-  if (JSON.stringify(record) !== JSON.stringify(known))
+  const sharedWrites = { ...Object.fromEntries(unmended), ...(isKnown ? found.sharedWrites : {}) }
+  const record = isKnown
+    ? { ...known, sharedWrites }
+    : {
+        stamp,
+        seenAt,
+        sharedWrites,
+        inputs: inputsOf(top, installation),
+        isDoubtful: found.installedAt > 0 && isOutrun(found),
+      }
+  if (!isDeepStrictEqual(record, known))
     writeRecord(worktree, 'root', { ...records, [installation]: record })
-  const [patch] = found.manager.linksFiles ? Object.keys(record.sharedWrites) : []
-  return {
-    ...found,
-    inputs: record.inputs,
-    isDoubtful: record.isDoubtful,
-    patch: patch as TreePath | undefined,
-  }
+  const [patch] = found.manager.linksFiles ? (Object.keys(sharedWrites) as TreePath[]) : []
+  return { ...found, inputs: record.inputs, isDoubtful: record.isDoubtful, patch }
 }
 
 /** In a worktree of Hop's, it is as Hop left it, or as an install there left it, or is patched. */

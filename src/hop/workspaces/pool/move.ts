@@ -26,8 +26,8 @@ export interface Position {
 }
 
 /**
- * Prepares a worktree for reuse: it then holds nothing but `to` and what `hop.keep` covers. Returns the
- * ignored paths that it had, some of which may be gone.
+ * Prepares a worktree for reuse: it then holds nothing but `to` and what `hop.keep` covers.
+ * Returns the ignored paths that it had, some of which may be gone.
  */
 export async function resetWorktree(
   project: Project,
