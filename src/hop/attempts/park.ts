@@ -17,6 +17,7 @@ import { clearOut, parkedLabel, trashWhole } from '../workspaces/pool/trash.js'
 import { treeWithoutCopiedFiles } from './copied-files.js'
 import { appendState, saveWork, storeContent, type StoredContent } from './save-work.js'
 import { unsharedSubmodule } from './submodule-work.js'
+import { unstageConflicts } from './unmerged.js'
 import { finishMove, tearDown, type Workspace, worktreeOf } from './workspace.js'
 
 /**
@@ -56,6 +57,7 @@ export async function park(
   }
   const unshared = await unsharedSubmodule(workspace, content)
   if (unshared) return unshared
+  await unstageConflicts(project, workspace, content.tree)
   const indexed = await stagedTree(open.repository)
   if (!indexed) return 'its index has conflicts, or is locked'
   const staged = await treeWithoutCopiedFiles(project, workspace, indexed)

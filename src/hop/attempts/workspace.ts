@@ -16,6 +16,7 @@ import { type OutputListener, runCaptured } from '../workspaces/provision/captur
 import { environmentFor } from '../workspaces/provision/environment.js'
 import { withProvisionedWorktree } from '../workspaces/provision/provision.js'
 import { runSetupIfDue } from '../workspaces/provision/setup.js'
+import { stageConflicts } from './unmerged.js'
 
 /** An attempt whose lock is held, and its worktree. */
 export interface Workspace {
@@ -120,6 +121,7 @@ async function unpark(project: Project, attempt: Attempt): Promise<Workspace> {
       project.audit.add('attempt.unparked', attempt.id)
     })
     restoreFromTrash(project, open.row, attempt.id)
+    await stageConflicts(project, { attempt, open })
     for (const note of await announceCheckout(project, { attempt, open })) tellUser(note)
     return { attempt, open }
   })
