@@ -15,10 +15,12 @@ import {
   checkInTurn,
 } from '../landing/accept-input.js'
 import { catchUp } from '../landing/catch-up.js'
+import { inQueue } from '../landing/check-in-queue.js'
 import { installedHooks } from '../landing/commit-hooks.js'
 import { finishInterruptedLanding } from '../landing/interrupted.js'
 import {
   checkFor,
+  type GateResults,
   gateResults,
   type Gates,
   hasPassedChecks,
@@ -31,13 +33,14 @@ import { type Host, type Project, requireWriteAccess } from '../project.js'
 import { type Published, withAutomaticPush, withPublicationStatus } from '../publication/publish.js'
 import { landOnBranch, type TaskBranch } from '../publication/task-branch.js'
 import { batchKey } from '../queue/batch.js'
+import type { Ticket } from '../store/queue.js'
 import type { State } from '../store/state-format.js'
 import { liveTree } from '../views/live-tree.js'
 import { queueView } from '../views/queue.js'
 import { type Captured, captureImplicitly } from './capture.js'
 import { propose } from './propose.js'
 
-export interface LandOptions extends Omit<Gates, 'check'> {
+export interface LandOptions extends Omit<Gates, 'check' | 'monitor'> {
   /** A proposal, or any state of its attempt. By default, that of the caller's workspace. */
   state?: string
   /** Proposes first, with this summary. */
@@ -149,16 +152,24 @@ async function choose(project: Project, { state, summary, onto }: LandOptions): 
 /** With `hop.review`, checks a proposal that has not landed, and throws to say that it waits. */
 async function stopForReview(
   project: Project,
-  { proposal, branch, named }: Chosen,
+  chosen: Chosen,
   options: LandOptions,
 ): Promise<void> {
+  const { proposal, branch, named } = chosen
   if (!needsReview(project) || project.states.landingOf(proposal.id, named)) return
-  const request = await requestFor(project, proposal, branch, options)
+  const checkMerged = async (): Promise<GateResults> => {
+    const request = await requestFor(project, proposal, branch, options)
+    return checkInTurn(project, { ...request, intoRoot: false })
+  }
   // A task's branch does not build on the accepted head, so its proposal is checked as it is.
-  const head = project.states.get(proposal.baseId!)
-  const { evidence } = goesToBranch(project, proposal.attemptId)
-    ? gateResults(await passChecks(project, request, { ...proposal, head }))
-    : await checkInTurn(project, { ...request, intoRoot: false })
+  const checkAsItIs = async (): Promise<GateResults> => {
+    const gates = await branchGates(project, chosen, options)
+    const head = project.states.get(proposal.baseId!)
+    return gateResults(await passChecks(project, gates, { ...proposal, head }))
+  }
+  const { evidence } = await (
+    goesToBranch(project, proposal.attemptId) ? checkAsItIs : checkMerged
+  )()
   throw await leaveForReview(project, proposal, { ...options, evidence })
 }
 
@@ -171,7 +182,7 @@ async function landChosen(
   if (!goesToBranch(project, proposal.attemptId)) {
     return withAutomaticPush(project, await acceptProposal(project, chosen, options, true))
   }
-  const gates = await requestFor(project, proposal, branch, options)
+  const gates = await branchGates(project, chosen, options)
   await finishInterruptedLanding(project)
   const branched = await landOnBranch(project, proposal, branch, gates)
   return {
@@ -189,9 +200,8 @@ async function acceptProposal(
   intoRoot: boolean,
 ): Promise<Landed> {
   const { proposal, branch, named, capturesEdits } = chosen
-  const { id, attemptId, summary } = proposal
   const name = nameOf(project, proposal)
-  const earlierLanding = (): State | undefined => project.states.landingOf(id, named)
+  const earlierLanding = (): State | undefined => project.states.landingOf(proposal.id, named)
   let captured: Captured | undefined
   const source = async (hasTurn: boolean): Promise<AcceptRequest | undefined> => {
     if (earlierLanding()) return undefined
@@ -202,8 +212,7 @@ async function acceptProposal(
   }
   const commands = checkCommands(project.config, options.command)
   const key = batchKey(project, [branch, commands, !!options.recheck, intoRoot, capturesEdits])
-  const title = summary!.split('\n')[0]!
-  const ticket = { kind: 'proposal', attemptId, stateId: id, title, branch, batchKey: key } as const
+  const ticket = { ...ticketOf(chosen), batchKey: key }
   const accepted = !earlierLanding() && (await acceptInTurn(project, ticket, source))
   if (accepted) return { ...accepted, proposal, name, alreadyLanded: false, captured }
 
@@ -211,6 +220,16 @@ async function acceptProposal(
   const sync = intoRoot ? (await catchUp(project, state.branch!)).sync : undefined
   const notes = await notesOnLanding(project, state)
   return { state, sync, evidenceReused: false, notes, proposal, name, alreadyLanded: true }
+}
+
+function ticketOf({ proposal: { id, attemptId, summary }, branch }: Chosen): Ticket {
+  const title = summary!.split('\n')[0]!
+  return { kind: 'proposal', attemptId, stateId: id, title, branch, batchKey: null }
+}
+
+async function branchGates(project: Project, chosen: Chosen, options: LandOptions): Promise<Gates> {
+  const request = await requestFor(project, chosen.proposal, chosen.branch, options)
+  return { ...request, monitor: inQueue(project, ticketOf(chosen)) }
 }
 
 async function requestFor(

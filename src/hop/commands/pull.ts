@@ -14,7 +14,7 @@ import { fetchUpstream, requireUpstream } from '../publication/upstream.js'
 import type { State } from '../store/state-format.js'
 import { isUnborn } from '../store/unborn.js'
 
-export interface PullOptions extends Omit<Gates, 'check'> {
+export interface PullOptions extends Omit<Gates, 'check' | 'monitor'> {
   /** A check to pass as well as `hop.check`. Without it, a fast-forward is not checked. */
   command?: string[]
 }

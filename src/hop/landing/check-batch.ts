@@ -33,7 +33,7 @@ export function checkBatch(
   const target = { head, tree: batch.at(-1)!.unsaved.state.tree, attemptId: rows[0]!.attemptId }
   return place.watch(
     () => requireIntact(project, place, batch),
-    () => passChecks(project, isShared ? shared : gates, target, monitor),
+    () => passChecks(project, { ...(isShared ? shared : gates), monitor }, target),
   )
 }
 

@@ -15,6 +15,7 @@ export interface Gates {
   /** Skips the commit hooks. */
   noVerify?: boolean
   onOutput?(text: string): void
+  monitor?: CheckMonitor
 }
 
 export interface GateResults {
@@ -68,7 +69,6 @@ export async function passChecks(
   project: Project,
   gates: Gates,
   { head, tree, attemptId }: TreeToCheck,
-  monitor: CheckMonitor = (_argv, run) => run(),
 ): Promise<PassedChecks> {
   const passed: PassedChecks = { runs: [], evidenceReused: !!gates.check }
   const { commands = [], stateId = null, checkedWith } = gates.check ?? {}
@@ -83,7 +83,7 @@ export async function passChecks(
         return runCheck(project, borrowed, { stateId, argv, checkedWith, onOutput })
       })
     const reused = gates.recheck ? undefined : project.evidence.findPassing(tree, argv)
-    passed.runs.push(reused ?? (await monitor(argv, run)))
+    passed.runs.push(reused ?? (await (gates.monitor?.(argv, run) ?? run())))
     passed.evidenceReused &&= !!reused
   }
   return passed

@@ -4,6 +4,7 @@ import { errorCode } from '../../system/errors.js'
 import { checkCommand } from '../checks/run-check.js'
 import type { Project } from '../project.js'
 import type { Origin, State } from '../store/state-format.js'
+import { inQueue } from './check-in-queue.js'
 import { checkFor, passChecks } from './pass-checks.js'
 
 const CHECKED_BEFORE_A_PUSH: (Origin | null)[] = ['replay', 'undo', 'capture']
@@ -28,7 +29,9 @@ export function uncheckedAmong(project: Project, commits: readonly string[]): St
 /** Runs `hop.check` on an accepted state. A failure is left in the evidence, and is not thrown. */
 export async function checkAccepted(project: Project, state: State): Promise<void> {
   const head = project.states.find(state.baseId) ?? state
-  const gates = { check: checkFor(project, state.id) }
+  const about = { attemptId: null, stateId: state.id, branch: state.branch!, batchKey: null }
+  const monitor = inQueue(project, { ...about, kind: 'push', title: 'the check before a push' })
+  const gates = { check: checkFor(project, state.id), monitor }
   try {
     const { runs } = await passChecks(project, gates, { ...state, head })
     for (const run of runs) project.evidence.addToLanding(state.id, run)

@@ -22,8 +22,8 @@ import type { QueueRow, Ticket } from '../store/queue.js'
 import { ownPidNamespace, presenceFile, presenceOf } from './presence.js'
 import { WaitingNotices } from './waiting-notices.js'
 
-const WAIT_POLL_MS = 15
-const WATCH_POLL_MS = 100
+const SHORTEST_POLL_MS = 5
+const LONGEST_POLL_MS = 100
 
 /** The turn was lost, or a member of the batch has left. The work in hand is to be done again. */
 export class QueueChanged extends Error {}
@@ -100,14 +100,18 @@ export class Place {
 
   /** Waits until it has the turn, is asked for a candidate, or is no longer in the queue. */
   async wait(): Promise<QueueRow | undefined> {
-    for (;;) {
+    for (let pause = SHORTEST_POLL_MS, lastSeen = ''; ; await sleep(pause)) {
       const row = this.row()
       if (!row) return undefined
       if (currentScope().signal?.aborted) stopIfCancelled()
       if (row.hasTurn || row.step === 'asked') return row
-      if (this.takeTurn()) continue
+      const rows = this.project.queue.all()
+      if (this.takeTurn(rows)) return this.row()
       this.notices.tellIfDue()
-      await sleep(WAIT_POLL_MS)
+      // It looks often while a batch is being built, and seldom during a long check.
+      const seen = rows.map(({ baseId, step }) => [baseId, step]).join()
+      pause = seen === lastSeen ? Math.min(pause * 1.5, LONGEST_POLL_MS) : SHORTEST_POLL_MS
+      lastSeen = seen
     }
   }
 
@@ -147,7 +151,7 @@ export class Place {
       guarded(stillWanted)
     }
     signal.addEventListener('abort', endGroup)
-    const timer = setInterval(guarded, WATCH_POLL_MS, stillWanted)
+    const timer = setInterval(guarded, LONGEST_POLL_MS, stillWanted)
     try {
       return await withScope({ signal, checkCaller, onProcessGroup }, action)
     } catch (error) {
@@ -160,7 +164,7 @@ export class Place {
     }
   }
 
-  private takeTurn(): boolean {
+  private takeTurn(seen: QueueRow[]): boolean {
     const { project, id } = this
     const isFree = (rows: QueueRow[]): boolean => {
       const own = rows.findIndex((row) => row.id === id)
@@ -168,7 +172,7 @@ export class Place {
       return own >= 0 && before.every((row) => presenceOf(project, row) !== 'running')
     }
     // The first look takes no lock, and usually ends at the first row.
-    if (!isFree(project.queue.all())) return false
+    if (!isFree(seen)) return false
     const rows = project.database.unsyncedTransaction(() => {
       const rows = project.queue.all()
       if (!isFree(rows)) return undefined

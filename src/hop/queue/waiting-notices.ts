@@ -40,7 +40,8 @@ export class WaitingNotices {
     }
     const own = rows.findIndex((row) => row.id === id)
     const ahead = rows.filter((row, index) => index < own || row.hasTurn || checked.includes(row))
-    if (ahead.length === 0) return undefined
+    const isBetweenSteps = !check && rows[own]?.step === 'built'
+    if (ahead.length === 0 || isBetweenSteps) return undefined
     const running = check ? `; '${check.command.join(' ')}' is running` : ''
     return `waiting as number ${ahead.length + 1} in the queue, behind ${namesOf(project, ahead)}${running}`
   }

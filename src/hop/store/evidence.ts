@@ -37,6 +37,8 @@ export interface NewEvidence extends CommandRun {
 }
 
 const MAX_RUNS = 20
+const OF_LANDING = `SELECT detail ->> '$.evidence' FROM audit
+  WHERE subject = ? AND event = 'landing.checked'`
 
 type List = 'command' | 'doubts' | 'checkedWith'
 type Row = Omit<Evidence, List | 'timedOut'> & Record<List, string> & { timedOut: number }
@@ -73,11 +75,15 @@ export class EvidenceLog {
     return this.select(clauses, taskId)
   }
 
-  /** The last runs that were made for a state, on its tree, or on `otherTree`. Newest first. */
+  /**
+   * The last runs that were made for a state, on its tree, or on `otherTree`. Newest first. Of a
+   * batch's run, only the state's own copy counts.
+   */
   lastRunsFor({ id, tree }: State, otherTree: string): Evidence[] {
     // The plus keeps SQLite from walking the whole table in order.
-    const clauses = `WHERE tree IN (?, ?) OR state_id = ? ORDER BY +seq DESC LIMIT ${MAX_RUNS}`
-    return this.select(clauses, tree, otherTree, id)
+    const clauses = `WHERE (tree IN (?, ?) AND checked_with = '[]') OR state_id = ?
+      OR id IN (${OF_LANDING}) ORDER BY +seq DESC LIMIT ${MAX_RUNS}`
+    return this.select(clauses, tree, otherTree, id, id)
   }
 
   /** The last runs that were made for any state of the attempt, newest first. */
@@ -107,9 +113,7 @@ export class EvidenceLog {
 
   /** The runs that let an accepted state through, in order. */
   ofLanding(stateId: string): Evidence[] {
-    const clauses = `WHERE id IN (SELECT detail ->> '$.evidence' FROM audit
-      WHERE subject = ? AND event = 'landing.checked') ORDER BY +seq`
-    return this.select(clauses, stateId)
+    return this.select(`WHERE id IN (${OF_LANDING}) ORDER BY +seq`, stateId)
   }
 
   addToLanding(stateId: string, { id }: Evidence): void {

@@ -6,9 +6,9 @@ import type { State, UnsavedState } from './state-format.js'
 
 /** What a command joins the queue with. */
 export interface Ticket {
-  kind: 'proposal' | 'undo' | 'capture' | 'pull'
+  kind: 'proposal' | 'undo' | 'capture' | 'pull' | 'push'
   attemptId: string | null
-  /** The proposal, or the landing that is to be undone. */
+  /** The proposal, or the landing that is to be undone or pushed. */
   stateId: string | null
   title: string
   branch: string

@@ -1,7 +1,15 @@
 import t from 'tap'
+import { doctor } from '../../../src/hop/commands/doctor/doctor.js'
 import { landApproved } from '../../../src/hop/commands/land.js'
 import { assertSettled, projectOf, setUp } from '../../support/landing.js'
-import { countRuns, landHere, landTogether, lineUp, proposals } from '../../support/queue.js'
+import {
+  countRuns,
+  hostOf,
+  landHere,
+  landTogether,
+  lineUp,
+  proposals,
+} from '../../support/queue.js'
 import { hook, subjects, withRemote } from '../../support/remotes.js'
 
 const files = (count: number) => Array.from({ length: count }, (_, n) => `touch f${n}`)
@@ -32,9 +40,17 @@ t.test('one check and one push serve a batch, and each keeps its own commit', as
     t.has(each, { evidence, sync: { status: 'synced' }, publication: { status: 'current' } })
     t.same([each.evidence.checkedWith, each.output], [ids.toSpliced(n, 1), 'all is well\n'])
   }
+  for (const { state, evidence } of [landed[0], landed[2]]) {
+    const shown = repo.hop('state', state.id).evidence
+    t.same(
+      shown.map(({ id }) => id),
+      [evidence.id],
+      'it is shown once',
+    )
+  }
   repo.hop('undo', landed[1].state.id)
   t.equal(repo.git('ls-files', 'f*'), 'f0\nf2')
-  t.same(repo.hop('doctor').problems, [])
+  t.same((await doctor(hostOf(repo))).problems, [])
   assertSettled(t, repo)
 })
 
@@ -75,6 +91,16 @@ t.test('a refusal for a conflict, a hook or an edit in the way stops no other', 
   t.match(repo.cd(outcomes[1].reconciliation.workspace).read('b'), /^<{7}.*\n0\n/)
   t.same([outcomes[6].alreadyLanded, subjects(repo)], [true, ['t5', 't3', 't0', 'first']])
   assertSettled(t, repo, ' M c')
+})
+
+t.test("what each member's hook formats is in its commit, and is checked", async (t) => {
+  const { repo } = setUp(t)
+  const runs = countRuns(repo, '! grep untidy f*')
+  hook(repo, '.git/hooks/pre-commit', 'sed -i s/untidy/tidy/ f*; git add -u')
+  const ids = await proposals(repo, ['echo untidy 0 > f0', 'echo untidy 1 > f1'])
+  t.same([codes(await landTogether(repo, ids)), runs()], [['landed', 'landed'], ['f0 f1']])
+  t.same([repo.git('show', 'HEAD^:f0'), repo.read('f1')], ['tidy 0', 'tidy 1\n'])
+  t.same((await doctor(hostOf(repo))).problems, [])
 })
 
 t.test('a batch takes only the same check, and no more than hop.batch', async (t) => {

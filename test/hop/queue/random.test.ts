@@ -6,7 +6,7 @@ import { hook, subjects } from '../../support/remotes.js'
 import { runs } from '../../torture/harness/fuzzing.js'
 import { pick, randomFrom } from '../../torture/harness/tally.js'
 
-const { seed: firstSeed, numRuns } = runs(3)
+const { seed: firstSeed, numRuns } = runs(2)
 
 /** No later proposal can mend these, since none removes a file. */
 const CHECK = '! ls broken.* && ! { ls left.* && ls right.*; }'

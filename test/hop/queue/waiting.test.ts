@@ -3,7 +3,7 @@ import t from 'tap'
 import { hasEnded } from '../../../src/system/process-state.js'
 import { assertSettled, setUp } from '../../support/landing.js'
 import { countRuns, landHere, lineUp, proposals, queueOf, until } from '../../support/queue.js'
-import { subjects, TOKEN } from '../../support/remotes.js'
+import { subjects, TOKEN, withRemote } from '../../support/remotes.js'
 import { Sandbox } from '../../support/sandbox.js'
 
 const linux = { skip: process.platform !== 'linux' && 'needs /proc' }
@@ -99,6 +99,15 @@ t.test('a suspended landing is passed, its check ended, and it lands later', lin
     repo.hop('export').evidence.filter(({ exitCode }) => exitCode),
     [],
   )
+})
+
+t.test("cancel stops the check of a task's branch", async (t) => {
+  const { repo, remote } = withRemote(t)
+  repo.git('config', 'hop.land', 'branch')
+  const { landings, checkEnds } = await hungBatch(t, 1, repo)
+  repo.hop('cancel', 't0')
+  await checkEnds()
+  t.same([(await landings[0].done).status, remote.git('branch')], [23, '* main'])
 })
 
 t.test('cancel stops a check that the server had its caller run', async (t) => {
