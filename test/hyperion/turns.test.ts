@@ -5,6 +5,7 @@ import { tryLock } from '../../src/system/lock.js'
 import { open, sql, stateOf } from '../support/hyperion.js'
 import { onTerminal } from '../support/terminal.js'
 import { jsonOf, runHyperion, Session, setUpTurns, undo } from '../support/turns.js'
+import { interrupt } from '../torture/harness/interrupted.js'
 
 const contents = (repo, ...names) => names.map((name) => repo.exists(name) && repo.read(name))
 const said = async (repo, ...more) =>
@@ -304,4 +305,26 @@ t.test("a turn can be undone after its steps' checkpoints have expired", async (
   t.equal((await jsonOf(repo, 'gc')).data.expired.length, 2)
   await undo(repo)
   t.same([repo.read('a'), repo.git('status', '--short')], ['uncommitted', ' M a'])
+})
+
+t.test('an undo that was killed is finished, and the turn before it stays', async (t) => {
+  const { repo, agent } = setUpTurns(t)
+  await agent.turn('first', 'printf 1 > b')
+  await agent.turn('second', 'printf 2 > a')
+  await interrupt(repo, 'git-hyperion', 'rollback', '--last-turn')
+  t.match(await undo(repo), { data: { turn: { prompt: 'second' }, warnings: [/now finished/] } })
+  t.same(contents(repo, 'a', 'b'), ['a', '1'])
+})
+
+t.test('a discarded checkpoint or a damaged step blocks no later turn', async (t) => {
+  const { repo, agent } = setUpTurns(t)
+  await agent.prompt()
+  await agent.shell('printf 1 > a')
+  await agent.start()
+  const [step] = (await jsonOf(repo, 'list', '--steps')).data.checkpoints
+  await jsonOf(repo, 'discard', step.checkpointId)
+  sql(repo, "UPDATE steps SET record = x'00' WHERE endedAt IS NOT NULL")
+  await agent.turn('later', 'printf 2 > b')
+  t.match(await undo(repo), { data: { modified: ['b'] } })
+  t.match(await undo(repo), { status: 23, data: { files: [{ path: repo.path('a') }] } })
 })

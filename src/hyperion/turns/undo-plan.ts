@@ -1,5 +1,6 @@
 // What the undo of a turn restores in one worktree, and what it leaves.
 import { readIndex } from '../../git/index/index-reader.js'
+import { readHead } from '../../git/refs/read.js'
 import { ConflictError } from '../../system/errors.js'
 import { shellWord } from '../../system/shell-word.js'
 import { ancestorsOf, childOf, pathText, type TreePath } from '../../system/tree-path.js'
@@ -91,6 +92,9 @@ export class UndoPlan {
   private refuseEdited(chosen: Change[]): void {
     const paths = chosen.filter((change) => this.isEdited(change)).map(({ path }) => pathText(path))
     if (paths.length === 0) return
+    const { repository } = this.hyperion
+    const hasHeadMoved = readHead(repository).commit !== this.start.manifest.head.commit
+    const target = hasHeadMoved ? `${this.start.id} --files-only` : this.start.id
     const words = paths.length > 3 ? 'PATH…' : paths.map((path) => shellWord(path)).join(' ')
     throw new ConflictError(
       'edited_since',
@@ -98,7 +102,7 @@ export class UndoPlan {
       {
         next:
           "add '--skip-edited' to undo all else; or to undo both sides' edits, first run " +
-          `'git hyperion rollback ${this.start.id} -- ${words}' in '${this.hyperion.repository.root}'`,
+          `'git hyperion rollback ${target} -- ${words}' in '${repository.root}'`,
         data: { paths },
       },
     )
