@@ -17,7 +17,11 @@ export function moveDurably(from: string, to: string): void {
     const copy = to + TEMPORARY_SUFFIX
     rmSync(copy, { recursive: true, force: true })
     // Node's own `cp` mangles names that are not UTF-8.
-    execFileSync('/bin/cp', ['-pPR', from, copy], { env: { LC_ALL: 'C' }, stdio: 'pipe' })
+    execFileSync('/bin/cp', ['-pPR', from, copy], {
+      env: { LC_ALL: 'C' },
+      // Codex's sandbox forbids the call with which Node closes a piped input.
+      stdio: ['ignore', 'ignore', 'pipe'],
+    })
     syncFileSystem(dirname(to))
     renameSync(copy, to)
     syncPath(dirname(to))

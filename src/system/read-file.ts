@@ -7,9 +7,13 @@ export function statStamp(file: string | Buffer): string {
   return stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : ''
 }
 
+/** A device counts as absent: Claude Code's sandbox mounts /dev/null where a file must not be made. */
 export function readIfPresent(file: string | Buffer): Buffer | undefined {
-  // A stat first spares the cost of an exception, and absence is the usual case.
-  return unlessAbsent(() => statSync(file, { throwIfNoEntry: false }) && readFileSync(file))
+  return unlessAbsent(() => {
+    // A stat first spares the cost of an exception, and absence is the usual case.
+    const stats = statSync(file, { throwIfNoEntry: false })
+    return stats && !stats.isCharacterDevice() ? readFileSync(file) : undefined
+  })
 }
 
 /** The file's text, or undefined if it is absent. Faster for a file that is usually there. */
