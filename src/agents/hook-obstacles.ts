@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path'
 import { locateRepository } from '../git/repository/discovery.js'
 import type { Caller, Repository } from '../git/repository/repository.js'
 import { digest } from '../system/digest.js'
-import { unlessAbsent } from '../system/errors.js'
+import { errorCode, unlessAbsent } from '../system/errors.js'
 import { isInside } from '../system/folder.js'
 import { quoteList } from '../system/wording.js'
 import { type AgentName, AGENTS } from './agents.js'
@@ -32,7 +32,13 @@ const FINDERS: Partial<Record<AgentName, (installed: InstalledHooks) => Obstacle
 }
 
 export function findAgentObstacles(agent: AgentName, installed: InstalledHooks): string[] {
-  return (FINDERS[agent]?.(installed) ?? []).filter((obstacle) => typeof obstacle === 'string')
+  try {
+    return (FINDERS[agent]?.(installed) ?? []).filter((obstacle) => typeof obstacle === 'string')
+  } catch (error) {
+    // An agent cannot use settings that are broken, either.
+    if (errorCode(error) === 'bad_settings') return [`${(error as Error).message}: correct that`]
+    throw error
+  }
 }
 
 function claudeObstacles({ caller }: InstalledHooks): Obstacle[] {
@@ -68,7 +74,7 @@ function codexObstacles({ caller, file, repository, hooks }: InstalledHooks): Ob
 
 /** Codex trusts a hook by its place, and by a hash of its definition with the keys in order. */
 function codexIdentity(file: string, hook: FoundHook): { key: string; hash: string } {
-  const { event, matcher, command, timeout, position } = hook
+  const { event, matcher, command, timeout = 600, position } = hook
   const name = event.replace(/\B[A-Z]/g, '_$&').toLowerCase()
   const handler = { async: false, command, timeout, type: 'command' }
   const definition = JSON.stringify({ event_name: name, hooks: [handler], matcher })

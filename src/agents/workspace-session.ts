@@ -1,6 +1,6 @@
 // Runs an interactive agent in an attempt's workspace, and saves what it leaves there.
-import { copyFileSync, existsSync, mkdirSync } from 'node:fs'
-import { basename, dirname, join, resolve } from 'node:path'
+import { existsSync, readFileSync } from 'node:fs'
+import { basename, join, resolve } from 'node:path'
 import { openRepository } from '../git/repository/repository.js'
 import { isAllLanded, landedProposal } from '../hop/attempts/landed.js'
 import type { Started } from '../hop/attempts/start.js'
@@ -12,8 +12,9 @@ import type { Host, Project } from '../hop/project.js'
 import { type Attempt, isUnfinished } from '../hop/store/attempts.js'
 import { environmentFor } from '../hop/workspaces/provision/environment.js'
 import { runInForeground } from '../system/run-in-foreground.js'
+import { withWorktreeOpened } from './access/codex-grants.js'
 import { AGENT_NAMES, AGENTS } from './agents.js'
-import { isIgnored } from './installed-files.js'
+import { isIgnored, rewriteFile } from './installed-files.js'
 
 export interface EndedSession {
   exitCode: number
@@ -69,8 +70,8 @@ async function copySettings({ repository }: Project, workspace: string): Promise
   for (const path of SETTINGS_TO_COPY) {
     const [from, to] = [join(repository.root, path), join(workspace, path)]
     if (!existsSync(from) || existsSync(to) || !(await isIgnored(worktree, to))) continue
-    mkdirSync(dirname(to), { recursive: true })
-    copyFileSync(from, to)
+    const text = withWorktreeOpened(readFileSync(from, 'utf8'), worktree.gitDir)
+    rewriteFile(to, text, 0o600)
   }
 }
 

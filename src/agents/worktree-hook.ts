@@ -43,7 +43,7 @@ export async function removeWorktree(host: Host, path: string): Promise<string |
 
   const { state } = await checkpoint(project, { state: id })
   if (!isAllLanded(project, attempt, state.tree)) {
-    return `'${id}' stays open: its work has not landed, and is saved as ${state.id}`
+    return `'${attempt.name}' stays open: its work has not landed, and is saved as ${state.id}`
   }
   const summary = landedProposal(project, id)?.summary
   await (summary ? complete(project, { state: id, summary }) : cancel(project, { state: id }))

@@ -49,15 +49,14 @@ export function codexProfileGrant(layers: Layers, target: GrantTarget): Grant | 
   const mode = findSetting(layers, ['sandbox_mode'])?.value
   const profile = findSetting(layers, ['default_permissions'])?.value
   if (mode === 'danger-full-access' || profile === ':danger-full-access') return undefined
-  const rule = (access: string) => (path: string) =>
-    `permissions.${PROFILE}.filesystem.${JSON.stringify(path)} = "${access}"`
+
   const lines = [
     '# >>> git hop: in this project, this profile replaces your global sandbox settings',
     `default_permissions = "${PROFILE}"`,
     `permissions.${PROFILE}.extends = ":workspace"`,
     // The checkout is named for a session that starts in a workspace.
-    ...[root, commonDir, ...(target.home ? [target.home] : [])].map(rule('write')),
-    ...['hooks', 'config'].map((name) => join(commonDir, name)).map(rule('read')),
+    ...[root, commonDir, ...(target.home ? [target.home] : [])].map((path) => rule(path, 'write')),
+    ...['hooks', 'config'].map((name) => rule(join(commonDir, name), 'read')),
     '# <<< git hop',
   ]
   const remove = (text: string): string => text.replace(PROFILE_BLOCK, '')
@@ -71,6 +70,17 @@ export function codexProfileGrant(layers: Layers, target: GrantTarget): Grant | 
     add: (text) => joinLines(text, [...lines, remove(text)]),
     remove,
   }
+}
+
+/** Codex closes the Git folder of the worktree that it starts in, unless the profile names it. */
+export function withWorktreeOpened(text: string, gitDir: string): string {
+  return text.replace(PROFILE_BLOCK, (block) =>
+    block.replace(/^# <<</m, (end) => joinLines(text, [rule(gitDir, 'write'), end])),
+  )
+}
+
+function rule(path: string, access: 'read' | 'write'): string {
+  return `permissions.${PROFILE}.filesystem.${JSON.stringify(path)} = "${access}"`
 }
 
 /** The user's own sandbox settings, if they differ from Codex's defaults. Our profile would hide them. */
