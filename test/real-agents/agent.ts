@@ -3,6 +3,8 @@ import fs from 'node:fs'
 import { networkInterfaces } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { withPrompt } from '../../src/agents/workspace-session.js'
+import { shellQuoted } from '../../src/system/shell-word.js'
 import { type Place, Sandbox } from '../support/sandbox.js'
 import { Model, type Question } from './model.js'
 import { PROGRAMS } from './programs.js'
@@ -11,7 +13,7 @@ import type { Answer } from './wire-formats.js'
 export const [name, modules] = process.argv.slice(2)
 export const program = PROGRAMS[name]
 
-const PATIENCE_MS = 60_000
+const PATIENCE_MS = 180_000
 
 if (process.getuid() === 0 || Object.keys(networkInterfaces()).join() !== 'lo')
   throw new Error("the agents run only in isolation: use 'npm run test:agents'")
@@ -19,8 +21,6 @@ if (process.getuid() === 0 || Object.keys(networkInterfaces()).join() !== 'lo')
 export class Agent {
   /** The request that the model has yet to answer. */
   question: Question
-  private output: () => string
-  private exited: Promise<unknown>
 
   private constructor(
     readonly repo: Place,
@@ -28,36 +28,35 @@ export class Agent {
   ) {}
 
   /** A new repository and a new home, with the agent on the PATH. Nothing of ours is installed. */
-  static async setUp(t, files: Record<string, string>) {
+  static async setUp(t, files: Record<string, string>, { sandbox: isSandboxed = false } = {}) {
     const sandbox = new Sandbox(t, { server: true })
     const [repo, home, model] = [sandbox.repo(files), sandbox.at(sandbox.env.HOME), new Model()]
-    const variables = program.configure(home, repo, await model.listen(t))
-    fs.mkdirSync(home.path('bin'))
-    fs.symlinkSync(join(modules, program.file), home.path('bin', name))
+    const variables = program.configure(home, repo, await model.listen(t), isSandboxed)
+    const words = [join(modules, program.file), ...(program.options ?? [])].map(shellQuoted)
+    home.write({ [`bin/${name}`]: `#!/bin/sh\nexec ${words.join(' ')} "$@"\n` })
+    fs.chmodSync(home.path('bin', name), 0o755)
     const PATH = `${home.path('bin')}:${repo.env.PATH}`
+    // Codex runs commands in a login shell, which sets the PATH anew.
+    home.write({ '.profile': `PATH=${PATH}\n` })
     const terminal = { SHELL: '/bin/bash', TMUX_TMPDIR: repo.env.XDG_RUNTIME_DIR }
     const agent = new Agent(repo.withEnv({ ...variables, ...terminal, PATH }), model)
-    t.teardown(() => void agent.repo.run('tmux', ['kill-server']))
+    t.teardown(() => agent.quit())
     return agent
-  }
-
-  /** Starts a turn with no terminal. */
-  async startHeadless(prompt: string, { options = [], place = this.repo } = {}) {
-    const { child, done } = place.start(name, [...options, ...program.headless(prompt)])
-    child.stdin.end()
-    let said = ''
-    for (const stream of [child.stdout, child.stderr]) stream.on('data', (data) => (said += data))
-    this.output = () => said
-    this.exited = done
-    await this.awaitQuestion()
   }
 
   /** Starts a turn in a terminal. `launcher` is the command that starts the agent, if any. */
   async startInTerminal(prompt: string, launcher: string[] = []) {
-    const command = [...launcher, name, ...program.interactive(prompt)]
+    // `begin` adds the prompt itself.
+    const command = launcher.length > 0 ? [...launcher, name] : withPrompt([name], prompt)
     this.repo.ok('tmux', ['new-session', '-d', '-x', '150', '-y', '50', ...command])
-    this.output = () => this.repo.run('tmux', ['capture-pane', '-p']).stdout
-    this.exited = undefined
+    await this.awaitQuestion()
+  }
+
+  /** Starts the session's next turn. */
+  async type(prompt: string) {
+    this.repo.ok('tmux', ['send-keys', '-l', prompt])
+    await this.waitFor(() => this.screen().includes(prompt))
+    await this.press('Enter')
     await this.awaitQuestion()
   }
 
@@ -76,37 +75,56 @@ export class Agent {
     return this.question.result
   }
 
-  /** Ends the turn. A headless agent has exited when this returns. */
   async finish() {
     this.question.answer({ text: 'All done.' })
-    await (this.exited ?? this.waitFor(() => this.output().includes('All done.')))
-    return this.output()
+    await this.waitFor(() => this.screen().includes('All done.'))
   }
 
   /** Has the agent start a command, and interrupts the turn once `hasBegun`. */
   async interrupt(command: string, hasBegun: () => boolean) {
     this.question.answer(program.shell(command))
     await this.waitFor(hasBegun)
-    for (const key of program.interrupt.keys) {
-      this.repo.ok('tmux', ['send-keys', key])
-      // Two escapes at once would be read as one key.
-      await sleep(500)
-    }
-    await this.waitFor(() => program.interrupt.shows.test(this.output()))
+    for (const key of program.interrupt.keys) await this.press(key)
+    await this.waitFor(() => program.interrupt.shows.test(this.screen()))
   }
 
-  async waitFor(condition: () => unknown) {
-    for (const deadline = Date.now() + PATIENCE_MS; !condition(); await sleep(100)) {
-      if (Date.now() > deadline) throw new Error(`${name} is stuck:\n${this.output()}`)
+  async waitFor<T>(condition: () => T): Promise<T> {
+    for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(250)) {
+      const met = condition()
+      if (met) return met
     }
+    throw new Error(`${name} is stuck:\n${this.screen()}`)
   }
 
   private async awaitQuestion() {
-    let [question, hasExited]: [Question?, boolean?] = []
+    let question: Question
     void this.model.nextQuestion().then((next) => (question = next))
-    void this.exited?.then(() => (hasExited = true))
-    await this.waitFor(() => question || hasExited)
-    if (!question) throw new Error(`${name} has exited:\n${this.output()}`)
-    this.question = question
+    this.question = await this.waitFor(() => {
+      if (!question && program.asks?.test(this.screen()))
+        this.repo.ok('tmux', ['send-keys', 'Enter'])
+      return question
+    })
+  }
+
+  private screen() {
+    return this.repo.run('tmux', ['capture-pane', '-p']).stdout.trimEnd()
+  }
+
+  /** Keys that come too fast are read as one, or as pasted text. */
+  private async press(key: string) {
+    await sleep(500)
+    this.repo.ok('tmux', ['send-keys', key])
+  }
+
+  /** Ends the agent and its daemons, which alone have this test's home. */
+  private quit() {
+    for (const pid of fs.readdirSync('/proc').filter((name) => /^\d+$/.test(name))) {
+      try {
+        const variables = fs.readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0')
+        if (variables.includes(`HOME=${this.repo.env.HOME}`)) process.kill(Number(pid), 'SIGKILL')
+      } catch {
+        // The process has ended.
+      }
+    }
   }
 }

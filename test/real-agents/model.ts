@@ -47,8 +47,8 @@ export class Model {
       }
       response.end()
     }
-    // A request that offers no tools is for a title or the like, and no part of the turn.
-    if (!format.offersTools(body)) return answer({ text: 'ok' })
+
+    if (!format.isOfTurn(body)) return answer({ text: 'ok' })
     const result = textIn(format.results(body).at(-1))
     this.events.emit('question', { text: JSON.stringify(body), result, answer })
   }

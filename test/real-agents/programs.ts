@@ -1,5 +1,5 @@
 // Each real agent: its version, how it is pointed at the scripted model, and what its tools take.
-import { once } from 'node:events'
+
 import fs from 'node:fs'
 import { createInterface } from 'node:readline'
 import type { Place } from '../support/sandbox.js'
@@ -11,35 +11,40 @@ export interface Program {
   /** The executable, from `node_modules`. */
   file: string
   /** Writes the user's settings, with telemetry and updates off. Returns the variables to set. */
-  configure(home: Place, repo: Place, url: string): Record<string, string>
+  configure(home: Place, repo: Place, url: string, sandbox: boolean): Record<string, string>
   /** What a user does in the agent after installing hooks. */
   trustHooks?(repo: Place): Promise<void>
-  /** Arguments that run one turn, allowing edits and commands but no further folders. */
-  headless(prompt: string): string[]
-  interactive(prompt: string): string[]
-  /** The keys that interrupt a turn, as tmux names them, and what the screen then shows. */
-  interrupt: { keys: string[]; shows: RegExp }
-  /** Arguments that turn the agent's own sandbox on, if it has one. */
-  sandbox?: string[]
+  /** Options that allow edits and commands, but no further folders. */
+  options?: string[]
+  /** The questions to which the user agrees with Enter. */
+  asks?: RegExp
+  /** The keys that interrupt a turn, what the screen then shows, and whether a hook hears of it. */
+  interrupt: { keys: string[]; shows: RegExp; isReported: boolean }
+  /** Whether it has a sandbox of its own. */
+  sandbox?: true
+  /** What the skill gives as its session's id. */
+  sessionId?: string
   shell(command: string): Answer
   write(file: string, line: string): Answer
 }
 
 const KEY = 'dummy-key-for-the-scripted-model'
-const CLAUDE_RIGHTS = ['--permission-mode', 'acceptEdits', '--allowedTools=Bash']
-const GEMINI_RIGHTS = ['--yolo', '--model', 'gemini-2.5-pro']
 
 const claude: Program = {
   packageName: '@anthropic-ai/claude-code',
   version: '2.1.358',
   file: `@anthropic-ai/claude-code-linux-${process.arch}/claude`,
-  configure(home, repo, url) {
+  configure(home, repo, url, enabled) {
     const state = {
       hasCompletedOnboarding: true,
       customApiKeyResponses: { approved: [KEY.slice(-20)] },
       projects: { [repo.root]: { hasTrustDialogAccepted: true } },
     }
-    home.write({ '.claude.json': JSON.stringify(state) })
+    const settings = { sandbox: { enabled, failIfUnavailable: enabled } }
+    home.write({
+      '.claude.json': JSON.stringify(state),
+      '.claude/settings.json': JSON.stringify(settings),
+    })
     return {
       ANTHROPIC_BASE_URL: url,
       ANTHROPIC_API_KEY: KEY,
@@ -47,13 +52,10 @@ const claude: Program = {
       DISABLE_AUTOUPDATER: '1',
     }
   },
-  headless: (prompt) => [...CLAUDE_RIGHTS, '-p', prompt],
-  interactive: (prompt) => [...CLAUDE_RIGHTS, prompt],
-  interrupt: { keys: ['Escape'], shows: /Interrupted/ },
-  sandbox: [
-    '--settings',
-    '{"sandbox":{"enabled":true,"failIfUnavailable":true,"allowUnsandboxedCommands":false}}',
-  ],
+  options: ['--permission-mode', 'acceptEdits', '--allowedTools=Bash'],
+  interrupt: { keys: ['Escape'], shows: /Interrupted/, isReported: false },
+  sandbox: true,
+  sessionId: '"$CLAUDE_CODE_SESSION_ID"',
   shell: (command) => ({ tool: 'Bash', input: { command } }),
   write: (file_path, line) => ({ tool: 'Write', input: { file_path, content: `${line}\n` } }),
 }
@@ -62,8 +64,10 @@ const codex: Program = {
   packageName: '@openai/codex',
   version: '0.177.4',
   file: '@openai/codex/bin/codex.js',
-  configure(home, repo, url) {
+  configure(home, repo, url, sandbox) {
     const settings = [
+      // The sandbox is on by default.
+      ...(sandbox ? [] : ['sandbox_mode = "danger-full-access"']),
       'model_provider = "scripted"',
       'check_for_update_on_startup = false',
       'analytics.enabled = false',
@@ -78,11 +82,11 @@ const codex: Program = {
   // `/hooks` stores the key and the hash that Codex itself gives for each hook.
   async trustHooks(repo) {
     const { child, done } = repo.start('codex', ['app-server'])
-    const lines = createInterface({ input: child.stdout })
+    const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]()
     const call = async (method: string, params: object) => {
       child.stdin.write(`${JSON.stringify({ id: method, method, params })}\n`)
       for (;;) {
-        const reply = JSON.parse((await once(lines, 'line'))[0])
+        const reply = JSON.parse((await lines.next()).value)
         if (reply.id === method) return reply.result
       }
     }
@@ -95,11 +99,9 @@ const codex: Program = {
       fs.appendFileSync(`${repo.env.HOME}/.codex/config.toml`, entry)
     }
   },
-  headless: (prompt) => ['exec', prompt],
-  interactive: (prompt) => [prompt],
-  interrupt: { keys: ['Escape'], shows: /interrupted/ },
-  // It is on by default.
-  sandbox: [],
+  interrupt: { keys: ['Escape'], shows: /interrupted/, isReported: true },
+  sandbox: true,
+  sessionId: '"$CODEX_THREAD_ID"',
   shell: (cmd) => ({ tool: 'exec_command', input: { cmd, yield_time_ms: 30_000 } }),
   write: (file, line) => ({
     tool: 'apply_patch',
@@ -111,9 +113,9 @@ const gemini: Program = {
   packageName: '@google/gemini-cli',
   version: '0.72.0',
   file: '@google/gemini-cli/bundle/gemini.js',
-  configure(home, repo, url) {
+  configure(home, repo, url, toolSandboxing) {
     const settings = {
-      security: { auth: { selectedType: 'gemini-api-key' } },
+      security: { auth: { selectedType: 'gemini-api-key' }, toolSandboxing },
       general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
       privacy: { usageStatisticsEnabled: false },
       telemetry: { enabled: false },
@@ -125,9 +127,10 @@ const gemini: Program = {
     const trusted = JSON.stringify({ [repo.root]: 'TRUST_FOLDER' })
     repo.cd(repo.env.HOME).write({ '.gemini/trustedFolders.json': trusted })
   },
-  headless: (prompt) => [...GEMINI_RIGHTS, '-p', prompt],
-  interactive: (prompt) => [...GEMINI_RIGHTS, '-i', prompt],
-  interrupt: { keys: ['Escape'], shows: /cancelled/i },
+  options: ['--yolo', '--model', 'gemini-2.5-pro'],
+  asks: /Do you trust the (files|following)|Allow once/,
+  interrupt: { keys: ['Escape'], shows: /cancelled/i, isReported: true },
+  sandbox: true,
   shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
   write: (file_path, line) => ({ tool: 'write_file', input: { file_path, content: `${line}\n` } }),
 }
@@ -152,9 +155,7 @@ const opencode: Program = {
       npm_config_offline: 'true',
     }
   },
-  headless: (prompt) => ['run', prompt],
-  interactive: (prompt) => ['--prompt', prompt],
-  interrupt: { keys: ['Escape', 'Escape'], shows: /interrupted|aborted/ },
+  interrupt: { keys: ['Escape', 'Escape'], shows: /interrupted|aborted/, isReported: true },
   shell: (command) => ({ tool: 'bash', input: { command, description: 'A step' } }),
   write: (filePath, line) => ({ tool: 'write', input: { filePath, content: `${line}\n` } }),
 }

@@ -44,15 +44,17 @@ function runIsolated(name: string) {
   // Not in /tmp, which Codex's sandbox can always write.
   const scratch = fs.mkdtempSync('/var/tmp/hop-agents-')
   if (isRoot) fs.chownSync(scratch, NOBODY, NOBODY)
-  const readable = [packageRoot, cache, dirname(dirname(process.execPath))]
+  // Gemini CLI's sandbox hides /tmp, where the checkout may be.
+  const checkout = join(scratch, 'package')
+  const readable = [cache, dirname(dirname(process.execPath))]
   const isolation = [
     ['--unshare-net', '--unshare-pid', '--unshare-ipc', '--die-with-parent', '--new-session'],
     ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
     ['/tmp', '/run', '/home'].flatMap((hidden) => ['--tmpfs', hidden]),
     readable.flatMap((folder) => ['--ro-bind', folder, folder]),
-    ['--bind', scratch, scratch, '--chdir', packageRoot],
+    ['--bind', scratch, scratch, '--ro-bind', packageRoot, checkout, '--chdir', checkout],
   ].flat()
-  const scenarios = join(import.meta.dirname, process.env.SCENARIOS ?? 'scenarios.ts')
+  const scenarios = 'test/real-agents/scenarios.ts'
   const env = {
     PATH: '/usr/local/bin:/usr/bin:/bin',
     HOME: scratch,

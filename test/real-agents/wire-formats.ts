@@ -6,7 +6,8 @@ export type Answer = { text: string } | { tool: string; input: object | string }
 
 interface WireFormat {
   path: RegExp
-  offersTools(request): boolean
+  /** False for a request on the side, such as for a title. */
+  isOfTurn(request): boolean
   /** What the tool calls so far have returned. */
   results(request): unknown[]
   /** The events that carry an answer. */
@@ -18,7 +19,7 @@ const newId = (prefix: string) => `${prefix}_${randomUUID().replaceAll('-', '')}
 
 const messages: WireFormat = {
   path: /\/messages(\?|$)/,
-  offersTools: ({ tools }) => tools?.length > 0,
+  isOfTurn: ({ tools }) => tools?.length > 0,
   results: ({ messages }) =>
     messages
       .flatMap(({ content }) => content)
@@ -47,7 +48,7 @@ const messages: WireFormat = {
 
 const responses: WireFormat = {
   path: /\/responses$/,
-  offersTools: ({ tools, input }) => tools?.length > 0 || input.some((item) => item.tools),
+  isOfTurn: ({ text }) => !text?.format,
   results: ({ input }) => input.flatMap(({ output }) => output ?? []),
   stream(answer) {
     const id = newId('resp')
@@ -72,7 +73,7 @@ function responseItem(answer: Answer) {
 
 const generateContent: WireFormat = {
   path: /:(streamG|g)enerateContent/,
-  offersTools: ({ tools }) => tools?.length > 0,
+  isOfTurn: ({ tools }) => tools?.length > 0,
   results: ({ contents }) =>
     contents.flatMap(({ parts }) => parts).flatMap((part) => part.functionResponse?.response ?? []),
   stream(answer) {
