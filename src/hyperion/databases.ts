@@ -3,6 +3,7 @@ import { constants, readSync } from 'node:fs'
 import { withOpen } from '../system/durable.js'
 import { ifVisible } from '../system/process-state.js'
 import { onDisk, type TreePath } from '../system/tree-path.js'
+import type { Entry } from '../worktree/files/entry.js'
 import { statPath } from '../worktree/files/read-entry.js'
 import type { StatCache } from '../worktree/status/stat-cache.js'
 
@@ -17,12 +18,14 @@ export function databasesAmong(
   paths: Iterable<TreePath>,
 ): TreePath[] {
   const candidates = new Set<TreePath>()
-  for (const path of paths) {
-    const main = mainFileOf(path)
-    const size = statCache.get(path)?.size
-    if (main !== path || (size && size % SMALLEST_PAGE === 0)) candidates.add(main)
-  }
+  for (const path of paths)
+    if (mayBeOfDatabase(path, statCache.get(path))) candidates.add(mainFileOf(path))
   return [...candidates].filter((path) => ifVisible(() => hasHeader(root, path)))
+}
+
+/** A first test, by name and size alone. */
+export function mayBeOfDatabase(path: TreePath, entry: Entry | undefined): boolean {
+  return COMPANION_SUFFIX.test(path) || (Boolean(entry?.size) && entry!.size % SMALLEST_PAGE === 0)
 }
 
 /** The main file of the database that `path` belongs to, if it belongs to one. */

@@ -5,7 +5,7 @@ import { READ_PROBLEMS, type ReadProblem } from '../worktree/files/unreadable.js
 import type { StatCache } from '../worktree/status/stat-cache.js'
 
 export type LeftReason =
-  ReadProblem | 'not_saved' | 'not_writable' | 'in_use' | 'partly_covered' | 'holds_left_path'
+  ReadProblem | 'not_saved' | 'not_writable' | 'in_use' | 'partly_saved' | 'holds_left_path'
 
 export interface LeftPath {
   path: string
@@ -19,7 +19,7 @@ const REASONS: Record<LeftReason, string> = {
   not_saved: 'could not be read at the checkpoint',
   not_writable: 'may not be changed by this user',
   in_use: 'belongs to a database that is in use',
-  partly_covered: 'belongs to a database that has an uncovered file',
+  partly_saved: 'belongs to a database that cannot be restored whole',
   holds_left_path: 'holds a path that cannot be removed',
 }
 const LONGEST_NAME_SHOWN = 200

@@ -102,6 +102,21 @@ t.test('Hop records no unreadable path as a deletion', { skip }, async (t) => {
   t.equal(user.git('ls-files'), '.gitignore\na\nd/f\nd/in/g')
 })
 
+t.test('an untracked folder that cannot be read blocks no landing', { skip }, async (t) => {
+  const { root, user } = asNobody(t)
+  root.sh('mkdir -m 700 pgdata; echo 1 > pgdata/f')
+  const workspace = user.cd(user.git('hop', 'begin', 'Edit'))
+  workspace.sh('echo new > a')
+  workspace.hop('land', '--summary', 'Edit')
+  t.same([root.read('a'), root.read('pgdata/f')], ['new\n', '1\n'])
+
+  workspace.sh('mkdir pgdata; echo 2 > pgdata/f')
+  t.not(workspace.json('hop', 'land', '--summary', 'Clash').error?.code, 'unexpected')
+  t.equal(root.read('pgdata/f'), '1\n', 'and is not written')
+  user.sh('chmod 0 d')
+  t.match(user.json('hop', 'capture').error, { code: 'no_access', message: /'d'/ })
+})
+
 const NESTINGS = {
   'past the longest path': 'for i in $(seq 30); do d=$(printf %0200d $i); mkdir $d; cd $d; done',
   'without end': 'd=$(printf "n/%.0s" $(seq 1000)); mkdir -p $d; cd $d',

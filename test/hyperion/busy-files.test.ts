@@ -128,5 +128,12 @@ t.test("a database's files are restored together or not at all", { skip }, async
   repo.write({ '.git/info/exclude': '*.db\n' })
   const partial = await workspace.snapshot()
   await (await addRow()).stop()
-  t.match((await workspace.rollback(partial)).left!.at(-1), { reason: 'partly_covered' })
+  t.match((await workspace.rollback(partial)).left!.at(-1), { reason: 'partly_saved' })
+
+  repo.sh(': > .git/info/exclude; git config hyperion.maxFileSize 1k')
+  const tooLarge = await workspace.snapshot()
+  repo.sh('git config --unset hyperion.maxFileSize; : > app.db-journal')
+  t.same((await workspace.rollback(tooLarge)).left, [
+    { path: 'app.db-journal', reason: 'partly_saved' },
+  ])
 })

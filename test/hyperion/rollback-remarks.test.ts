@@ -4,9 +4,14 @@ import fs from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import t from 'tap'
 import { AGENTS } from '../../src/agents/agents.js'
+import { checkpoint } from '../../src/hyperion/commands/checkpoint.js'
+import { status } from '../../src/hyperion/commands/status.js'
+import { closeStores, withHyperion } from '../../src/hyperion/open.js'
 import { HOOK_SETTINGS } from '../../src/hyperion/settings.js'
+import { watchedWorktrees } from '../../src/worktree/status/working-tree-pool.js'
 import { assertUndone, FILES, setUp } from '../support/hyperion.js'
 import { type Place, Sandbox } from '../support/sandbox.js'
+import { onTerminal } from '../support/terminal.js'
 
 /** File times are coarser than the clock. */
 const nextTick = () => sleep(25)
@@ -98,6 +103,20 @@ t.test('a rollback that missed a write is reported, and not completed', { skip }
   t.same(workspace.warnings, [], 'until a checkpoint has recorded it')
 })
 
+t.test('a large worktree is scanned once a turn has ended', { skip }, async (t) => {
+  const repo = new Sandbox(t).repo(FILES)
+  for (let n = 0; n < 5000; n++) fs.mkdirSync(repo.path(`src/${n}`))
+  t.teardown(() => closeStores().then(() => watchedWorktrees.forget()))
+  const use = (action) => withHyperion({ cwd: repo.root, env: repo.env }, { watch: true }, action)
+  await use(checkpoint)
+  writeUnseen(repo, 'a')
+  t.match(await use(status), { modified: { length: 0 } })
+  await use((hyperion) => checkpoint(hyperion, {}, 'turn-end'))
+  // Timers fire in order, so the scan is queued by then.
+  await nextTick()
+  t.match(await use(status), { modified: ['a'] })
+})
+
 const cannotMount = spawnSync('unshare', ['-m', 'true']).status !== 0 && 'needs mount namespaces'
 
 t.test(
@@ -125,3 +144,17 @@ t.test(
     ])
   },
 )
+
+t.test('on a terminal, a rollback asks about that file', { skip: cannotMount }, async (t) => {
+  const repo = new Sandbox(t).repo(FILES)
+  repo.write({
+    '../script': `mkdir ../small; mount -t tmpfs -o size=4m none ../small; cp -a . ../small; cd ../small
+      git hyperion checkpoint; echo bad > a; cat /dev/zero > big
+      git hyperion rollback; test -f big && echo kept; git hyperion rollback; cat a; ls`,
+  })
+  const shown = onTerminal(repo, 'unshare -m sh ../script', 'n\ny\n')
+  t.match(
+    shown,
+    /Delete 'big' .*\[y\/N\][^]*kept[^]*deleted 'big' without saving it\s+a\s+a\s+b\s+src/,
+  )
+})

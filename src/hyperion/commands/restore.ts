@@ -157,13 +157,14 @@ async function decide(
   const dropped = await findDropped(hyperion, request, wanted, wantedInIndex)
   const chosen = wanted.filter(({ path }) => !dropped.files.has(path))
   const moves = movesFor(chosen, (directory) => mayMove(root, directory), request.moves)
-  const left = findObstacles(hyperion, chosen, moves, activity)
+  const left = findObstacles(hyperion, { chosen, dropped: dropped.files, moves }, activity)
   const changes = withoutOccupied(chosen, moves, statCache, left)
   // What is in an unreadable directory may have changed, though its entry has not.
   for (const [path, problem] of scope ? [] : unreadableIn(statCache))
     if (target.get(path)?.kind === 'unreadable') left.set(path, problem)
   return {
     target,
+    hasVersions: request.versions !== undefined,
     changes,
     moves,
     indexPaths: wantedInIndex.filter((path) => !dropped.staged.has(path)),

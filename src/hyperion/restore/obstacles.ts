@@ -12,9 +12,10 @@ import {
 import { type Change, type Entry, hasContent } from '../../worktree/files/entry.js'
 import { realDirectories, statPath } from '../../worktree/files/read-entry.js'
 import type { Move } from '../../worktree/rewrite/rewrite.js'
+import { isUnprotected } from '../changes.js'
 import type { Hyperion } from '../context.js'
 import { companionsOf, databasesAmong, mainFileOf } from '../databases.js'
-import type { Left, LeftReason } from '../left-paths.js'
+import type { Left } from '../left-paths.js'
 import { heldOpen } from './writers.js'
 
 const STICKY = 0o1000
@@ -26,28 +27,32 @@ export interface Activity {
   changing: Set<TreePath>
 }
 
+/** `dropped` are the wanted paths that have lost their backups, which are named apart. */
 export function findObstacles(
   hyperion: Hyperion,
-  all: Change[],
-  moves: Move[],
+  { chosen, dropped, moves }: { chosen: Change[]; dropped: Set<TreePath>; moves: Move[] },
   activity: Activity,
 ): Left {
   const { statCache } = hyperion.worktree()
   // A repository is moved whole, whatever it holds.
-  const changes = all.filter(({ path }) => !moves.some((move) => isWithin(path, move.path)))
-  const databases = databaseObstacles(hyperion, changes, activity)
+  const changes = chosen.filter(({ path }) => !moves.some((move) => isWithin(path, move.path)))
   const mayWrite = writeTest(hyperion.repository.root)
-  const reasonFor = (change: Change): LeftReason | undefined => {
-    const { path, before, after } = change
-    if (after?.kind === 'unreadable') return statCache.get(path)!.problem
-    if (before?.kind === 'unreadable') return 'not_saved'
-    if (!mayWrite(change)) return 'not_writable'
-    return databases.get(mainFileOf(path)) ?? (activity.changing.has(path) ? 'changing' : undefined)
-  }
   const left: Left = new Map()
   for (const change of changes) {
-    const reason = reasonFor(change)
-    if (reason) left.set(change.path, reason)
+    const { path, before, after } = change
+    if (after?.kind === 'unreadable') left.set(path, statCache.get(path)!.problem!)
+    else if (before?.kind === 'unreadable') left.set(path, 'not_saved')
+    else if (!mayWrite(change)) left.set(path, 'not_writable')
+  }
+  const unrestorable = new Set([
+    ...left.keys(),
+    ...dropped,
+    ...changes.filter(isUnprotected).map(({ path }) => path),
+  ])
+  const databases = databaseObstacles(hyperion, changes, unrestorable, activity)
+  for (const { path } of changes) {
+    const reason = databases.get(mainFileOf(path)) ?? (activity.changing.has(path) && 'changing')
+    if (reason && !unrestorable.has(path)) left.set(path, reason)
   }
   if (left.size === 0) return left
 
@@ -71,21 +76,20 @@ export function mayMove(root: string, directory: TreePath): boolean {
 function databaseObstacles(
   { repository: { root }, worktree }: Hyperion,
   changes: Change[],
+  unrestorable: Set<TreePath>,
   { disturbed, changing }: Activity,
 ): Left {
   const { statCache } = worktree()
   const obstacles: Left = new Map()
-  for (const database of databasesAmong(
-    root,
-    statCache,
-    changes.map(({ path }) => path),
-  )) {
+  const paths = changes.map(({ path }) => path)
+  for (const database of databasesAmong(root, statCache, paths)) {
     const files = [database, ...companionsOf(database)]
     const isUncovered = (path: TreePath): boolean =>
       !hasContent(statCache.get(path)) && Boolean(ifVisible(() => statPath(root, path))?.size)
     const isBusy = files.some((path) => disturbed.has(path) || changing.has(path))
     if (isBusy || heldOpen(root, statCache, files).length > 0) obstacles.set(database, 'in_use')
-    else if (files.some(isUncovered)) obstacles.set(database, 'partly_covered')
+    else if (files.some((path) => unrestorable.has(path) || isUncovered(path)))
+      obstacles.set(database, 'partly_saved')
   }
   return obstacles
 }

@@ -1,14 +1,15 @@
 // What a rollback or redo did, and what it could not do.
 import { pathText, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
-import { type Change, isDotGit } from '../../worktree/files/entry.js'
+import { type Change, isDotGit, sameEntry } from '../../worktree/files/entry.js'
 import type { Move } from '../../worktree/rewrite/rewrite.js'
 import { type Changes, summarize, unprotectedIn } from '../changes.js'
 import type { Hyperion } from '../context.js'
-import { mainFileOf } from '../databases.js'
+import { mainFileOf, mayBeOfDatabase } from '../databases.js'
 import { describeInstall, goneInstalls, outdatedInstalls, type StaleInstall } from '../installs.js'
 import { describeLeft, type Left, type LeftPath, listLeft } from '../left-paths.js'
 import { HOOK_SETTINGS } from '../settings.js'
+import { unlessDamaged } from '../store/damage.js'
 import type { Snapshot } from '../store/snapshot.js'
 import { lostGitDirs } from './plan.js'
 import type { Writers } from './writers.js'
@@ -39,6 +40,8 @@ export interface Restored extends Changes {
 /** What a restore has decided to do. */
 export interface Decided {
   target: Snapshot
+  /** Whether some paths go back to other versions than the target's. */
+  hasVersions: boolean
   changes: Change[]
   moves: Move[]
   indexPaths: TreePath[]
@@ -54,7 +57,7 @@ export function report(hyperion: Hyperion, decided: Decided, savedAs: string | n
   const aside = hyperion.store.asideFolder
   const remarks = {
     left: listLeft(left),
-    torn: tornAmong(target, changes).map(pathText),
+    torn: tornAmong(hyperion, decided, changes).map(pathText),
     stillWritten: writers?.paths.map(pathText) ?? [],
     staleInstalls: staleInstalls(hyperion, target, changes),
   }
@@ -92,7 +95,7 @@ export function report(hyperion: Hyperion, decided: Decided, savedAs: string | n
     ...about(
       hookSettings,
       (names) =>
-        `${names} is newer than the checkpoint, and goes with any agent hooks in it; see 'git hyperion hooks status'`,
+        `without ${names}, any agent hooks that it held no longer run; see 'git hyperion hooks status'`,
     ),
     ...remarks.staleInstalls.map(describeInstall),
   )
@@ -103,10 +106,28 @@ function about(paths: string[], say: (names: string) => string, maxNames?: numbe
   return paths.length > 0 ? [say(quoteList(paths, maxNames))] : []
 }
 
-function tornAmong({ manifest: { torn } }: Snapshot, changes: Change[]): TreePath[] {
-  if (!torn) return []
-  const restored = new Set(changes.flatMap(({ path }) => [path, mainFileOf(path)]))
-  return torn.filter((path) => restored.has(path))
+function tornAmong(
+  { store }: Hyperion,
+  { target, hasVersions }: Decided,
+  changes: Change[],
+): TreePath[] {
+  const sources = [target]
+  // A version does not say which of the later checkpoints it is from.
+  if (hasVersions && changes.some(({ path, before }) => mayBeOfDatabase(path, before))) {
+    let row = store.checkpoints.byId(target.id)
+    while ((row = row && store.checkpoints.nextActive(row)))
+      sources.push(unlessDamaged(() => store.snapshotOf(row!)) ?? target)
+  }
+  const isRestoredFrom = (source: Snapshot, torn: TreePath): boolean => {
+    const parts = changes.filter(({ path }) => path === torn || mainFileOf(path) === torn)
+    return (
+      parts.length > 0 && parts.every(({ path, before }) => sameEntry(before, source.get(path)))
+    )
+  }
+  const torn = sources.flatMap(
+    (source) => source.manifest.torn?.filter((path) => isRestoredFrom(source, path)) ?? [],
+  )
+  return [...new Set(torn)].sort()
 }
 
 function staleInstalls(
