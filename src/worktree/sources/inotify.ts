@@ -9,7 +9,9 @@ import type { ChangeSource } from './source.js'
 const initialize = systemCall('int inotify_init1(int flags)')
 const addWatch = systemCall('int inotify_add_watch(int fd, const char *path, uint32_t mask)')
 const removeWatch = systemCall('int inotify_rm_watch(int fd, int wd)')
+const poll = systemCall('int poll(void *fds, unsigned long count, int timeout)')
 
+const READABLE = 1
 const CLOSE_ON_EXEC = 0o2000000
 const In = {
   modify: 0x2,
@@ -79,6 +81,12 @@ export class InotifySource implements ChangeSource {
       }
     }
     return Promise.resolve(isComplete ? changed : undefined)
+  }
+
+  isQuiet(): boolean {
+    if (this.fd === undefined || !this.watches.has(ROOT)) return false
+    const pollFd = Buffer.from(Int32Array.of(this.fd, READABLE).buffer)
+    return poll(pollFd, 1, 0) === 0
   }
 
   watch(directory: TreePath, device: number): boolean {

@@ -8,6 +8,8 @@ export interface ChangeSource {
    * unknown, and so a scan. Every change that had returned before this call is in the answer.
    */
   changes(): Promise<Set<TreePath> | undefined>
+  /** True only if `changes` would report nothing now. It uses up no event. */
+  isQuiet?(): boolean
   /**
    * Called before a directory is read. Returns false if that very directory was watched already.
    * Only sources that watch directories one by one have this method.

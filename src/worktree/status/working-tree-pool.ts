@@ -73,6 +73,13 @@ export class WorkingTreePool {
     }
   }
 
+  /** Whether no watcher has anything to report, which costs far less to learn than a status. */
+  isQuiet(): boolean {
+    return [...this.worktrees.values()].every(
+      ({ worktree }) => !worktree || worktree.source.isQuiet?.(),
+    )
+  }
+
   /** Stops watching one worktree, or all. */
   async forget(root?: string): Promise<void> {
     const worktrees = [...this.worktrees.values()].filter(
