@@ -9,9 +9,8 @@ import {
 import { mergeInProcess } from '../../git/diff/merge-in-process.js'
 import { readCommit } from '../../git/objects/commits.js'
 import { type GitChange, GitMode } from '../../git/objects/entry.js'
-import { editTree, entryAt, treeChanges, type TreeEdit } from '../../git/objects/trees.js'
-import { formatOfId } from '../../git/repository/object-format.js'
-import { ancestorsOf, parentOf, type TreePath } from '../../system/tree-path.js'
+import { editTree, entryAt, treeChanges } from '../../git/objects/trees.js'
+import { ancestorsOf, type TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
 import { branchTip, isUnborn } from '../store/unborn.js'
 import { cached } from './view-cache.js'
@@ -23,8 +22,8 @@ export interface Footprint {
   changes: Map<TreePath, GitChange>
   /** The directories that hold the changed paths. */
   directories: Set<TreePath>
-  /** Whether a directory is gone. Git may see a rename in that, and move the other side's files. */
-  removesDirectory: boolean
+  /** Git may see a rename in a directory that is gone, and move the other side's files in it. */
+  removedDirectories: TreePath[]
 }
 
 export function forecastMerge(project: Project, sides: MergeSides): Promise<Merged> {
@@ -39,38 +38,16 @@ async function mergeCheaply(project: Project, sides: MergeSides): Promise<Merged
   const ours = await footprintOf(project, sides.base, sides.ours)
   const theirs = await footprintOf(project, sides.base, sides.theirs)
   const shared = sharedFiles(ours, theirs)
+  if (shared?.length === 0) {
+    const tree = await editTree(repository, sides.ours, [...theirs.changes.values()])
+    return { tree, conflicts: [] }
+  }
   // libgit2 knows neither merge drivers nor directory renames, and judges renames in its own way.
-  const tree =
-    shared?.length === 0
-      ? await editTree(repository, sides.ours, [...theirs.changes.values()])
-      : shared && !hasMergeDrivers(config) && (await mergeInProcess(repository, sides))
-  return tree ? { tree, conflicts: [] } : mergeTrees(repository, sides)
-}
-
-/**
- * The paths at which two changes of one tree would conflict. Where it suffices, only the files that
- * both change are merged, so that the answer outlasts edits to other files.
- */
-export async function forecastConflicts(
-  project: Project,
-  one: Footprint,
-  other: Footprint,
-): Promise<TreePath[]> {
-  const pathsOf = async (sides: MergeSides): Promise<TreePath[]> =>
-    (await forecastMerge(project, sides)).conflicts.map(({ path }) => path)
-  const shared = sharedFiles(one, other)
-  if (!shared) return pathsOf({ base: one.base, ours: one.tree, theirs: other.tree })
-  if (shared.length === 0) return []
-  const [ours, theirs] = [one, other].map(({ changes }) => shared.map((path) => changes.get(path)!))
-  const treeOf = (edits: TreeEdit[]): Promise<string> =>
-    editTree(project.repository, formatOfId(one.base).emptyTree, edits)
-  return cached(project, ['conflicts', ours, theirs], async () =>
-    pathsOf({
-      base: await treeOf(ours!.map(({ path, before }) => ({ path, after: before }))),
-      ours: await treeOf(ours!),
-      theirs: await treeOf(theirs!),
-    }),
+  const isPlain = shared?.every(
+    (path) => ours.changes.get(path)!.after && theirs.changes.get(path)!.after,
   )
+  const tree = isPlain && !hasMergeDrivers(config) && (await mergeInProcess(repository, sides))
+  return tree ? { tree, conflicts: [] } : mergeTrees(repository, sides)
 }
 
 /** What a landing would merge onto: the accepted head, or the commit that it would first adopt. */
@@ -91,30 +68,31 @@ export async function footprintOf(
   tree: string,
 ): Promise<Footprint> {
   const changes = await treeChanges(repository, base, tree)
-  const parents = new Set(changes.filter(({ after }) => !after).map(({ path }) => parentOf(path)))
-  const remaining = await Promise.all([...parents].map((each) => entryAt(repository, tree, each)))
+  const deleted = changes.filter(({ after }) => !after)
+  const emptier = [...new Set(deleted.flatMap(({ path }) => ancestorsOf(path)))]
+  const remaining = await Promise.all(emptier.map((each) => entryAt(repository, tree, each)))
   return {
     base,
     tree,
     changes: new Map(changes.map((change) => [change.path, change])),
     directories: new Set(changes.flatMap(({ path }) => ancestorsOf(path))),
-    removesDirectory: remaining.some((entry) => entry?.mode !== GitMode.tree),
+    removedDirectories: emptier.filter((_, index) => remaining[index]?.mode !== GitMode.tree),
   }
 }
 
 /**
- * The files that both sides change, if a merge of each by itself is all that can conflict. Undefined
- * where a rename may be involved, or a file and a directory may want one path.
+ * The files that both sides change. Undefined where more than those may conflict: a directory may
+ * have been renamed, or a file and a directory want one path.
  */
-function sharedFiles(one: Footprint, other: Footprint): TreePath[] | undefined {
-  if (one.removesDirectory || other.removesDirectory) return undefined
+export function sharedFiles(one: Footprint, other: Footprint): TreePath[] | undefined {
+  const mayMove = (side: Footprint, into: Footprint): boolean =>
+    side.removedDirectories.some((directory) => into.directories.has(directory))
+  if (mayMove(one, other) || mayMove(other, one)) return undefined
   for (const path of other.changes.keys()) if (one.directories.has(path)) return undefined
   const shared: TreePath[] = []
-  for (const [path, { after }] of one.changes) {
+  for (const path of one.changes.keys()) {
     if (other.directories.has(path)) return undefined
-    const theirs = other.changes.get(path)
-    if (theirs && !(after && theirs.after)) return undefined
-    if (theirs) shared.push(path)
+    if (other.changes.has(path)) shared.push(path)
   }
   return shared
 }

@@ -2,7 +2,8 @@
 import { pathText } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
 import type { AttemptSummary } from './attempt-summary.js'
-import { type Footprint, footprintOf, forecastConflicts } from './forecast.js'
+import { type Footprint, footprintOf } from './forecast.js'
+import { conflictsOfPairs, type Pair } from './pair-conflicts.js'
 
 export interface Overlap {
   attemptId: string
@@ -38,33 +39,29 @@ export async function overlapsAmong(
       return { summary, paths: new Set(paths), footprint, overlaps: [] }
     }),
   )
-  for (const [index, one] of landings.entries()) {
-    const later = landings
+  const pairs = landings.flatMap((one, index) =>
+    landings
       .slice(index + 1)
       .filter(({ summary }) => summary.branch === one.summary.branch)
-    const found = await Promise.all(later.map((other) => overlapOf(project, one, other)))
-    for (const [position, other] of later.entries()) {
-      const overlap = found[position]!
-      if (overlap.paths.length === 0 && !overlap.conflicts?.length) continue
-      one.overlaps.push({ ...identityOf(other), ...overlap })
-      other.overlaps.push({ ...identityOf(one), ...overlap })
-    }
+      .map((other) => {
+        const rival = one.summary.attempt.taskId === other.summary.attempt.taskId
+        return { one, other, rival, conflicts: null as string[] | null }
+      }),
+  )
+  const merged = pairs.filter(({ one, other, rival }) => !rival && one.footprint && other.footprint)
+  const sides = merged.map(({ one, other }): Pair => [one.footprint!, other.footprint!])
+  for (const [index, paths] of (await conflictsOfPairs(project, sides)).entries()) {
+    merged[index]!.conflicts = paths.map(pathText)
+  }
+  for (const { one, other, rival, conflicts } of pairs) {
+    const paths = other.summary.paths.filter((path) => one.paths.has(path))
+    if (paths.length === 0 && !conflicts?.length) continue
+    one.overlaps.push({ ...identityOf(other), paths, rival, conflicts })
+    other.overlaps.push({ ...identityOf(one), paths, rival, conflicts })
   }
   return new Map(landings.map(({ summary, overlaps }) => [summary.attempt.id, overlaps]))
 }
 
 function identityOf({ summary: { attempt } }: Landing): Pick<Overlap, 'attemptId' | 'name'> {
   return { attemptId: attempt.id, name: attempt.name }
-}
-
-async function overlapOf(
-  project: Project,
-  one: Landing,
-  other: Landing,
-): Promise<Omit<Overlap, 'attemptId' | 'name'>> {
-  const paths = other.summary.paths.filter((path) => one.paths.has(path))
-  const rival = one.summary.attempt.taskId === other.summary.attempt.taskId
-  if (rival || !one.footprint || !other.footprint) return { paths, rival, conflicts: null }
-  const conflicts = await forecastConflicts(project, one.footprint, other.footprint)
-  return { paths, rival, conflicts: conflicts.map(pathText) }
 }

@@ -7,7 +7,7 @@ import { LruCache } from '../../system/lru-cache.js'
 import { statStamp } from '../../system/read-file.js'
 import type { Project } from '../project.js'
 
-const MAX_ANSWERS = 2000
+const MAX_ANSWERS = 5000
 
 interface Memory {
   stamp: string
@@ -40,6 +40,26 @@ export async function cached<Answer>(
   const answer = await ask()
   answers.set(key, { answer, wasLoose: isLoose(answer) })
   return answer
+}
+
+/** As `cached`, for questions that are cheaper to ask together. No answer may name a tree. */
+export async function cachedEach<Question, Answer>(
+  project: Project,
+  kind: string,
+  questions: readonly Question[],
+  ask: (unanswered: Question[]) => Promise<Answer[]>,
+): Promise<Answer[]> {
+  const { answers } = memoryOf(project)
+  const keys = questions.map((question) => JSON.stringify([kind, question]))
+  const entries = new Map(keys.map((key) => [key, answers.peek(key)]))
+  const open = new Map(
+    keys.flatMap((key, index) => (entries.get(key) ? [] : [[key, questions[index]!]])),
+  )
+  const fresh = open.size > 0 ? await ask([...open.values()]) : []
+  for (const [index, key] of [...open.keys()].entries()) {
+    entries.set(key, { answer: fresh[index], wasLoose: false })
+  }
+  return keys.map((key) => answers.set(key, entries.get(key)!).answer as Answer)
 }
 
 /** All is forgotten when Git repacks, or when the attributes that steer a merge change. */
