@@ -22,7 +22,7 @@ export const promptOptions = {
 } as const
 
 export const ontoOption = {
-  onto: { type: 'string', describe: "The branch to land on; by default, the root's" },
+  onto: { type: 'string', describe: "The branch to land on; by default, your checkout's" },
 } as const
 
 /** Shows the output of a check or a set-up command on stderr as it comes, except with `--json`. */

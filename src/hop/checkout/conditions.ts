@@ -49,7 +49,7 @@ export async function proveProjection(
     throw new Blocked('not_fast_forward', message, RUN_SYNC)
   }
   if (project.lineages.checkedOut()?.id !== head.id) {
-    throw new Blocked('not_materialized', `the root's files do not hold '${head.id}' yet`, RUN_SYNC)
+    throw new Blocked('not_materialized', `your files do not hold '${head.id}' yet`, RUN_SYNC)
   }
   await requireNothingStaged(project.repository, [onBranch, head])
   const { missing, sparse } = await lookForChanges(project, changes)
@@ -57,7 +57,7 @@ export async function proveProjection(
   throw blockedAt(
     'root_differs',
     missing,
-    (list) => `the root does not hold the accepted version of ${list}`,
+    (list) => `your checkout does not hold the accepted version of ${list}`,
     "run 'git hop sync' if that is an older version, or 'git hop capture' if you meant it",
   )
 }

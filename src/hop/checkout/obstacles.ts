@@ -82,7 +82,7 @@ export function requireNoOperation(repository: Repository): void {
   const operation = operationUnderWay(repository)
   if (!operation) return
   const stop = operation === 'bisect' ? 'git bisect reset' : `git ${operation} --abort`
-  const message = `'git ${operation}' is under way in the root`
+  const message = `'git ${operation}' is under way in your checkout`
   throw new RootBusy('operation_under_way', message, `finish it or run '${stop}'`)
 }
 
@@ -92,7 +92,7 @@ export function requireOnBranch(repository: Repository, branch: string): void {
   const name = branchName(branch)
   throw new RootBusy(
     ref ? 'other_branch' : 'detached_head',
-    `the root is ${ref ? `on '${branchName(ref)}'` : 'detached'}, and not on '${name}'`,
+    `your checkout is ${ref ? `on '${branchName(ref)}'` : 'detached'}, and not on '${name}'`,
     `run 'git switch ${name}'`,
   )
 }
@@ -109,7 +109,7 @@ export async function requireNothingStaged(
     staged ??= paths
   }
   const paths = (staged ?? []).map(pathText)
-  const message = `the root has staged changes to ${quoteList(paths)}`
+  const message = `your checkout has staged changes to ${quoteList(paths)}`
   const remedy = "commit them, or unstage them with 'git reset'"
   throw new RootBusy('staged_changes', message, remedy, paths)
 }

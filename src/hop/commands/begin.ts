@@ -87,7 +87,7 @@ export async function begin(host: Host, options: BeginOptions): Promise<Begun> {
   }
   const { edits } = await rootStatus
   if (edits.length > 0) {
-    started.notes.push(`the workspace lacks the root's uncommitted edits to ${quoteList(edits)}`)
+    started.notes.push(`the workspace lacks your uncommitted edits to ${quoteList(edits)}`)
   }
   startUpkeep(project)
   return { ...started, sync, rootEdits: edits }

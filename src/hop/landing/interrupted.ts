@@ -17,7 +17,7 @@ import { catchUp, mirrorHead } from './catch-up.js'
 /** Says what was interrupted. Without the acceptance lock, it may merely be under way. */
 export function interruption(project: Project): string | undefined {
   const rewrite = project.pending.get('rewrite')
-  if (rewrite) return `the writing of '${rewrite.to}' into the root was interrupted`
+  if (rewrite) return `the writing of '${rewrite.to}' into your checkout was interrupted`
   const projection = project.pending.get('projection')
   if (projection)
     return `the move of the branch and the index to '${projection.to}' was interrupted`

@@ -21,7 +21,7 @@ import type { Input } from '../store/proof-format.js'
 import { importUserCommits, requireFreeRoot } from './catch-up.js'
 
 const CATCHES_UP =
-  "leave the checkout as it is; once it is free, it catches up at the next command of Hop's, such as 'git hop sync'"
+  "nothing needs doing there; once it is free, it catches up at Hop's next command, such as 'git hop sync'"
 
 interface LandingIntent {
   branch: string
@@ -100,8 +100,8 @@ export function staleRoot(paths: readonly TreePath[]): Blocked {
   return blockedAt(
     'stale_root',
     paths,
-    (list) => `the branch is behind what was landed, and the root differs from that at ${list}`,
-    "run 'git hop sync' if the root is just out of date, or 'git hop capture' if you meant it",
+    (list) => `the branch is behind what was landed, and your checkout differs from that at ${list}`,
+    "run 'git hop sync' if it is just out of date, or 'git hop capture' if you meant it",
   )
 }
 

@@ -45,7 +45,7 @@ t.test('the agent is told, and nothing is pushed before the branch has it', asyn
   repo.sh('echo mine > b; git add b')
   const { status, stderr } = ws.run('git', ['hop', 'land', '--summary', 'Tidy'])
   t.equal(status, 0)
-  t.match(stderr, /checkout is busy: .*staged changes to 'b'\n.*leave the checkout as it is/)
+  t.match(stderr, /is accepted[^]*checkout is busy: .*staged changes to 'b'\n.*nothing needs doing/)
   t.same(subjects(remote), ['first'])
   repo.git('reset', '-q')
   await hopAt(repo).sync()

@@ -6,7 +6,7 @@ import { syncNotes } from '../notes.js'
 export const postCheckoutCommand = defineCommand({
   name: 'post-checkout',
   hidden: true,
-  summary: "Reconcile the root after a checkout; Git's post-checkout hook runs this",
+  summary: "Catch your checkout up after a switch; Git's post-checkout hook runs this",
   positionals: {
     old: { describe: 'The commit before' },
     new: { describe: 'The commit after' },

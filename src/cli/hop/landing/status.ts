@@ -40,7 +40,7 @@ function rowsOf(status: Status): [label: string, text: string | false | null | u
     status.branchMoved && '(moved; the next command adopts it)',
   ]
   return [
-    ['root', status.root],
+    ['checkout', status.root],
     ['branch', branch.filter(Boolean).join(' ')],
     ['accepted', accepted && `${accepted.id} ${accepted.summary?.split('\n')[0] ?? ''}`.trim()],
     ['sync', describe(sync)],

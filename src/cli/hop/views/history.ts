@@ -26,7 +26,7 @@ export const historyCommand = defineCommand({
       describe: 'List states of every kind, task and branch',
       conflicts: 'branch',
     },
-    branch: { type: 'string', describe: "List this branch's accepted states, and not the root's" },
+    branch: { type: 'string', describe: "List this branch's accepted states, and not the current one's" },
   },
   served: true,
   repeatable: true,

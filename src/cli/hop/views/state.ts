@@ -31,7 +31,7 @@ export const stateCommand = defineCommand({
   served: true,
   repeatable: true,
   examples: [
-    ['git hop state', 'In the root: the last thing that was accepted'],
+    ['git hop state', 'In your checkout: the last thing that was accepted'],
     ['git hop state R_5d21', 'Look at a proposal before landing it'],
   ],
   async run({ state }, context) {
