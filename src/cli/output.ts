@@ -1,5 +1,5 @@
 // The one place where results and errors become output.
-import { toCommandError } from '../system/errors.js'
+import { AwaitingReviewError, toCommandError } from '../system/errors.js'
 import type { Context, Outcome, ToolName } from './command.js'
 import { showInPager } from './pager.js'
 import { formatNote, safeJson } from './text.js'
@@ -27,7 +27,8 @@ export function printError(thrown: unknown, json: boolean, context: Context): nu
   if (json) {
     void context.stdout(`${safeJson(failureOf(thrown))}\n`)
   } else {
-    context.stderr(formatNote(`error: ${message}`) + formatNote(`hint: ${next}`))
+    const headline = thrown instanceof AwaitingReviewError ? message : `error: ${message}`
+    context.stderr(formatNote(headline) + formatNote(`hint: ${next}`))
   }
   if (context.env.HOP_TRACE && thrown instanceof Error) context.stderr(`${thrown.stack}\n`)
   return exitCode

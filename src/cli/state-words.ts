@@ -87,12 +87,13 @@ export function stageOf({
 }
 
 export function checkRemark(check: Omit<Check, 'output'>): Remark {
-  const { exitCode, timedOut, durationMs, on, superseded } = check
+  const { exitCode, timedOut, durationMs, on, superseded, checkedWith } = check
   const how = timedOut ? 'timed out' : exitCode === 0 ? 'passed' : `failed (exit ${exitCode})`
   const where = { this: '', merged: ', when merged', earlier: ', on an earlier version' }[on]
   const tone = on === 'earlier' || superseded ? 'plain' : exitCode === 0 ? 'good' : 'bad'
+  const batch = checkedWith.length > 0 ? `, in a batch of ${checkedWith.length + 1}` : ''
   const since = superseded ? '; a later check passed' : ''
-  return { tone, text: `${how} in ${duration(durationMs)}${where}${since}` }
+  return { tone, text: `${how} in ${duration(durationMs)}${where}${batch}${since}` }
 }
 
 /** Says whether an attempt would merge cleanly. Undefined if it has nothing to land. */
@@ -116,6 +117,8 @@ export function boardRemarks(row: Row): Remark[] {
       tone: 'warn',
       text: 'the workspace has later edits, which an approval leaves out',
     },
+    !!row.review?.onto && { tone: 'warn', text: `asks to land on ${row.review.onto}` },
+    !!row.review?.noVerify && { tone: 'warn', text: 'asks to skip the commit hooks' },
     mergeRemark(row),
     ...overlapRemarks(row.overlaps),
   ]

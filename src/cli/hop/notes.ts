@@ -11,7 +11,9 @@ export function syncAndPushNotes({ sync, publication }: { sync?: Sync } & Publis
 
 export function syncNotes(sync: Sync | undefined): string[] {
   if (sync?.status !== 'blocked') return []
-  const headline = sync.deferred ? 'not written yet, as the checkout is busy' : 'warning: your checkout is not up to date'
+  const headline = sync.deferred
+    ? 'the checkout is busy'
+    : 'warning: your checkout is not up to date'
   return [`${headline}: ${sync.message}`, `hint: ${sync.next}`]
 }
 

@@ -2,6 +2,7 @@ import { CommandError, toCommandError, UsageError } from '../../system/errors.js
 import { type Review, selectReview, waitingReviews } from '../landing/review.js'
 import type { Project } from '../project.js'
 import type { Published } from '../publication/publish.js'
+import { complete } from './complete.js'
 import { landApproved, type Landed, type LandOptions } from './land.js'
 
 export interface ApproveOptions extends Pick<LandOptions, 'onOutput'> {
@@ -33,6 +34,7 @@ export async function approve(project: Project, options: ApproveOptions = {}): P
     if (result.status === 'fulfilled') {
       approved.landed.push(result.value)
       project.reviews.remove(proposalId)
+      await freeIfCompleted(project, result.value)
       continue
     }
     const error = toCommandError(result.reason)
@@ -44,6 +46,16 @@ export async function approve(project: Project, options: ApproveOptions = {}): P
   }
   if (first) throw Object.assign(first, { data: { ...(first.data as object), ...approved } })
   return approved
+}
+
+/** An agent that completed while its work waited could not give its workspace back. */
+async function freeIfCompleted(project: Project, landed: Landed): Promise<void> {
+  const { id: state, status } = project.attempts.get(landed.proposal.attemptId!)
+  if (status !== 'completed') return
+  await complete(project, { state }).catch((error: unknown) => {
+    const note = `the workspace of '${landed.name}' stays: ${toCommandError(error).message}`
+    landed.notes = [...(landed.notes ?? []), note]
+  })
 }
 
 function selectReviews(project: Project, { names = [], all = false }: ApproveOptions): Review[] {

@@ -20,7 +20,7 @@ export interface BoardRow extends AttemptSummary {
   reconciledIn: string | null
 }
 
-export interface WaitingProposal {
+export interface WaitingProposal extends Pick<Review, 'onto' | 'noVerify'> {
   proposalId: string
   since: number
   /** The command that an approval runs, besides `hop.check`. */
@@ -105,8 +105,9 @@ function takeovers(project: Project, summaries: AttemptSummary[]): Map<string, s
 
 function waitingProposal(review: Review | undefined, { tree }: AttemptSummary): BoardRow['review'] {
   if (!review) return null
-  const { proposal, createdAt, command = [] } = review
-  return { proposalId: proposal.id, since: createdAt, command, isCurrent: proposal.tree === tree }
+  const { proposal, createdAt: since, command = [], onto, noVerify } = review
+  const isCurrent = proposal.tree === tree
+  return { proposalId: proposal.id, since, command, onto, noVerify, isCurrent }
 }
 
 function groupOf(project: Project, row: Omit<BoardRow, 'group'>): BoardRow['group'] {

@@ -21,9 +21,12 @@ export function evidenceOf(project: Project, state: State): Check[] {
   const proposed = (project.states.proposalBehind(state) ?? state).tree
   const runs = project.evidence.lastRunsFor(state, proposed)
   const landing = state.kind === 'accepted' ? state : project.states.landingOf(state.id)
+  // A batch is checked on the tree of its last member.
+  const isMerged = (run: Evidence): boolean =>
+    run.stateId === state.id || run.checkedWith.length > 0
   return runs.map((run) => ({
     ...run,
-    on: run.tree === state.tree ? 'this' : run.stateId === state.id ? 'merged' : 'earlier',
+    on: run.tree === state.tree ? 'this' : isMerged(run) ? 'merged' : 'earlier',
     superseded: isSuperseded(run, runs, landing),
   }))
 }

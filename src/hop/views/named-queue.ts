@@ -2,7 +2,7 @@ import type { Project } from '../project.js'
 import { type QueueEntry, queueView, type RunningCheck } from './queue.js'
 
 export interface NamedEntry extends QueueEntry {
-  /** The name of its attempt; null for an undo, a capture or a pull. */
+  /** The name of its attempt; null for an undo, a capture, a pull or a push. */
   name: string | null
 }
 

@@ -1,4 +1,5 @@
 import { type FileChange, fileChanges } from '../../git/diff/patches.js'
+import { nameOf } from '../attempts/names.js'
 import type { Project } from '../project.js'
 import type { Prompt } from '../store/prompts.js'
 import type { Proof } from '../store/proof-format.js'
@@ -18,7 +19,8 @@ export interface StateDetail {
   files: FileChange[]
   /** `gc --forget` has dropped its content, so `files` is empty. */
   forgotten: boolean
-  evidence: Check[]
+  /** `batchNames` holds the names of the attempts in `checkedWith`. */
+  evidence: (Check & { batchNames: string[] })[]
   proof: Proof | null
 }
 
@@ -35,7 +37,10 @@ export async function stateDetail(
     answer: project.attempts.answerOf(state.attemptId),
     files: files!,
     forgotten: project.forgotten.has(state),
-    evidence: evidenceOf(project, state),
+    evidence: evidenceOf(project, state).map((check) => ({
+      ...check,
+      batchNames: check.checkedWith.map((id) => nameOf(project, project.states.get(id))),
+    })),
     proof: project.states.proofOf(state.id) ?? null,
   }
 }

@@ -89,10 +89,12 @@ t.test("a credential in the agent's check is not stored, and is asked for again"
   const { repo, hop, submit } = reviewed(t)
   await working(repo, 'tidy')
   await submit('tidy', ['true', TOKEN])
+  await hop.complete({ state: 'tidy' })
   t.equal(repo.run('grep', ['-r', TOKEN, '.git/hop']).status, 1)
   t.equal((await failure(hop.approve({ all: true }))).code, 'check_not_stored')
   await hop.approve({ all: true, command: ['true'] })
   t.ok(repo.exists('tidy'))
+  t.equal((await failure(hop.path({ state: 'tidy' }))).code, 'attempt_finished', 'and is freed')
 })
 
 t.test('with hop.land=branch, no branch is made before the approval', async (t) => {

@@ -24,9 +24,10 @@ export const gcCommand = defineCommand({
     ['git hop gc --all --forget && git gc --prune=now', 'Also that of abandoned work, for good'],
   ],
   async run({ all, forget }, context) {
-    const data = await gc(await openProject(context), { all, forget })
+    const project = await openProject(context)
+    const data = await gc(project, { all, forget })
     const lines = [
-      ...data.parked.map((id) => `parked ${id}`),
+      ...data.parked.map((id) => `parked ${project.attempts.get(id).name}`),
       ...data.removed.map((path) => `removed ${path}`),
       ...data.forgotten.map((id) => `forgot ${id}`),
       ...data.kept.map(({ path, reason }) => `kept ${path}: ${reason}`),

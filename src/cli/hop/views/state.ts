@@ -1,7 +1,7 @@
 import { branchName } from '../../../git/refs/branch-name.js'
 import { openProject } from '../../../hop/open-project.js'
 import { type StateDetail, stateDetail } from '../../../hop/views/state-detail.js'
-import { plural } from '../../../system/wording.js'
+import { listed, plural } from '../../../system/wording.js'
 import { defineCommand } from '../../command.js'
 import { ago, INCOMING_EDGE_LABELS, kindOf } from '../../state-words.js'
 import { table } from '../../table.js'
@@ -47,6 +47,7 @@ function describe(c: Colours, detail: StateDetail): string[] {
   const lastLines = (text: string): string[] => quoted(c, text).slice(-LAST_LINES)
   const checks = evidence.flatMap((check) => [
     `${checkLine(c, check)}  ${c.dim(check.id)}`,
+    ...indented(caveats(check).map((text) => c.dim(safe(text)))),
     ...(check.exitCode !== 0 && !check.superseded && check.output
       ? indented(lastLines(check.output))
       : []),
@@ -62,6 +63,11 @@ function describe(c: Colours, detail: StateDetail): string[] {
     section('Evidence', checks),
     section('Answer', answer ? lastLines(answer) : []),
   )
+}
+
+function caveats({ batchNames, doubts }: StateDetail['evidence'][number]): string[] {
+  const batch = batchNames.length > 0 ? [`checked with ${listed(batchNames, 16)}`] : []
+  return [...batch, ...doubts]
 }
 
 function facts(c: Colours, { state, later, proof }: StateDetail): string[] {
