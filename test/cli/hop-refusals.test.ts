@@ -10,11 +10,11 @@ const CALLS = `init, begin hello, prompt --from ID hello, checkpoint ID, restore
   check ID -- true, propose --summary S ID, land ID, accept ID, complete --summary S ID, cancel ID,
   status, sync, sync-git, capture, undo ID, push, pull, branch topic ID, run hello -- true,
   compare ID, board, history ID, graph, state ID, diff ID, why a, report, export, env ID, gc,
-  doctor --repair, hooks install, server status, approve ID, path ID`
+  doctor --repair, hooks install, server status, approve ID, path ID, uninstall`
   .split(/,\s+/)
   .map((call) => call.split(' '))
 
-const SETS_UP = ['init', 'begin', 'run', 'hooks', 'server']
+const SETS_UP = ['init', 'begin', 'run', 'hooks', 'server', 'uninstall']
 
 function assertAllRefuse(t, place, calls: string[][], message: RegExp, id = 'A_0000') {
   // SQLite's side files come and go with its readers.

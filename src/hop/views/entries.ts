@@ -23,8 +23,13 @@ export interface Page<Item = Entry> {
   more: boolean
 }
 
-/** The newest `limit` states that pass the filter; all of them if `limit` is 0. */
 export function newestEntries(project: Project, limit: number, filter: StateFilter): Page {
+  const { states, more } = newestStates(project, limit, filter)
+  return { states: states.map((state) => entryOf(project, state)), more }
+}
+
+/** The newest `limit` states that pass the filter; all of them if `limit` is 0. */
+export function newestStates(project: Project, limit: number, filter: StateFilter): Page<State> {
   if (!Number.isSafeInteger(limit) || limit < 0) {
     throw new UsageError('usage', `the limit '${limit}' is not a count`, {
       next: 'give a whole number, or 0 for no limit',
@@ -32,10 +37,7 @@ export function newestEntries(project: Project, limit: number, filter: StateFilt
   }
   const states = project.states.newest(limit ? limit + 1 : -1, filter)
   const shown = limit ? states.slice(0, limit) : states
-  return {
-    states: shown.map((state) => entryOf(project, state)),
-    more: states.length > shown.length,
-  }
+  return { states: shown, more: states.length > shown.length }
 }
 
 export function entryOf(project: Project, state: State): Entry {
