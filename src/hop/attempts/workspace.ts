@@ -103,8 +103,8 @@ export async function tearDown(
   return `'hop.teardown' failed with exit code ${run.exitCode}\n${outputToShow(run)}`.trimEnd()
 }
 
-export function finishedError({ id, status, headId }: Attempt): CommandError {
-  return new CommandError('attempt_finished', `the attempt '${id}' is ${status}`, {
+export function finishedError({ name, status, headId }: Attempt): CommandError {
+  return new CommandError('attempt_finished', `the attempt '${name}' is ${status}`, {
     next: `carry on from it with 'git hop prompt --from ${headId} PROMPT'`,
   })
 }

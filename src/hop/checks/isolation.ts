@@ -22,7 +22,7 @@ export function refuseIfImportsReachRoot(
   const link = worktree.startsWith(`${root}/`) ? unshadowedLink(root, worktree) : undefined
   if (link) {
     const next = 'git config hop.workspaceRoot ~/hop-trees'
-    throw refusal(`Node would find '${link}', which this tree lacks`, link, next)
+    throw refusal(`Node would find '${link}', which this worktree lacks`, link, next)
   }
   // The attempts' workspaces lie in the root, or in the same home as this worktree.
   const checkouts = [root, dirname(dirname(worktree))]
@@ -107,8 +107,12 @@ function entriesOf(folder: string): Dirent[] {
 }
 
 function refusal(why: string, path: string, setting: string): RefusedError {
-  return new RefusedError('imports_reach_root', `the check would test the root's sources: ${why}`, {
-    next: `run: ${setting}`,
-    data: { path },
-  })
+  return new RefusedError(
+    'imports_reach_root',
+    `the check would test your checkout's sources: ${why}`,
+    {
+      next: `run: ${setting}`,
+      data: { path },
+    },
+  )
 }

@@ -48,7 +48,7 @@ function examineWorktree(project: Project, row: PooledWorktree): Repairable | un
   }
   const attempt = project.attempts.get(row.attemptId)
   if (!worktreeOf(project, attempt)) {
-    const message = `the workspace '${path}' of '${attempt.id}' is missing or broken`
+    const message = `the workspace '${path}' of '${attempt.name}' is missing or broken`
     if (!isUnfinished(attempt)) return note('workspace_broken', message, "run 'git hop gc --all'")
     const next = `run 'git hop restore ${attempt.headId}', which makes a new one from its last state`
     return problem('workspace_broken', message, next)
