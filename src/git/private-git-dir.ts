@@ -1,7 +1,7 @@
 // A private Git directory for a linked worktree. Programs that run in the worktree meanwhile find a
 // branch checked out, with the repository's objects, refs and settings. Whatever they write stays
 // private: the refs and the config are copies, and the objects are borrowed as an alternate.
-import { mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { writeDurably } from '../system/durable.js'
 import { pathsIn } from '../system/folder.js'
@@ -65,6 +65,11 @@ export async function withPrivateGitDir<T>(
     writeDurably(pointer, original, { sync: false, mode: 0o666 })
     rmSync(gitDir, { recursive: true, force: true })
   }
+}
+
+/** Whether the worktree with this Git directory is using a private one, or was when it was killed. */
+export function hasPrivateGitDir(gitDir: string): boolean {
+  return existsSync(join(gitDir, FOLDER))
 }
 
 /** Copies those of these objects that only the private Git directory has. */

@@ -3,7 +3,7 @@ import { mergeOverHooks, unseenHookChanges } from '../proof/merge-over-hooks.js'
 import type { State } from '../store/state-format.js'
 import { type NamedConflict, namedConflicts } from './conflicts.js'
 import { landedTree } from './landed.js'
-import { headWithMerges, mergedCommits, notYetLanded } from './merged-commits.js'
+import { headWithMerges, mergedCommits, newToBranch } from './merged-commits.js'
 import { rewriteWorkspace } from './rewrite-workspace.js'
 import { conflictedFiles, requireResolved, stageConflicts } from './unmerged.js'
 import type { Workspace } from './workspace.js'
@@ -29,7 +29,7 @@ export async function mergeInto(
   const files = conflicts.length > 0 ? await conflictedFiles(project, head, merged) : undefined
   const edge = { type: 'merges' as const, target: head.id }
   const all = await mergedCommits(project, workspace, attempt.commit)
-  const unlanded = notYetLanded(project, all, attempt.id, head.branch!)
+  const unlanded = newToBranch(project, all, attempt.id, head.branch!)
   const commit = await headWithMerges(project, head, merged.tree, unlanded)
   await rewriteWorkspace(
     project,

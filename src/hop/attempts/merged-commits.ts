@@ -26,13 +26,10 @@ export async function mergedCommits(
     ...(head === base.commit ? [] : await committedMerges(project, workspace, head, base.commit)),
     ...(await Promise.all(uncommitted)),
   ]
-  // Hop's private commits must stay private. An accepted state of this same branch is either in
-  // its history, or was dropped from it on purpose.
-  const isOtherHistory = (commit: string): boolean => {
-    const state = project.states.firstWithCommit(commit)
-    return !state || (state.kind === 'accepted' && state.branch !== base.branch)
-  }
-  const others = [...new Set(found)].filter(isOtherHistory)
+  // Hop's private commits must stay private.
+  const isPrivate = (commit: string): boolean =>
+    (project.states.firstWithCommit(commit)?.kind ?? 'accepted') !== 'accepted'
+  const others = [...new Set(found)].filter((commit) => !isPrivate(commit))
   return independentCommits(
     project.repository,
     await notAncestorsOf(project.repository, base.commit, others),
@@ -102,8 +99,11 @@ async function committedMerges(
   return [...merged, ...unmarked.filter((commit) => isInHistory.has(commit))]
 }
 
-/** Leaves out what the attempt has landed on `branch`. If the branch lacks that now, it was dropped. */
-export function notYetLanded(
+/**
+ * Leaves out what `branch` has had already: its own accepted states, and what the attempt has landed
+ * on it. If the branch lacks such a commit now, it was dropped on purpose.
+ */
+export function newToBranch(
   project: Project,
   merged: readonly string[],
   attemptId: string | null,
@@ -114,5 +114,11 @@ export function notYetLanded(
     .proposalsOf(attemptId)
     .filter(({ id }) => project.states.landingOf(id, branch))
     .flatMap(({ id }) => mergedIn(project, id))
-  return merged.filter((commit) => !landed.includes(commit))
+  return merged.filter(
+    (commit) => !landed.includes(commit) && !wasOnBranch(project, commit, branch),
+  )
+}
+
+export function wasOnBranch(project: Project, commit: string, branch: string): boolean {
+  return project.states.firstWithCommit(commit)?.branch === branch
 }

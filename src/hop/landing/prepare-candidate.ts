@@ -1,6 +1,6 @@
 // Makes an input into the commit that `git commit` would have made on top of an accepted state.
 import type { Merged } from '../../git/diff/merge.js'
-import { notYetLanded } from '../attempts/merged-commits.js'
+import { newToBranch } from '../attempts/merged-commits.js'
 import type { Project } from '../project.js'
 import { newStateId } from '../proof/create-state.js'
 import { buildDerivedProposal, noteOnDerived, refuseDerived } from '../proof/derived-proposal.js'
@@ -77,7 +77,7 @@ export function withHistory(project: Project, input: Input, branch: string): Inp
   if (input.kind !== 'proposal' && input.kind !== 'reconciliation') return input
   const { id, attemptId, baseId } = project.states.get(input.state!)
   refuseDerived(project, id)
-  const merged = notYetLanded(project, mergedIn(project, id), attemptId, branch)
+  const merged = newToBranch(project, mergedIn(project, id), attemptId, branch)
   const overHooks = unseenHookChanges(project, attemptId, baseId)
   return {
     ...input,

@@ -1,6 +1,7 @@
 // A reconciliation is an attempt whose job is to resolve a conflict. Landing its proposal settles
 // the input that conflicted.
 import type { Merged } from '../../git/diff/merge.js'
+import { branchName } from '../../git/refs/branch-name.js'
 import { ConflictError } from '../../system/errors.js'
 import { redact } from '../../system/secrets.js'
 import { namedConflicts, quoteConflicts } from '../attempts/conflicts.js'
@@ -9,6 +10,7 @@ import { nameOf } from '../attempts/names.js'
 import { openAttempt, type Started, started } from '../attempts/start.js'
 import { conflictedFiles, stageConflicts } from '../attempts/unmerged.js'
 import { withWorkspace } from '../attempts/workspace.js'
+import { checkCommand } from '../checks/run-check.js'
 import type { Project } from '../project.js'
 import type { Input } from '../store/proof-format.js'
 import type { State } from '../store/state-format.js'
@@ -29,7 +31,7 @@ export async function openConflict(
 ): Promise<ConflictError> {
   const { input } = conflicting
   const conflicts = namedConflicts(merged)
-  const message = `${describe(project, input)} conflicts with the accepted head in ${quoteConflicts(conflicts)}`
+  const message = `${describe(project, input)} conflicts with newer work on '${branchName(head.branch!)}' in ${quoteConflicts(conflicts)}`
   if (input.kind === 'capture') {
     return new ConflictError('conflict', message, {
       next: "commit your edits, then run 'git hop sync' for a workspace to reconcile them in",
@@ -38,7 +40,9 @@ export async function openConflict(
   }
   const opened = await openReconciliation(project, head, conflicting, merged)
   const reconciliation = { ...opened, conflicts }
-  const wayOn = `resolve that in '${reconciliation.workspace}', then run 'git hop land --summary TEXT -- COMMAND' there`
+  const goThere = `cd "$(git hop path ${opened.attempt.name})"`
+  const land = `git hop land --summary TEXT${checkCommand(project.config) ? '' : ' -- COMMAND'}`
+  const wayOn = `resolve that in '${opened.workspace}' (${goThere}), then run '${land}' there`
   return new ConflictError('conflict', message, {
     next: [wayOn, ...lockFileAdvice(conflicts)].join('; '),
     data: { reconciliation, conflicts },

@@ -11,6 +11,7 @@ import {
 import { ConflictError } from '../../system/errors.js'
 import { namedConflicts, quoteConflicts } from '../attempts/conflicts.js'
 import { landedProposal } from '../attempts/landed.js'
+import { wasOnBranch } from '../attempts/merged-commits.js'
 import { nameOf } from '../attempts/names.js'
 import { commitMessage } from '../landing/candidate.js'
 import { passCommitHooks } from '../landing/commit-hooks.js'
@@ -79,7 +80,7 @@ export async function cherryPick(
   if (combined.conflicts.length > 0) throw conflicted(project, state, request, combined)
   const history = [
     ...(combined.upstream ? [combined.upstream] : []),
-    ...mergedIn(project, state.id),
+    ...(await publishableMerges(project, state, request.upstream)),
   ]
   const merged = await notAncestorsOf(repository, onto, [...new Set(history)])
   const commit = async (tree: string, message: string): Promise<string> => {
@@ -106,6 +107,20 @@ export async function cherryPick(
   if (derived) notes.unshift(noteOnDerived(derived))
   const passed = await passChecks(project, gates, { head, tree, attemptId })
   return { ...gateResults(passed, notes), derived, commit: await commit(tree, message) }
+}
+
+/** What the agent merged. Of the user's own branch, only the part that the upstream has may go along. */
+async function publishableMerges(
+  project: Project,
+  state: State,
+  upstream: string,
+): Promise<string[]> {
+  const commits = mergedIn(project, state.id).map(async (commit) =>
+    wasOnBranch(project, commit, state.branch!)
+      ? mergeBase(project.repository, commit, upstream)
+      : commit,
+  )
+  return (await Promise.all(commits)).flatMap((commit) => commit ?? [])
 }
 
 /** Merges what is new in the state into `ours`, the branch's tree. */

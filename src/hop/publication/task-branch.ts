@@ -3,6 +3,7 @@
 import { branchName } from '../../git/refs/branch-name.js'
 import { readRef } from '../../git/refs/read.js'
 import { type Upstream, withoutCredentials } from '../../git/remotes/upstream.js'
+import { digest } from '../../system/digest.js'
 import { errorCode } from '../../system/errors.js'
 import { shellWord } from '../../system/shell-word.js'
 import type { GateResults, Gates } from '../landing/pass-checks.js'
@@ -63,7 +64,8 @@ export async function branchOff(project: Project, request: BranchRequest): Promi
   const ref = `refs/heads/${name}`
   const upstream = await requireUpstream(project, request.target)
   const { tip, fetched } = await tipOf(project, upstream)
-  const { commit, commitsAdded, ...checked } = await withHopLock(project, 'landing', () =>
+  const lock = `branch-${digest(ref).slice(0, 12)}`
+  const { commit, commitsAdded, ...checked } = await withHopLock(project, lock, () =>
     extendBranch(project, ref, tip, state, request.gates),
   )
   const branch = { name, commit, upstream: upstream.name, fetched, commitsAdded }

@@ -42,6 +42,12 @@ t.test(
     workspace.sh('echo again > b')
     t.equal((await landIn(workspace, check)).publication.status, 'current')
     t.same([remote.git('show', `${name}:b`), repo.git('rev-parse', 'main')], ['again', theirs])
+
+    const newer = pushByHand(repo.cd('../colleague'), 'echo newer > b')
+    await pull(await projectOf(repo))
+    workspace.sh('git commit -qam own; git merge main || :; echo all > b')
+    await landIn(workspace, check)
+    t.equal(remote.git('rev-parse', `${name}^2`), newer, "so does the agent's own merge")
     t.same(await findings(repo), [])
   },
 )
