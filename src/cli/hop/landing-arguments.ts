@@ -47,7 +47,7 @@ export function landingOutcome(data: Landed & Published): Outcome {
   const notes = [
     ...(data.notes ?? []),
     captured && `captured your edits to ${quoteList(captured.paths)} as ${captured.state.id}`,
-    data.evidenceReused && `reused the check that passed on this tree (${evidence?.id})`,
+    data.evidenceReused && `the check has already passed on these files (${evidence?.id})`,
     `'${data.name}' ${verb} on '${branchName(state.branch!)}' as ${state.commit.slice(0, 12)}`,
     !sync && "your checkout is untouched; 'git hop sync' brings it up to date",
     ...syncAndPushNotes(data),

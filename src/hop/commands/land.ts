@@ -1,19 +1,13 @@
 import { openObjects } from '../../git/objects/objects.js'
 import { upstreamOf } from '../../git/remotes/upstream.js'
 import { currentScope, withScope } from '../../system/command-scope.js'
-import { errorCode, RefusedError, UsageError } from '../../system/errors.js'
-import { requireNotCancelled } from '../attempts/cancelled.js'
-import { refuseMarkers } from '../attempts/conflicts.js'
+import { errorCode, UsageError } from '../../system/errors.js'
 import { nameOf } from '../attempts/names.js'
 import { selectAttempt, selectProposal } from '../attempts/select.js'
 import { targetBranch } from '../checkout/choose-branch.js'
 import { checkCommands } from '../checks/run-check.js'
-import {
-  type Accepted,
-  acceptInTurn,
-  type AcceptRequest,
-  checkInTurn,
-} from '../landing/accept-input.js'
+import { acceptInTurn, checkInTurn } from '../landing/accept-input.js'
+import type { Accepted, AcceptRequest } from '../landing/accept-request.js'
 import { catchUp } from '../landing/catch-up.js'
 import { inQueue } from '../landing/check-in-queue.js'
 import { installedHooks } from '../landing/commit-hooks.js'
@@ -26,6 +20,7 @@ import {
   hasPassedChecks,
   passChecks,
 } from '../landing/pass-checks.js'
+import { requestFor } from '../landing/proposal-request.js'
 import { leaveForReview, needsReview } from '../landing/review.js'
 import { notesOnLanding } from '../landing/undone-or-replayed.js'
 import { openProject } from '../open-project.js'
@@ -232,38 +227,6 @@ async function branchGates(project: Project, chosen: Chosen, options: LandOption
   return { ...request, monitor: inQueue(project, ticketOf(chosen)) }
 }
 
-async function requestFor(
-  project: Project,
-  proposal: State,
-  branch: string,
-  { command = [], recheck, noVerify, onOutput }: LandOptions,
-): Promise<Omit<AcceptRequest, 'intoRoot'>> {
-  const { id, tree, taskId, attemptId, agent, summary, baseId } = proposal
-  requireNotCancelled(project, attemptId)
-  const base = project.states.get(baseId!)
-  const landed = project.states.lastLandedProposal(attemptId, baseId, branch)
-  if (landed && landed.createdAt > proposal.createdAt) throw superseded(proposal, landed)
-  const check = checkFor(project, id, command)
-  const conflict = project.reconciliations.conflictOf(attemptId)
-  if (conflict) {
-    await refuseMarkers(project, base, tree)
-    if (!check) requirePassedCheck(project, proposal)
-  }
-  const kind = conflict ? 'reconciliation' : 'proposal'
-  // If this attempt has landed before, that landing resolved its conflict.
-  const unresolved = landed ? undefined : conflict
-  const edges = [{ type: 'lands', target: id } as const, ...(unresolved?.edges ?? [])]
-  return {
-    branch,
-    input: { kind, baseTree: (landed ?? base).tree, tree, state: id, commit: unresolved?.commit },
-    labels: { taskId, attemptId, agent, summary, edges },
-    check,
-    recheck,
-    noVerify,
-    onOutput,
-  }
-}
-
 function goesToBranch({ config, reconciliations }: Project, attemptId: string | null): boolean {
   const asBranch = config.choice('hop.land', ['root', 'branch']) === 'branch'
   return asBranch && !reconciliations.settlesAcceptedLine(attemptId)
@@ -274,19 +237,5 @@ function landsOnBranch(): UsageError {
     "'hop.land' says that tasks go to branches, and 'accept' would put this one on yours"
   return new UsageError('lands_on_branch', message, {
     next: "run 'git hop land', or accept it anyway with 'git -c hop.land=root hop accept'",
-  })
-}
-
-function requirePassedCheck(project: Project, { id, tree }: State): void {
-  if (project.evidence.hasPassed(tree)) return
-  throw new RefusedError('check_required', `'${id}' resolves a conflict, and has passed no check`, {
-    next: `run 'git hop land ${id} -- COMMAND' with the project's tests`,
-  })
-}
-
-function superseded(proposal: State, later: State): RefusedError {
-  const message = `'${proposal.id}' is older than '${later.id}' of its attempt, which has landed`
-  return new RefusedError('superseded', message, {
-    next: 'change the workspace to what you want, and propose again',
   })
 }

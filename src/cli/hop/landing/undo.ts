@@ -1,3 +1,4 @@
+import { nameOf } from '../../../hop/attempts/names.js'
 import { undo } from '../../../hop/commands/undo.js'
 import { openProject } from '../../../hop/open-project.js'
 import { firstLine } from '../../../hop/views/prompts.js'
@@ -12,17 +13,21 @@ export const undoCommand = defineCommand({
   description:
     'Later work stays, and the revert is checked and pushed as a landing is. Run again, it reverts the ' +
     'landing before that one.',
-  positionals: { accepted: { describe: 'The landing; by default, the last' } },
+  positionals: {
+    accepted: { describe: 'The landing, by name, id or commit; by default, the last' },
+  },
   options: verifyOption,
   examples: [
     ['git hop undo', 'Revert the last landing'],
-    ['git hop undo A_3f9c', 'Revert an earlier one'],
+    ['git hop undo retries', 'Revert an earlier one, by name'],
   ],
   async run({ accepted, verify, json }, context) {
     const options = { state: accepted, noVerify: !verify, onOutput: liveOutput(context, json) }
-    const data = await undo(await openProject(context), options)
-    const { id, summary } = data.undone
-    const named = summary ? `${id} ('${firstLine(summary)}')` : id
+    const project = await openProject(context)
+    const data = await undo(project, options)
+    const { id, summary, attemptId } = data.undone
+    const title = attemptId ? nameOf(project, data.undone) : summary && firstLine(summary)
+    const named = title ? `'${title}' (${id})` : id
     const note = `${named} ${data.reverted ? 'is reverted' : 'is not on the branch'}`
     return {
       data,
