@@ -57,31 +57,19 @@ export async function startUi(t, repo: Place, ...args: string[]) {
   return { url: url as string, child, done }
 }
 
-/** Sends the events of a Claude Code turn that writes each of the files in a tool call of its own. */
-export function playTurn(
-  repo: Place,
-  prompt: string,
-  files: Record<string, string>,
-  { ends = true } = {},
-) {
+/**
+ * Sends the events of a Claude Code turn that writes each file in a shell call of its own. One that
+ * does not end is interrupted during its calls.
+ */
+export function playTurn(repo: Place, prompt: string, files: Record<string, string>, { ends = true } = {}) {
   const send = (hook_event_name: string, fields = {}) => {
-    const payload = {
-      hook_event_name,
-      session_id: 's',
-      prompt_id: prompt,
-      cwd: repo.root,
-      ...fields,
-    }
+    const payload = { hook_event_name, session_id: 's', prompt_id: prompt, cwd: repo.root, ...fields }
     repo.ok('git-hyperion', ['hook', '--agent', 'claude'], JSON.stringify(payload))
   }
   send('UserPromptSubmit', { prompt })
   for (const [path, content] of Object.entries(files)) {
-    const call = {
-      tool_name: 'Write',
-      tool_use_id: prompt + path,
-      tool_input: { file_path: repo.path(path) },
-    }
-    if (ends) send('PreToolUse', call)
+    const call = { tool_name: 'Bash', tool_use_id: prompt + path, tool_input: { command: `cat >${path}` } }
+    send('PreToolUse', call)
     repo.write({ [path]: content })
     if (ends) send('PostToolUse', call)
   }

@@ -28,12 +28,12 @@ export async function planTurnRedo(context: Context, id: string): Promise<Plan> 
   return planOf('Bring this turn back?', turn, call, await tryOut(context, call))
 }
 
-function planOf(question: string, turn: Turn, call: Call, { lines, notes = [] }: Outcome): Plan {
+function planOf(question: string, turn: Turn, call: Call, { lines = [], notes = [] }: Outcome): Plan {
   const effects = remarks(
     ...notes
       .filter((note) => !note.startsWith('would undo'))
       .map((note): ['warn', string] => ['warn', note.replace(/^(warning|hint): /, '')]),
-    ['good', 'whatever it replaces or removes is saved first'],
+    lines.length > 0 && ['good', 'whatever it replaces or removes is saved first'],
   )
   return { question, subject: turnTitle(turn), effects, steps: lines, call }
 }
