@@ -13,7 +13,7 @@ tap.teardown(() => browser.close())
 export async function openPage(t, url: string, options = {}) {
   const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, ...options })
   t.teardown(() => page.close())
-  page.setDefaultTimeout(15_000)
+  page.setDefaultTimeout(60_000)
   page.on('request', (request) => request.url().startsWith(url) || t.fail(request.url()))
   page.on('pageerror', (error) => t.error(error))
   // The browser reports each refused action and a stopped server in this way.

@@ -1,8 +1,9 @@
 // What the page is given. A report holds its parts from the start; 'git hop ui' sends each part
 // again whenever it changes, and answers the requests below.
 import type { QueueView } from '../../hop/views/queue.js'
-import type { AttemptRow, Heading, StateRows } from '../../hop/views/report.js'
+import type { AttemptRow, Heading } from '../../hop/views/report.js'
 import type { DiffOutline, ShownDiff } from '../../hop/views/report-diffs.js'
+import type { StateRows } from '../../hop/views/state-rows.js'
 import type { StoryTexts } from '../../hop/views/stories.js'
 import type { Turn } from '../../hyperion/commands/turns.js'
 import type { Remark } from '../state-words.js'
@@ -40,12 +41,17 @@ export interface ActionRequest {
   reason?: string
 }
 
+export interface Effect extends Remark {
+  /** A command that the text introduces. */
+  command?: string
+}
+
 /** What an action would do. */
 export interface Preview {
   question: string
   /** The title of what it acts on. */
   subject: string
-  effects: Remark[]
+  effects: Effect[]
   /** The files of a rollback or a redo, each with what would be done to it. */
   steps?: string[]
   diff?: ShownDiff

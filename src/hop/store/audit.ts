@@ -31,9 +31,18 @@ export class Audit {
     const ofTask = `WHERE subject IN (SELECT id FROM states WHERE task_id = :taskId
     UNION SELECT id FROM attempts WHERE task_id = :taskId
     UNION SELECT id FROM evidence WHERE attempt_id IN (SELECT id FROM attempts WHERE task_id = :taskId))`
-    const sql = `SELECT at, event, subject, detail FROM audit ${taskId ? ofTask : ''} ORDER BY +seq`
+    return this.select(`${taskId ? ofTask : ''} ORDER BY +seq`, taskId ? { taskId } : {})
+  }
+
+  /** The events that came after the one with this number, oldest first. */
+  after(number: number): AuditEvent[] {
+    return this.select('WHERE seq > :number ORDER BY seq', { number })
+  }
+
+  private select(clauses: string, parameters: Record<string, string | number>): AuditEvent[] {
+    const sql = `SELECT at, event, subject, detail FROM audit ${clauses}`
     return this.database
-      .all<AuditEvent & { detail: string }>(sql, taskId ? { taskId } : {})
+      .all<AuditEvent & { detail: string }>(sql, parameters)
       .map((event) => ({ ...event, detail: JSON.parse(event.detail) as unknown }))
   }
 }

@@ -24,10 +24,18 @@ const CONTINUES: EdgeType[] = ['follows', 'forks']
 const BRINGS_IN: EdgeType[] = ['lands', 'merges', 'reconciles']
 
 export function graph(project: Project, { state, limit = 40 }: GraphOptions = {}): Graph {
-  const { states, more } = newestEntries(project, limit, { taskId: selectTask(project, state) })
+  const page = newestEntries(project, limit, { taskId: selectTask(project, state) })
+  return graphOf(project, page, { isOneTask: state !== undefined })
+}
+
+export function graphOf(
+  project: Project,
+  { states, more }: Page,
+  { isOneTask = false } = {},
+): Graph {
   const shown = new Set(states.map(({ id }) => id))
   // A line to a state that is not shown is drawn only if the limit is what hides that state.
-  const isDrawn = (id: string): boolean => shown.has(id) || (more && state === undefined)
+  const isDrawn = (id: string): boolean => shown.has(id) || (more && !isOneTask)
   const nodes = states.map((entry) => ({ ...entry, parents: parentsOf(entry) }))
   const { ref } = readHead(project.repository)
   const trunk = states.find(({ origin, branch }) => origin && branch === ref)?.id

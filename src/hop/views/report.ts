@@ -3,14 +3,11 @@ import { basename, relative } from 'node:path'
 import { branchName } from '../../git/refs/branch-name.js'
 import { readHead } from '../../git/refs/read.js'
 import type { Repository } from '../../git/repository/repository.js'
-import { isLanding, latestReplay, undoOf } from '../landing/undone-or-replayed.js'
 import type { Project } from '../project.js'
 import { board, type BoardRow } from './board.js'
-import { evidenceOf } from './evidence.js'
-import { graph, type GraphNode } from './graph.js'
 import { type DiffOutline, type ShownDiff, shownDiffs } from './report-diffs.js'
-import { shownChangeOf } from './select.js'
-import { shortened, Stories, type Story, type StoryTexts } from './stories.js'
+import { StateRowReader, type StateRows } from './state-rows.js'
+import { readStory, shortened, Stories, type Story, type StoryTexts } from './stories.js'
 
 export const DEFAULT_LIMIT = 1000
 
@@ -29,17 +26,6 @@ export interface Heading {
 
 export type AttemptRow = Omit<BoardRow, 'evidence'> & Story
 
-export interface StateRow extends GraphNode, Story {
-  isLanding: boolean
-  /** The undo that has taken this landing back. */
-  undoneBy: string | null
-}
-
-export interface StateRows {
-  states: StateRow[]
-  more: boolean
-}
-
 export interface Report extends Heading, StateRows, StoryTexts {
   version: number
   createdAt: number
@@ -47,10 +33,13 @@ export interface Report extends Heading, StateRows, StoryTexts {
   diffs: (ShownDiff & DiffOutline)[]
 }
 
-export async function report(project: Project, options: ReportOptions = {}): Promise<Report> {
-  const stories = new Stories(project)
+export async function report(
+  project: Project,
+  { limit = DEFAULT_LIMIT }: ReportOptions = {},
+): Promise<Report> {
+  const stories = new Stories()
   const attempts = await attemptRows(project, stories)
-  const states = stateRows(project, stories, options)
+  const states = new StateRowReader().read(project, stories, limit)
   return {
     version: REPORT_VERSION,
     ...headingOf(project.repository),
@@ -72,23 +61,13 @@ export async function attemptRows(project: Project, stories: Stories): Promise<A
   return (await board(project)).attempts.map(({ evidence, ...row }) => ({
     ...row,
     workspace: row.workspace && relative(project.repository.root, row.workspace),
-    ...stories.add(project.states.get(row.attempt.headId), evidence, [row.baseTree, row.tree]),
+    ...stories.add(
+      readStory(project, project.states.get(row.attempt.headId), evidence, [
+        row.baseTree,
+        row.tree,
+      ]),
+    ),
   }))
-}
-
-export function stateRows(
-  project: Project,
-  stories: Stories,
-  { limit = DEFAULT_LIMIT }: ReportOptions,
-): StateRows {
-  const { states, more } = graph(project, { limit })
-  const rows = states.map((node) => ({
-    ...node,
-    ...stories.add(node, evidenceOf(project, node), shownChangeOf(project, node)),
-    isLanding: isLanding(node),
-    undoneBy: (isLanding(node) && undoOf(project, latestReplay(project, node))?.id) || null,
-  }))
-  return { states: rows, more }
 }
 
 /** The cause of a failure can be anywhere in its output, so that stays whole while there is room. */

@@ -24,25 +24,49 @@ export interface StoryTexts {
   evidence: Record<string, Evidence & { isShortened?: boolean }>
 }
 
-/** Makes stories, and collects the texts and the pairs of trees that they refer to. */
+/** A story with its texts in it. */
+export interface WholeStory {
+  prompts: Prompt[]
+  checks: Check[]
+  attemptId: string | null
+  answer: string | null
+  trees: TreePair
+}
+
+export function readStory(
+  project: Project,
+  state: State,
+  checks: Check[],
+  trees: TreePair,
+): WholeStory {
+  const { attemptId } = state
+  const answer = project.attempts.answerOf(attemptId)
+  const prompts = promptsBehind(project, state).map((prompt) => ({
+    ...prompt,
+    text: shortened(prompt.text, LONGEST_TEXT.prompt),
+  }))
+  return {
+    prompts,
+    checks,
+    attemptId,
+    answer: answer && shortened(answer, LONGEST_TEXT.answer),
+    trees,
+  }
+}
+
+/** Collects the texts and the pairs of trees that stories refer to. */
 export class Stories {
   readonly texts: StoryTexts = { prompts: {}, answers: {}, evidence: {} }
   readonly pairs: TreePair[] = []
   private readonly positions = new Map<string, number>()
 
-  constructor(private readonly project: Project) {}
-
-  add(state: State, checks: readonly Check[], pair: TreePair): Story {
-    const { project, texts, positions } = this
-    const prompts = promptsBehind(project, state)
-    for (const prompt of prompts) {
-      texts.prompts[prompt.id] ??= { ...prompt, text: shortened(prompt.text, LONGEST_TEXT.prompt) }
-    }
+  add({ prompts, checks, attemptId, answer, trees }: WholeStory): Story {
+    const { texts, positions } = this
+    for (const prompt of prompts) texts.prompts[prompt.id] ??= prompt
     for (const check of checks) texts.evidence[check.id] ??= check
-    const answer = project.attempts.answerOf(state.attemptId)
-    if (answer) texts.answers[state.attemptId!] ??= shortened(answer, LONGEST_TEXT.answer)
-    const key = pair.join()
-    if (pair[0] !== pair[1] && !positions.has(key)) positions.set(key, this.pairs.push(pair) - 1)
+    if (answer) texts.answers[attemptId!] ??= answer
+    const key = trees.join()
+    if (trees[0] !== trees[1] && !positions.has(key)) positions.set(key, this.pairs.push(trees) - 1)
     return {
       promptIds: prompts.map(({ id }) => id),
       checks: checks.map(({ id, on, superseded }) => ({ id, on, superseded })),

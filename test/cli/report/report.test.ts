@@ -36,7 +36,7 @@ t.test('the prompt, diff and evidence of a state or an attempt are a click away'
     await choose(page, state.id, 'Graph'),
     /Five[^]*change line five[^]*echo all fine[^]*line 5\nfive/,
   )
-  t.equal(await page.locator('main .row svg .node').count(), 5)
+  t.equal(await page.locator('.lines .node').count(), 5)
   t.equal(await page.locator('.action').count(), 0, 'a file can do nothing')
   t.equal(await page.getAttribute('.added .number:nth-child(2)', 'data-n'), '5')
   await page.click('.check summary')
@@ -202,7 +202,7 @@ t.test('in a project with some history', async (t) => {
     await page.click('.failure')
     const top = await page.$eval('.check pre', (pre) => pre.scrollTop)
     await page.keyboard.press('ArrowDown')
-    await page.waitForFunction(`document.querySelector('.check pre').scrollTop > ${top}`)
+    while ((await page.$eval('.check pre', (pre) => pre.scrollTop)) <= top) await sleep(20)
     t.equal(new URL(page.url()).hash, `#${noisy.id}`)
     await page.click('.check:not([open]) summary')
     t.match(await page.innerText('.check .note'), `git hop state ${noisy.name} --json`)

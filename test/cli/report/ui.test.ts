@@ -59,7 +59,7 @@ async function leaveForReview(repo, state: string, summary: string, command?: st
 }
 
 t.test('a person watches attempts, and approves, cancels and undoes', async (t) => {
-  const { repo } = setUp(t)
+  const { repo, sandbox } = setUp(t)
   repo.git('config', 'hop.review', 'true')
   const { url, child, done } = await startUi(t, repo)
   const page = await openPage(t, url)
@@ -152,9 +152,28 @@ t.test('a person watches attempts, and approves, cancels and undoes', async (t) 
     t.equal(repo.read('b'), 'b\n')
   })
 
-  t.test('it ends with its process, and the page says so', async (t) => {
+  t.test('a preview warns of a push, and of an undo that cannot be made', async (t) => {
+    sandbox.at(sandbox.dir).git('clone', '-q', '--bare', repo.root, 'remote')
+    repo.sh('git remote add origin ../remote; git fetch -q; git branch -qu origin/main')
+    const undo = { action: 'undo', id: (await sdkOf(repo).state()).state.id }
+    t.match(JSON.stringify(await ask(url, 'preview', undo)), "then pushed to 'origin/main'")
+    repo.write({ c: 'mine\n' }).commit()
+    t.match((await ask(url, 'preview', undo)).error, { code: 'conflict', message: "'c'" })
+  })
+
+  t.test('Ctrl-C ends the server and its action, and the page says so', async (t) => {
+    const last = await attempt(repo, 'the last', 'echo last >b')
+    const script = 'test ! -f moved || { echo "pid $$"; exec sleep 600; }'
+    await leaveForReview(repo, last.id, 'Last', ['sh', '-c', script])
+    const head = repo.write({ moved: '' }).commit()
+    await page.click('.card:has-text("waits for review")')
+    t.match(await preview(page, 'Approve'), `its agent's check: ${script}`)
+    await page.click('dialog .confirm')
+    const [pid] = /\d+/.exec(await page.innerText('.running pre:has-text("pid")'))
     child.kill('SIGINT')
     t.equal((await done).status, 0)
+    t.throws(() => process.kill(Number(pid), 0), { code: 'ESRCH' })
+    t.equal(repo.git('rev-parse', 'HEAD'), head)
     t.match(await page.innerText('.problems .callout'), 'server has stopped')
   })
 })
@@ -336,5 +355,5 @@ t.test('with 1,000 states and 30 attempts, an update costs what changed', async 
     const { state } = await sdkOf(repo).checkpoint({ state: attempts[9].id })
     await page.waitForSelector(`main a[href="#${state.id}"]`)
   })
-  t.ok(saved.git.length <= 4, JSON.stringify(saved))
+  t.ok(saved.redrawn === 1 && saved.git.length <= 4, JSON.stringify(saved))
 })

@@ -21,11 +21,12 @@ import { CommandError, ConflictError } from '../../../system/errors.js'
 import { pathText } from '../../../system/tree-path.js'
 import { listed, quoteList } from '../../../system/wording.js'
 import type { Context } from '../../command.js'
-import { commandLine, type Remark, shortId } from '../../state-words.js'
+import type { Effect } from '../../report/parts.js'
+import { commandLine, shortId } from '../../state-words.js'
 import { cancelCommand } from '../attempts/cancel.js'
 import { approveCommand } from '../landing/approve.js'
 import { undoCommand } from '../landing/undo.js'
-import { type Plan, remarks } from './plan.js'
+import { effects, type Plan } from './plan.js'
 
 export async function planApproval(context: Context, proposalId: string): Promise<Plan> {
   const project = await openProject(context)
@@ -40,23 +41,27 @@ export async function planApproval(context: Context, proposalId: string): Promis
   const branch = onto ? `refs/heads/${branchName(onto)}` : proposal.branch!
   const [base, theirs] = shownChangeOf(project, proposal)
   const { conflicts } = await mergeOnto(project, branch, [base, theirs])
+  const toOwnBranch =
+    project.config.text('hop.land') === 'branch' &&
+    !project.reconciliations.settlesAcceptedLine(attemptId)
   const { tree } = await liveTree(project, project.attempts.get(attemptId))
   return {
-    question: `Land '${name}' on ${branchName(branch)}?`,
+    question: `Land '${name}' on ${toOwnBranch ? 'a branch of its own' : branchName(branch)}?`,
     subject: entryOf(project, proposal).title,
-    effects: remarks(
-      conflicts.length > 0
-        ? [
-            'bad',
-            `it conflicts in ${listed(conflicts)}, so it will not land, and a workspace is opened to resolve that in`,
-          ]
-        : ['good', `it merges cleanly into ${branchName(branch)}`],
-      tree !== proposal.tree && [
-        'warn',
-        'the workspace has been edited since; only the changes below land',
-      ],
-      noVerify && ['warn', 'its agent asked to skip the commit hooks'],
-      ...(await landingRemarks(project, branch, command)),
+    effects: effects(
+      toOwnBranch
+        ? {
+            tone: 'warn',
+            text: "as 'hop.land' says, that branch is pushed for a pull request, and your checkout does not change",
+          }
+        : mergeEffect(branch, conflicts),
+      tree !== proposal.tree && {
+        tone: 'warn',
+        text: 'the workspace has been edited since; only the changes below land',
+      },
+      noVerify && { tone: 'warn', text: 'its agent asked to skip the commit hooks' },
+      ...checkEffects(project, command),
+      !toOwnBranch && (await pushEffect(project, branch)),
     ),
     diff: await diffBetween(project, [base, theirs]),
     diffCommand: `git hop diff ${shortId(proposal.id)}`,
@@ -73,15 +78,18 @@ export async function planCancellation(context: Context, attemptId: string): Pro
   return {
     question: `Cancel '${name}'?`,
     subject: promptLine(project, project.prompts.firstOf(id).id),
-    effects: remarks(
-      ['warn', 'it can then never land, and its agent is told so when it tries to go on'],
-      isQueued && ['warn', 'its landing, which is under way, is stopped'],
-      attempts.length > 1 && [
-        'warn',
-        'the attempts that resolve its conflicts are cancelled with it',
-      ],
-      !!landedProposal(project, id) && ['plain', 'what it has landed already stays'],
-      ['good', 'all its work is saved first, and stays on record; your own files do not change'],
+    effects: effects(
+      {
+        tone: 'warn',
+        text: 'it can then never land, and its agent is told so when it tries to go on',
+      },
+      isQueued && { tone: 'warn', text: 'its landing, which is under way, is stopped' },
+      attempts.length > 1 && { tone: 'warn', text: 'its reconciliations are cancelled with it' },
+      landedProposal(project, id) && { tone: 'plain', text: 'what it has landed already stays' },
+      {
+        tone: 'good',
+        text: 'its work is saved first and stays on record; your checkout does not change',
+      },
     ),
     basis: ids,
     call: { tool: 'hop', command: cancelCommand, words: [id] },
@@ -109,14 +117,15 @@ export async function planUndo(context: Context, stateId: string): Promise<Plan>
   return {
     question: `Undo this landing on ${branchName(branch!)}?`,
     subject: entryOf(project, landing).title,
-    effects: remarks(
+    effects: effects(
       trees[0] === trees[1]
-        ? ['warn', 'the branch no longer has its changes, so no file changes']
-        : [
-            'good',
-            'a new commit makes the changes below; later work stays, and the undo can be undone',
-          ],
-      ...(await landingRemarks(project, branch!)),
+        ? { tone: 'warn', text: 'the branch no longer has its changes, so no file changes' }
+        : {
+            tone: 'good',
+            text: 'a new commit makes the changes below; later work stays, and the undo can be undone',
+          },
+      ...checkEffects(project),
+      await pushEffect(project, branch!),
     ),
     diff: await diffBetween(project, trees),
     diffCommand: `git hop diff ${shortId(id)} ${shortId(baseId!)}`,
@@ -138,31 +147,37 @@ async function mergeOnto(
   }
 }
 
-/** What every landing does besides the merge: its checks, and its push. */
-async function landingRemarks(
-  { config, repository }: Project,
-  branch: string,
-  command: readonly string[] = [],
-): Promise<[Remark['tone'], string][]> {
-  const checks = new Set([config.text('hop.check'), commandLine(command)].filter(Boolean))
+function mergeEffect(branch: string, conflicts: string[]): Effect {
+  if (conflicts.length === 0)
+    return { tone: 'good', text: `it merges cleanly into ${branchName(branch)}` }
+  return {
+    tone: 'bad',
+    text: `it conflicts in ${listed(conflicts)}, so it will not land yet, and a reconciliation is opened`,
+  }
+}
+
+/** `command` is the check that the agent gave, which an approval runs as the user. */
+function checkEffects({ config }: Project, command: readonly string[] = []): Effect[] {
+  const [owners, agents] = [config.text('hop.check'), commandLine(command)]
+  if (!owners && !agents) return [{ tone: 'plain', text: 'no check is run' }]
+  return effects(
+    owners && { tone: 'plain', text: 'the result must pass your check:', command: owners },
+    agents &&
+      agents !== owners && {
+        tone: 'plain',
+        text: "the result must pass its agent's check:",
+        command: agents,
+      },
+  )
+}
+
+async function pushEffect({ config, repository }: Project, branch: string): Promise<Effect> {
   const upstream = await upstreamOf(repository, config, branch)
-  const [hold] = upstream ? settingHolds(config, { branch, upstream } as Outgoing) : []
-  return [
-    checks.size > 0
-      ? [
-          'plain',
-          `the result must pass ${[...checks].map((check) => `\`${check}\``).join(' and ')}`,
-        ]
-      : ['plain', 'no check is run'],
-    config.text('hop.land') === 'branch' && upstream
-      ? [
-          'warn',
-          `'hop.land' says that '${upstream.name}' takes pull requests, so work goes to a branch of its own`,
-        ]
-      : upstream && !hold
-        ? ['warn', `it is then pushed to '${upstream.name}'`]
-        : ['plain', `nothing is pushed, since ${hold?.[1] ?? 'the branch has no upstream'}`],
-  ]
+  if (!upstream)
+    return { tone: 'plain', text: 'nothing is pushed, since the branch has no upstream' }
+  const [hold] = settingHolds(config, { branch, upstream } as Outgoing)
+  if (hold) return { tone: 'plain', text: `nothing is pushed, since ${hold[1]}` }
+  return { tone: 'warn', text: `it is then pushed to '${upstream.name}', unless the push is held` }
 }
 
 async function diffBetween({ repository }: Project, trees: TreePair): Promise<ShownDiff> {

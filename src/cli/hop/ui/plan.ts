@@ -1,7 +1,6 @@
 import type { Arguments, Command, Context, Outcome, ToolName } from '../../command.js'
 import { parseArguments } from '../../parse.js'
-import type { Preview } from '../../report/parts.js'
-import type { Remark, Tone } from '../../state-words.js'
+import type { Effect, Preview } from '../../report/parts.js'
 
 /** A command with the words that follow its name. */
 export interface Call {
@@ -33,6 +32,6 @@ export function runQuietly(context: Context, { tool, command, words }: Call): Pr
   })
 }
 
-export function remarks(...all: ([Tone, string] | false | undefined)[]): Remark[] {
-  return all.flatMap((each) => (each ? { tone: each[0], text: each[1] } : []))
+export function effects(...all: (Effect | '' | false | undefined)[]): Effect[] {
+  return all.filter((each) => !!each)
 }

@@ -2,23 +2,21 @@
 // turns are read under a lock, and only after their store has changed.
 import { readHead } from '../../../git/refs/read.js'
 import { openRepository } from '../../../git/repository/repository.js'
-import { worktreeOf } from '../../../hop/attempts/workspace.js'
-import { statusOf } from '../../../hop/checkout/files/worktree.js'
 import { findProject } from '../../../hop/open-project.js'
 import { findRoot, type Project } from '../../../hop/project.js'
 import { queueView } from '../../../hop/views/queue.js'
-import { attemptRows, headingOf, stateRows } from '../../../hop/views/report.js'
+import { attemptRows, headingOf } from '../../../hop/views/report.js'
 import { diffOutlines } from '../../../hop/views/report-diffs.js'
+import { StateRowReader } from '../../../hop/views/state-rows.js'
 import { Stories } from '../../../hop/views/stories.js'
 import { storeFolderOf } from '../../../hyperion/store/store.js'
-import { toCommandError } from '../../../system/errors.js'
 import { LruCache } from '../../../system/lru-cache.js'
 import { statStamp } from '../../../system/read-file.js'
-import { LocalStatusReader } from '../../../worktree/status/local-status.js'
 import type { Context } from '../../command.js'
 import type { Parts, Tables } from '../../report/parts.js'
 import type { Reader } from './feed.js'
 import { Timeline } from './turns.js'
+import { WorkspaceWatch } from './workspace-watch.js'
 
 const MAX_OUTLINES = 5000
 const NO_TABLES: Tables = { prompts: {}, answers: {}, evidence: {}, diffs: [] }
@@ -32,12 +30,12 @@ export class Readers {
     { name: 'turns', stamp: () => this.turnsStamp(), read: () => this.timeline.read() },
   ]
 
-  private readonly statusReader = new LocalStatusReader({ watch: true })
+  private readonly workspaces = new WorkspaceWatch()
   private readonly outlines = new LruCache<Tables['diffs'][number]>(MAX_OUTLINES)
   /** The checks of the board and of the graph, with the output that the page is not sent. */
   private readonly evidence = new Map<string, Tables['evidence']>()
+  private readonly stateRows = new StateRowReader()
   private readonly timeline: Timeline
-  private watched = new Set<string>()
 
   constructor(
     private readonly context: Context,
@@ -53,7 +51,7 @@ export class Readers {
 
   /** Undefined until Hop is set up. */
   private project(): Promise<Project | undefined> {
-    return findProject({ ...this.context, statusReader: this.statusReader })
+    return findProject({ ...this.context, statusReader: this.workspaces.statusReader })
   }
 
   private heading(): Parts['heading'] {
@@ -66,31 +64,16 @@ export class Readers {
     // A running check writes its output into hop.db all the time, which does not concern the board.
     const { entries, check } = queueView(project)
     const records = check ? project.audit.newest() : project.database.changeStamp()
-    return [records, entries, readHead(project.repository), await this.workspacesStamp(project)]
-  }
-
-  private async workspacesStamp(project: Project): Promise<unknown> {
-    const roots = new Set<string>()
-    const stamps = project.attempts.withWorkspace().map(async (attempt) => {
-      const open = worktreeOf(project, attempt)
-      if (!open) return null
-      roots.add(open.repository.root)
-      const status = await statusOf(open, project.states.get(attempt.headId).tree)
-      return status.differences
-    })
-    const settled = await Promise.all(
-      stamps.map((stamp) => stamp.catch((error) => toCommandError(error).code)),
-    )
-    for (const root of this.watched) if (!roots.has(root)) await this.statusReader.forget(root)
-    this.watched = roots
-    return settled
+    return [records, entries, readHead(project.repository), await this.workspaces.stamp(project)]
   }
 
   private async board(): Promise<Parts['board']> {
     const project = await this.project()
     if (!project) return { ...NO_TABLES, attempts: [] }
-    const stories = new Stories(project)
-    const attempts = await attemptRows(project, stories)
+    const stories = new Stories()
+    const attempts = await attemptRows(project, stories).finally(() =>
+      this.workspaces.forgetStamp(),
+    )
     return { attempts, ...(await this.tablesOf('board', project, stories)) }
   }
 
@@ -102,8 +85,8 @@ export class Readers {
   private async graph(): Promise<Parts['graph']> {
     const project = await this.project()
     if (!project) return { ...NO_TABLES, states: [], more: false }
-    const stories = new Stories(project)
-    const rows = stateRows(project, stories, { limit: this.limit })
+    const stories = new Stories()
+    const rows = this.stateRows.read(project, stories, this.limit)
     return { ...rows, ...(await this.tablesOf('graph', project, stories)) }
   }
 

@@ -5,8 +5,9 @@ import { errorCode } from '../../../system/errors.js'
 import type { Context, Outcome } from '../../command.js'
 import { redoCommand } from '../../hyperion/redo.js'
 import { rollbackCommand } from '../../hyperion/rollback.js'
+import type { Effect } from '../../report/parts.js'
 import { turnTitle } from '../../report/turn-title.js'
-import { type Call, type Plan, remarks, runQuietly } from './plan.js'
+import { type Call, effects, type Plan, runQuietly } from './plan.js'
 import { turnWithId } from './turns.js'
 
 export async function planTurnUndo(context: Context, id: string): Promise<Plan> {
@@ -28,14 +29,22 @@ export async function planTurnRedo(context: Context, id: string): Promise<Plan> 
   return planOf('Bring this turn back?', turn, call, await tryOut(context, call))
 }
 
-function planOf(question: string, turn: Turn, call: Call, { lines = [], notes = [] }: Outcome): Plan {
-  const effects = remarks(
-    ...notes
-      .filter((note) => !note.startsWith('would undo'))
-      .map((note): ['warn', string] => ['warn', note.replace(/^(warning|hint): /, '')]),
-    lines.length > 0 && ['good', 'whatever it replaces or removes is saved first'],
-  )
-  return { question, subject: turnTitle(turn), effects, steps: lines, call }
+function planOf(question: string, turn: Turn, call: Call, dryRun: Outcome): Plan {
+  const { lines = [], notes = [], data } = dryRun
+  const warnings = notes
+    .filter((note) => !note.startsWith('would undo'))
+    .map((note): Effect => ({ tone: 'warn', text: note.replace(/^(warning|hint): /, '') }))
+  return {
+    question,
+    subject: turnTitle(turn),
+    effects: effects(
+      ...warnings,
+      lines.length > 0 && { tone: 'good', text: 'whatever it replaces or removes is saved first' },
+    ),
+    steps: lines,
+    basis: data,
+    call,
+  }
 }
 
 function tryOut(context: Context, call: Call): Promise<Outcome> {

@@ -50,7 +50,7 @@ async function offer(request: ActionRequest, warning?: HTMLElement): Promise<voi
       warning,
       h(
         'ul.remarks',
-        effects.map(({ tone, text }) => remarkItem({ tone, text: sentence(text) })),
+        effects.map((effect) => remarkItem({ ...effect, text: sentence(effect.text) })),
       ),
       steps.length > 0 && h('pre.box', steps.join('\n')),
       diff && diffBlocks(diff, diffCommand!),

@@ -1,10 +1,20 @@
 // The board: the attempts by what they wait for, the queue, and the last landings.
-import type { AttemptRow, StateRow } from '../../../hop/views/report.js'
+import type { AttemptRow } from '../../../hop/views/report.js'
+import type { StateRow } from '../../../hop/views/state-rows.js'
 import { plural } from '../../../system/wording.js'
 import { boardRemarks, boardSummary, checkRemark, commandLine, stageOf } from '../../state-words.js'
 import { type Block, h } from './dom.js'
 import { matchingStates, stateRow, storyTexts } from './graph.js'
-import { agentTag, ageLabel, counts, listHeading, listItem, remarkItem, welcome } from './labels.js'
+import {
+  agentTag,
+  ageLabel,
+  counts,
+  listHeading,
+  listItem,
+  nameTag,
+  remarkItem,
+  welcome,
+} from './labels.js'
 import { type List, matching } from './list.js'
 import { queueBlocks } from './queue.js'
 import { parts } from './source.js'
@@ -80,7 +90,7 @@ function card(row: AttemptRow): HTMLElement {
   return listItem(
     attempt.id,
     'card',
-    h('div.line', agentTag(attempt.agent), h('span.id', attempt.name), stagePill(row)),
+    h('div.line', agentTag(attempt.agent), nameTag('id', attempt.name), stagePill(row)),
     h('h3', title),
     h(
       'ul.remarks',

@@ -1,6 +1,7 @@
 // The details of one state or attempt.
 import { branchName } from '../../../git/refs/branch-name.js'
-import type { AttemptRow, StateRow } from '../../../hop/views/report.js'
+import type { AttemptRow } from '../../../hop/views/report.js'
+import type { StateRow } from '../../../hop/views/state-rows.js'
 import { plural } from '../../../system/wording.js'
 import {
   boardRemarks,

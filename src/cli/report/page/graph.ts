@@ -1,11 +1,11 @@
 import type { StateKind } from '../../../hop/store/state-format.js'
-import type { StateRow } from '../../../hop/views/report.js'
+import type { StateRow } from '../../../hop/views/state-rows.js'
 import type { Story } from '../../../hop/views/stories.js'
 import { plural } from '../../../system/wording.js'
 import { kindOf, shortId } from '../../state-words.js'
 import type { Tables } from '../parts.js'
 import { h, keyed, type Keyed } from './dom.js'
-import { kindIcon, loneDrawing, type RowDrawing, rowDrawings, rowPicture } from './drawing.js'
+import { drawGraph, kindIcon } from './drawing.js'
 import { agentTag, ageLabel, listHeading, listItem, verdictMark, welcome } from './labels.js'
 import { type List, matching } from './list.js'
 import { parts } from './source.js'
@@ -33,7 +33,6 @@ export const graphList: List = {
         found.map((each) => stateRow(each)),
       ]
     }
-    const drawings = rowDrawings(states, Math.min(200, innerWidth / 5))
     const heading = listHeading('Graph', whole)
     heading.append(
       h(
@@ -41,21 +40,31 @@ export const graphList: List = {
         LEGEND.map((kind) => h('span', kindIcon(kind), kind)),
       ),
     )
-    return [heading, states.map((state, index) => stateRow(state, drawings[index]))]
+    const maxWidth = Math.min(200, innerWidth / 5)
+    const lines = keyed([states.map(({ id, lanes }) => [id, lanes]), maxWidth], () =>
+      graphLines(states, maxWidth),
+    )
+    return [heading, lines, states.map((state) => stateRow(state, 'in-graph'))]
   },
+}
+
+function graphLines(states: StateRow[], maxWidth: number): HTMLElement {
+  const { width, pictures } = drawGraph(states, maxWidth)
+  document.body.style.setProperty('--graph-width', `${width}px`)
+  return h('div.lines', pictures)
 }
 
 export function stateWithId(id: string | null): StateRow | undefined {
   return parts.graph?.states.find((state) => state.id === id)
 }
 
-export function stateRow(state: StateRow, drawing: RowDrawing = loneDrawing(state.kind)): Keyed {
+export function stateRow(state: StateRow, place: 'alone' | 'in-graph' = 'alone'): Keyed {
   const { id, kind, origin, title, verdict, agent, createdAt, undoneBy } = state
-  return keyed([id, verdict, undoneBy, drawing], () =>
+  return keyed([id, verdict, undoneBy, place], () =>
     listItem(
       id,
-      `row.${kind}${undoneBy ? '.undone' : ''}`,
-      rowPicture(drawing),
+      `row.${place}.${kind}${undoneBy ? '.undone' : ''}`,
+      place === 'alone' && kindIcon(kind),
       h('span.title', title),
       undoneBy ? h('span.pill.warn', 'undone') : kindOf(state) !== kind && h('span.pill', origin),
       agentTag(agent),

@@ -3,7 +3,7 @@ import type { Total } from '../../../hop/views/diff-total.js'
 import type { Verdict } from '../../../hop/views/evidence.js'
 import { ago, type Remark } from '../../state-words.js'
 import { safe } from '../../text.js'
-import type { Failure } from '../parts.js'
+import type { Effect, Failure } from '../parts.js'
 import { type Child, h, withAttributes } from './dom.js'
 
 const AGENT_HUES = 6
@@ -29,16 +29,16 @@ export function colourClassOf(agent: string | null): string {
   return `hue${hues.get(agent)}`
 }
 
-/** A name with too little room loses its middle, since similar names differ at the end. */
 export function agentTag(agent: string | null): Child {
-  if (!agent) return null
-  const letters = [...agent]
+  return agent && nameTag(`agent.${colourClassOf(agent)}`, agent)
+}
+
+/** A name with too little room loses its middle, since similar names differ at the end. */
+export function nameTag(classes: string, name: string): HTMLElement {
+  const letters = [...name]
   const parts = [letters.slice(0, -NAME_END), letters.slice(-NAME_END)]
-  const tag = h(
-    `span.agent.${colourClassOf(agent)}`,
-    parts.map((part) => h('span', part.join(''))),
-  )
-  return withAttributes(tag, { title: safe(agent) })
+  const spans = parts.map((part) => h('span', part.join('')))
+  return withAttributes(h(`span.name.${classes}`, spans), { title: safe(name) })
 }
 
 export function mark(tone: Remark['tone']): HTMLElement {
@@ -52,8 +52,9 @@ export function verdictMark(verdict: Verdict | null): Child {
   )
 }
 
-export function remarkItem({ tone, text }: Remark, before?: Child): HTMLElement {
-  return h(`li.${tone}`, mark(tone), h('span', before, withCommands(text)))
+export function remarkItem({ tone, text, command }: Effect, before?: Child): HTMLElement {
+  const after = command && [' ', h('code.command', command)]
+  return h(`li.${tone}`, mark(tone), h('span', before, withCommands(text), after))
 }
 
 /** The text of a message, with each command that it quotes set as code. */

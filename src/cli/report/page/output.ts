@@ -6,7 +6,7 @@ import { mark } from './labels.js'
 
 const FAILURE =
   /\bnot ok\b|\bFAIL|\b\w*(?:Error|Exception)\b|\bERR(?:OR)?\b|\berror\b[:[ ]|\bpanic|\bTraceback\b|[✗✕✖×]|(?<!\b0 )\b(?:failed|failing|failure)\b/
-const SUCCESS = /^\s*(?:ok\b|PASS|[✓✔√]|#)/
+const SUCCESS = /^\s*(?:ok\b|PASS|[✓✔√]|# Subtest)/
 const GAP = /^\[\d+ characters left out\]$/
 
 /** `whereToRead` says how to get at the lines that are left out, if any are. */
