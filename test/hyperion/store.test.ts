@@ -129,7 +129,7 @@ t.test('automatic checkpoints and records expire; one asked for never does', asy
   }
   for (const id of [asked, promoted]) age(repo, id, 400)
   t.same((await workspace.gc()).expired, [promoted, saved[0]])
-  repo.git('config', 'hyperion.maxStoreSize', '330k')
+  repo.git('config', 'hyperion.maxStoreSize', '390k')
   t.same((await workspace.gc()).expired, [saved[1]], 'above the limit, the oldest goes')
   repo.git('config', 'hyperion.maxStoreSize', '0')
   fs.rmSync(repo.path('.git/hyperion/expired'))

@@ -180,6 +180,19 @@ t.test("two sessions' changes are kept apart, and an overlap is said", async (t)
   t.same(await other.prompt(), {}, 'only its own session is told')
 })
 
+t.test("undoing another session's call does not hide what this one wrote", async (t) => {
+  const { repo, agent } = setUpTurns(t)
+  const other = new Session(repo, 's2')
+  await agent.prompt()
+  const end = await agent.start()
+  repo.write({ new: '1' })
+  await other.turn('remove it', 'rm new')
+  await undo(repo, '--session', 's2')
+  await end()
+  await agent.stop()
+  t.match(await undo(repo), { data: { created: ['new'] } })
+})
+
 t.test("parallel calls are one turn's, and a sandbox's placeholders are not", async (t) => {
   const { repo, agent } = setUpTurns(t)
   await agent.prompt()

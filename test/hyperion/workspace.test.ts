@@ -18,7 +18,7 @@ t.test('a checkpoint is named by id, start of id, label or @N, within a session'
     await t.rejects(named(id), { code: 'unknown_checkpoint' }, `'${id}'`)
   t.match(
     repo.git('hyperion', 'list').split('\n').at(-1),
-    new RegExp(`^${first}  @1  [-\\d]+ [:\\d]+  active +codex  0 files +\\d+ B +same$`),
+    new RegExp(`^${first}  @1  [-\\d]+ [:\\d]+  checkpoint +codex s1  0 files, .+B +same$`),
   )
 })
 

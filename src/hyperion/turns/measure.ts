@@ -55,9 +55,10 @@ export function closedAt(
     outcomeOf(hyperion, step, from, from.changesTo(end), end)
   // A damaged checkpoint must not keep the session's later turns from being recorded.
   const outcome = (before && unlessDamaged(() => measure(before))) ?? measure(end)
-  const { changes, rewrites, staged, refs, uncovered } = outcome
-  const own = withoutWrites(changes, rewrites)
-  const isEmpty = [own, staged, refs, uncovered, step.record.elsewhere].every((all) => !all.length)
+  const { changes, staged, refs, uncovered } = outcome
+  const isEmpty = [changes, staged, refs, uncovered, step.record.elsewhere].every(
+    (all) => !all.length,
+  )
   return {
     ...step,
     after: end.id,

@@ -2,6 +2,7 @@
 // that changed while it ran. Where two steps saw one change, the more exact of them has it.
 import { byPath, type TreePath } from '../../system/tree-path.js'
 import { type Change, sameEntry } from '../../worktree/files/entry.js'
+import type { LoggedRewrite } from '../../worktree/rewrite/rewrite-log.js'
 import type { Hyperion } from '../context.js'
 import type { Snapshot } from '../store/snapshot.js'
 import type { StepRow } from '../store/steps.js'
@@ -38,7 +39,11 @@ export async function ownedSteps(
   return steps.map((step) => {
     const meanwhile = others.filter((other) => overlap(step, other))
     const exact = meanwhile.filter((other) => isMoreExact(other, step))
-    const writes = [...step.rewrites, ...exact.map(asWrite)].sort((a, b) => a.at - b.at)
+    const rewrites = withoutReversals(
+      step.rewrites,
+      meanwhile.filter((other) => !exact.includes(other)),
+    )
+    const writes = [...rewrites, ...exact.map(asWrite)].sort((a, b) => a.at - b.at)
     const own = withoutExplained(withoutWrites(step.changes, writes), step, steps)
     const rivals = meanwhile.filter(
       (other) =>
@@ -72,6 +77,21 @@ export function netChanges(steps: OwnedStep[]): TurnChange[] {
   return [...paths.values()].filter(({ before, after }) => !sameEntry(before, after)).sort(byPath)
 }
 
+/** A rollback that only takes back another call's change leaves this call's as it was before that. */
+function withoutReversals(rewrites: LoggedRewrite[], others: MeasuredStep[]): LoggedRewrite[] {
+  if (rewrites.length === 0) return rewrites
+  const byPaths = others.map(({ changes }) => new Map(changes.map((each) => [each.path, each])))
+  const isReversal = ({ path, before, after }: Change): boolean =>
+    byPaths.some((changes) => {
+      const change = changes.get(path)
+      return change && sameEntry(change.after, before) && sameEntry(change.before, after)
+    })
+  return rewrites.map(({ at, changes }) => ({
+    at,
+    changes: changes.filter((each) => !isReversal(each)),
+  }))
+}
+
 /** Leaves out of a call that never reported its end what the turn's other calls did meanwhile. */
 function withoutExplained(own: Change[], step: MeasuredStep, steps: MeasuredStep[]): Change[] {
   if (step.isEndKnown) return own
@@ -87,7 +107,7 @@ function isMoreExact(step: StepRow, than: StepRow): boolean {
   return rank(step) > rank(than)
 }
 
-function asWrite(step: MeasuredStep): { at: number; changes: Change[] } {
+function asWrite(step: MeasuredStep): LoggedRewrite {
   return { at: endOf(step), changes: withoutWrites(step.changes, step.rewrites) }
 }
 
