@@ -68,7 +68,7 @@ export function requireWriteAccess(location: Location): void {
   const paths = needed.filter(isReadOnly)
   if (paths.length === 0) return
   throw new CommandError('no_access', `cannot write to ${quoteList(paths)}`, {
-    next: `give this process write access to '${commonDir}', then try again`,
+    next: `give this process write access to '${commonDir}', then try again; for an agent's sandbox, see 'git hop init --agent'`,
     data: { paths },
   })
 }

@@ -1,6 +1,7 @@
 // Hop's worktrees: those that hop.db lists, and those that it does not.
 import { lstatSync } from 'node:fs'
 import { join } from 'node:path'
+import { hasPrivateGitDir } from '../../../git/private-git-dir.js'
 import { pathsIn } from '../../../system/folder.js'
 import { worktreeOf } from '../../attempts/workspace.js'
 import type { Project } from '../../project.js'
@@ -8,7 +9,13 @@ import { isUnfinished } from '../../store/attempts.js'
 import type { PooledWorktree } from '../../store/worktrees.js'
 import { folderOfHome, homeFor } from '../../workspaces/pool/home-folder.js'
 import { findUnlinked, relink } from '../../workspaces/pool/ownership.js'
-import { FOLDERS, openWorktree, pathOf, tryHold } from '../../workspaces/pool/pooled-worktree.js'
+import {
+  FOLDERS,
+  gitDirOf,
+  openWorktree,
+  pathOf,
+  tryHold,
+} from '../../workspaces/pool/pooled-worktree.js'
 import { retireIfFree } from '../../workspaces/pool/retire.js'
 import { note, problem, type Repairable } from './finding.js'
 
@@ -33,7 +40,8 @@ export function examineWorktrees(project: Project): Repairable[] {
 
 function examineWorktree(project: Project, row: PooledWorktree): Repairable | undefined {
   const path = pathOf(project, row)
-  const unlinked = findUnlinked(project, row)
+  // While commit hooks run, a worktree is linked to a private Git directory on purpose.
+  const unlinked = !hasPrivateGitDir(gitDirOf(project, row)) && findUnlinked(project, row)
   if (unlinked) {
     const message = `'${path}' has lost its link with Git, as when a repository is moved or copied`
     return problem('tree_unlinked', message, () => relink(project, row, unlinked.home))
