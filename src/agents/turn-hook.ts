@@ -8,7 +8,7 @@ import type { Host } from '../hop/project.js'
 import { type Recorded, recordTurnEvent } from '../hyperion/commands/record-turn.js'
 import { type Hyperion, withCheckpoints, withHyperion } from '../hyperion/open.js'
 import type { Sender, TurnEvent } from '../hyperion/turns/events.js'
-import { callerIn, worktreeAround } from '../hyperion/turns/places.js'
+import { callerIn, resolved, worktreeAround } from '../hyperion/turns/places.js'
 import { currentScope, withScope } from '../system/command-scope.js'
 import { CommandError, toCommandError } from '../system/errors.js'
 import { isInside } from '../system/folder.js'
@@ -184,7 +184,7 @@ async function withPlacesOf(
   const { call } = event
   const own = [home, worktreeAround(cwd)]
   const isRelated = (place: string): boolean => {
-    const found = worktreeAround(place)
+    const found = worktreeAround(resolved(place))
     const isNear = (known: Location | undefined): boolean =>
       !!known && (found!.commonDir === known.commonDir || isInside(found!.root, known.root))
     return found !== undefined && own.some(isNear)

@@ -147,3 +147,13 @@ t.test('turns that a store of format 2 holds are undone', async (t) => {
   t.match(await undo(repo), { data: { modified: ['b'] } })
   t.match(await undo(repo), { data: { modified: ['a'] } })
 })
+
+t.test("what a refresh brings into a workspace is not the turn's", async (t) => {
+  const { repo, agent } = setUpTurns(t)
+  agent.place = repo.cd(repo.hop('begin', 'a task').workspace)
+  repo.write({ b: 'newer' }).commit()
+  await agent.turn('refresh', 'printf 1 > a', 'git hop refresh')
+  const [undone] = (await undo(repo)).data.elsewhere
+  t.same([undone.modified, undone.commands], [['a'], []])
+  t.equal(agent.place.git('status', '--short'), '')
+})

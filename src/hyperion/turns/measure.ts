@@ -132,6 +132,7 @@ function outcomeOf(
   const logged = opening ? readRewriteLog(repository, opening.logOffset) : []
   const changed = new Set(changes.map(({ path }) => path))
   const rewritten = new Set(logged.flatMap((rewrite) => rewrite.changes.map(({ path }) => path)))
+  const refs = unlessFailing(() => opening?.refs && refChangesSince(repository, opening.refs)) ?? []
   const staged = paths ? [] : stagingChanges(hyperion, before, after)
   return {
     changes,
@@ -140,7 +141,8 @@ function outcomeOf(
       changes: steps.filter(({ path }) => changed.has(path)),
     })),
     staged: staged.filter(({ path }) => !rewritten.has(path)),
-    refs: unlessFailing(() => opening?.refs && refChangesSince(repository, opening.refs)) ?? [],
+    // Hop moves a workspace's detached HEAD along with its files, and keeps no reflog there.
+    refs: refs.filter((change) => !(logged.length > 0 && 'ref' in change && change.ref === 'HEAD')),
     uncovered: (opening?.uncovered ?? [])
       .filter(([path, stamp]) => !changed.has(path) && stampOf(hyperion, path) !== stamp)
       .map(([path]) => path),

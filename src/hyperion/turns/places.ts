@@ -47,8 +47,9 @@ export function callerIn(root: string, { env }: Caller): Caller {
   return { cwd: root, env: { ...env, GIT_DIR: undefined, GIT_WORK_TREE: undefined } }
 }
 
-function resolved(path: string): string {
-  return existsSync(path)
-    ? realpathSync.native(path)
-    : join(resolved(dirname(path)), basename(path))
+/** The path without symlinks, as far as it exists. */
+export function resolved(path: string): string {
+  let top = path
+  while (!existsSync(top)) top = dirname(top)
+  return join(realpathSync.native(top), relative(top, path))
 }
