@@ -6,7 +6,7 @@ import {
   findRunaway,
   isDiskFull,
   type Runaway,
-} from '../../hyperion/runaway-file.js'
+} from '../../hyperion/restore/runaway-file.js'
 import { CommandError, toCommandError } from '../../system/errors.js'
 import { worktreePathOf } from '../../system/path-argument.js'
 import { shellWord } from '../../system/shell-word.js'

@@ -1,7 +1,7 @@
 import { readConfig } from '../../git/repository/config.js'
 import { GitMode } from '../../git/objects/entry.js'
 import { readIndex } from '../../git/index/index-reader.js'
-import { CommandError, RaceError } from '../../system/errors.js'
+import { CommandError, type ErrorDetails, RaceError } from '../../system/errors.js'
 import { byPath, childOf, isWithin, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import { READ_PROBLEMS } from '../files/unreadable.js'
@@ -87,7 +87,7 @@ function refuseUnreadable(statCache: StatCache, unreadable: TreePath[]): void {
   const problem = statCache.get(unreadable[0]!)!.problem!
   const paths = unreadable.filter((path) => statCache.get(path)!.problem === problem).map(pathText)
   const message = `${quoteList(paths)} ${READ_PROBLEMS[problem]}`
-  const advice = (remedy: string) => ({
+  const advice = (remedy: string): ErrorDetails => ({
     next: `${remedy}, or ignore it in .gitignore, then run the command again`,
     data: { paths },
   })

@@ -1,14 +1,14 @@
 // A file that has filled the disk leaves no room to save it, or anything else. Nothing here uses
 // the store, which cannot even be opened then.
 import { readdirSync, statfsSync, unlinkSync } from 'node:fs'
-import { RefusedError, UsageError } from '../system/errors.js'
-import { isOpenForWriting } from '../system/open-for-writing.js'
-import { ifVisible } from '../system/process-state.js'
-import { DAY_MS } from '../system/time.js'
-import { childOf, onDisk, parentOf, pathText, ROOT, type TreePath } from '../system/tree-path.js'
-import { realDirectories, statPath } from '../worktree/files/read-entry.js'
-import { isSafePath } from '../worktree/files/safe-path.js'
-import { describeWriters } from './restore/writers.js'
+import { RefusedError, UsageError } from '../../system/errors.js'
+import { isOpenForWriting } from '../../system/open-for-writing.js'
+import { ifVisible } from '../../system/process-state.js'
+import { DAY_MS } from '../../system/time.js'
+import { childOf, onDisk, parentOf, pathText, ROOT, type TreePath } from '../../system/tree-path.js'
+import { realDirectories, statPath } from '../../worktree/files/read-entry.js'
+import { isSafePath } from '../../worktree/files/safe-path.js'
+import { describeWriters } from './writers.js'
 
 export interface Runaway {
   path: TreePath
