@@ -145,7 +145,10 @@ async function localConfig(checkout: Repository): Promise<string> {
   own.push(`lfs.storage\n${pathFromText(resolve(checkout.commonDir, storage))}`)
   if (format !== SHA_1)
     own.push('core.repositoryformatversion\n1', `extensions.objectformat\n${format.name}`)
-  return [...settings, ...own].map(configSection).join('')
+  // A remote's relative path starts at the checkout.
+  const fromCheckout = (record: string): string =>
+    record.replace(/^remote\..*url\n(?=\.\.?\/)/, (key) => `${key}${pathFromText(checkout.root)}/`)
+  return [...settings.map(fromCheckout), ...own].map(configSection).join('')
 }
 
 /** One record of `git config --list -z`, in the syntax of a config file. */

@@ -61,15 +61,12 @@ export async function headForRestore(
   const { attempt } = workspace
   const base = project.states.get(target.baseId!)
   // A state's commit has the workspace's HEAD as its second parent, unless that is the base.
-  const [, then = base.commit] = (await readCommit(project.repository, target.commit)).parents
+  const [, headThen = base.commit] = (await readCommit(project.repository, target.commit)).parents
+  const asThen = { ...workspace, attempt: { ...attempt, baseId: base.id } }
   const wanted =
     target.kind === 'proposal'
       ? mergedIn(project, target.id)
-      : await mergedCommits(
-          project,
-          { ...workspace, attempt: { ...attempt, baseId: base.id } },
-          then,
-        )
+      : await mergedCommits(project, asThen, headThen)
   const staysValid =
     base.id === attempt.baseId &&
     (await mergedCommits(project, workspace, attempt.commit)).join() === wanted.join()

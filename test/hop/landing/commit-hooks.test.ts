@@ -22,10 +22,12 @@ const FORMAT = `for f in $(git diff --cached --name-only --diff-filter=d); do
 t.test('a hook sees the refs and settings, and changes none of them', async (t) => {
   const { repo } = withRemote(t)
   repo.sh('git remote set-head origin main; git branch other; git config hop.autoPush false')
+  repo.git('remote', 'add', 'beside', '../remote.git')
   hook(
     repo,
     '.git/hooks/pre-commit',
-    `set -e; git rev-parse other origin/HEAD @{u}; git stash -q; git stash apply -q --index
+    `set -e; git rev-parse other origin/HEAD @{u}; git ls-remote beside
+    git stash -q; git stash apply -q --index
     git branch -qD other; git tag v1; git config my.setting 1; git commit -qnm mine; git gc -q --prune=now`,
   )
   const workspace = await task(repo, 'echo x > b')
