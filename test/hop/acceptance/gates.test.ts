@@ -32,7 +32,10 @@ t.test('passing evidence for the same tree and command is reused, unless --reche
   const check = ['--', 'sh', '-c', `pwd >> ${sandbox.dir}/runs`]
   const first = propose(repo, 'echo 1 > b')
   first.workspace.hop('check', ...check)
-  t.match(repo.run('git', ['hop', 'land', first.id, ...check]), { status: 0, stderr: /reused/ })
+  t.match(repo.run('git', ['hop', 'land', first.id, ...check]), {
+    status: 0,
+    stderr: /has already passed/,
+  })
   const second = propose(repo, 'echo 2 > b')
   second.workspace.hop('check', ...check)
   t.equal(repo.hop('land', second.id, '--recheck', ...check).evidenceReused, false)
