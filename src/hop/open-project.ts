@@ -45,7 +45,11 @@ async function open(host: Host, repository: Repository): Promise<Project> {
   if (hasRecordsInCheckout(repository)) await moveRecords(repository)
   const [config, store] = await Promise.all([
     readConfig(repository),
-    openHopStore(join(folder, 'hop.db')),
+    openHopStore(join(folder, 'hop.db')).catch((error: unknown) => {
+      // Even a reader of SQLite's log has to write, so a read-only `.git` is the likely cause.
+      requireWriteAccess(repository)
+      throw error
+    }),
   ])
   const project = { ...store, repository, folder, config, statusReader, caller: { cwd, env } }
   await moveWorktrees(project)
