@@ -78,13 +78,20 @@ t.test("Codex's sandbox gets .git without its hooks and config, and gives it bac
     })
   }
   t.notMatch(repo.read(CODEX), /[^\r]\n/)
-  const repository = openRepository(caller(repo))
-  await revokeAccess({ env: repo.env, repository, home: `${repo.root}.hop` }, 'codex')
-  t.equal(repo.read(CODEX), mine)
+
+  const written = repo.read(CODEX)
+  fs.renameSync(repo.root, `${repo.root}2`)
+  const moved = repo.cd(`${repo.root}2`)
+  await sandboxAccess(moved)
+  t.equal(moved.read(CODEX), written.replaceAll(repo.root, moved.root))
+  const repository = openRepository(caller(moved))
+  await revokeAccess({ env: repo.env, repository, home: `${moved.root}.hop` }, 'codex')
+  t.equal(moved.read(CODEX), mine)
 })
 
 t.test("a profile never replaces the user's own sandbox settings for Codex", async (t) => {
   const { repo, home } = setUp(t)
+  await sandboxAccess(repo)
   const theirs = {
     'sandbox_mode = "read-only"': 'sandbox_workspace_write.writable_roots',
     'sandbox_workspace_write.network_access = true': 'sandbox_workspace_write.writable_roots',

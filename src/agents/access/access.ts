@@ -40,12 +40,13 @@ export async function planAccess(
     for (const grant of grantsOf(agent, target, sandbox)) {
       const { folder, setting, file, opens, own } = grant
       const access = { agent, folder, setting, file, opens, ...own }
-      if (!own && (await isShared(target.repository, file))) {
+      if (await isShared(target.repository, file)) {
         const manual = "the project's settings are shared through Git"
-        Object.assign(access, { file: grant.userFile, manual }, grant.byHand)
-      } else if (!own) {
+        if (!own) Object.assign(access, { file: grant.userFile, manual }, grant.byHand)
+      } else if (!own || own.manual) {
+        // An entry of ours from earlier would hide the settings that the user has made since.
         const settings = plan.edited.get(file) ?? readSettings(file)
-        const text = parseSettings(settings, grant.add)
+        const text = parseSettings(settings, own ? grant.remove : grant.add)
         if (text !== settings.text) plan.edited.set(file, { ...settings, text })
       }
       plan.access.push(access)

@@ -6,6 +6,9 @@ import { placeOf } from './json-grants.js'
 
 const TABLE = 'sandbox_workspace_write'
 const ROOTS = [TABLE, 'writable_roots']
+/** Our table, for any folder, unless the user has added a folder or a key to it. */
+const TABLE_BLOCK =
+  /(?<=^|\n)# Added by 'git hop skill install'.*\r?\n\[\w+\]\r?\nwritable_roots = \["(?:[^"\\]|\\.)*"\]\r?\n(?=\s*(#.*\s+)*(\[|$))/
 
 const PROFILE = 'git-hop'
 const PROFILE_BLOCK = /^# >>> git hop\b[^]*?^# <<< git hop\r?\n/m
@@ -18,25 +21,24 @@ export function codexRootGrant(layers: Layers, folder: string): Grant {
     `writable_roots = [${JSON.stringify(folder)}]`,
     '',
   ]
-  const list = findSetting(layers, ROOTS)
+  const theirs = withoutOurs(layers)
+  const list = findSetting(theirs, ROOTS)
   let own: OwnSetting | undefined
   if (list) {
     const isListed = [list.value].flat().includes(folder)
     own = { file: list.file, manual: isListed ? undefined : 'you have a list of your own' }
-  } else if (settingIn(layers[0], [TABLE]) !== undefined) {
-    own = { file: layers[0].file, manual: 'you have a table of your own' }
+  } else if (settingIn(theirs[0], [TABLE]) !== undefined) {
+    own = { file: theirs[0].file, manual: 'you have a table of your own' }
   }
-  const addition = (text: string): string => joinLines(text, lines)
   return {
     ...placeOf(layers, ROOTS, folder),
     own,
-    add: (text) => (text ? joinLines(text, [text, addition(text)]) : addition(text)),
-    remove(text) {
-      const [before = '', after] = text.split(addition(text))
-      // A key that was added below ours needs the table's heading.
-      const isUntouched = after !== undefined && /^(\s|#.*)*(\[|$)/.test(after)
-      return isUntouched ? (after ? before : before.replace(/\r?\n$/, '')) + after : text
+    add(text) {
+      if (text.includes(joinLines(text, lines))) return text
+      const rest = withoutTable(text)
+      return joinLines(text, rest ? [rest, ...lines] : lines)
     },
+    remove: withoutTable,
   }
 }
 
@@ -59,16 +61,15 @@ export function codexProfileGrant(layers: Layers, target: GrantTarget): Grant | 
     ...['hooks', 'config'].map((name) => rule(join(commonDir, name), 'read')),
     '# <<< git hop',
   ]
-  const remove = (text: string): string => text.replace(PROFILE_BLOCK, '')
-  const [project, ...others] = layers
+
   return {
     ...placeOf(layers, ['default_permissions'], commonDir),
     opens: `${commonDir}, with its branches and index, but not its hooks or config`,
-    own: ownCodexSandbox([{ ...project, text: remove(project.text) }, ...others], target),
+    own: ownCodexSandbox(withoutOurs(layers), commonDir),
     byHand: asWritableRoot(commonDir),
     // A key outside any table has to come first.
-    add: (text) => joinLines(text, [...lines, remove(text)]),
-    remove,
+    add: (text) => joinLines(text, [...lines, withoutProfile(text)]),
+    remove: withoutProfile,
   }
 }
 
@@ -84,11 +85,7 @@ function rule(path: string, access: 'read' | 'write'): string {
 }
 
 /** The user's own sandbox settings, if they differ from Codex's defaults. Our profile would hide them. */
-function ownCodexSandbox(
-  layers: Layers,
-  { repository, home }: GrantTarget,
-): OwnSetting | undefined {
-  const { commonDir } = repository
+function ownCodexSandbox(layers: Layers, commonDir: string): OwnSetting | undefined {
   const manual = 'you have sandbox settings of your own'
   const { setting, opens } = asWritableRoot(commonDir)
   const profile = findSetting(layers, ['default_permissions'])
@@ -104,9 +101,7 @@ function ownCodexSandbox(
   }
   const differing = layers.find((settings) => {
     const mode = settingIn(settings, ['sandbox_mode']) ?? 'workspace-write'
-    const table = JSON.stringify(settingIn(settings, [TABLE]) ?? {})
-    const isOurs = ['{}', JSON.stringify({ writable_roots: [home] })].includes(table)
-    return mode !== 'workspace-write' || !isOurs
+    return mode !== 'workspace-write' || settingIn(settings, [TABLE]) !== undefined
   })
   const roots = findSetting(layers, ROOTS)
   const isOpen = [roots?.value].flat().includes(commonDir)
@@ -119,6 +114,20 @@ function ownCodexSandbox(
       manual: isOpen ? undefined : manual,
     }
   )
+}
+
+function withoutOurs([project, ...others]: Layers): Layers {
+  return [{ ...project, text: withoutTable(withoutProfile(project.text)) }, ...others]
+}
+
+function withoutProfile(text: string): string {
+  return text.replace(PROFILE_BLOCK, '')
+}
+
+/** At the end of the file, the line break that was added before the table goes too. */
+function withoutTable(text: string): string {
+  const rest = text.replace(TABLE_BLOCK, '')
+  return rest !== text && text.startsWith(rest) ? rest.replace(/\r?\n$/, '') : rest
 }
 
 function asWritableRoot(commonDir: string): Pick<Grant, 'setting' | 'opens'> {

@@ -16,7 +16,7 @@ export interface Grant {
   own?: OwnSetting
   /** What the user can add to `userFile` by hand, where that differs from our own setting. */
   byHand?: Pick<Grant, 'setting' | 'opens'>
-  /** These two return the new text of `file`.  */
+  /** These two return the new text of `file`. */
   add(text: string): string
   remove(text: string): string
 }

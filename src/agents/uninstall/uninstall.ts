@@ -36,7 +36,8 @@ export interface Uninstalled extends Tally {
 }
 
 const REF_FOLDERS = ['refs/hop', 'refs/hyperion']
-const OWN_NAME_IN_GIT_FOLDER = /^(hop|hyperion)(-|$)/
+const OWN_NAME_IN_GIT_FOLDER =
+  /^(hyperion|hop|hop-(refs|worktrees|staging-folders|(index|checkout)-.*))$/
 
 export async function uninstall(host: Host, options: UninstallOptions): Promise<Uninstalled> {
   const repository = findRoot(host)
