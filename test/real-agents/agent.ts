@@ -14,6 +14,7 @@ export const [name, modules] = process.argv.slice(2)
 export const program = PROGRAMS[name]
 
 const PATIENCE_MS = 180_000
+const QUIET_MS = 3000
 
 if (process.getuid() === 0 || Object.keys(networkInterfaces()).join() !== 'lo')
   throw new Error("the agents run only in isolation: use 'npm run test:agents'")
@@ -25,6 +26,7 @@ export class Agent {
   private constructor(
     readonly repo: Place,
     private readonly model: Model,
+    private readonly isSandboxed: boolean,
   ) {}
 
   /** A new repository and a new home, with the agent on the PATH. Nothing of ours is installed. */
@@ -39,7 +41,7 @@ export class Agent {
     // Codex runs commands in a login shell, which sets the PATH anew.
     home.write({ '.profile': `PATH=${PATH}\n` })
     const terminal = { SHELL: '/bin/bash', TMUX_TMPDIR: repo.env.XDG_RUNTIME_DIR }
-    const agent = new Agent(repo.withEnv({ ...variables, ...terminal, PATH }), model)
+    const agent = new Agent(repo.withEnv({ ...variables, ...terminal, PATH }), model, isSandboxed)
     t.teardown(() => agent.quit())
     return agent
   }
@@ -60,9 +62,9 @@ export class Agent {
     await this.awaitQuestion()
   }
 
-  /** Has the agent run a command, and returns what the model is told of it. */
-  shell(command: string) {
-    return this.call(program.shell(command))
+  /** Has the agent run a command, and returns what the model is told. It `needs` these folders. */
+  shell(command: string, needs: string[] = []) {
+    return this.call(program.shell(command, this.isSandboxed ? needs : []))
   }
 
   write(file: string, line: string) {
@@ -78,6 +80,7 @@ export class Agent {
   async finish() {
     this.question.answer({ text: 'All done.' })
     await this.waitFor(() => this.screen().includes('All done.'))
+    await this.awaitHooks()
   }
 
   /** Has the agent start a command, and interrupts the turn once `hasBegun`. */
@@ -86,6 +89,7 @@ export class Agent {
     await this.waitFor(hasBegun)
     for (const key of program.interrupt.keys) await this.press(key)
     await this.waitFor(() => program.interrupt.shows.test(this.screen()))
+    await this.awaitHooks()
   }
 
   async waitFor<T>(condition: () => T): Promise<T> {
@@ -94,6 +98,15 @@ export class Agent {
       if (met) return met
     }
     throw new Error(`${name} is stuck:\n${this.screen()}`)
+  }
+
+  /** The screen shows a turn's end before its last hooks have run. */
+  private async awaitHooks() {
+    let busyAt = Date.now()
+    await this.waitFor(() => {
+      if (processesWith('cmdline', '--steps').length > 0) busyAt = Date.now()
+      return Date.now() - busyAt > QUIET_MS
+    })
   }
 
   private async awaitQuestion() {
@@ -118,13 +131,18 @@ export class Agent {
 
   /** Ends the agent and its daemons, which alone have this test's home. */
   private quit() {
-    for (const pid of fs.readdirSync('/proc').filter((name) => /^\d+$/.test(name))) {
-      try {
-        const variables = fs.readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0')
-        if (variables.includes(`HOME=${this.repo.env.HOME}`)) process.kill(Number(pid), 'SIGKILL')
-      } catch {
-        // The process has ended.
-      }
-    }
+    const pids = processesWith('environ', `HOME=${this.repo.env.HOME}\0`)
+    this.repo.run('sh', ['-c', `kill -KILL ${pids.join(' ')}`])
   }
+}
+
+/** Looks only in the PID namespace of this run. */
+function processesWith(file: 'cmdline' | 'environ', text: string) {
+  return fs.readdirSync('/proc').filter((pid) => {
+    try {
+      return /^\d+$/.test(pid) && fs.readFileSync(`/proc/${pid}/${file}`, 'utf8').includes(text)
+    } catch {
+      return false
+    }
+  })
 }

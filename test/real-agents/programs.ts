@@ -18,13 +18,14 @@ export interface Program {
   options?: string[]
   /** The questions to which the user agrees with Enter. */
   asks?: RegExp
-  /** The keys that interrupt a turn, what the screen then shows, and whether a hook hears of it. */
+  /** The keys that interrupt a turn, what the screen then shows, and whether a hook says so. */
   interrupt: { keys: string[]; shows: RegExp; isReported: boolean }
   /** Whether it has a sandbox of its own. */
   sandbox?: true
   /** What the skill gives as its session's id. */
   sessionId?: string
-  shell(command: string): Answer
+  /** `folders` are those that the model asks to write in, where a tool can ask. */
+  shell(command: string, folders?: string[]): Answer
   write(file: string, line: string): Answer
 }
 
@@ -128,10 +129,13 @@ const gemini: Program = {
     repo.cd(repo.env.HOME).write({ '.gemini/trustedFolders.json': trusted })
   },
   options: ['--yolo', '--model', 'gemini-2.5-pro'],
-  asks: /Do you trust the (files|following)|Allow once/,
-  interrupt: { keys: ['Escape'], shows: /cancelled/i, isReported: true },
+  asks: /Do you trust the (files|following)|Allow once|Allow for this session/,
+  interrupt: { keys: ['Escape'], shows: /cancelled/i, isReported: false },
   sandbox: true,
-  shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
+  shell(command, write = []) {
+    const asked = write.length > 0 ? { additional_permissions: { fileSystem: { write } } } : {}
+    return { tool: 'run_shell_command', input: { command, ...asked } }
+  },
   write: (file_path, line) => ({ tool: 'write_file', input: { file_path, content: `${line}\n` } }),
 }
 

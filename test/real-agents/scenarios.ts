@@ -2,7 +2,14 @@
 import t from 'tap'
 import { Agent, name, program } from './agent.js'
 
-const FILES = { 'a.txt': 'one\n', 'b.txt': 'two\n', 'test.sh': 'grep -q retries client.txt\n' }
+// Gemini CLI's sandbox would make the two ignore files if they were missing.
+const FILES = {
+  'a.txt': 'one\n',
+  'b.txt': 'two\n',
+  'test.sh': 'grep -q retries client.txt\n',
+  '.gitignore': '',
+  '.geminiignore': '',
+}
 
 async function wiredAgent(t, { sandbox = false } = {}) {
   const agent = await Agent.setUp(t, FILES, { sandbox })
@@ -34,11 +41,7 @@ t.test(`${name}: a turn is undone, and the agent is told`, async (t) => {
   await agent.finish()
   t.equal(changes(repo), ' M a.txt\n D b.txt\n?? mine.txt\n?? new.txt')
 
-  const undone = await agent.waitFor(() => {
-    // The screen shows the answer before the last hook has run.
-    const ran = undo(repo)
-    return ran.status !== 23 && ran
-  })
+  const undone = undo(repo)
   t.equal(undone.status, 0, undone.stderr)
   t.match(undone.stdout + undone.stderr, 'rework the parser')
   t.equal(changes(repo), '?? mine.txt')
@@ -59,7 +62,7 @@ t.test(`${name}: a turn that Esc ended is undone, and nothing of the user's is l
   if (program.interrupt.isReported) {
     t.equal(first.status, 0, first.stderr)
   } else {
-    t.match(first, { status: 23, stderr: /a\.txt[^]*mine\.txt/ })
+    t.match(first, { status: 23, stderr: /unknown[^]*a\.txt/ })
     t.equal(undo(repo, '--yes', '--', 'a.txt', 'new.txt').status, 0)
   }
   t.equal(changes(repo), '?? mine.txt')
@@ -76,10 +79,13 @@ for (const sandbox of program.sandbox ? [false, true] : [false]) {
     await agent.startInTerminal('add retries')
     t.ok(agent.question.text.includes('git-hop'), 'the model is offered the skill')
     const [begin, ...steps] = skillSteps(repo)
-    const [workspace] = /\/\S+\/workspaces\/hop-\w+/.exec(await agent.shell(begin)) ?? []
-    t.ok(workspace, agent.question.result)
+    const needs = [`${repo.root}.hop`]
+    const printed = await agent.shell(begin, needs)
+    const [workspace] = /\/\S+\/workspaces\/hop-\w+/.exec(printed) ?? []
+    if (!workspace) throw new Error(printed)
     await agent.write(`${workspace}/client.txt`, 'retries')
-    for (const step of steps) t.comment(await agent.shell(step.replace('WORKSPACE', workspace)))
+    for (const step of steps)
+      t.comment(await agent.shell(step.replace('WORKSPACE', workspace), needs))
     await agent.finish()
     t.equal(
       repo.git('log', '-1', '--format=%s', '--name-only'),
@@ -101,12 +107,11 @@ for (const sandbox of program.sandbox ? [false, true] : [false]) {
       const workspace = repo.cd(repo.git('hop', 'path', 'add-retries'))
       await agent.shell('echo bad > a.txt')
       await agent.finish()
-      await agent.waitFor(() => undo(workspace).status === 0)
+      t.equal(undo(workspace).status, 0)
       await agent.type('do it properly')
       await agent.write(workspace.path('client.txt'), 'retries')
-      t.comment(
-        await agent.shell("git add . && git hop land --summary 'Add retries' -- sh test.sh"),
-      )
+      const land = "git add . && git hop land --summary 'Add retries' -- sh test.sh"
+      t.comment(await agent.shell(land, [repo.root, `${repo.root}.hop`]))
       t.equal(repo.git('log', '-1', '--format=%s', '--name-only'), 'Add retries\n\nclient.txt')
     },
   )
