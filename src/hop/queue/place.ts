@@ -22,8 +22,8 @@ import type { QueueRow, Ticket } from '../store/queue.js'
 import { ownPidNamespace, presenceFile, presenceOf } from './presence.js'
 import { WaitingNotices } from './waiting-notices.js'
 
-const SHORTEST_POLL_MS = 5
-const LONGEST_POLL_MS = 100
+const POLL_MS = 100
+const QUICK_POLL_MS = 10
 
 /** The turn was lost, or a member of the batch has left. The work in hand is to be done again. */
 export class QueueChanged extends Error {}
@@ -100,18 +100,14 @@ export class Place {
 
   /** Waits until it has the turn, is asked for a candidate, or is no longer in the queue. */
   async wait(): Promise<QueueRow | undefined> {
-    for (let pause = SHORTEST_POLL_MS, lastSeen = ''; ; await sleep(pause)) {
+    for (;;) {
       const row = this.row()
       if (!row) return undefined
       if (currentScope().signal?.aborted) stopIfCancelled()
       if (row.hasTurn || row.step === 'asked') return row
-      const rows = this.project.queue.all()
-      if (this.takeTurn(rows)) return this.row()
+      if (this.takeTurn()) return this.row()
       this.notices.tellIfDue()
-      // It looks often while a batch is being built, and seldom during a long check.
-      const seen = rows.map(({ baseId, step }) => [baseId, step]).join()
-      pause = seen === lastSeen ? Math.min(pause * 1.5, LONGEST_POLL_MS) : SHORTEST_POLL_MS
-      lastSeen = seen
+      await this.pause()
     }
   }
 
@@ -151,7 +147,7 @@ export class Place {
       guarded(stillWanted)
     }
     signal.addEventListener('abort', endGroup)
-    const timer = setInterval(guarded, LONGEST_POLL_MS, stillWanted)
+    const timer = setInterval(guarded, POLL_MS, stillWanted)
     try {
       return await withScope({ signal, checkCaller, onProcessGroup }, action)
     } catch (error) {
@@ -164,7 +160,16 @@ export class Place {
     }
   }
 
-  private takeTurn(seen: QueueRow[]): boolean {
+  /** A batch is built one member at a time, so except during a check, this listens for its cue. */
+  private async pause(): Promise<void> {
+    const { queue } = this.project
+    if (queue.isChecking()) return sleep(POLL_MS)
+    for (let slept = 0; slept < POLL_MS && queue.isIdle(this.id); slept += QUICK_POLL_MS) {
+      await sleep(QUICK_POLL_MS)
+    }
+  }
+
+  private takeTurn(): boolean {
     const { project, id } = this
     const isFree = (rows: QueueRow[]): boolean => {
       const own = rows.findIndex((row) => row.id === id)
@@ -172,7 +177,7 @@ export class Place {
       return own >= 0 && before.every((row) => presenceOf(project, row) !== 'running')
     }
     // The first look takes no lock, and usually ends at the first row.
-    if (!isFree(seen)) return false
+    if (!isFree(project.queue.all())) return false
     const rows = project.database.unsyncedTransaction(() => {
       const rows = project.queue.all()
       if (!isFree(rows)) return undefined

@@ -64,6 +64,13 @@ export class Queue {
     return this.database.get(`SELECT ${COLUMNS} FROM queue WHERE id = ?`, id)
   }
 
+  /** Whether the entry is waiting, is asked for nothing, and cannot hope for the turn. */
+  isIdle(id: string): boolean {
+    const sql = `SELECT 1 FROM queue AS own WHERE id = ? AND step IS NOT 'asked'
+      AND EXISTS (SELECT 1 FROM queue WHERE seq < own.seq OR has_turn)`
+    return this.database.get(sql, id) !== undefined
+  }
+
   add(arrival: Arrival): void {
     this.write(
       `INSERT INTO queue (id, kind, attempt_id, state_id, title, branch, batch_key, joined_at, pid,
@@ -119,6 +126,11 @@ export class Queue {
 
   markSuspect(id: string, failureId: string | null): void {
     this.write('UPDATE queue SET is_suspect = 1, failure_id = ? WHERE id = ?', failureId, id)
+  }
+
+  isChecking(): boolean {
+    const sql = 'SELECT 1 FROM running_check JOIN queue ON queue.id = entry_id WHERE has_turn'
+    return this.database.get(sql) !== undefined
   }
 
   runningCheck(): StoredCheck | undefined {
