@@ -20,6 +20,7 @@ export const LAYERS = {
     ['restore'],
     ['capture'],
     ['changes.ts'],
+    ['databases.ts', 'installs.ts', 'left-paths.ts', 'missed-writes.ts'],
     ['select.ts'],
     ['journals.ts', 'settings.ts'],
     ['context.ts'],

@@ -227,7 +227,10 @@ async function branchGates(project: Project, chosen: Chosen, options: LandOption
   return { ...request, monitor: inQueue(project, ticketOf(chosen)) }
 }
 
-function goesToBranch({ config, reconciliations }: Project, attemptId: string | null): boolean {
+export function goesToBranch(
+  { config, reconciliations }: Project,
+  attemptId: string | null,
+): boolean {
   const asBranch = config.choice('hop.land', ['root', 'branch']) === 'branch'
   return asBranch && !reconciliations.settlesAcceptedLine(attemptId)
 }

@@ -9,7 +9,7 @@ import { acceptInput } from '../landing/accept-input.js'
 import type { Accepted } from '../landing/accept-request.js'
 import { catchUp, importUserCommits } from '../landing/catch-up.js'
 import { checkFor, type Gates } from '../landing/pass-checks.js'
-import { latestReplay, undoOf } from '../landing/undone-or-replayed.js'
+import { isLanding, latestReplay, undoOf } from '../landing/undone-or-replayed.js'
 import { withAcceptanceLock } from '../locks.js'
 import type { Project } from '../project.js'
 import { type Published, withAutomaticPush } from '../publication/publish.js'
@@ -99,10 +99,6 @@ async function isStillInEffect(project: Project, state: State, since: State[]): 
   const sides = { base: state.tree, ours, theirs: project.states.get(state.baseId!).tree }
   const { tree, conflicts } = await mergeTrees(repository, sides)
   return tree !== ours || conflicts.length > 0
-}
-
-function isLanding({ origin }: State): boolean {
-  return !!origin && origin !== 'initial' && origin !== 'commit'
 }
 
 /** Undoes a state that never reached the branch, by dropping it. Returns whether it was one. */
