@@ -5,6 +5,7 @@ import { draftOf } from '../../git/index/index-lock.js'
 import { indexFile } from '../../git/index/index-reader.js'
 import { readHead } from '../../git/refs/read.js'
 import { operationUnderWay } from '../../git/repository/operation.js'
+import { errorCode } from '../../system/errors.js'
 import { requireNotCancelled } from '../attempts/cancelled.js'
 import { selectAttempt } from '../attempts/select.js'
 import { targetBranch } from '../checkout/choose-branch.js'
@@ -30,12 +31,17 @@ export async function finishInterruptedLanding(project: Project): Promise<void> 
   // Whoever holds the lock is alive, and finishes such work before any other.
   const lock = tryHopLock(project, 'accept')
   if (!lock) return
+  let wasInterrupted: boolean
   try {
-    if (!interruption(project) && !isCatchUpDue(project)) return await mirrorHead(project)
+    wasInterrupted = !!interruption(project)
+    if (!wasInterrupted && !isCatchUpDue(project)) return await mirrorHead(project)
   } finally {
     lock.release()
   }
-  await catchUp(project, targetBranch(project))
+  await catchUp(project, targetBranch(project)).catch((error: unknown) => {
+    // A root that is merely behind must not keep an agent from saving. `sync` reports the failure.
+    if (wasInterrupted || errorCode(error) === 'interrupted') throw error
+  })
 }
 
 /** Whether the root is on a branch that a landing left behind. Needs the acceptance lock. */

@@ -1,8 +1,8 @@
 // With `hop.review`, a proposal that has passed its check waits until a person approves it.
+import { branchName } from '../../git/refs/branch-name.js'
 import { AwaitingReviewError, CommandError, RefusedError } from '../../system/errors.js'
 import { redact } from '../../system/secrets.js'
 import { requireNotCancelled } from '../attempts/cancelled.js'
-import { landedProposal } from '../attempts/landed.js'
 import { nameOf } from '../attempts/names.js'
 import { selectAttempt, stateNamed } from '../attempts/select.js'
 import type { Project } from '../project.js'
@@ -48,8 +48,10 @@ export async function leaveForReview(
 export function waitingReviews(project: Project): Review[] {
   return project.reviews.all().flatMap((row) => {
     const proposal = project.states.get(row.proposalId)
-    const landed = landedProposal(project, row.attemptId)
-    if (landed && landed.createdAt >= proposal.createdAt) return []
+    const branch = row.onto && `refs/heads/${branchName(row.onto)}`
+    const overtakes = ({ id, createdAt }: State): boolean =>
+      createdAt >= proposal.createdAt && !!project.states.landingOf(id, branch)
+    if (project.states.proposalsOf(row.attemptId).some(overtakes)) return []
     return { ...row, name: nameOf(project, proposal), proposal }
   })
 }

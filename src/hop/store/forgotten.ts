@@ -31,7 +31,7 @@ export class ForgottenStates {
   }
 
   /**
-   * Marks the states of cancelled and failed attempts that hold no workspace, but for the proposals
+   * Marks the states of cancelled and failed attempts that hold no workspace and wait for no review, but for the proposals
    * that landed or went to a branch. Returns the ids of those that were not marked before.
    */
   addAbandoned(): string[] {
@@ -40,6 +40,7 @@ export class ForgottenStates {
     WHERE status IN ('cancelled', 'failed') AND kind != 'accepted'
       AND NOT EXISTS (SELECT 1 FROM trees WHERE trees.attempt_id = attempts.id)
       AND NOT EXISTS (SELECT 1 FROM edges WHERE target_id = states.id AND type = 'lands')
+      AND NOT EXISTS (SELECT 1 FROM reviews WHERE reviews.attempt_id = attempts.id)
       AND NOT EXISTS (SELECT 1 FROM branched WHERE state_id = states.id)
     RETURNING state_id AS id`
     return this.database.transaction(() => {

@@ -72,3 +72,17 @@ t.test('an edit in the way is still a refusal', async (t) => {
     repo.git('reset', '-q', '--hard')
   }
 })
+
+t.test('a checkout that cannot catch up keeps no agent from saving', async (t) => {
+  const { repo } = setUp(t)
+  const hop = hopAt(repo)
+  await working(repo, 'tidy')
+  repo.sh('echo mine > b; git add b')
+  await hop.land({ state: 'tidy', summary: 'Tidy' })
+  repo.sh('git commit -qm mine; git config commit.gpgSign true; git config gpg.program false')
+  t.equal((await hop.checkpoint({ state: 'tidy' })).state.kind, 'checkpoint')
+  await failure(hop.sync())
+  repo.git('config', 'commit.gpgSign', 'false')
+  await hop.sync()
+  t.same(subjects(repo), ['Tidy', 'mine', 'first'])
+})

@@ -115,3 +115,12 @@ t.test('with hop.land=branch, no branch is made before the approval', async (t) 
   repo.git('push', '-q', 'origin', `${branch.name}:main`)
   t.same((await hop.board()).branches, [], 'the board lists a branch until the upstream has it')
 })
+
+t.test('what waits is not forgotten, though its agent then fails', async (t) => {
+  const { repo, hop } = reviewed(t)
+  const command = ['sh', '-c', 'touch new; git hop land --summary New']
+  t.equal((await failure(hop.run({ prompt: 'Tidy', command }))).code, 'agent_failed')
+  t.same((await hop.gc({ all: true, forget: true })).forgotten, [])
+  await hop.approve({ names: ['tidy'] })
+  t.ok(repo.exists('new'))
+})
