@@ -78,6 +78,24 @@ t.test('a locked directory hides no deletion', { skip }, async (t) => {
   t.equal(user.hyperion('doctor').changeSource, 'inotify', 'the watcher is still in use')
 })
 
+t.test("undoing a turn's chmod keeps the user's edits in that directory", { skip }, async (t) => {
+  const { root, user } = asNobody(t)
+  const call = { tool_name: 'Bash', tool_use_id: 't1', tool_input: { command: 'lock' } }
+  const send = (hook_event_name: string, fields = {}) => {
+    const event = { hook_event_name, session_id: 's', prompt_id: 'p', cwd: user.root, ...fields }
+    user.ok('git-hyperion', ['hook', '--agent', 'claude'], JSON.stringify(event))
+  }
+  send('UserPromptSubmit', { prompt: 'lock it' })
+  user.sh('echo mine | tee d/f d/new')
+  const before = root.picture()
+  send('PreToolUse', call)
+  user.sh('echo bad > d/in/g; chmod 0 d')
+  send('PostToolUse', call)
+  send('Stop')
+  user.hyperion('rollback', '--last-turn')
+  t.strictSame(root.picture(), before)
+})
+
 t.test('a file stays a directory while that holds what cannot go', { skip }, async (t) => {
   const { root, user } = asNobody(t)
   user.hyperion('checkpoint')

@@ -1,8 +1,10 @@
 // Restoring paths to versions from different moments, as the undoing of a turn's steps needs.
-import { byPath, type TreePath } from '../../system/tree-path.js'
+import { byPath, isWithin, type TreePath } from '../../system/tree-path.js'
 import { type Change, type Entry, hasContent, sameEntry } from '../../worktree/files/entry.js'
 import { Coverage } from '../../worktree/ignore/coverage.js'
 import type { StatCache } from '../../worktree/status/stat-cache.js'
+import type { Snapshot } from '../store/snapshot.js'
+import type { Store } from '../store/store.js'
 
 /** What each path is to become. Undefined is absence. */
 export type Versions = ReadonlyMap<TreePath, Entry | undefined>
@@ -27,4 +29,33 @@ export function withVersions(
     .map(([path, before]) => ({ path, before, after: statCache.get(path) }))
     .filter(({ before, after }) => !sameEntry(before, after))
   return [...changes.filter(({ path }) => !versions.has(path)), ...sinceVersions].sort(byPath)
+}
+
+/**
+ * No step can own what is in a directory that the turn made unreadable. Those paths go back to the
+ * last checkpoint that could read them, which keeps what others had written there since `start`.
+ */
+export function withHiddenVersions(
+  store: Store,
+  start: Snapshot,
+  versions: Versions,
+  wereLocked: TreePath[],
+): Versions {
+  if (wereLocked.length === 0) return versions
+  const hidden = wereLocked
+    .filter((path) => versions.get(path)?.kind === 'directory')
+    .flatMap((directory) => {
+      let last = start
+      for (
+        let row = store.checkpoints.byId(start.id);
+        row;
+        row = store.checkpoints.nextActive(row)
+      ) {
+        const snapshot = store.snapshotOf(row)
+        if (snapshot.get(directory)?.kind === 'unreadable') break
+        last = snapshot
+      }
+      return start.changesTo(last).filter(({ path }) => isWithin(path, directory))
+    })
+  return new Map([...hidden.map(({ path, after }) => [path, after] as const), ...versions])
 }

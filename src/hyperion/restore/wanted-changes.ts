@@ -8,7 +8,7 @@ import type { Snapshot } from '../store/snapshot.js'
 import { withNeighbours } from './plan.js'
 import type { Scope } from './scopes.js'
 import type { UnlockedPaths } from './unlocked-paths.js'
-import { coveringVersions, type Versions, withVersions } from './versions.js'
+import { coveringVersions, type Versions, withHiddenVersions, withVersions } from './versions.js'
 
 export interface Wanted {
   target: Snapshot
@@ -31,13 +31,14 @@ export async function findWantedChanges(
   unlocked: UnlockedPaths,
 ): Promise<Found> {
   const { store, options, worktree } = hyperion
-  const { target, versions = new Map() } = request
+  const { target } = request
+  const versions = withHiddenVersions(store, target, request.versions ?? new Map(), unlocked.list())
   const rules = coveringVersions(store.coverageOf(target), versions)
   const scan = options.scan || (options.scansIfCheap && worktree().isCheapToScan())
   const justRead = await refreshWorktree(hyperion, rules, scan)
   readGrownFiles(hyperion, withVersions([], versions, worktree().statCache))
   const all = await changesSince(hyperion, target)
-  const wanted = withoutHidden(choose(hyperion, all, request, unlocked))
+  const wanted = withoutHidden(choose(hyperion, all, { ...request, versions }, unlocked))
   // An unlocked directory may hold more that is locked.
   if (unlocked.unlock(wanted)) return findWantedChanges(hyperion, request, unlocked)
   return { all, wanted, justRead }
