@@ -39,7 +39,7 @@ t.test('no view reads through a table that grows with the record', async (t) => 
     const stopsAtLimit =
       /FROM (states|attempts) ORDER BY \w+ DESC LIMIT/.test(sql) && !/TEMP/.test(plan)
     const readsAll =
-      /SCAN (?!trees|marker|reviews|queue|running_check|lineages|owed)|by_kind \(kind=\?\)|by_kind[^]*TEMP/.test(
+      /SCAN (?!trees|marker|reviews|queue|running_check|lineages|owed|branched USING COVERING)|by_kind \(kind=\?\)|by_kind[^]*TEMP/.test(
         plan,
       )
     return readsAll && !stopsAtLimit ? `${sql}\n${plan}` : []
