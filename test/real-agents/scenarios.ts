@@ -110,7 +110,7 @@ for (const sandbox of program.sandbox ? [false, true] : [false]) {
       t.equal(undo(workspace).status, 0)
       await agent.type('do it properly')
       await agent.write(workspace.path('client.txt'), 'retries')
-      const land = "git add . && git hop land --summary 'Add retries' -- sh test.sh"
+      const land = "git add client.txt && git hop land --summary 'Add retries' -- sh test.sh"
       t.comment(await agent.shell(land, [repo.root, `${repo.root}.hop`]))
       t.equal(repo.git('log', '-1', '--format=%s', '--name-only'), 'Add retries\n\nclient.txt')
     },

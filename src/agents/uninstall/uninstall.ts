@@ -37,7 +37,7 @@ export interface Uninstalled extends Tally {
 
 const REF_FOLDERS = ['refs/hop', 'refs/hyperion']
 const OWN_NAME_IN_GIT_FOLDER =
-  /^(hyperion|hop|hop-(refs|worktrees|staging-folders|(index|checkout)-.*))$/
+  /^(hyperion|hop|hop-(refs|worktrees|staging-folders|checkout-.*))$/
 
 export async function uninstall(host: Host, options: UninstallOptions): Promise<Uninstalled> {
   const repository = findRoot(host)
