@@ -1,21 +1,20 @@
 // Answers the hooks around an agent's turns and tool calls. The answer never holds a decision: it
 // cannot approve, deny or prolong anything.
-import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { type Location, repositoryAt } from '../git/repository/discovery.js'
+import { repositoryAt } from '../git/repository/discovery.js'
 import { type Caller, openRepository } from '../git/repository/repository.js'
 import type { Host } from '../hop/project.js'
 import { type Recorded, recordTurnEvent } from '../hyperion/commands/record-turn.js'
 import { type Hyperion, withCheckpoints, withHyperion } from '../hyperion/open.js'
 import type { Sender, TurnEvent } from '../hyperion/turns/events.js'
-import { callerIn, resolved, worktreeAround } from '../hyperion/turns/places.js'
+import { callerIn } from '../hyperion/turns/places.js'
 import { currentScope, withScope } from '../system/command-scope.js'
 import { CommandError, toCommandError } from '../system/errors.js'
-import { isInside } from '../system/folder.js'
-import { storableName } from '../system/secrets.js'
 import { quoteList } from '../system/wording.js'
 import type { AgentName } from './agents.js'
-import { eventOf, kindOf, parsePayload, type Payload } from './payload.js'
+import { parsePayload, type Payload } from './payload.js'
+import { eventOf, kindOf } from './turn-events.js'
+import { homesOf, withPlacesOf } from './turn-worktrees.js'
 
 /** What the agent expects on stdout, and what its user should be told. */
 export interface HookReply {
@@ -161,51 +160,4 @@ function reply(agent: AgentName, payload: Payload | undefined, remarks: Remarks)
       : undefined
   const output = { systemMessage: warning, hookSpecificOutput }
   return { output: warning || hookSpecificOutput ? output : undefined, exitCode: 0 }
-}
-
-/** Where the session's turns are kept. Claude Code's `cwd` follows its shell, so its project counts. */
-function homesOf(host: Host, agent: AgentName, { directories }: Payload): string[] {
-  const project = agent === 'claude' ? host.env.CLAUDE_PROJECT_DIR : undefined
-  const isUsable = project && worktreeAround(resolve(host.cwd, project))
-  return (isUsable ? [project] : directories).map((home) => resolve(host.cwd, home))
-}
-
-/**
- * Adds the workspace of the session's attempt to the places of a shell call, and drops those in
- * unrelated repositories: naming a file in a home directory must not checkpoint all of that.
- */
-async function withPlacesOf(
-  host: Host,
-  home: Location,
-  cwd: string,
-  event: TurnEvent,
-): Promise<TurnEvent> {
-  if (!('call' in event)) return event
-  const { call } = event
-  const own = [home, worktreeAround(cwd)]
-  const isRelated = (place: string): boolean => {
-    const found = worktreeAround(resolved(place))
-    const isNear = (known: Location | undefined): boolean =>
-      !!known && (found!.commonDir === known.commonDir || isInside(found!.root, known.root))
-    return found !== undefined && own.some(isNear)
-  }
-  const places = call.places.filter(isRelated)
-  // A shell that has left every related worktree can still reach the one that it came from.
-  if (call.kind === 'shell' && places[0] !== call.places[0]) places.push(home.root)
-  const asksHop = call.kind === 'shell' && event.kind === 'call-start'
-  const workspace = asksHop && (await workspaceOf({ ...host, cwd: home.root }, home, event.session))
-  return { ...event, call: { ...call, places: workspace ? [...places, workspace] : places } }
-}
-
-async function workspaceOf(
-  host: Host,
-  { commonDir }: Location,
-  session: string | undefined,
-): Promise<string | null> {
-  if (!session || !existsSync(`${commonDir}/worktrees`)) return null
-  const { findProject } = await import('../hop/open-project.js')
-  const { workspacePath } = await import('../hop/workspaces/pool/pooled-worktree.js')
-  const project = await findProject(host).catch(() => undefined)
-  const attempt = project?.attempts.ofSession(await storableName(session))
-  return attempt ? workspacePath(project!, attempt.id) : null
 }
