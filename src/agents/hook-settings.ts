@@ -84,7 +84,6 @@ async function install(
 ): Promise<HookSettings> {
   const { file, repository } = settings
   const edited = { ...settings, text: format.add(settings) }
-
   await refuseIfTracked(settings, "install into the user's settings instead, with --global")
   if (repository) await keepOutOfGit(repository, file)
   if (before === 'installed') return settings

@@ -21,7 +21,6 @@ export function workspaceGrant(agent: AgentName, target: GrantTarget): Grant | u
 /** The grant that lets Hop's commands, and the checks that they run, work inside the sandbox. */
 export function sandboxGrant(agent: AgentName, target: GrantTarget): Grant | undefined {
   if (agent === 'codex') return codexProfileGrant(layersOf(agent, target), target)
-
   if (agent !== 'claude') return undefined
   // The sandbox opens `.git` and the additional directories by itself.
   const { root } = target.repository

@@ -103,7 +103,7 @@ async function straysIn(project: Project, row: PooledWorktree): Promise<Loss> {
   const open = row.kind === 'workspace' && !row.attemptId && openWorktree(project, row)
   if (!open || !row.tree) return undefined
   const { differences, ignored } = await statusOf(open, row.tree, { scan: true })
-  const strays = irreplaceable(row, [...differences.map(({ path }) => path), ...ignored])
+  const strays = [...differences.map(({ path }) => pathText(path)), ...irreplaceable(row, ignored)]
   return strays.length > 0 && `edits in '${pathOf(project, row)}': ${quoteList(strays)}`
 }
 
