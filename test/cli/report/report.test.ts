@@ -185,7 +185,7 @@ t.test('in a project with some history', async (t) => {
   await check(noisy.id, noise + '; ' + noise)
   await check(noisy.id, `${noise}; echo not ok - the needle; ${noise}; false`)
   const flaky = await attempt(repo, 'flaky tests', 'sed -i 1s/.*/flaky/ a')
-  for (const _ of [1, 2]) await check(flaky.id, `! mkdir '${repo.env.HOME}/ran'`)
+  for (let run = 0; run < 2; run++) await check(flaky.id, `! mkdir '${repo.env.HOME}/ran'`)
   flaky.workspace.write({ 'only-in-workspace': '' })
   const page = await opened(t, repo)
   const file = (path: string) =>

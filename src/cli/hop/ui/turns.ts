@@ -1,4 +1,5 @@
 // Hyperion's turns and their diffs, in the form that the page draws.
+import { setTimeout as sleep } from 'node:timers/promises'
 import { totalOf } from '../../../hop/views/diff-total.js'
 import {
   MAX_FILES,
@@ -22,49 +23,69 @@ import { OMISSIONS } from '../../hyperion/diff.js'
 import type { Parts } from '../../report/parts.js'
 
 const MAX_TURNS = 200
+const LOCK_MS = { held: 30, free: 15 }
 // The store stays open, since closing it touches the files by which its changes are noticed.
 const STAY_OPEN = { watch: true }
 
-/** The newest turns. Agents' hooks wait for the store's lock, so it reads only what has changed. */
+/**
+ * The newest turns. Agents' hooks wait for the store's lock, so only the turns that have changed
+ * are read, and the lock is given up between moments of that.
+ */
 export class Timeline {
-  private known = new Map<string, { row: string; turn: Turn }>()
+  private readonly known = new Map<string, { row: string; turn: Turn }>()
 
   constructor(private readonly context: Context) {}
 
-  read(): Promise<Parts['turns']> {
-    const nothing = (): Parts['turns'] => ({ turns: [], more: false })
-    return withCheckpoints(this.context, STAY_OPEN, (hyperion) => this.readFrom(hyperion), nothing)
+  async read(): Promise<Parts['turns']> {
+    const { all, toRedo } = await withCheckpoints(this.context, STAY_OPEN, readRows, () => ({
+      all: [],
+    }))
+    const rows = all.slice(0, MAX_TURNS)
+    const ids = new Set(rows.map(({ id }) => id))
+    for (const id of this.known.keys()) if (!ids.has(id)) this.known.delete(id)
+    const stale = this.staleAmong(rows)
+    while (stale.length > 0) {
+      await withCheckpoints(this.context, STAY_OPEN, (hyperion) =>
+        this.describeSome(hyperion, stale),
+      )
+      if (stale.length > 0) await sleep(LOCK_MS.free)
+    }
+    const turns = rows.flatMap(({ id }) => this.known.get(id)?.turn ?? [])
+    return {
+      turns: turns.map((turn) => ({ ...turn, canRedo: turn.id === toRedo })),
+      more: all.length > rows.length,
+    }
   }
 
-  private async readFrom(hyperion: Hyperion): Promise<Parts['turns']> {
-    const { store } = hyperion
-    adoptOlderTurns(store)
-    const all = store.turns.newestFirst(MAX_TURNS + 1)
-    const rows = all.slice(0, MAX_TURNS)
-    const hasChanged = (row: TurnRow): boolean =>
-      row.state === 'open' || this.known.get(row.id)?.row !== JSON.stringify(row)
+  private staleAmong(rows: TurnRow[]): TurnRow[] {
+    const changed = rows.filter(
+      (row) => row.state === 'open' || this.known.get(row.id)?.row !== JSON.stringify(row),
+    )
     // Which changes are a turn's own also depends on the turns that ran beside it.
-    const changed = rows
-      .filter(hasChanged)
-      .map((row) => ({ from: this.startOf(row), to: row.activeAt }))
-    const known: typeof this.known = new Map()
-    for (const row of rows) {
-      const isStale =
-        hasChanged(row) ||
-        changed.some(({ from, to }) => from < row.activeAt && this.startOf(row) < to)
-      const turn = isStale ? await describeTurn(hyperion, row) : this.known.get(row.id)!.turn
-      known.set(row.id, { row: JSON.stringify(row), turn })
-    }
-    this.known = known
-    const toRedo = turnToRedo(store)?.id
-    const turns = [...known.values()].map(({ turn }) => ({ ...turn, canRedo: turn.id === toRedo }))
-    return { turns, more: all.length > rows.length }
+    const overlap = (one: TurnRow, other: TurnRow): boolean =>
+      one === other || (this.startOf(one) < other.activeAt && this.startOf(other) < one.activeAt)
+    return rows.filter((row) => changed.some((other) => overlap(row, other)))
+  }
+
+  /** Takes rows off `stale` until its time with the lock is up. A turn may have expired meanwhile. */
+  private async describeSome(hyperion: Hyperion, stale: TurnRow[]): Promise<void> {
+    const deadline = performance.now() + LOCK_MS.held
+    do {
+      const row = stale.shift()!
+      if (!hyperion.store.turns.byId(row.id)) continue
+      this.known.set(row.id, { row: JSON.stringify(row), turn: await describeTurn(hyperion, row) })
+    } while (stale.length > 0 && performance.now() < deadline)
   }
 
   private startOf({ id, promptedAt }: TurnRow): number {
     const startedAt = this.known.get(id)?.turn.startedAt
     return startedAt ? Date.parse(startedAt) : promptedAt
   }
+}
+
+function readRows({ store }: Hyperion): { all: TurnRow[]; toRedo?: string } {
+  adoptOlderTurns(store)
+  return { all: store.turns.newestFirst(MAX_TURNS + 1), toRedo: turnToRedo(store)?.id }
 }
 
 export function turnWithId(context: Context, id: string): Promise<Turn> {

@@ -27,7 +27,7 @@ export const uiCommand = defineCommand({
     ['git hop ui', 'Watch and decide'],
     [
       'git hop ui --no-open --port 7007',
-      "On a machine that you reach by 'ssh -L 7007:localhost:7007'",
+      "On a machine that you reach by 'ssh -L 7007:127.0.0.1:7007'",
     ],
   ],
   // The command's outcome is printed at once. The open port then keeps the process alive.
