@@ -4,6 +4,7 @@ import { branchName } from '../../../git/refs/branch-name.js'
 import { upstreamOf } from '../../../git/remotes/upstream.js'
 import { landedProposal } from '../../../hop/attempts/landed.js'
 import { attemptsToCancel } from '../../../hop/commands/cancel.js'
+import { goesToBranch } from '../../../hop/commands/land.js'
 import { selectReview } from '../../../hop/landing/review.js'
 import { isLanding, latestReplay, undoOf } from '../../../hop/landing/undone-or-replayed.js'
 import { openProject } from '../../../hop/open-project.js'
@@ -41,9 +42,7 @@ export async function planApproval(context: Context, proposalId: string): Promis
   const branch = onto ? `refs/heads/${branchName(onto)}` : proposal.branch!
   const [base, theirs] = shownChangeOf(project, proposal)
   const { conflicts } = await mergeOnto(project, branch, [base, theirs])
-  const toOwnBranch =
-    project.config.text('hop.land') === 'branch' &&
-    !project.reconciliations.settlesAcceptedLine(attemptId)
+  const toOwnBranch = goesToBranch(project, attemptId)
   const { tree } = await liveTree(project, project.attempts.get(attemptId))
   return {
     question: `Land '${name}' on ${toOwnBranch ? 'a branch of its own' : branchName(branch)}?`,
