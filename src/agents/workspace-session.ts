@@ -1,15 +1,17 @@
 // Runs an interactive agent in an attempt's workspace, and saves what it leaves there.
 import { existsSync, readFileSync } from 'node:fs'
 import { basename, join, resolve } from 'node:path'
-import { openRepository } from '../git/repository/repository.js'
+
 import { isAllLanded, landedProposal } from '../hop/attempts/landed.js'
 import type { Started } from '../hop/attempts/start.js'
+import { withWorkspace, type Workspace } from '../hop/attempts/workspace.js'
 import { cancel } from '../hop/commands/cancel.js'
 import { checkpoint } from '../hop/commands/checkpoint.js'
 import { complete } from '../hop/commands/complete.js'
 import { openProject } from '../hop/open-project.js'
 import type { Host, Project } from '../hop/project.js'
 import { type Attempt, isUnfinished } from '../hop/store/attempts.js'
+import { copiedPaths } from '../hop/store/worktrees.js'
 import { environmentFor } from '../hop/workspaces/provision/environment.js'
 import { runInForeground } from '../system/run-in-foreground.js'
 import { withWorktreeOpened } from './access/codex-grants.js'
@@ -49,7 +51,7 @@ export async function runSession(
   [program = '', ...args]: readonly string[],
 ): Promise<EndedSession> {
   const project = await openProject(host)
-  await copySettings(project, workspace)
+  await withWorkspace(project, attempt, (opened) => copySettings(project, opened))
   // The user typed a relative path from where they are, and not from the workspace.
   const argv = [program.includes('/') ? resolve(host.cwd, program) : program, ...args]
   const env = environmentFor(project, workspace, attempt)
@@ -64,14 +66,15 @@ export async function runSession(
   return { exitCode, attempt: project.attempts.get(attempt.id), hasUnlandedWork }
 }
 
-/** Only a file that Git ignores in the workspace is copied, so that none can land. */
-async function copySettings({ repository }: Project, workspace: string): Promise<void> {
-  const worktree = openRepository({ cwd: workspace, env: repository.env })
+/** Settings may hold keys. Each copy is recorded first, which keeps it out of every state. */
+async function copySettings(project: Project, { open }: Workspace): Promise<void> {
+  const { repository, row } = open
   for (const path of SETTINGS_TO_COPY) {
-    const [from, to] = [join(repository.root, path), join(workspace, path)]
-    if (!existsSync(from) || existsSync(to) || !(await isIgnored(worktree, to))) continue
-    const text = withWorktreeOpened(readFileSync(from, 'utf8'), worktree.gitDir)
-    rewriteFile(to, text, 0o600)
+    const [from, to] = [join(project.repository.root, path), join(repository.root, path)]
+    if (!existsSync(from) || existsSync(to) || !(await isIgnored(repository, to))) continue
+    const copiedFiles = JSON.stringify([...new Set([...copiedPaths(row), path])])
+    project.worktrees.update(row, { copiedFiles })
+    rewriteFile(to, withWorktreeOpened(readFileSync(from, 'utf8'), repository.gitDir), 0o600)
   }
 }
 

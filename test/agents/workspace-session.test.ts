@@ -20,7 +20,8 @@ t.test("the command gets the workspace, our input and the agent's settings", asy
     '.git/info/exclude': '/.gemini\n/agent\n',
     '.gemini/settings.json': '{}',
     '.cursor/hooks.json': 'not ignored, so it would land',
-    agent: '#!/bin/sh\nread line; echo "$line $1" > new.txt; ls -A; echo "$HOP_WORKSPACE"; exit 3',
+    agent:
+      '#!/bin/sh\nread line; echo "$line $1" > new.txt; ls -A; echo "$HOP_WORKSPACE"; git add -f .; exit 3',
   })
   fs.chmodSync(repo.path('agent'), 0o755)
   const ran = repo.run('git', ['hop', 'begin', 'add it', '--', './agent', '{prompt}'], 'typed\n')
@@ -30,6 +31,7 @@ t.test("the command gets the workspace, our input and the agent's settings", asy
   const { state } = repo.hop('state', 'add')
   t.equal(state.agent, 'agent')
   t.equal(repo.git('show', `refs/hop/states/${state.id}:new.txt`), 'typed add it')
+  t.equal(repo.git('ls-tree', '--name-only', `refs/hop/states/${state.id}`), 'a.txt\nnew.txt')
 })
 
 t.test('it needs no prompt, and completes an attempt whose work has all landed', async (t) => {

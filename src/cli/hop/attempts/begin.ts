@@ -86,6 +86,6 @@ async function runAgent(
   const name = shellWord(attempt.name)
   const note = hasUnlandedWork
     ? `the work in '${attempt.name}' is saved, and has not landed: see 'git hop diff ${name}', then 'git hop land ${name} --summary SUMMARY'`
-    : `'${attempt.name}' is ${attempt.status}, with nothing to land`
+    : `'${attempt.name}' is ${attempt.status}`
   return { data: ended, notes: [note], exitCode }
 }
