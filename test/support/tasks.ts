@@ -33,7 +33,7 @@ export async function refreshIn(workspace: Place) {
 }
 
 /** The error with which a command fails. */
-export function failure(running: Promise<unknown>): Promise<any> {
+export function failure(running: Promise<unknown>) {
   return running.then(
     () => Promise.reject(new Error('the command did not fail')),
     (error) => error,

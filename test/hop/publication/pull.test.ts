@@ -31,6 +31,7 @@ t.test('a merge must pass the check, and is then published', async (t) => {
   const { state } = landing(repo, 'echo last >> a')
   repo.git('config', 'hop.check', 'grep -q "line 1$" a')
   assertRefused(t, repo.json('hop', 'pull'), 'check_failed', 22)
+  repo.git('config', 'hop.check', 'grep -q last a')
   t.match(repo.hop('pull', '--', 'true'), { how: 'merge', publication: { status: 'current' } })
   t.equal(remote.git('log', '-1', '--format=%P', 'main'), `${state.commit} ${theirs}`)
   t.match(repo.read('a'), /^line 2\n[^]*last\n$/)
