@@ -66,10 +66,11 @@ export async function runCheck(
 export function checkFailed(evidence: Evidence): CheckFailedError {
   const how = evidence.timedOut ? 'ran out of time' : `failed with exit code ${evidence.exitCode}`
   const lines = [`the check '${evidence.command.join(' ')}' ${how}`, ...evidence.doubts]
+  const fix = evidence.attemptId
+    ? 'fix the cause in the workspace, then check and propose again'
+    : 'fix the cause, then run the command again'
   return new CheckFailedError('check_failed', lines.join('\n'), {
-    next: evidence.timedOut
-      ? "make it quicker, or raise 'hop.checkTimeout'"
-      : 'fix the cause in the workspace, then check and propose again',
+    next: evidence.timedOut ? "make it quicker, or raise 'hop.checkTimeout'" : fix,
     data: { evidence },
   })
 }
