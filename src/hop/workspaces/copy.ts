@@ -52,6 +52,13 @@ export function copyPath(
   }
 }
 
+/** Whether every directory above `path` is there, and is no link. */
+export function hasParents(top: string, path: TreePath): boolean {
+  return ancestorsOf(path).every((directory) =>
+    lstatSync(onDisk(top, directory), { throwIfNoEntry: false })?.isDirectory(),
+  )
+}
+
 /** Makes the directories above `path`. False if something else is in their place. */
 export function makeParents(top: string, path: TreePath): boolean {
   return ancestorsOf(path).every((directory) => {

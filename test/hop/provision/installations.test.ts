@@ -199,3 +199,14 @@ t.test('checks that ran at once leave one copy of the packages', async (t) => {
   await attempts[0].check('test -e node_modules/a')
   t.equal(repo.sh('cd ../repo.hop/checks; ls | wc -l; ls -d */node_modules | wc -l'), '2\n1')
 })
+
+t.test('no packages are removed through a link that took the place of a directory', async (t) => {
+  const { repo, begin } = project(t, { 'lib/a': '' })
+  repo.write({ 'lib/node_modules/m': '', '../lib/node_modules/m': 'theirs' })
+  const first = await begin()
+  await first.end()
+  repo.sh('rm -r lib; ln -s "$(cd ../lib; pwd)" lib')
+  repo.commit()
+  t.equal((await begin()).ws.root, first.ws.root)
+  t.equal(repo.read('../lib/node_modules/m'), 'theirs')
+})

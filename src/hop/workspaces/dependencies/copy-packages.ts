@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { cloneFile } from '../../../system/clone-file.js'
 import { onDisk, pathFromText, type TreePath } from '../../../system/tree-path.js'
 import { removeAll } from '../../checkout/files/folders.js'
-import { type Checkouts, copyPath } from '../copy.js'
+import { type Checkouts, copyPath, hasParents } from '../copy.js'
 import { type CopyRecord, readRecord, writeRecord } from './records.js'
 import { type Location, type Source, survey } from './sources.js'
 import { GROUP, isCache, pathsOf } from './survey.js'
@@ -60,8 +60,8 @@ export function copyPackages(source: Source, own: Source, isIntact: () => boolea
 export function removePackages(location: Location): void {
   if (location.folders.length === 0) return
   setRecord(location, UNFINISHED)
-  for (const folder of location.folders)
-    removeAll(onDisk(location.worktree.repository.root, folder))
+  const top = location.worktree.repository.root
+  for (const folder of location.folders) if (hasParents(top, folder)) removeAll(onDisk(top, folder))
   setRecord(location, undefined)
 }
 

@@ -5,6 +5,7 @@ import { isWithin, onDisk, parentOf, pathText, type TreePath } from '../../../sy
 import { statPath } from '../../../worktree/files/read-entry.js'
 import { removeAll } from '../../checkout/files/folders.js'
 import type { Project } from '../../project.js'
+import { hasParents } from '../copy.js'
 import { type OpenWorktree, untracked } from '../pool/pooled-worktree.js'
 import { setAside } from '../pool/trash.js'
 import { type Choice, chooseSources, type Holders } from './choose.js'
@@ -56,15 +57,10 @@ export async function provideDependencies(
 
 /** Those of the folders that the worktree does not track, and has a directory for. */
 async function placeable(open: OpenWorktree, folders: readonly TreePath[]): Promise<TreePath[]> {
-  const parents = folders.map(parentOf).filter(Boolean)
-  const lacking = [
-    ...parents.filter((parent) => !statPath(open.repository.root, parent)?.isDirectory()),
-    ...(await untracked(open, parents)),
-  ]
-  return untracked(
-    open,
-    folders.filter((folder) => !lacking.includes(parentOf(folder))),
-  )
+  const lacking = await untracked(open, folders.map(parentOf).filter(Boolean))
+  const isHoused = (folder: TreePath): boolean =>
+    hasParents(open.repository.root, folder) && !lacking.includes(parentOf(folder))
+  return untracked(open, folders.filter(isHoused))
 }
 
 /** A check is refused if its packages hold a write that went through the manager's hard links. */

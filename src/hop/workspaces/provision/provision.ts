@@ -4,7 +4,7 @@ import { onDisk, type TreePath } from '../../../system/tree-path.js'
 import { rootWorktree } from '../../checkout/files/worktree.js'
 import { provideUnpublishedCommits } from '../../checkout/submodule-commits.js'
 import type { Project } from '../../project.js'
-import { copyPath, makeParents } from '../copy.js'
+import { copyPath, hasParents, makeParents } from '../copy.js'
 import { type Holder, holderOf } from '../dependencies/choose.js'
 import { setupAdvice } from '../dependencies/installation.js'
 import { provideDependencies } from '../dependencies/provide.js'
@@ -66,7 +66,9 @@ async function copyIn(
 ): Promise<string[]> {
   const [from, to] = [project.repository.root, open.repository.root]
   const files = onlyDependencies ? [] : await untracked(open, includedFiles(project, ignoredInRoot))
-  const own = { worktree: open, folders: await untracked(open, packageFolders(ignored)) }
+  // The reset may have put a link in the place of a directory that held packages.
+  const left = packageFolders(ignored).filter((folder) => hasParents(to, folder))
+  const own = { worktree: open, folders: await untracked(open, left) }
   const root = { worktree: rootWorktree(project), folders: packageFolders(ignoredInRoot) }
   // The copies are recorded before they are made, so that no crash can let a secret into a state.
   const record = (folders: readonly TreePath[]): void => {
