@@ -2,13 +2,16 @@
 import { isGitlink, sameGitEntry } from '../../git/objects/entry.js'
 import { leafAt } from '../../git/objects/trees.js'
 import { hasEdits } from '../../git/index/status.js'
+import { readHead } from '../../git/refs/read.js'
+import type { Repository } from '../../git/repository/repository.js'
+import { gitText } from '../../git/repository/run.js'
 import { holdsUnsharedWork } from '../../git/worktrees.js'
 import { RefusedError } from '../../system/errors.js'
 import { pathText } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import { childrenOf } from '../checkout/files/folders.js'
 import { checkoutAt, declaredSubmodules, isRepository } from '../checkout/files/submodules.js'
-import { copyToCheckout } from '../checkout/submodule-commits.js'
+import { copyToCheckout, isPublished } from '../checkout/submodule-commits.js'
 import type { Project } from '../project.js'
 import type { StoredContent } from './save-work.js'
 import type { Workspace } from './workspace.js'
@@ -54,8 +57,19 @@ export async function unsharedSubmodule(
   for (const { path, onDisk } of status.differences) {
     if (!isRepository(onDisk)) continue
     const checkout = checkoutAt(open.repository, path)
-    if (checkout && !(await holdsUnsharedWork(checkout))) continue
+    if (checkout && !(await holdsUnsharedWork(checkout)) && !(await isAtOwnCommit(checkout)))
+      continue
     return `the submodule '${pathText(path)}' has changes, or commits that no remote has`
   }
   return undefined
+}
+
+/** Whether HEAD was made here and is on no remote. A tag on it would make it pass for a fetched one. */
+async function isAtOwnCommit(checkout: Repository): Promise<boolean> {
+  const { commit } = readHead(checkout)
+  if (!commit || (await isPublished(checkout, commit))) return false
+  const args = ['reflog', 'show', '--no-show-signature', '--format=%H %gs', 'HEAD', '--']
+  return new RegExp(`^${commit} (?!checkout:|clone:|reset:)`, 'm').test(
+    await gitText(checkout, args),
+  )
 }

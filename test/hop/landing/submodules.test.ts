@@ -53,6 +53,7 @@ t.test("the user's edit in a submodule stays, and a push from the workspace coun
 
 t.test('with no checkout of the submodule, the hold names the workspace', async (t) => {
   repo.git('submodule', 'deinit', '-q', '-f', 'lib')
-  const workspace = await task(repo, fix('newest'))
+  const workspace = await task(repo, `${fix('newest')}; git tag v2`)
   t.match((await landIn(workspace)).publication.next, `git -C ${workspace.root}/lib push`)
+  t.match(workspace.hop('complete', '--summary', 'Done').kept, "the submodule 'lib'", 'which stays')
 })
