@@ -89,7 +89,7 @@ export class QueuedLanding {
       const swapped = await swapHead(project, request, chain, () => {
         requireIntact(project, place, batch)
         recordChecks(project, batch, passed.runs)
-        project.queue.removeAccepted(batch.map(({ row }) => row.id))
+        project.queue.removeAll(batch.map(({ row }) => row.id))
       })
       if (swapped) return { ...this.result(passed.evidenceReused), ...swapped }
     } catch (error) {

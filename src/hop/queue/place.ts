@@ -12,7 +12,7 @@ import {
   stopIfCancelled,
   withScope,
 } from '../../system/command-scope.js'
-import { RaceError } from '../../system/errors.js'
+import { RefusedError } from '../../system/errors.js'
 import { newId } from '../../system/ids.js'
 import { tryLock } from '../../system/lock.js'
 import { startWatchdog, type Watchdog } from '../../system/run-process-group.js'
@@ -65,9 +65,10 @@ export function withTurn<T>(
   })
 }
 
-export function lostPlace(): RaceError {
-  return new RaceError('lost_race', 'this landing was taken out of the queue', {
-    next: 'run the command again',
+export function lostPlace(): RefusedError {
+  const message = "this command was taken out of the queue, as 'git hop cancel --check' does"
+  return new RefusedError('check_stopped', message, {
+    next: 'find out why the check was stopped, then run the command again',
   })
 }
 
@@ -89,7 +90,7 @@ export class Place {
     this.notices = new WaitingNotices(project, id)
   }
 
-  /** Undefined once its batch has been accepted. Throws if its attempt was cancelled before that. */
+  /** Undefined once its batch was accepted or stopped. Throws if its attempt was cancelled before that. */
   row(): QueueRow | undefined {
     return this.project.database.snapshot(() => {
       const row = this.project.queue.find(this.id)

@@ -85,8 +85,8 @@ export class Queue {
     this.write('DELETE FROM queue WHERE id = ?', id)
   }
 
-  /** Removes the entries in the transaction that accepts their candidates. */
-  removeAccepted(ids: readonly string[]): void {
+  /** Removes them all at once, in the caller's transaction if there is one. */
+  removeAll(ids: readonly string[]): void {
     const sql = 'DELETE FROM queue WHERE id IN (SELECT value FROM json_each(?))'
     this.database.run(sql, JSON.stringify(ids))
   }

@@ -110,6 +110,19 @@ t.test("cancel stops the check of a task's branch", async (t) => {
   t.same([(await landings[0].done).status, remote.git('branch')], [23, '* main'])
 })
 
+t.test('a check that belongs to no attempt can be stopped too', async (t) => {
+  const { repo } = setUp(t)
+  await landHere(repo, (await proposals(repo, ['touch f0']))[0])
+  countRuns(repo, HANGS_ONCE)
+  const undoing = repo.start('git-hop', ['--json', 'undo'])
+  await until(async () => (await queueOf(repo)).check?.output)
+  t.same(repo.hop('cancel', '--check').stopped, ['Revert "t0"'])
+  t.match(await undoing.done, { status: 23, stdout: /"check_stopped"/ })
+  await until(() => hasEnded(Number(repo.read('../home/pid'))))
+  t.same(subjects(repo), ['t0', 'first'])
+  t.equal(repo.json('hop', 'cancel', '--check').error.code, 'no_running_check')
+})
+
 t.test('cancel stops a check that the server had its caller run', async (t) => {
   const repo = new Sandbox(t, { server: true }).repo({ a: 'a\n' })
   countRuns(repo, `test -e mine || exit 0; ${HANGS_ONCE}`)
