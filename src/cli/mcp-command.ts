@@ -29,9 +29,9 @@ const OFFERED: Record<ToolName, { reading: string; writing: string; instructions
       'for the codes awaiting_review and cancelled.',
   },
 }
-// Standard input is the protocol's, and only the user may skip the commit hooks, or delete a file
-// for good.
-const WITHHELD_OPTIONS = ['stdin', 'verify', 'delete-unsaved']
+// Standard input is the protocol's. Only the user may skip the commit hooks, delete a file for good,
+// or stop another's check.
+const WITHHELD_OPTIONS = ['stdin', 'verify', 'delete-unsaved', 'check']
 
 export function mcpCommand(tool: Tool): Command {
   const { reading, writing, instructions } = OFFERED[tool.name]

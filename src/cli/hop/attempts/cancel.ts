@@ -1,6 +1,9 @@
 import { landedProposal } from '../../../hop/attempts/landed.js'
 import { cancel } from '../../../hop/commands/cancel.js'
 import { openProject } from '../../../hop/open-project.js'
+import { stopRunningCheck } from '../../../hop/queue/stop-check.js'
+import { UsageError } from '../../../system/errors.js'
+import { quoteList } from '../../../system/wording.js'
 import { defineCommand } from '../../command.js'
 import { finishEach, severalAttempts } from './finish-each.js'
 
@@ -14,6 +17,7 @@ export const cancelCommand = defineCommand({
   positionals: severalAttempts,
   options: {
     reason: { type: 'string', describe: 'What the agent is told when it tries to go on' },
+    check: { type: 'boolean', describe: "Only stop the queue's running check, whatever it is for" },
   },
   served: true,
   examples: [
@@ -22,6 +26,15 @@ export const cancelCommand = defineCommand({
   ],
   async run(args, context) {
     const project = await openProject(context)
+    if (args.check) {
+      if (args.state !== undefined || args.reason !== undefined) {
+        throw new UsageError('usage', '--check takes no name and no reason', {
+          next: "to give an attempt up, leave '--check' out",
+        })
+      }
+      const data = stopRunningCheck(project)
+      return { data, notes: [`stopped the check of ${quoteList(data.stopped)}`] }
+    }
     const { finished, data, notes } = await finishEach(project, args, (state) =>
       cancel(project, { state, reason: args.reason }),
     )
