@@ -152,6 +152,7 @@ async function stopForReview(
 ): Promise<void> {
   const { proposal, branch, named } = chosen
   if (!needsReview(project) || project.states.landingOf(proposal.id, named)) return
+  if (goesToBranch(project, proposal.attemptId) && isOnTaskBranch(project, proposal)) return
   const checkMerged = async (): Promise<GateResults> => {
     const request = await requestFor(project, proposal, branch, options)
     return checkInTurn(project, { ...request, intoRoot: false })
@@ -233,6 +234,11 @@ export function goesToBranch(
 ): boolean {
   const asBranch = config.choice('hop.land', ['root', 'branch']) === 'branch'
   return asBranch && !reconciliations.settlesAcceptedLine(attemptId)
+}
+
+function isOnTaskBranch({ taskBranches }: Project, { id, taskId }: State): boolean {
+  const branch = taskBranches.ofTask(taskId)
+  return !!branch && taskBranches.pickedOn(branch).some(({ state }) => state.id === id)
 }
 
 function landsOnBranch(): UsageError {
