@@ -24,20 +24,22 @@ export interface Approved {
  */
 export async function approve(project: Project, options: ApproveOptions = {}): Promise<Approved> {
   const reviews = selectReviews(project, options)
-  const landings = reviews.map((review) => landingOf(review, options))
+  const runnable = reviews.filter((review) => !review.commandRedacted || options.command?.length)
+  const landings = runnable.map((review) => landingOf(review, options))
   const results = await landApproved(project, landings)
 
   const approved: Approved = { landed: [], refused: [] }
   let first: CommandError | undefined
-  for (const [index, result] of results.entries()) {
-    const { name, proposalId } = reviews[index]!
-    if (result.status === 'fulfilled') {
+  for (const review of reviews) {
+    const { name, proposalId } = review
+    const result = results[runnable.indexOf(review)]
+    if (result?.status === 'fulfilled') {
       approved.landed.push(result.value)
       project.reviews.remove(proposalId)
       await freeIfCompleted(project, result.value)
       continue
     }
-    const error = toCommandError(result.reason)
+    const error = result ? toCommandError(result.reason) : checkNotStored(name)
     const { code, message, next } = error
     // The resolution of a conflict is new work, and comes up for review in its turn.
     if (code === 'conflict') project.reviews.remove(proposalId)
@@ -69,14 +71,15 @@ function selectReviews(project: Project, { names = [], all = false }: ApproveOpt
   return [...new Map(reviews.map((review) => [review.proposalId, review])).values()]
 }
 
-function landingOf(review: Review, { command, onOutput }: ApproveOptions): LandOptions {
-  const { name, proposalId: state, onto, noVerify } = review
-  if (command?.length) return { state, onto, noVerify, command, onOutput }
-  if (!review.commandRedacted) {
-    return { state, onto, noVerify, command: [...(review.command ?? [])], onOutput }
-  }
+function landingOf(review: Review, options: ApproveOptions): LandOptions {
+  const { proposalId: state, onto, noVerify } = review
+  const command = options.command?.length ? options.command : [...(review.command ?? [])]
+  return { state, onto, noVerify, command, onOutput: options.onOutput }
+}
+
+function checkNotStored(name: string): CommandError {
   const message = `the check of '${name}' held a credential, so it was not stored`
-  throw new CommandError('check_not_stored', message, {
+  return new CommandError('check_not_stored', message, {
     next: `give it again: 'git hop approve ${name} -- COMMAND'`,
   })
 }

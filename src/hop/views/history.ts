@@ -1,6 +1,7 @@
 import { parsePastTime } from '../../git/repository/dates.js'
 import { targetBranch } from '../checkout/choose-branch.js'
 import { waitingReviews } from '../landing/review.js'
+import { undoOf } from '../landing/undone-or-replayed.js'
 import type { Project } from '../project.js'
 import type { Attempt } from '../store/attempts.js'
 import type { State } from '../store/state-format.js'
@@ -25,7 +26,7 @@ export interface HistoryOptions {
 export interface Summary {
   since: number
   landed: string[]
-  /** Those whose landing was undone in that time, whenever it was made. */
+  /** Those whose landing was undone in that time, and still is, whenever it was made. */
   undone: string[]
   cancelled: string[]
   failed: string[]
@@ -60,7 +61,9 @@ function summarize(project: Project, since: number, taskId: string | undefined):
   const namesBehind = (some: State[]): string[] =>
     namesOf(some.flatMap(({ attemptId }) => (attemptId ? project.attempts.get(attemptId) : [])))
 
-  const undone = states.flatMap(({ id }) => project.states.edgeTarget(id, 'undoes') ?? [])
+  const undone = states
+    .flatMap(({ id }) => project.states.edgeTarget(id, 'undoes') ?? [])
+    .filter((landing) => undoOf(project, landing))
   const awaitingReview = namesBehind(waitingReviews(project).map(({ proposal }) => proposal))
   const open = project.attempts.unfinished().filter(({ id, headId }) => {
     return landedProposal(project, id)?.tree !== project.states.get(headId).tree

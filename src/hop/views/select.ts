@@ -55,7 +55,10 @@ export function baseTreeOf({ states }: Project, state: State): string {
   const { baseId, attemptId, createdAt, origin } = state
   if (!baseId) return state.tree
   const landed = (origin ? [] : states.proposalsOf(attemptId)).find(
-    (each) => each.baseId === baseId && each.createdAt < createdAt && states.landingOf(each.id),
+    (each) =>
+      each.baseId === baseId &&
+      each.createdAt < createdAt &&
+      states.landingOf(each.id, state.branch!),
   )
   return (landed ?? states.get(baseId)).tree
 }

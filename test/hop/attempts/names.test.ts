@@ -77,6 +77,8 @@ t.test("the morning's board and summary, and clearing several attempts at once",
   for (const since of ['soonish', '', '2099-01-01']) {
     t.equal((await failure(hop.history({ since }))).exitCode, 2, since)
   }
+  await hop.undo({ state: (await hop.history()).states[0].id })
+  t.same((await hop.history({ since: '8h' })).summary.undone, [], 'the undo was taken back')
   const second = Math.floor(Date.now() / 1000) + 1
   await new Promise((resolve) => setTimeout(resolve, second * 1000 - Date.now() + 5))
   t.match(await hop.history({ since: `@${second} +0000` }), {

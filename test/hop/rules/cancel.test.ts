@@ -103,3 +103,12 @@ t.test('a hung check shows in board and status, and cancel ends it', async (t) =
   t.same([repo.exists('hung'), repo.exists('next')], [false, true])
   assertSettled(t, repo)
 })
+
+t.test('a reconciliation that is cancelled alone says that the work remains', async (t) => {
+  const { repo } = setUp(t)
+  await working(repo, 'tidy', { b: '1\n' })
+  repo.write({ b: 'mine\n' }).commit()
+  const { data } = await failure(hopAt(repo).land({ state: 'tidy', summary: 'Tidy' }))
+  const { stderr } = repo.cd(data.reconciliation.workspace).run('git', ['hop', 'cancel'])
+  t.match(stderr, /only the reconciliation.*'git hop cancel tidy'/)
+})

@@ -91,7 +91,10 @@ t.test("a credential in the agent's check is not stored, and is asked for again"
   await submit('tidy', ['true', TOKEN])
   await hop.complete({ state: 'tidy' })
   t.equal(repo.run('grep', ['-r', TOKEN, '.git/hop']).status, 1)
+  await working(repo, 'other')
+  await submit('other')
   t.equal((await failure(hop.approve({ all: true }))).code, 'check_not_stored')
+  t.same([repo.exists('tidy'), repo.exists('other')], [false, true])
   await hop.approve({ all: true, command: ['true'] })
   t.ok(repo.exists('tidy'))
   t.equal((await failure(hop.path({ state: 'tidy' }))).code, 'attempt_finished', 'and is freed')
@@ -105,6 +108,7 @@ t.test('with hop.land=branch, no branch is made before the approval', async (t) 
   t.equal(remote.git('branch', '--format=%(refname:short)'), 'main')
   const [{ branch }] = (await hop.approve({ all: true })).landed
   t.same([subjects(remote, branch.name), await waiting()], [['Add tidy', 'first'], []])
+  t.ok((await hop.land({ state: 'tidy' })).alreadyLanded, 'it is not reviewed twice')
 
   await hop.complete({ state: 'tidy' })
   t.match(
@@ -123,4 +127,17 @@ t.test('what waits is not forgotten, though its agent then fails', async (t) => 
   t.same((await hop.gc({ all: true, forget: true })).forgotten, [])
   await hop.approve({ names: ['tidy'] })
   t.ok(repo.exists('new'))
+})
+
+t.test("a proposal's diff includes what has landed only on another branch", async (t) => {
+  const { repo, hop, submit } = reviewed(t)
+  repo.git('branch', 'side')
+  const { ws } = await working(repo, 'tidy')
+  await failure(hop.land({ state: 'tidy', summary: 'Tidy', onto: 'side' }))
+  await hop.approve({ all: true })
+  ws.write({ more: '' })
+  t.match((await hop.diff({ state: await submit('tidy') })).files, [
+    { path: 'more' },
+    { path: 'tidy' },
+  ])
 })

@@ -1,7 +1,10 @@
 import { landedProposal } from '../../../hop/attempts/landed.js'
+import { withSources } from '../../../hop/attempts/sources.js'
 import { cancel } from '../../../hop/commands/cancel.js'
 import { openProject } from '../../../hop/open-project.js'
+import type { Project } from '../../../hop/project.js'
 import { stopRunningCheck } from '../../../hop/queue/stop-check.js'
+import type { Attempt } from '../../../hop/store/attempts.js'
 import { UsageError } from '../../../system/errors.js'
 import { quoteList } from '../../../system/wording.js'
 import { defineCommand } from '../../command.js'
@@ -38,9 +41,19 @@ export const cancelCommand = defineCommand({
     const { finished, data, notes } = await finishEach(project, args, (state) =>
       cancel(project, { state, reason: args.reason }),
     )
-    const landed = finished
-      .filter(({ attempt }) => landedProposal(project, attempt.id))
-      .map(({ attempt: { name } }) => `what '${name}' has landed stays; see 'git hop undo ${name}'`)
-    return { data, lines: finished.map(({ state }) => state.id), notes: [...notes!, ...landed] }
+    const lines = finished.map(({ state }) => state.id)
+    const remains = finished.flatMap(({ attempt }) => whatRemains(project, attempt))
+    return { data, lines, notes: [...notes!, ...remains] }
   },
 })
+
+function whatRemains(project: Project, attempt: Attempt): string[] {
+  const { id, name } = attempt
+  if (landedProposal(project, id))
+    return [`what '${name}' has landed stays; see 'git hop undo ${name}'`]
+  const source = withSources(project, attempt)[1]
+  if (!source || source.status === 'cancelled') return []
+  return [
+    `that was only the reconciliation; the work can still land, unless you run 'git hop cancel ${source.name}'`,
+  ]
+}
