@@ -72,7 +72,8 @@ t.test('a reconciliation takes over the session, and completes both attempts', a
 
   const there = repo.cd(workspace)
   assertRefused(t, there.json('hop', 'propose', '--summary', 'Both'), 'markers_remain')
-  there.write({ b: 'both\n' }).hop('propose', '--summary', 'Both')
+  there.write({ b: 'both\n' }).git('add', 'c')
+  there.hop('propose', '--summary', 'Both')
   assertRefused(t, there.json('hop', 'land'), 'check_required')
   there.hop('check', '--', 'true')
   there.hop('land')
