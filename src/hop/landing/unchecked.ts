@@ -18,10 +18,15 @@ export function uncheckedAmong(project: Project, commits: readonly string[]): St
     checkCommand(project.config)
       ? CHECKED_BEFORE_A_PUSH.includes(state.origin)
       : state.origin === 'replay' && wasEverChecked(project, state)
+  // A check on a branch that was merged in says nothing of this one's commits.
+  const checkedBranches = new Set<string | null>()
   for (const commit of commits) {
     const state = project.states.firstWithCommit(commit)
-    if (state && isChecked(project, state)) return undefined
-    if (state && needsCheck(state)) return state
+    if (!state || checkedBranches.has(state.branch)) continue
+    if (!isChecked(project, state)) {
+      if (needsCheck(state)) return state
+    } else if (commit === commits[0]) return undefined
+    else checkedBranches.add(state.branch)
   }
   return undefined
 }

@@ -6,7 +6,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { hasObject } from '../../git/objects/objects.js'
 import { ownProfile } from '../../system/caller-profile.js'
-import { stopIfCancelled } from '../../system/command-scope.js'
+import { currentScope, stopIfCancelled } from '../../system/command-scope.js'
 import { digest } from '../../system/digest.js'
 import { errorCode } from '../../system/errors.js'
 import { requireNotCancelled } from '../attempts/cancelled.js'
@@ -15,8 +15,10 @@ import type { QueueRow } from '../store/queue.js'
 import type { State, UnsavedState } from '../store/state-format.js'
 import { QueueChanged } from './place.js'
 import { presenceOf } from './presence.js'
+import { memberNotice } from './waiting-notices.js'
 
 const ANSWER_POLL_MS = 5
+const TELL_AFTER_MS = 3000
 
 export interface Member {
   row: QueueRow
@@ -90,6 +92,7 @@ async function askForCandidate(
   id: string,
   base: State,
 ): Promise<Member | undefined> {
+  let tellAt = performance.now() + TELL_AFTER_MS
   for (;;) {
     stopIfCancelled()
     const row = project.queue.find(id)
@@ -100,6 +103,10 @@ async function askForCandidate(
     const member = step === 'built' && (await candidateOn(project, row, base))
     if (member) return member
     if (step !== 'asked') project.queue.ask(id, base)
+    if (performance.now() > tellAt) {
+      tellAt = Infinity
+      currentScope().tell?.(memberNotice(project, row))
+    }
     await sleep(ANSWER_POLL_MS)
   }
 }

@@ -51,6 +51,10 @@ export function batchNotice(project: Project, others: readonly QueueRow[]): stri
   return `waiting for the check of one batch with ${namesOf(project, others)}`
 }
 
+export function memberNotice(project: Project, member: QueueRow): string {
+  return `waiting for the commit hooks or the signer of ${namesOf(project, [member])}, in the same batch`
+}
+
 function namesOf(project: Project, rows: readonly QueueRow[]): string {
   const names = rows.map(({ attemptId, title }) =>
     attemptId ? nameOf(project, project.attempts.get(attemptId)) : title,

@@ -1,5 +1,6 @@
 import t from 'tap'
 import { checkCommands } from '../../../src/hop/checks/run-check.js'
+import { uncheckedAmong } from '../../../src/hop/landing/unchecked.js'
 import { assertRefused, projectOf, setUp } from '../../support/landing.js'
 import { countRuns, landHere, proposals } from '../../support/queue.js'
 import { pushByHand, subjects, withRemote } from '../../support/remotes.js'
@@ -51,6 +52,19 @@ t.test('a replay is pushed only once it has passed hop.check', async (t) => {
   t.same([runs().length, subjects(remote)], [5, ['Theirs', 't0', 'Theirs', 'first']])
   repo.write({ b: '' }).commit('Mend')
   t.has(repo.hop('push').publication, { status: 'current' })
+})
+
+t.test("a check on a merged branch does not vouch for this one's undo", async (t) => {
+  const { repo } = setUp(t)
+  repo.git('branch', 'side')
+  const [first, second] = await proposals(repo, ['touch f0', 'touch f1'])
+  await landHere(repo, first)
+  const undone = repo.hop('undo').state
+  countRuns(repo)
+  const checked = (await landHere(repo, second, { onto: 'side' })).state
+  const merge = repo.commit('Stands for a merge')
+  const unchecked = uncheckedAmong(await projectOf(repo), [merge, checked.commit, undone.commit])
+  t.equal(unchecked?.id, undone.id)
 })
 
 t.test('a check that changed its copy satisfies no later gate', async (t) => {
