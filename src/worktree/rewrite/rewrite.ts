@@ -72,7 +72,8 @@ export async function rewrite(
     throw error
   }
   pending = pending.filter(({ path }) => !skipped.has(path))
-  const changed = withRewriteLogged(repository, steps, () => apply(target, pending, moves, staging))
+  const taken = steps.filter(({ path }) => !skipped.has(path))
+  const changed = withRewriteLogged(repository, taken, () => apply(target, pending, moves, staging))
   return { skipped: [...skipped, ...changed].sort() }
 }
 
