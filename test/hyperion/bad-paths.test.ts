@@ -80,20 +80,29 @@ t.test('a locked directory hides no deletion', { skip }, async (t) => {
 
 t.test("undoing a turn's chmod keeps the user's edits in that directory", { skip }, async (t) => {
   const { root, user } = asNobody(t)
-  const call = { tool_name: 'Bash', tool_use_id: 't1', tool_input: { command: 'lock' } }
   const send = (hook_event_name: string, fields = {}) => {
     const event = { hook_event_name, session_id: 's', prompt_id: 'p', cwd: user.root, ...fields }
     user.ok('git-hyperion', ['hook', '--agent', 'claude'], JSON.stringify(event))
   }
+  let calls = 0
+  const step = (command: string) => {
+    const call = { tool_name: 'Bash', tool_use_id: `t${calls++}`, tool_input: { command } }
+    send('PreToolUse', call)
+    user.sh(command)
+    send('PostToolUse', call)
+  }
   send('UserPromptSubmit', { prompt: 'lock it' })
+  step('chmod 0 d')
+  step('chmod 755 d')
   user.sh('echo mine | tee d/f d/new')
   const before = root.picture()
-  send('PreToolUse', call)
-  user.sh('echo bad > d/in/g; chmod 0 d')
-  send('PostToolUse', call)
+  step('echo bad > d/in/g; chmod 0 d')
   send('Stop')
   user.hyperion('rollback', '--last-turn')
   t.strictSame(root.picture(), before)
+  user.hyperion('redo')
+  user.hyperion('rollback', '--last-turn')
+  t.strictSame(root.picture(), before, 'and again after a redo')
 })
 
 t.test('a file stays a directory while that holds what cannot go', { skip }, async (t) => {

@@ -158,3 +158,10 @@ t.test('on a terminal, a rollback asks about that file', { skip: cannotMount }, 
     /Delete 'big' .*\[y\/N\][^]*kept[^]*deleted 'big' without saving it\s+a\s+a\s+b\s+src/,
   )
 })
+
+t.test('a disk without a limit is not full', { skip: cannotMount }, async (t) => {
+  const repo = new Sandbox(t).repo(FILES)
+  const script = `mkdir ../free; mount -t tmpfs -o size=0 none ../free; cp -a . ../free; cd ../free
+    git hyperion checkpoint; head -c 2000000 /dev/zero > big.log; git hyperion rollback 2>&1`
+  t.match(repo.ok('unshare', ['-m', 'sh', '-ec', script]), /nothing differs from \w+$/)
+})

@@ -19,8 +19,9 @@ export interface Runaway {
 const SMALLEST_RUNAWAY = 2 ** 20
 
 export function isDiskFull(directory: string): boolean {
-  const { bavail, bsize } = statfsSync(directory)
-  return bavail * bsize < SMALLEST_RUNAWAY
+  const { blocks, bavail, bsize } = statfsSync(directory)
+  // Some file systems have no limit, and report no blocks at all.
+  return blocks > 0 && bavail * bsize < SMALLEST_RUNAWAY
 }
 
 /** Of the largest files that were written in the last day, ignored ones too, the last one written. */

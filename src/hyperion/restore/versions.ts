@@ -3,6 +3,7 @@ import { byPath, isWithin, type TreePath } from '../../system/tree-path.js'
 import { type Change, type Entry, hasContent, sameEntry } from '../../worktree/files/entry.js'
 import { Coverage } from '../../worktree/ignore/coverage.js'
 import type { StatCache } from '../../worktree/status/stat-cache.js'
+import { unlessDamaged } from '../store/damage.js'
 import type { Snapshot } from '../store/snapshot.js'
 import type { Store } from '../store/store.js'
 
@@ -45,17 +46,19 @@ export function withHiddenVersions(
   const hidden = wereLocked
     .filter((path) => versions.get(path)?.kind === 'directory')
     .flatMap((directory) => {
-      let last = start
-      for (
-        let row = store.checkpoints.byId(start.id);
-        row;
-        row = store.checkpoints.nextActive(row)
-      ) {
-        const snapshot = store.snapshotOf(row)
-        if (snapshot.get(directory)?.kind === 'unreadable') break
-        last = snapshot
-      }
+      const last = lastToRead(store, start, directory)
       return start.changesTo(last).filter(({ path }) => isWithin(path, directory))
     })
   return new Map([...hidden.map(({ path, after }) => [path, after] as const), ...versions])
+}
+
+function lastToRead(store: Store, start: Snapshot, directory: TreePath): Snapshot {
+  for (const row of store.checkpoints.active().toReversed()) {
+    if (row.id === start.id) break
+    // A rollback unlocks a directory to save it, and so has what the turn hid there.
+    const snapshot = row.origin === 'redo' ? undefined : unlessDamaged(() => store.snapshotOf(row))
+    if (snapshot && unlessDamaged(() => snapshot.get(directory))?.kind === 'directory')
+      return snapshot
+  }
+  return start
 }
