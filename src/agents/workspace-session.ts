@@ -71,9 +71,11 @@ async function copySettings(project: Project, { open }: Workspace): Promise<void
   const { repository, row } = open
   for (const path of SETTINGS_TO_COPY) {
     const [from, to] = [join(project.repository.root, path), join(repository.root, path)]
-    if (!existsSync(from) || existsSync(to) || !(await isIgnored(repository, to))) continue
+    if (!existsSync(from) || !(await isIgnored(repository, to))) continue
     const copiedFiles = JSON.stringify([...new Set([...copiedPaths(row), path])])
     project.worktrees.update(row, { copiedFiles })
+    // A copy that came back from parking is recorded again, and kept.
+    if (existsSync(to)) continue
     rewriteFile(to, withWorktreeOpened(readFileSync(from, 'utf8'), repository.gitDir), 0o600)
   }
 }

@@ -23,6 +23,7 @@ const traces = (repo) => ({
 t.test('it names the work that would be lost, and with --yes leaves no trace', async (t) => {
   const repo = new Sandbox(t).repo({ 'a.txt': 'a', '.gitignore': `*.db\n${CLAUDE}\n` })
   repo.write({ [CLAUDE]: '{\n  "model": "mine"\n}\n', 'a.txt': 'stashed' }).git('stash')
+  repo.write({ '.worktreeinclude': '*.db', 'same.db': 'copy', 'edited.db': 'copy' })
   repo.write({ 'a.txt': 'uncommitted' }).git('worktree', 'add', '-q', '../other')
   const before = traces(repo)
 
@@ -31,17 +32,20 @@ t.test('it names the work that would be lost, and with --yes leaves no trace', a
   repo.hop('hooks', 'install', '--agent', 'claude')
   repo.git('config', 'hop.teardown', `echo "$HOP_AGENT" >> ${repo.path('.git/torn-down')}`)
   const workspace = repo.cd(repo.hop('begin', '--name', 'mine', '--agent', 'me', 'x').workspace)
-  workspace.write({ 'new.txt': 'only here', 'data.db': 'ignored' })
-  for (const place of [repo, repo.cd('../other')]) place.hyperion('checkpoint')
+  workspace.write({ 'new.txt': 'only staged' }).git('add', '.')
+  workspace.write({ 'new.txt': 'only here', 'edited.db': 'EDIT' })
+  for (const place of [repo, repo.cd('../other'), workspace]) place.hyperion('checkpoint')
   repo.git('pack-refs', '--all')
 
   const refused = repo.json('hop', 'uninstall')
   t.match(refused, { status: 23, error: { code: 'would_lose_work', next: '--yes' } })
   t.same(refused.data.lost, [
     "the work of the open attempt 'mine', which has not landed",
-    "the ignored files of the open attempt 'mine': 'data.db'",
+    "what is staged in the open attempt 'mine'",
+    "the ignored files of the open attempt 'mine': 'edited.db'",
     `1 checkpoint of '${repo.root}'`,
     `1 checkpoint of '${repo.path('../other')}'`,
+    `1 checkpoint of '${workspace.root}'`,
   ])
   t.same(repo.hop('uninstall', '--dry-run', '--yes').lost, refused.data.lost)
   t.equal(workspace.read('new.txt'), 'only here')
@@ -69,6 +73,14 @@ t.test('landed work needs no --yes, unless the branch lacks it or a command runs
   t.same(repo.hop('uninstall').lost, [])
   t.equal(repo.git('show', 'HEAD:new.txt'), '1')
   t.notOk(repo.exists('../repo.hop'))
+})
+
+t.test('work that appears during a teardown is named too', async (t) => {
+  const repo = new Sandbox(t).repo({ 'a.txt': 'a' })
+  const workspace = repo.cd(repo.hop('begin', 'x').workspace)
+  repo.git('config', 'hop.teardown', 'echo late > late.txt')
+  t.match(repo.json('hop', 'uninstall'), { status: 23, data: { lost: ['has not landed'] } })
+  t.ok(workspace.exists('late.txt'))
 })
 
 t.test("it deletes nothing that is not this repository's, even with damaged records", async (t) => {

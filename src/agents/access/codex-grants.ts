@@ -64,7 +64,7 @@ export function codexProfileGrant(layers: Layers, target: GrantTarget): Grant | 
 
   return {
     ...placeOf(layers, ['default_permissions'], commonDir),
-    opens: `${commonDir}, with its branches and index, but not its hooks or config`,
+    opens: `all of ${commonDir} except its own 'hooks' and 'config'`,
     own: ownCodexSandbox(withoutOurs(layers), commonDir),
     byHand: asWritableRoot(commonDir),
     // A key outside any table has to come first.

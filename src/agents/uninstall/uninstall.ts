@@ -8,10 +8,12 @@ import type { Repository } from '../../git/repository/repository.js'
 import { canChangeWorktree, unregisterWorktree } from '../../git/worktrees.js'
 import { tearDown, worktreeOf } from '../../hop/attempts/workspace.js'
 import { removeAll } from '../../hop/checkout/files/folders.js'
+import { checkoutAt, declaredSubmodules } from '../../hop/checkout/files/submodules.js'
 import { lockFile } from '../../hop/locks.js'
 import { findProject } from '../../hop/open-project.js'
 import { findRoot, type Host, recordsFolder, requireWriteAccess } from '../../hop/project.js'
 import { FOLDERS } from '../../hop/workspaces/pool/pooled-worktree.js'
+import { storeFolderOf } from '../../hyperion/store/store.js'
 import { CommandError, RefusedError, unlessAbsent } from '../../system/errors.js'
 import { pathsIn } from '../../system/folder.js'
 import { acquireLock, isHeld, type Lock } from '../../system/lock.js'
@@ -36,26 +38,40 @@ export interface Uninstalled extends Tally {
 }
 
 const REF_FOLDERS = ['refs/hop', 'refs/hyperion']
-const OWN_NAME_IN_GIT_FOLDER =
-  /^(hyperion|hop|hop-(refs|worktrees|staging-folders|checkout-.*))$/
+const OWN_NAME_IN_GIT_FOLDER = /^(hyperion|hop|hop-(refs|worktrees|staging-folders|checkout-.*))$/
 
 export async function uninstall(host: Host, options: UninstallOptions): Promise<Uninstalled> {
   const repository = findRoot(host)
   requireWriteAccess(repository)
   const locks: Lock[] = []
   try {
-    for (const checkout of (await findInstallation(repository)).checkouts)
-      locks.push(...(await holdOffUpkeep(checkout.repository)))
-    // Found again, since the upkeep may have been making a worktree.
-    const installation = await findInstallation(repository)
-    const lost = await findLosses(host, installation)
-    if (options.dryRun) return { lost, removed: [], left: [] }
-    if (lost.length > 0 && !options.yes) throw wouldLose(lost)
-    refuseClosedWorktrees(repository, installation)
-    return { lost, ...(await removeEverything(host, repository, installation, options)) }
+    const { checkouts } = await findInstallation(repository)
+    for (const checkout of checkouts) locks.push(...(await holdOffUpkeep(checkout.repository)))
+    const first = await survey(host, repository, options)
+    if (options.dryRun) return { lost: first.lost, removed: [], left: [] }
+    refuseClosedWorktrees(repository, first.installation)
+
+    const tally: Tally = { removed: [], left: [] }
+    for (const checkout of checkouts) await tearDownWorkspaces(host, checkout.repository, tally)
+    // A teardown may take minutes, in which more work can appear.
+    const { installation, lost } = await survey(host, repository, options)
+    await options.stopServers()
+    return { lost, ...(await removeEverything(repository, installation, tally)) }
   } finally {
     for (const lock of locks) lock.release()
   }
+}
+
+/** Refuses if work would be lost, unless the options allow that. */
+async function survey(
+  host: Host,
+  repository: Repository,
+  { yes, dryRun }: UninstallOptions,
+): Promise<{ installation: Installation; lost: string[] }> {
+  const installation = await findInstallation(repository)
+  const lost = await findLosses(host, installation)
+  if (lost.length > 0 && !yes && !dryRun) throw wouldLose(lost)
+  return { installation, lost }
 }
 
 /** Waits for the background upkeep and keeps it out. Refuses while any other command is at work. */
@@ -87,14 +103,10 @@ function refuseClosedWorktrees(repository: Repository, { worktrees }: Installati
 }
 
 async function removeEverything(
-  host: Host,
   repository: Repository,
   { checkouts, worktrees, homes }: Installation,
-  { stopServers }: UninstallOptions,
+  tally: Tally,
 ): Promise<Tally> {
-  const tally: Tally = { removed: [], left: [] }
-  for (const checkout of checkouts) await tearDownWorkspaces(host, checkout.repository, tally)
-  await stopServers()
   for (const { name, path } of worktrees) {
     if (path) [path, join(path, '../../private', name)].forEach(removeAll)
     unregisterWorktree(repository, name)
@@ -150,6 +162,18 @@ async function removeRecords(checkout: Repository, tally: Tally): Promise<void> 
     tally.removed.push(journals)
   }
   tally.removed.push(...removeFromGitFolder(checkout.gitDir))
+  for (const path of declaredSubmodules(checkout)) {
+    const submodule = checkoutAt(checkout, path)
+    if (submodule && (await hasOurRecords(submodule)))
+      tally.left.push(
+        `the submodule '${submodule.root}' has records of its own: run this there too`,
+      )
+  }
+}
+
+async function hasOurRecords(repository: Repository): Promise<boolean> {
+  const { size } = await listRefs(repository, 'refs/hop/')
+  return size > 0 || existsSync(storeFolderOf(repository))
 }
 
 function removeFromGitFolder(folder: string): string[] {
