@@ -48,6 +48,11 @@ const LIKELY_SECRETS: SecretPattern[] = [
   ],
 ]
 
+/** A line of a hunk, or the line that its heading quotes. It may be indented, or a string in code. */
+const BASE64_LINE =
+  /(?<=^|\n)(?:[-+ ]|@@ [^@\n]* @@ )[ \t"'`]*([A-Za-z\d+/=]+)(?:(?:\\r)?\\n)?(?:["'`,; \\\r]["'`,;+ \\\r]*)?(?:\n|$)/dg
+const SHORTEST_KEY_LINE = 60
+
 /** The credentials in a file's content, sorted by position. */
 export async function findSecrets(text: string): Promise<Secret[]> {
   return mergeOverlapping([...matches(text, CERTAIN_SECRETS), ...(await askSecretlint(text))])
@@ -74,7 +79,28 @@ export async function redactHunks(hunks: string, to: number): Promise<string> {
       return { kind, start: Math.max(start, firstLine + from), end: firstLine + until }
     }).filter((part) => part.start < part.end)
   })
-  return hide(hunks, parts, 0, to)
+  return hide(hunks, mergeOverlapping([...parts, ...keyLines(hunks)]), 0, to)
+}
+
+/**
+ * A hunk can show the middle or the end of a private key, without the line that says what it is. So
+ * a run of lines that hold only base64 is hidden if one is long and random, or if a key's end follows.
+ */
+function keyLines(hunks: string): Secret[] {
+  const runs: Secret[][] = []
+  let nextLine: number | undefined
+  for (const { index, 0: line, indices } of hunks.matchAll(BASE64_LINE)) {
+    if (index !== nextLine) runs.push([])
+    const [start, end] = indices![1]!
+    runs.at(-1)!.push({ kind: 'privatekey', start, end })
+    nextLine = index + line.length
+  }
+  const isRandom = ({ start, end }: Secret): boolean =>
+    end - start >= SHORTEST_KEY_LINE &&
+    [/[a-z]/, /[A-Z]/, /[\d+]/].every((kind) => kind.test(hunks.slice(start, end)))
+  const endsKey = ({ end }: Secret): boolean =>
+    /^[^\n]*\n[^\n]*-----END [A-Z ]*PRIVATE KEY/.test(hunks.slice(end, end + 200))
+  return runs.filter((run) => run.some(isRandom) || endsKey(run.at(-1)!)).flat()
 }
 
 async function possibleSecrets(text: string): Promise<Secret[]> {
