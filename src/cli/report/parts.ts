@@ -1,7 +1,7 @@
 // What the page is given. A report holds its parts from the start; 'git hop ui' sends each part
 // again whenever it changes, and answers the requests below.
 import type { QueueView } from '../../hop/views/queue.js'
-import type { AttemptRow, Heading } from '../../hop/views/report.js'
+import type { BoardRows, Heading } from '../../hop/views/report.js'
 import type { DiffOutline, ShownDiff } from '../../hop/views/report-diffs.js'
 import type { StateRows } from '../../hop/views/state-rows.js'
 import type { StoryTexts } from '../../hop/views/stories.js'
@@ -15,7 +15,7 @@ export interface Tables extends StoryTexts {
 
 export interface Parts {
   heading: Heading
-  board: Tables & { attempts: AttemptRow[] }
+  board: Tables & BoardRows
   graph: Tables & StateRows
   queue: QueueView
   turns: { turns: Turn[]; more: boolean }

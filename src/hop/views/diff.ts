@@ -60,9 +60,9 @@ async function sideOf(project: Project, given?: string): Promise<{ base: string;
   if (state)
     return { base: baseTreeOf(project, state), tree: project.forgotten.requireContent(state).tree }
   const attempt = selectAttempt(project, given)
-  project.forgotten.requireContent(project.states.get(attempt.headId))
+  const { branch } = project.forgotten.requireContent(project.states.get(attempt.headId))
   const { tree, problem } = await liveTree(project, attempt)
-  if (!problem) return { base: landedTree(project, attempt), tree }
+  if (!problem) return { base: landedTree(project, attempt, branch!), tree }
   throw new CommandError('workspace_unreadable', `cannot read '${attempt.id}': ${problem}`, {
     next: `see its last state with 'git hop diff ${attempt.headId}'`,
   })

@@ -4,7 +4,7 @@ import { branchName } from '../../git/refs/branch-name.js'
 import { readHead } from '../../git/refs/read.js'
 import type { Repository } from '../../git/repository/repository.js'
 import type { Project } from '../project.js'
-import { board, type BoardRow } from './board.js'
+import { board, type Board, type BoardRow } from './board.js'
 import { type DiffOutline, type ShownDiff, shownDiffs } from './report-diffs.js'
 import { StateRowReader, type StateRows } from './state-rows.js'
 import { readStory, shortened, Stories, type Story, type StoryTexts } from './stories.js'
@@ -26,10 +26,13 @@ export interface Heading {
 
 export type AttemptRow = Omit<BoardRow, 'evidence'> & Story
 
-export interface Report extends Heading, StateRows, StoryTexts {
+export interface BoardRows extends Pick<Board, 'branches' | 'branchesBehind'> {
+  attempts: AttemptRow[]
+}
+
+export interface Report extends Heading, BoardRows, StateRows, StoryTexts {
   version: number
   createdAt: number
-  attempts: AttemptRow[]
   diffs: (ShownDiff & DiffOutline)[]
 }
 
@@ -38,13 +41,13 @@ export async function report(
   { limit = DEFAULT_LIMIT }: ReportOptions = {},
 ): Promise<Report> {
   const stories = new Stories()
-  const attempts = await attemptRows(project, stories)
+  const attempts = await boardRows(project, stories)
   const states = new StateRowReader().read(project, stories, limit)
   return {
     version: REPORT_VERSION,
     ...headingOf(project.repository),
     createdAt: Date.now(),
-    attempts,
+    ...attempts,
     ...states,
     ...stories.texts,
     evidence: withBoundedOutput(stories.texts.evidence),
@@ -57,8 +60,9 @@ export function headingOf(repository: Repository): Heading {
   return { name: basename(repository.root), branch: ref ? branchName(ref) : null }
 }
 
-export async function attemptRows(project: Project, stories: Stories): Promise<AttemptRow[]> {
-  return (await board(project)).attempts.map(({ evidence, ...row }) => ({
+export async function boardRows(project: Project, stories: Stories): Promise<BoardRows> {
+  const { attempts, branches, branchesBehind } = await board(project)
+  const rows = attempts.map(({ evidence, ...row }) => ({
     ...row,
     workspace: row.workspace && relative(project.repository.root, row.workspace),
     ...stories.add(
@@ -68,6 +72,7 @@ export async function attemptRows(project: Project, stories: Stories): Promise<A
       ]),
     ),
   }))
+  return { attempts: rows, branches, branchesBehind }
 }
 
 /** The cause of a failure can be anywhere in its output, so that stays whole while there is room. */

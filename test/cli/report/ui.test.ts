@@ -178,6 +178,50 @@ t.test('a person watches attempts, and approves, cancels and undoes', async (t) 
   })
 })
 
+t.test('a preview is true of reconciliations, other branches and a busy checkout', async (t) => {
+  const { repo } = setUp(t)
+  const hop = sdkOf(repo)
+  repo.git('branch', 'release')
+  const first = await attempt(repo, 'first', 'echo first >b')
+  const second = await attempt(repo, 'second', 'echo second >b')
+  const waits = await attempt(repo, 'waits', 'echo waits >a')
+  await hop.land({ state: first.id, summary: 'First' })
+  const { url } = await startUi(t, repo)
+  const offer = async (action: string, id: string) =>
+    (await ask(url, 'preview', { action, id })).data
+  const act = async (action: string, id: string) =>
+    ask(url, 'act', { action, id, seen: (await offer(action, id)).seen })
+
+  await t.rejects(hop.land({ state: second.id, summary: 'Second' }), { code: 'conflict' })
+  const reconciliation = (await hop.board()).attempts.find(({ reconciles }) => reconciles)
+  await act('cancel', reconciliation.attempt.id)
+  await t.rejects(hop.land({ state: second.id }), { code: 'cancelled' }, 'the source goes with it')
+
+  repo.sh('echo staged >c; git add c')
+  const { state } = await hop.land({ state: waits.id, summary: 'Waits' })
+  t.match(
+    await (await openPage(t, url)).innerText('.listing .callout'),
+    /reach main[^]*git hop sync/,
+  )
+  repo.write({ a: 'mine\n' }).commit()
+  await hop.sync().catch(() => {})
+  t.equal((await offer('undo', state.id)).preview.question, 'Drop this landing?')
+  t.ok((await act('undo', state.id)).ok)
+  t.equal(repo.read('a'), 'mine\n')
+
+  repo.git('config', 'hop.review', 'true')
+  first.workspace.write({ more: '' })
+  const { data } = await hop
+    .land({ state: first.id, summary: 'More', onto: 'release' })
+    .catch((error) => error)
+  const { files } = (await offer('approve', data.proposal.id)).preview.diff
+  t.same(
+    files.map(({ path }) => path),
+    ['b', 'more'],
+    'all that this branch lacks',
+  )
+})
+
 t.test('turns are listed, undone and redone where Hop has never been used', async (t) => {
   const { repo } = setUp(t)
   playTurn(repo, 'first <i>turn</i>', { b: 'by the agent\n', made: 'new\n' })

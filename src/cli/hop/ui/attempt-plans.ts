@@ -2,7 +2,10 @@
 import type { TreePair } from '../../../git/diff/patches.js'
 import { branchName } from '../../../git/refs/branch-name.js'
 import { upstreamOf } from '../../../git/remotes/upstream.js'
+import { isCancellable } from '../../../hop/attempts/close.js'
 import { landedProposal } from '../../../hop/attempts/landed.js'
+import { selectAttempt } from '../../../hop/attempts/select.js'
+import { withSources } from '../../../hop/attempts/sources.js'
 import { attemptsToCancel } from '../../../hop/commands/cancel.js'
 import { goesToBranch } from '../../../hop/commands/land.js'
 import { selectReview } from '../../../hop/landing/review.js'
@@ -17,7 +20,6 @@ import { liveTree } from '../../../hop/views/live-tree.js'
 import { promptLine } from '../../../hop/views/prompts.js'
 import { queueView } from '../../../hop/views/queue.js'
 import { type ShownDiff, shownDiffs } from '../../../hop/views/report-diffs.js'
-import { shownChangeOf } from '../../../hop/views/select.js'
 import { CommandError, ConflictError } from '../../../system/errors.js'
 import { pathText } from '../../../system/tree-path.js'
 import { listed, quoteList } from '../../../system/wording.js'
@@ -27,7 +29,7 @@ import { commandLine, shortId } from '../../state-words.js'
 import { cancelCommand } from '../attempts/cancel.js'
 import { approveCommand } from '../landing/approve.js'
 import { undoCommand } from '../landing/undo.js'
-import { effects, type Plan } from './plan.js'
+import { type Call, effects, type Plan } from './plan.js'
 
 export async function planApproval(context: Context, proposalId: string): Promise<Plan> {
   const project = await openProject(context)
@@ -40,7 +42,9 @@ export async function planApproval(context: Context, proposalId: string): Promis
     noVerify,
   } = selectReview(project, proposalId)
   const branch = onto ? `refs/heads/${branchName(onto)}` : proposal.branch!
-  const [base, theirs] = shownChangeOf(project, proposal)
+  // As in the landing itself, only what has landed on this very branch is left out.
+  const landed = project.states.lastLandedProposal(attemptId, proposal.baseId, branch)
+  const [base, theirs] = [(landed ?? project.states.get(proposal.baseId!)).tree, proposal.tree]
   const { conflicts } = await mergeOnto(project, branch, [base, theirs])
   const toOwnBranch = goesToBranch(project, attemptId)
   const { tree } = await liveTree(project, project.attempts.get(attemptId))
@@ -70,7 +74,11 @@ export async function planApproval(context: Context, proposalId: string): Promis
 
 export async function planCancellation(context: Context, attemptId: string): Promise<Plan> {
   const project = await openProject(context)
-  const attempts = attemptsToCancel(project, attemptId)
+  // A reconciliation's card stands for its source too, whose cancellation takes it along.
+  const source = withSources(project, selectAttempt(project, attemptId)).findLast((each) =>
+    isCancellable(project, each),
+  )
+  const attempts = attemptsToCancel(project, source?.id ?? attemptId)
   const ids = attempts.map(({ id }) => id)
   const { id, name } = attempts[0]!
   const isQueued = queueView(project).entries.some((entry) => ids.includes(entry.attemptId!))
@@ -103,6 +111,17 @@ export async function planUndo(context: Context, stateId: string): Promise<Plan>
     const message = `'${id}' ${isLanding(landing) ? 'has been undone already' : 'is no landing'}`
     throw new CommandError('nothing_to_undo', message, { next: "see 'git hop history'" })
   }
+  const call: Call = { tool: 'hop', command: undoCommand, words: [id] }
+  const subject = entryOf(project, landing).title
+  if (project.replays.has(landing)) {
+    const text = 'it conflicts with your commits and never reached the branch, so no revert is made'
+    return {
+      question: 'Drop this landing?',
+      subject,
+      effects: [{ tone: 'warn', text }, await pushEffect(project, branch!)],
+      call,
+    }
+  }
   const { trees, conflicts } = await mergeOnto(project, branch!, [
     tree,
     project.states.get(baseId!).tree,
@@ -115,7 +134,7 @@ export async function planUndo(context: Context, stateId: string): Promise<Plan>
   }
   return {
     question: `Undo this landing on ${branchName(branch!)}?`,
-    subject: entryOf(project, landing).title,
+    subject,
     effects: effects(
       trees[0] === trees[1]
         ? { tone: 'warn', text: 'the branch no longer has its changes, so no file changes' }
@@ -128,7 +147,7 @@ export async function planUndo(context: Context, stateId: string): Promise<Plan>
     ),
     diff: await diffBetween(project, trees),
     diffCommand: `git hop diff ${shortId(id)} ${shortId(baseId!)}`,
-    call: { tool: 'hop', command: undoCommand, words: [id] },
+    call,
   }
 }
 

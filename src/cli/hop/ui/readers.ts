@@ -5,7 +5,7 @@ import { openRepository } from '../../../git/repository/repository.js'
 import { findProject } from '../../../hop/open-project.js'
 import { findRoot, type Project } from '../../../hop/project.js'
 import { queueView } from '../../../hop/views/queue.js'
-import { attemptRows, headingOf } from '../../../hop/views/report.js'
+import { boardRows, headingOf } from '../../../hop/views/report.js'
 import { diffOutlines } from '../../../hop/views/report-diffs.js'
 import { StateRowReader } from '../../../hop/views/state-rows.js'
 import { Stories } from '../../../hop/views/stories.js'
@@ -64,17 +64,17 @@ export class Readers {
     // A running check writes its output into hop.db all the time, which does not concern the board.
     const { entries, check } = queueView(project)
     const records = check ? project.audit.newest() : project.database.changeStamp()
-    return [records, entries, readHead(project.repository), await this.workspaces.stamp(project)]
+    const { repository } = project
+    const lastFetch = statStamp(`${repository.gitDir}/FETCH_HEAD`)
+    return [records, entries, readHead(repository), lastFetch, await this.workspaces.stamp(project)]
   }
 
   private async board(): Promise<Parts['board']> {
     const project = await this.project()
-    if (!project) return { ...NO_TABLES, attempts: [] }
+    if (!project) return { ...NO_TABLES, attempts: [], branches: [], branchesBehind: [] }
     const stories = new Stories()
-    const attempts = await attemptRows(project, stories).finally(() =>
-      this.workspaces.forgetStamp(),
-    )
-    return { attempts, ...(await this.tablesOf('board', project, stories)) }
+    const rows = await boardRows(project, stories).finally(() => this.workspaces.forgetStamp())
+    return { ...rows, ...(await this.tablesOf('board', project, stories)) }
   }
 
   private async graphStamp(): Promise<unknown> {

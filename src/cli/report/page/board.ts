@@ -1,7 +1,7 @@
 // The board: the attempts by what they wait for, the queue, and the last landings.
 import type { AttemptRow } from '../../../hop/views/report.js'
 import type { StateRow } from '../../../hop/views/state-rows.js'
-import { plural } from '../../../system/wording.js'
+import { listed, plural } from '../../../system/wording.js'
 import { boardRemarks, boardSummary, checkRemark, commandLine, stageOf } from '../../state-words.js'
 import { type Block, h } from './dom.js'
 import { matchingStates, stateRow, storyTexts } from './graph.js'
@@ -43,10 +43,12 @@ export const boardList: List = {
           'git hop begin "PROMPT" -- claude',
         ]),
       rows.length > 0 && h('p.summary.quiet', boardSummary(rows)),
+      behindCallout(),
       queueBlocks(),
       group('needs_you', 'Needs you'),
       group('landing', 'Landing'),
       group('working', 'Working'),
+      branchBlocks(),
       group('landed', 'Landed, and still open'),
       landings.length > 0 && [listHeading('Last landings'), landings.map((each) => stateRow(each))],
     ]
@@ -59,6 +61,26 @@ export function attemptWithId(id: string | null): AttemptRow | undefined {
 
 export function stagePill(row: AttemptRow): HTMLElement {
   return h(`span.pill.${row.queued?.status ?? (row.review ? 'warn' : row.stage)}`, stageOf(row))
+}
+
+function behindCallout(): Block {
+  const { branchesBehind } = parts.board!
+  const text = `Landed work has yet to reach ${listed(branchesBehind)}, and is not pushed. Once your checkout is free and on that branch, run `
+  return branchesBehind.length > 0 && h('p.callout.warn', text, h('code.command', 'git hop sync'))
+}
+
+/** The task branches whose work the upstream does not have yet. */
+function branchBlocks(): Block {
+  const { branches } = parts.board!
+  const rows = branches.map(({ name, attemptName, upstream, pushed }) =>
+    h(
+      'div.row.task-branch',
+      h('code.title', name),
+      attemptName && nameTag('id', attemptName),
+      pushed ? h('span.pill', `not yet in ${upstream}`) : h('span.pill.warn', 'not pushed'),
+    ),
+  )
+  return rows.length > 0 && [listHeading('Branches', String(rows.length)), rows]
 }
 
 function lastLandings(words: string[]): StateRow[] {
