@@ -10,7 +10,7 @@ t.test("no control character of a user's reaches the terminal", async (t) => {
   const workspace = repo.cd(begun.workspace).write({ [odd]: odd, b: odd })
   workspace.json('hop', 'check', '--', 'sh', '-c', 'cat b; false', odd)
   workspace.hop('land', '--summary', odd)
-  workspace.write({ b: `${odd}${odd}` })
+  workspace.write({ [odd]: `${odd}${odd}`, b: `${odd}${odd}` })
   const place = workspace.withEnv({ GIT_PAGER: 'cat' })
 
   const views = [
