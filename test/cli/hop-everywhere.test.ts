@@ -121,6 +121,7 @@ for (const [name, way] of Object.entries(WAYS)) {
     t.equal(hop(root, 'gc', '--all').parked.length, 2)
     t.match(hop(root, 'doctor'), { problems: { length: 0 }, notes: { length: 0 } })
     t.same(hop(root, 'status').edits, ['src/b'])
+    t.ok(hop(root, 'uninstall', '--dry-run').lost.length > 0, 'the rivals have not landed')
     hop(root, 'server', 'stop')
 
     t.same([...used].sort(), commands, 'every command is tried')
