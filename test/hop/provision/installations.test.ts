@@ -210,3 +210,47 @@ t.test('no packages are removed through a link that took the place of a director
   t.equal((await begin()).ws.root, first.ws.root)
   t.equal(repo.read('../lib/node_modules/m'), 'theirs')
 })
+
+t.test("a package that is a copy of the repository's sources holds the checked ones", async (t) => {
+  const { repo, begin } = project(t, {
+    'pnpm-lock.yaml': 'lib@file:lib:',
+    'lib/package.json': '{"name":"lib"}',
+    'lib/index.js': 'old',
+    'lib/gone.js': '',
+    'uv.lock': '',
+    'py/src/app/main.py': 'old',
+  })
+  const [node, site] = [
+    'node_modules/.pnpm/lib@file+lib/node_modules',
+    '.venv/lib/python3/site-packages',
+  ]
+  const setup = `mkdir -p ${node} ${site}/app.dist-info; cp -rl lib ${node}; cp -r py/src/app ${site}
+    echo '*' >.venv/.gitignore; cd ${site}/app.dist-info; echo app/main.py,, >RECORD
+    echo '{"url":"file://'$OLDPWD'/py","dir_info":{}}' >direct_url.json`
+  repo.sh(setup)
+  const { ws, check } = await begin()
+  await tick()
+  // In place, and so through the hard link.
+  repo.write({ 'lib/index.js': "the user's" })
+  ws.sh('rm lib/gone.js')
+  const read = `test ! -e ${node}/lib/gone.js; cat ${node}/lib/index.js ${site}/app/main.py`
+  for (const version of ['1', '2', '3', '4']) {
+    if (version === '3') repo.git('config', 'hop.setup', setup)
+    ws.write({ 'lib/index.js': version, 'py/src/app/main.py': version })
+    t.same(await check(read), { output: version + version, notes: [] })
+  }
+})
+
+t.test('a patch in a .venv is seen after another install there', async (t) => {
+  const { repo, begin } = project(t, { 'uv.lock': '1' })
+  const site = '.venv/lib/python3/site-packages'
+  repo.write({
+    '.venv/.gitignore': '*',
+    [`${site}/a.py`]: 'sound',
+    [`${site}/a.dist-info/RECORD`]: 'a.py,,',
+  })
+  const { ws, check } = await begin()
+  await tick()
+  ws.write({ [`${site}/a.py`]: 'patch', 'uv.lock': '2', [`${site}/b.dist-info/RECORD`]: '' })
+  t.match(await check(`cat ${site}/a.py`), { output: 'sound', notes: [/a\.py' was changed/] })
+})

@@ -6,6 +6,7 @@ import { cloneFile } from '../../../system/clone-file.js'
 import { onDisk, pathFromText, type TreePath } from '../../../system/tree-path.js'
 import { removeAll } from '../../checkout/files/folders.js'
 import { type Checkouts, copyPath, hasParents } from '../copy.js'
+import { localPackages, refreshLocalPackage } from './local-packages.js'
 import { type CopyRecord, readRecord, writeRecord } from './records.js'
 import { type Location, type Source, survey } from './sources.js'
 import { GROUP, isCache, pathsOf } from './survey.js'
@@ -71,6 +72,19 @@ export function adoptPackages(own: Source): void {
   const record = readRecord(own.worktree, 'copies')?.[own.installation]
   if (record?.installedAt === installedAt) return
   setRecord(own, { inputs, copiedAt: Date.now() + 1, installedAt, packages, origins: {} })
+}
+
+/** Brings the copies of the worktree's own sources up to date, in an installation that is recorded. */
+export function refreshPackages(location: Location): void {
+  const { worktree, installation, folders } = location
+  const top = worktree.repository.root
+  const record = readRecord(worktree, 'copies')?.[installation]
+  const local = localPackages(top, folders)
+  if (!record || local.length === 0) return
+  setRecord(location, UNFINISHED)
+  for (const each of local) refreshLocalPackage(top, each)
+  const { packages, installedAt } = survey(location)
+  setRecord(location, { ...record, copiedAt: Date.now() + 1, installedAt, packages })
 }
 
 function setRecord({ worktree, installation }: Location, record: CopyRecord | undefined): void {

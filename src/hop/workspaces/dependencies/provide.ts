@@ -9,7 +9,7 @@ import { hasParents } from '../copy.js'
 import { type OpenWorktree, untracked } from '../pool/pooled-worktree.js'
 import { setAside } from '../pool/trash.js'
 import { type Choice, chooseSources, type Holders } from './choose.js'
-import { adoptPackages, copyPackages, removePackages } from './copy-packages.js'
+import { adoptPackages, copyPackages, refreshPackages, removePackages } from './copy-packages.js'
 import { readRecord } from './records.js'
 import { isEmpty, type Source, survey } from './sources.js'
 import { type Packages, pathsOf, samePackages } from './survey.js'
@@ -44,7 +44,11 @@ export async function provideDependencies(
     )
     beforeCopying(folders)
     for (const folder of folders) copied.add(folder)
-    if (choices.every((choice) => carryOut(project, holders, choice, folders))) return notes
+    if (!choices.every((choice) => carryOut(project, holders, choice, folders))) continue
+    for (const { own, source } of choices) {
+      if (source) refreshPackages({ ...own, folders: narrowed(source, folders).folders })
+    }
+    return notes
   }
   throw new RaceError(
     'workspace_changed',

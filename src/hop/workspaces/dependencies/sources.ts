@@ -6,10 +6,11 @@ import type { TreePath } from '../../../system/tree-path.js'
 import { statPath } from '../../../worktree/files/read-entry.js'
 import type { Worktree } from '../../checkout/files/worktree.js'
 import { type Inputs, inputsChangedAt, inputsOf, managerOf } from './installation.js'
+import { withoutLocalPackages } from './local-packages.js'
 import { readRecord, writeRecord } from './records.js'
 import {
   endOfInstall,
-  findPatch,
+  findPatches,
   pathsOf,
   samePackages,
   type Survey,
@@ -69,7 +70,8 @@ export function examineRoot(location: Location): Source {
       }
   if (!isDeepStrictEqual(record, known))
     writeRecord(worktree, 'root', { ...records, [installation]: record })
-  const [patch] = found.manager.linksFiles ? (Object.keys(sharedWrites) as TreePath[]) : []
+  const written = found.manager.linksFiles ? (Object.keys(sharedWrites) as TreePath[]) : []
+  const [patch] = withoutLocalPackages(top, location.folders, written)
   return { ...found, inputs: record.inputs, isDoubtful: record.isDoubtful, patch }
 }
 
@@ -87,7 +89,11 @@ export function examinePooled(location: Location): Source {
     const patch = pathsOf(packages).find((path) => packages[path] !== record?.packages[path])
     return { ...found, patch: patch ?? installation }
   }
-  const patch = findPatch(top, folders, installedAt, record?.copiedAt)
+  const [patch] = withoutLocalPackages(
+    top,
+    folders,
+    findPatches(top, folders, installedAt, record?.copiedAt),
+  )
   return {
     ...found,
     inputs: isOutrun(found) ? undefined : inputsOf(top, installation),

@@ -13,6 +13,7 @@ import {
   type TreePath,
 } from '../../../system/tree-path.js'
 import { statPath } from '../../../worktree/files/read-entry.js'
+import { distributionsIn, filesOf } from './distributions.js'
 
 /** A digest of each package's stat data, or GROUP for a directory of packages. Parents come first. */
 export type Packages = Record<TreePath, string>
@@ -89,15 +90,20 @@ export function samePackages(a: Packages, b: Packages): boolean {
 }
 
 /**
- * Finds a file that no install wrote: one that is newer than the last install, or one that changed
+ * Finds the files that no install wrote: those newer than the last install, and those that changed
  * after `copiedAt` in a package that has not been installed anew since.
  */
-export function findPatch(
+export function findPatches(
   top: string,
   folders: readonly TreePath[],
   installedAt: number,
   copiedAt = 0,
-): TreePath | undefined {
+): TreePath[] {
+  const ofOldDistributions = new Set(
+    distributionsIn(top, folders)
+      .filter((each) => (statPath(top, childOf(each, 'RECORD'))?.ctimeMs ?? Infinity) <= copiedAt)
+      .flatMap((each) => filesOf(top, each)),
+  )
   const deadlineIn = (directory: TreePath, outer: number): number => {
     if (nameOf(directory) === 'node_modules') return installedAt
     const isPackage = /(^|\/)node_modules(\/@[^/]+)?$/.test(parentOf(directory))
@@ -112,10 +118,10 @@ export function findPatch(
       const stats = statPath(top, path)
       // Installers make a package's programs executable each time, so only a write counts there.
       const time = stats && (stats.mode & 0o100 ? stats.mtimeMs : changedAt(stats))
-      return time && time > deadline ? [path] : []
+      return time && time > (ofOldDistributions.has(path) ? copiedAt : deadline) ? [path] : []
     })
   }
-  return folders.flatMap((folder) => search(folder, installedAt))[0]
+  return folders.flatMap((folder) => search(folder, installedAt))
 }
 
 /** A file's ctime also moves when any project on the machine links it from the manager's store. */

@@ -1,6 +1,7 @@
 import type { Config } from '../../../git/repository/config.js'
 import type { Environment } from '../../../git/repository/discovery.js'
 import { CommandError } from '../../../system/errors.js'
+import { statStamp } from '../../../system/read-file.js'
 import { onDisk, type TreePath } from '../../../system/tree-path.js'
 import { statPath } from '../../../worktree/files/read-entry.js'
 import { removeAll } from '../../checkout/files/folders.js'
@@ -8,6 +9,7 @@ import { statusOf } from '../../checkout/files/worktree.js'
 import type { Project } from '../../project.js'
 import { commandDigest } from '../../store/evidence.js'
 import type { Holder } from '../dependencies/choose.js'
+import { localPackages } from '../dependencies/local-packages.js'
 import { readRecord, writeRecord } from '../dependencies/records.js'
 import { isCache, type Packages, samePackages, surveyFolders } from '../dependencies/survey.js'
 import { packageFolders } from '../dependency-files.js'
@@ -21,7 +23,7 @@ export function setupCommand(config: Config): string | undefined {
 /** Makes `hop.setup` due again in a reused worktree that is no longer as the command left it. */
 export function distrustChangedSetup(project: Project, { worktree: open, folders }: Holder): void {
   const top = open.repository.root
-  const isIntact = isAsSetUp(open, surveyFolders(top, folders).packages)
+  const isIntact = isAsSetUp(open, installed(top, folders))
   const lacksOutput = readRecord(open, 'setup')?.made.some((path) => !statPath(top, path))
   if (open.row.setup && (!isIntact || lacksOutput))
     project.worktrees.update(open.row, { setup: null })
@@ -70,8 +72,14 @@ async function ignoredContent(
   open: OpenWorktree,
 ): Promise<{ ignored: TreePath[]; packages: Packages }> {
   const { ignored } = await statusOf(open, open.row.tree!)
-  return {
-    ignored,
-    ...surveyFolders(open.repository.root, await untracked(open, packageFolders(ignored))),
-  }
+  const folders = await untracked(open, packageFolders(ignored))
+  return { ignored, packages: installed(open.repository.root, folders) }
+}
+
+/** The installed packages, and those of the worktree's sources that any of them is a copy of. */
+function installed(top: string, folders: readonly TreePath[]): Packages {
+  const sources = localPackages(top, folders).map(({ source }) => source)
+  const files = sources.filter((source) => !statPath(top, source)?.isDirectory())
+  const stamps = files.map((file) => [file, statStamp(onDisk(top, file))] as const)
+  return { ...surveyFolders(top, [...folders, ...sources]).packages, ...Object.fromEntries(stamps) }
 }
