@@ -41,6 +41,10 @@ export async function park(
     await deleteWorktree(project, row)
     return undefined
   }
+  // Idleness alone is no reason to stop a task's services, which may hold its data.
+  if (idleSince < Date.now() && isUnfinished(attempt) && project.config.text('hop.teardown')) {
+    return "parking it would run 'hop.teardown', which takes 'gc --all'"
+  }
   const operation = operationUnderWay(open.repository)
   if (operation) return `a ${operation} is under way in it`
 

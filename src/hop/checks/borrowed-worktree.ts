@@ -1,4 +1,5 @@
 import type { Environment } from '../../git/repository/discovery.js'
+import { ifVisible } from '../../system/process-state.js'
 import type { Project } from '../project.js'
 import { removeSurplusCopies } from '../workspaces/dependencies/surplus.js'
 import { type Position, undoEdits } from '../workspaces/pool/move.js'
@@ -59,7 +60,8 @@ export async function withBorrowedWorktree<T>(
       return await use({ open, tree: wanted.tree, env: env(), notes })
     } finally {
       lock.release()
-      removeSurplusCopies(project, open)
+      // A failure here only costs disk space, and must not hide the check's result.
+      ifVisible(() => removeSurplusCopies(project, open))
     }
   })
 }

@@ -116,6 +116,10 @@ t.test('an installation that was modified is not used, even after another instal
       notes: [new RegExp(`'node_modules/${name}/index.js' was changed.*'npm ci'`)],
     })
   }
+  after.ws.git('checkout', '.')
+  await after.end()
+  await begin()
+  t.equal(repo.sh('cat ../repo.hop/trash/*/node_modules/new/index.js'), 'patch')
 })
 
 t.test("where no installation matches, the manager's own command is named", async (t) => {
@@ -186,6 +190,7 @@ t.test('hop.setup runs again if what it made is changed or gone', async (t) => {
     [await runsAfter(':'), await runsAfter('echo patch >node_modules/a'), await runsAfter(':')],
     [1, 1, 2],
   )
+  t.equal(repo.sh('cat ../repo.hop/trash/*/node_modules/a'), 'patch')
   repo.git('config', 'hop.setup', `${setup}; touch made.log`)
   t.same([await runsAfter(':'), await runsAfter('test -e made.log')], [3, 4])
 })

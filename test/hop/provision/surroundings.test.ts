@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { createServer } from 'node:net'
 import t from 'tap'
-import { begin } from '../../support/attempts.js'
+import { begin, sql } from '../../support/attempts.js'
 import { assertRefused, setUp } from '../../support/landing.js'
 
 const needsCargo = { skip: spawnSync('cargo', ['-V']).status !== 0 && 'needs Cargo' }
@@ -90,4 +90,13 @@ t.test('a check finds a submodule at its commit, whatever the last check left', 
   lib.write({ v: '2' }).commit()
   ws.git('submodule', 'update', '--remote')
   t.equal(checked(ws, 'ls lib'), '', 'as in a new worktree')
+})
+
+t.test('an unfinished attempt is not torn down for being idle', async (t) => {
+  const { repo } = setUp(t)
+  repo.git('config', 'hop.teardown', 'touch ~/torn')
+  begin(repo)
+  sql(repo, 'UPDATE attempts SET active_at = 0')
+  t.match(repo.hop('gc').kept, [{ reason: /hop\.teardown/ }])
+  t.notOk(repo.exists('../home/torn'))
 })

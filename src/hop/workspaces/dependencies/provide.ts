@@ -10,9 +10,8 @@ import { type OpenWorktree, untracked } from '../pool/pooled-worktree.js'
 import { setAside } from '../pool/trash.js'
 import { type Choice, chooseSources, type Holders } from './choose.js'
 import { adoptPackages, copyPackages, refreshPackages, removePackages } from './copy-packages.js'
-import { readRecord } from './records.js'
-import { isEmpty, type Source, survey } from './sources.js'
-import { type Packages, pathsOf, samePackages } from './survey.js'
+import { type Source, survey } from './sources.js'
+import { type Packages, samePackages } from './survey.js'
 
 const TRIES = 3
 
@@ -108,13 +107,8 @@ function carryOut(
 
 /** What an agent edited by hand goes to the trash, since no install can bring it back. */
 function setPatchesAside(project: Project, open: OpenWorktree, own: Source): Source {
-  const copy = own.patch && !own.isNew && readRecord(open, 'copies')?.[own.installation]?.packages
-  if (!copy || isEmpty({ packages: copy })) return own
-  setAside(
-    project,
-    open.row,
-    pathsOf(own.packages).filter((path) => own.packages[path] !== copy[path]),
-  )
+  if (!own.patches?.length) return own
+  setAside(project, open.row, own.patches)
   return survey(own)
 }
 

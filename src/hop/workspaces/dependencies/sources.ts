@@ -9,6 +9,7 @@ import { type Inputs, inputsChangedAt, inputsOf, managerOf } from './installatio
 import { withoutLocalPackages } from './local-packages.js'
 import { readRecord, writeRecord } from './records.js'
 import {
+  changedPackages,
   endOfInstall,
   findPatches,
   pathsOf,
@@ -35,6 +36,8 @@ export interface Source extends Location, Survey {
   isDoubtful?: boolean
   /** A path that was changed after the install. */
   patch?: TreePath
+  /** All such paths, where there is an install or a copy to compare with. */
+  patches?: TreePath[]
 }
 
 // Some managers write the lock file just after their last package.
@@ -86,10 +89,10 @@ export function examinePooled(location: Location): Source {
   const { packages, installedAt } = found
   if (record && samePackages(record.packages, packages)) return { ...found, inputs: record.inputs }
   if (installedAt <= (record?.installedAt ?? 0)) {
-    const patch = pathsOf(packages).find((path) => packages[path] !== record?.packages[path])
-    return { ...found, patch: patch ?? installation }
+    const patches = changedPackages(record?.packages ?? {}, packages)
+    return { ...found, patch: patches[0] ?? installation, patches }
   }
-  const [patch] = withoutLocalPackages(
+  const patches = withoutLocalPackages(
     top,
     folders,
     findPatches(top, folders, installedAt, record?.copiedAt),
@@ -97,7 +100,8 @@ export function examinePooled(location: Location): Source {
   return {
     ...found,
     inputs: isOutrun(found) ? undefined : inputsOf(top, installation),
-    patch,
+    patch: patches[0],
+    patches,
     isNew: true,
   }
 }

@@ -85,6 +85,12 @@ export function pathsOf(packages: Packages): TreePath[] {
   return Object.keys(packages) as TreePath[]
 }
 
+/** The packages that are not as they were recorded. None if nothing was. */
+export function changedPackages(recorded: Packages, now: Packages): TreePath[] {
+  if (pathsOf(recorded).length === 0) return []
+  return pathsOf(now).filter((path) => now[path] !== GROUP && now[path] !== recorded[path])
+}
+
 export function samePackages(a: Packages, b: Packages): boolean {
   return JSON.stringify(a) === JSON.stringify(b)
 }

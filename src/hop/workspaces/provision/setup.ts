@@ -2,7 +2,7 @@ import type { Config } from '../../../git/repository/config.js'
 import type { Environment } from '../../../git/repository/discovery.js'
 import { CommandError } from '../../../system/errors.js'
 import { statStamp } from '../../../system/read-file.js'
-import { onDisk, type TreePath } from '../../../system/tree-path.js'
+import { isWithin, onDisk, type TreePath } from '../../../system/tree-path.js'
 import { statPath } from '../../../worktree/files/read-entry.js'
 import { removeAll } from '../../checkout/files/folders.js'
 import { statusOf } from '../../checkout/files/worktree.js'
@@ -11,9 +11,16 @@ import { commandDigest } from '../../store/evidence.js'
 import type { Holder } from '../dependencies/choose.js'
 import { localPackages } from '../dependencies/local-packages.js'
 import { readRecord, writeRecord } from '../dependencies/records.js'
-import { isCache, type Packages, samePackages, surveyFolders } from '../dependencies/survey.js'
+import {
+  changedPackages,
+  isCache,
+  type Packages,
+  samePackages,
+  surveyFolders,
+} from '../dependencies/survey.js'
 import { packageFolders } from '../dependency-files.js'
 import { type OpenWorktree, untracked } from '../pool/pooled-worktree.js'
+import { setAside } from '../pool/trash.js'
 import { type OutputListener, runCaptured } from './captured-run.js'
 
 export function setupCommand(config: Config): string | undefined {
@@ -23,11 +30,18 @@ export function setupCommand(config: Config): string | undefined {
 /** Makes `hop.setup` due again in a reused worktree that is no longer as the command left it. */
 export function distrustChangedSetup(project: Project, { worktree: open, folders }: Holder): void {
   const top = open.repository.root
-  const isIntact = isAsSetUp(open, installed(top, folders))
-  const lacksOutput = readRecord(open, 'setup')?.made.some((path) => !statPath(top, path))
+  const [record, packages] = [readRecord(open, 'setup'), installed(top, folders)]
+  const isIntact = isAsSetUp(open, packages)
+  const lacksOutput = record?.made.some((path) => !statPath(top, path))
   if (open.row.setup && (!isIntact || lacksOutput))
     project.worktrees.update(open.row, { setup: null })
   if (isIntact) return
+  const changed = changedPackages(record?.packages ?? {}, packages)
+  setAside(
+    project,
+    open.row,
+    changed.filter((path) => folders.some((folder) => isWithin(path, folder))),
+  )
   // An installer would leave an edited package as it is.
   for (const folder of folders) removeAll(onDisk(top, folder))
   writeRecord(open, 'setup', undefined)
