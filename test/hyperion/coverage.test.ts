@@ -160,6 +160,10 @@ t.test('read-only directories are restored, and stay read-only', { skip }, async
   t.strictSame(repo.picture(), before)
   repo.sh(`${AS_USER}git hyperion redo`)
   t.strictSame(repo.picture(), after)
+
+  await workspace.snapshot()
+  repo.sh(`chmod 755 ro; git init -q ro/clone; chmod 555 ro; ${AS_USER}git hyperion rollback`)
+  t.strictSame(repo.picture(), after, 'even if a repository is all that leaves one')
 })
 
 t.test('the files of a nested SHA-256 repository are covered', async (t) => {

@@ -69,7 +69,10 @@ export function findObstacles(
 
 /** Moving a directory rewrites its `..`, and so needs leave to write both it and its parent. */
 export function mayMove(root: string, directory: TreePath): boolean {
-  return isWritable(root, directory) && isWritable(root, parentOf(directory))
+  const parent = parentOf(directory)
+  // The rewrite opens up a read-only parent that is the user's own.
+  const ownsParent = statPath(root, parent)?.uid === process.geteuid!()
+  return isWritable(root, directory) && (ownsParent || isWritable(root, parent))
 }
 
 /** Restoring only some of a database's files, or doing so under its writer, would corrupt it. */

@@ -185,10 +185,10 @@ export function examinePlan(
 /** Steps that give read-only directories their mode back, after the rewrite has made them writable. */
 export function stepsForReadOnlyDirectories(
   root: string,
-  steps: Change[],
+  { steps, moves = [] }: Plan,
   directoryAt: Directories,
 ): Change[] {
-  const parents = new Set(steps.map(({ path }) => parentOf(path)))
+  const parents = new Set([...steps, ...moves].map(({ path }) => parentOf(path)))
   for (const { path } of steps) parents.delete(path)
   parents.delete(ROOT)
   const user = process.geteuid?.()

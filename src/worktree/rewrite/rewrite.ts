@@ -56,7 +56,7 @@ export async function rewrite(
     const directories = realDirectories(repository.root)
     const checked = checkPlan(target, { steps, moves }, directories)
     ;[pending, skipped] = [checked.pending, new Set(checked.changed)]
-    const readOnly = stepsForReadOnlyDirectories(repository.root, steps, directories)
+    const readOnly = stepsForReadOnlyDirectories(repository.root, { steps, moves }, directories)
     if (readOnly.length > 0)
       pending = pending.concat(checkPlan(target, { steps: readOnly }).pending)
     requireRoomFor(target, moves)
