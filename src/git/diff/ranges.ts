@@ -65,13 +65,13 @@ export async function independentCommits(
   return commits.filter((commit) => independent.includes(commit))
 }
 
-/** Undefined if the two share no history. */
+/** Undefined if they share no history. Several of `theirs` count as their merge. */
 export async function mergeBase(
   repository: Repository,
   ours: string,
-  theirs: string,
+  ...theirs: string[]
 ): Promise<string | undefined> {
-  return (await gitText(repository, ['merge-base', ours, theirs], { expect: [1] })) || undefined
+  return (await gitText(repository, ['merge-base', ours, ...theirs], { expect: [1] })) || undefined
 }
 
 async function revList(repository: Repository, args: string[]): Promise<string> {

@@ -3,7 +3,7 @@ import { mergeOverHooks, unseenHookChanges } from '../proof/merge-over-hooks.js'
 import type { State } from '../store/state-format.js'
 import { type NamedConflict, namedConflicts } from './conflicts.js'
 import { landedTree } from './landed.js'
-import { headWithMerges, mergedCommits, newToBranch } from './merged-commits.js'
+import { headWithMerges, mergedCommits, newerMergeBase, newToBranch } from './merged-commits.js'
 import { rewriteWorkspace } from './rewrite-workspace.js'
 import { conflictedFiles, requireResolved, stageConflicts } from './unmerged.js'
 import type { Workspace } from './workspace.js'
@@ -20,15 +20,17 @@ export async function mergeInto(
   const { tree } = project.states.get(attempt.headId)
   if (project.reconciliations.conflictOf(attempt.id))
     await requireResolved(project, workspace, tree)
+  const all = await mergedCommits(project, workspace, attempt.commit)
+  const newer = await newerMergeBase(project, { ...attempt, attemptId: attempt.id }, all, head)
   // The merge base includes the attempt's landed work, which `head` may have changed or undone.
-  const sides = { base: landedTree(project, attempt, head.branch!), ours: head.tree, theirs: tree }
-  const hookChanges = unseenHookChanges(project, attempt.id, attempt.baseId)
+  const base = newer?.tree ?? landedTree(project, attempt, head.branch!)
+  const sides = { base, ours: head.tree, theirs: tree }
+  const hookChanges = newer ? [] : unseenHookChanges(project, attempt.id, attempt.baseId)
   const merged = await mergeOverHooks(project, sides, hookChanges, ['accepted', 'attempt'])
   const conflicts = namedConflicts(merged)
   if (onlyClean && conflicts.length > 0) return conflicts
   const files = conflicts.length > 0 ? await conflictedFiles(project, head, merged) : undefined
   const edge = { type: 'merges' as const, target: head.id }
-  const all = await mergedCommits(project, workspace, attempt.commit)
   const unlanded = newToBranch(project, all, attempt.id, head.branch!)
   const commit = await headWithMerges(project, head, merged.tree, unlanded)
   await rewriteWorkspace(

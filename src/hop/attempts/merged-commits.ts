@@ -1,7 +1,12 @@
 // A landing squashes the agent's own commits, but keeps the ancestry of each branch that the agent
 // merged. Without it, Git would bring up that merge's conflicts again.
-import { commitsBeyond, independentCommits, mergedInto } from '../../git/diff/ranges.js'
-import { notAncestorsOf, readCommit, writePrivateCommit } from '../../git/objects/commits.js'
+import { commitsBeyond, independentCommits, mergeBase, mergedInto } from '../../git/diff/ranges.js'
+import {
+  isAncestor,
+  notAncestorsOf,
+  readCommit,
+  writePrivateCommit,
+} from '../../git/objects/commits.js'
 import { commitsBeingMerged } from '../../git/repository/operation.js'
 import { gitText } from '../../git/repository/run.js'
 import type { Project } from '../project.js'
@@ -88,11 +93,14 @@ async function committedMerges(
       { expect: [128] },
     ),
   ])
-  // Only the reflog tells of a fast-forward. It is lost when a workspace is parked.
+  // Only the reflog tells of a fast-forward or a rebase. It is lost when a workspace is parked.
+  const rebases = [...reflog.matchAll(/^(\w+) (?:rebase|pull)\b.*\(start\): checkout /gm)].filter(
+    ([, commit]) => wasOnBranch(project, commit!, project.states.get(attempt.baseId).branch!),
+  )
   const fastForwards = [...reflog.matchAll(/^(\w+) (?:merge|pull)\b.*: Fast-forward/gm)]
   const proposed = project.states.proposalsOf(attempt.id).flatMap(({ id }) => mergedIn(project, id))
   const isInHistory = new Set(history)
-  const unmarked = [...fastForwards.map(([, commit]) => commit!), ...proposed]
+  const unmarked = [...[...fastForwards, ...rebases].map(([, commit]) => commit!), ...proposed]
   return [...merged, ...unmarked.filter((commit) => isInHistory.has(commit))]
 }
 
@@ -114,6 +122,32 @@ export function newToBranch(
   return merged.filter(
     (commit) => !landed.includes(commit) && !wasOnBranch(project, commit, branch),
   )
+}
+
+/**
+ * The commit of `tip`'s history that the agent has merged or rebased onto, if that is newer than all
+ * that its attempt builds on. Its changes count from there, or the conflicts that it resolved would
+ * come back. A HEAD that merely contains the commit is no proof: after `git reset --soft main`, the
+ * files lack that work, and counting from there would revert it.
+ */
+export async function newerMergeBase(
+  project: Project,
+  { attemptId, baseId }: Pick<State, 'attemptId' | 'baseId'>,
+  merged: readonly string[],
+  tip: Pick<State, 'commit' | 'branch'>,
+): Promise<{ commit: string; tree: string } | undefined> {
+  if (merged.length === 0) return undefined
+  const { repository, states } = project
+  const landings = states
+    .proposalsOf(attemptId)
+    .filter((proposal) => proposal.baseId === baseId)
+    .flatMap(({ id }) => states.landingOf(id, tip.branch!) ?? [])
+  // Git's merge leaves undone work in the workspace, and it must not count as new.
+  if (landings.some(({ id }) => states.withEdgeTo('undoes', id).length > 0)) return undefined
+  const known = (landings[0] ?? states.get(baseId!)).commit
+  const commit = await mergeBase(repository, tip.commit, ...merged)
+  if (!commit || !(await isAncestor(repository, known, commit))) return undefined
+  return { commit, tree: (await readCommit(repository, commit)).tree }
 }
 
 export function wasOnBranch(project: Project, commit: string, branch: string): boolean {

@@ -34,7 +34,7 @@ export async function takeSubmoduleWork(
     if (checkout ? await hasEdits(checkout) : childrenOf(repository.root, path).length > 0) {
       edited.push(pathText(path))
     } else if (checkout && !sameGitEntry(gitlink, await leafAt(repository, base, path))) {
-      await copyToCheckout(project.repository, path, checkout, gitlink.oid)
+      await copyToCheckout(project.repository, path, checkout)
     }
   }
   if (edited.length === 0) return
@@ -57,11 +57,17 @@ export async function unsharedSubmodule(
   for (const { path, onDisk } of status.differences) {
     if (!isRepository(onDisk)) continue
     const checkout = checkoutAt(open.repository, path)
-    if (checkout && !(await holdsUnsharedWork(checkout)) && !(await isAtOwnCommit(checkout)))
-      continue
+    if (checkout && !(await hasOwnWork(checkout))) continue
     return `the submodule '${pathText(path)}' has changes, or commits that no remote has`
   }
   return undefined
+}
+
+/** Whether a submodule, or one of its own, has anything that no remote has. */
+async function hasOwnWork(checkout: Repository): Promise<boolean> {
+  if ((await holdsUnsharedWork(checkout)) || (await isAtOwnCommit(checkout))) return true
+  const nested = declaredSubmodules(checkout).flatMap((path) => checkoutAt(checkout, path) ?? [])
+  return (await Promise.all(nested.map(hasOwnWork))).includes(true)
 }
 
 /** Whether HEAD was made here and is on no remote. A tag on it would make it pass for a fetched one. */

@@ -1,9 +1,11 @@
 // A commit that an agent made in a submodule exists only in its workspace. It is copied into the
 // user's checkout of that submodule, and from there to other worktrees until a remote has it.
 import { join } from 'node:path'
+import { diffTrees } from '../../git/diff/tree-listing.js'
+import { readCommit } from '../../git/objects/commits.js'
 import { isGitlink } from '../../git/objects/entry.js'
 import { hasObject } from '../../git/objects/objects.js'
-import { leafAt, treeChanges } from '../../git/objects/trees.js'
+import { leafAt } from '../../git/objects/trees.js'
 import { readHead, readRef } from '../../git/refs/read.js'
 import { QUIET_FETCH } from '../../git/remotes/remote.js'
 import { formatOfId } from '../../git/repository/object-format.js'
@@ -17,15 +19,21 @@ import { checkoutAt, declaredSubmodules } from './files/submodules.js'
 /** In a worktree's submodule, this stands in for a remote that has the user's unpublished commits. */
 const STAND_IN = 'hop-checkout'
 
-/** Copies a commit into the user's checkout of the submodule, if there is one, and pins it there. */
+/**
+ * Copies the commit that `from` is at into the user's checkout of that submodule, if there is one,
+ * and pins it there. The same goes for the submodule's own submodules.
+ */
 export async function copyToCheckout(
   root: Repository,
   path: TreePath,
   from: Repository,
-  commit: string,
 ): Promise<void> {
-  const checkout = checkoutAt(root, path)
-  if (!checkout || readRef(checkout, pinOf(commit))) return
+  const [checkout, { commit }] = [checkoutAt(root, path), readHead(from)]
+  if (!checkout || !commit || readRef(checkout, pinOf(commit))) return
+  for (const inner of declaredSubmodules(from)) {
+    const nested = checkoutAt(from, inner)
+    if (nested) await copyToCheckout(checkout, inner, nested)
+  }
   await fetchLocally(checkout, from, [`${commit}:${pinOf(commit)}`])
 }
 
@@ -35,15 +43,18 @@ export async function copyToCheckout(
  */
 export async function followGitlinks(root: Repository, from: string, to: string): Promise<void> {
   if (declaredSubmodules(root).length === 0) return
-  for (const { path, before, after } of await treeChanges(root, from, to)) {
+  for (const { path, before, after } of await diffTrees(root, from, to)) {
     const checkout = isGitlink(after) ? checkoutAt(root, path) : undefined
     const at = checkout && readHead(checkout).commit
     if (!checkout || at === after!.oid) continue
     const isFree = at === before?.oid && (await hasObject(checkout, after!.oid))
-    if (isFree && (await detachAt(checkout, after!.oid))) continue
+    if (isFree && (await detachAt(checkout, after!.oid))) {
+      await followGitlinks(checkout, at!, after!.oid)
+      continue
+    }
     const name = pathText(path)
     tellUser(
-      `the submodule '${name}' is not at its new commit: run 'git submodule update -- ${shellWord(name)}'`,
+      `the submodule '${name}' is not at its new commit: run 'git submodule update -- ${shellWord(name)}' in '${root.root}'`,
     )
   }
 }
@@ -64,6 +75,7 @@ export async function provideUnpublishedCommits(
     const refspecs = ['+refs/remotes/*:refs/remotes/*', `${oid}:refs/remotes/${STAND_IN}/${oid}`]
     await fetchLocally(checkout, source, refspecs)
     await detachAt(checkout, oid)
+    await provideUnpublishedCommits(source, checkout, (await readCommit(source, oid)).tree)
   }
 }
 

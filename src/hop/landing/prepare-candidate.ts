@@ -1,6 +1,6 @@
 // Makes an input into the commit that `git commit` would have made on top of an accepted state.
 import type { Merged } from '../../git/diff/merge.js'
-import { newToBranch } from '../attempts/merged-commits.js'
+import { newerMergeBase, newToBranch } from '../attempts/merged-commits.js'
 import type { Project } from '../project.js'
 import { newStateId } from '../proof/create-state.js'
 import { buildDerivedProposal, noteOnDerived, refuseDerived } from '../proof/derived-proposal.js'
@@ -43,7 +43,7 @@ export async function prepareCandidate(
 ): Promise<Prepared | { conflicted: Merged }> {
   const { labels, noVerify } = request
   const branch = head.branch!
-  const input = withHistory(project, request.input, branch)
+  const input = await withHistory(project, request.input, head)
   const built = await mergeAndProve(project, head, input)
   if ('conflicted' in built) return built
   const { tree } = built.proof
@@ -73,15 +73,16 @@ export async function prepareCandidate(
 }
 
 /** Adds to a proposal's input what its attempt has merged, and what hooks did to its earlier work. */
-export function withHistory(project: Project, input: Input, branch: string): Input {
+export async function withHistory(project: Project, input: Input, head: State): Promise<Input> {
   if (input.kind !== 'proposal' && input.kind !== 'reconciliation') return input
-  const { id, attemptId, baseId } = project.states.get(input.state!)
+  const proposal = project.states.get(input.state!)
+  const { id, attemptId, baseId } = proposal
   refuseDerived(project, id)
-  const merged = newToBranch(project, mergedIn(project, id), attemptId, branch)
+  const recorded = mergedIn(project, id)
+  const merged = newToBranch(project, recorded, attemptId, head.branch!)
+  const withMerged = merged.length > 0 ? { ...input, merged } : input
+  const base = await newerMergeBase(project, proposal, recorded, head)
+  if (base) return { ...withMerged, baseTree: base.tree, mergeBase: base.commit }
   const overHooks = unseenHookChanges(project, attemptId, baseId)
-  return {
-    ...input,
-    ...(merged.length > 0 && { merged }),
-    ...(overHooks.length > 0 && { overHooks }),
-  }
+  return overHooks.length > 0 ? { ...withMerged, overHooks } : withMerged
 }

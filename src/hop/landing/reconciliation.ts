@@ -64,7 +64,7 @@ async function openReconciliation(
   const source = input.state ? project.states.get(input.state) : undefined
   const proposal = source?.kind === 'proposal' ? source : undefined
   const files = await conflictedFiles(project, head, merged)
-  const history = withHistory(project, input, head.branch!)
+  const history = await withHistory(project, input, head)
   const inherited = { edges: labels.edges ?? [], commit: input.commit, merged: history.merged }
   const opened = await openAttempt(project, {
     text,

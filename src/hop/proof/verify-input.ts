@@ -1,5 +1,5 @@
 // Whether an input is what it says it is, by hop.db and Git's objects.
-import { notAncestorsOf, readCommit } from '../../git/objects/commits.js'
+import { isAncestor, notAncestorsOf, readCommit } from '../../git/objects/commits.js'
 import type { Project } from '../project.js'
 import type { Input, Proof } from '../store/proof-format.js'
 import { digestOf, type State, type StateKind, type UnsavedState } from '../store/state-format.js'
@@ -44,6 +44,7 @@ async function isAuthorized(project: Project, branch: string, input: Input): Pro
       const proposal = soundState(project, input.state, 'proposal')
       if (proposal?.tree !== tree || project.states.proofOf(proposal.id)?.tree !== tree)
         return false
+      if (input.mergeBase) return isMergedBase(project, proposal, input.mergeBase, baseTree)
       return basesOf(project, proposal, branch).includes(baseTree)
     }
     case 'undo':
@@ -81,6 +82,22 @@ async function hasOnlyOwnHistory(project: Project, input: Input): Promise<boolea
     // A replay may be what mends the loss of its state's commit.
     (input.kind === 'replay' ||
       (await notAncestorsOf(project.repository, state.commit, merged)).length === 0)
+  )
+}
+
+/** Whether `commit` holds `tree`, and lies between the proposal's base and what its agent merged. */
+async function isMergedBase(
+  project: Project,
+  proposal: State,
+  commit: string,
+  tree: string,
+): Promise<boolean> {
+  const { repository, states } = project
+  const reached = mergedIn(project, proposal.id).map((tip) => isAncestor(repository, commit, tip))
+  return (
+    (await Promise.all(reached)).includes(true) &&
+    (await isAncestor(repository, states.get(proposal.baseId!).commit, commit)) &&
+    (await readCommit(repository, commit)).tree === tree
   )
 }
 

@@ -11,7 +11,7 @@ import {
 import { ConflictError } from '../../system/errors.js'
 import { namedConflicts, quoteConflicts } from '../attempts/conflicts.js'
 import { landedProposal } from '../attempts/landed.js'
-import { wasOnBranch } from '../attempts/merged-commits.js'
+import { newerMergeBase, wasOnBranch } from '../attempts/merged-commits.js'
 import { nameOf } from '../attempts/names.js'
 import { commitMessage } from '../landing/candidate.js'
 import { passCommitHooks } from '../landing/commit-hooks.js'
@@ -134,7 +134,11 @@ async function combine(
   const mergeInto = (base: string, theirs: string): Promise<Merged> =>
     mergeOverHooks(project, { base, ours, theirs }, derivedFrom(project, picked))
   const [last] = picked
-  if (last?.kind !== 'proposal') return mergeInto(ownBase(project, state), state.tree)
+  if (last?.kind !== 'proposal') {
+    const merged = state.kind === 'proposal' ? mergedIn(project, state.id) : []
+    const newer = await newerMergeBase(project, state, merged, { ...state, commit: request.onto })
+    return mergeInto(newer?.tree ?? ownBase(project, state), state.tree)
+  }
 
   // The branch holds an earlier proposal, which a refresh may have carried to a newer base since.
   const carried = await carry(project, last, project.states.get(state.baseId!).tree)

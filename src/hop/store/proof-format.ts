@@ -35,6 +35,8 @@ export interface Input {
   commit?: string
   /** The commits that were merged in a workspace. They become further parents. */
   merged?: string[]
+  /** The commit whose tree is `baseTree`, if the agent has merged newer work of the branch. */
+  mergeBase?: string
   /** Derived proposals of the same attempt, newest first, that give way where they conflict. */
   overHooks?: string[]
 }

@@ -79,6 +79,36 @@ t.test(
   },
 )
 
+t.test(
+  'a conflict that the agent resolved by merging or rebasing does not come back',
+  async (t) => {
+    const resolve = 'echo both > b; git add b'
+    const ways = {
+      merge: `git merge main || :; ${resolve}; git commit -qm merged`,
+      rebase: `git rebase main || :; ${resolve}; GIT_EDITOR=: git rebase --continue`,
+    }
+    for (const [way, script] of Object.entries(ways)) {
+      const workspace = await task(repo, 'echo own > b; git commit -qam own')
+      await landTask(repo, `echo ${way} > b`)
+      workspace.sh(script)
+      await landTask(repo, `touch after-${way}`)
+      if (way === 'rebase') await refreshIn(workspace)
+      await landIn(workspace)
+      t.same(
+        [repo.read('b'), repo.exists(`after-${way}`), parents().length],
+        ['both\n', true, 1],
+        way,
+      )
+    }
+    const squashing = await task(repo, 'touch squashed')
+    await landTask(repo, 'touch unseen')
+    squashing.git('reset', '--soft', 'main')
+    await landIn(squashing)
+    t.ok(repo.exists('unseen'), 'a soft reset merges nothing, and so reverts nothing')
+    t.same(await findings(repo), [])
+  },
+)
+
 t.test("Hop's private commits never become parents", async (t) => {
   const { state } = await checkpoint(await projectOf(await task(repo, 'echo x > rival')), {})
   await landTask(repo, `git merge -q --no-ff -m m ${state.commit}`)

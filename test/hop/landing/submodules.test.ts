@@ -57,3 +57,24 @@ t.test('with no checkout of the submodule, the hold names the workspace', async 
   t.match((await landIn(workspace)).publication.next, `git -C ${workspace.root}/lib push`)
   t.match(workspace.hop('complete', '--summary', 'Done').kept, "the submodule 'lib'", 'which stays')
 })
+
+t.test("a submodule's own submodule is copied, waited for and kept too", async (t) => {
+  const { sandbox, repo } = withRemote(t)
+  const bare = (place, name) => place.git('clone', '-q', '--bare', '.', `../${name}.git`)
+  const add = (name) =>
+    `git submodule -q add ${sandbox.dir}/${name}.git ${name}; git commit -qm add`
+  bare(sandbox.repo({ file: 'old\n' }, 'inner'), 'inner')
+  const outer = sandbox.repo({ file: '' }, 'outer')
+  outer.sh(add('inner'))
+  bare(outer, 'outer')
+  repo.sh(`${add('outer')}; ${INIT} --recursive; git push -q`)
+  const workspace = await task(
+    repo,
+    `${INIT} --recursive; cd outer/inner; echo new > file; git commit -qam new
+    cd ..; git commit -qam bump; git push -q origin HEAD:main`,
+  )
+  t.match((await landIn(workspace)).publication, { status: 'held', message: /submodule 'inner'/ })
+  t.equal(repo.read('outer/inner/file'), 'new\n')
+  assertSettled(t, repo)
+  t.match(workspace.hop('complete', '--summary', 'Done').kept, "the submodule 'outer'")
+})

@@ -104,7 +104,11 @@ t.test(
     await t.rejects(check({}, { ...derived, edges: [] }), unauthorized, 'a record that was changed')
     await t.rejects(check({}, null), { code: 'proof_malformed' })
     await t.rejects(check({ inputs: [input] }), { code: 'unauthorized_change' })
-    for (const change of [{ merged: [proposal.commit] }, { overHooks: [proposal.id] }]) {
+    for (const change of [
+      { merged: [proposal.commit] },
+      { overHooks: [proposal.id] },
+      { mergeBase: head.commit },
+    ]) {
       await t.rejects(check({ inputs: [{ ...input, ...change }, hooked] }), unauthorized)
     }
 
