@@ -3,7 +3,9 @@ import { isBranchName } from '../../git/refs/write.js'
 import { UsageError } from '../../system/errors.js'
 import { selectProposal, stateNamed } from '../attempts/select.js'
 import { targetBranch } from '../checkout/choose-branch.js'
+import { inQueue } from '../landing/check-in-queue.js'
 import { finishInterruptedLanding } from '../landing/interrupted.js'
+import { checkFor } from '../landing/pass-checks.js'
 import type { Project } from '../project.js'
 import { type Branched, branchOff } from '../publication/task-branch.js'
 import { requirePublished } from '../publication/verdict.js'
@@ -28,7 +30,10 @@ export async function branch(project: Project, options: BranchOptions): Promise<
   const initiator = push ? 'user' : undefined
   // The task's own branch may have been renamed or deleted since.
   const target = readRef(project.repository, state.branch!) ? state.branch! : targetBranch(project)
-  const request = { name, state, target, gates: { noVerify }, initiator } as const
+  const ticket = { attemptId: state.attemptId, stateId: state.id, title: name, branch: target }
+  const monitor = inQueue(project, { ...ticket, kind: 'proposal', batchKey: null })
+  const gates = { noVerify, check: checkFor(project, state.id), monitor }
+  const request = { name, state, target, gates, initiator } as const
   await finishInterruptedLanding(project)
   const branched = await branchOff(project, request)
   if (branched.publication) requirePublished({ ...branched, publication: branched.publication })

@@ -87,10 +87,10 @@ async function judge(
   if (settled) return followsOtherName ? heldVerdict(outgoing, settings) : settled
 
   const commitsBy = await outgoingCommits(project, outgoing, tip)
-  const byHop = [...commitsBy.landed, ...commitsBy.captured]
-  const foundNewSecret = initiator !== 'looking' && (await scanCommits(project, byHop))
+  const { toScan } = commitsBy
+  const foundNewSecret = initiator !== 'looking' && (await scanCommits(project, toScan))
   // The user's push overrides the holds that they were shown, but not a credential found just now.
-  const ofUser = foundNewSecret ? secretHolds(project, byHop) : []
+  const ofUser = foundNewSecret ? secretHolds(project, toScan) : []
   const holds = initiator === 'user' ? ofUser : [...commitHolds(project, commitsBy), ...settings]
   const asksRemote = initiator !== 'looking'
   holds.push(...(await submoduleHolds(project, outgoing, tip, { asksRemote })))

@@ -16,44 +16,54 @@ import type { Outgoing } from './verdict.js'
 /** `remedy` is a command that must be run before any push, even the user's. */
 export type Hold = [reason: string, message: string, remedy?: string]
 
-/** The commits that a push would add to a remote branch that is at `tip`, by authorship. */
+/** Commits by authorship. `toScan` are Hop's, and those that came in with an agent's merge. */
+export type SortedCommits = Record<Authorship | 'toScan', string[]>
+
+/** The commits that a push would add to a remote branch that is at `tip`. */
 export async function outgoingCommits(
   project: Project,
   { commit, start, upstream }: Outgoing,
   tip: string | null,
-): Promise<Record<Authorship, string[]>> {
-  const commitsBy: Record<Authorship, string[]> = { landed: [], captured: [], own: [] }
+): Promise<SortedCommits> {
   const known = [tip, start].flatMap((each) => each ?? [])
-  for (const each of await commitsBeyond(project.repository, commit, known)) {
-    commitsBy[authorshipOf(project, each)].push(each)
-  }
-  if (commitsBy.own.length === 0) return commitsBy
-  // A landing may merge a branch that the remote has already, and that publishes nothing.
-  const published = await publishedMerges(project, commitsBy.landed, upstream.remote)
-  const beyond = new Set(await commitsBeyond(project.repository, commit, [...known, ...published]))
-  return { ...commitsBy, own: commitsBy.own.filter((each) => beyond.has(each)) }
+  return sortCommits(
+    project,
+    await commitsBeyond(project.repository, commit, known),
+    upstream.remote,
+  )
 }
 
-async function publishedMerges(
-  { repository }: Project,
-  landed: readonly string[],
-  remote: string,
-): Promise<string[]> {
-  const published: string[] = []
-  for (const commit of landed) {
-    for (const parent of (await readCommit(repository, commit)).parents.slice(1)) {
-      if ((await commitsOnNoRemote(repository, parent, remote)).length === 0) published.push(parent)
+/** Leaves out what a landing merged from a branch that `remote` has, since that is published. */
+export async function sortCommits(
+  project: Project,
+  commits: readonly string[],
+  remote?: string,
+): Promise<SortedCommits> {
+  const { repository } = project
+  const by: Record<Authorship, string[]> = { landed: [], captured: [], own: [] }
+  for (const commit of commits) by[authorshipOf(project, commit)].push(commit)
+  const [merged, published] = [new Set<string>(), new Set<string>()]
+  for (const landed of by.own.length > 0 ? by.landed : []) {
+    const [first, ...further] = (await readCommit(repository, landed)).parents
+    for (const parent of further) {
+      const unpublished = new Set(await commitsOnNoRemote(repository, parent, remote))
+      for (const commit of await commitsBeyond(repository, parent, [first!])) {
+        const kind = unpublished.has(commit) ? merged : published
+        kind.add(commit)
+      }
     }
   }
-  return published
+  const own = by.own.filter((commit) => !published.has(commit))
+  const toScan = [...by.landed, ...by.captured, ...own.filter((commit) => merged.has(commit))]
+  return { ...by, own, toScan }
 }
 
 /** The holds that the outgoing commits give rise to. `scanCommits` must have looked at them. */
-export function commitHolds(project: Project, commitsBy: Record<Authorship, string[]>): Hold[] {
+export function commitHolds(project: Project, commitsBy: SortedCommits): Hold[] {
   const short = (commit: string): string => commit.slice(0, 12)
   const list = (commits: string[]): string => quoteList(commits.map(short), 3)
   const { captured, own } = commitsBy
-  const holds = secretHolds(project, [...commitsBy.landed, ...captured])
+  const holds = secretHolds(project, commitsBy.toScan)
   if (captured.length > 0) {
     holds.push(['captured_edits', `it would publish your captured edits in ${list(captured)}`])
   }

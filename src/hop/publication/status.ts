@@ -60,10 +60,7 @@ export async function outgoingOf(
 }
 
 /** Whether the branch still holds the commit. One that the user has dropped is not published. */
-export async function isOnBranch(
-  repository: Repository,
-  outgoing: Pick<Outgoing, 'branch' | 'commit'>,
-): Promise<boolean> {
+export async function isOnBranch(repository: Repository, outgoing: Outgoing): Promise<boolean> {
   const tip = readRef(repository, outgoing.branch)
   return tip !== null && isAncestor(repository, outgoing.commit, tip)
 }

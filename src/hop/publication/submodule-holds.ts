@@ -21,7 +21,7 @@ const GITMODULES = pathFromText('.gitmodules')
 /** The holds for the gitlinks that a push to a branch at `tip` would change. */
 export async function submoduleHolds(
   project: Project,
-  { commit, start }: Outgoing,
+  { commit, start }: Pick<Outgoing, 'commit' | 'start'>,
   tip: string | null,
   { asksRemote }: { asksRemote: boolean },
 ): Promise<Hold[]> {

@@ -4,7 +4,7 @@ import { accept } from '../../../src/hop/commands/land.js'
 import { restore } from '../../../src/hop/commands/restore.js'
 import { sync } from '../../../src/hop/commands/sync.js'
 import { projectOf } from '../../support/landing.js'
-import { withRemote } from '../../support/remotes.js'
+import { TOKEN, withRemote } from '../../support/remotes.js'
 import {
   failure,
   findings,
@@ -113,4 +113,13 @@ t.test("Hop's private commits never become parents", async (t) => {
   const { state } = await checkpoint(await projectOf(await task(repo, 'echo x > rival')), {})
   await landTask(repo, `git merge -q --no-ff -m m ${state.commit}`)
   t.same([parents().length, repo.read('rival')], [1, 'x\n'])
+})
+
+t.test("the commits of a merged branch are scanned, since they may be the agent's", async (t) => {
+  const side = `git switch -qc side; echo ${TOKEN} > b; git commit -qam add; echo gone > b; git commit -qam remove`
+  const { publication } = await landTask(
+    repo,
+    `${side}; git switch -qd main; git merge -q --no-ff -m m side`,
+  )
+  t.equal(publication.reason, 'secret_detected')
 })

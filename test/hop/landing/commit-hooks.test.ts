@@ -116,6 +116,7 @@ t.test("an attempt's later work does not conflict with what a hook made of it", 
 t.test('in a batch, each member has its own derived proposal', async (t) => {
   const { repo } = setUp(t)
   hook(repo, '.git/hooks/pre-commit', FORMAT)
+  hook(repo, '.git/hooks/post-commit', 'git rev-parse HEAD >> $HOME/ran')
   const workspaces = [await task(repo, 'echo edit > b'), await task(repo, 'echo edit > c')]
   const approved = workspaces.map((workspace) => ({
     state: workspace.hop('propose', '--summary', 'Edit').proposal.id,
@@ -123,6 +124,11 @@ t.test('in a batch, each member has its own derived proposal', async (t) => {
   }))
   const results = await landApproved(await projectOf(repo), approved)
   t.match(results, [{ value: { notes: [/'b'/] } }, { value: { notes: [/'c'/] } }])
+  t.equal(
+    repo.read('../home/ran'),
+    `${repo.git('rev-parse', 'HEAD')}\n`,
+    'post-commit sees the tip',
+  )
   t.same([repo.read('b'), repo.read('c'), await findings(repo)], ['EDIT\n', 'EDIT\n', []])
 })
 
@@ -161,6 +167,15 @@ t.test('post-commit runs once, on the commit, and never while the push is held',
   repo.git('branch', '--unset-upstream')
   t.match((await landTask(repo, 'echo 2 > c')).notes, [/was not run/], 'nor with no upstream')
   t.equal(repo.read('../home/ran'), `${state.commit}\n`)
+})
+
+t.test('post-commit cannot push captured edits where there is no upstream', async (t) => {
+  const { repo } = withRemote(t)
+  repo.sh('git branch --unset-upstream; git config hop.rootEdits capture')
+  hook(repo, '.git/hooks/post-commit', 'git push origin HEAD')
+  const workspace = await task(repo, 'touch c')
+  repo.write({ b: 'private\n' })
+  t.match((await landIn(workspace)).notes, [/was not run/])
 })
 
 t.test("reference-transaction hears of the user's branch alone", async (t) => {

@@ -99,3 +99,11 @@ t.test('a branch is listed until the upstream has it, in whatever way', async (t
   await pull(await projectOf(repo))
   t.equal((await projectOf(repo)).taskBranches.lastPicks().length, 1, 'the others are remembered')
 })
+
+t.test("a proposal passes hop.check before 'git hop branch' takes it", async (t) => {
+  const { repo } = withRemote(t)
+  const workspace = await task(repo, 'touch broken')
+  workspace.hop('propose', '--summary', 'Break it')
+  repo.git('config', 'hop.check', 'test ! -e broken')
+  t.equal(workspace.json('hop', 'branch', 'topic', '--push').error.code, 'check_failed')
+})
