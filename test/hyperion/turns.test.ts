@@ -8,6 +8,7 @@ import { jsonOf, runHyperion, Session, setUpTurns, undo } from '../support/turns
 import { interrupt } from '../torture/harness/interrupted.js'
 
 const contents = (repo, ...names) => names.map((name) => repo.exists(name) && repo.read(name))
+const onLinux = { skip: process.platform !== 'linux' && 'only Linux shows that a file is open' }
 const said = async (repo, ...more) =>
   (await runHyperion(repo, ['rollback', '--last-turn', ...more])).stderr
 
@@ -340,4 +341,28 @@ t.test('a discarded checkpoint or a damaged step blocks no later turn', async (t
   await agent.turn('later', 'printf 2 > b')
   t.match(await undo(repo), { data: { modified: ['b'] } })
   t.match(await undo(repo), { status: 23, data: { files: [{ path: repo.path('a') }] } })
+})
+
+t.test("a dev server's log does not keep the undo from walking backwards", onLinux, async (t) => {
+  const { repo, agent } = setUpTurns(t)
+  const log = fs.openSync(repo.path('dev.log'), 'a')
+  t.teardown(() => fs.closeSync(log))
+  await agent.turn('first', 'printf 1 > a; echo 1 >> dev.log')
+  await agent.turn('second', 'printf 2 > b; echo 2 >> dev.log')
+  fs.writeSync(log, 'later\n')
+  for (const modified of [['b'], ['a']])
+    t.match(await undo(repo), { data: { modified, left: [{ path: 'dev.log' }] } })
+})
+
+t.test('a database is skipped whole if someone else changed one of its files', async (t) => {
+  const page = (text: string) => `SQLite format 3\0${text}`.padEnd(512)
+  const { repo, agent } = setUpTurns(t, { a: 'a', 'app.db': page('old') })
+  await agent.prompt()
+  await agent.edit('app.db', page('new'))
+  await agent.edit('a', '1')
+  await agent.stop()
+  repo.write({ 'app.db-wal': 'mine' })
+  t.match(await undo(repo), { status: 20 })
+  t.match(await undo(repo, '--skip-edited'), { data: { leftAlone: ['app.db', 'app.db-wal'] } })
+  t.equal(repo.read('a'), 'a')
 })

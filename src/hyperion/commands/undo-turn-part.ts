@@ -111,7 +111,7 @@ export async function undoPart(
     store.transaction(() => {
       if (!restored.savedAs) markUndone(hyperion, turn, steps, null, request.changesFiles)
       // Whoever stops the writer and asks again means this turn, not the one before it.
-      if (request.isUnfinished || hasWriter(restored))
+      if (!skipEdited && (request.isUnfinished || hasWriter(restored)))
         store.turns.update(turn, { undoneAt: null, undoneBy: null })
     })
   }
@@ -131,8 +131,10 @@ export async function undoPart(
   }
 }
 
-export function hasWriter({ stillWritten, left = [] }: Restored): boolean {
-  return stillWritten !== undefined || left.some(({ reason }) => reason === 'changing')
+/** Whether a process stands in the undo's way. A log that was left because it never rests does not. */
+export function hasWriter({ stillWritten = [], left = [] }: Restored): boolean {
+  const isRestored = (written: string): boolean => !left.some(({ path }) => path === written)
+  return stillWritten.some(isRestored) || left.some(({ reason }) => reason === 'in_use')
 }
 
 export function namesIn({ created, modified, deleted }: Changes): string[] {

@@ -8,6 +8,7 @@ import { quoteList } from '../../system/wording.js'
 import { type Change, type Entry, sameEntry } from '../../worktree/files/entry.js'
 import { isUnprotected } from '../changes.js'
 import type { Hyperion } from '../context.js'
+import { companionsOf, databasesAmong } from '../databases.js'
 import type { Scope } from '../restore/scopes.js'
 import type { Snapshot } from '../store/snapshot.js'
 import { stagingOf } from './measure.js'
@@ -65,11 +66,24 @@ export class UndoPlan {
     if (!change) return false
     const now = this.hyperion.worktree().statCache.get(path)
     if (now?.kind !== 'directory' || change.before?.kind === 'directory')
-      return !this.skipsEdited || !this.isEdited({ path, before: change.before, after: now })
+      return !this.skipsEdited || !this.withCompanions(path).some((each) => this.isSkipped(each))
     // A directory that the turn made stays if others' files are in it, unless a file needs its place.
     const names = this.hyperion.worktree().statCache.directories.get(path)?.covered.keys() ?? []
     const isEmptied = [...names].every((name) => this.isRestored(childOf(path, name)))
     return isEmptied || (change.before !== undefined && !this.skipsEdited)
+  }
+
+  /** A database's files go back together, or not at all. */
+  private withCompanions(path: TreePath): TreePath[] {
+    const { repository, worktree } = this.hyperion
+    const [main] = databasesAmong(repository.root, worktree().statCache, [path])
+    return main ? [main, ...companionsOf(main), `${main}-shm` as TreePath] : [path]
+  }
+
+  private isSkipped(path: TreePath): boolean {
+    const before = this.versions.has(path) ? this.versions.get(path) : this.start.get(path)
+    const after = this.hyperion.worktree().statCache.get(path)
+    return !sameEntry(before, after) && this.isEdited({ path, before, after })
   }
 
   /** Index entries go back to the turn's start, and only if the turn alone has changed them. */
