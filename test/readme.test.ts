@@ -6,7 +6,8 @@ import { packageRoot } from './support/sandbox.js'
 
 t.test("the README's first steps work as printed, and publish nothing", async (t) => {
   const page = fs.readFileSync(join(packageRoot, 'README.md'), 'utf8')
-  const [rollback, landing] = page.match(/(?<=^```sh\n)git [^]*?(?=^```)/gm)!
+  const section = page.slice(page.indexOf('## Try it without an agent'))
+  const [rollback, landing] = section.match(/(?<=^```sh\n)[^]*?(?=^```)/gm)!
   const { repo, remote } = withRemote(t)
   const [files, published] = [repo.picture(), remote.git('for-each-ref')]
   repo.sh(rollback)

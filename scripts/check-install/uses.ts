@@ -29,7 +29,7 @@ export function useCommands(name: string, machine: Machine): string {
   step(`${name}: the README's examples`, () => {
     const readme = fs.readFileSync(join(checkout, 'README.md'), 'utf8')
     const blocks = readme.match(/(?<=^```sh\n)[^]*?(?=^```)/gm) ?? []
-    sh(blocks.filter((block) => !/^npm /m.test(block)).join(''))
+    sh(blocks.filter((block) => !/^(npm|claude) /m.test(block)).join(''))
     assert.equal(sh('cat README.md; git show HEAD:greeting.txt'), 'one\nhello')
   })
   step(`${name}: man pages`, () => {
