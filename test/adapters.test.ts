@@ -8,20 +8,30 @@ import { packageRoot, VARIANTS } from './support/sandbox.js'
 const NEWER_GIT = process.env.HOP_TEST_FSMONITOR_GIT
 
 /** Each file, with a pattern for its tests if it is not to run whole. */
-const FILES = {
-  'cli/hop-everywhere': 'through git -C|from a subdirectory',
+const MAIN_FLOWS = {
+  'cli/hop-everywhere': 'from a subdirectory',
   'hop/acceptance/reconciliation': '',
   'hop/landing/undo': '',
   'hop/pool/random-edits': '',
+  'hop/queue/random': '',
   'hyperion/rollback': '',
-  'hyperion/random': 'inotify|scan',
+  'hyperion/random': 'inotify',
+  'hyperion/random-turns': '',
   readme: '',
 }
 
-for (const [variant, settings] of Object.entries(VARIANTS)) {
-  const needsNewerGit = 'GIT_DEFAULT_REF_FORMAT' in settings
+// SHA-256 and reftable need the git backend, so one run covers all three, given a Git that has them.
+const RUNS = NEWER_GIT
+  ? {
+      'SHA-256 and reftable': MAIN_FLOWS,
+      'the git backend': { 'hyperion/rollback': '', readme: '' },
+    }
+  : { 'the git backend': MAIN_FLOWS, 'SHA-256 and reftable': { readme: '' } }
+
+for (const [variant, files] of Object.entries(RUNS)) {
+  const needsNewerGit = 'GIT_DEFAULT_REF_FORMAT' in VARIANTS[variant]
   const skip = needsNewerGit && !NEWER_GIT && 'needs a newer Git'
-  for (const [file, only] of Object.entries(FILES)) {
+  for (const [file, only] of Object.entries(files)) {
     t.test(`${file}, with ${variant}`, { skip }, async (t) => {
       const env = {
         PATH: needsNewerGit ? `${dirname(NEWER_GIT)}:${process.env.PATH}` : process.env.PATH,

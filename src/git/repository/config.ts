@@ -8,7 +8,6 @@ import { statStamp } from '../../system/read-file.js'
 import { tableLists } from './ref-storage.js'
 import { gitDirAsSpelled, type Repository } from './repository.js'
 import { gitSync } from './run-sync.js'
-import { gitText } from './run.js'
 
 const OPTIONAL = ':(optional)'
 const UNITS: Record<string, number> = { '': 1, k: 2 ** 10, m: 2 ** 20, g: 2 ** 30 }
@@ -79,11 +78,7 @@ export class Config {
     const { repository, expansions } = this
     const question = [...args, condition].join()
     if (!expansions.has(question)) {
-      const env = { ...repository.env, GIT_DIR: gitDirAsSpelled(repository) }
-      expansions.set(
-        question,
-        gitSync(['config', '--type=path', '--get', ...args], env, repository.root),
-      )
+      expansions.set(question, gitConfig(repository, ['--type=path', '--get', ...args]))
     }
     return expansions.get(question)
   }
@@ -111,7 +106,7 @@ export async function readConfig(repository: Repository): Promise<Config> {
 
   const usual = usualFiles(repository)
   const stampsBefore = stampsOf(usual)
-  const { config, files } = await askGit(repository)
+  const { config, files } = askGit(repository)
   const others = files.filter((file) => !usual.includes(file))
   cache.set(key, { config, files: [...usual, ...others], stamps: stampsBefore + stampsOf(others) })
   return config
@@ -126,11 +121,9 @@ export function userGitFile({ env }: Repository, name: string): string {
   return join(env.XDG_CONFIG_HOME || join(env.HOME ?? '/', '.config'), 'git', name)
 }
 
-async function askGit(repository: Repository): Promise<{ config: Config; files: string[] }> {
-  const listing = await gitText(repository, ['config', '--list', '--show-origin', '-z'], {
-    verbatim: true,
-  })
-  const records = listing.split('\0')
+/** Git is waited for, since loading execa would cost a short command more than all this does. */
+function askGit(repository: Repository): { config: Config; files: string[] } {
+  const records = gitConfig(repository, ['--list', '--show-origin', '-z'])!.split('\0')
 
   const values = new Map<string, (string | null)[]>()
   const config = new Config(values, repository)
@@ -151,6 +144,11 @@ async function askGit(repository: Repository): Promise<{ config: Config; files: 
         files.add(head)
   }
   return { config, files: [...files] }
+}
+
+function gitConfig(repository: Repository, args: string[]): string | undefined {
+  const place = { GIT_DIR: gitDirAsSpelled(repository), GIT_WORK_TREE: repository.root }
+  return gitSync(['config', ...args], { ...repository.env, ...place, LC_ALL: 'C' }, repository.root)
 }
 
 /** The config files that are watched even while they are absent, since they may appear. */
