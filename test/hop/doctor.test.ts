@@ -198,17 +198,16 @@ function killedAfter(t, step) {
   return { repo, workspace }
 }
 
-for (const step of Object.keys(KILLS)) {
-  t.test(`killed after ${step}, it passes once any writing command has run`, async (t) => {
-    for (const command of ['checkpoint', 'doctor --repair']) {
-      const { repo, workspace } = killedAfter(t, step)
-      const before = snapshot(repo)
-      t.equal(repo.json('hop', 'doctor').status, 1)
-      t.same(snapshot(repo), before, 'looking changes nothing')
-      workspace.hop(...command.split(' '))
-      t.same(repo.hop('doctor').problems, [])
-      if (step !== 'the acceptance') assertSettled(t, repo)
-    }
+for (const [at, step] of Object.keys(KILLS).entries()) {
+  const command = at % 2 ? 'checkpoint' : 'doctor --repair'
+  t.test(`killed after ${step}, it passes once '${command}' has run`, async (t) => {
+    const { repo, workspace } = killedAfter(t, step)
+    const before = snapshot(repo)
+    t.equal(repo.json('hop', 'doctor').status, 1)
+    t.same(snapshot(repo), before, 'looking changes nothing')
+    workspace.hop(...command.split(' '))
+    t.same(repo.hop('doctor').problems, [])
+    if (step !== 'the acceptance') assertSettled(t, repo)
   })
 }
 

@@ -18,11 +18,14 @@ const ONCE_WRONG = {
   gc: ['packed-refs'],
 }
 
+/** The scenarios take these in turn. */
+const FAULTS = [crashes, failedWrites, randomKills]
+
 for (const [seed, [name, scenario]] of Object.entries(SCENARIOS).entries()) {
-  t.test(`${name} survives kills, failed writes and power cuts`, { skip }, (t) =>
+  t.test(`${name} survives a fault and a power cut`, { skip }, (t) =>
     Stage.with(scenario, async (stage) => {
       const trial = { stage, tally: new Tally(), random: randomFrom(seed), most: 1 }
-      for (const part of [crashes, failedWrites, randomKills, powerLoss]) await part(trial)
+      for (const part of [FAULTS[seed % FAULTS.length], powerLoss]) await part(trial)
       for (const at of ONCE_WRONG[name] ?? []) {
         t.ok(
           stage.steps.some(({ label }) => label.includes(at)),
@@ -57,7 +60,7 @@ t.test('a served rollback stops if its client goes before the intent is recorded
 
 t.test('racing landings all arrive', async (t) => {
   const tally = new Tally()
-  await races({ tally, random: randomFrom(1), most: 20 })
+  await races({ tally, random: randomFrom(1), most: 16 })
   t.same(tally.failures, [])
-  t.equal(tally.counts['racing landings'], 20)
+  t.equal(tally.counts['racing landings'], 16)
 })

@@ -45,7 +45,7 @@ export function trivialMerge({ base, ours, theirs }: MergeSides): string | undef
   return theirs === base || theirs === ours ? ours : undefined
 }
 
-/** `labels` are single words that name our side and theirs in the markers. */
+/** `labels` name our side and theirs in the markers. */
 export async function mergeTrees(
   repository: Repository,
   sides: MergeSides,
@@ -58,8 +58,10 @@ export async function mergeTrees(
     writePrivateCommit(repository, { tree, parents, message }, 0)
   const base = await commit(sides.base, 'base')
   // Git labels a side as it was spelled, and `^{/word}` is a spelling that can hold a word.
-  const side = async (tree: string, label: string): Promise<string> =>
-    `${await commit(tree, label, base)}^{/${label}}`
+  const side = async (tree: string, label: string): Promise<string> => {
+    const word = label.replace(/[^\w/.-]/g, '-')
+    return `${await commit(tree, word, base)}^{/${word}}`
+  }
   return mergeCommits(
     repository,
     await side(sides.ours, labels[0]),

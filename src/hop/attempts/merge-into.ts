@@ -1,4 +1,5 @@
 import type { Project } from '../project.js'
+import { branchName } from '../../git/refs/branch-name.js'
 import { mergeOverHooks, unseenHookChanges } from '../proof/merge-over-hooks.js'
 import type { State } from '../store/state-format.js'
 import { type NamedConflict, namedConflicts } from './conflicts.js'
@@ -26,7 +27,7 @@ export async function mergeInto(
   const base = newer?.tree ?? landedTree(project, attempt, head.branch!)
   const sides = { base, ours: head.tree, theirs: tree }
   const hookChanges = newer ? [] : unseenHookChanges(project, attempt.id, attempt.baseId)
-  const merged = await mergeOverHooks(project, sides, hookChanges, ['accepted', 'attempt'])
+  const merged = await mergeOverHooks(project, sides, hookChanges, [branchName(head.branch!), 'attempt'])
   const conflicts = namedConflicts(merged)
   if (onlyClean && conflicts.length > 0) return conflicts
   const files = conflicts.length > 0 ? await conflictedFiles(project, head, merged) : undefined

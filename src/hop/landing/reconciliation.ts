@@ -42,7 +42,7 @@ export async function openConflict(
   const reconciliation = { ...opened, conflicts }
   const goThere = `cd "$(git hop path ${opened.attempt.name})"`
   const land = `git hop land --summary TEXT${checkCommand(project.config) ? '' : ' -- COMMAND'}`
-  const wayOn = `resolve that in '${opened.workspace}' (${goThere}), then run '${land}' there`
+  const wayOn = `resolve that in the new workspace '${opened.workspace}' (${goThere}), then run '${land}' there`
   return new ConflictError('conflict', message, {
     next: [wayOn, ...lockFileAdvice(conflicts)].join('; '),
     data: { reconciliation, conflicts },

@@ -39,7 +39,7 @@ export async function leaveForReview(
   const { name } = attempt
   const message = `'${name}' ${evidence ? 'passed its check, and ' : ''}waits for review as ${proposal.id}`
   return new AwaitingReviewError('awaiting_review', message, {
-    next: "tell the user, who finds it on 'git hop board'; there is nothing more to do",
+    next: "an agent is done here; the user reads it and decides, starting from 'git hop board'",
     data: { name, proposal, evidence: evidence ?? null },
   })
 }

@@ -10,6 +10,7 @@ import type { Project } from '../project.js'
 import { historyOf, type Input, type Proof, PROOF_VERSION } from '../store/proof-format.js'
 import type { State, UnsavedState } from '../store/state-format.js'
 import { isUnborn } from '../store/unborn.js'
+import { branchName } from '../../git/refs/branch-name.js'
 import { mergeOverHooks } from './merge-over-hooks.js'
 import { disproved, manifestOf } from './proof.js'
 import { requireAuthority, treeBeforeHook } from './verify-input.js'
@@ -113,5 +114,5 @@ export async function mergeByGit(
   if (input.kind === 'remote' && !isUnborn(head.commit))
     return mergeCommits(project.repository, head.commit, input.commit!)
   const sides = { base: input.baseTree, ours: head.tree, theirs: input.tree }
-  return mergeOverHooks(project, sides, input.overHooks ?? [], ['accepted', input.kind])
+  return mergeOverHooks(project, sides, input.overHooks ?? [], [branchName(head.branch!), input.kind])
 }

@@ -68,7 +68,7 @@ function card(c: Colours, row: BoardRow, cwd: string): string[] {
   const proposalId = review?.proposalId ?? (row.stage === 'proposed' && row.proposalId)
   const facts = [
     attempt.agent && c.cyan(safe(attempt.agent)),
-    row.reconciles && 'resolving a conflict',
+    row.reconciles && (review ? 'conflict resolved' : 'resolving a conflict'),
     stageOf(row) + (proposalId ? ` as ${c.magenta(shortId(proposalId))}` : ''),
     c.dim(ago(review?.since ?? attempt.activeAt)),
     workspace && c.dim(safe(relative(cwd, workspace) || 'here')),
@@ -102,7 +102,7 @@ function foldedLines(c: Colours, landed: BoardRow[]): string[] {
   const names = [...new Set(landed.map(({ attempt }) => attempt.name))]
   return [
     listed(names, 12, c.yellow),
-    stepLine(c, { text: 'free their workspaces', command: 'git hop complete NAME…' }),
+    stepLine(c, { text: 'free their workspaces for other tasks', command: 'git hop complete NAME…' }),
   ]
 }
 
