@@ -2,7 +2,7 @@
 // It is the longest file. tap goes by name, so this name lets it start first.
 import { spawnSync } from 'node:child_process'
 import { dirname } from 'node:path'
-import t from 'tap'
+import t from './support/tap.js'
 import { packageRoot, VARIANTS } from './support/sandbox.js'
 
 const NEWER_GIT = process.env.HOP_TEST_FSMONITOR_GIT

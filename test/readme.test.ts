@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
+import t from './support/tap.js'
 import { subjects, withRemote } from './support/remotes.js'
 import { packageRoot } from './support/sandbox.js'
 

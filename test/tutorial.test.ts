@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
+import t from './support/tap.js'
 import { packageRoot, Sandbox } from './support/sandbox.js'
 
 const SESSION = /(?<=^```console\n)[^]*?(?=^```)/gm

@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
+import t from '../support/tap.js'
 import { Sandbox } from '../support/sandbox.js'
 
 const HOOK = '.git/hooks/post-checkout'

@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import { parse } from 'jsonc-parser'
-import t from 'tap'
+import t from '../support/tap.js'
 import { Sandbox } from '../support/sandbox.js'
 
 const CLAUDE = '.claude/settings.local.json'

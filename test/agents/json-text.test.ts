@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { parse } from 'jsonc-parser'
-import t from 'tap'
+import t from '../support/tap.js'
 import { appendTo, member, parseJson, removeFrom } from '../../src/agents/json-text.js'
 
 const gap = fc

@@ -1,6 +1,6 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
-import t from 'tap'
+import t from '../support/tap.js'
 import { hasEnded } from '../../src/system/process-state.js'
 import { Sandbox } from '../support/sandbox.js'
 import { until } from '../support/server.js'

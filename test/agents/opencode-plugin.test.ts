@@ -1,6 +1,6 @@
 // The order in which the plugin reports opencode's events. `npm run test:agents` runs it in opencode.
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { packageRoot, Sandbox } from '../support/sandbox.js'
 
 /** The plugin, calling `script` in place of the hook. */

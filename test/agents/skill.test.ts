@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { EXIT_CODES } from '../../src/cli/outline.js'
 import { commandNamed } from '../../src/cli/parse.js'
 import { loadTool } from '../../src/cli/tools.js'

@@ -1,7 +1,7 @@
 // Each payload has the fields that its agent documents, and goes to the command as it was installed.
 import fs from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
+import t from '../support/tap.js'
 import { Sandbox } from '../support/sandbox.js'
 
 const common = (cwd) => ({ session_id: 's1', transcript_path: '/tmp/transcript.jsonl', cwd })

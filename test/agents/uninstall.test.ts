@@ -1,5 +1,5 @@
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { AGENT_NAMES } from '../../src/agents/agents.js'
 import { wireAgent } from '../../src/agents/wire-agent.js'
 import { tryLock } from '../../src/system/lock.js'

@@ -1,7 +1,7 @@
 // `git hop init --agent`, and what `hooks status` makes of the agents' own settings.
 import fs from 'node:fs'
 import { parse as parseToml } from 'smol-toml'
-import t from 'tap'
+import t from '../support/tap.js'
 import { revokeAccess } from '../../src/agents/access/access.js'
 import { turnHookFormat } from '../../src/agents/hook-formats.js'
 import { manageAgentHooks } from '../../src/agents/hook-settings.js'

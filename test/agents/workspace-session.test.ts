@@ -1,7 +1,7 @@
 // `git hop begin [PROMPT] -- COMMAND`.
 import { once } from 'node:events'
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { withPrompt } from '../../src/agents/workspace-session.js'
 import { Sandbox } from '../support/sandbox.js'
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
+import t from '../support/tap.js'
 import { writeManPages } from '../../scripts/manual/man.js'
 import { commandReference } from '../../scripts/manual/reference.js'
 import { showHelp } from '../../src/cli/help-command.js'

@@ -1,6 +1,6 @@
 // One tour through every command of `git hop` ends the same, however and wherever it is called.
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { repositoryCommands } from '../support/hop-commands.js'
 import { LINES } from '../support/landing.js'
 import { pushByHand, subjects, withRemote } from '../support/remotes.js'

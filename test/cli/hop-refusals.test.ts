@@ -1,5 +1,5 @@
 // Where a command of `git hop` cannot work, it gives one clear error and writes nothing.
-import t from 'tap'
+import t from '../support/tap.js'
 import { repositoryCommands } from '../support/hop-commands.js'
 import { propose } from '../support/landing.js'
 import { withRemote } from '../support/remotes.js'

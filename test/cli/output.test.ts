@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../support/tap.js'
 import { Sandbox } from '../support/sandbox.js'
 
 t.test('JSON carries control characters only as escapes', async (t) => {

@@ -1,6 +1,6 @@
 // Both adapters are held to the results that Git itself gives.
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { adapterFor, describeBackend } from '../../src/git/backend/backend.js'
 import { mergeInProcess } from '../../src/git/diff/merge-in-process.js'
 import { diffTrees, listTree } from '../../src/git/diff/tree-listing.js'

@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import { dirname } from 'node:path'
-import t from 'tap'
+import t from '../support/tap.js'
 import { encodeFile } from '../../src/git/index/index-format.js'
 import { readIndex } from '../../src/git/index/index-reader.js'
 import { spliceIndex } from '../../src/git/index/index-splice.js'

@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../support/tap.js'
 import { draftIndex } from '../../src/git/index/index-update.js'
 import { openRepository } from '../../src/git/repository/repository.js'
 import { diffTrees } from '../../src/git/diff/tree-listing.js'

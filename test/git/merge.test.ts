@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import fc from 'fast-check'
-import t from 'tap'
+import t from '../support/tap.js'
 import { compareMerge } from '../../scripts/merge-oracle.js'
 import { mergeInProcess } from '../../src/git/diff/merge-in-process.js'
 import { CONFLICT_MARKER, mergeTrees } from '../../src/git/diff/merge.js'

@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../support/tap.js'
 import { fileChanges, filePatches } from '../../src/git/diff/patches.js'
 import { openRepository } from '../../src/git/repository/repository.js'
 import { LINES, setUp } from '../support/landing.js'

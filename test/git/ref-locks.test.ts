@@ -1,5 +1,5 @@
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { clearOwnRefLocks } from '../../src/git/refs/ref-locks.js'
 import { setRef } from '../../src/git/refs/write.js'
 import { openRepository } from '../../src/git/repository/repository.js'

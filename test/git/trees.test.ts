@@ -1,5 +1,5 @@
 import fc from 'fast-check'
-import t from 'tap'
+import t from '../support/tap.js'
 import { SHA_1 } from '../../src/git/repository/object-format.js'
 import { openRepository } from '../../src/git/repository/repository.js'
 import { diffTrees, listTree } from '../../src/git/diff/tree-listing.js'

@@ -1,5 +1,5 @@
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { HopProject } from '../../src/index.js'
 import { digestOf } from '../../src/hop/store/state-format.js'
 import { withDatabase } from '../support/database.js'

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import t from 'tap'
+import t from '../support/tap.js'
 import { CheckFailedError, HopProject, UsageError } from '../../src/index.js'
 import { assertSettled, setUp } from '../support/landing.js'
 import { packageRoot } from '../support/sandbox.js'

@@ -1,6 +1,6 @@
 // Format 1 kept hop.db and the worktrees in the checkout's `.hop/`.
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { unpackStores } from '../support/old-store.js'
 import { Sandbox } from '../support/sandbox.js'
 

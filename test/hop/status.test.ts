@@ -1,5 +1,5 @@
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { status } from '../../src/hop/commands/status.js'
 import { landed, projectOf, propose, setUp, snapshot } from '../support/landing.js'
 

@@ -1,5 +1,5 @@
 // A path that cannot be read or written is named and left, and blocks no other.
-import t from 'tap'
+import t from '../support/tap.js'
 import { setUp, UNCHANGED } from '../support/hyperion.js'
 import { Sandbox } from '../support/sandbox.js'
 import { NOBODY, nobodyCannotRun as skip, PlaceOfNobody } from '../torture/harness/nobody.js'

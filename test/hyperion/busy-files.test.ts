@@ -1,7 +1,7 @@
 // Files that a process is writing while they are saved or restored.
 import { once } from 'node:events'
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { query } from '../support/database.js'
 import { setUp } from '../support/hyperion.js'
 import { packageRoot, type Place } from '../support/sandbox.js'

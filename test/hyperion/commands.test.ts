@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import t from 'tap'
+import t from '../support/tap.js'
 import { FILES } from '../support/hyperion.js'
 import { Sandbox } from '../support/sandbox.js'
 

@@ -1,5 +1,5 @@
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { assertUndone, FILES, open, setUp, stateOf, UNCHANGED } from '../support/hyperion.js'
 
 const NEST =

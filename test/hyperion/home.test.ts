@@ -1,6 +1,6 @@
 // Ordinary tools walk the whole checkout, and some enter `.git`.
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { assertUndone, journalOf, open, setUp, stateOf } from '../support/hyperion.js'
 
 const SECRET = 'opensesame99'

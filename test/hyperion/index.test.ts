@@ -1,6 +1,6 @@
 // Git's side of a checkpoint: the index, operations under way, and commands that destroy things.
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { assertUndone, FILES, open, setUp, sql, stateOf, UNCHANGED } from '../support/hyperion.js'
 
 const STAGE = 'echo staged > a; git add a; echo disk > a; echo i > intent; git add -N intent'

@@ -1,5 +1,5 @@
 import { check } from 'prettier'
-import t from 'tap'
+import t from '../support/tap.js'
 import { Sandbox } from '../support/sandbox.js'
 
 const STYLES = { '  ': {}, '    ': { tabWidth: 4 }, '\t': { useTabs: true } }

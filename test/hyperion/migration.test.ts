@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../support/tap.js'
 import { assertMovedWhole, unpackOldStore } from '../support/old-store.js'
 import { Sandbox } from '../support/sandbox.js'
 import { withDatabase } from '../torture/harness/interrupted.js'

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import fc from 'fast-check'
-import t from 'tap'
+import t from '../support/tap.js'
 import { runs, withTeardown } from '../support/random-edits.js'
 import { jsonOf, Session, setUpTurns, undo } from '../support/turns.js'
 

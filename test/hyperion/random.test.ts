@@ -1,7 +1,7 @@
 // Random edits, Git commands and Hyperion commands, held against plain copies of the tree.
 import assert from 'node:assert/strict'
 import fc from 'fast-check'
-import t from 'tap'
+import t from '../support/tap.js'
 import {
   asText,
   coverageOf,

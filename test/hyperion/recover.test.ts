@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../support/tap.js'
 import { blobId } from '../../src/git/repository/object-format.js'
 import { open, setUp, sql, stateOf } from '../support/hyperion.js'
 import type { Place } from '../support/sandbox.js'

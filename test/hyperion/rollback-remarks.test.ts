@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import t from 'tap'
+import t from '../support/tap.js'
 import { AGENTS } from '../../src/agents/agents.js'
 import { checkpoint } from '../../src/hyperion/commands/checkpoint.js'
 import { status } from '../../src/hyperion/commands/status.js'

@@ -1,5 +1,5 @@
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { assertUndone, setUp, stateOf, UNCHANGED } from '../support/hyperion.js'
 import { Sandbox } from '../support/sandbox.js'
 

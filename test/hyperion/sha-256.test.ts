@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto'
-import t from 'tap'
+import t from '../support/tap.js'
 import { assertUndone, FILES, open, stateOf } from '../support/hyperion.js'
 import { Sandbox } from '../support/sandbox.js'
 

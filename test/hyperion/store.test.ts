@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { FILES, isStored, journalOf, open, setUp, sql } from '../support/hyperion.js'
 
 const LARGE = Buffer.alloc(1_500_000, 'large ')

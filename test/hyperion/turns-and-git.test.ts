@@ -1,5 +1,5 @@
 // Turns that commit, that move between worktrees, or that older releases recorded.
-import t from 'tap'
+import t from '../support/tap.js'
 import { closeStores } from '../../src/hyperion/open.js'
 import { sql, stateOf } from '../support/hyperion.js'
 import { jsonOf, runHyperion, Session, setUpTurns, undo } from '../support/turns.js'

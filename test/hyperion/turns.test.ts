@@ -1,6 +1,6 @@
 // Which changes are a turn's own, and where a turn begins and ends.
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { tryLock } from '../../src/system/lock.js'
 import { open, sql, stateOf } from '../support/hyperion.js'
 import { onTerminal } from '../support/terminal.js'

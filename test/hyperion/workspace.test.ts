@@ -1,5 +1,5 @@
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { journalOf, open, SDK, sdk, setUp, stateOf } from '../support/hyperion.js'
 
 t.test('a checkpoint is named by id, start of id, label or @N, within a session', async (t) => {

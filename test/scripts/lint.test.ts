@@ -1,7 +1,7 @@
 // The project's own lint rules, on its real files with one line added.
 import fs from 'node:fs'
 import { ESLint } from 'eslint'
-import t from 'tap'
+import t from '../support/tap.js'
 import tseslint from 'typescript-eslint'
 import { packageRoot } from '../support/sandbox.js'
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
+import t from '../support/tap.js'
 import { BINDING_TARGET } from '../../src/system/nodegit-binding.js'
 import { packageRoot, Sandbox } from '../support/sandbox.js'
 

@@ -1,7 +1,7 @@
 // The real set-up scripts and the real compiler, on a stand-in for nodegit that builds in seconds.
 import fs from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
+import t from '../support/tap.js'
 import { BINDING_TARGET } from '../../src/system/nodegit-binding.js'
 import { packageRoot, Sandbox } from '../support/sandbox.js'
 

@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { connect, createServer } from 'node:net'
-import t from 'tap'
+import t from '../support/tap.js'
 import { ConnectedCaller } from '../../src/server/caller.js'
 import { stopIfCancelled, withScope } from '../../src/system/command-scope.js'
 import { tryLock } from '../../src/system/lock.js'

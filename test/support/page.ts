@@ -1,7 +1,7 @@
 // What the tests of the report and of the live page share.
 import { once } from 'node:events'
 import { createInterface } from 'node:readline'
-import tap from 'tap'
+import tap from './tap.js'
 import { launchChromium } from '../../scripts/browser.js'
 import { HopProject } from '../../src/hop/hop-project.js'
 import type { Place } from './sandbox.js'
@@ -61,14 +61,29 @@ export async function startUi(t, repo: Place, ...args: string[]) {
  * Sends the events of a Claude Code turn that writes each file in a shell call of its own. One that
  * does not end is interrupted during its calls.
  */
-export function playTurn(repo: Place, prompt: string, files: Record<string, string>, { ends = true } = {}) {
+export function playTurn(
+  repo: Place,
+  prompt: string,
+  files: Record<string, string>,
+  { ends = true } = {},
+) {
   const send = (hook_event_name: string, fields = {}) => {
-    const payload = { hook_event_name, session_id: 's', prompt_id: prompt, cwd: repo.root, ...fields }
+    const payload = {
+      hook_event_name,
+      session_id: 's',
+      prompt_id: prompt,
+      cwd: repo.root,
+      ...fields,
+    }
     repo.ok('git-hyperion', ['hook', '--agent', 'claude'], JSON.stringify(payload))
   }
   send('UserPromptSubmit', { prompt })
   for (const [path, content] of Object.entries(files)) {
-    const call = { tool_name: 'Bash', tool_use_id: prompt + path, tool_input: { command: `cat >${path}` } }
+    const call = {
+      tool_name: 'Bash',
+      tool_use_id: prompt + path,
+      tool_input: { command: `cat >${path}` },
+    }
     send('PreToolUse', call)
     repo.write({ [path]: content })
     if (ends) send('PostToolUse', call)

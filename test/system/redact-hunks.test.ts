@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import t from 'tap'
+import t from '../support/tap.js'
 import { redactHunks } from '../../src/system/secrets.js'
 
 const redacted = (hunks: string) => redactHunks(hunks, hunks.length)

@@ -1,5 +1,5 @@
 import { generateKeyPairSync } from 'node:crypto'
-import t from 'tap'
+import t from '../support/tap.js'
 import { findSecrets, redact } from '../../src/system/secrets.js'
 
 // Made here, so that no scanner finds a credential in this file.

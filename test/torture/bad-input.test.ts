@@ -1,6 +1,6 @@
 // Stored paths that lead out of the tree, and text past its limit.
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { propose } from '../support/landing.js'
 import { withRemote } from '../support/remotes.js'
 import { type Place, Sandbox } from '../support/sandbox.js'

@@ -1,5 +1,5 @@
 // A seeded sample of the torture test's kills in a batch.
-import t from 'tap'
+import t from '../support/tap.js'
 import { Stage } from './harness/stage.js'
 import { unsupported as skip } from './harness/supervise.js'
 import { randomFrom, Tally } from './harness/tally.js'

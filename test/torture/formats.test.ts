@@ -1,7 +1,7 @@
 // Every later version must open the stores that an earlier one wrote, and work on with them.
 import fs from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
+import t from '../support/tap.js'
 import { STORES } from '../support/old-store.js'
 import { Sandbox } from '../support/sandbox.js'
 import { withDatabase } from './harness/interrupted.js'

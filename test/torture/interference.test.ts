@@ -1,6 +1,6 @@
 // Someone else acts at the worst moment: after the plan was checked, and before it is carried out.
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { propose } from '../support/landing.js'
 import { type Place, Sandbox } from '../support/sandbox.js'
 import { locksIn } from './harness/health.js'

@@ -1,5 +1,5 @@
 // Root may write anywhere, and so hides every fault of permission.
-import t from 'tap'
+import t from '../support/tap.js'
 import { propose } from '../support/landing.js'
 import { Sandbox } from '../support/sandbox.js'
 import { assertGitIsSound, assertNoLock } from './harness/health.js'

@@ -1,7 +1,7 @@
 // A process that stays running answers before its small files and its rewrite are synced. Only the
 // log has them then, and here they are really lost.
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { packageRoot, type Place, Sandbox } from '../support/sandbox.js'
 import { afterRestart } from './harness/restart.js'
 import { sdk } from './harness/stage.js'

@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import { dirname, join } from 'node:path'
-import t from 'tap'
+import t from '../support/tap.js'
 import { TOKEN, withRemote } from '../support/remotes.js'
 import { Sandbox } from '../support/sandbox.js'
 import { nobodyCannotRun, PlaceOfNobody } from './harness/nobody.js'

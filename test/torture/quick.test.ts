@@ -1,5 +1,5 @@
 // A seeded sample of what `npm run torture` does in full.
-import t from 'tap'
+import t from '../support/tap.js'
 import { Stage, viewOf } from './harness/stage.js'
 import { unsupported as skip } from './harness/supervise.js'
 import { randomFrom, Tally } from './harness/tally.js'

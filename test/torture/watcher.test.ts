@@ -1,6 +1,6 @@
 // Whatever befalls the watcher, a rollback finds every change.
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { packageRoot, type Place, Sandbox } from '../support/sandbox.js'
 import { sdk } from './harness/stage.js'
 import { supervise, unsupported as skip } from './harness/supervise.js'

@@ -1,5 +1,5 @@
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { repositoryAt } from '../../src/git/repository/discovery.js'
 import { loadCheckoutRecord } from '../../src/worktree/status/checkout-record.js'
 import { StatCache } from '../../src/worktree/status/stat-cache.js'

@@ -1,7 +1,7 @@
 // The ignore rules, held to `git check-ignore`.
 import fs from 'node:fs'
 import fc from 'fast-check'
-import t from 'tap'
+import t from '../support/tap.js'
 import { repositoryAt } from '../../src/git/repository/discovery.js'
 import { pathFromText, ROOT } from '../../src/system/tree-path.js'
 import { Coverage } from '../../src/worktree/ignore/coverage.js'

@@ -1,6 +1,6 @@
 // The Git directory, the checkout and folders in it, each on a mount of its own.
 import { spawnSync } from 'node:child_process'
-import t from 'tap'
+import t from '../support/tap.js'
 import { FILES, SDK } from '../support/hyperion.js'
 import { propose } from '../support/landing.js'
 import { assertMovedWhole, unpackOldStore } from '../support/old-store.js'

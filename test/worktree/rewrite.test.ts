@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../support/tap.js'
 import { FILES, SDK, setUp } from '../support/hyperion.js'
 import { propose } from '../support/landing.js'
 import { Sandbox } from '../support/sandbox.js'

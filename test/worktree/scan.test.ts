@@ -1,6 +1,6 @@
 // The scan of a tree that is large enough for threads, and the ledger that spares it work.
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import { STAT_NUMBERS, statInto } from '../../src/system/statx.js'
 import { open, SDK, UNCHANGED } from '../support/hyperion.js'
 import { Sandbox } from '../support/sandbox.js'

@@ -1,6 +1,6 @@
 // One suite for every change source, through the engine that relies on it.
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../support/tap.js'
 import {
   assertUndone,
   FILES,

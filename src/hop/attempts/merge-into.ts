@@ -27,7 +27,10 @@ export async function mergeInto(
   const base = newer?.tree ?? landedTree(project, attempt, head.branch!)
   const sides = { base, ours: head.tree, theirs: tree }
   const hookChanges = newer ? [] : unseenHookChanges(project, attempt.id, attempt.baseId)
-  const merged = await mergeOverHooks(project, sides, hookChanges, [branchName(head.branch!), 'attempt'])
+  const merged = await mergeOverHooks(project, sides, hookChanges, [
+    branchName(head.branch!),
+    'attempt',
+  ])
   const conflicts = namedConflicts(merged)
   if (onlyClean && conflicts.length > 0) return conflicts
   const files = conflicts.length > 0 ? await conflictedFiles(project, head, merged) : undefined

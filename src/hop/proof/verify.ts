@@ -114,5 +114,8 @@ export async function mergeByGit(
   if (input.kind === 'remote' && !isUnborn(head.commit))
     return mergeCommits(project.repository, head.commit, input.commit!)
   const sides = { base: input.baseTree, ours: head.tree, theirs: input.tree }
-  return mergeOverHooks(project, sides, input.overHooks ?? [], [branchName(head.branch!), input.kind])
+  return mergeOverHooks(project, sides, input.overHooks ?? [], [
+    branchName(head.branch!),
+    input.kind,
+  ])
 }

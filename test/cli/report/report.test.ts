@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { pathToFileURL } from 'node:url'
-import t from 'tap'
+import t from '../../support/tap.js'
 import { assertRefused, landed, LINES, setUp } from '../../support/landing.js'
 import { addStates } from '../../support/many-states.js'
 import { attempt, choose, listedIds, openPage, playTurn, sdkOf, shown } from '../../support/page.js'

@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import { createServer, request } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
-import t from 'tap'
+import t from '../../support/tap.js'
 import { assertRefused, assertSettled, LINES, setUp } from '../../support/landing.js'
 import { addStates } from '../../support/many-states.js'
 import {

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util'
-import t from 'tap'
+import t from '../../support/tap.js'
 import { setUp } from '../../support/landing.js'
 import { onTerminal } from '../../support/terminal.js'
 

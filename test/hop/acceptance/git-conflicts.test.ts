@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { setUp } from '../../support/landing.js'
 import { failure, landIn, landTask, reconcile, refreshIn, task } from '../../support/tasks.js'
 

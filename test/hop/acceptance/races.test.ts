@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import t from 'tap'
+import t from '../../support/tap.js'
 import { assertRefused, assertSettled, propose, setUp } from '../../support/landing.js'
 
 t.test('landings at once wait their turn, and all land', async (t) => {

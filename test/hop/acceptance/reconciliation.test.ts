@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { acceptInput } from '../../../src/hop/landing/accept-input.js'
 import {
   assertRefused,

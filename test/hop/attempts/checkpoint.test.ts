@@ -1,5 +1,5 @@
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../../support/tap.js'
 import { begin, pathsOf, sql, treeByGit } from '../../support/attempts.js'
 import { assertRefused, follow, killedAt, landed, LINES, setUp } from '../../support/landing.js'
 

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../../support/tap.js'
 import { begin, pathsOf, sql } from '../../support/attempts.js'
 import { assertRefused, landed, setUp } from '../../support/landing.js'
 import { Sandbox } from '../../support/sandbox.js'

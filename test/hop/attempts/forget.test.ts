@@ -1,5 +1,5 @@
 // `gc --all` and `gc --forget`: what goes for good, and what never does.
-import t from 'tap'
+import t from '../../support/tap.js'
 import { begin } from '../../support/attempts.js'
 import { assertRefused, setUp } from '../../support/landing.js'
 

@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { TOKEN } from '../../support/attempts.js'
 import { failure, hopAt, working } from '../../support/hop-sdk.js'
 import { setUp } from '../../support/landing.js'

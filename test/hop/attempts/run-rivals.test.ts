@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import t from 'tap'
+import t from '../../support/tap.js'
 import { HopProject } from '../../../src/hop/hop-project.js'
 import { assertRefused, assertSettled, setUp, snapshot } from '../../support/landing.js'
 

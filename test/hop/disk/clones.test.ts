@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { begin, finishTask, pathsOf } from '../../support/attempts.js'
 import { assertSettled, landed, setUp } from '../../support/landing.js'
 

@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { checkpoint } from '../../../src/hop/commands/checkpoint.js'
 import { accept } from '../../../src/hop/commands/land.js'
 import { restore } from '../../../src/hop/commands/restore.js'

@@ -1,6 +1,6 @@
 // Landing into every kind of checkout.
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../../support/tap.js'
 import { assertSettled, landed, LINES, propose, setUp } from '../../support/landing.js'
 
 for (const index of ['--no-sparse-index', '--sparse-index']) {

@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { capture } from '../../../src/hop/commands/capture.js'
 import { landApproved } from '../../../src/hop/commands/land.js'
 import { sync } from '../../../src/hop/commands/sync.js'

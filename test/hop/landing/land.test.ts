@@ -1,5 +1,5 @@
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../../support/tap.js'
 import {
   assertRefused,
   assertSettled,

@@ -1,5 +1,5 @@
 // Makes the same change by `git commit` and by `land`, in twin repositories, and compares the commits.
-import t from 'tap'
+import t from '../../support/tap.js'
 import { hook } from '../../support/remotes.js'
 import { Sandbox } from '../../support/sandbox.js'
 import { landIn, task } from '../../support/tasks.js'

@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { push } from '../../../src/hop/commands/push.js'
 import { undo } from '../../../src/hop/commands/undo.js'
 import { withScope } from '../../../src/system/command-scope.js'

@@ -1,6 +1,6 @@
 // Where Hop's records and worktrees are, and that no other clone touches them.
 import { spawnSync } from 'node:child_process'
-import t from 'tap'
+import t from '../../support/tap.js'
 import { begin } from '../../support/attempts.js'
 import { assertRefused, propose, setUp } from '../../support/landing.js'
 

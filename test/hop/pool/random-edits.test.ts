@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { dirname } from 'node:path'
 import fc from 'fast-check'
-import t from 'tap'
+import t from '../../support/tap.js'
 import { HopProject } from '../../../src/index.js'
 import { treeByGit } from '../../support/attempts.js'
 import { setUp } from '../../support/landing.js'

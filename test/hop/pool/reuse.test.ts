@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process'
 import fs from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import t from 'tap'
+import t from '../../support/tap.js'
 import { findFolderUsers } from '../../../src/system/open-files.js'
 import { begin, finishTask, sql } from '../../support/attempts.js'
 import { assertRefused, killedAt, landed, setUp } from '../../support/landing.js'

@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { writePrivateCommit } from '../../../src/git/objects/commits.js'
 import { editTree, treeChanges } from '../../../src/git/objects/trees.js'
 import { proveTree } from '../../../src/hop/landing/candidate.js'

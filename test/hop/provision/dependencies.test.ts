@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
-import t from 'tap'
+import t from '../../support/tap.js'
 import { begin } from '../../support/attempts.js'
 import { assertRefused, assertSettled, setUp } from '../../support/landing.js'
 import { packageRoot } from '../../support/sandbox.js'

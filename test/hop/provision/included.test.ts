@@ -1,5 +1,5 @@
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../../support/tap.js'
 import { begin, finishTask, pathsOf, sql } from '../../support/attempts.js'
 import { assertRefused, setUp } from '../../support/landing.js'
 

@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { propose, setUp } from '../../support/landing.js'
 
 t.test("a landing or an undo says when the user's checkout needs an install", async (t) => {

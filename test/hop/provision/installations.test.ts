@@ -1,7 +1,7 @@
 // Which installation a worktree gets. The installs are laid out by hand, as each manager does it.
 import fs from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import t from 'tap'
+import t from '../../support/tap.js'
 import { HopProject } from '../../../src/index.js'
 import { setUp } from '../../support/landing.js'
 

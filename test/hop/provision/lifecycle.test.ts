@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { begin } from '../../support/attempts.js'
 import { setUp } from '../../support/landing.js'
 

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { createServer } from 'node:net'
-import t from 'tap'
+import t from '../../support/tap.js'
 import { begin, sql } from '../../support/attempts.js'
 import { assertRefused, setUp } from '../../support/landing.js'
 

@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { assertRefused, follow, propose } from '../../support/landing.js'
 import { landing, pushByHand, subjects, TOKEN, withRemote } from '../../support/remotes.js'
 

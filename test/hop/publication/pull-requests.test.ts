@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { pull } from '../../../src/hop/commands/pull.js'
 import { unmergedTaskBranches } from '../../../src/hop/publication/open-branches.js'
 import { projectOf } from '../../support/landing.js'

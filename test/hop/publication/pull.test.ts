@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { HopProject } from '../../../src/index.js'
 import { assertRefused, assertSettled, propose, snapshot } from '../../support/landing.js'
 import { hook, landing, pushByHand, subjects, TOKEN, withRemote } from '../../support/remotes.js'

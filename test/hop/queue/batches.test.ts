@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { doctor } from '../../../src/hop/commands/doctor/doctor.js'
 import { landApproved } from '../../../src/hop/commands/land.js'
 import { assertSettled, projectOf, setUp } from '../../support/landing.js'

@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { checkCommands } from '../../../src/hop/checks/run-check.js'
 import { uncheckedAmong } from '../../../src/hop/landing/unchecked.js'
 import { assertRefused, projectOf, setUp } from '../../support/landing.js'

@@ -1,5 +1,5 @@
 // Batches give the result of landing one by one, in order.
-import t from 'tap'
+import t from '../../support/tap.js'
 import { assertSettled, setUp } from '../../support/landing.js'
 import { countRuns, landTogether, proposals } from '../../support/queue.js'
 import { hook, subjects } from '../../support/remotes.js'

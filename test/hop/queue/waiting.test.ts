@@ -1,5 +1,5 @@
 // Landings in processes of their own, which are watched, interrupted, suspended and killed.
-import t from 'tap'
+import t from '../../support/tap.js'
 import { hasEnded } from '../../../src/system/process-state.js'
 import { assertSettled, setUp } from '../../support/landing.js'
 import { countRuns, landHere, lineUp, proposals, queueOf, until } from '../../support/queue.js'

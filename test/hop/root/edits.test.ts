@@ -1,6 +1,6 @@
 // The user's own work in the root.
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../../support/tap.js'
 import {
   assertRefused,
   assertSettled,

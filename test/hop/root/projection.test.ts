@@ -1,6 +1,6 @@
 // Each of the projection's conditions, broken beforehand and broken between its two proofs.
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../../support/tap.js'
 import { projectHead } from '../../../src/hop/checkout/projection.js'
 import {
   assertRefused,

@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { failure, hopAt, working } from '../../support/hop-sdk.js'
 import { assertSettled, setUp } from '../../support/landing.js'
 import { subjects, withRemote } from '../../support/remotes.js'

@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { openDatabase, query } from '../../support/database.js'
 import { assertRefused, landed, setUp } from '../../support/landing.js'
 

@@ -1,5 +1,5 @@
 import fs from 'node:fs'
-import t from 'tap'
+import t from '../../support/tap.js'
 import { landed, LINES, propose, setUp, snapshot } from '../../support/landing.js'
 import { Sandbox } from '../../support/sandbox.js'
 

@@ -1,6 +1,6 @@
 // The board's short cuts must give what Git's merge of the whole trees gives.
 import fc from 'fast-check'
-import t from 'tap'
+import t from '../../support/tap.js'
 import { mergeTrees } from '../../../src/git/diff/merge.js'
 import { openObjects } from '../../../src/git/objects/objects.js'
 import { editTree } from '../../../src/git/objects/trees.js'

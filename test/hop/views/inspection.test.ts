@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { HopProject } from '../../../src/hop/hop-project.js'
 import { assertRefused, landed, propose, setUp } from '../../support/landing.js'
 

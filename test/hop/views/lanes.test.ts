@@ -1,5 +1,5 @@
 import fc from 'fast-check'
-import t from 'tap'
+import t from '../../support/tap.js'
 import { layOut } from '../../../src/hop/views/lanes.js'
 
 t.test('following any line down from a node leads, unbroken, to its parent', async (t) => {

@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { board } from '../../../src/hop/views/board.js'
 import { compare } from '../../../src/hop/views/compare.js'
 import { diff } from '../../../src/hop/views/diff.js'

@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { HopProject } from '../../../src/hop/hop-project.js'
 import { StateRowReader } from '../../../src/hop/views/state-rows.js'
 import { Stories } from '../../../src/hop/views/stories.js'

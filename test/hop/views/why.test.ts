@@ -1,4 +1,4 @@
-import t from 'tap'
+import t from '../../support/tap.js'
 import { assertRefused, landBehindLock, landed, propose, setUp } from '../../support/landing.js'
 
 const reason = (place, where: string) => place.hop('why', where).reasons[0]

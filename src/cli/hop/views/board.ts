@@ -102,7 +102,10 @@ function foldedLines(c: Colours, landed: BoardRow[]): string[] {
   const names = [...new Set(landed.map(({ attempt }) => attempt.name))]
   return [
     listed(names, 12, c.yellow),
-    stepLine(c, { text: 'free their workspaces for other tasks', command: 'git hop complete NAME…' }),
+    stepLine(c, {
+      text: 'free their workspaces for other tasks',
+      command: 'git hop complete NAME…',
+    }),
   ]
 }
 
