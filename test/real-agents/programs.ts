@@ -125,7 +125,10 @@ const gemini: Program = {
     return { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: KEY }
   },
   async trustHooks(repo) {
-    const trusted = JSON.stringify({ [repo.root]: 'TRUST_FOLDER' })
+    const trusted = JSON.stringify({
+      [repo.root]: 'TRUST_FOLDER',
+      [`${repo.root}.hop`]: 'TRUST_FOLDER',
+    })
     repo.cd(repo.env.HOME).write({ '.gemini/trustedFolders.json': trusted })
   },
   options: ['--yolo', '--model', 'gemini-2.5-pro'],

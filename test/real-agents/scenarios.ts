@@ -107,7 +107,8 @@ for (const sandbox of program.sandbox ? [false, true] : [false]) {
       const workspace = repo.cd(repo.git('hop', 'path', 'add-retries'))
       await agent.shell('echo bad > a.txt')
       await agent.finish()
-      t.equal(undo(workspace).status, 0)
+      const undone = undo(workspace)
+      t.equal(undone.status, 0, undone.stderr)
       await agent.type('do it properly')
       await agent.write(workspace.path('client.txt'), 'retries')
       const land = "git add client.txt && git hop land --summary 'Add retries' -- sh test.sh"
