@@ -9,9 +9,11 @@ import { loadNative, resolveNative } from './package.js'
 import { type Parameters, Statement } from './sqlite-statement.js'
 
 const OPTIONS = { timeout: 60_000, defensive: true, returnArrays: true }
+/** SQLite keeps the WAL at about 4 MB. One large transaction swells it, until the next write. */
+export const LARGEST_WAL = 5 * 2 ** 20
 // fullfsync is for macOS, whose plain fsync stops at the drive's cache.
 const PRAGMAS = `PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;
-  PRAGMA cache_size = -16000`
+  PRAGMA cache_size = -16000; PRAGMA journal_size_limit = ${LARGEST_WAL}`
 
 // The binding alone loads in half the time of the library's main file. The version is pinned exactly.
 const sqlite = lazy(() => {

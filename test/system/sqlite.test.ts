@@ -97,3 +97,9 @@ t.test('a failure of the disk has its code and names the file', async (t) => {
   fs.writeFileSync(`${database.file}.text`, 'no database '.repeat(100))
   await t.rejects(open(t, `${database.file}.text`), failure('database_damaged'))
 })
+
+t.test('a WAL that one large write has swollen shrinks at the next', async (t) => {
+  const database = await open(t)
+  for (const size of [20 * 2 ** 20, 1]) database.run(INSERT, '', Buffer.alloc(size))
+  t.ok(fs.statSync(`${database.file}-wal`).size <= 5 * 2 ** 20)
+})

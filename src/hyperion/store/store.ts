@@ -7,7 +7,7 @@ import { syncPath, writeDurably } from '../../system/durable.js'
 import { CommandError, requireFormat } from '../../system/errors.js'
 import { newId } from '../../system/ids.js'
 import { LruCache } from '../../system/lru-cache.js'
-import { Database } from '../../system/sqlite.js'
+import { Database, LARGEST_WAL } from '../../system/sqlite.js'
 import { sameEntry } from '../../worktree/files/entry.js'
 import { Coverage } from '../../worktree/ignore/coverage.js'
 import type { Baseline } from '../../worktree/status/stat-cache.js'
@@ -22,9 +22,6 @@ import { MIGRATIONS } from './schema.js'
 import { MANIFEST_VERSION, Snapshot } from './snapshot.js'
 import { Steps } from './steps.js'
 import { Turns } from './turns.js'
-
-/** SQLite keeps the WAL at about 4 MB, but one transaction with a large file swells it for good. */
-const LARGEST_WAL = 5 * 2 ** 20
 
 export function storeFolderOf({ gitDir }: Location): string {
   return `${gitDir}/hyperion`
