@@ -58,7 +58,7 @@ export async function measureServerMemory(workload: Workload, figures: Figures):
   for (let round = 1; round <= RECORDS; round++) {
     for (let edit = 0; edit < 10; edit++)
       appendFileSync(`${root}/${files[(round * 31 + edit) % files.length]}`, `// ${round}\n`)
-    await server(round % 2 ? ['checkpoint'] : ['rollback', first])
+    await server(['--json', ...(round % 2 ? ['checkpoint'] : ['rollback', first])])
     if (round > RECORDS / 10 && round <= RECORDS / 5 && round % 100 === 0)
       figures.add('server MB, second thousand rounds', await memory())
     if (round > RECORDS * 0.9 && round % 100 === 0)
@@ -129,6 +129,7 @@ async function serverConnection({
       env,
       terminal: { stdout: false, stderr: false },
     } as const
-    assert.deepEqual(await ask(address, request), { outcome: 'answered', result: 0 })
+    const reply = await ask(address, request, { stdout: () => {} })
+    assert.deepEqual(reply, { outcome: 'answered', result: 0 })
   }
 }
