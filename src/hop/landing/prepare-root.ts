@@ -100,7 +100,8 @@ export function staleRoot(paths: readonly TreePath[]): Blocked {
   return blockedAt(
     'stale_root',
     paths,
-    (list) => `the branch is behind what was landed, and your checkout differs from that at ${list}`,
+    (list) =>
+      `the branch is behind what was landed, and your checkout differs from that at ${list}`,
     "run 'git hop sync' if it is just out of date, or 'git hop capture' if you meant it",
   )
 }

@@ -26,7 +26,10 @@ export const historyCommand = defineCommand({
       describe: 'List states of every kind, task and branch',
       conflicts: 'branch',
     },
-    branch: { type: 'string', describe: "List this branch's accepted states, and not the current one's" },
+    branch: {
+      type: 'string',
+      describe: "List this branch's accepted states, and not the current one's",
+    },
   },
   served: true,
   repeatable: true,
