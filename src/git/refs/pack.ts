@@ -15,7 +15,7 @@ import { withRefLocks } from './ref-locks.js'
 
 const HEADER = '# pack-refs with: peeled fully-peeled sorted \n'
 /** A ref's line, with the line that follows it if it is an annotated tag. */
-const RECORD = /^\w+ (.*)\n(?:\^.*\n)?/gm
+export const PACKED_RECORD = /^\w+ (.*)\n(?:\^.*\n)?/gm
 
 /** The refs below `prefix` that have a file of their own. */
 export function looseRefs({ commonDir }: Location, prefix: string): string[] {
@@ -38,7 +38,7 @@ export async function packRefs(repository: Repository, names: readonly string[])
   await withRefLocks(repository, [...files, packed], (commit) => {
     const before = readIfPresent(packed)?.toString('latin1') ?? HEADER
     const records = new Map(
-      Array.from(before.matchAll(RECORD), ([record, name]) => [name!, record]),
+      Array.from(before.matchAll(PACKED_RECORD), ([record, name]) => [name!, record]),
     )
     const sound = names.filter((name) => present.has(commitOf(name)))
     for (const name of sound) records.set(name, `${commitOf(name)} ${name}\n`)

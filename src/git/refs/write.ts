@@ -15,6 +15,7 @@ import { PRIVATE_REF_SETTINGS, WAIT_FOR_REFTABLE } from '../repository/run-sync.
 import { keepsRefsInFiles } from '../repository/ref-storage.js'
 import type { Repository } from '../repository/repository.js'
 import { git, gitText, nulTerminated } from '../repository/run.js'
+import { PACKED_RECORD } from './pack.js'
 import { readHead, readLooseRef, readRef } from './read.js'
 import { clearOwnRefLocks, whileWritingPrivateRef, withRefLocks } from './ref-locks.js'
 
@@ -120,7 +121,7 @@ export async function deleteRefs(repository: Repository, names: readonly string[
   await withRefLocks(repository, [...files, packed], (commit) => {
     const before = readIfPresent(packed)?.toString('latin1') ?? ''
     const going = new Set(names.map(pathFromText))
-    const after = before.replace(/^\w+ (.*)\n(\^.*\n)?/gm, (record, name: TreePath) =>
+    const after = before.replace(PACKED_RECORD, (record, name: TreePath) =>
       going.has(name) ? '' : record,
     )
     if (after !== before) commit(packed, Buffer.from(after, 'latin1'))
