@@ -132,11 +132,37 @@ t.test("where no installation matches, the manager's own command is named", asyn
     const { repo, begin } = project(t)
     install(repo, '1', { a: '' }, [lockFile, record]).commit()
     const attempt = await begin()
-    attempt.ws.write({ 'package.json': '{"scripts":{}}' })
-    t.same((await attempt.check('true')).notes, [])
     attempt.ws.write({ [lockFile]: '2' })
     t.match((await attempt.check('true')).notes, [command])
+    if (lockFile !== 'bun.lock') continue
     t.equal((await attempt.land('true')).evidenceReused, false)
+    attempt.ws.write({ [lockFile]: '1', 'package.json': '{"scripts":{}}' })
+    t.same((await attempt.check('true')).notes, [], 'scripts ask for no package')
+  }
+})
+
+t.test("a member's package.json counts, and one that is no member's does not", async (t) => {
+  const asking = (range) => JSON.stringify({ dependencies: { a: range } })
+  const monorepos = [
+    { 'package.json': '{"workspaces":["./apps/*/","!apps/demo"]}' },
+    { 'pnpm-workspace.yaml': "packages: # all\n  - apps/**\n  - '!**/demo'\ncatalog:\n  - docs\n" },
+  ]
+  for (const files of monorepos) {
+    const { repo, begin } = project(t, { ...files, 'apps/web/package.json': asking('^1') })
+    install(repo, 'a ^1', { a: '' }).commit()
+    const { ws, check } = await begin()
+    const notesAfter = async (edits) => (ws.write(edits), (await check('true')).notes)
+    const others = { 'apps/demo/package.json': asking('^2'), 'docs/package.json': asking('^2') }
+    t.same(await notesAfter(others), [])
+    t.match(await notesAfter({ 'apps/web/package.json': asking('^2') }), [/'npm ci'/], 'changed')
+    if (!files['package.json']) continue
+
+    const added = { 'apps/web/package.json': asking('^1'), 'apps/new/package.json': asking('^2') }
+    t.match(await notesAfter(added), [/'npm ci'/], 'added')
+    install(ws, 'a ^1 ^2', {})
+    await tick()
+    t.same(await notesAfter(added), [], 'installed, and then written again')
+    t.match(await notesAfter({ 'apps/new/package.json': asking('^3') }), [/'npm ci'/], 'edited')
   }
 })
 

@@ -1,5 +1,5 @@
 // Chooses where each installation of a worktree comes from: the root if that matches the worktree's
-// lock file, or else a worktree of Hop's in which a matching one is as its install left it.
+// inputs, or else a worktree of Hop's in which a matching one is as its install left it.
 import { nameOf, pathText, type TreePath } from '../../../system/tree-path.js'
 import { statPath } from '../../../worktree/files/read-entry.js'
 import { statusOf, type Worktree } from '../../checkout/files/worktree.js'
@@ -16,6 +16,7 @@ import {
   satisfies,
   setupAdvice,
 } from './installation.js'
+import { membersOfTree } from './members.js'
 import { readRecord } from './records.js'
 import { examinePooled, examineRoot, isEmpty, type Location, type Source } from './sources.js'
 
@@ -71,22 +72,24 @@ async function choose(
   locate: (holder: Holder<Worktree>) => Location,
 ): Promise<Choice> {
   const top = holders.own.worktree.repository.root
-  const own = examinePooled(locate(holders.own))
+  const own = await examinePooled(locate(holders.own))
   const { installation } = own
   // Nothing says what pip installed for, and without uv's links a copy could take gigabytes.
   if (nameOf(installation) === '.venv' && lockFilesOf(top, installation).length === 0)
     return { own }
-  const wanted = inputsOf(top, installation)
+  const { tree } = holders.own.worktree.row
+  const members = await membersOfTree(top, installation, tree!, holders.root.worktree)
+  const wanted = inputsOf(top, installation, members)
   const matches = (each: Source): boolean => !isEmpty(each) && satisfies(each.inputs, wanted)
-  const root = examineRoot(locate(holders.root))
+  const root = await examineRoot(locate(holders.root))
   if (matches(root) && !root.isDoubtful) return { own, source: root }
 
   const isFit = (each: Source): boolean => matches(each) && !each.patch
   if (isFit(own)) return { own, source: own }
-  const workspace = holders.workspace && examinePooled(locate(holders.workspace))
+  const workspace = holders.workspace && (await examinePooled(locate(holders.workspace)))
   if (workspace && isFit(workspace)) return { own, source: workspace }
-  for await (const holder of otherHolders(project, holders, installation, wanted)) {
-    const source = examinePooled(locate(holder))
+  for await (const holder of otherHolders(project, holders, installation, members, wanted)) {
+    const source = await examinePooled(locate(holder))
     if (isFit(source)) return { own, source }
   }
   if (matches(root)) return { own, source: root }
@@ -98,6 +101,7 @@ async function* otherHolders(
   project: Project,
   { own, workspace }: Holders,
   installation: TreePath,
+  members: readonly TreePath[],
   wanted: Inputs,
 ): AsyncGenerator<Holder> {
   const seen = [own, workspace].map((holder) => holder?.worktree.row.name)
@@ -107,8 +111,8 @@ async function* otherHolders(
     const top = worktree.repository.root
     const record = readRecord(worktree, 'copies')?.[installation]
     const mayHaveInstalled =
-      inputsChangedAt(top, installation) >= (record?.copiedAt ?? 0) &&
-      satisfies(inputsOf(top, installation), wanted)
+      inputsChangedAt(top, installation, members) >= (record?.copiedAt ?? 0) &&
+      satisfies(inputsOf(top, installation, members), wanted)
     if (!mayHaveInstalled && !satisfies(record?.inputs, wanted)) continue
     const holder = await holderOf(worktree)
     if (holder) yield holder

@@ -14,15 +14,15 @@ import { GROUP, isCache, pathsOf } from './survey.js'
 // The files in which installers write the project's absolute path: programs, and editable installs.
 const NAMES_PROJECT =
   /(\.bin|\.venv\/bin)\/[^/]+$|\.(pth|egg-link)$|\/(__editable__|\.pnpm-workspace-state)[^/]*$|\/direct_url\.json$/
-const LARGEST_SCRIPT = 2 ** 20
+const MAX_SCRIPT_BYTES = 2 ** 20
 // pnpm links the files of a `file:` package to the project's own sources.
 const LINKED_TO_SOURCES = /\/\.pnpm\/[^/]*file\+/
 // With this record, no other command takes a half-written folder for a new install.
 const UNFINISHED = { copiedAt: 0, installedAt: Number.MAX_SAFE_INTEGER, packages: {}, origins: {} }
 
 /**
- * `own` is the installation to change. The copy counts only if the source `isIntact` afterwards,
- * which is returned. If this is cut short, the next call copies everything.
+ * Makes `own` a copy of `source`. Returns false, and the copy does not count, unless the source
+ * `isIntact` afterwards. If this is cut short, the next call copies everything.
  */
 export function copyPackages(source: Source, own: Source, isIntact: () => boolean): boolean {
   const { worktree, installation } = own
@@ -94,7 +94,7 @@ function setRecord({ worktree, installation }: Location, record: CopyRecord | un
 function copyInstalledFile({ from, to }: Checkouts, { manager }: Source, path: TreePath): void {
   const [original, copy] = [onDisk(from, path), onDisk(to, path)]
   const { nlink, size, mode } = lstatSync(original)
-  if (NAMES_PROJECT.test(path) && size <= LARGEST_SCRIPT) {
+  if (NAMES_PROJECT.test(path) && size <= MAX_SCRIPT_BYTES) {
     const text = readFileSync(original, 'latin1')
     const moved = text.includes('\0') ? text : withPathReplaced(text, from, to)
     if (moved !== text) return writeFileSync(copy, moved, { encoding: 'latin1', mode, flag: 'wx' })

@@ -6,7 +6,7 @@ import { childOf, nameOf, parentOf, pathText, type TreePath } from '../../../sys
 import { statPath } from '../../../worktree/files/read-entry.js'
 import type { Project } from '../../project.js'
 import type { State } from '../../store/state-format.js'
-import { installationOf, installCommand, requestsIn } from './installation.js'
+import { installationOf, installCommand, PNPM_WORKSPACE, requestsIn } from './installation.js'
 
 /** Names the installs that the root needs for what an accepted state changes. */
 export async function installNotes(
@@ -19,12 +19,16 @@ export async function installNotes(
   const outdated = new Set<TreePath>()
   const changes = await treeChanges(repository, states.get(state.baseId!).tree, state.tree)
   for (const { path, before, after } of changes) {
-    const locked = managerOfLockFile(nameOf(path))?.folder
-    if (!after || (!locked && nameOf(path) !== 'package.json')) continue
+    const name = nameOf(path)
+    const locked = managerOfLockFile(name)?.folder
+    if (locked ? !after : name !== 'package.json' && name !== PNPM_WORKSPACE) continue
     const installation = installationOf(root, childOf(parentOf(path), locked ?? 'node_modules'))
     // A project's first lock file calls for its first install.
-    if (!statPath(root, installation) && (before || !locked || parentOf(path))) continue
-    if (locked || (await requests(before)) !== (await requests(after))) outdated.add(installation)
+    const isFirstLockFile = locked && !before && !parentOf(path)
+    if (!isFirstLockFile && !statPath(root, installation)) continue
+    if (name !== 'package.json') outdated.add(installation)
+    else if (after && (await requests(before)) !== (await requests(after)))
+      outdated.add(installation)
   }
   return [...outdated].map(
     (each) =>

@@ -22,7 +22,7 @@ import { statPath } from '../../../worktree/files/read-entry.js'
 import { childrenOf, removeAll } from '../../checkout/files/folders.js'
 import { copyPath, hasParents } from '../copy.js'
 import { distributionsIn, filesOf } from './distributions.js'
-import { lockFilesOf } from './installation.js'
+import { lockFilesOf, readJson } from './installation.js'
 import { isCache } from './survey.js'
 
 export interface LocalPackage {
@@ -125,8 +125,4 @@ function within(directory: TreePath, path: string): TreePath | undefined {
   const place = posix.join('.', directory, path).replace(/\/$/, '')
   if (path.startsWith('/') || /^\.\.(\/|$)/.test(place)) return undefined
   return place === '.' ? ROOT : (place as TreePath)
-}
-
-function readJson<T>(top: string, path: TreePath): Partial<T> {
-  return ifVisible(() => JSON.parse(String(readIfPresent(onDisk(top, path)))) as T) ?? {}
 }

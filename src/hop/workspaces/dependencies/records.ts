@@ -42,6 +42,8 @@ interface Records {
   copies: Record<TreePath, CopyRecord>
   root: Record<TreePath, RootRecord>
   setup: SetupRecord
+  /** The paths of every `package.json` in one tree. */
+  manifests: { tree: string; paths: TreePath[] }
 }
 
 export function readRecord<Kind extends keyof Records>(

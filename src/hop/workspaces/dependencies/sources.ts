@@ -5,8 +5,9 @@ import type { PackageManager } from '../../../system/package-managers.js'
 import type { TreePath } from '../../../system/tree-path.js'
 import { statPath } from '../../../worktree/files/read-entry.js'
 import type { Worktree } from '../../checkout/files/worktree.js'
-import { type Inputs, inputsChangedAt, inputsOf, managerOf } from './installation.js'
+import { type Inputs, inputsChangedSince, inputsOf, managerOf } from './installation.js'
 import { withoutLocalPackages } from './local-packages.js'
+import { membersOnDisk } from './members.js'
 import { readRecord, writeRecord } from './records.js'
 import {
   changedPackages,
@@ -40,18 +41,14 @@ export interface Source extends Location, Survey {
   patches?: TreePath[]
 }
 
-// Some managers write the lock file just after their last package.
-const LOCK_FILE_LAG_MS = 1000
-
 /**
  * The user's installation is taken to be for the inputs that were beside it when Hop first saw it.
  * The user's own changes are part of it, but a write through a hard link may be any agent's.
  */
-export function examineRoot(location: Location): Source {
+export async function examineRoot(location: Location): Promise<Source> {
   const { worktree, installation } = location
   const top = worktree.repository.root
-  const records = readRecord(worktree, 'root') ?? {}
-  const known = records[installation]
+  const known = readRecord(worktree, 'root')?.[installation]
   const seenAt = Date.now()
   const found = survey(location, known?.seenAt)
   if (isEmpty(found)) return found
@@ -62,24 +59,18 @@ export function examineRoot(location: Location): Source {
     ([path, time]) => statPath(top, path as TreePath)?.mtimeMs === time,
   )
   const sharedWrites = { ...Object.fromEntries(unmended), ...(isKnown ? found.sharedWrites : {}) }
-  const record = isKnown
-    ? { ...known, sharedWrites }
-    : {
-        stamp,
-        seenAt,
-        sharedWrites,
-        inputs: inputsOf(top, installation),
-        isDoubtful: found.installedAt > 0 && isOutrun(found),
-      }
+  const first = isKnown ? known : { stamp, seenAt, ...(await presentInputs(found)) }
+  const members = first.inputs.members ?? (await presentInputs(found)).inputs.members
+  const record = { ...first, inputs: { ...first.inputs, members }, sharedWrites }
   if (!isDeepStrictEqual(record, known))
-    writeRecord(worktree, 'root', { ...records, [installation]: record })
+    writeRecord(worktree, 'root', { ...readRecord(worktree, 'root'), [installation]: record })
   const written = found.manager.linksFiles ? (Object.keys(sharedWrites) as TreePath[]) : []
   const [patch] = withoutLocalPackages(top, location.folders, written)
   return { ...found, inputs: record.inputs, isDoubtful: record.isDoubtful, patch }
 }
 
-/** In a worktree of Hop's, it is as Hop left it, or as an install there left it, or is patched. */
-export function examinePooled(location: Location): Source {
+/** An installation in a worktree of Hop's is as Hop or an install there left it, or is patched. */
+export async function examinePooled(location: Location): Promise<Source> {
   const { worktree, installation, folders } = location
   const top = worktree.repository.root
   const found = survey(location)
@@ -97,9 +88,11 @@ export function examinePooled(location: Location): Source {
     folders,
     findPatches(top, folders, installedAt, record?.copiedAt),
   )
+  // Another command may be removing the worktree.
+  const present = await presentInputs(found).catch(() => undefined)
   return {
     ...found,
-    inputs: isOutrun(found) ? undefined : inputsOf(top, installation),
+    inputs: present?.isDoubtful ? undefined : present?.inputs,
     patch: patches[0],
     patches,
     isNew: true,
@@ -121,7 +114,16 @@ export function isEmpty({ packages }: Pick<Survey, 'packages'>): boolean {
   return pathsOf(packages).length === 0
 }
 
-/** Whether the inputs were written after the install. */
-function isOutrun({ worktree, installation, installedAt }: Source): boolean {
-  return inputsChangedAt(worktree.repository.root, installation) > installedAt + LOCK_FILE_LAG_MS
+/** The inputs that lie beside an installation now. They are in doubt if they are newer than it. */
+async function presentInputs({
+  worktree,
+  installation,
+  installedAt,
+}: Source): Promise<{ inputs: Inputs; isDoubtful: boolean }> {
+  const top = worktree.repository.root
+  const members = await membersOnDisk(worktree, installation)
+  return {
+    inputs: inputsOf(top, installation, members),
+    isDoubtful: installedAt > 0 && inputsChangedSince(top, installation, members, installedAt),
+  }
 }
