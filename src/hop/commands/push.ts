@@ -2,12 +2,19 @@ import { targetBranch } from '../checkout/choose-branch.js'
 import { Blocked } from '../checkout/obstacles.js'
 import { catchUp } from '../landing/catch-up.js'
 import type { Project } from '../project.js'
+import { announceCommit } from '../publication/post-commit.js'
 import { publish, type Published } from '../publication/publish.js'
 import { requirePublished } from '../publication/verdict.js'
 import type { State } from '../store/state-format.js'
 
-/** Publishes the accepted head, with whatever the automatic push was held for. */
-export async function push(project: Project): Promise<Published & { state: State }> {
+export interface Pushed extends Published {
+  /** The accepted head. */
+  state: State
+  notes?: string[]
+}
+
+/** Publishes the accepted head, whatever the automatic push was held for, and runs `post-commit`. */
+export async function push(project: Project): Promise<Pushed> {
   const branch = targetBranch(project)
   const { head, sync } = await catchUp(project, branch)
   const pushed = { state: head, publication: await publish(project, branch, 'user') }
@@ -15,5 +22,6 @@ export async function push(project: Project): Promise<Published & { state: State
     throw new Blocked(sync.reason!, sync.message!, sync.next!, sync.paths)
   }
   requirePublished(pushed)
-  return pushed
+  const notes = await announceCommit(project, { ...head, branch }, pushed.publication)
+  return notes.length > 0 ? { ...pushed, notes } : pushed
 }

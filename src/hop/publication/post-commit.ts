@@ -1,5 +1,5 @@
 // `post-commit` comes after the verdict on the push, since some of these hooks push, and so must
-// not run while a push is held.
+// not run while a push is held. The push that releases the hold runs it.
 import { commitsOnNoRemote } from '../../git/diff/ranges.js'
 import { readCommit } from '../../git/objects/commits.js'
 import { readRef } from '../../git/refs/read.js'
@@ -33,13 +33,14 @@ export async function announceCommit(
   publication: Publication | undefined,
 ): Promise<string[]> {
   const isWaiting = publication?.status === 'held' || publication?.status === 'pending'
-  if (isWaiting || authorshipOf(project, commit) !== 'landed') return []
+  const isPublished = publication?.status === 'current'
+  const authorship = authorshipOf(project, commit)
+  if (isWaiting || authorship === 'own' || (authorship === 'captured' && !isPublished)) return []
   const isTip = (): boolean => readRef(project.repository, branch) === commit
   try {
     const { tree } = await readCommit(project.repository, commit)
-    if (!(await hasHook(project, 'post-commit', tree, tree))) return []
-    if (!isTip()) return []
-    if (publication?.status !== 'current' && (await mayLeak(project, commit))) {
+    if (!isTip() || !(await hasHook(project, 'post-commit', tree, tree))) return []
+    if (!isPublished && (await mayLeak(project, commit))) {
       return ["the 'post-commit' hook was not run, since it might push what must stay here"]
     }
     return await withHopLock(project, 'post-commit', () =>

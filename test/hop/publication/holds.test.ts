@@ -1,6 +1,8 @@
 import t from '../../support/tap.js'
+import { hopAt } from '../../support/hop-sdk.js'
 import { assertRefused, follow, propose } from '../../support/landing.js'
-import { landing, pushByHand, subjects, TOKEN, withRemote } from '../../support/remotes.js'
+import { hook, pushByHand, subjects, TOKEN, withRemote } from '../../support/remotes.js'
+import { landTask } from '../../support/tasks.js'
 
 const HOLDS = {
   own_commits: (repo) => repo.write({ mine: '' }).commit('Mine'),
@@ -14,13 +16,14 @@ for (const [reason, arrange] of Object.entries(HOLDS)) {
   t.test(`${reason} holds every automatic push, until the user's own`, async (t) => {
     const { repo, remote } = withRemote(t)
     arrange(repo)
-    t.match(landing(repo, 'echo > one').publication, { status: 'held', reason })
-    t.match(repo.hop('undo').publication, { status: 'held', reason })
-    t.match(repo.hop('sync').publication, { status: 'held', reason })
+    t.match((await landTask(repo, 'echo > one')).publication, { status: 'held', reason })
+    const hop = hopAt(repo)
+    t.match((await hop.undo()).publication, { status: 'held', reason })
+    t.match((await hop.sync()).publication, { status: 'held', reason })
     t.same(subjects(remote), ['first'])
-    follow(repo, repo.hop('status').publication.next, 0)
+    follow(repo, (await hop.status()).publication.next, 0)
     t.equal(remote.git('rev-parse', 'main'), repo.git('rev-parse', 'HEAD'))
-    t.equal(repo.hop('status').publication.status, 'current')
+    t.equal((await hop.status()).publication.status, 'current')
   })
 }
 
@@ -50,39 +53,39 @@ t.test('commits that the remote has dropped are not pushed back unasked', async 
   pushByHand(clone('other'), 'echo > regret')
   repo.hop('pull')
   remote.git('update-ref', 'refs/heads/main', 'main~')
-  t.equal(landing(repo, 'echo > one').publication.reason, 'own_commits')
+  t.equal((await landTask(repo, 'echo > one')).publication.reason, 'own_commits')
   t.same(subjects(remote), ['first'])
   remote.git('update-ref', '-d', 'refs/heads/main')
   repo.git('fetch', '-q', '--prune')
-  t.equal(landing(repo, 'echo > two').publication.status, 'held')
+  t.equal((await landTask(repo, 'echo > two')).publication.status, 'held')
   t.equal(remote.git('for-each-ref'), '')
 })
 
 t.test('a secret holds the push, also after a later landing removes it', async (t) => {
   const { repo, remote } = withRemote(t)
-  const { state, publication } = landing(repo, `echo key=${TOKEN} > config`)
+  const { state, publication } = await landTask(repo, `echo key=${TOKEN} > config`)
   t.match(publication, { status: 'held', reason: 'secret_detected' })
   t.match(publication.message, `'${state.commit.slice(0, 12)}:config'`)
   t.equal(repo.hop('undo').publication.reason, 'secret_detected')
   t.same(subjects(remote), ['first'])
   t.equal(repo.run('sh', ['-c', `cat .git/hop/hop.db* | grep -c ${TOKEN}`]).stdout, '0\n')
   repo.git('reset', '-q', '--hard', 'origin/main')
-  t.equal(landing(repo, 'echo > clean').publication.status, 'current')
+  t.equal((await landTask(repo, 'echo > clean')).publication.status, 'current')
 })
 
 t.test(
   'a secret that is public already holds nothing when its file changes or moves',
   async (t) => {
     const { repo } = withRemote(t, { fixture: `${TOKEN}\n` })
-    t.equal(landing(repo, 'echo more >> fixture').publication.status, 'current')
-    t.equal(landing(repo, 'mv fixture moved').publication.status, 'current')
+    t.equal((await landTask(repo, 'echo more >> fixture')).publication.status, 'current')
+    t.equal((await landTask(repo, 'mv fixture moved')).publication.status, 'current')
   },
 )
 
 t.test('a secret inside an LFS file holds the push', async (t) => {
   const { repo } = withRemote(t, { '.gitattributes': '*.bin filter=lfs -text\n' })
   repo.git('lfs', 'install')
-  t.equal(landing(repo, `echo ${TOKEN} > dump.bin`).publication.reason, 'secret_detected')
+  t.equal((await landTask(repo, `echo ${TOKEN} > dump.bin`)).publication.reason, 'secret_detected')
 })
 
 t.test('push stops once at a secret that the user has not been told of', async (t) => {
@@ -91,6 +94,21 @@ t.test('push stops once at a secret that the user has not been told of', async (
   assertRefused(t, repo.json('hop', 'push'), 'secret_detected')
   t.same(subjects(remote), ['first'])
   t.equal(repo.hop('push').publication.status, 'current')
+})
+
+t.test('the push that releases a hold runs post-commit, once', async (t) => {
+  const { repo } = withRemote(t)
+  repo.git('config', 'hop.autoPush', 'false')
+  hook(repo, '.git/hooks/post-commit', 'git rev-parse HEAD >> ~/ran; echo said; exit 1')
+  const { state } = await landTask(repo, 'echo > one')
+  t.notOk(repo.exists('../home/ran'))
+  t.same((await hopAt(repo).push()).notes, ["the 'post-commit' hook failed\nsaid"])
+  await hopAt(repo).push()
+  const captured = await hopAt(repo.write({ b: 'mine' })).capture()
+  await hopAt(repo).push()
+  repo.git('-c', 'core.hooksPath=/dev/null', 'commit', '--allow-empty', '-qm', 'Mine')
+  await hopAt(repo).push()
+  t.equal(repo.read('../home/ran'), `${state.commit}\n${captured.state.commit}\n`)
 })
 
 t.test('a mirror push carries no prompt, answer or check output', async (t) => {
@@ -112,7 +130,10 @@ t.test('a mirror push carries no prompt, answer or check output', async (t) => {
 t.test('a bad setting fails the push, and not the landing', async (t) => {
   const { repo, remote } = withRemote(t)
   repo.git('config', 'hop.autoPush', 'perhaps')
-  t.match(landing(repo, 'echo > one').publication, { status: 'failed', reason: 'bad_setting' })
+  t.match((await landTask(repo, 'echo > one')).publication, {
+    status: 'failed',
+    reason: 'bad_setting',
+  })
   t.same(subjects(remote), ['first'])
 })
 
