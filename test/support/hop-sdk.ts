@@ -2,6 +2,8 @@
 import { HopProject } from '../../src/index.js'
 import type { Place } from './sandbox.js'
 
+export { failure } from './tasks.js'
+
 export function hopAt(place: Place) {
   return new HopProject({ cwd: place.root, env: place.env, watch: false })
 }
@@ -10,12 +12,4 @@ export function hopAt(place: Place) {
 export async function working(repo: Place, name: string, files = { [name]: `${name}\n` }) {
   const { attempt, workspace } = await hopAt(repo).begin({ prompt: `Make ${name}`, name })
   return { id: attempt.id, ws: repo.cd(workspace).write(files) }
-}
-
-/** The error that a call ends with. */
-export function failure(call: Promise<unknown>) {
-  return call.then(
-    () => Promise.reject(new Error('it did not fail')),
-    ({ code, exitCode, message, next, data }) => ({ code, exitCode, message, next, data }),
-  )
 }

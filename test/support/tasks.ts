@@ -3,15 +3,9 @@ import { begin } from '../../src/hop/commands/begin.js'
 import { doctor } from '../../src/hop/commands/doctor/doctor.js'
 import { land } from '../../src/hop/commands/land.js'
 import { refresh } from '../../src/hop/commands/refresh.js'
-import { LocalStatusReader } from '../../src/worktree/status/local-status.js'
 import { projectOf } from './landing.js'
+import { hostOf } from './queue.js'
 import type { Place } from './sandbox.js'
-
-const hostOf = ({ root, env }: Place) => ({
-  cwd: root,
-  env,
-  statusReader: new LocalStatusReader({ watch: false }),
-})
 
 /** Begins an attempt, runs `script` in its workspace, and returns the workspace. */
 export async function task(repo: Place, script = ':') {
@@ -32,18 +26,18 @@ export async function refreshIn(workspace: Place) {
   return refresh(await projectOf(workspace))
 }
 
-/** The error with which a command fails. */
+/** The error with which a command fails, as plain data. */
 export function failure(running: Promise<unknown>) {
   return running.then(
     () => Promise.reject(new Error('the command did not fail')),
-    (error) => error,
+    ({ code, exitCode, message, next, data }) => ({ code, exitCode, message, next, data }),
   )
 }
 
 /** Lands a workspace's work, which must conflict, and returns the reconciliation's workspace. */
 export async function reconcile(workspace: Place) {
   const error = await failure(landIn(workspace))
-  if (error.code !== 'conflict') throw error
+  if (error.code !== 'conflict') throw new Error(error.message)
   return { error, there: workspace.cd(error.data.reconciliation.workspace) }
 }
 

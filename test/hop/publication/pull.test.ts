@@ -1,7 +1,8 @@
 import t from '../../support/tap.js'
-import { HopProject } from '../../../src/index.js'
+import { hopAt } from '../../support/hop-sdk.js'
 import { assertRefused, assertSettled, propose, snapshot } from '../../support/landing.js'
-import { hook, landing, pushByHand, subjects, TOKEN, withRemote } from '../../support/remotes.js'
+import { hook, pushByHand, subjects, TOKEN, withRemote } from '../../support/remotes.js'
+import { landTask } from '../../support/tasks.js'
 
 t.test('it fast-forwards with no hook or check, and keeps edits', async (t) => {
   const { repo, clone } = withRemote(t)
@@ -28,7 +29,7 @@ t.test('an edit in the way refuses it, with nothing written', async (t) => {
 t.test('a merge must pass the check, and is then published', async (t) => {
   const { repo, remote, clone } = withRemote(t)
   const theirs = pushByHand(clone('other'), `sed -i 1d a; echo ${TOKEN} > public`)
-  const { state } = landing(repo, 'echo last >> a')
+  const { state } = await landTask(repo, 'echo last >> a')
   repo.git('config', 'hop.check', 'grep -q "line 1$" a')
   assertRefused(t, repo.json('hop', 'pull'), 'check_failed', 22)
   repo.git('config', 'hop.check', 'grep -q last a')
@@ -41,7 +42,7 @@ t.test('a merge must pass the check, and is then published', async (t) => {
 t.test('a conflict is reconciled in a workspace, and lands as a merge', async (t) => {
   const { repo, remote, clone } = withRemote(t)
   const theirs = pushByHand(clone('other'), 'echo theirs > b')
-  const { state } = landing(repo, 'echo ours > b')
+  const { state } = await landTask(repo, 'echo ours > b')
   const conflict = repo.json('hop', 'pull')
   assertRefused(t, conflict, 'conflict', 20)
   const workspace = repo.cd(conflict.data.reconciliation.workspace).write({ b: 'both\n' })
@@ -55,7 +56,7 @@ t.test('an empty remote takes the first landing, and an empty clone pulls it', a
   const other = clone('other')
   other.hop('init')
   assertRefused(t, other.json('hop', 'pull'), 'upstream_gone', 1)
-  const { state, publication } = landing(repo, 'echo one > one')
+  const { state, publication } = await landTask(repo, 'echo one > one')
   t.equal(publication.status, 'current')
   t.match(other.hop('pull'), { how: 'fast_forward', state: { commit: state.commit } })
   t.equal(other.read('one'), 'one\n')
@@ -78,8 +79,8 @@ t.test('shallow and partial clones pull and publish, through the SDK too', async
   })) {
     const other = clone(name, option)
     pushByHand(repo, `echo ${name} >> b`)
-    t.equal(landing(other, `echo ${name} >> a`).publication.status, 'diverged')
-    const hop = new HopProject({ cwd: other.root, env: other.env, watch: false })
+    t.equal((await landTask(other, `echo ${name} >> a`)).publication.status, 'diverged')
+    const hop = hopAt(other)
     await t.rejects(hop.push(), { code: 'diverged', exitCode: 23 })
     t.match(await hop.pull(), { how: 'merge', publication: { status: 'current' } })
     assertSettled(t, other)
@@ -107,7 +108,7 @@ t.test('three clones landing through one remote end at the same commit', async (
       [0, 0, 0],
     )
   }
-  for (const each of [...clones, ...clones]) each.hop('pull')
+  for (const each of [...clones, ...clones]) await hopAt(each).pull()
 
   t.equal(tips().size, 1)
   const history = remote.git('rev-list', 'main').split('\n')

@@ -1,6 +1,7 @@
 import fs from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import t from '../../support/tap.js'
+import { hopAt } from '../../support/hop-sdk.js'
 import {
   assertRefused,
   assertSettled,
@@ -10,8 +11,9 @@ import {
   setUp,
 } from '../../support/landing.js'
 import { hook, landing, pushByHand, subjects, withRemote } from '../../support/remotes.js'
+import { landTask } from '../../support/tasks.js'
 
-const shown = (repo) => repo.hop('status').publication
+const shown = async (repo) => (await hopAt(repo).status()).publication
 
 t.test('a landing and its undo are pushed, and nothing else is', async (t) => {
   const { repo, remote } = withRemote(t)
@@ -28,9 +30,9 @@ t.test('a landing and its undo are pushed, and nothing else is', async (t) => {
 
 t.test('with no upstream, or a local one, it is not configured', async (t) => {
   const { repo } = setUp(t)
-  t.equal(landing(repo, 'echo 1 > new').publication.status, 'not_configured')
+  t.equal((await landTask(repo, 'echo 1 > new')).publication.status, 'not_configured')
   repo.git('switch', '-qc', 'side', '--track', 'main')
-  t.equal(landing(repo, 'echo 2 > new').publication.status, 'not_configured')
+  t.equal((await landTask(repo, 'echo 2 > new')).publication.status, 'not_configured')
   t.same(subjects(repo), ['Change', 'first'])
   for (const command of ['push', 'pull'])
     assertRefused(t, repo.json('hop', command), 'no_upstream', 1)
@@ -55,8 +57,8 @@ t.test('begin projects, and leaves the network alone', async (t) => {
   const { repo, remote } = withRemote(t)
   repo.hop('accept', propose(repo, 'echo 1 > one').id)
   t.equal(repo.hop('begin', 'more').sync.status, 'synced')
-  t.match(shown(repo), { status: 'pending', reason: 'not_pushed' })
-  follow(repo, shown(repo).next, 0)
+  t.match(await shown(repo), { status: 'pending', reason: 'not_pushed' })
+  follow(repo, (await shown(repo)).next, 0)
   t.same(subjects(remote), ['Change', 'first'])
 })
 
@@ -72,15 +74,15 @@ t.test('a failed push leaves the landing whole, is remembered, and is retried', 
   }
   for (const [reason, [breakIt, mendIt]] of Object.entries(failures)) {
     repo.sh(breakIt)
-    const { state, publication } = landing(repo, `echo > ${reason}`)
+    const { state, publication } = await landTask(repo, `echo > ${reason}`)
     t.match(publication, { status: 'failed', reason })
-    t.same(shown(repo), publication)
+    t.same(await shown(repo), publication)
     assertSettled(t, repo)
     assertRefused(t, repo.json('hop', 'push'), reason, 1)
     repo.sh(mendIt)
     follow(repo, publication.next, 0)
     t.equal(remote.git('rev-parse', 'main'), state.commit)
-    t.equal(shown(repo).status, 'current')
+    t.equal((await shown(repo)).status, 'current')
   }
 })
 
@@ -90,19 +92,19 @@ t.test('a remote that moves during the push is diverged, and is not forced', asy
   other.write({ theirs: '' }).commit('Theirs')
   repo.git('config', 'remote.origin.push', '+refs/heads/*:refs/heads/*')
   hook(repo, '.git/hooks/pre-push', `git -C ${other.root} push -q`)
-  t.equal(landing(repo, 'echo > ours').publication.status, 'diverged')
+  t.equal((await landTask(repo, 'echo > ours')).publication.status, 'diverged')
   assertRefused(t, repo.json('hop', 'push'), 'diverged')
   t.same(subjects(remote), ['Theirs', 'first'])
-  follow(repo, shown(repo).next, 0, 1)
+  follow(repo, (await shown(repo)).next, 0, 1)
   t.equal(remote.git('rev-parse', 'main'), repo.git('rev-parse', 'HEAD'))
 })
 
 t.test('a push by hand, or a newer upstream, counts as current', async (t) => {
   const { repo, clone } = withRemote(t)
   repo.git('config', 'hop.autoPush', 'false')
-  landing(repo, 'echo > ours')
+  await landTask(repo, 'echo > ours')
   repo.git('push', '-q')
-  t.equal(shown(repo).status, 'current')
+  t.equal((await shown(repo)).status, 'current')
   pushByHand(clone('other'), 'echo > theirs')
   repo.git('fetch', '-q')
   t.match(repo.hop('status'), { publication: { status: 'current' }, upstream: { behind: 1 } })
@@ -118,10 +120,10 @@ t.test('pre-push runs from any core.hooksPath, and no config or hook changes', a
   hook(repo, 'githooks/pre-push', script('relative'))
   repo.sh('git config --global core.hooksPath "~/hooks"')
   const settings = () => repo.git('config', '--list') + repo.sh('ls .git/hooks ~/hooks githooks')
-  landing(repo, 'echo > one')
+  await landTask(repo, 'echo > one')
   repo.git('config', 'core.hooksPath', 'githooks')
   const before = settings()
-  landing(repo, 'echo > two')
+  await landTask(repo, 'echo > two')
   t.equal(home.read('ran'), 'global origin refs/heads/main\nrelative origin refs/heads/main\n')
   t.equal(settings(), before)
   t.notMatch(before, 'hop.leak')
@@ -135,11 +137,11 @@ t.test('a worktree of a bare clone, which tracks no remote branch, publishes', a
   bare.sh('git config branch.main.remote origin; git config branch.main.merge refs/heads/main')
   hook(bare, 'hooks/pre-push', 'echo ran >> ~/ran')
   const work = bare.cd('../work')
-  t.equal(landing(work, 'echo > one').publication.status, 'current')
-  t.equal(shown(work).status, 'current')
+  t.equal((await landTask(work, 'echo > one')).publication.status, 'current')
+  t.equal((await shown(work)).status, 'current')
   t.equal(work.sh('cat ~/ran'), 'ran')
   work.write({ mine: '' }).commit('Mine')
-  t.equal(landing(work, 'echo > two').publication.reason, 'own_commits')
+  t.equal((await landTask(work, 'echo > two')).publication.reason, 'own_commits')
   t.same(subjects(remote), ['Change', 'first'])
 })
 
@@ -155,7 +157,7 @@ t.test('no command waits for a push, and one that is killed is finished by sync'
   while (!fs.existsSync(`${repo.env.HOME}/pushing`)) await sleep(20)
   repo.hop('accept', propose(repo, 'echo > two').id)
   repo.hop('begin', 'more')
-  t.equal(shown(repo).status, 'pending')
+  t.equal((await shown(repo)).status, 'pending')
   child.kill('SIGKILL')
   repo.sh('rm ~/pushing .git/hooks/pre-push')
   await done
@@ -170,7 +172,7 @@ t.test('LFS files are uploaded with the push, and come down with a pull', async 
   repo.git('lfs', 'install')
   const other = clone('other')
   other.hop('init')
-  t.equal(landing(repo, 'seq 50000 > data.bin').publication.status, 'current')
+  t.equal((await landTask(repo, 'seq 50000 > data.bin')).publication.status, 'current')
   t.match(remote.git('show', 'main:data.bin'), /^version https:\/\/git-lfs/)
   t.equal(remote.sh('cat lfs/objects/*/*/* | wc -l'), '50000')
   other.hop('pull')
@@ -188,5 +190,5 @@ t.test('status counts commits that Hop has yet to adopt', async (t) => {
   const { repo } = withRemote(t)
   repo.hop('init')
   repo.commit('Mine')
-  t.match(shown(repo), { status: 'held', reason: 'own_commits' })
+  t.match(await shown(repo), { status: 'held', reason: 'own_commits' })
 })
