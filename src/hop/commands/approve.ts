@@ -25,7 +25,7 @@ export interface Approved {
 export async function approve(project: Project, options: ApproveOptions = {}): Promise<Approved> {
   const reviews = selectReviews(project, options)
   const runnable = reviews.filter((review) => !review.commandRedacted || options.command?.length)
-  const landings = runnable.map((review) => landingOf(review, options))
+  const landings = runnable.map((review) => landOptionsFor(review, options))
   const results = await landApproved(project, landings)
 
   const approved: Approved = { landed: [], refused: [] }
@@ -61,7 +61,8 @@ async function freeIfCompleted(project: Project, landed: Landed): Promise<void> 
 }
 
 function selectReviews(project: Project, { names = [], all = false }: ApproveOptions): Review[] {
-  if (all === names.length > 0) {
+  const hasNames = names.length > 0
+  if (all === hasNames) {
     throw new UsageError('usage', all ? '--all takes no names' : 'nothing is named', {
       next: "give the names from 'git hop board', or --all",
     })
@@ -71,7 +72,7 @@ function selectReviews(project: Project, { names = [], all = false }: ApproveOpt
   return [...new Map(reviews.map((review) => [review.proposalId, review])).values()]
 }
 
-function landingOf(review: Review, options: ApproveOptions): LandOptions {
+function landOptionsFor(review: Review, options: ApproveOptions): LandOptions {
   const { proposalId: state, onto, noVerify } = review
   const command = options.command?.length ? options.command : [...(review.command ?? [])]
   return { state, onto, noVerify, command, onOutput: options.onOutput }

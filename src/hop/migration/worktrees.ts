@@ -107,10 +107,9 @@ function moveTrash(project: Project): void {
 /** Removes `.hop/` unless it holds something that we do not know, such as a stray worktree. */
 function removeIfEmpty(folder: string): void {
   const parts = [...Object.values(FOLDERS), 'trash']
+  const isOurFile = (name: string): boolean => name.startsWith('.git') || name === 'private'
   const isEmpty = pathsIn(folder).every((path) =>
-    parts.includes(basename(path))
-      ? pathsIn(path).length === 0
-      : /^(\.git|private$)/.test(basename(path)),
+    parts.includes(basename(path)) ? pathsIn(path).length === 0 : isOurFile(basename(path)),
   )
   if (isEmpty) removeAll(folder)
 }

@@ -71,13 +71,13 @@ async function hasOnlyOwnHistory(project: Project, input: Input): Promise<boolea
   if (merged.length + overHooks.length === 0) return true
   const state = project.states.find(input.state)
   if (!state) return false
-  const isOfAttempt = (id: string): boolean =>
-    !!soundState(project, id, 'proposal') &&
-    project.states.proofOf(id)?.inputs[0]?.kind === 'hook' &&
-    project.states.find(project.states.proofOf(id)?.inputs[0]?.state)?.attemptId === state.attemptId
+  const isDerivedInAttempt = (id: string): boolean => {
+    const hook = soundState(project, id, 'proposal') && project.states.proofOf(id)?.inputs[0]
+    return hook?.kind === 'hook' && project.states.find(hook.state)?.attemptId === state.attemptId
+  }
   const recorded = mergedIn(project, state.id)
   return (
-    overHooks.every(isOfAttempt) &&
+    overHooks.every(isDerivedInAttempt) &&
     merged.every((commit) => recorded.includes(commit)) &&
     // A replay may be what mends the loss of its state's commit.
     (input.kind === 'replay' ||

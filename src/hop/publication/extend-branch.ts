@@ -22,7 +22,7 @@ export interface Extended extends GateResults {
   commitsAdded: number
 }
 
-/** Adds to the branch, or to `start`, the upstream's tip, if there is none yet, what it lacks of the task. */
+/** Adds to a branch what it lacks of the task. A new branch begins at `start`, the upstream's tip. */
 export async function extendBranch(
   project: Project,
   ref: string,
@@ -32,7 +32,7 @@ export async function extendBranch(
 ): Promise<Extended> {
   const { repository } = project
   const from = readRef(repository, ref)
-  const earlier = from ? await heldBy(project, ref, from, named) : []
+  const earlier = from ? await pickedSoFar(project, ref, from, named) : []
   const added: PickedState[] = []
   const derived: UnsavedState[] = []
   let last: Picked | undefined
@@ -70,7 +70,7 @@ export async function extendBranch(
 }
 
 /** What an existing branch holds of the task. Refuses a branch that is not the task's. */
-async function heldBy(
+async function pickedSoFar(
   project: Project,
   ref: string,
   tip: string,

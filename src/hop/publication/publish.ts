@@ -6,7 +6,7 @@ import type { Project } from '../project.js'
 import type { Publication } from '../store/publications.js'
 import type { State } from '../store/state-format.js'
 import { announceCommit } from './post-commit.js'
-import { pushUnlessHeld, withNetworkLock } from './push-commit.js'
+import { type Initiator, pushUnlessHeld, withNetworkLock } from './push-commit.js'
 import { isOnBranch, outgoingOf, publicationOf, storePublication } from './status.js'
 import { publicationFor } from './verdict.js'
 
@@ -19,15 +19,14 @@ export async function withAutomaticPush<Result extends { state: State; notes?: s
   project: Project,
   result: Result,
 ): Promise<Result & Published> {
-  const { branch, commit, attemptId } = result.state
-  const publication = await publish(project, branch!, 'automatic')
-  const made = { branch: branch!, commit, attemptId }
-  const more = await announceCommit(project, made, publication)
+  const branch = result.state.branch!
+  const publication = await publish(project, branch, 'automatic')
+  const more = await announceCommit(project, { ...result.state, branch }, publication)
   const notes = more.length > 0 && { notes: [...(result.notes ?? []), ...more] }
   return { ...result, ...notes, publication }
 }
 
-/** As `withAutomaticPush`, for a command that has nothing to push, and so must not wait for the network. */
+/** Adds how the branch stands to the result of a command that must not wait for the network. */
 export async function withPublicationStatus<Result extends { state: State }>(
   project: Project,
   result: Result,
@@ -52,7 +51,7 @@ export async function withPushIfDue<Result extends { state: State; status: strin
 export async function publish(
   project: Project,
   branch: string,
-  initiator: 'automatic' | 'user',
+  initiator: Initiator,
 ): Promise<Publication> {
   const publication = await pushHead(project, branch, initiator)
   const { reason, commit } = publication
@@ -71,7 +70,7 @@ export async function publish(
 async function pushHead(
   project: Project,
   branch: string,
-  initiator: 'automatic' | 'user',
+  initiator: Initiator,
 ): Promise<Publication> {
   // Inside our own pre-push hook, waiting for the network lock would be a deadlock.
   if (isInsidePush(project.repository)) return publicationOf(project, branch)

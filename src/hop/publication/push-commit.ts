@@ -22,8 +22,11 @@ import { scanCommits } from './secret-scan.js'
 import { submoduleHolds } from './submodule-holds.js'
 import { CURRENT, diverged, failed, type Outgoing } from './verdict.js'
 
-/** Who wants the push. `looking` only asks what Hop would do, and writes nothing. */
-export type Initiator = 'automatic' | 'user' | 'looking'
+/** Who wants the push. */
+export type Initiator = 'automatic' | 'user'
+
+/** `looking` only asks what the automatic push would do, and writes nothing. */
+type Asker = Initiator | 'looking'
 
 /** Held during a push or a fetch, and by nothing else. */
 export function withNetworkLock<T>(project: Project, action: () => Promise<T>): Promise<T> {
@@ -34,7 +37,7 @@ export function withNetworkLock<T>(project: Project, action: () => Promise<T>): 
 export async function pushUnlessHeld(
   project: Project,
   outgoing: Outgoing,
-  initiator: 'automatic' | 'user',
+  initiator: Initiator,
 ): Promise<PushVerdict> {
   const { repository } = project
   const { upstream, commit } = outgoing
@@ -65,10 +68,10 @@ export async function pushUnlessHeld(
 export async function judgeOffline(
   project: Project,
   outgoing: Outgoing,
-  initiator: Initiator,
+  asker: Asker,
 ): Promise<PushVerdict | undefined> {
   const known = readRef(project.repository, outgoing.upstream.tracking)
-  if (known || outgoing.start) return judge(project, outgoing, known, initiator)
+  if (known || outgoing.start) return judge(project, outgoing, known, asker)
   return heldVerdict(outgoing, settingHolds(project.config, outgoing))
 }
 
@@ -77,23 +80,23 @@ async function judge(
   project: Project,
   outgoing: Outgoing,
   tip: string | null,
-  initiator: Initiator,
+  asker: Asker,
 ): Promise<PushVerdict | undefined> {
   const settled = tip ? await compare(project.repository, outgoing, tip) : undefined
   if (settled === CURRENT) return settled
-  const settings = initiator === 'user' ? [] : settingHolds(project.config, outgoing)
+  const settings = asker === 'user' ? [] : settingHolds(project.config, outgoing)
   const followsOtherName = settings.some(([reason]) => reason === 'other_name')
   // A topic branch that follows `origin/main` is often behind it, which is no divergence to report.
   if (settled) return followsOtherName ? heldVerdict(outgoing, settings) : settled
 
   const commitsBy = await outgoingCommits(project, outgoing, tip)
   const { toScan } = commitsBy
-  const foundNewSecret = initiator !== 'looking' && (await scanCommits(project, toScan))
+  const isPushing = asker !== 'looking'
+  const foundNewSecret = isPushing && (await scanCommits(project, toScan))
   // The user's push overrides the holds that they were shown, but not a credential found just now.
   const ofUser = foundNewSecret ? secretHolds(project, toScan) : []
-  const holds = initiator === 'user' ? ofUser : [...commitHolds(project, commitsBy), ...settings]
-  const asksRemote = initiator !== 'looking'
-  holds.push(...(await submoduleHolds(project, outgoing, tip, { asksRemote })))
+  const holds = asker === 'user' ? ofUser : [...commitHolds(project, commitsBy), ...settings]
+  holds.push(...(await submoduleHolds(project, outgoing, tip, { asksRemote: isPushing })))
   return heldVerdict(outgoing, holds) ?? checkVerdict(project, outgoing, tip)
 }
 

@@ -76,7 +76,7 @@ export function commitHolds(project: Project, commitsBy: SortedCommits): Hold[] 
   return holds
 }
 
-/** Unlike a hold, this stops the user's own push too: `hop.check` has not passed on what would go. */
+/** Stops any push, the user's too, while `hop.check` has not passed on what would be published. */
 export async function checkVerdict(
   project: Project,
   { commit, start, push }: Outgoing,

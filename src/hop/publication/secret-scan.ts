@@ -16,7 +16,7 @@ export async function scanCommits(project: Project, commits: readonly string[]):
     if (!project.secretScans.findingsIn(commit))
       scanned.set(commit, await scan(project.repository, commit))
   }
-  project.secretScans.add(scanned)
+  if (scanned.size > 0) project.secretScans.add(scanned)
   return [...scanned.values()].some((places) => places.length > 0)
 }
 

@@ -15,7 +15,7 @@ import { extendBranch } from './extend-branch.js'
 import { remoteBranchOf } from './open-branches.js'
 import { announceCommit } from './post-commit.js'
 import type { Published } from './publish.js'
-import { pushUnlessHeld, withNetworkLock } from './push-commit.js'
+import { type Initiator, pushUnlessHeld, withNetworkLock } from './push-commit.js'
 import { storePublication } from './status.js'
 import { fetchUpstream, requireUpstream } from './upstream.js'
 import { type Outgoing, publicationFor } from './verdict.js'
@@ -42,10 +42,11 @@ interface BranchRequest {
   /** The branch whose upstream it starts from. */
   target: string
   gates: Gates
-  initiator?: 'automatic' | 'user'
+  /** Who wants the branch pushed. With none, it stays local. */
+  initiator?: Initiator
 }
 
-const LONGEST_SLUG = 40
+const MAX_SLUG_LENGTH = 40
 
 /** What `land` does with `hop.land=branch`. */
 export async function landOnBranch(
@@ -54,7 +55,9 @@ export async function landOnBranch(
   target: string,
   gates: Gates,
 ): Promise<Branched & Published> {
-  const name = branchName(project.taskBranches.ofTask(proposal.taskId) ?? nameFor(proposal))
+  const name = branchName(
+    project.taskBranches.ofTask(proposal.taskId) ?? defaultBranchName(proposal),
+  )
   const request = { name, state: proposal, target, gates, initiator: 'automatic' } as const
   return (await branchOff(project, request)) as Branched & Published
 }
@@ -104,7 +107,7 @@ async function tipOf(
   }
 }
 
-function nameFor({ summary, taskId }: State): string {
-  const words = (summary ?? '').split('\n')[0]!.toLowerCase().slice(0, LONGEST_SLUG)
+function defaultBranchName({ summary, taskId }: State): string {
+  const words = (summary ?? '').split('\n')[0]!.toLowerCase().slice(0, MAX_SLUG_LENGTH)
   return `hop/${[...(words.match(/[a-z0-9]+/g) ?? []), taskId!.slice(-6)].join('-')}`
 }

@@ -78,7 +78,7 @@ function batchLimit({ config }: Project): number {
   return config.number('hop.batch', 0) || Infinity
 }
 
-/** What such an entry is to land depends on whether the member does, so it waits for that. */
+/** An entry of the member's attempt, or for its proposal, must wait to see whether the member lands. */
 function isSameWork({ row, unsaved }: Member, other: QueueRow): boolean {
   return (
     row.attemptId === other.attemptId ||

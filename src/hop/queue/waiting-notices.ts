@@ -43,19 +43,19 @@ export class WaitingNotices {
     const isBetweenSteps = !check && rows[own]?.step === 'built'
     if (ahead.length === 0 || isBetweenSteps) return undefined
     const running = check ? `; '${check.command.join(' ')}' is running` : ''
-    return `waiting as number ${ahead.length + 1} in the queue, behind ${namesOf(project, ahead)}${running}`
+    return `waiting as number ${ahead.length + 1} in the queue, behind ${quotedNames(project, ahead)}${running}`
   }
 }
 
 export function batchNotice(project: Project, others: readonly QueueRow[]): string {
-  return `waiting for the check of one batch with ${namesOf(project, others)}`
+  return `waiting for the check of one batch with ${quotedNames(project, others)}`
 }
 
 export function memberNotice(project: Project, member: QueueRow): string {
-  return `waiting for the commit hooks or the signer of ${namesOf(project, [member])}, in the same batch`
+  return `waiting for the commit hooks or the signer of ${quotedNames(project, [member])}, in the same batch`
 }
 
-function namesOf(project: Project, rows: readonly QueueRow[]): string {
+function quotedNames(project: Project, rows: readonly QueueRow[]): string {
   const names = rows.map(({ attemptId, title }) =>
     attemptId ? nameOf(project, project.attempts.get(attemptId)) : title,
   )

@@ -1,4 +1,5 @@
-// The branches for which a landing found the root busy. What `accept` leaves out is not among them.
+// The branches for which a landing found the root busy. They catch up once it is free. A branch
+// that is behind only because of `accept` is not among them.
 import type { Database } from '../../system/sqlite.js'
 
 export class Deferrals {

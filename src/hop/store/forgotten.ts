@@ -31,8 +31,8 @@ export class ForgottenStates {
   }
 
   /**
-   * Marks the states of cancelled and failed attempts that hold no workspace and wait for no review, but for the proposals
-   * that landed or went to a branch. Returns the ids of those that were not marked before.
+   * Marks the states of cancelled and failed attempts that hold no workspace and wait for no
+   * review, except the proposals that landed or went to a branch. Returns the newly marked ids.
    */
   addAbandoned(): string[] {
     const sql = `INSERT OR IGNORE INTO forgotten

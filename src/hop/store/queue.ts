@@ -24,7 +24,7 @@ export interface Arrival extends Ticket {
 
 export interface QueueRow extends Arrival {
   joinedAt: number
-  /** That of the hook or check which the command is running. */
+  /** The process group of the hook or check which the command is running. */
   processGroup: number | null
   hasTurn: 0 | 1
   /** The state that its candidate is built on, or is to be. That may be another's candidate. */
@@ -55,7 +55,7 @@ const COLUMNS = `id, kind, attempt_id AS attemptId, state_id AS stateId, title, 
 export class Queue {
   constructor(private readonly database: Database) {}
 
-  /** In order of arrival. */
+  /** Every entry, in order of arrival. */
   all(): QueueRow[] {
     return this.database.all(`SELECT ${COLUMNS} FROM queue ORDER BY seq`)
   }

@@ -1,3 +1,4 @@
+// A reconciliation is an attempt that resolves a conflict. Its landing settles the input that had it.
 import type { Stage } from '../../git/diff/merge.js'
 import type { Database } from '../../system/sqlite.js'
 import type { TreePath } from '../../system/tree-path.js'

@@ -37,7 +37,7 @@ export class Worktrees {
     const sql = 'INSERT INTO trees (name, kind, home, used_at) VALUES (?, ?, ?, ?)'
     this.database.transaction(() => {
       this.database.run(sql, name, kind, home, Date.now())
-      if (home) this.database.run('INSERT OR IGNORE INTO homes VALUES (?)', home)
+      this.rememberHome(home)
     })
   }
 
@@ -75,7 +75,7 @@ export class Worktrees {
   setHome(row: PooledWorktree, home: string | null): void {
     this.database.transaction(() => {
       this.database.run('UPDATE trees SET home = ?, setup = NULL WHERE name = ?', home, row.name)
-      if (home) this.database.run('INSERT OR IGNORE INTO homes VALUES (?)', home)
+      this.rememberHome(home)
     })
     Object.assign(row, { home, setup: null })
   }
@@ -83,5 +83,9 @@ export class Worktrees {
   /** Every folder outside the checkout that has held worktrees. */
   formerHomes(): string[] {
     return this.database.all<{ path: string }>('SELECT path FROM homes').map(({ path }) => path)
+  }
+
+  private rememberHome(home: string | null): void {
+    if (home) this.database.run('INSERT OR IGNORE INTO homes VALUES (?)', home)
   }
 }
