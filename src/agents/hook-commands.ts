@@ -32,7 +32,8 @@ export function turnHooks(agent: Exclude<AgentName, 'opencode'>): HookSet {
   const events = AGENTS[agent].events!
   const run = commandLine(turnHookWords(agent))
   const warning = JSON.stringify({
-    systemMessage: `git hyperion did not run, so this turn is not protected. Run: git hyperion hooks status`,
+    systemMessage:
+      'git hyperion did not run, so this turn is not protected. Run: git hyperion hooks status',
   })
   const hook = (event: string, seconds: number, onFailure: string): Hook => ({
     event,

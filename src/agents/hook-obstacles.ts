@@ -43,7 +43,7 @@ export function findAgentObstacles(agent: AgentName, installed: InstalledHooks):
 
 function claudeObstacles({ caller }: InstalledHooks): Obstacle[] {
   const managed = readSettings(join(CLAUDE_MANAGED_FOLDER, 'managed-settings.json'))
-  const layers = [managed, ...layersOf(caller, 'claude', 'settings.json', 'settings.local.json')]
+  const layers = [managed, ...layersAt(caller, 'claude', 'settings.json', 'settings.local.json')]
   return [
     switchedOff(layers, ['disableAllHooks'], true),
     switchedOff([managed], ['allowManagedHooksOnly'], true),
@@ -51,7 +51,7 @@ function claudeObstacles({ caller }: InstalledHooks): Obstacle[] {
 }
 
 function codexObstacles({ caller, file, repository, hooks }: InstalledHooks): Obstacle[] {
-  const layers = layersOf(caller, 'codex', 'config.toml')
+  const layers = layersAt(caller, 'codex', 'config.toml')
   const user = layers.at(-1)!
   // A linked worktree is trusted if the main one is.
   const projects = repository ? [repository.root, dirname(repository.commonDir)] : undefined
@@ -82,7 +82,7 @@ function codexIdentity(file: string, hook: FoundHook): { key: string; hash: stri
 }
 
 function geminiObstacles({ caller, repository, hooks }: InstalledHooks): Obstacle[] {
-  const layers = layersOf(caller, 'gemini', 'settings.json')
+  const layers = layersAt(caller, 'gemini', 'settings.json')
   const disabling = layers.find((settings) => {
     const disabled = [settingIn(settings, ['hooksConfig', 'disabled'])].flat()
     return hooks.some(({ command }) => disabled.includes(command))
@@ -116,7 +116,7 @@ function geminiTrusts({ env }: Caller, folder: string, user: Settings): boolean 
 }
 
 /** The settings that apply where the caller is, the strongest first and the user's last. */
-function layersOf(caller: Caller, agent: AgentName, name: string, localName?: string): Settings[] {
+function layersAt(caller: Caller, agent: AgentName, name: string, localName?: string): Settings[] {
   const { folder, userFolder } = AGENTS[agent]
   const root = locateRepository(caller.cwd, caller.env)?.root
   const names = localName ? [localName, name] : [name]

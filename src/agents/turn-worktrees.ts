@@ -29,30 +29,31 @@ export async function withPlacesOf(
 ): Promise<TurnEvent> {
   if (!('call' in event)) return event
   const { call } = event
-  const own = [home, worktreeAround(cwd)]
+  const own = [home, worktreeAround(cwd) ?? home]
   const isRelated = (place: string): boolean => {
     const found = worktreeAround(resolved(place))
-    const isNear = (known: Location | undefined): boolean =>
-      !!known && (found!.commonDir === known.commonDir || isInside(found!.root, known.root))
-    return found !== undefined && own.some(isNear)
+    if (!found) return false
+    return own.some(
+      ({ commonDir, root }) => found.commonDir === commonDir || isInside(found.root, root),
+    )
   }
   const places = call.places.filter(isRelated)
   // A shell that has left every related worktree can still reach the one that it came from.
   if (call.kind === 'shell' && places[0] !== call.places[0]) places.push(home.root)
-  const asksHop = call.kind === 'shell' && event.kind === 'call-start'
-  const workspace = asksHop && (await workspaceOf({ ...host, cwd: home.root }, home, event.session))
+  const startsShell = call.kind === 'shell' && event.kind === 'call-start'
+  const workspace = startsShell && (await workspaceOf(host, home, event.session))
   return { ...event, call: { ...call, places: workspace ? [...places, workspace] : places } }
 }
 
 async function workspaceOf(
   host: Host,
-  { commonDir }: Location,
+  home: Location,
   session: string | undefined,
 ): Promise<string | null> {
-  if (!session || !existsSync(`${commonDir}/worktrees`)) return null
+  if (!session || !existsSync(`${home.commonDir}/worktrees`)) return null
   const { findProject } = await import('../hop/open-project.js')
   const { workspacePath } = await import('../hop/workspaces/pool/pooled-worktree.js')
-  const project = await findProject(host).catch(() => undefined)
+  const project = await findProject({ ...host, cwd: home.root }).catch(() => undefined)
   const attempt = project?.attempts.ofSession(await storableName(session))
   return attempt ? workspacePath(project!, attempt.id) : null
 }

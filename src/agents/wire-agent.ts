@@ -2,7 +2,7 @@
 import type { Caller } from '../git/repository/repository.js'
 import { findRoot } from '../hop/project.js'
 import type { AgentName } from './agents.js'
-import { callerIn } from './caller-in.js'
+import { callerAtTop } from './caller-at-top.js'
 import { turnHookFormat } from './hook-formats.js'
 import { type AgentHooks, manageAgentHooks } from './hook-settings.js'
 import { type InstalledSkill, installProjectSkill } from './skill.js'
@@ -14,7 +14,7 @@ export interface WiredAgent {
 
 /** Each step can be repeated, so after a refusal the same command finishes the rest. */
 export async function wireAgent(caller: Caller, agent: AgentName): Promise<WiredAgent> {
-  const inCheckout = callerIn(findRoot(caller))
+  const inCheckout = callerAtTop(findRoot(caller))
   const format = turnHookFormat(agent)
   const global = await manageAgentHooks(inCheckout, 'status', format, 'global')
   // The user's hooks run here too, and a second set would only double the time that they take.

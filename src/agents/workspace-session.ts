@@ -1,7 +1,6 @@
 // Runs an interactive agent in an attempt's workspace, and saves what it leaves there.
 import { existsSync, readFileSync } from 'node:fs'
 import { basename, join, resolve } from 'node:path'
-
 import { isAllLanded, landedProposal } from '../hop/attempts/landed.js'
 import type { Started } from '../hop/attempts/start.js'
 import { withWorkspace, type Workspace } from '../hop/attempts/workspace.js'
@@ -57,8 +56,9 @@ export async function runSession(
   const env = environmentFor(project, workspace, attempt)
   const exitCode = await runInForeground({ argv, cwd: workspace, env }).catch(
     async (error: unknown) => {
-      const isNew = prompt.tree === project.states.get(attempt.baseId).tree
-      if (isNew) await cancel(project, { state: attempt.id })
+      // The program did not start. An attempt that goes on from earlier work stays open.
+      const hasNoWork = prompt.tree === project.states.get(attempt.baseId).tree
+      if (hasNoWork) await cancel(project, { state: attempt.id })
       throw error
     },
   )

@@ -1,8 +1,7 @@
 // Grants in Codex's TOML. Whole lines are added at the start or the end, so no other byte changes.
 import { join } from 'node:path'
 import { findSetting, settingIn } from '../settings-file.js'
-import type { Grant, GrantTarget, Layers, OwnSetting } from './grant.js'
-import { placeOf } from './json-grants.js'
+import { type Grant, type GrantTarget, type Layers, type OwnSetting, placeOf } from './grant.js'
 
 const TABLE = 'sandbox_workspace_write'
 const ROOTS = [TABLE, 'writable_roots']

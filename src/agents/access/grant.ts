@@ -39,3 +39,12 @@ export interface GrantTarget {
 
 /** An agent's settings files that bear on a grant. Ours goes into the first. */
 export type Layers = [project: Settings, ...others: Settings[], user: Settings]
+
+/** The part of a grant that says which setting, in which files, names the folder. */
+export function placeOf(
+  layers: Layers,
+  keys: readonly string[],
+  folder: string,
+): Pick<Grant, 'folder' | 'setting' | 'file' | 'userFile'> {
+  return { folder, setting: keys.join('.'), file: layers[0].file, userFile: layers.at(-1)!.file }
+}

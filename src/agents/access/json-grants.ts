@@ -1,8 +1,8 @@
 // Grants in JSON settings: an entry in a list, or one of opencode's rules.
+import type { Node } from 'jsonc-parser'
 import { appendToList, appendToObject, member, removeWithWrappers, valueAt } from '../json-text.js'
 import { findSetting, settingIn } from '../settings-file.js'
-import type { Grant, Layers } from './grant.js'
-import type { Node } from 'jsonc-parser'
+import { type Grant, type Layers, placeOf } from './grant.js'
 
 const RULES = ['permission', 'external_directory']
 
@@ -32,14 +32,6 @@ export function opencodeGrant(layers: Layers, folder: string): Grant {
     add: (text) => appendToObject(text, RULES, pattern, 'allow'),
     remove: (text) => without(text, member(valueAt(text, RULES), pattern)),
   }
-}
-
-export function placeOf(
-  layers: Layers,
-  keys: readonly string[],
-  folder: string,
-): Pick<Grant, 'folder' | 'setting' | 'file' | 'userFile'> {
-  return { folder, setting: keys.join('.'), file: layers[0].file, userFile: layers.at(-1)!.file }
 }
 
 function without(text: string, node: Node | undefined): string {

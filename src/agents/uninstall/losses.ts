@@ -1,5 +1,4 @@
 // Names the work that exists only in what an uninstall deletes.
-
 import { readFileSync } from 'node:fs'
 import { stagedTree } from '../../git/index/staging.js'
 import { branchName } from '../../git/refs/branch-name.js'
@@ -21,13 +20,12 @@ import { openWorktree, pathOf } from '../../hop/workspaces/pool/pooled-worktree.
 import { withCheckpoints } from '../../hyperion/open.js'
 import { finishInterrupted } from '../../hyperion/restore/interrupted.js'
 import { toCommandError } from '../../system/errors.js'
-
 import { findFolderUsers } from '../../system/open-files.js'
 import { onDisk, pathText, type TreePath } from '../../system/tree-path.js'
 import { plural, quoteList } from '../../system/wording.js'
 import { statPath } from '../../worktree/files/read-entry.js'
-import { callerIn } from '../caller-in.js'
-import { binsOf, type Installation } from './checkouts.js'
+import { callerAtTop } from '../caller-at-top.js'
+import { binsOf, type Installation } from './installation.js'
 
 type Loss = string | false | null | undefined
 
@@ -41,7 +39,7 @@ export async function findLosses(host: Host, installation: Installation): Promis
     losses.push(...found)
   }
   for (const { repository } of installation.checkouts) {
-    for (const find of [hopLosses, hyperionLosses]) await lookIn(callerIn(repository), find)
+    for (const find of [hopLosses, hyperionLosses]) await lookIn(callerAtTop(repository), find)
   }
   const { env } = installation.checkouts[0]!.repository
   const processUsing = await findFolderUsers()

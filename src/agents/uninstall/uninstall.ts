@@ -19,10 +19,10 @@ import { pathsIn } from '../../system/folder.js'
 import { acquireLock, isHeld, type Lock } from '../../system/lock.js'
 import { plural } from '../../system/wording.js'
 import { removeAbandonedStaging } from '../../worktree/rewrite/mounts.js'
-import { callerIn } from '../caller-in.js'
+import { callerAtTop } from '../caller-at-top.js'
 import { isTracked } from '../installed-files.js'
-import { binsOf, findInstallation, type Installation } from './checkouts.js'
-import { removeGuestFiles, removeSettings, type Tally } from './guest-files.js'
+import { binsOf, findInstallation, type Installation } from './installation.js'
+import { removeAgentSetup, removeSettings, type Tally } from './hooks-and-settings.js'
 import { findLosses } from './losses.js'
 
 export interface UninstallOptions {
@@ -112,7 +112,7 @@ async function removeEverything(
     unregisterWorktree(repository, name)
   }
   for (const home of homes) removeHome(home, tally)
-  for (const checkout of checkouts) await removeGuestFiles(checkout, tally)
+  for (const checkout of checkouts) await removeAgentSetup(checkout, tally)
   for (const checkout of checkouts) await removeRecords(checkout.repository, tally)
   await removeSettings(repository, tally)
   await removeRefs(repository, tally)
@@ -127,7 +127,7 @@ async function removeEverything(
 
 async function tearDownWorkspaces(host: Host, checkout: Repository, tally: Tally): Promise<void> {
   // Records that cannot be read have been named as a loss.
-  const project = await findProject({ ...host, ...callerIn(checkout) }).catch(() => undefined)
+  const project = await findProject({ ...host, ...callerAtTop(checkout) }).catch(() => undefined)
   if (!project) return
   for (const attempt of project.attempts.withWorkspace()) {
     const open = worktreeOf(project, attempt)

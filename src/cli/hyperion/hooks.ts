@@ -1,5 +1,4 @@
 import { AGENT_NAMES } from '../../agents/agents.js'
-
 import type { AgentHooks, Scope } from '../../agents/hook-settings.js'
 import { locateRepository } from '../../git/repository/discovery.js'
 import { UsageError } from '../../system/errors.js'

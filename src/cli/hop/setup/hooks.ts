@@ -1,5 +1,4 @@
 import type { CheckoutHook } from '../../../agents/checkout-hook.js'
-
 import { openRepository } from '../../../git/repository/repository.js'
 import { UsageError } from '../../../system/errors.js'
 import { actionPositional, agentLines, globalOption, hookLine } from '../../agent-hooks.js'

@@ -10,7 +10,6 @@ import { ROOT_POINTER } from '../../hop/project.js'
 import { homeFor } from '../../hop/workspaces/pool/home-folder.js'
 import { pathsIn } from '../../system/folder.js'
 import { readText } from '../../system/read-file.js'
-
 import { isTracked } from '../installed-files.js'
 
 export interface Installation {

@@ -5,14 +5,14 @@ import { gitText } from '../../git/repository/run.js'
 import { toCommandError } from '../../system/errors.js'
 import { revokeAccess } from '../access/access.js'
 import { AGENT_NAMES, AGENTS } from '../agents.js'
-import { callerIn } from '../caller-in.js'
+import { callerAtTop } from '../caller-at-top.js'
 import { manageCheckoutHook } from '../checkout-hook.js'
 import { stateOfCopy } from '../checksummed-copy.js'
 import { turnHookFormat, worktreeHookFormat } from '../hook-formats.js'
 import { manageAgentHooks } from '../hook-settings.js'
 import { deleteInstalled, isTracked, stopIgnoring } from '../installed-files.js'
 import { skillFilesIn, skillText } from '../skill.js'
-import type { Checkout } from './checkouts.js'
+import type { Checkout } from './installation.js'
 
 /** What an uninstall has done, in words. */
 export interface Tally {
@@ -21,13 +21,13 @@ export interface Tally {
   left: string[]
 }
 
-/** One file that cannot be edited stops no other. */
-export async function removeGuestFiles(
+/** Removes a checkout's hooks, access and skill. One file that cannot be edited stops no other. */
+export async function removeAgentSetup(
   { repository, home }: Checkout,
   tally: Tally,
 ): Promise<void> {
   const { root, env } = repository
-  const caller = callerIn(repository)
+  const caller = callerAtTop(repository)
   const step = (remove: () => Promise<unknown>): Promise<unknown> =>
     remove().catch((error: unknown) => tally.left.push(toCommandError(error).message))
 
@@ -78,9 +78,10 @@ export async function removeSettings(repository: Repository, tally: Tally): Prom
   const config = ['config', '--file', join(repository.commonDir, 'config')]
   const list = [...config, '-z', '--get-regexp', '^(hop|hyperion)\\.']
   const settings = (await gitText(repository, list, { expect: [1] })).split('\0').slice(0, -1)
-  for (const section of new Set(
-    settings.map((setting) => setting.replace(/\.[^.\n]*(\n.*)?$/s, '')),
-  ))
+  // Git lists each setting as its key, and then its value after a line break.
+  const keys = settings.map((setting) => setting.split('\n', 1)[0]!)
+  const sections = new Set(keys.map((key) => key.slice(0, key.lastIndexOf('.'))))
+  for (const section of sections)
     await gitText(repository, [...config, '--remove-section', section])
   tally.removed.push(...settings.map((setting) => `the setting ${setting.replace('\n', ' = ')}`))
 }
