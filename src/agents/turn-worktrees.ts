@@ -1,7 +1,7 @@
 // The worktrees in which an agent's event is recorded.
-import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { Location } from '../git/repository/discovery.js'
+import { allEntries } from '../git/worktrees.js'
 import type { Host } from '../hop/project.js'
 import type { TurnEvent } from '../hyperion/turns/events.js'
 import { resolved, worktreeAround } from '../hyperion/turns/places.js'
@@ -50,7 +50,8 @@ async function workspaceOf(
   home: Location,
   session: string | undefined,
 ): Promise<string | null> {
-  if (!session || !existsSync(`${home.commonDir}/worktrees`)) return null
+  // Without a linked worktree there is no workspace, and a tool call need not wait for Hop to load.
+  if (!session || allEntries(home).length === 0) return null
   const { findProject } = await import('../hop/open-project.js')
   const { workspacePath } = await import('../hop/workspaces/pool/pooled-worktree.js')
   const project = await findProject({ ...host, cwd: home.root }).catch(() => undefined)

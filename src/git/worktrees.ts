@@ -17,6 +17,7 @@ import {
 } from 'node:fs'
 import { basename, dirname, join, relative, resolve } from 'node:path'
 import { syncTogether, writeDurably } from '../system/durable.js'
+import { pathsIn } from '../system/folder.js'
 import { readIfPresent } from '../system/read-file.js'
 import { isReadOnly } from '../system/read-only.js'
 import { type Location, repositoryAt } from './repository/discovery.js'
@@ -154,6 +155,11 @@ export async function holdsUnsharedWork(checkout: Repository): Promise<boolean> 
 /** A worktree's own Git folder. */
 export function entryOf(location: Location, name: string): string {
   return join(location.commonDir, isUnlisted(location, name) ? UNLISTED : LISTED, name)
+}
+
+/** The Git folders of all linked worktrees, with those that Git does not list. */
+export function allEntries({ commonDir }: Location): string[] {
+  return [LISTED, UNLISTED].flatMap((folder) => pathsIn(join(commonDir, folder)))
 }
 
 /** Whether this process can change and remove the worktree's entry. */

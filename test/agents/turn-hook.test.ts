@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import { join } from 'node:path'
 import t from '../support/tap.js'
 import { Sandbox } from '../support/sandbox.js'
+import { setUpTurns, undo } from '../support/turns.js'
 
 const common = (cwd) => ({ session_id: 's1', transcript_path: '/tmp/transcript.jsonl', cwd })
 const codex = (cwd) => ({
@@ -225,3 +226,17 @@ for (const [agent, fields] of Object.entries(TURN_FIELDS)) {
     refuses('its id tells a turn from an interrupted one before it')
   })
 }
+
+t.test("a session's workspace is followed even if Git does not list it", async (t) => {
+  const { repo, agent } = setUpTurns(t)
+  // As if it had been made in Claude Code's sandbox.
+  const workspace = repo.cd(repo.hop('begin', '--session', 's1', 'a task').workspace)
+  workspace.write({ '.git': workspace.read('.git').replace('/worktrees/', '/hop-worktrees/') })
+  fs.renameSync(repo.path('.git/worktrees'), repo.path('.git/hop-worktrees'))
+  await agent.prompt()
+  const end = await agent.start()
+  workspace.write({ a: 'bad' })
+  await end()
+  await agent.stop()
+  t.match(await undo(repo), { data: { elsewhere: [{ root: workspace.root, modified: ['a'] }] } })
+})

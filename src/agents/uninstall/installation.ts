@@ -5,7 +5,7 @@ import { basename, dirname, join, resolve } from 'node:path'
 import { readConfig } from '../../git/repository/config.js'
 import { repositoryAt } from '../../git/repository/discovery.js'
 import type { Repository } from '../../git/repository/repository.js'
-import { isLinked, listWorktrees } from '../../git/worktrees.js'
+import { allEntries, isLinked, listWorktrees } from '../../git/worktrees.js'
 import { ROOT_POINTER } from '../../hop/project.js'
 import { homeFor } from '../../hop/workspaces/pool/home-folder.js'
 import { pathsIn } from '../../system/folder.js'
@@ -56,8 +56,7 @@ export function binsOf(home: string): string[] {
 }
 
 function hopWorktrees(repository: Repository): Installation['worktrees'] {
-  return ['worktrees', 'hop-worktrees']
-    .flatMap((folder) => pathsIn(join(repository.commonDir, folder)))
+  return allEntries(repository)
     .filter((entry) => existsSync(join(entry, ROOT_POINTER)))
     .map((entry) => {
       const path = dirname(resolve(entry, readText(join(entry, 'gitdir'))?.trimEnd() ?? ''))
