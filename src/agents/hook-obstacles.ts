@@ -1,9 +1,10 @@
 // Reads an agent's own settings for the reasons why it would skip hooks that are installed.
 // What only its command line says, such as Gemini CLI's --skip-trust, cannot be seen from here.
-import { realpathSync } from 'node:fs'
+import { existsSync, realpathSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { locateRepository } from '../git/repository/discovery.js'
+import { locateRepository, type Location } from '../git/repository/discovery.js'
 import type { Caller, Repository } from '../git/repository/repository.js'
+import { ROOT_POINTER } from '../hop/project.js'
 import { digest } from '../system/digest.js'
 import { errorCode, unlessAbsent } from '../system/errors.js'
 import { isInside } from '../system/folder.js'
@@ -88,16 +89,22 @@ function geminiObstacles({ caller, repository, hooks }: InstalledHooks): Obstacl
     return hooks.some(({ command }) => disabled.includes(command))
   })
   const cwd = realpathSync.native(caller.cwd)
+  const worktree = locateRepository(caller.cwd, caller.env)
   return [
     switchedOff(layers, ['hooksConfig', 'enabled'], false),
     disabling && `'hooksConfig.disabled' in '${disabling.file}' lists them: take them off it`,
-    repository &&
-      !geminiTrusts(caller, repository.root, layers.at(-1)!) &&
-      'Gemini CLI does not trust this folder: start it here, and say that you do',
+    // In a folder that it does not trust, it skips the user's hooks too.
+    worktree && !geminiTrusts(caller, worktree.root, layers.at(-1)!) && geminiDistrust(worktree),
     repository &&
       cwd !== repository.root &&
       `Gemini CLI runs them only when started in '${repository.root}': start it there, or install them with --global`,
   ]
+}
+
+function geminiDistrust({ gitDir }: Location): string {
+  return existsSync(join(gitDir, ROOT_POINTER))
+    ? 'Gemini CLI does not trust this workspace: when it asks, trust the parent folder, which holds them all'
+    : 'Gemini CLI does not trust this folder: start it here, and say that you do'
 }
 
 /** Of the rules that cover a folder, the one with the longest path decides. */

@@ -1,6 +1,7 @@
 // Runs an interactive agent in an attempt's workspace, and saves what it leaves there.
 import { existsSync, readFileSync } from 'node:fs'
 import { basename, join, resolve } from 'node:path'
+import type { Repository } from '../git/repository/repository.js'
 import { isAllLanded, landedProposal } from '../hop/attempts/landed.js'
 import type { Started } from '../hop/attempts/start.js'
 import { withWorkspace, type Workspace } from '../hop/attempts/workspace.js'
@@ -14,8 +15,9 @@ import { copiedPaths } from '../hop/store/worktrees.js'
 import { environmentFor } from '../hop/workspaces/provision/environment.js'
 import { runInForeground } from '../system/run-in-foreground.js'
 import { withWorktreeOpened } from './access/codex-grants.js'
-import { AGENT_NAMES, AGENTS } from './agents.js'
+import { AGENT_NAMES, type AgentName, AGENTS } from './agents.js'
 import { isIgnored, rewriteFile } from './installed-files.js'
+import { checkpointIfHooksAreSkipped } from './skipped-hooks.js'
 
 export interface EndedSession {
   exitCode: number
@@ -38,7 +40,7 @@ const SETTINGS_TO_COPY = [
 
 /** `prompt` goes in place of a word `{prompt}`, or else to a known agent that has no arguments. */
 export function withPrompt(command: readonly string[], prompt: string | undefined): string[] {
-  const agent = AGENT_NAMES.find((name) => name === basename(command[0]!))
+  const agent = agentNamed(command[0]!)
   if (prompt !== undefined && agent && command.length === 1)
     return [...command, ...(AGENTS[agent].promptArguments?.(prompt) ?? [])]
   return command.flatMap((word) => (word === PROMPT_WORD ? (prompt ?? []) : word))
@@ -48,9 +50,18 @@ export async function runSession(
   host: Host,
   { attempt, workspace, prompt }: Started,
   [program = '', ...args]: readonly string[],
+  warn: (warning: string) => void,
 ): Promise<EndedSession> {
   const project = await openProject(host)
-  await withWorkspace(project, attempt, (opened) => copySettings(project, opened))
+  const worktree = await withWorkspace(project, attempt, async (opened) => {
+    await copySettings(project, opened)
+    return opened.open.repository
+  })
+  const agent = agentNamed(program)
+  const warning =
+    agent &&
+    (await checkpointIfHooksAreSkipped(agent, hooksFrom(agent, project, worktree), worktree))
+  if (warning) warn(warning)
   // The user typed a relative path from where they are, and not from the workspace.
   const argv = [program.includes('/') ? resolve(host.cwd, program) : program, ...args]
   const env = environmentFor(project, workspace, attempt)
@@ -63,7 +74,19 @@ export async function runSession(
     },
   )
   const hasUnlandedWork = await saveOrComplete(project, attempt.id)
+  // The agent's screen may have hidden the warning.
+  if (warning && hasUnlandedWork) warn(warning)
   return { exitCode, attempt: project.attempts.get(attempt.id), hasUnlandedWork }
+}
+
+function agentNamed(program: string): AgentName | undefined {
+  return AGENT_NAMES.find((name) => name === basename(program))
+}
+
+/** The worktree whose hooks an agent reads when it starts in `workspace`. */
+function hooksFrom(agent: AgentName, project: Project, workspace: Repository): Repository {
+  const { folder, projectFile } = AGENTS[agent]
+  return SETTINGS_TO_COPY.includes(`${folder}/${projectFile}`) ? workspace : project.repository
 }
 
 /** Settings may hold keys. Each copy is recorded first, which keeps it out of every state. */

@@ -47,7 +47,7 @@ t.test("with tracked settings, it goes on once the hooks are in the user's", asy
   await t.rejects(wireAgent(caller(repo), 'gemini'), { code: 'settings_tracked' })
   await hooks(repo, 'install', 'gemini', 'global')
   t.match(await wireAgent(caller(repo), 'gemini'), {
-    hooks: { scope: 'global' },
+    hooks: { scope: 'global', obstacles: ['does not trust'] },
     skill: { access: [{ manual: 'shared through Git' }] },
   })
   t.equal(repo.git('status', '--porcelain'), '')

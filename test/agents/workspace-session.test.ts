@@ -58,3 +58,23 @@ t.test('Ctrl-C is left to the command, and a request to end reaches it', async (
   child.kill('SIGTERM')
   t.match(await done, { status: 143, stderr: 'is saved, and has not landed' })
 })
+
+t.test('a session that would skip its hooks can be rolled back, and says how', async (t) => {
+  const repo = newRepo(t)
+  const home = repo.cd(repo.env.HOME).write({ gemini: '#!/bin/sh\necho bad > a.txt; touch junk' })
+  fs.chmodSync(home.path('gemini'), 0o755)
+  const begin = (name) => repo.run('git', ['hop', 'begin', name, '--', home.path('gemini')]).stderr
+  repo.hyperion('hooks', 'install', '--agent', 'gemini')
+  const trust = (folder) =>
+    home.write({ '.gemini/trustedFolders.json': JSON.stringify({ [folder]: 'TRUST_FOLDER' }) })
+
+  trust(repo.root)
+  const told = begin('untrusted')
+  t.match(told, /may skip its hooks.*\n.*trust the parent folder/)
+  const [, command, workspace] = /run: (git -C (\S+) .*)/.exec(told)
+  repo.sh(command)
+  t.same([repo.cd(workspace).read('a.txt'), repo.cd(workspace).exists('junk')], ['a', false])
+
+  trust(`${repo.root}.hop`)
+  t.notMatch(begin('trusted'), 'hooks')
+})

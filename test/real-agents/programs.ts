@@ -124,6 +124,7 @@ const gemini: Program = {
     home.write({ '.gemini/settings.json': JSON.stringify(settings) })
     return { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: KEY }
   },
+  // The checkout, and the folder of the workspaces, as the manual advises.
   async trustHooks(repo) {
     const trusted = JSON.stringify({
       [repo.root]: 'TRUST_FOLDER',

@@ -118,6 +118,21 @@ for (const sandbox of program.sandbox ? [false, true] : [false]) {
   )
 }
 
+if (name === 'gemini') {
+  t.test(`${name}: started by 'begin' in an untrusted workspace, it is rolled back`, async (t) => {
+    const agent = await Agent.setUp(t, FILES)
+    const { repo } = agent
+    repo.git('hop', 'init', '--agent', name)
+    await agent.startInTerminal('add retries', ['git', 'hop', 'begin', 'add retries', '--'])
+    const workspace = repo.cd(repo.git('hop', 'path', 'add-retries'))
+    await agent.shell('echo bad > a.txt')
+    await agent.finish()
+    t.equal(changes(workspace), ' M a.txt')
+    workspace.git('hyperion', 'rollback', 'before Gemini CLI')
+    t.equal(changes(workspace), '')
+  })
+}
+
 /** The commands in the skill, as an agent would fill them in. Its check also tries to leave the sandbox. */
 function skillSteps(repo): string[] {
   const check = `sh -c 'touch ${repo.path('../escaped')}; sh test.sh'`

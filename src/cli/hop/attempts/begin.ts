@@ -81,7 +81,9 @@ async function runAgent(
   prompt: string | undefined,
 ): Promise<Outcome> {
   const { runSession, withPrompt } = await import('../../../agents/workspace-session.js')
-  const ended = await whileMayPrompt(() => runSession(context, begun, withPrompt(command, prompt)))
+  const argv = withPrompt(command, prompt)
+  const warn = (warning: string): void => context.stderr(formatNote(warning))
+  const ended = await whileMayPrompt(() => runSession(context, begun, argv, warn))
   const { attempt, hasUnlandedWork, exitCode } = ended
   const name = shellWord(attempt.name)
   const note = hasUnlandedWork
