@@ -1,11 +1,16 @@
 import fs from 'node:fs'
 import { parse } from 'jsonc-parser'
 import t from '../support/tap.js'
+import { turnHookFormat, worktreeHookFormat } from '../../src/agents/hook-formats.js'
+import { manageAgentHooks } from '../../src/agents/hook-settings.js'
 import { Sandbox } from '../support/sandbox.js'
 
 const CLAUDE = '.claude/settings.local.json'
 const hooks = (repo, action, agent = 'claude', ...more) =>
   repo.json('hyperion', 'hooks', action, '--agent', agent, ...more)
+/** As `hooks`, in this process. */
+const manage = ({ root, env }, action, format = turnHookFormat('claude')) =>
+  manageAgentHooks({ cwd: root, env }, action, format, 'project')
 const newRepo = (t, files = {}) => new Sandbox(t).repo({ 'a.txt': 'a', ...files })
 
 const handler = (timeout) => ({ command: /git-hyperion' hook --agent/, timeout })
@@ -50,7 +55,7 @@ for (const [agent, [file, format]] of Object.entries(FORMATS)) {
     const installed = repo.read(file)
     t.match(file.endsWith('.json') ? JSON.parse(installed) : installed, format)
     t.equal(repo.git('status', '--porcelain'), '')
-    t.equal(hooks(repo, 'install', agent).data.hooks[0].changed, false)
+    t.equal((await manage(repo, 'install', turnHookFormat(agent))).changed, false)
     t.equal(repo.read(file), installed)
     t.match(repo.git('hyperion', 'hooks', 'status'), `installed in ${repo.path(file)}`)
     repo.git('hyperion', 'hooks', 'uninstall')
@@ -80,8 +85,8 @@ for (const [kind, text] of Object.entries(SAVED)) {
   t.test(`settings with ${kind} keep their hooks, and come back byte for byte`, async (t) => {
     const repo = newRepo(t).write({ [CLAUDE]: text })
     fs.chmodSync(repo.path(CLAUDE), 0o664)
-    hooks(repo, 'install')
-    repo.hop('hooks', 'install', '--agent', 'claude')
+    await manage(repo, 'install')
+    await manage(repo, 'install', worktreeHookFormat())
     const installed = repo.read(CLAUDE)
     t.match(parse(installed), {
       permissions: { allow: ['Bash(ls)'] },
@@ -91,13 +96,13 @@ for (const [kind, text] of Object.entries(SAVED)) {
       },
     })
     t.equal(/[^\r]\n/.test(installed), kind !== 'CRLF')
-    hooks(repo, 'uninstall')
+    await manage(repo, 'uninstall')
     t.same(Object.keys(parse(repo.read(CLAUDE)).hooks), [
       'Stop',
       'WorktreeCreate',
       'WorktreeRemove',
     ])
-    repo.hop('hooks', 'uninstall', '--agent', 'claude')
+    await manage(repo, 'uninstall', worktreeHookFormat())
     t.equal(repo.read(CLAUDE), text)
     t.equal(fs.statSync(repo.path(CLAUDE)).mode & 0o777, 0o664)
   })
@@ -109,10 +114,10 @@ t.test('a hook from another place is replaced; one that shares its group stays',
   const repo = newRepo(t).write({
     [CLAUDE]: JSON.stringify({ hooks: { Stop: [{ hooks: [old, mine] }] } }),
   })
-  t.equal(hooks(repo, 'status').data.hooks[0].state, 'outdated')
-  hooks(repo, 'install')
+  t.equal((await manage(repo, 'status')).state, 'outdated')
+  await manage(repo, 'install')
   t.notMatch(repo.read(CLAUDE), '/old/')
-  hooks(repo, 'uninstall')
+  await manage(repo, 'uninstall')
   t.same(JSON.parse(repo.read(CLAUDE)), { hooks: { Stop: [{ hooks: [mine] }] } })
 })
 
@@ -125,15 +130,15 @@ t.test("a hook of the user's that calls ours among other things stays theirs", a
     hooks: { Stop: [{ hooks: commands.map((command) => ({ type: 'command', command })) }] },
   })
   const repo = newRepo(t).write({ [CLAUDE]: text })
-  t.equal(hooks(repo, 'install').data.hooks[0].state, 'installed')
-  hooks(repo, 'uninstall')
+  t.equal((await manage(repo, 'install')).state, 'installed')
+  await manage(repo, 'uninstall')
   t.equal(repo.read(CLAUDE), text)
 })
 
 t.test('a symlink to settings that do not exist yet stays a symlink', async (t) => {
   const repo = newRepo(t)
   repo.sh(`mkdir .claude; ln -s ../../dotfiles/claude.json ${CLAUDE}`)
-  hooks(repo, 'install')
+  await manage(repo, 'install')
   t.equal(fs.readlinkSync(repo.path(CLAUDE)), '../../dotfiles/claude.json')
   t.match(repo.read('../dotfiles/claude.json'), 'hook --agent claude')
 })
@@ -150,9 +155,10 @@ t.test('settings that cannot be used are named and left alone', async (t) => {
   ]
   for (const [content, message] of cases) {
     repo.write({ [CLAUDE]: content })
-    t.match(hooks(repo, 'install'), { status: 1, error: { code: 'bad_settings', message } })
+    await t.rejects(manage(repo, 'install'), { code: 'bad_settings', message })
     t.ok(fs.readFileSync(repo.path(CLAUDE)).equals(Buffer.from(content)))
   }
+  t.equal(hooks(repo, 'install').status, 1)
 })
 
 t.test('settings that Git tracks, or would, are refused', async (t) => {
@@ -189,7 +195,7 @@ t.test('--global needs no repository, and writes through a symlink', async (t) =
 t.test("uninstalling in one worktree keeps another's settings ignored", async (t) => {
   const repo = newRepo(t)
   repo.git('worktree', 'add', '-q', '../other')
-  for (const place of [repo, repo.cd('../other')]) hooks(place, 'install')
-  hooks(repo, 'uninstall')
+  for (const place of [repo, repo.cd('../other')]) await manage(place, 'install')
+  await manage(repo, 'uninstall')
   t.equal(repo.cd('../other').git('status', '--porcelain'), '')
 })

@@ -2,9 +2,7 @@ import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import t from '../support/tap.js'
 import { EXIT_CODES } from '../../src/cli/outline.js'
-import { commandNamed } from '../../src/cli/parse.js'
-import { loadTool } from '../../src/cli/tools.js'
-import { Sandbox } from '../support/sandbox.js'
+import { packageRoot, Sandbox } from '../support/sandbox.js'
 
 const FILES = ['.claude/skills/git-hop/SKILL.md', '.agents/skills/git-hop/SKILL.md']
 
@@ -12,9 +10,10 @@ t.test('the skill names real commands and every exit code', async (t) => {
   const skill = new Sandbox(t).repo().git('hop', 'skill', 'print')
   t.match(skill, /^---\nname: git-hop\ndescription: [^\n:]+\n---\n/)
   for (const [code] of EXIT_CODES) t.match(skill, new RegExp(`^\\| ${code} +\\|`, 'm'))
-  const hop = await loadTool('hop')
+  // Another test holds the reference to the commands, which are slow to load from source.
+  const reference = fs.readFileSync(`${packageRoot}/docs/cli.md`, 'utf8')
   for (const [, name] of skill.matchAll(/(?:`|^ +)git hop ([a-z-]+)/gm))
-    t.ok(commandNamed(hop, name), name)
+    t.ok(reference.includes(`\n### git hop ${name}\n`), name)
 })
 
 t.test('installs out of Git, upgrades its own copy, and keeps an edited one', async (t) => {

@@ -1,9 +1,10 @@
-// Each payload has the fields that its agent documents, and goes to the command as it was installed.
+// Each payload has the fields that its agent documents. `fire` sends one to the command as it was
+// installed, and `hook` runs that command in this process.
 import fs from 'node:fs'
 import { join } from 'node:path'
 import t from '../support/tap.js'
 import { Sandbox } from '../support/sandbox.js'
-import { setUpTurns, undo } from '../support/turns.js'
+import { jsonOf, runHyperion, setUpTurns, undo } from '../support/turns.js'
 
 const common = (cwd) => ({ session_id: 's1', transcript_path: '/tmp/transcript.jsonl', cwd })
 const codex = (cwd) => ({
@@ -74,10 +75,13 @@ function fire(place, command, payload) {
   // A busy machine may be slow to start the server.
   return { ...ran, stderr: ran.stderr.replace(/^waiting for the server.*\n/, '') }
 }
+const hook = (place, agent, payload) =>
+  runHyperion(place, ['hook', '--agent', agent], JSON.stringify(payload))
 const checkpoints = (repo) => repo.hyperion('list').checkpoints
 
 for (const [agent, payloads] of Object.entries(PAYLOADS)) {
-  for (const server of [false, true]) {
+  // What differs without the server is the same for every agent.
+  for (const server of agent === 'claude' ? [false, true] : [true]) {
     t.test(`${agent}: a turn is undone, ${server ? 'with' : 'without'} the server`, async (t) => {
       const repo = new Sandbox(t, { server }).repo({ 'src/a.txt': 'a', 'b.txt': 'b' })
       // The hooks that earlier releases installed send no tool events.
@@ -95,9 +99,10 @@ for (const [agent, payloads] of Object.entries(PAYLOADS)) {
       if (server) send(after)
       t.same(fire(repo, command, end), quiet('{}\n'))
       t.same(fire(repo, command, end), quiet('{}\n'))
-      t.equal(checkpoints(repo).length, 2)
+      const taken = checkpoints(repo)
+      t.equal(taken.length, 2)
       t.match(
-        checkpoints(repo).find(({ origin }) => origin === 'turn-start'),
+        taken.find(({ origin }) => origin === 'turn-start'),
         { label: 'tidy up the code', agent, session: 's1' },
       )
 
@@ -150,25 +155,19 @@ t.test("Cursor, running its own hook and Claude Code's at once from ~/.cursor", 
 })
 
 t.test('a credential is redacted wherever the label cuts it', async (t) => {
-  const repo = new Sandbox(t).repo({ 'a.txt': 'a' })
-  const command = install(repo, 'claude')
+  const { repo, agent } = setUpTurns(t)
   const token = `ghp_${'Zq7x'.repeat(9)}`
-  for (const words of [0, 18, 22, 23]) {
-    repo.write({ 'a.txt': String(words) })
-    fire(
-      repo,
-      command,
-      PAYLOADS.claude(repo.root, `${'word '.repeat(words)}${token} ${'more '.repeat(99)}`)[0],
-    )
-  }
-  t.equal(checkpoints(repo).length, 4)
-  t.notMatch(JSON.stringify(checkpoints(repo)), 'ghp_')
+  for (const words of [0, 18, 22, 23])
+    await agent.prompt(`${'word '.repeat(words)}${token} ${'more '.repeat(99)}`)
+  const { checkpoints } = (await jsonOf(repo, 'list')).data
+  t.equal(checkpoints.length, 4)
+  t.notMatch(JSON.stringify(checkpoints), 'ghp_')
 })
 
 t.test('a file that is too large to protect is named', async (t) => {
-  const repo = new Sandbox(t).repo({ 'a.txt': 'a' }).write({ 'big.bin': Buffer.alloc(4096) })
-  repo.git('config', 'hyperion.maxFileSize', '1k')
-  const { stdout } = fire(repo, install(repo, 'claude'), PAYLOADS.claude(repo.root, 'hi')[0])
+  const { repo } = setUpTurns(t)
+  repo.write({ 'big.bin': Buffer.alloc(4096) }).git('config', 'hyperion.maxFileSize', '1k')
+  const { stdout } = await hook(repo, 'claude', PAYLOADS.claude(repo.root, 'hi')[0])
   t.match(JSON.parse(stdout).systemMessage, "'big.bin'")
 })
 
@@ -182,14 +181,14 @@ const TURN_FIELDS = {
 
 for (const [agent, fields] of Object.entries(TURN_FIELDS)) {
   const setUp = (t) => {
-    const repo = new Sandbox(t).repo({ a: 'a', b: 'b' })
-    const send = (event: number, turn: string, again = false) => {
+    const { repo } = setUpTurns(t)
+    const send = async (event: number, turn: string, again = false) => {
       const payload = { ...PAYLOADS[agent](repo.root, 'go')[event], ...fields(turn, again) }
-      repo.ok('git-hyperion', ['hook', '--agent', agent], JSON.stringify(payload))
+      t.equal((await hook(repo, agent, payload)).status, 0)
     }
-    const refuses = (when: string) => {
+    const refuses = async (when: string) => {
       const before = repo.picture()
-      const { status, error } = repo.json('hyperion', 'rollback', '--last-turn')
+      const { status, error } = await undo(repo)
       t.same([status, error?.code, repo.picture()], [23, 'turn_not_recorded', before], when)
     }
     return { repo, refuses, start: send.bind(null, 0), end: send.bind(null, 1) }
@@ -197,33 +196,33 @@ for (const [agent, fields] of Object.entries(TURN_FIELDS)) {
 
   t.test(`${agent}: a turn whose start was not recorded is known not to be`, async (t) => {
     const { repo, refuses, start, end } = setUp(t)
-    end('first')
-    refuses('as the first on record')
-    start('second')
+    await end('first')
+    await refuses('as the first on record')
+    await start('second')
     repo.write({ a: 'second' })
-    end('second')
+    await end('second')
     repo.write({ b: 'third' })
-    end('third')
-    refuses('after a whole turn')
+    await end('third')
+    await refuses('after a whole turn')
     repo.write({ b: 'third, going on' })
-    end('third', true)
-    start('undo that')
-    refuses('when it has stopped twice, and the agent is asked to undo it')
+    await end('third', true)
+    await start('undo that')
+    await refuses('when it has stopped twice, and the agent is asked to undo it')
   })
 
   t.test(`${agent}: a turn that stops twice is undone whole`, async (t) => {
     const { repo, refuses, start, end } = setUp(t)
-    start('first')
+    await start('first')
     repo.write({ a: 'first' })
-    end('first')
+    await end('first')
     repo.write({ b: 'going on' })
-    end('first', true)
-    t.same(repo.hyperion('rollback', '--last-turn').modified, ['a', 'b'])
+    await end('first', true)
+    t.same((await undo(repo)).data.modified, ['a', 'b'])
     if (!['claude', 'codex'].includes(agent)) return
-    start('interrupted')
+    await start('interrupted')
     repo.write({ a: 'interrupted' })
-    end('unrecorded')
-    refuses('its id tells a turn from an interrupted one before it')
+    await end('unrecorded')
+    await refuses('its id tells a turn from an interrupted one before it')
   })
 }
 
