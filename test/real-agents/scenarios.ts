@@ -125,7 +125,9 @@ if (name === 'gemini') {
     repo.git('hop', 'init', '--agent', name)
     await agent.startInTerminal('add retries', ['git', 'hop', 'begin', 'add retries', '--'])
     const workspace = repo.cd(repo.git('hop', 'path', 'add-retries'))
-    await agent.shell('echo bad > a.txt')
+    // Once it is trusted it starts again, and drops the answer to its first request.
+    for (let tries = 0; tries < 3 && changes(workspace) === ''; tries++)
+      t.comment(await agent.shell('echo bad > a.txt'))
     await agent.finish()
     t.equal(changes(workspace), ' M a.txt')
     workspace.git('hyperion', 'rollback', 'before Gemini CLI')
