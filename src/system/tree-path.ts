@@ -89,3 +89,12 @@ export function relativeTo(path: TreePath, directory: TreePath): TreePath {
 export function byPath(a: { path: TreePath }, b: { path: TreePath }): number {
   return a.path < b.path ? -1 : a.path > b.path ? 1 : 0
 }
+
+/** Negative if the path that is stored in `bytes` comes first. Making a string would cost far more. */
+export function compareWithPath(bytes: Buffer, start: number, end: number, path: string): number {
+  for (let at = 0; start + at < end && at < path.length; at++) {
+    const order = bytes[start + at]! - path.charCodeAt(at)
+    if (order !== 0) return order
+  }
+  return end - start - path.length
+}

@@ -1,9 +1,10 @@
 import fs from 'node:fs'
 import { dirname } from 'node:path'
+import fc from 'fast-check'
 import t from '../support/tap.js'
 import { encodeFile } from '../../src/git/index/index-format.js'
 import { readIndex } from '../../src/git/index/index-reader.js'
-import { spliceIndex } from '../../src/git/index/index-splice.js'
+import { hasClash, spliceIndex } from '../../src/git/index/index-splice.js'
 import { pathText } from '../../src/system/tree-path.js'
 import { type Place, Sandbox } from '../support/sandbox.js'
 
@@ -108,4 +109,33 @@ t.test('a splice keeps the resolve-undo records', async (t) => {
   t.match(records, /conflict/)
   repo.write({ '.git/index': encodeFile(spliceIndex(readIndex(repo.path('.git')), first, ['a'])) })
   t.equal(repo.git('ls-files', '--resolve-undo'), records)
+})
+
+t.test('each index in a series differs from every earlier one where Git says so', async (t) => {
+  const repo = new Sandbox(t).repo(FILES)
+  const ids = ['a', 'a.b'].map((name) => repo.git('rev-parse', `:${name}`))
+  const edit = fc.tuple(fc.nat(2), fc.nat(170), fc.constantFrom('0', '100644', '100755'), fc.nat(1))
+  const series = []
+  for (const edits of fc.sample(fc.array(edit, { maxLength: 12 }), { seed: 1, numRuns: 15 })) {
+    const lines = edits.map(([d, n, mode, id]) => `${mode} ${ids[id]}\td${d}/file${n}\n`)
+    repo.ok('git', ['update-index', '--index-info'], lines.join(''))
+    repo.sh('touch d1/file1; git update-index -q --refresh || true')
+    const [index, tree] = [readIndex(repo.path('.git')), repo.git('write-tree')]
+    for (const earlier of series.filter((_, at) => at % 4 === 0)) {
+      const byDiff = repo.git('diff-tree', '-r', '--name-only', earlier.tree, tree)
+      t.equal(index.pathsDifferingFrom(earlier.index).join('\n'), byDiff)
+    }
+    series.push({ index, tree })
+  }
+})
+
+t.test('a path that is both a file and a directory is a clash, from either side', async (t) => {
+  const sandbox = new Sandbox(t)
+  const indexOf = (files, name) => readIndex(sandbox.repo(files, name).path('.git'))
+  const [flat, deep] = [indexOf({ a: '', z: '' }, 'flat'), indexOf({ 'a/b/c': '' }, 'deep')]
+  const both = spliceIndex(flat, deep, ['a/b/c'])
+  t.same(
+    ['a', 'a/b/c', 'z'].map((path) => hasClash(both, [path])),
+    [true, true, false],
+  )
 })

@@ -1,7 +1,7 @@
 // Git's index, in memory. Entries stay in the file's own bytes until one is asked for, so
 // that looking up a path, or comparing two indexes, costs next to nothing for each entry.
 import type { Stats } from 'node:fs'
-import type { TreePath } from '../../system/tree-path.js'
+import { compareWithPath, type TreePath } from '../../system/tree-path.js'
 import type { GitEntry } from '../objects/entry.js'
 import { type ObjectFormat, SHA_1 } from '../repository/object-format.js'
 import {
@@ -25,8 +25,8 @@ export interface IndexEntry extends GitEntry {
   intentToAdd: boolean
 }
 
-/** How many entries are compared at once as plain bytes, before any is looked into. */
-const STRIDE = 64
+/** The most entries that are compared at once, as plain bytes. */
+const MAX_STRIDE = 4096
 
 export class IndexFile implements PlainIndex {
   readonly bytes: Buffer
@@ -41,6 +41,8 @@ export class IndexFile implements PlainIndex {
     { bytes, offsets, format, version }: PlainIndex,
     /** Git does not trust the stat data of a file that is as new as this. */
     readonly mtimeMs = 0,
+    /** The index that this one replaced. Git often rewrites an index only to refresh stat data. */
+    private readonly previous?: WeakRef<IndexFile>,
   ) {
     this.bytes = bytes
     this.offsets = offsets
@@ -119,10 +121,10 @@ export class IndexFile implements PlainIndex {
     let [start, end] = [0, this.count]
     while (start < end) {
       const middle = (start + end) >>> 1
-      if (this.pathAt(middle) < path) start = middle + 1
+      if (this.compareAt(middle, path) < 0) start = middle + 1
       else end = middle
     }
-    while (end < this.count && this.pathAt(end) === path) end++
+    while (end < this.count && this.compareAt(end, path) === 0) end++
     return [start, end]
   }
 
@@ -156,7 +158,8 @@ export class IndexFile implements PlainIndex {
   /** The paths whose entries differ in anything but stat data, sorted. */
   pathsDifferingFrom(other: IndexFile): TreePath[] {
     if (this.checksum === other.checksum) return []
-    if (!this.compared.has(other)) this.compared.set(other, this.compare(other))
+    if (!this.compared.has(other))
+      this.compared.set(other, this.compareByPrevious(other) ?? this.compare(other))
     return this.compared.get(other)!
   }
 
@@ -170,16 +173,35 @@ export class IndexFile implements PlainIndex {
     return true
   }
 
+  private compareAt(position: number, path: string): number {
+    const at = this.offsets[position]!
+    return compareWithPath(this.bytes, nameStart(this, at), nameEnd(this, at), path)
+  }
+
+  /** If the previous index was compared with `other`, only what has changed since is looked at. */
+  private compareByPrevious(other: IndexFile): TreePath[] | undefined {
+    const previous = this.previous?.deref()
+    const known = previous?.compared.get(other)
+    if (!previous || !known) return undefined
+    const changed = new Set(this.pathsDifferingFrom(previous))
+    return known
+      .filter((path) => !changed.has(path))
+      .concat([...changed].filter((path) => !this.agreesAt(path, other)))
+      .sort()
+  }
+
   private compare(other: IndexFile): TreePath[] {
     const paths = new Set<TreePath>()
-    let [mine, theirs] = [0, 0]
+    let [mine, theirs, stride] = [0, 0, 1]
     while (mine < this.count || theirs < other.count) {
-      if (this.sameRun(mine, other, theirs)) {
-        mine += STRIDE
-        theirs += STRIDE
-        continue
-      }
-      for (let step = 0; step < STRIDE && (mine < this.count || theirs < other.count); step++) {
+      // The stride grows while the bytes are equal, and shrinks to close in on a difference.
+      if (this.sameRun(mine, other, theirs, stride)) {
+        mine += stride
+        theirs += stride
+        stride = Math.min(stride * 2, MAX_STRIDE)
+      } else if (stride > 1) {
+        stride = Math.ceil(stride / 8)
+      } else {
         const a = mine < this.count ? this.pathAt(mine) : undefined
         const b = theirs < other.count ? other.pathAt(theirs) : undefined
         if (a === b) {
@@ -194,16 +216,11 @@ export class IndexFile implements PlainIndex {
     return [...paths]
   }
 
-  private sameRun(mine: number, other: IndexFile, theirs: number): boolean {
-    if (mine + STRIDE > this.count || theirs + STRIDE > other.count) return false
-    const [start, end] = [other.offsets[theirs], other.offsets[theirs + STRIDE]]
-    return !this.bytes.compare(
-      other.bytes,
-      start,
-      end,
-      this.offsets[mine],
-      this.offsets[mine + STRIDE],
-    )
+  private sameRun(mine: number, other: IndexFile, theirs: number, count: number): boolean {
+    if (mine + count > this.count || theirs + count > other.count) return false
+    const { bytes, offsets } = other
+    const [start, end] = [this.offsets[mine], this.offsets[mine + count]]
+    return !this.bytes.compare(bytes, offsets[theirs], offsets[theirs + count], start, end)
   }
 
   private sameEntry(mine: number, other: IndexFile, theirs: number): boolean {

@@ -19,18 +19,20 @@ export function readIndex(gitDir: string): IndexFile {
   const file = indexFile({ gitDir })
   const stamp = statStamp(file)
   let known = cache.peek(file)
-  if (known?.stamp !== stamp) known = { stamp, index: stamp ? parseIndex(file) : emptyIndex() }
+  if (known?.stamp !== stamp)
+    known = { stamp, index: stamp ? parseIndex(file, known?.index) : emptyIndex() }
   return cache.set(file, known).index
 }
 
 /** Any index file in a Git folder, such as a draft. */
-export function parseIndex(file: string): IndexFile {
+export function parseIndex(file: string, previous?: IndexFile): IndexFile {
   try {
     // The time is taken first: too old a time only makes Git more careful.
     const { mtimeMs } = statSync(file)
     const readShared = (id: string): Buffer =>
       readFileSync(join(dirname(file), `sharedindex.${id}`))
-    return new IndexFile(decodeIndex(readFileSync(file), readShared), mtimeMs)
+    const plain = decodeIndex(readFileSync(file), readShared)
+    return new IndexFile(plain, mtimeMs, previous && new WeakRef(previous))
   } catch (cause) {
     if (errorCode(cause) === 'EACCES') throw cause
     const message = `cannot read '${file}': ${(cause as Error).message}`

@@ -1,6 +1,6 @@
 // An immutable, sorted list of paths and their entries, which is searched without being decoded.
 import { formatOfId, SHA_1, SHA_256 } from '../../git/repository/object-format.js'
-import type { TreePath } from '../../system/tree-path.js'
+import { compareWithPath, type TreePath } from '../../system/tree-path.js'
 import { type Entry, KINDS } from '../../worktree/files/entry.js'
 
 /** Null says that the path is absent, whatever the layers below hold. */
@@ -78,15 +78,8 @@ export class Layer {
     return at + At.oid + (hasLongId ? SHA_256 : SHA_1).idBytes
   }
 
-  /** Negative if the path at `position` comes first. Making a string of it would cost far more. */
   private compareAt(position: number, path: TreePath): number {
-    const start = this.pathStart(position)
-    const length = this.start(position + 1) - start
-    for (let at = 0; at < length && at < path.length; at++) {
-      const order = this.bytes[start + at]! - path.charCodeAt(at)
-      if (order !== 0) return order
-    }
-    return length - path.length
+    return compareWithPath(this.bytes, this.pathStart(position), this.start(position + 1), path)
   }
 
   private pathAt(position: number): TreePath {
