@@ -45,9 +45,11 @@ export function requireFreeName(project: Project, name: string): void {
 
 /** The first telling words of `text`, numbered if any attempt has had that name. */
 export function nameFrom(project: Project, text: string): string {
-  const words = (text.slice(0, 500).match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}_'’]*/gu) ?? [])
+  const words = (text.slice(0, 500).match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}_'\u2019]*/gu) ?? [])
     .filter((word) => !looksLikeId(word))
-    .map((word) => [...word.toLowerCase().replace(/['’]/g, '')].slice(0, MAX_WORD_LENGTH).join(''))
+    .map((word) =>
+      [...word.toLowerCase().replace(/['\u2019]/g, '')].slice(0, MAX_WORD_LENGTH).join(''),
+    )
     .filter((word) => !FILLER.has(word))
   return unusedName(project, words.slice(0, MAX_WORDS).join('-') || 'task')
 }
