@@ -6,6 +6,7 @@ import { provideDependencies } from './setup/dependencies.js'
 import { provideNodegit } from './setup/nodegit.js'
 import { runSetup, say } from './setup/steps.js'
 import { FOR_TESTS, installMissing, whatToInstall } from './setup/system-packages.js'
+import { buildTap } from './setup/tap.js'
 
 const root = join(import.meta.dirname, '..')
 
@@ -13,6 +14,7 @@ runSetup(() => {
   provideDependencies(root)
   provideNodegit(root, { mayCompile: !process.argv.includes('--no-compile') })
   if (process.argv.includes('--tests')) {
+    buildTap(root)
     const missing = installMissing(FOR_TESTS)
     if (missing.length > 0) say(`some tests cannot pass yet: ${whatToInstall(missing)}`)
   }

@@ -39,7 +39,7 @@ for (const [variant, files] of Object.entries(RUNS)) {
         TAP_TIMEOUT: '600',
         ...(only ? { TAP_GREP: `/${only}/` } : {}),
       }
-      const args = ['--import=tsx', `test/${file}.test.ts`]
+      const args = ['--import=./test/support/bundler.js', `test/${file}.test.ts`]
       const { status, stdout } = spawnSync(process.execPath, args, {
         cwd: packageRoot,
         env,
