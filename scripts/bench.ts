@@ -7,7 +7,7 @@ import yargs from 'yargs'
 import { packageFile } from '../src/system/package.js'
 import { Figures } from './bench/figures.js'
 import { backgroundWork } from './bench/hop.js'
-import { PARTS, SUBJECTS } from './bench/parts.js'
+import { type PartName, PARTS, REUSE_WORKSPACES, SUBJECTS } from './bench/parts.js'
 import { Shell } from './bench/shell.js'
 import { figure, table, targetTable } from './bench/targets.js'
 import { Workload } from './bench/workload.js'
@@ -31,7 +31,7 @@ const options = yargs(process.argv.slice(2))
     repo: { type: 'string', describe: 'A clean checkout of a real project, which is copied' },
     install: { type: 'string', describe: "That project's command for an offline install" },
     rounds: { type: 'number', default: 15, describe: 'Rounds for each median' },
-    runs: { type: 'number', default: 1, describe: 'Whole runs, of which the median is given' },
+    runs: { type: 'number', default: 1, describe: "Runs for the median of the README's figures" },
     git: { type: 'string', describe: 'A Git with fsmonitor--daemon, as a further peer' },
     jj: { type: 'string', describe: 'jj, as a further peer' },
     write: { type: 'boolean', describe: 'Put the table into docs/speed.md' },
@@ -64,7 +64,11 @@ const results = new Figures()
 try {
   console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}\n`)
   for (let run = 0; run < options.runs; run++) {
-    for (const subject of options.on) await measure(subject, `${scratch}/${subject}-${run}`)
+    for (const subject of options.on) {
+      const { parts, headlines = [] } = SUBJECTS[subject]!
+      const chosen = (options.only as PartName[] | undefined) ?? (run === 0 ? parts : headlines)
+      if (chosen.length > 0) await measure(subject, chosen, `${scratch}/${subject}-${run}`)
+    }
   }
   if (options.write) await writeTable(packageFile('docs', 'speed.md'))
 } finally {
@@ -73,8 +77,8 @@ try {
   rmSync(scratch, { recursive: true, force: true, maxRetries: 5 })
 }
 
-async function measure(subject: string, root: string): Promise<void> {
-  const { files, prefix, settings, parts } = SUBJECTS[subject]!
+async function measure(subject: string, parts: PartName[], root: string): Promise<void> {
+  const { files, prefix, settings } = SUBJECTS[subject]!
   if (!files && !options.repo) return
   const shell = new Shell(scratch, { ...env, ...settings })
   const figures = new Figures()
@@ -82,11 +86,12 @@ async function measure(subject: string, root: string): Promise<void> {
     const workload = await (files
       ? Workload.generate(shell, root, options.files ?? files)
       : Workload.copy(shell, root, resolve(options.repo!)))
-    for (const name of (options.only as typeof parts | undefined) ?? parts) {
+    for (const [at, name] of parts.entries()) {
+      if (at > 0 && !REUSE_WORKSPACES.includes(name)) await workload.reset()
+      else if (at > 0) await workload.dropUncommitted()
       console.error(`${new Date().toTimeString().slice(0, 8)} ${subject}: ${name}`)
       await PARTS[name](workload, figures, plan)
       await backgroundWork(workload)
-      await workload.reset()
     }
   } finally {
     results.addMedians(figures, prefix)

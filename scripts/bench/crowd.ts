@@ -41,7 +41,9 @@ export async function timeQueue(workload: Workload, figures: Figures): Promise<v
     assert.equal(stdout.match(/^exit 0$/gm)?.length, count - Number(broken >= 0))
     for (const [at, path] of paths.entries()) {
       assert.equal(readFileSync(`${root}/${path}`, 'utf8').endsWith('// landed\n'), at !== broken)
-      await shell.run(workspaces[at]!, 'git hop complete --summary done')
+      const ending =
+        at === broken ? 'git clean -qf && git checkout -q . && git hop cancel' : 'git hop complete'
+      await shell.run(workspaces[at]!, ending)
     }
     await workload.assertClean()
   }

@@ -68,6 +68,7 @@ export async function timeTurn(
   const { shell, root } = workload
   let turn = 0
   await figures.repeat(rounds, 1, async (record) => {
+    const isAtOnce = turn % 4 === 3
     const ids = { session_id: 's', prompt_id: `p${++turn}`, cwd: root }
     const call = { tool_name: 'Bash', tool_use_id: `t${turn}`, tool_input: { command: 'edit' } }
     const send = async (event: string, fields = {}): Promise<void> => {
@@ -85,8 +86,10 @@ export async function timeTurn(
       async rollback(attempt) {
         await send('PostToolUse', call)
         await send('Stop')
+        // After a turn the server scans for writes that no watcher reports, and a command waits for that.
+        if (!isAtOnce) await shell.run(root, 'sleep 1')
         const { ms, data } = await command<Changes>(workload, 'git hyperion rollback --last-turn')
-        record('CLI rollback --last-turn', ms)
+        record(`CLI rollback --last-turn${isAtOnce ? ', at once' : ''}`, ms)
         assertReports(data, attempt)
       },
     })

@@ -40,13 +40,20 @@ export const PARTS = {
   records: timeWithManyRecords,
 } satisfies Record<string, Part>
 
+export type PartName = keyof typeof PARTS
+
 interface Subject {
   /** How many files to generate. Without it, the subject is the real project. */
   files?: number
   prefix: string
   settings?: Record<string, string>
-  parts: (keyof typeof PARTS)[]
+  parts: PartName[]
+  /** Those behind the README's figures. Only they are timed again in a further run. */
+  headlines?: PartName[]
 }
+
+/** These start from what the part before left, whose free workspaces take minutes to make. */
+export const REUSE_WORKSPACES: PartName[] = ['queue', 'board']
 
 /** Parts that delete many files come last, since ext4 is then slow to make new ones for a minute. */
 export const SUBJECTS: Record<string, Subject> = {
@@ -68,7 +75,8 @@ export const SUBJECTS: Record<string, Subject> = {
     // prettier-ignore
     parts: [
       'peers', 'sdk', 'cli', 'turn', 'first-checkpoint', 'large-rollback',
-      'task', 'by-hand', 'memory', 'queue', 'board',
+       'memory', 'by-hand', 'task', 'queue', 'board',
     ],
+    headlines: ['peers', 'sdk', 'cli', 'by-hand', 'task', 'queue'],
   },
 }

@@ -46,12 +46,13 @@ export async function measureServerMemory(workload: Workload, figures: Figures):
   const { shell, root, files } = workload
   const memory = async (): Promise<number> =>
     (await command<ServerStatus>(workload, 'git hop server status')).data.memoryBytes! / MEGABYTE
-  // The server gives garbage back after a quiet second.
-  const atRest = (): Promise<number> => shell.run(root, 'sleep 2').then(memory)
+
   const first = (await shell.run(root, 'git hyperion checkpoint')).stdout
   await workload.attempt()
   await shell.run(root, 'git hyperion rollback')
-  figures.add('server MB, one tree', await atRest())
+  // The server gives garbage back after a quiet second.
+  await shell.run(root, 'sleep 2')
+  figures.add('server MB, one tree', await memory())
 
   // Straight to the socket: starting a client for each round would take a quarter of an hour.
   const server = await serverConnection(workload)
@@ -65,18 +66,6 @@ export async function measureServerMemory(workload: Workload, figures: Figures):
       figures.add('server MB, tenth thousand rounds', await memory())
   }
   await workload.assertClean()
-
-  const begin = async (): Promise<void> => {
-    const { workspace } = (await command<{ workspace: string }>(workload, 'git hop begin task'))
-      .data
-    await backgroundWork(workload)
-    await workload.attempt(workspace, 'git hop checkpoint')
-  }
-  const FURTHER = 6
-  await begin()
-  const before = await atRest()
-  for (let count = 0; count < FURTHER; count++) await begin()
-  figures.add('server MB, each further workspace', ((await atRest()) - before) / FURTHER)
 }
 
 export async function measureLargeFile(workload: Workload, figures: Figures): Promise<void> {

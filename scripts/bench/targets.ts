@@ -26,7 +26,8 @@ const ROWS: Row[] = [
   ['CLI rollback at 1,000 files, against reset and clean', `${small}CLI rollback`, small + RESET],
   ...['checkpoint', 'status', 'rollback'].map((name): Row =>
     [`CLI ${name}, against \`node -e 0\``, `CLI ${name}`, 'node -e 0', NEAR_NODE]),
-  ['CLI `rollback --last-turn`, against `node -e 0`', 'CLI rollback --last-turn', 'node -e 0, beside hooks', NEAR_NODE],
+  ['CLI `rollback --last-turn` a second after the turn, against `node -e 0`', 'CLI rollback --last-turn', 'node -e 0, beside hooks', NEAR_NODE],
+  ['The same at once, against `node -e 0`', 'CLI rollback --last-turn, at once', 'node -e 0, beside hooks', NEAR_NODE],
   ...['UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'Stop'].map((event): Row =>
     [`The \`${event}\` hook, against \`node -e 0\``, `hook: ${event}`, 'node -e 0, beside hooks', NEAR_NODE]),
   ['CLI rollback with no server, against reset and clean', 'CLI rollback, no server', RESET, { atMost: 2.5 }],
