@@ -14,6 +14,6 @@ export const pushCommand = defineCommand({
     const data = await push(await openProject(context))
     const { upstream, commit } = data.publication
     const line = commit ? `'${upstream}' has ${commit.slice(0, 12)}` : 'there is nothing to push'
-    return { data, lines: [safe(line)] }
+    return { data, lines: [safe(line)], notes: data.notes }
   },
 })
