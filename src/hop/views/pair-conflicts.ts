@@ -1,11 +1,13 @@
 // Where two changes of one tree would conflict. Thirty attempts make 435 pairs, so a pair is merged
 // whole only if it must be. Otherwise each file that both change is a question of its own, whose
-// answer outlasts edits to other files, and one merge answers many.
-import { mergeTrees } from '../../git/diff/merge.js'
+// answer outlasts edits to other files, and one Git process answers them all.
+import type { MergeSides } from '../../git/diff/merge.js'
+import { mergeMany } from '../../git/diff/merge-many.js'
 import { fileChanges } from '../../git/diff/patches.js'
 import type { GitEntry } from '../../git/objects/entry.js'
 import { editTree } from '../../git/objects/trees.js'
 import { formatOfId } from '../../git/repository/object-format.js'
+import type { Repository } from '../../git/repository/repository.js'
 import { ancestorsOf, pathText, type TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
 import { type Footprint, forecastMerge, sharedFiles } from './forecast.js'
@@ -30,7 +32,8 @@ export async function conflictsOfPairs(
   const edited = files.flatMap((each) => each ?? []).filter(({ ours, theirs }) => ours && theirs)
   const answers = await cachedEach(project, 'file', edited, (some) => mergeFiles(project, some))
   const clashing = new Set(edited.filter((_, index) => answers[index]))
-  const conflicts = (file: FileMerge): boolean => clashing.has(file) || !file.ours !== !file.theirs
+  const isDeletedByOne = ({ ours, theirs }: FileMerge): boolean => !ours !== !theirs
+  const conflicts = (file: FileMerge): boolean => clashing.has(file) || isDeletedByOne(file)
 
   const ofPair = async ([one, other]: Pair, index: number): Promise<TreePath[]> => {
     const sides = { base: one.base, ours: one.tree, theirs: other.tree }
@@ -78,26 +81,38 @@ async function renamedPaths(
 /** Whether each file conflicts. Each keeps its path, since attributes go by that. */
 async function mergeFiles(project: Project, files: readonly FileMerge[]): Promise<boolean[]> {
   const { repository } = project
-  const clashing = new Set<FileMerge>()
-  for (const group of groupsThatFitOneTree(files)) {
-    const { emptyTree } = formatOfId(group[0]!.ours!.oid)
-    const treeOf = (side: 'base' | 'ours' | 'theirs'): Promise<string> =>
-      editTree(
-        repository,
-        emptyTree,
-        group.map((file) => ({ path: file.path, after: file[side] })),
-      )
-    const [base, ours, theirs] = await Promise.all([
-      treeOf('base'),
-      treeOf('ours'),
-      treeOf('theirs'),
-    ])
-    const { conflicts } = await mergeTrees(repository, { base, ours, theirs })
-    // Where the two sides are of different types, Git may name them `path~ours` and `path~theirs`.
-    const paths = new Set(conflicts.flatMap(({ path }) => [path, path.replace(/~[^~]*$/, '')]))
-    for (const file of group) if (paths.has(file.path)) clashing.add(file)
-  }
+  const groups = groupsThatFitOneTree(files)
+  const outcomes = await mergeMany(repository, await treesOf(repository, groups))
+  const clashing = new Set(
+    groups.flatMap((group, index) => {
+      const { unmerged } = outcomes[index]!
+      // Where the two sides are of different types, Git may name them `path~ours` and `path~theirs`.
+      const paths = new Set(unmerged.flatMap((path) => [path, path.replace(/~[^~]*$/, '')]))
+      return group.filter(({ path }) => paths.has(path))
+    }),
+  )
   return files.map((file) => clashing.has(file))
+}
+
+/** For each group, three trees that hold only its files. Many groups share a tree. */
+async function treesOf(repository: Repository, groups: FileMerge[][]): Promise<MergeSides[]> {
+  const written = new Map<string, string>()
+  const merges: MergeSides[] = []
+  for (const group of groups) {
+    const { emptyTree } = formatOfId(group[0]!.ours!.oid)
+    const treeOf = async (side: keyof MergeSides): Promise<string> => {
+      const edits = group.map((file) => ({ path: file.path, after: file[side] }))
+      const key = JSON.stringify(edits)
+      if (!written.has(key)) written.set(key, await editTree(repository, emptyTree, edits))
+      return written.get(key)!
+    }
+    merges.push({
+      base: await treeOf('base'),
+      ours: await treeOf('ours'),
+      theirs: await treeOf('theirs'),
+    })
+  }
+  return merges
 }
 
 function groupsThatFitOneTree(files: readonly FileMerge[]): FileMerge[][] {

@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import t from '../../support/tap.js'
 import { hopAt, working } from '../../support/hop-sdk.js'
 import { LINES, setUp } from '../../support/landing.js'
+import { Sandbox } from '../../support/sandbox.js'
 
 t.test('a board that is drawn again merges only what changed, and is never stale', async (t) => {
   const { repo: plain } = setUp(t)
@@ -28,4 +29,23 @@ t.test('a board that is drawn again merges only what changed, and is never stale
     const { tree, mergedTree } = await draw()
     t.equal(repo.git('show', `${tree}:other`, `${mergedTree}:b`), '1\nmine', cleanUp)
   }
+})
+
+t.test('one process merges all the pairs that share a file, and stores no result', async (t) => {
+  const repo = new Sandbox(t).repo({ a: LINES }, 'odd: "name"')
+  const trace = repo.path('../trace')
+  for (const [at, line] of [5, 10, 5, 15].entries())
+    await working(repo, `task-${at}`, { a: LINES.replace(`line ${line}\n`, `by ${at}\n`) })
+  const { attempts } = await hopAt(repo.withEnv({ GIT_TRACE: trace })).board()
+  t.same(
+    attempts.map(({ overlaps }) => overlaps.map(({ conflicts }) => conflicts.join())),
+    [
+      ['', 'a', ''],
+      ['', '', ''],
+      ['a', '', ''],
+      ['', '', ''],
+    ],
+  )
+  t.equal(fs.readFileSync(trace, 'utf8').match(/merge-tree/g).length, 1)
+  t.notMatch(repo.git('cat-file', '--batch', '--batch-all-objects'), '<<<<<<<')
 })

@@ -1,5 +1,6 @@
 // Every state: its digest, its objects, and its proof.
-import { trivialMerge } from '../../../git/diff/merge.js'
+import { type MergeSides, trivialMerge } from '../../../git/diff/merge.js'
+import { mergeMany } from '../../../git/diff/merge-many.js'
 import { diffManyTrees } from '../../../git/diff/tree-listing.js'
 import { missingBelow } from '../../../git/objects/blobs.js'
 import { readCommit } from '../../../git/objects/commits.js'
@@ -15,7 +16,7 @@ import { quoteList } from '../../../system/wording.js'
 import type { Project } from '../../project.js'
 import { manifestErrors, mergeByGit } from '../../proof/verify.js'
 import { requireAuthority, treeBeforeHook } from '../../proof/verify-input.js'
-import type { Proof } from '../../store/proof-format.js'
+import type { Input, Proof } from '../../store/proof-format.js'
 import type { State, UnsavedState } from '../../store/state-format.js'
 import { note, problem, type Repairable } from './finding.js'
 
@@ -44,24 +45,27 @@ async function examineBatch(
   const found: Repairable[] = []
   const objects = states.flatMap(({ commit, tree }) => [commit, tree])
   const absent = await absentObjects(repository, objects)
+  const kept = new Set(states.filter((state) => !project.forgotten.has(state)))
   const isHere = ({ commit, tree }: State): boolean => !absent.has(commit) && !absent.has(tree)
   const missing = await missingBelow(
     repository,
-    states
-      .filter((state) => isHere(state) && !project.forgotten.has(state))
-      .map(({ tree }) => tree),
+    [...kept].filter(isHere).map(({ tree }) => tree),
   )
 
   const proven: [State, Proof][] = []
+  const readable: [State, Proof | undefined][] = []
   for (const state of states) {
     const proof = project.states.proofOf(state.id)
     if (!project.states.digestHolds(state, proof)) {
       found.push(problem('digest_mismatch', `'${state.id}' is not as it was stored`, DISTRUST))
-    } else if (project.forgotten.has(state)) {
-      continue
-    } else if (!isHere(state)) {
-      found.push(lost(project, state, 'its commit or tree'))
-    } else if ((await readCommit(repository, state.commit)).tree !== state.tree) {
+    } else if (kept.has(state)) {
+      if (isHere(state)) readable.push([state, proof])
+      else found.push(lost(project, state, 'its commit or tree'))
+    }
+  }
+  const commits = await Promise.all(readable.map(([{ commit }]) => readCommit(repository, commit)))
+  for (const [index, [state, proof]] of readable.entries()) {
+    if (commits[index]!.tree !== state.tree) {
       found.push(disproven(state, 'its commit holds another tree'))
     } else if (proof) {
       proven.push([state, proof])
@@ -70,6 +74,7 @@ async function examineBatch(
     }
   }
 
+  const merged = await repeatMerges(project, proven)
   const diffs = await diffManyTrees(
     repository,
     proven.map(([, { baseTree, tree }]) => [baseTree, tree]),
@@ -78,7 +83,7 @@ async function examineBatch(
     const changes = diffs[index]
     const finding = changes
       ? ((await examineContent(project, state, changes, missing, isSound)) ??
-        (await examineProof(project, state, proof, changes)))
+        (await examineProof(project, state, proof, changes, merged.get(state))))
       : lost(project, state, 'a tree that its proof needs')
     if (finding) found.push(finding)
   }
@@ -109,11 +114,36 @@ async function examineContent(
   return bad.length > 0 ? lost(project, state, quoteList(bad, 3)) : undefined
 }
 
+/**
+ * The tree that Git's merge gives today, for each landing that took a merge of three trees. One
+ * process makes them all. If that fails, as when an object is lost, each is left to `examineProof`.
+ */
+async function repeatMerges(
+  { repository }: Project,
+  proven: [State, Proof][],
+): Promise<Map<State, string>> {
+  const merges = proven.flatMap(([state, proof]) => {
+    const [input] = proof.inputs
+    if (state.kind !== 'accepted' || !input || ['commit', 'remote'].includes(input.kind)) return []
+    const sides = sidesOf(proof, input)
+    return trivialMerge(sides) ? [] : { state, sides }
+  })
+  const sides = merges.map((each) => each.sides)
+  const outcomes = await mergeMany(repository, sides).catch(() => [])
+  return new Map(outcomes.map(({ tree }, index) => [merges[index]!.state, tree]))
+}
+
+function sidesOf(proof: Proof, input: Input): MergeSides {
+  return { base: input.baseTree, ours: proof.baseTree, theirs: input.tree }
+}
+
+/** `repeatedTree` is the state's result from `repeatMerges`, if it has one. */
 async function examineProof(
   project: Project,
   state: State,
   proof: Proof,
   changes: GitChange[],
+  repeatedTree: string | undefined,
 ): Promise<Repairable | undefined> {
   const base = state.baseId ? project.states.get(state.baseId) : undefined
   if (proof.tree !== state.tree || proof.baseTree !== (base ?? state).tree) {
@@ -125,12 +155,13 @@ async function examineProof(
 
   const [input] = proof.inputs
   if (!input) return disproven(state, 'it names no input')
-  const sides = { base: input.baseTree, ours: proof.baseTree, theirs: input.tree }
+  const sides = sidesOf(proof, input)
   // Unless a real merge made the state, Git must give the same tree today.
   const isRepeatable = input.kind === 'commit' || (input.kind !== 'remote' && !!trivialMerge(sides))
   try {
     await requireAuthority(project, state.branch!, input)
     const merged = treeBeforeHook(proof, derivedProposalOf(project, proof))
+    if (repeatedTree === merged) return undefined
     if ((await mergeByGit(project, base, input)).tree === merged) return undefined
   } catch (error) {
     if (error instanceof ProofError) return disproven(state, 'its input is not what it claims')
