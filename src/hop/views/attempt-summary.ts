@@ -11,6 +11,7 @@ import { type Check, evidenceOfAttempt, type Verdict, verdictOf } from './eviden
 import { forecastMerge, treeToLandOn } from './forecast.js'
 import { liveTree } from './live-tree.js'
 import { promptLine } from './prompts.js'
+import { reviewTarget } from './review-target.js'
 
 export interface AttemptSummary {
   attempt: Attempt
@@ -18,6 +19,7 @@ export interface AttemptSummary {
   title: string
   /** For a reconciliation, the attempt whose conflict it resolves. */
   reconciles: string | null
+  /** The branch that it began on, or the one that its proposal in review asks to land on. */
   branch: string
   workspace: string | null
   /** `proposed` and `landed` are true of all that the attempt holds now, unsaved edits included. */
@@ -48,14 +50,15 @@ export async function summarizeAttempt(
 ): Promise<AttemptSummary> {
   const { id } = attempt
   const head = project.states.get(attempt.headId)
-  const branch = head.branch!
+  const onto = reviewTarget(project, id)?.branch
+  const branch = onto ?? head.branch!
   const [{ tree, problem }, ontoTree] = await Promise.all([
     liveTree(project, attempt),
     treeToLandOnBranch(branch),
   ])
-  const hasLanded = landedProposal(project, id)?.tree === tree
+  const hasLanded = !onto && landedProposal(project, id)?.tree === tree
   const base = project.states.get(attempt.baseId)
-  const baseTree = hasLanded ? base.tree : landedTree(project, attempt)
+  const baseTree = hasLanded ? base.tree : landedTree(project, attempt, onto)
   const sides = { base: baseTree, ours: ontoTree, theirs: tree }
   const merged = hasLanded ? undefined : await forecastMerge(project, sides)
   const marked =
@@ -71,6 +74,8 @@ export async function summarizeAttempt(
   const evidence = evidenceOfAttempt(project, id, tree)
   const changedSince = async (from: string): Promise<string[]> =>
     (await treeChanges(project.repository, from, tree)).map(({ path }) => pathText(path))
+  const paths = await changedSince(baseTree)
+  const savedTree = project.forgotten.shownTreeOf(head)
   return {
     attempt,
     title: promptLine(project, project.prompts.firstOf(chain.at(-1)!.id).id),
@@ -84,8 +89,8 @@ export async function summarizeAttempt(
     problem,
     evidence,
     ontoTree,
-    paths: await changedSince(baseTree),
-    unsaved: await changedSince(project.forgotten.shownTreeOf(head)),
+    paths,
+    unsaved: savedTree === baseTree ? paths : await changedSince(savedTree),
     verdict: verdictOf(evidence),
     conflicts,
     mergedTree: merged && conflicts.length === 0 ? merged.tree : null,

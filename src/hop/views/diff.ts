@@ -6,6 +6,7 @@ import { landedTree } from '../attempts/landed.js'
 import { selectAttempt, stateNamed } from '../attempts/select.js'
 import type { Project } from '../project.js'
 import { liveTree } from './live-tree.js'
+import { reviewTarget } from './review-target.js'
 import { baseTreeOf, callersWorktree } from './select.js'
 
 export interface DiffOptions {
@@ -62,8 +63,9 @@ async function sideOf(project: Project, given?: string): Promise<{ base: string;
   const attempt = selectAttempt(project, given)
   const { branch } = project.forgotten.requireContent(project.states.get(attempt.headId))
   const { tree, problem } = await liveTree(project, attempt)
-  if (!problem) return { base: landedTree(project, attempt, branch!), tree }
-  throw new CommandError('workspace_unreadable', `cannot read '${attempt.id}': ${problem}`, {
+  const onto = reviewTarget(project, attempt.id)?.branch ?? branch!
+  if (!problem) return { base: landedTree(project, attempt, onto), tree }
+  throw new CommandError('workspace_unreadable', `cannot read '${attempt.name}': ${problem}`, {
     next: `see its last state with 'git hop diff ${attempt.headId}'`,
   })
 }

@@ -7,6 +7,7 @@ import { targetBranch } from '../checkout/choose-branch.js'
 import type { Project } from '../project.js'
 import type { Attempt } from '../store/attempts.js'
 import type { State } from '../store/state-format.js'
+import { reviewTarget } from './review-target.js'
 
 /** The attempt of the caller's workspace or of HOP_STATE_ID, if there is one. */
 export function currentAttempt(project: Project): Attempt | undefined {
@@ -50,17 +51,21 @@ export function callersWorktree({ caller, repository }: Project): Location {
   return here?.commonDir === repository.commonDir ? here : repository
 }
 
-/** The tree that a state's changes are counted from: its base, or earlier work that has landed. */
-export function baseTreeOf({ states }: Project, state: State): string {
-  const { baseId, attemptId, createdAt, origin } = state
+/**
+ * The tree that a state's changes are counted from: its base, or its attempt's earlier work that
+ * has landed on the branch that the state is meant for.
+ */
+export function baseTreeOf(project: Project, state: State): string {
+  const { states } = project
+  const { id, baseId, attemptId, createdAt, origin } = state
   if (!baseId) return state.tree
-  const landed = (origin ? [] : states.proposalsOf(attemptId)).find(
-    (each) =>
-      each.baseId === baseId &&
-      each.createdAt < createdAt &&
-      states.landingOf(each.id, state.branch!),
+  const earlier = (origin ? [] : states.proposalsOf(attemptId)).filter(
+    (each) => each.baseId === baseId && each.createdAt < createdAt,
   )
-  return (landed ?? states.get(baseId)).tree
+  if (earlier.length === 0) return states.get(baseId).tree
+  const target = reviewTarget(project, attemptId)
+  const branch = target?.proposalId === id ? target.branch : state.branch!
+  return (earlier.find((each) => states.landingOf(each.id, branch)) ?? states.get(baseId)).tree
 }
 
 /** The two trees between which a state's changes are shown. */

@@ -214,12 +214,19 @@ t.test('a preview is true of reconciliations, other branches and a busy checkout
   const { data } = await hop
     .land({ state: first.id, summary: 'More', onto: 'release' })
     .catch((error) => error)
-  const { files } = (await offer('approve', data.proposal.id)).preview.diff
-  t.same(
-    files.map(({ path }) => path),
-    ['b', 'more'],
-    'all that this branch lacks',
-  )
+  for (const { files } of [
+    (await offer('approve', data.proposal.id)).preview.diff,
+    await hop.diff({ state: data.proposal.id }),
+    await hop.diff({ state: first.id }),
+  ]) {
+    t.same(
+      files.map(({ path }) => path),
+      ['b', 'more'],
+      'all that this branch lacks',
+    )
+  }
+  const row = (await hop.board()).attempts.find(({ review }) => review)
+  t.match(row, { branch: 'refs/heads/release', paths: ['b', 'more'] })
 })
 
 t.test('turns are listed, undone and redone where Hop has never been used', async (t) => {
