@@ -40,9 +40,14 @@ export function newestStates(project: Project, limit: number, filter: StateFilte
   return { states: shown, more: states.length > shown.length }
 }
 
-export function entryOf(project: Project, state: State): Entry {
+/** A caller that has read the state's checks already passes them in. */
+export function entryOf(
+  project: Project,
+  state: State,
+  checks = evidenceOf(project, state),
+): Entry {
   const edges = project.states.edgesOf(state.id)
-  const verdict = verdictOf(evidenceOf(project, state))
+  const verdict = verdictOf(checks)
   const name = state.attemptId && project.attempts.get(state.attemptId).name
   return { ...state, name, title: titleOf(project, state, edges), edges, verdict }
 }

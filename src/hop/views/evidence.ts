@@ -18,8 +18,8 @@ export interface Check extends Evidence {
 /** The checks that ran on a state's content, or on its proposal's. Newest first. */
 export function evidenceOf(project: Project, state: State): Check[] {
   if (!['checkpoint', 'proposal', 'accepted'].includes(state.kind)) return []
-  const proposed = (project.states.proposalBehind(state) ?? state).tree
-  const runs = project.evidence.lastRunsFor(state, proposed)
+  const runs = project.evidence.lastRunsFor(state, proposedTreeOf(project, state))
+  if (runs.length === 0) return []
   const landing = state.kind === 'accepted' ? state : project.states.landingOf(state.id)
   // A batch is checked on the tree of its last member.
   const isMerged = (run: Evidence): boolean =>
@@ -29,6 +29,11 @@ export function evidenceOf(project: Project, state: State): Check[] {
     on: run.tree === state.tree ? 'this' : isMerged(run) ? 'merged' : 'earlier',
     superseded: isSuperseded(run, runs, landing),
   }))
+}
+
+/** The tree of the proposal that a landing lands. For any other state, its own tree. */
+export function proposedTreeOf({ states }: Project, state: State): string {
+  return (state.kind === 'accepted' ? (states.proposalBehind(state) ?? state) : state).tree
 }
 
 /** The last run of each command in an attempt whose content is now `tree`, newest first. */

@@ -2,7 +2,7 @@ import type { Project } from '../project.js'
 import type { Prompt } from '../store/prompts.js'
 import type { State } from '../store/state-format.js'
 
-const LONGEST_LINE = 200
+const MAX_LINE_LENGTH = 200
 
 /**
  * What was asked on the way to a state, oldest first. A reconciliation or a replay starts with
@@ -10,7 +10,8 @@ const LONGEST_LINE = 200
  */
 export function promptsBehind(project: Project, state: State): Prompt[] {
   const source =
-    project.states.edgeTarget(state.id, 'replays') ?? project.states.proposalBehind(state)
+    state.kind === 'accepted' &&
+    (project.states.edgeTarget(state.id, 'replays') ?? project.states.proposalBehind(state))
   if (source) return promptsBehind(project, source)
 
   const own = project.prompts.upTo(state)
@@ -19,10 +20,12 @@ export function promptsBehind(project: Project, state: State): Prompt[] {
 }
 
 export function promptLine(project: Project, id: string): string {
-  return firstLine(project.prompts.textOf(id, LONGEST_LINE + 1) ?? '')
+  return firstLine(project.prompts.textOf(id, MAX_LINE_LENGTH + 1) ?? '')
 }
 
 export function firstLine(text: string): string {
   const characters = [...text.split('\n', 1)[0]!]
-  return characters.slice(0, LONGEST_LINE).join('') + (characters.length > LONGEST_LINE ? '…' : '')
+  return (
+    characters.slice(0, MAX_LINE_LENGTH).join('') + (characters.length > MAX_LINE_LENGTH ? '…' : '')
+  )
 }

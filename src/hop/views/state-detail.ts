@@ -30,14 +30,15 @@ export async function stateDetail(
 ): Promise<StateDetail> {
   const state = selectState(project, options.state)
   const [files] = await fileChanges(project.repository, [shownChangeOf(project, state)])
+  const checks = evidenceOf(project, state)
   return {
-    state: entryOf(project, state),
+    state: entryOf(project, state, checks),
     later: project.states.edgesTo(state.id),
     prompts: promptsBehind(project, state),
     answer: project.attempts.answerOf(state.attemptId),
     files: files!,
     forgotten: project.forgotten.has(state),
-    evidence: evidenceOf(project, state).map((check) => ({
+    evidence: checks.map((check) => ({
       ...check,
       batchNames: check.checkedWith.map((id) => nameOf(project, project.states.get(id))),
     })),

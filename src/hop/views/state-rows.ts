@@ -3,7 +3,7 @@ import { isLanding, latestReplay, undoOf } from '../landing/undone-or-replayed.j
 import type { Project } from '../project.js'
 import type { State } from '../store/state-format.js'
 import { type Entry, entryOf, newestStates } from './entries.js'
-import { evidenceOf } from './evidence.js'
+import { evidenceOf, proposedTreeOf } from './evidence.js'
 import { type GraphNode, graphOf } from './graph.js'
 import { shownChangeOf } from './select.js'
 import { readStory, type Stories, type Story, type WholeStory } from './stories.js'
@@ -52,7 +52,7 @@ export class StateRowReader {
     })
   }
 
-  /** Tells the rows that the audit's events since the last read may have changed. */
+  /** Makes a test of whether the audit's events since the last read may have changed a row. */
   private staleTest({ audit, states, attempts }: Project): (known: Known) => boolean {
     const touched = new Set<string | null | undefined>()
     const events = this.lastEvent === undefined ? [] : audit.after(this.lastEvent)
@@ -76,10 +76,11 @@ export class StateRowReader {
 
 function readState(project: Project, state: State): Known {
   const undo = isLanding(state) ? undoOf(project, latestReplay(project, state)) : undefined
+  const checks = evidenceOf(project, state)
   return {
-    entry: entryOf(project, state),
-    story: readStory(project, state, evidenceOf(project, state), shownChangeOf(project, state)),
+    entry: entryOf(project, state, checks),
+    story: readStory(project, state, checks, shownChangeOf(project, state)),
     undoneBy: undo?.id ?? null,
-    proposedTree: (project.states.proposalBehind(state) ?? state).tree,
+    proposedTree: proposedTreeOf(project, state),
   }
 }
