@@ -17,6 +17,7 @@ export const EXIT_CODES: Row[] = [
   ['22', 'A check failed'],
   ['23', 'Refused for safety'],
   ['24', 'A proof does not hold'],
+  ['25', 'The work waits for review'],
 ]
 
 /** The commands that help and completion show. */

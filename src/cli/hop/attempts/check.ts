@@ -5,15 +5,15 @@ import { liveOutput } from '../attempt-arguments.js'
 
 export const checkCommand = defineCommand({
   name: 'check',
-  summary: 'Run a command on a frozen copy of a workspace, and keep the evidence',
+  summary: 'Run a command on a copy of a workspace, and keep the evidence',
   description:
-    'Runs COMMAND (or hop.check) at the top of a separate tree with dependencies of its own, and ' +
+    'Runs COMMAND (or hop.check) at the top of a separate worktree with dependencies of its own, and ' +
     'stores its exit code and output with the exact tree. A failure is exit 22. A landing of the ' +
     'same tree with the same command reuses the evidence.',
   positionals: {
     state: {
       describe:
-        'A checkpoint or proposal, checked as it was frozen; or a prompt or attempt, whose ' +
+        'A checkpoint or proposal, checked as it was saved; or a prompt or attempt, whose ' +
         'workspace is checked as it is now. By default, this workspace',
     },
   },

@@ -5,7 +5,7 @@ import { statePositional } from '../attempt-arguments.js'
 
 export const proposeCommand = defineCommand({
   name: 'propose',
-  summary: 'Freeze a workspace as a proposal to land',
+  summary: 'Save a workspace as a proposal to land',
   description: 'Later edits in the workspace cannot change the proposal.',
   positionals: statePositional,
   options: {

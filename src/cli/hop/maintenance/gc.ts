@@ -5,14 +5,15 @@ import { safe } from '../../text.js'
 
 export const gcCommand = defineCommand({
   name: 'gc',
-  summary: 'Park idle attempts, and remove unused trees and old trash',
+  summary: 'Park idle attempts, and remove unused worktrees and old trash',
   description:
     'An attempt idle for 24 hours is checkpointed and loses its workspace, which comes back with ' +
     'its next prompt. A workspace that is in use, or locked with git worktree lock, is left alone.',
   options: {
     all: {
       type: 'boolean',
-      describe: "Park every attempt, remove every free tree, and empty finished attempts' trash",
+      describe:
+        "Park every attempt, remove every free worktree, and empty finished attempts' trash",
     },
     forget: {
       type: 'boolean',
@@ -20,7 +21,7 @@ export const gcCommand = defineCommand({
     },
   },
   examples: [
-    ['git hop gc --all', 'Give back the disk space of all trees'],
+    ['git hop gc --all', 'Give back the disk space of all worktrees'],
     ['git hop gc --all --forget && git gc --prune=now', 'Also that of abandoned work, for good'],
   ],
   async run({ all, forget }, context) {

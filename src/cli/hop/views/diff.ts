@@ -22,7 +22,7 @@ export const diffCommand = defineCommand({
   examples: [
     ['git hop diff', 'All that this workspace would propose'],
     ['git hop diff A_3f9c --stat', 'The files of a landing'],
-    ['git hop diff AT_71c0 AT_9be2 -- src', 'How two rivals differ under src/'],
+    ['git hop diff retries retries-2 -- src', 'How two rivals differ under src/'],
   ],
   async run({ state, to, stat, rest, json }, context) {
     const isForPerson = context.terminal.stdout && !json
