@@ -120,6 +120,17 @@ export interface Tool {
   groups: Record<string, readonly Command[]>
 }
 
+/** The context for a command that another runs: it has no terminal, and cannot ask or print. */
+export function withoutStreams(context: Context): Context {
+  return {
+    ...context,
+    terminal: { stdout: false, stderr: false },
+    stdout: () => {},
+    stderr: () => {},
+    stdin: async () => Buffer.alloc(0),
+  }
+}
+
 export function defineCommand<const O extends OptionSet, const P extends PositionalSet>(
   command: Command<O, P>,
 ): Command {

@@ -3,7 +3,14 @@ import { resolve } from 'node:path'
 import type * as Mcp from '../agents/mcp-server.js'
 import { withScope } from '../system/command-scope.js'
 import { loadNative, packageFile, packageVersion } from '../system/package.js'
-import { type Command, type Context, defineCommand, type Tool, type ToolName } from './command.js'
+import {
+  type Command,
+  type Context,
+  defineCommand,
+  type Tool,
+  type ToolName,
+  withoutStreams,
+} from './command.js'
 import { paragraphsOf } from './outline.js'
 import { failureOf } from './output.js'
 import { parseNamedOptions } from './parse.js'
@@ -81,26 +88,17 @@ function asMcpTool(tool: Tool, command: Command, context: Context): Omit<Mcp.Mcp
     const { cwd = '.', [restName]: rest = [], ...values } = given
     try {
       const args = { ...emptyLists, ...parseNamedOptions(tool, command, values), rest, json: true }
-      const { data, notes } = await withScope({ signal }, () =>
-        command.run(args as never, withoutStreams(context, cwd as string)),
-      )
+      // The standard streams are the protocol's. A check's output is in its evidence.
+      const caller = {
+        ...withoutStreams(context),
+        cwd: resolve(context.cwd, cwd as string),
+        longLived: true,
+      }
+      const { data, notes } = await withScope({ signal }, () => command.run(args as never, caller))
       return { ok: true, data, ...(notes?.length ? { notes } : {}) }
     } catch (error) {
       return failureOf(error)
     }
   }
   return { name: command.name, description: paragraphsOf(command).join('\n\n'), parameters, call }
-}
-
-/** A context without the standard streams, which MCP uses. A check's output is in its evidence. */
-function withoutStreams(context: Context, cwd: string): Context {
-  return {
-    ...context,
-    cwd: resolve(context.cwd, cwd),
-    longLived: true,
-    terminal: { stdout: false, stderr: false },
-    stdout: () => {},
-    stderr: () => {},
-    stdin: async () => Buffer.alloc(0),
-  }
 }

@@ -61,7 +61,7 @@ export async function withRoomOnDisk(
       const isFull = code === 'disk_full' || (MAY_MEAN_FULL.includes(code) && isDiskFull(root))
       const runaway = isFull ? findRunaway(root) : undefined
       if (!runaway) throw error
-      const question = `The disk is full. Delete ${nameOf(runaway)} for good, without saving it?`
+      const question = `The disk is full. Delete ${pathWithSize(runaway)} for good, without saving it?`
       if (args.json || args['dry-run'] || !(await confirm(context, question))) {
         throw new CommandError(
           'disk_full',
@@ -80,13 +80,13 @@ export async function withRoomOnDisk(
 
 function offer({ cwd }: Context, root: string, runaway: Runaway): string {
   const word = shellWord(relative(cwd, `${root}/${pathText(runaway.path)}`))
-  return `to delete ${nameOf(runaway)} for good, without saving it, run the command again with --delete-unsaved=${word}`
+  return `to delete ${pathWithSize(runaway)} for good, without saving it, run the command again with --delete-unsaved=${word}`
 }
 
 function withNote(outcome: Outcome, note: string): Outcome {
   return { ...outcome, notes: [...(outcome.notes ?? []), note] }
 }
 
-function nameOf({ path, size }: Runaway): string {
+function pathWithSize({ path, size }: Runaway): string {
   return `'${pathText(path)}' (${byteSize(size)})`
 }

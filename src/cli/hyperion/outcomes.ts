@@ -29,18 +29,31 @@ export function unprotectedNotes(paths: string[], consequence: string): string[]
     : []
 }
 
-/** The outcome of a rollback or a redo. `doneNote` is printed only if something was changed. */
+/** The outcome of a rollback. `doneNote` is printed only if something was changed. */
 export function restoredOutcome(
   restored: Restored,
   context: Context,
   dryRun: boolean | undefined,
   doneNote: string,
 ): Outcome {
+  const { lines, notes } = restoredText(restored, context, dryRun)
+  if (restored.savedAs) notes.push(doneNote)
+  else if (lines.length + notes.length + restored.dropped.length === 0 && !restored.left)
+    notes.push(`nothing differs from ${restored.checkpointId}`)
+  return { data: restored, lines, notes }
+}
+
+/** What a rollback or a redo did to one worktree: a line for each path, and notes on the rest. */
+export function restoredText(
+  restored: Restored,
+  context: Context,
+  dryRun: boolean | undefined,
+): { lines: string[]; notes: string[] } {
   const words = dryRun
     ? { created: 'remove', modified: 'restore', deleted: 'recreate' }
     : { created: 'removed', modified: 'restored', deleted: 'recreated' }
   const lines = changeLines(restored, context, words)
-  const { staged, movedAside, unprotected, savedAs } = restored
+  const { staged, movedAside, unprotected } = restored
   const [put, moved] = dryRun ? ['would put', 'would move'] : ['put', 'moved']
   const notes = [
     ...(staged.length > 0 ? [`${put} back the staging of ${plural(staged.length, 'path')}`] : []),
@@ -48,10 +61,7 @@ export function restoredOutcome(
     ...unprotectedNotes(unprotected, 'has changed; it is left as it is'),
   ]
   if (!existsSync(context.cwd)) notes.push("the current directory is gone; 'cd' out of it")
-  if (savedAs) notes.push(doneNote)
-  else if (lines.length + notes.length + restored.dropped.length === 0 && !restored.left)
-    notes.push(`nothing differs from ${restored.checkpointId}`)
-  return { data: restored, lines, notes }
+  return { lines, notes }
 }
 
 export function byteSize(bytes: number): string {

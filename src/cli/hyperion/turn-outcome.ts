@@ -15,9 +15,9 @@ import { quoteList } from '../../system/wording.js'
 import type { Context, Outcome } from '../command.js'
 import { canAsk, confirm } from '../confirm.js'
 import { formatNote, safe } from '../text.js'
-import { restoredOutcome } from './outcomes.js'
+import { restoredText } from './outcomes.js'
 
-const MOST_NAMED = 20
+const MAX_NAMED = 20
 
 /** Where the turn's end is unknown, asks; and asks again if the files have changed meanwhile. */
 export async function undoTurnAsking(
@@ -85,11 +85,8 @@ export function joinedOutcome<Part extends Restored>(
 ): { lines: string[]; notes: string[] } {
   const joined = { lines: [] as string[], notes: [] as string[] }
   for (const part of [{ ...here, root: undefined }, ...here.elsewhere]) {
-    const { lines = [], notes = [] } = restoredOutcome(part, context, dryRun, '')
-    const said = [
-      ...notes.filter((note) => note && !note.startsWith('nothing differs')),
-      ...notesOf(part),
-    ]
+    const { lines, notes } = restoredText(part, context, dryRun)
+    const said = [...notes, ...notesOf(part)]
     const heading = part.root && lines.length > 0 ? [`in ${safe(part.root)}:`] : []
     joined.lines.push(...heading, ...lines)
     joined.notes.push(...said.map((note) => (part.root ? `in '${part.root}': ${note}` : note)))
@@ -119,7 +116,7 @@ function goneNote(root: string): string {
 function partNotes(part: UndonePart, { cwd }: Context, dryRun: boolean | undefined): string[] {
   const { uncertain, leftAlone, overlapping, uncovered, hasHeadMoved, commands, savedAs } = part
   const naming = (paths: string[], words: string): string[] =>
-    paths.length > 0 ? [`${words}: ${quoteList(paths, MOST_NAMED)}`] : []
+    paths.length > 0 ? [`${words}: ${quoteList(paths, MAX_NAMED)}`] : []
   const unknown = "the turn's end is unknown, so later changes may be among these:"
   return [
     ...(dryRun && uncertain.length > 0

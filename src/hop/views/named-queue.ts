@@ -14,6 +14,9 @@ export interface NamedQueue {
 /** The landing queue, as `board` and `status` show it. */
 export function namedQueue(project: Project): NamedQueue {
   const { entries, check = null } = queueView(project)
-  const nameOf = (id: string | null): string | null => id && project.attempts.get(id).name
-  return { entries: entries.map((each) => ({ ...each, name: nameOf(each.attemptId) })), check }
+  const named = entries.map((each) => ({
+    ...each,
+    name: each.attemptId && project.attempts.get(each.attemptId).name,
+  }))
+  return { entries: named, check }
 }

@@ -80,6 +80,11 @@ export async function shownDiffs(
   return diffs
 }
 
+export async function shownDiff(repository: Repository, pair: TreePair): Promise<ShownDiff> {
+  const { files, total } = (await shownDiffs(repository, [pair]))[0]!
+  return { files, total }
+}
+
 /** A page is seen by more people than a repository is, so its patches are redacted too. */
 export async function shownHunks(hunks: string | null): Promise<Pick<ShownFile, 'patch' | 'cut'>> {
   if (hunks === null) return { patch: null, cut: false }

@@ -19,7 +19,7 @@ import { forecastMerge, treeToLandOn } from '../../../hop/views/forecast.js'
 import { liveTree } from '../../../hop/views/live-tree.js'
 import { promptLine } from '../../../hop/views/prompts.js'
 import { queueView } from '../../../hop/views/queue.js'
-import { type ShownDiff, shownDiffs } from '../../../hop/views/report-diffs.js'
+import { shownDiff } from '../../../hop/views/report-diffs.js'
 import { CommandError, ConflictError } from '../../../system/errors.js'
 import { pathText } from '../../../system/tree-path.js'
 import { listed, quoteList } from '../../../system/wording.js'
@@ -66,7 +66,7 @@ export async function planApproval(context: Context, proposalId: string): Promis
       ...checkEffects(project, command),
       !toOwnBranch && (await pushEffect(project, branch)),
     ),
-    diff: await diffBetween(project, [base, theirs]),
+    diff: await shownDiff(project.repository, [base, theirs]),
     diffCommand: `git hop diff ${shortId(proposal.id)}`,
     call: { tool: 'hop', command: approveCommand, words: [proposal.id] },
   }
@@ -145,7 +145,7 @@ export async function planUndo(context: Context, stateId: string): Promise<Plan>
       ...checkEffects(project),
       await pushEffect(project, branch!),
     ),
-    diff: await diffBetween(project, trees),
+    diff: await shownDiff(project.repository, trees),
     diffCommand: `git hop diff ${shortId(id)} ${shortId(baseId!)}`,
     call,
   }
@@ -196,9 +196,4 @@ async function pushEffect({ config, repository }: Project, branch: string): Prom
   const [hold] = settingHolds(config, { branch, upstream } as Outgoing)
   if (hold) return { tone: 'plain', text: `nothing is pushed, since ${hold[1]}` }
   return { tone: 'warn', text: `it is then pushed to '${upstream.name}', unless the push is held` }
-}
-
-async function diffBetween({ repository }: Project, trees: TreePair): Promise<ShownDiff> {
-  const { files, total } = (await shownDiffs(repository, [trees]))[0]!
-  return { files, total }
 }

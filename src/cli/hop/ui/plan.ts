@@ -1,4 +1,11 @@
-import type { Arguments, Command, Context, Outcome, ToolName } from '../../command.js'
+import {
+  type Arguments,
+  type Command,
+  type Context,
+  type Outcome,
+  type ToolName,
+  withoutStreams,
+} from '../../command.js'
 import { parseArguments } from '../../parse.js'
 import type { Effect, Preview } from '../../report/parts.js'
 
@@ -16,20 +23,14 @@ export interface Plan extends Omit<Preview, 'command'> {
   basis?: unknown
 }
 
-/** Runs a command as the command line would, but with no terminal: it cannot ask or print. */
+/** Runs a command as the command line would, but with no terminal. */
 export function runQuietly(context: Context, { tool, command, words }: Call): Promise<Outcome> {
   const args = parseArguments(
     { name: tool, summary: '', commands: [command], groups: {} },
     command,
     words,
   )
-  return command.run(args as Arguments, {
-    ...context,
-    terminal: { stdout: false, stderr: false },
-    stdout: () => {},
-    stderr: () => {},
-    stdin: async () => Buffer.alloc(0),
-  })
+  return command.run(args as Arguments, withoutStreams(context))
 }
 
 export function effects(...all: (Effect | '' | false | undefined)[]): Effect[] {

@@ -1,6 +1,6 @@
 // What the page may ask. A request gives only ids and a reason, never a command, option or path.
 import { openProject } from '../../../hop/open-project.js'
-import { shownDiffs } from '../../../hop/views/report-diffs.js'
+import { shownDiff } from '../../../hop/views/report-diffs.js'
 import { CommandError, UsageError } from '../../../system/errors.js'
 import type { Context } from '../../command.js'
 import type { ActionRequest, Requests } from '../../report/parts.js'
@@ -24,8 +24,7 @@ const HANDLERS: {
 } = {
   async diff({ context }, fields) {
     const pair = [text(fields, 'from', OBJECT_ID), text(fields, 'to', OBJECT_ID)] as const
-    const { files, total } = (await shownDiffs((await openProject(context)).repository, [pair]))[0]!
-    return { files, total }
+    return shownDiff((await openProject(context)).repository, pair)
   },
   async 'turn-diff'({ context }, fields) {
     const { step } = fields

@@ -13,7 +13,7 @@ import { themeButton } from './theme.js'
 import { turnList } from './turns.js'
 
 export const LISTS = isLive ? [boardList, graphList, turnList] : [boardList, graphList]
-export const narrow = matchMedia('(width < 900px)')
+const narrow = matchMedia('(width < 900px)')
 
 export const search = withAttributes(h('input') as HTMLInputElement, {
   type: 'search',

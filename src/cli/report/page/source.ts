@@ -43,7 +43,7 @@ export function follow(onUpdate: () => void, onConnection: (isUp: boolean) => vo
   connectIfVisible()
 }
 
-export class RequestError extends Error {
+class RequestError extends Error {
   constructor(readonly failure: Failure) {
     super(failure.message)
   }
