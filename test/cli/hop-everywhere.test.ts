@@ -16,12 +16,8 @@ interface Way {
 }
 
 const WAYS: Record<string, Way> = {
-  'without the server, through git -C': {
-    git: (place, args, { dir }) => place.cd(dir).git('-C', place.root, ...args),
-  },
-  'with the server, from a subdirectory': {
-    server: true,
-    git: (place, args) => place.cd('src').git(...args),
+  'without the server, through git -C into a subdirectory': {
+    git: (place, args, { dir }) => place.cd(dir).git('-C', place.path('src'), ...args),
     path: 'a',
   },
   'in a linked worktree, killing the server after each command': {
@@ -33,12 +29,16 @@ const WAYS: Record<string, Way> = {
       return output
     },
   },
-  "with the server, through GIT_DIR and another's index": {
+  "with the server, from a subdirectory, through GIT_DIR and another's index": {
     server: true,
+    path: 'a',
     git(place, args, { dir }) {
       const GIT_DIR = place.git('rev-parse', '--absolute-git-dir')
       const env = { GIT_DIR, GIT_WORK_TREE: place.root, GIT_INDEX_FILE: `${dir}/other-index` }
-      return place.withEnv(env).git(...args)
+      return place
+        .cd('src')
+        .withEnv(env)
+        .git(...args)
     },
   },
 }

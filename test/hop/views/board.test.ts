@@ -1,50 +1,55 @@
 import fs from 'node:fs'
 import t from '../../support/tap.js'
+import { hopAt } from '../../support/hop-sdk.js'
 import { landed, LINES, propose, setUp, snapshot } from '../../support/landing.js'
 import { Sandbox } from '../../support/sandbox.js'
 
-function working(repo, script: string, ...begin: string[]) {
-  const { attempt, workspace } = repo.hop('begin', ...begin, 'a prompt')
+async function working(repo, script: string) {
+  const { attempt, workspace } = await hopAt(repo).begin({ prompt: 'a prompt' })
   repo.cd(workspace).sh(script)
   return { id: attempt.id, name: attempt.name, workspace: repo.cd(workspace) }
 }
 
-const rowOf = (repo, { id }) => repo.hop('board').attempts.find(({ attempt }) => attempt.id === id)
+async function rowOf(repo, { id }) {
+  return (await hopAt(repo).board()).attempts.find(({ attempt }) => attempt.id === id)
+}
 
 t.test('overlaps and conflicts count edits that are in no checkpoint', async (t) => {
   const { repo } = setUp(t)
-  const top = working(repo, 'sed -i 1s/.*/top/ a')
-  const bottom = working(repo, 'sed -i 20s/.*/bottom/ a; echo new >d')
-  const clash = working(repo, 'sed -i 1s/.*/clash/ a')
-  const apart = working(repo, 'echo more >>b')
-  t.match(rowOf(repo, bottom), { stage: 'working', paths: ['a', 'd'], unsaved: ['a', 'd'] })
-  t.same(rowOf(repo, top).overlaps, [
+  const top = await working(repo, 'sed -i 1s/.*/top/ a')
+  const bottom = await working(repo, 'sed -i 20s/.*/bottom/ a; echo new >d')
+  const clash = await working(repo, 'sed -i 1s/.*/clash/ a')
+  const apart = await working(repo, 'echo more >>b')
+  t.match(await rowOf(repo, bottom), { stage: 'working', paths: ['a', 'd'], unsaved: ['a', 'd'] })
+  t.same((await rowOf(repo, top)).overlaps, [
     { attemptId: bottom.id, name: bottom.name, paths: ['a'], rival: false, conflicts: [] },
     { attemptId: clash.id, name: clash.name, paths: ['a'], rival: false, conflicts: ['a'] },
   ])
-  t.same(rowOf(repo, apart).overlaps, [])
+  t.same((await rowOf(repo, apart)).overlaps, [])
   t.match(repo.git('hop', 'board'), `! would conflict with ${clash.name} in a`)
 
   top.workspace.hop('land', '--summary', 'Top')
-  t.match(rowOf(repo, top), { stage: 'landed' })
-  t.same(rowOf(repo, clash).conflicts, [{ path: 'a', kind: 'contents' }])
-  const { conflicts, mergedTree } = rowOf(repo, bottom)
+  t.match(await rowOf(repo, top), { stage: 'landed' })
+  t.same((await rowOf(repo, clash)).conflicts, [{ path: 'a', kind: 'contents' }])
+  const { conflicts, mergedTree } = await rowOf(repo, bottom)
   t.same(conflicts, [])
   t.equal(bottom.workspace.hop('land', '--summary', 'Bottom').state.tree, mergedTree, 'as forecast')
   const { status, data } = clash.workspace.json('hop', 'land', '--summary', 'Clash')
   t.equal(status, 20, 'as forecast')
-  t.same(rowOf(repo, data.reconciliation.attempt).conflicts, [{ path: 'a', kind: 'markers' }])
+  t.same((await rowOf(repo, data.reconciliation.attempt)).conflicts, [
+    { path: 'a', kind: 'markers' },
+  ])
 })
 
 t.test('attempts can conflict without sharing a path', async (t) => {
   const { repo } = setUp(t)
-  const file = working(repo, 'echo 1 >new')
-  const folder = working(repo, 'mkdir new; echo 1 >new/inner')
-  t.match(rowOf(repo, file).overlaps, [{ attemptId: folder.id, conflicts: [/^new/] }])
-  const before = working(repo, 'sed -i 1s/.*/one/ a')
+  const file = await working(repo, 'echo 1 >new')
+  const folder = await working(repo, 'mkdir new; echo 1 >new/inner')
+  t.match((await rowOf(repo, file)).overlaps, [{ attemptId: folder.id, conflicts: [/^new/] }])
+  const before = await working(repo, 'sed -i 1s/.*/one/ a')
   landed(repo, 'mv a z')
-  const after = working(repo, 'sed -i 1s/.*/other/ z')
-  t.same(rowOf(repo, before).overlaps, [
+  const after = await working(repo, 'sed -i 1s/.*/other/ z')
+  t.same((await rowOf(repo, before)).overlaps, [
     { attemptId: after.id, name: after.name, paths: [], rival: false, conflicts: ['z'] },
   ])
 })
@@ -58,40 +63,40 @@ t.test(
       driven: LINES,
       '.gitattributes': 'driven merge=no\n',
     })
-    const edits = working(repo, 'sed -i 1s/.*/mine/ a')
-    const adds = working(repo, 'echo y >dir/y')
-    const renames = working(repo, 'git mv dir moved')
-    const driven = working(repo, 'sed -i 1s/.*/mine/ driven')
-    t.match(rowOf(repo, adds).overlaps, [{ attemptId: renames.id, conflicts: ['moved/y'] }])
+    const edits = await working(repo, 'sed -i 1s/.*/mine/ a')
+    const adds = await working(repo, 'echo y >dir/y')
+    const renames = await working(repo, 'git mv dir moved')
+    const driven = await working(repo, 'sed -i 1s/.*/mine/ driven')
+    t.match((await rowOf(repo, adds)).overlaps, [{ attemptId: renames.id, conflicts: ['moved/y'] }])
     repo.sh(
       'sed -i 1s/.*/theirs/ a; sed -i 20s/.*/theirs/ driven; git config merge.no.driver false',
     )
     repo.commit()
-    t.match(rowOf(repo, edits).conflicts, [{ path: 'a' }])
-    t.match(rowOf(repo, driven).conflicts, [{ path: 'driven' }])
+    t.match((await rowOf(repo, edits)).conflicts, [{ path: 'a' }])
+    t.match((await rowOf(repo, driven)).conflicts, [{ path: 'driven' }])
   },
 )
 
 t.test('evidence stops counting once the workspace has moved on', async (t) => {
   const { repo } = setUp(t)
-  const attempt = working(repo, 'echo 1 >new')
+  const attempt = await working(repo, 'echo 1 >new')
   attempt.workspace.json('hop', 'check', '--', 'test', '-f', 'other')
-  t.equal(rowOf(repo, attempt).verdict, 'failed')
+  t.equal((await rowOf(repo, attempt)).verdict, 'failed')
   attempt.workspace.write({ other: '' })
-  t.match(rowOf(repo, attempt), { verdict: null, evidence: [{ on: 'earlier' }] })
+  t.match(await rowOf(repo, attempt), { verdict: null, evidence: [{ on: 'earlier' }] })
   attempt.workspace.hop('check', '--', 'test', '-f', 'other')
-  t.match(rowOf(repo, attempt), { verdict: 'passed', evidence: { length: 1 } })
+  t.match(await rowOf(repo, attempt), { verdict: 'passed', evidence: { length: 1 } })
 })
 
 t.test('a workspace in trouble, or finished with work in it, is still shown', async (t) => {
   const { repo } = setUp(t)
-  const gone = working(repo, 'echo 1 >new; git hop checkpoint')
-  const nested = working(repo, 'git init -q inner; git -C inner commit -q --allow-empty -m x')
-  const waiting = working(
+  const gone = await working(repo, 'echo 1 >new; git hop checkpoint')
+  const nested = await working(repo, 'git init -q inner; git -C inner commit -q --allow-empty -m x')
+  const waiting = await working(
     repo,
     'echo 2 >>b; git hop propose --summary B; git hop complete --summary B',
   )
-  working(repo, 'echo 3 >>c; git hop cancel')
+  await working(repo, 'echo 3 >>c; git hop cancel')
   fs.rmSync(gone.workspace.root, { recursive: true })
   const { attempts } = repo.hop('board')
   t.same(

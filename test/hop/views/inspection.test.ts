@@ -1,5 +1,5 @@
 import t from '../../support/tap.js'
-import { HopProject } from '../../../src/hop/hop-project.js'
+import { failure, hopAt } from '../../support/hop-sdk.js'
 import { assertRefused, landed, propose, setUp } from '../../support/landing.js'
 
 const kinds = ({ states }) => states.map(({ kind }) => kind)
@@ -81,7 +81,7 @@ t.test('the story of a landing', async (t) => {
   })
 
   t.test('the SDK returns what --json prints', async (t) => {
-    const hop = new HopProject({ cwd: repo.root, env: repo.env, watch: false })
+    const hop = hopAt(repo)
     for (const name of ['history', 'state', 'graph', 'board', 'compare', 'export']) {
       t.same(await hop[name](), repo.hop(name), name)
     }
@@ -91,9 +91,9 @@ t.test('the story of a landing', async (t) => {
   })
 
   t.test('an unknown id is one clear error', async (t) => {
-    for (const name of ['history', 'state', 'diff', 'graph', 'compare', 'export']) {
-      assertRefused(t, repo.json('hop', name, 'A_nothing'), 'unknown_state', 1)
-    }
+    for (const name of ['history', 'state', 'diff', 'graph', 'export'])
+      t.equal((await failure(hopAt(repo)[name]({ state: 'A_nothing' }))).code, 'unknown_state')
+    t.equal((await failure(hopAt(repo).compare({ states: ['A_nothing'] }))).code, 'unknown_state')
   })
 })
 
