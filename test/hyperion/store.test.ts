@@ -117,6 +117,20 @@ t.test('discard forgets a checkpoint, and gc then its pin', async (t) => {
   t.equal(repo.git('for-each-ref', 'refs/hyperion'), '')
 })
 
+t.test('gc keeps the pins of a worktree that Git does not list, until it is gone', async (t) => {
+  const { repo, workspace } = setUp(t)
+  repo.sh(`git worktree add -q --detach ../w; mv .git/worktrees .git/hop-worktrees
+    echo "gitdir: $PWD/.git/hop-worktrees/w" > ../w/.git`)
+  await open(t, repo.cd('../w')).snapshot()
+  await workspace.snapshot()
+  const pins = () => repo.git('for-each-ref', 'refs/hyperion/worktrees')
+  await workspace.gc()
+  t.match(pins(), 'refs/hyperion/worktrees/w/')
+  repo.sh('rm -r .git/hop-worktrees/w')
+  await workspace.gc()
+  t.equal(pins(), '')
+})
+
 t.test('automatic checkpoints and records expire; one asked for never does', async (t) => {
   const { repo, workspace } = setUp(t)
   const [asked, promoted] = [await workspace.snapshot(), await workspace.snapshot()]

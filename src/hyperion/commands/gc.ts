@@ -1,9 +1,9 @@
 // Expires old checkpoints, then removes whatever nothing needs, leftovers of crashes included.
 import { existsSync, readdirSync, rmSync } from 'node:fs'
-import { basename, join, relative } from 'node:path'
+import { join, relative } from 'node:path'
 import { readIndex } from '../../git/index/index-reader.js'
-import { deleteRefs } from '../../git/refs/write.js'
-import { gitText } from '../../git/repository/run.js'
+import { deleteRefs, listRefs } from '../../git/refs/write.js'
+import { entryOf } from '../../git/worktrees.js'
 import { diskUse } from '../../system/disk-use.js'
 import { TEMPORARY_SUFFIX } from '../../system/durable.js'
 import { unlessAbsent } from '../../system/errors.js'
@@ -92,11 +92,10 @@ function removeUnneededContents(store: Store): void {
 
 /** Removes this worktree's pins that no base has, and the pins of worktrees that are gone. */
 async function removeUnneededPins({ store, repository }: Hyperion): Promise<void> {
-  const pins = await gitText(repository, ['for-each-ref', '--format=%(refname)', PINS])
-  const unneeded = pins.split('\n').filter((pin) => {
+  const unneeded = [...(await listRefs(repository, PINS)).keys()].filter((pin) => {
     if (pin.startsWith(pinPrefixOf(repository))) return !store.bases.hasPin(pin)
-    const owner = pin.slice(PINS.length, -basename(pin).length)
-    return owner.startsWith('worktrees/') && !existsSync(join(repository.commonDir, owner))
+    const [kind, name] = pin.slice(PINS.length).split('/')
+    return kind === 'worktrees' && !existsSync(entryOf(repository, name ?? ''))
   })
   if (unneeded.length > 0) await deleteRefs(repository, unneeded)
 }
