@@ -131,6 +131,17 @@ t.test('gc keeps the pins of a worktree that Git does not list, until it is gone
   t.equal(pins(), '')
 })
 
+t.test('a backup that a refused rollback saved stays for whoever needs it later', async (t) => {
+  const { repo, workspace } = setUp(t)
+  const first = await workspace.snapshot()
+  repo.sh('echo precious > new; git add new; rm a; mkdir a; touch a/x.log')
+  await t.rejects(workspace.rollback(first), { code: 'path_in_the_way' })
+  await workspace.discard(first)
+  await workspace.snapshot()
+  await workspace.promote(await workspace.snapshot())
+  t.ok(isStored(repo, 'precious\n'))
+})
+
 t.test('automatic checkpoints and records expire; one asked for never does', async (t) => {
   const { repo, workspace } = setUp(t)
   const [asked, promoted] = [await workspace.snapshot(), await workspace.snapshot()]

@@ -28,6 +28,9 @@ export async function release(
       if (how === 'forget') store.checkpoints.remove(row.id)
       else store.checkpoints.markPromoted(row.id)
     }
+    // A checkpoint that was given up half way leaves contents owned by the number it was to have.
+    // The next checkpoint may need them, and its number may now be a lower one.
+    store.contents.passBackTo((store.checkpoints.newest()?.seq ?? 0) + 1)
   })
   for (const { id } of rows) {
     options.buffer?.release(id)

@@ -84,6 +84,11 @@ export class Contents {
     this.db.run('UPDATE contents SET owner = ? WHERE owner = ?', toSeq, fromSeq)
   }
 
+  /** Gives `seq` the contents of all later numbers. */
+  passBackTo(seq: number): void {
+    this.db.run('UPDATE contents SET owner = ? WHERE owner > ?', seq, seq)
+  }
+
   put(oid: string, bytes: Buffer, owner: number): void {
     this.putRow(oid, owner, bytes.length, this.pack(bytes))
   }
