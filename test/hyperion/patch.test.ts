@@ -123,6 +123,8 @@ for (const [name, script] of Object.entries({
   'that stays ignored': 'true',
   'that the attempt unignores and stages': ': > .gitignore; git add -A',
   'that the attempt creates and ignores': 'echo key >> .gitignore; echo SECRET > key',
+  'that the attempt ignores globally':
+    'd=${XDG_CONFIG_HOME:-~/.config}/git; mkdir -p $d; echo key > $d/ignore; echo SECRET > key',
 })) {
   t.test(`a secret ${name} is in no patch and no diff`, async (t) => {
     const { repo, workspace } = setUp(t)

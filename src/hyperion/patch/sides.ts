@@ -6,7 +6,10 @@ import { ancestorsOf, pathText, ROOT, type TreePath } from '../../system/tree-pa
 import type { Entry } from '../../worktree/files/entry.js'
 import { readContent } from '../../worktree/files/read-entry.js'
 import { Coverage } from '../../worktree/ignore/coverage.js'
-import { readDirectoryRules } from '../../worktree/status/ignore-rules-on-disk.js'
+import {
+  readDirectoryRules,
+  withTodaysExcludes,
+} from '../../worktree/status/ignore-rules-on-disk.js'
 import type { Hyperion } from '../context.js'
 import { backupReader } from '../restore/backups.js'
 import { piecesOf } from '../store/contents.js'
@@ -38,7 +41,8 @@ export function ignoredPaths(
 ): (path: TreePath) => boolean {
   const { settings, ...saved } = store.coverageOf(snapshot)
   const gitsOwn = { ...saved, settings: { ...settings, track: [], skip: [] } }
-  const [then, now] = [new Coverage(gitsOwn), new Coverage(gitsOwn)]
+  const then = new Coverage(gitsOwn)
+  const now = new Coverage({ ...saved, settings: withTodaysExcludes(gitsOwn.settings) })
   const alreadyRead = new Set<TreePath>()
   return (path) => {
     for (const directory of [ROOT, ...ancestorsOf(path)]) {

@@ -29,6 +29,8 @@ export interface CoverageSettings {
   entersRepositories: boolean
   /** The bytes of `core.excludesFile`. */
   globalExcludes: string
+  /** Where those bytes were read. Older checkpoints do not say. */
+  globalExcludesFile?: string
 }
 
 /** The files' texts hold one byte in each character, as a TreePath does. */

@@ -27,13 +27,21 @@ import { unlessUnreadable } from '../files/unreadable.js'
 export function gitSettings(
   repository: Repository,
   config: Config,
-): Pick<CoverageSettings, 'ignoreCase' | 'precomposes' | 'globalExcludes'> {
-  const file = config.path('core.excludesFile') ?? userGitFile(repository, 'ignore')
+): Pick<CoverageSettings, 'ignoreCase' | 'precomposes' | 'globalExcludes' | 'globalExcludesFile'> {
+  const named = config.path('core.excludesFile') ?? userGitFile(repository, 'ignore')
+  const file = named && resolve(repository.root, named)
   return {
     ignoreCase: config.flag('core.ignoreCase', false),
     ...(config.flag('core.precomposeUnicode', false) && { precomposes: true }),
-    globalExcludes: file ? textOf(resolve(repository.root, file)) : '',
+    globalExcludes: file && textOf(file),
+    globalExcludesFile: file,
   }
+}
+
+/** Saved settings, with what their `core.excludesFile` holds today. Runs no Git. */
+export function withTodaysExcludes(settings: CoverageSettings): CoverageSettings {
+  const file = settings.globalExcludesFile
+  return file ? { ...settings, globalExcludes: textOf(file) } : settings
 }
 
 export function isRuleName(name: string): boolean {
