@@ -12,6 +12,7 @@ import { WorkingTreePool, watchedWorktrees } from '../worktree/status/working-tr
 import type { Hyperion, OpenOptions } from './context.js'
 import { hasOldStore, moveOldStore } from './migration.js'
 import { replayAfterPowerCut } from './restore/interrupted.js'
+import { relockAfterKill } from './restore/unlocked-paths.js'
 import { noCheckpoint } from './select.js'
 import { Store, storeFolderOf } from './store/store.js'
 
@@ -82,6 +83,7 @@ function withStore<T>(
       const hyperion: Hyperion = { repository, cwd, options, store, worktree, warnings: [] }
       try {
         removeAbandonedStaging(repository)
+        relockAfterKill(hyperion)
         const mustMigrate = hasOldStore(repository)
         if (mustMigrate) await moveOldStore(hyperion)
         if (mustMigrate || !wasOpen) await replayAfterPowerCut(hyperion)

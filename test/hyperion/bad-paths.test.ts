@@ -62,6 +62,20 @@ for (const server of [false, true]) {
   })
 }
 
+t.test('what a killed rollback had unlocked is locked again', { skip }, async (t) => {
+  const { root, user } = asNobody(t, false)
+  root.write({
+    '.git/kill.cjs': `const fs = require('node:fs'), { chmodSync } = fs
+      fs.chmodSync = (...args) => { chmodSync(...args); process.kill(process.pid, 'SIGKILL') }`,
+  })
+  user.hyperion('checkpoint')
+  user.sh('chmod 0 a')
+  user.run('sh', ['-c', 'NODE_OPTIONS="--require ./.git/kill.cjs" git hyperion rollback'])
+  t.equal(root.picture().a, 'file 400 a\n')
+  user.hyperion('list')
+  t.equal(root.picture().a, 'file 0 a\n')
+})
+
 t.test('a locked directory hides no deletion', { skip }, async (t) => {
   const { root, user } = asNobody(t)
   const first = user.hyperion('checkpoint').checkpointId

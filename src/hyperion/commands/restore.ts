@@ -48,10 +48,9 @@ const MOST_TRIES = 4
  * one scans, and leaves whatever changes again, so that one busy file does not block the others.
  */
 export async function restore(hyperion: Hyperion, request: RestoreRequest): Promise<Restored> {
-  const { root } = hyperion.repository
   const activity: Activity = { disturbed: new Set(), changing: new Set() }
   for (let tries = 1; ; tries++) {
-    const unlocked = new UnlockedPaths(root)
+    const unlocked = new UnlockedPaths(hyperion)
     try {
       return await tryRestoring(hyperion, request, { ...activity, unlocked })
     } catch (error) {
