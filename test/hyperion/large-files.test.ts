@@ -55,6 +55,16 @@ t.test('a process that stays running keeps no second copy of a large file', asyn
   t.ok(storeSize(repo) <= 11 * MB)
 })
 
+t.test('restoring a large committed file leaves no copy of it', async (t) => {
+  const data = Buffer.alloc(9 * MB)
+  const { repo, workspace } = setUp(t, { data })
+  await workspace.snapshot()
+  repo.sh('rm data')
+  await workspace.rollback()
+  t.ok(holds(repo, 'data', data))
+  t.same(fs.readdirSync(repo.path('.git/hyperion/rewrite')), [])
+})
+
 t.test('a damaged piece does not spread to the next version', async (t) => {
   const { repo, workspace } = setUp(t)
   const data = randomBytes(2 * MB)

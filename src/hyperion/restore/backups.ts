@@ -32,7 +32,7 @@ export function rewriteTargetOf(hyperion: Hyperion): RewriteTarget {
   const content: RewriteTarget['content'] = async (entry) => {
     if (entry.size <= LARGEST_READ_WHOLE || store.contents.get(entry.oid)) return read(entry)
     const file = `${store.scratchFolder()}/blob-${copies++}`
-    return (await copyBlobTo(repository, entry.oid, file)) ? { file } : undefined
+    return (await copyBlobTo(repository, entry.oid, file)) ? { file, isTemporary: true } : undefined
   }
   return { repository, staging: store.folder, aside: store.asideFolder, content }
 }

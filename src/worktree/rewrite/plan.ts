@@ -28,8 +28,9 @@ import {
 import { isSafePath } from '../files/safe-path.js'
 import { unlessUnreadable } from '../files/unreadable.js'
 
-/** An entry's raw bytes: whole, in pieces, or in a file. */
-export type Content = Buffer | { pieces: Iterable<Buffer> } | { file: string | Buffer }
+/** An entry's raw bytes: whole, in pieces, or in a file. A temporary file goes once it is staged. */
+export type Content =
+  Buffer | { pieces: Iterable<Buffer> } | { file: string | Buffer; isTemporary?: boolean }
 
 export interface RewriteTarget {
   repository: Repository

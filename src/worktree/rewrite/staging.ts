@@ -96,6 +96,7 @@ function writeStaged(folder: string, path: TreePath, entry: Entry, content: Cont
     }
     if (!fs.existsSync(content.file)) return false
     cloneFile(content.file, file)
+    if (content.isTemporary) fs.rmSync(content.file)
     if (readPath(folder, path, { format })?.oid !== entry.oid) return false
     fs.chmodSync(file, entry.mode)
     return true
