@@ -139,6 +139,13 @@ t.test('the whole tree is restored from any directory, and paths start at that o
   t.strictSame(repo.picture(), before)
 })
 
+t.test('a named path may reach the worktree through a symlink', async (t) => {
+  const { repo, workspace } = setUp(t)
+  const id = await workspace.snapshot()
+  repo.sh('ln -s "$PWD" ../link; rm a b')
+  t.same((await workspace.rollback(id, { paths: [repo.path('../link/a')] })).deleted, ['a'])
+})
+
 t.test('each odd name can be rolled back alone', async (t) => {
   const names = ['日本語', 'it\'s "q"', 'new\nline', '-rf', '[id].ts', 'i.ts', '*']
   const filled = (text: string) => Object.fromEntries(names.map((name) => [name, text]))
