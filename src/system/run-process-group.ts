@@ -28,6 +28,8 @@ const FORWARDED_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 const GRACE_MS = 3000
 const POLL_MS = 10
 const TIMEOUT_EXIT_CODE = 124
+/** Node fires a longer timer at once. */
+export const MAX_TIMER_MS = 2 ** 31 - 1
 
 /** Returns once the whole group has ended, so that nothing of it is still writing. */
 export async function runCommand(command: CommandToRun): Promise<CommandResult> {
@@ -58,7 +60,8 @@ export async function runCommand(command: CommandToRun): Promise<CommandResult> 
     stoppedBy ??= reason
     void endGroup(group, reason === 'timeout' ? 'SIGTERM' : reason)
   }
-  const timer = timeoutMs === undefined ? undefined : setTimeout(stop, timeoutMs, 'timeout')
+  const hasLimit = timeoutMs !== undefined && timeoutMs <= MAX_TIMER_MS
+  const timer = hasLimit ? setTimeout(stop, timeoutMs, 'timeout') : undefined
   for (const signal of FORWARDED_SIGNALS) process.on(signal, stop)
   const cancel = (): void => stop('SIGTERM')
   cancellation?.addEventListener('abort', cancel)

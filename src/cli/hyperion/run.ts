@@ -2,12 +2,11 @@ import { stripVTControlCharacters } from 'node:util'
 import { openRepository } from '../../git/repository/repository.js'
 import { type RunResult, type RunStep, guard, takeStep } from '../../hyperion/commands/run.js'
 import { UsageError } from '../../system/errors.js'
-import { type CommandResult, runCommand } from '../../system/run-process-group.js'
+import { type CommandResult, MAX_TIMER_MS, runCommand } from '../../system/run-process-group.js'
 import { defineCommand } from '../command.js'
 import { restoredOutcome, unprotectedNotes } from './outcomes.js'
 
 const UNITS_MS: Record<string, number> = { ms: 1, '': 1000, s: 1000, m: 60_000, h: 3_600_000 }
-const MAX_TIMER_MS = 2 ** 31 - 1
 const MAX_LABEL_LENGTH = 4000
 
 export const runGuardedCommand = defineCommand({

@@ -48,6 +48,8 @@ t.test('a failure is exit 22 with its evidence', async (t) => {
   repo.sh("git config hop.checkTimeout 1; git config hop.check 'sleep 60'")
   t.match(failed(), { status: 22, data: { evidence: { timedOut: true } } })
   t.equal(sql(repo, 'SELECT * FROM evidence').length, 4)
+  repo.git('config', 'hop.checkTimeout', '9999999')
+  t.equal(ws.json('hop', 'check', '--', 'sleep', '0.1').status, 0, 'a limit of months ends nothing')
 })
 
 t.test('output is shown as it comes, with control characters spelled out', async (t) => {
