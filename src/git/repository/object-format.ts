@@ -30,7 +30,7 @@ export function formatOfId(oid: string): ObjectFormat {
 }
 
 /** A hash that awaits an object's content, and then gives its id. */
-export function objectHasher(type: string, size: number, format: ObjectFormat): Hash {
+function objectHasher(type: string, size: number, format: ObjectFormat): Hash {
   return createHash(format.name).update(`${type} ${size}\0`)
 }
 

@@ -1,6 +1,8 @@
-// What changed while a step ran.
+// What changed while a step ran. A broken ref or an unreadable folder is passed over, since it must
+// not keep a call's files from being recorded.
 import { readIndex } from '../../git/index/index-reader.js'
 import type { IndexFile } from '../../git/index/index-file.js'
+import { ifVisible } from '../../system/process-state.js'
 import { statStamp } from '../../system/read-file.js'
 import { ancestorsOf, onDisk, type TreePath } from '../../system/tree-path.js'
 import { type Change, sameEntry, withoutStat } from '../../worktree/files/entry.js'
@@ -38,7 +40,7 @@ export function openingOf(
   { paths }: StepRecord,
   before: Snapshot,
 ): Pick<Opening, 'refs' | 'uncovered'> {
-  if (!paths) return { refs: unlessFailing(() => readRefs(hyperion.repository)), uncovered: [] }
+  if (!paths) return { refs: ifVisible(() => readRefs(hyperion.repository)), uncovered: [] }
   const absent = paths.filter((path) => !before.get(path))
   return { uncovered: absent.map((path) => [path, stampOf(hyperion, path)]) }
 }
@@ -95,16 +97,7 @@ export function stagingOf(index: IndexFile, path: TreePath): string {
 }
 
 function stampOf({ repository }: Hyperion, path: TreePath): string {
-  return unlessFailing(() => statStamp(onDisk(repository.root, path))) ?? ''
-}
-
-/** A broken ref or an unreadable folder must not keep a call's files from being recorded. */
-function unlessFailing<T>(look: () => T): T | undefined {
-  try {
-    return look()
-  } catch {
-    return undefined
-  }
+  return ifVisible(() => statStamp(onDisk(repository.root, path))) ?? ''
 }
 
 /** If the checkpoint before the step was discarded, the turn's first one stands in for it. */
@@ -132,7 +125,7 @@ function outcomeOf(
   const logged = opening ? readRewriteLog(repository, opening.logOffset) : []
   const changed = new Set(changes.map(({ path }) => path))
   const rewritten = new Set(logged.flatMap((rewrite) => rewrite.changes.map(({ path }) => path)))
-  const refs = unlessFailing(() => opening?.refs && refChangesSince(repository, opening.refs)) ?? []
+  const refs = ifVisible(() => opening?.refs && refChangesSince(repository, opening.refs)) ?? []
   const staged = paths ? [] : stagingChanges(hyperion, before, after)
   return {
     changes,

@@ -82,3 +82,8 @@ export function withoutHidden(changes: Change[]): Change[] {
 export function withoutStat(entry: Entry | undefined): Entry | undefined {
   return entry && { kind: entry.kind, mode: entry.mode, oid: entry.oid, size: entry.size }
 }
+
+/** A copy of the change that is fit to be stored: it has no stat data, and no other fields. */
+export function bareChange({ path, before, after }: Change): Change {
+  return { path, before: withoutStat(before), after: withoutStat(after) }
+}

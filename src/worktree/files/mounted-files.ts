@@ -2,7 +2,7 @@
 // removed, and a write to one raises no event in the directory where it is mounted.
 import fs from 'node:fs'
 import { withOpen } from '../../system/durable.js'
-import { readIfPresent } from '../../system/read-file.js'
+import { listMountPoints } from '../../system/mount-point.js'
 import type { TreePath } from '../../system/tree-path.js'
 import type { Entry } from './entry.js'
 
@@ -11,10 +11,7 @@ const CHUNK_BYTES = 4 * 2 ** 20
 /** The mount points below `root`, directories included. Only Linux can mount a file. */
 export function mountPointsIn(root: string): TreePath[] {
   const top = Buffer.from(root.replace(/\/?$/, '/')).toString('latin1')
-  const unescape = (_: string, octal: string): string => String.fromCharCode(parseInt(octal, 8))
-  return (readIfPresent('/proc/self/mountinfo')?.toString('latin1') ?? '')
-    .split('\n')
-    .map((line) => line.split(' ')[4]?.replace(/\\(\d{3})/g, unescape) ?? '')
+  return listMountPoints()
     .filter((path) => path.startsWith(top))
     .map((path) => path.slice(top.length) as TreePath)
 }

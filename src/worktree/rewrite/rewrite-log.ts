@@ -4,7 +4,7 @@ import { closeSync, constants, fstatSync, openSync, readSync, rmSync, writeFileS
 import type { Location } from '../../git/repository/discovery.js'
 import { withOpen } from '../../system/durable.js'
 import { statStamp } from '../../system/read-file.js'
-import { type Change, withoutStat } from '../files/entry.js'
+import { bareChange, type Change } from '../files/entry.js'
 
 export interface LoggedRewrite {
   /** In milliseconds since the epoch. */
@@ -49,11 +49,7 @@ export function readRewriteLog(location: Location, offset: number): LoggedRewrit
 
 function append(location: Location, steps: Change[]): void {
   if (steps.length === 0 || !statStamp(logFile(location))) return
-  const changes = steps.map(({ path, before, after }) => ({
-    path,
-    before: withoutStat(before),
-    after: withoutStat(after),
-  }))
+  const changes = steps.map(bareChange)
   try {
     const fd = openSync(logFile(location), constants.O_WRONLY | constants.O_APPEND)
     try {

@@ -9,7 +9,7 @@ import { readHead } from '../../git/refs/read.js'
 import { syncFileSystem, syncPath } from '../../system/durable.js'
 import { CommandError, errorCode, isAbsence, RefusedError } from '../../system/errors.js'
 import { ancestorsOf, onDisk, parentOf, ROOT, type TreePath } from '../../system/tree-path.js'
-import { withoutStat, type Change } from '../files/entry.js'
+import { bareChange, type Change } from '../files/entry.js'
 import { realDirectories, statPath } from '../files/read-entry.js'
 import { apply } from './apply.js'
 import { topOfMount } from './mounts.js'
@@ -132,8 +132,4 @@ function syncFileSystemsOf(root: string, steps: readonly Pick<Change, 'path'>[])
       if (errorCode(error) !== 'EACCES' || directory === ROOT) throw error
     }
   }
-}
-
-function bareChange({ path, before, after }: Change): Change {
-  return { path, before: withoutStat(before), after: withoutStat(after) }
 }
