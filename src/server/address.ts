@@ -27,9 +27,9 @@ export function serverAddress(cwd: string, env: Environment): Address | undefine
     const user = process.geteuid!()
     const folder = `${env.XDG_RUNTIME_DIR || env.TMPDIR || '/tmp'}/git-hop-${user}`
     const { description, sandbox } = profile()
-    const prefix = `${folder}/${shortHash(commonDir)}-`
+    const prefix = `${folder}/${quickHash(commonDir)}-`
     // A process has one time zone, in which all its commands give their times.
-    const stem = prefix + shortHash(description + env.TZ)
+    const stem = prefix + quickHash(description + env.TZ)
     if (!stem.startsWith('/') || Buffer.byteLength(`${stem}.sock`) > MAX_SOCKET_PATH_BYTES)
       return undefined
     if (!lstatSync(folder, { throwIfNoEntry: false }))
@@ -44,7 +44,7 @@ export function serverAddress(cwd: string, env: Environment): Address | undefine
 }
 
 /** FNV-1a. Loading `node:crypto` would cost the client more than all else that it does. */
-function shortHash(text: string): string {
+function quickHash(text: string): string {
   let hash = 0x811c9dc5
   for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193)
   return (hash >>> 0).toString(36)

@@ -72,9 +72,9 @@ function parseRaw(output: Buffer): Map<string, GitChange[]> {
 
 function changeOf(header: string, path: TreePath): GitChange {
   const [oldMode, newMode, oldOid, newOid] = header.split(' ')
-  return { path, before: entryOf(oldMode!, oldOid!), after: entryOf(newMode!, newOid!) }
+  return { path, before: parseEntry(oldMode!, oldOid!), after: parseEntry(newMode!, newOid!) }
 }
 
-function entryOf(mode: string, oid: string): GitEntry | undefined {
+function parseEntry(mode: string, oid: string): GitEntry | undefined {
   return Number(mode) ? { mode: parseInt(mode, 8), oid } : undefined
 }

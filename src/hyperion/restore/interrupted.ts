@@ -24,7 +24,7 @@ const CLOCK_SLACK_MS = 2
 export function reportInterrupted({ store, warnings }: Hyperion): boolean {
   const restoration = store.log.unfinished()
   const note = 'was interrupted; the next command that writes finishes it'
-  if (restoration) warnings.push(`${nameOf(restoration)} ${note}`)
+  if (restoration) warnings.push(`${describeRestoration(restoration)} ${note}`)
   return restoration !== undefined
 }
 
@@ -47,7 +47,9 @@ export async function finishInterrupted(hyperion: Hyperion): Promise<Restoration
   rewriteJournals(hyperion, [{ id: saved }])
   const left =
     skipped.length > 0 ? `, but for ${quoteList(skipped.map(pathText))}, edited since` : ''
-  warnings.push(`${nameOf(restoration)} had been interrupted, and is now finished${left}`)
+  warnings.push(
+    `${describeRestoration(restoration)} had been interrupted, and is now finished${left}`,
+  )
   return restoration
 }
 
@@ -65,7 +67,9 @@ export async function replayAfterPowerCut(hyperion: Hyperion): Promise<void> {
     const intent = { head, steps: steps.filter(isUntouched), moves: moves.filter(isUntouched) }
     await resumeRewrite(rewriteTargetOf(hyperion), intent).catch((error: unknown) => {
       if (!(error instanceof CommandError)) throw error
-      warnings.push(`after a restart, ${nameOf(restoration)} may be incomplete: ${error.message}`)
+      warnings.push(
+        `after a restart, ${describeRestoration(restoration)} may be incomplete: ${error.message}`,
+      )
     })
   }
   store.log.settle(repository.root)
@@ -75,6 +79,6 @@ function lastTouched(root: string, path: TreePath): number {
   return statPath(root, path)?.ctimeMs ?? (path ? lastTouched(root, parentOf(path)) : Infinity)
 }
 
-function nameOf({ kind, target }: Restoration): string {
+function describeRestoration({ kind, target }: Restoration): string {
   return kind === 'redo' ? 'a redo' : `the rollback to ${target}`
 }

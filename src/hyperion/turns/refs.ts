@@ -59,7 +59,7 @@ export async function remediesFor(repository: Repository, changes: RefChange[]):
   const switches = changes.filter((change) => change.kind === 'switch')
   let { head } = now
   if (switches.at(-1)?.to === head && switches[0]!.from !== head) {
-    const reason = `it switched to ${nameOf(head)}`
+    const reason = `it switched to ${describeRef(head)}`
     head = switches[0]!.from
     const verb = isDetached(head) ? 'update-ref --no-deref' : 'symbolic-ref'
     remedies.push({ reason, command: `git ${verb} HEAD ${shellWord(head)}` })
@@ -88,7 +88,7 @@ export async function remediesFor(repository: Repository, changes: RefChange[]):
 
 /** For a ref that is still where the turn left it. */
 function takingBack({ ref, from, to }: Move, isCheckedOut: boolean): Remedy {
-  const [name, word] = [nameOf(ref), shellWord(branchName(ref))]
+  const [name, word] = [describeRef(ref), shellWord(branchName(ref))]
   if (!from) {
     const command = isCheckedOut ? `git update-ref -d ${shellWord(ref)}` : `git branch -D ${word}`
     return { reason: `it created ${name}`, command }
@@ -105,7 +105,7 @@ async function afterOthersMoved(
   tip: string | null,
 ): Promise<Remedy[]> {
   if (!from) return []
-  const reason = `it moved ${nameOf(ref)} from ${short(from)}, and others have moved it since`
+  const reason = `it moved ${describeRef(ref)} from ${short(from)}, and others have moved it since`
   const isBelowTip =
     to && tip && (await isAncestor(repository, from, to)) && (await isAncestor(repository, to, tip))
   const command = isBelowTip
@@ -169,7 +169,7 @@ function isDetached(head: string): boolean {
   return !head.startsWith('refs/')
 }
 
-function nameOf(ref: string): string {
+function describeRef(ref: string): string {
   if (ref === 'HEAD') return ref
   return isDetached(ref) ? short(ref) : `the branch '${branchName(ref)}'`
 }

@@ -66,7 +66,7 @@ export class WorkingTreePool {
     for (const pooled of this.worktrees.values()) {
       const isWanted = Date.now() - pooled.usedAt < UNUSED_FOR_MS && existsSync(pooled.root)
       await enqueue(pooled, async () => {
-        if (!isWanted) return release(pooled)
+        if (!isWanted) return saveAndClose(pooled)
         await refreshQuietly(pooled, true)
         pooled.worktree?.save()
       })
@@ -85,7 +85,7 @@ export class WorkingTreePool {
     const worktrees = [...this.worktrees.values()].filter(
       (pooled) => root === undefined || pooled.root === root,
     )
-    await Promise.all(worktrees.map((pooled) => enqueue(pooled, () => release(pooled))))
+    await Promise.all(worktrees.map((pooled) => enqueue(pooled, () => saveAndClose(pooled))))
   }
 
   private refreshSoon(worktree: WorkingTree, scan: boolean): void {
@@ -126,7 +126,7 @@ function saveSoon(pooled: PooledWorktree): void {
   setTimeout(() => void enqueue(pooled, () => pooled.worktree?.save()), SAVE_DELAY_MS).unref()
 }
 
-function release(pooled: PooledWorktree): void {
+function saveAndClose(pooled: PooledWorktree): void {
   pooled.worktree?.save()
   pooled.worktree?.source.close()
   pooled.worktree = undefined
