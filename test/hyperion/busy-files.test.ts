@@ -125,6 +125,12 @@ t.test("a database's files are restored together or not at all", { skip }, async
   await workspace.rollback(id, { paths: ['app.db-shm'] })
   t.strictSame(repo.picture(), before, 'naming one file restores them all')
 
+  const third = await addRow()
+  t.match((await workspace.redo()).left!.at(-1), { reason: 'in_use' })
+  await third.stop()
+  await workspace.redo()
+  t.equal(repo.picture().a, before.a, 'a redo that left it is tried again')
+
   repo.write({ '.git/info/exclude': '*.db\n' })
   const partial = await workspace.snapshot()
   await (await addRow()).stop()

@@ -3,6 +3,7 @@ import { isWithin } from '../../system/tree-path.js'
 import { statPath } from '../../worktree/files/read-entry.js'
 import { summarize } from '../changes.js'
 import type { Hyperion } from '../context.js'
+import type { LeftReason } from '../left-paths.js'
 import { finishInterrupted, reportInterrupted } from '../restore/interrupted.js'
 import { restore, type Restored } from './restore.js'
 import type { Scope } from '../restore/scopes.js'
@@ -41,8 +42,20 @@ export async function redo(
     ({ direction, parked }) => direction === 'out' || statPath(asideFolder, parked),
   )
   const target = openCheckpoint(hyperion, { id: row.id }).snapshot
-  const restored = await restore(hyperion, { ...options, kind: 'redo', target, scope, moves })
-  if (!restored.savedAs && !options.dryRun) checkpoints.markRedone(row.id)
+  // Whoever closes a database and asks again means this rollback, not the one before it.
+  const markRedone = (left: LeftReason[]): void => {
+    if (!left.includes('in_use')) checkpoints.markRedone(row.id)
+  }
+  const restored = await restore(hyperion, {
+    ...options,
+    kind: 'redo',
+    target,
+    scope,
+    moves,
+    onRecord: (_, left) => markRedone([...left.values()]),
+  })
+  const { savedAs, left = [] } = restored
+  if (!savedAs && !options.dryRun) markRedone(left.map(({ reason }) => reason))
   return restored
 }
 

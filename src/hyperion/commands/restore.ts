@@ -11,7 +11,7 @@ import { CheckpointBuilder } from '../capture/checkpoint-builder.js'
 import { restoreStagedBlobs } from '../capture/staged-blobs.js'
 import type { Hyperion } from '../context.js'
 import { rewriteJournals } from '../journals.js'
-import { unreadableIn } from '../left-paths.js'
+import { type Left, unreadableIn } from '../left-paths.js'
 import { warnOfMissedWrites } from '../missed-writes.js'
 import { findDropped, rewriteTargetOf } from '../restore/backups.js'
 import { refuseIfHistoryMoved } from '../restore/history-moved.js'
@@ -33,7 +33,7 @@ interface RestoreRequest extends Wanted {
   filesOnly?: boolean
   dryRun?: boolean
   /** Runs in the transaction that saves what is to be replaced, as the checkpoint `saved`. */
-  onRecord?(saved: Snapshot): void
+  onRecord?(saved: Snapshot, left: Left): void
 }
 
 /** One try, with what the earlier ones found out. */
@@ -123,7 +123,7 @@ async function tryRestoring(
       indexPaths,
       moves: reverseMoves(moves),
     }
-    saved = recordRestoration(hyperion, request, attempt, builder, undo, intent)
+    saved = recordRestoration(hyperion, request, { ...attempt, left }, builder, undo, intent)
     unlocked.keep(intent.steps)
     // The worktree is about to equal the target, which the next comparison will likely use.
     worktree().statCache.setBaseline(
@@ -177,7 +177,7 @@ async function decide(
 function recordRestoration(
   { store, repository }: Hyperion,
   { kind, target, onRecord }: RestoreRequest,
-  { unlocked, disturbed }: Try,
+  { unlocked, disturbed, left }: Try & { left: Left },
   builder: CheckpointBuilder,
   undo: Undo,
   planned: Intent,
@@ -194,10 +194,9 @@ function recordRestoration(
     const intent = { ...planned, steps: planned.steps.filter(isUnchanged) }
     if (intent.steps.length < planned.steps.length && disturbed.size === 0)
       throw changedWhileSaved(planned.steps.filter((step) => !isUnchanged(step)))
-    if (kind === 'redo') store.checkpoints.markRedone(target.id)
     const [{ root }, { indexPaths }] = [repository, undo]
     store.log.append({ kind, target: target.id, saved: snapshot.id, root, intent, indexPaths })
-    onRecord?.(snapshot)
+    onRecord?.(snapshot, left)
     return snapshot
   })
   return store.remember(saved)
