@@ -11,7 +11,7 @@ import { pathText } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import { childrenOf } from '../checkout/files/folders.js'
 import { checkoutAt, declaredSubmodules, isRepository } from '../checkout/files/submodules.js'
-import { copyToCheckout, isPublished } from '../checkout/submodule-commits.js'
+import { copyToCheckout, NOT_ON_A_REMOTE } from '../checkout/submodule-commits.js'
 import type { Project } from '../project.js'
 import type { StoredContent } from './save-work.js'
 import type { Workspace } from './workspace.js'
@@ -65,17 +65,23 @@ export async function unsharedSubmodule(
 
 /** Whether a submodule, or one of its own, has anything that no remote has. */
 async function hasOwnWork(checkout: Repository): Promise<boolean> {
-  if ((await holdsUnsharedWork(checkout)) || (await isAtOwnCommit(checkout))) return true
+  if ((await holdsUnsharedWork(checkout)) || (await keepsOwnCommit(checkout))) return true
   const nested = declaredSubmodules(checkout).flatMap((path) => checkoutAt(checkout, path) ?? [])
   return (await Promise.all(nested.map(hasOwnWork))).includes(true)
 }
 
-/** Whether HEAD was made here and is on no remote. A tag on it would make it pass for a fetched one. */
-async function isAtOwnCommit(checkout: Repository): Promise<boolean> {
-  const { commit } = readHead(checkout)
-  if (!commit || (await isPublished(checkout, commit))) return false
+/** Whether HEAD or a tag keeps a commit that was made here. With a tag, it could pass for a fetched one. */
+async function keepsOwnCommit(checkout: Repository): Promise<boolean> {
+  if (!readHead(checkout).commit) return false
+  const unpublished = await gitText(checkout, [
+    'rev-list',
+    'HEAD',
+    '--tags',
+    ...NOT_ON_A_REMOTE,
+    '--',
+  ])
+  if (!unpublished) return false
   const args = ['reflog', 'show', '--no-show-signature', '--format=%H %gs', 'HEAD', '--']
-  return new RegExp(`^${commit} (?!checkout:|clone:|reset:)`, 'm').test(
-    await gitText(checkout, args),
-  )
+  const madeHere = (await gitText(checkout, args)).match(/^\w+(?= (?!checkout:|clone:|reset:))/gm)
+  return madeHere?.some((commit) => unpublished.includes(commit)) ?? false
 }

@@ -18,6 +18,8 @@ import { checkoutAt, declaredSubmodules } from './files/submodules.js'
 
 /** In a worktree's submodule, this stands in for a remote that has the user's unpublished commits. */
 const STAND_IN = 'hop-checkout'
+/** Arguments for `rev-list`. */
+export const NOT_ON_A_REMOTE = ['--not', `--exclude=${STAND_IN}/*`, '--remotes']
 
 /**
  * Copies the commit that `from` is at into the user's checkout of that submodule, if there is one,
@@ -85,9 +87,8 @@ export async function isPublished(
   commit: string,
   tips: readonly string[] = [],
 ): Promise<boolean> {
-  const others = ['--not', `--exclude=${STAND_IN}/*`, '--remotes']
   const input = tips.map((tip) => `^${tip}\n`).join('')
-  const args = ['rev-list', '-1', '--ignore-missing', '--stdin', commit, ...others, '--']
+  const args = ['rev-list', '-1', '--ignore-missing', '--stdin', commit, ...NOT_ON_A_REMOTE, '--']
   return (await gitText(checkout, args, { input })) === ''
 }
 

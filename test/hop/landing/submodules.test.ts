@@ -21,6 +21,11 @@ t.test('edits that would be left out are refused, with or without a checkout', a
   }
 })
 
+t.test("a submodule's commit that only a tag keeps is not given up", async (t) => {
+  const workspace = await task(repo, `${fix('tagged')}; git tag mine; git checkout -q HEAD^`)
+  t.match(workspace.hop('complete').kept, "the submodule 'lib'")
+})
+
 t.test(
   "a new commit is checked, reaches the checkout, and waits for the submodule's remote",
   async (t) => {
