@@ -18,7 +18,7 @@ import { readSettings } from '../settings.js'
 import { PINS, pinPrefixOf } from '../store/base.js'
 import { ID_PREFIX } from '../store/checkpoints.js'
 import { unlessDamaged } from '../store/damage.js'
-import { journalFolder, journalIds } from '../store/journal-file.js'
+import { DRAFT_NAME, journalFolder, journalIds } from '../store/journal-file.js'
 import { needsOf } from '../store/snapshot.js'
 import type { Store } from '../store/store.js'
 
@@ -49,7 +49,8 @@ export function leftovers({ store, repository }: Hyperion): string[] {
       .filter(isStray)
       .map((name) => join(directory, name))
   const bases = new Set(store.bases.all().map(({ id }) => id))
-  const isTemporary = (name: string): boolean => name.endsWith(TEMPORARY_SUFFIX)
+  const isTemporary = (name: string): boolean =>
+    name.endsWith(TEMPORARY_SUFFIX) || name === DRAFT_NAME
   const isTracked = (path: string): boolean =>
     readIndex(repository.gitDir).holdsAtOrUnder(relative(repository.root, path) as TreePath)
   return [

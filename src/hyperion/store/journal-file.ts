@@ -1,6 +1,7 @@
 // `.hyperion/checkpoints/<id>/journal.json`: a checkpoint's public record, and all that Hyperion
 // keeps in the worktree. Each is a copy of what store.db holds, and nothing is decided from it.
 import {
+  chmodSync,
   existsSync,
   lstatSync,
   mkdirSync,
@@ -10,11 +11,12 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { LowSync } from 'lowdb'
+import { DataFileSync } from 'lowdb/node'
 import { readRef } from '../../git/refs/read.js'
 import type { Location } from '../../git/repository/discovery.js'
 import type { Repository } from '../../git/repository/repository.js'
 import { gitSync } from '../../git/repository/run-sync.js'
-import { writeDurably } from '../../system/durable.js'
+
 import type { TreePath } from '../../system/tree-path.js'
 import { realDirectories, statPath } from '../../worktree/files/read-entry.js'
 import { ensureIgnoredFolder } from '../../worktree/ignored-folder.js'
@@ -22,6 +24,7 @@ import { journalText } from './journal-layout.js'
 
 export const JOURNAL_VERSION = 1
 const JOURNALS = '.hyperion/checkpoints'
+export const DRAFT_NAME = '.journal.json.tmp'
 const IGNORE_FILE = '.hyperion/.gitignore'
 
 /**
@@ -86,12 +89,12 @@ export function writeJournal(location: Location, journal: Journal, stashed: Set<
   const isNew = makeFolder(root, folder)
   if (isNew && stashed.has(IGNORE_FILE))
     writeFileSync(`${root}/${folder}/.gitignore`, '*\n', { flag: 'wx' })
+  // lowdb writes a draft and renames it. Neither name may be a symlink or a directory.
+  if (!isNew) rmSync(`${root}/${folder}/${DRAFT_NAME}`, { recursive: true, force: true })
   if (!isNew && !isThere) rmSync(file, { recursive: true, force: true })
-  const write = (): void =>
-    isNew
-      ? writeFileSync(file, text, { mode: 0o600, flag: 'wx' })
-      : writeDurably(file, text, { sync: false })
-  new LowSync({ read: () => null, write }, journal).write()
+  const adapter = new DataFileSync<Journal>(file, { parse: JSON.parse, stringify: () => text })
+  new LowSync(adapter, journal).write()
+  chmodSync(file, 0o600)
 }
 
 /** The names of the journals' folders. */
