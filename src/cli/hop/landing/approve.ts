@@ -2,7 +2,8 @@ import { approve, type Approved } from '../../../hop/commands/approve.js'
 import { openProject } from '../../../hop/open-project.js'
 import { CommandError } from '../../../system/errors.js'
 import { defineCommand, type Outcome } from '../../command.js'
-import { formatNote } from '../../text.js'
+import { table } from '../../table.js'
+import { formatNote, safe } from '../../text.js'
 import { liveOutput } from '../attempt-arguments.js'
 import { landingOutcome } from '../landing-arguments.js'
 
@@ -57,5 +58,7 @@ function outcomeOf(data: Approved): Outcome {
   ]
   if (first) notes.push(`'${first.name}' did not land:`)
   else if (outcomes.length === 0) notes.push('nothing waits for review')
-  return { data, lines: outcomes.flatMap(({ lines = [] }) => lines), notes }
+  // A line has the name, then what 'land' prints: the accepted state's id, or the task's branch.
+  const rows = outcomes.map(({ lines = [] }, index) => [safe(data.landed[index]!.name), ...lines])
+  return { data, lines: table(rows), notes }
 }
