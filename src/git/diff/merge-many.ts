@@ -4,10 +4,10 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { pathFromBytes, type TreePath } from '../../system/tree-path.js'
 import { writePrivateCommit } from '../objects/commits.js'
-import { isPartialClone, readConfig } from '../repository/config.js'
+import { readConfig } from '../repository/config.js'
 import type { Repository } from '../repository/repository.js'
 import { git } from '../repository/run.js'
-import { hasMergeDrivers, type MergeSides, mergeTrees } from './merge.js'
+import { type MergeSides, mergeStartsPrograms, mergeTrees } from './merge.js'
 
 export interface MergeOutcome {
   /** The id of the merged tree. The tree itself may not have been stored. */
@@ -21,10 +21,8 @@ export async function mergeMany(
   merges: readonly MergeSides[],
 ): Promise<MergeOutcome[]> {
   if (merges.length === 0) return []
-  const config = await readConfig(repository)
   // A program that a merge starts would share Git's input, and a blob that it fetches must be kept.
-  if (hasMergeDrivers(config) || config.flag('merge.renormalize', false) || isPartialClone(config))
-    return mergeOneByOne(repository, merges)
+  if (mergeStartsPrograms(await readConfig(repository))) return mergeOneByOne(repository, merges)
 
   const output = await mergeWithoutStoring(repository, await commitLines(repository, merges))
   // For each merge Git writes a status, the tree, the unmerged paths, and an empty record.

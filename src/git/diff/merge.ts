@@ -89,7 +89,7 @@ export function hasMergeDrivers(config: Config): boolean {
 }
 
 /** Whether a merge may start a merge driver, a filter, or the fetch of a missing blob. */
-function mergeStartsPrograms(config: Config): boolean {
+export function mergeStartsPrograms(config: Config): boolean {
   return (
     hasMergeDrivers(config) || config.flag('merge.renormalize', false) || isPartialClone(config)
   )
