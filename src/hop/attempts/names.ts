@@ -15,7 +15,7 @@ const FILLER = new Set(
 )
 
 /** The name of an attempt, or of a state's attempt. A state that has none goes by its id. */
-export function nameOf(project: Project, subject: State | Attempt): string {
+export function attemptNameOf(project: Project, subject: State | Attempt): string {
   if ('name' in subject) return subject.name
   return subject.attemptId ? project.attempts.get(subject.attemptId).name : subject.id
 }

@@ -11,7 +11,7 @@ import { freePort } from '../workspaces/ports.js'
 import type { OutputListener } from '../workspaces/provision/captured-run.js'
 import { withProvisionedWorktree } from '../workspaces/provision/provision.js'
 import type { RootStatus } from '../workspaces/provision/root-status.js'
-import { looksLikeId, nameFrom, nameOf, requireFreeName, unusedName } from './names.js'
+import { looksLikeId, nameFrom, attemptNameOf, requireFreeName, unusedName } from './names.js'
 import { appendState, saveWork } from './save-work.js'
 import { cleanText, storableText } from './user-text.js'
 import { announceCheckout, setUp, tearDown, type Workspace } from './workspace.js'
@@ -86,7 +86,7 @@ function chooseName(project: Project, opening: NewAttempt): string {
   }
   const [edge] = opening.edges ?? []
   const from = edge && project.states.get(edge.target)
-  const inherited = from && opening.taskId ? nameOf(project, from) : undefined
+  const inherited = from && opening.taskId ? attemptNameOf(project, from) : undefined
   if (!inherited || looksLikeId(inherited))
     return nameFrom(project, opening.nameFrom ?? opening.text)
   if (edge!.type === 'reconciles') return inherited

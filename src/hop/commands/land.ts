@@ -2,7 +2,7 @@ import { openObjects } from '../../git/objects/objects.js'
 import { upstreamOf } from '../../git/remotes/upstream.js'
 import { currentScope, withScope } from '../../system/command-scope.js'
 import { errorCode, UsageError } from '../../system/errors.js'
-import { nameOf } from '../attempts/names.js'
+import { attemptNameOf } from '../attempts/names.js'
 import { selectAttempt, selectProposal } from '../attempts/select.js'
 import { targetBranch } from '../checkout/choose-branch.js'
 import { checkCommands } from '../checks/run-check.js'
@@ -184,7 +184,7 @@ async function landChosen(
   return {
     ...branched,
     proposal,
-    name: nameOf(project, proposal),
+    name: attemptNameOf(project, proposal),
     alreadyLanded: branched.branch.commitsAdded === 0,
   }
 }
@@ -196,7 +196,7 @@ async function acceptProposal(
   intoRoot: boolean,
 ): Promise<Landed> {
   const { proposal, branch, named, capturesEdits } = chosen
-  const name = nameOf(project, proposal)
+  const name = attemptNameOf(project, proposal)
   const earlierLanding = (): State | undefined => project.states.landingOf(proposal.id, named)
   let captured: Captured | undefined
   const source = async (hasTurn: boolean): Promise<AcceptRequest | undefined> => {

@@ -1,7 +1,7 @@
 import { RefusedError } from '../../system/errors.js'
 import { requireNotCancelled } from '../attempts/cancelled.js'
 import { refuseMarkers } from '../attempts/conflicts.js'
-import { nameOf } from '../attempts/names.js'
+import { attemptNameOf } from '../attempts/names.js'
 import type { Project } from '../project.js'
 import type { State } from '../store/state-format.js'
 import type { AcceptRequest } from './accept-request.js'
@@ -42,7 +42,7 @@ export async function requestFor(
 
 function requirePassedCheck(project: Project, proposal: State): void {
   if (project.evidence.hasPassed(proposal.tree)) return
-  const name = nameOf(project, proposal)
+  const name = attemptNameOf(project, proposal)
   throw new RefusedError(
     'check_required',
     `'${name}' resolves a conflict, and has passed no check`,

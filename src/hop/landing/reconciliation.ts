@@ -6,7 +6,7 @@ import { ConflictError } from '../../system/errors.js'
 import { redact } from '../../system/secrets.js'
 import { namedConflicts, quoteConflicts } from '../attempts/conflicts.js'
 import { lockFileAdvice } from '../attempts/lock-files.js'
-import { nameOf } from '../attempts/names.js'
+import { attemptNameOf } from '../attempts/names.js'
 import { openAttempt, type Started, started } from '../attempts/start.js'
 import { conflictedFiles, stageConflicts } from '../attempts/unmerged.js'
 import { withWorkspace } from '../attempts/workspace.js'
@@ -93,7 +93,9 @@ function enter(project: Project, prompt: State, notes: string[]): Promise<Starte
 /** Names a proposal by its attempt. */
 function describe(project: Project, input: Input): string {
   const isProposal = input.kind === 'proposal' || input.kind === 'reconciliation'
-  return isProposal ? `'${nameOf(project, project.states.get(input.state!))}'` : identify(input)
+  return isProposal
+    ? `'${attemptNameOf(project, project.states.get(input.state!))}'`
+    : identify(input)
 }
 
 function identify({ kind, state, commit }: Input): string {

@@ -3,7 +3,7 @@ import { branchName } from '../../git/refs/branch-name.js'
 import { AwaitingReviewError, CommandError, RefusedError } from '../../system/errors.js'
 import { redact } from '../../system/secrets.js'
 import { requireNotCancelled } from '../attempts/cancelled.js'
-import { nameOf } from '../attempts/names.js'
+import { attemptNameOf } from '../attempts/names.js'
 import { selectAttempt, stateNamed } from '../attempts/select.js'
 import type { Project } from '../project.js'
 import type { Attempt } from '../store/attempts.js'
@@ -52,7 +52,7 @@ export function waitingReviews(project: Project): Review[] {
     const overtakes = ({ id, createdAt }: State): boolean =>
       createdAt >= proposal.createdAt && !!project.states.landingOf(id, branch)
     if (project.states.proposalsOf(row.attemptId).some(overtakes)) return []
-    return { ...row, name: nameOf(project, proposal), proposal }
+    return { ...row, name: attemptNameOf(project, proposal), proposal }
   })
 }
 

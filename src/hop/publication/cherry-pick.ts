@@ -12,7 +12,7 @@ import { ConflictError } from '../../system/errors.js'
 import { namedConflicts, quoteConflicts } from '../attempts/conflicts.js'
 import { landedProposal } from '../attempts/landed.js'
 import { newerMergeBase, wasOnBranch } from '../attempts/merged-commits.js'
-import { nameOf } from '../attempts/names.js'
+import { attemptNameOf } from '../attempts/names.js'
 import { commitMessage } from '../landing/candidate.js'
 import { passCommitHooks } from '../landing/commit-hooks.js'
 import { type GateResults, gateResults, type Gates, passChecks } from '../landing/pass-checks.js'
@@ -183,7 +183,7 @@ function conflicted(
 ): ConflictError {
   const continues = earlier.length > 0
   const conflicts = namedConflicts(merged)
-  const name = nameOf(project, state)
+  const name = attemptNameOf(project, state)
   const where = `${continues ? 'the branch' : 'the upstream'} in ${quoteConflicts(conflicts)}`
   const byHand = `run 'git switch -c NAME ${onto}' and 'git cherry-pick -m 1 ${state.commit}'`
   const inWorkspace = `run 'git hop pull' and 'git hop refresh ${state.id}', resolve it in the workspace, and propose again`

@@ -1,7 +1,7 @@
 // Tells the caller of a waiting landing where it stands.
 import { currentScope } from '../../system/command-scope.js'
 import { quoteList } from '../../system/wording.js'
-import { nameOf } from '../attempts/names.js'
+import { attemptNameOf } from '../attempts/names.js'
 import type { Project } from '../project.js'
 import type { QueueRow } from '../store/queue.js'
 import { presenceOf } from './presence.js'
@@ -57,7 +57,7 @@ export function memberNotice(project: Project, member: QueueRow): string {
 
 function quotedNames(project: Project, rows: readonly QueueRow[]): string {
   const names = rows.map(({ attemptId, title }) =>
-    attemptId ? nameOf(project, project.attempts.get(attemptId)) : title,
+    attemptId ? attemptNameOf(project, project.attempts.get(attemptId)) : title,
   )
   return quoteList(names, MAX_NAMES)
 }

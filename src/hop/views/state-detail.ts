@@ -1,5 +1,5 @@
 import { type FileChange, fileChanges } from '../../git/diff/patches.js'
-import { nameOf } from '../attempts/names.js'
+import { attemptNameOf } from '../attempts/names.js'
 import type { Project } from '../project.js'
 import type { Prompt } from '../store/prompts.js'
 import type { Proof } from '../store/proof-format.js'
@@ -40,7 +40,7 @@ export async function stateDetail(
     forgotten: project.forgotten.has(state),
     evidence: checks.map((check) => ({
       ...check,
-      batchNames: check.checkedWith.map((id) => nameOf(project, project.states.get(id))),
+      batchNames: check.checkedWith.map((id) => attemptNameOf(project, project.states.get(id))),
     })),
     proof: project.states.proofOf(state.id) ?? null,
   }

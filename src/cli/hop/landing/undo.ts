@@ -1,4 +1,4 @@
-import { nameOf } from '../../../hop/attempts/names.js'
+import { attemptNameOf } from '../../../hop/attempts/names.js'
 import { undo } from '../../../hop/commands/undo.js'
 import { openProject } from '../../../hop/open-project.js'
 import { firstLine } from '../../../hop/views/prompts.js'
@@ -26,7 +26,7 @@ export const undoCommand = defineCommand({
     const project = await openProject(context)
     const data = await undo(project, options)
     const { id, summary, attemptId } = data.undone
-    const title = attemptId ? nameOf(project, data.undone) : summary && firstLine(summary)
+    const title = attemptId ? attemptNameOf(project, data.undone) : summary && firstLine(summary)
     const named = title ? `'${title}' (${id})` : id
     const note = `${named} ${data.reverted ? 'is reverted' : 'is not on the branch'}`
     return {
