@@ -1,6 +1,6 @@
 // The parts of nodegit that are used. Only its compiled binding is loaded: the JavaScript wrapper
 // around it triples the load time, and adds little but promises. The version is pinned exactly.
-import { promisify } from 'node:util'
+
 import { lazy } from '../../system/lazy.js'
 import { loadNodegit } from '../../system/nodegit-binding.js'
 
@@ -79,7 +79,7 @@ export const binding = lazy(() => {
 
 /** Awaits one of the binding's callback functions. */
 export function call<T>(start: (done: Callback<T>) => void): Promise<T> {
-  return promisify(start)() as Promise<T>
+  return new Promise((resolve, reject) => start((error, value) => (error ? reject(error) : resolve(value))))
 }
 
 export function bytesOf(object: OdbObject): Buffer {
