@@ -1,4 +1,4 @@
-import { createRequire } from 'node:module'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { say, SetupError, succeeds } from './steps.js'
 
@@ -8,8 +8,8 @@ import { say, SetupError, succeeds } from './steps.js'
  * @param {string} root
  */
 export function buildTap(root) {
-  const { signature } = createRequire(join(root, 'package.json'))('@tapjs/test')
-  if (!signature.includes('@tapjs/typescript')) return
+  const built = join(root, 'node_modules/@tapjs/test/test-built/dist/esm/index.js')
+  if (!readFileSync(built, 'utf8').includes('@tapjs/typescript')) return
   say('building tap')
   const tap = join(root, 'node_modules', '.bin', 'tap')
   if (!succeeds([tap, 'build'], { cwd: root, stdio: ['ignore', 'ignore', 2] })) {
