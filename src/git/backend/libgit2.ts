@@ -79,7 +79,9 @@ export const binding = lazy(() => {
 
 /** Awaits one of the binding's callback functions. */
 export function call<T>(start: (done: Callback<T>) => void): Promise<T> {
-  return new Promise((resolve, reject) => start((error, value) => (error ? reject(error) : resolve(value))))
+  return new Promise((resolve, reject) =>
+    start((error, value) => (error ? reject(error) : resolve(value))),
+  )
 }
 
 export function bytesOf(object: OdbObject): Buffer {
