@@ -46,6 +46,25 @@ export const HYPERION: Record<string, Scenario> = {
       return { argv: ['hyperion', 'list'], verify: verifyMigration }
     },
   },
+  'undo-turn': scenario((repo) => {
+    const kept = checkpointed(repo)
+    const call = { tool_name: 'Bash', tool_use_id: 't', tool_input: { command: 'edit' } }
+    const send = (hook_event_name: string, fields = {}) => {
+      const payload = JSON.stringify({
+        hook_event_name,
+        session_id: 's',
+        cwd: repo.root,
+        ...fields,
+      })
+      repo.ok('git', ['hyperion', 'hook', '--agent', 'claude', '--steps'], payload)
+    }
+    send('UserPromptSubmit', { prompt: 'Rework it' })
+    send('PreToolUse', call)
+    repo.sh(ATTEMPT)
+    send('PostToolUse', call)
+    send('Stop')
+    return { argv: ['rollback', '--last-turn'], kept }
+  }),
 }
 
 /** The user's own work would stand in the way of the interrupted rollback, so that is given up. */
