@@ -33,13 +33,9 @@ export async function powerLoss(trial: Trial) {
   }
 }
 
-/** SQLite and Git answer for their own files, and a new checkout is Git's work. */
+/** SQLite and Git answer for their own files. */
 function atRisk(calls: Call[]) {
-  const isNew = calls.some(({ to }) => /^\.git\/worktrees\/[^/]+$/.test(to))
-  return [...Unsynced.after(calls).data].filter(
-    (path) =>
-      !/^\.git\/|\.db(-\w+)?$/.test(path) && !(isNew && path.startsWith('../repo.hop/workspaces/')),
-  )
+  return [...Unsynced.after(calls).data].filter((path) => !/^\.git\/|\.db(-\w+)?$/.test(path))
 }
 
 function checkOrder(repo: Place, calls: Call[]) {

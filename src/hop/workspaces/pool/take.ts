@@ -1,6 +1,7 @@
 // Takes a worktree from the pool, or makes a new one.
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { readIndex } from '../../../git/index/index-reader.js'
 import { treeChanges } from '../../../git/objects/trees.js'
 import { operationUnderWay } from '../../../git/repository/operation.js'
 import {
@@ -15,6 +16,7 @@ import { newId } from '../../../system/ids.js'
 import { acquireLock, type Lock } from '../../../system/lock.js'
 import { findFolderUsers } from '../../../system/open-files.js'
 import type { TreePath } from '../../../system/tree-path.js'
+import { syncRewritten } from '../../../worktree/rewrite/rewrite.js'
 import { changesAttributes } from '../../checkout/files/from-git.js'
 import { learnCheckout } from '../../checkout/files/new-checkout.js'
 import { lockFile, withHopLock } from '../../locks.js'
@@ -116,6 +118,8 @@ export async function createWorktree(
     const open = openWorktree(project, row)!
     claim(project, row)
     await populateWorktree(open.repository, to.tree)
+    // Otherwise a power cut could empty the files, which would then pass for the agent's edits.
+    if (kind === 'workspace') syncCheckout(open)
     saveIndex(open, to.tree)
     await learnCheckout(open, to.tree)
     project.worktrees.updateUnsynced(row, { tree: to.tree })
@@ -124,6 +128,14 @@ export async function createWorktree(
     await deleteWorktree(project, row).finally(lock.release)
     throw error
   }
+}
+
+function syncCheckout({ repository: { root, gitDir } }: OpenWorktree): void {
+  const paths = readIndex(gitDir).paths()
+  syncRewritten(
+    root,
+    paths.map((path) => ({ path })),
+  )
 }
 
 /** Rewrites a free worktree to `to`. Undefined if a new one would be safer. */
