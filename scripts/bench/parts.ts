@@ -77,6 +77,6 @@ export const SUBJECTS: Record<string, Subject> = {
       'peers', 'sdk', 'cli', 'turn', 'first-checkpoint', 'large-rollback',
        'memory', 'by-hand', 'task', 'queue', 'board',
     ],
-    headlines: ['peers', 'sdk', 'cli', 'by-hand', 'task', 'queue'],
+    headlines: ['peers', 'sdk', 'cli', 'by-hand', 'task'],
   },
 }
