@@ -2,9 +2,11 @@
 import { spawn } from 'node:child_process'
 import { constants } from 'node:os'
 import { setTimeout as sleep } from 'node:timers/promises'
+import type { ResultPromise } from 'execa'
 import { currentScope, stopIfCancelled } from './command-scope.js'
 import { errorCode } from './errors.js'
 import type { Program } from './run-program.js'
+import { withSignalHandlers } from './signals.js'
 
 export interface CommandToRun extends Program {
   timeoutMs?: number
@@ -24,7 +26,8 @@ export interface CommandResult {
   interrupted: boolean
 }
 
-const FORWARDED_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
+type StopReason = NodeJS.Signals | 'timeout'
+
 const GRACE_MS = 3000
 const POLL_MS = 10
 const TIMEOUT_EXIT_CODE = 124
@@ -34,35 +37,47 @@ export const MAX_TIMER_MS = 2 ** 31 - 1
 /** Returns once the whole group has ended, so that nothing of it is still writing. */
 export async function runCommand(command: CommandToRun): Promise<CommandResult> {
   const { argv, cwd, env, timeoutMs, onOutput, input, stdin = 'ignore' } = command
-  const { runInCaller, signal: cancellation, onProcessGroup } = currentScope()
+  const { runInCaller } = currentScope()
   if (runInCaller) return runInCaller('runCommand', command)
   const { execa } = await import('execa')
   stopIfCancelled()
-  const output = onOutput ? 'pipe' : 'inherit'
-  const child = execa(argv[0]!, argv.slice(1), {
-    cwd,
-    env,
-    extendEnv: false,
-    detached: true,
-    stdio: [input === undefined ? stdin : 'pipe', output, output],
-    input,
-    buffer: false,
-    encoding: 'buffer',
-    reject: false,
-  })
-  child.stdout?.on('data', (chunk: Buffer) => onOutput?.(chunk, 'stdout'))
-  child.stderr?.on('data', (chunk: Buffer) => onOutput?.(chunk, 'stderr'))
-  const group = child.pid
-  if (group === undefined) return couldNotStart(command, (await child).cause)
-
-  let stoppedBy: NodeJS.Signals | 'timeout' | undefined
-  const stop = (reason: NodeJS.Signals | 'timeout'): void => {
+  let group: number | undefined
+  let stoppedBy: StopReason | undefined
+  const stop = (reason: StopReason): void => {
     stoppedBy ??= reason
-    void endGroup(group, reason === 'timeout' ? 'SIGTERM' : reason)
+    if (group) void endGroup(group, reason === 'timeout' ? 'SIGTERM' : reason)
   }
+  return withSignalHandlers({ SIGINT: stop, SIGTERM: stop, SIGHUP: stop }, async () => {
+    const output = onOutput ? 'pipe' : 'inherit'
+    const child = execa(argv[0]!, argv.slice(1), {
+      cwd,
+      env,
+      extendEnv: false,
+      detached: true,
+      stdio: [input === undefined ? stdin : 'pipe', output, output],
+      input,
+      buffer: false,
+      encoding: 'buffer',
+      reject: false,
+    })
+    child.stdout?.on('data', (chunk: Buffer) => onOutput?.(chunk, 'stdout'))
+    child.stderr?.on('data', (chunk: Buffer) => onOutput?.(chunk, 'stderr'))
+    group = child.pid
+    if (group === undefined) return couldNotStart(command, (await child).cause)
+    await waitForGroup(child, timeoutMs, stop)
+    return resultOf(child, stoppedBy)
+  })
+}
+
+async function waitForGroup(
+  child: ResultPromise,
+  timeoutMs: number | undefined,
+  stop: (reason: StopReason) => void,
+): Promise<void> {
+  const { signal: cancellation, onProcessGroup } = currentScope()
+  const group = child.pid!
   const hasLimit = timeoutMs !== undefined && timeoutMs <= MAX_TIMER_MS
   const timer = hasLimit ? setTimeout(stop, timeoutMs, 'timeout') : undefined
-  for (const signal of FORWARDED_SIGNALS) process.on(signal, stop)
   const cancel = (): void => stop('SIGTERM')
   cancellation?.addEventListener('abort', cancel)
   try {
@@ -78,10 +93,12 @@ export async function runCommand(command: CommandToRun): Promise<CommandResult> 
     await child
     clearTimeout(cutOff)
   } finally {
-    for (const signal of FORWARDED_SIGNALS) process.off(signal, stop)
     cancellation?.removeEventListener('abort', cancel)
     onProcessGroup?.(undefined)
   }
+}
+
+function resultOf(child: ResultPromise, stoppedBy: StopReason | undefined): CommandResult {
   const signal = child.signalCode
   if (stoppedBy === 'timeout')
     return { exitCode: TIMEOUT_EXIT_CODE, signal, timedOut: true, interrupted: false }

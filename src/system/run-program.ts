@@ -1,6 +1,7 @@
 // Runs a helper program, such as Git or the pager, to its end, and collects its output.
 import { currentScope, stopIfCancelled } from './command-scope.js'
 import { errorCode } from './errors.js'
+import { ignoreSignal, withSignalHandlers } from './signals.js'
 
 export interface Program {
   argv: readonly string[]
@@ -34,24 +35,23 @@ export async function runProgram(program: ProgramToRun): Promise<ProgramResult> 
   if (isUserProgram && runInCaller) return runInCaller('runProgram', program)
   const { execa } = await import('execa')
   if (isUserProgram) stopIfCancelled()
-  const ignoreSignal = (): void => {}
-  if (ownsTerminal) process.on('SIGINT', ignoreSignal)
   const output = ownsTerminal ? 'inherit' : 'pipe'
-  const result = await execa(argv[0]!, argv.slice(1), {
-    cwd,
-    env,
-    extendEnv: false,
-    ...(input === undefined ? { stdin: 'ignore' } : { input }),
-    stdout: outputFile ? { file: outputFile } : output,
-    stderr: output,
-    buffer: { stdout: !outputFile, stderr: true },
-    encoding: 'buffer',
-    stripFinalNewline: false,
-    maxBuffer: Number.MAX_SAFE_INTEGER,
-    reject: false,
-    cancelSignal: isUserProgram && !ownsTerminal ? signal : undefined,
-  })
-  process.off('SIGINT', ignoreSignal)
+  const result = await withSignalHandlers(ownsTerminal ? { SIGINT: ignoreSignal } : {}, () =>
+    execa(argv[0]!, argv.slice(1), {
+      cwd,
+      env,
+      extendEnv: false,
+      ...(input === undefined ? { stdin: 'ignore' } : { input }),
+      stdout: outputFile ? { file: outputFile } : output,
+      stderr: output,
+      buffer: { stdout: !outputFile, stderr: true },
+      encoding: 'buffer',
+      stripFinalNewline: false,
+      maxBuffer: Number.MAX_SAFE_INTEGER,
+      reject: false,
+      cancelSignal: isUserProgram && !ownsTerminal ? signal : undefined,
+    }),
+  )
   if (result.isCanceled) stopIfCancelled()
   const { exitCode = -1, failed, shortMessage = '', cause } = result
   const failure = failed ? { message: shortMessage, code: errorCode(cause) } : undefined

@@ -1,5 +1,4 @@
 // `git hop begin [PROMPT] -- COMMAND`.
-import { once } from 'node:events'
 import fs from 'node:fs'
 import t from '../support/tap.js'
 import { withPrompt } from '../../src/agents/workspace-session.js'
@@ -51,12 +50,9 @@ t.test('it needs no prompt, and completes an attempt whose work has all landed',
 
 t.test('Ctrl-C is left to the command, and a request to end reaches it', async (t) => {
   const repo = newRepo(t)
-  const script = 'echo 1 > new.txt; echo ready; exec sleep 600'
-  const { child, done } = repo.start('git-hop', ['begin', '--', 'sh', '-c', script])
-  await once(child.stdout, 'data')
-  child.kill('SIGINT')
-  child.kill('SIGTERM')
-  t.match(await done, { status: 143, stderr: 'is saved, and has not landed' })
+  const script = 'kill -INT $PPID; echo 1 > new.txt; kill -TERM $PPID; exec sleep 20'
+  const ran = repo.run('git-hop', ['begin', '--', 'sh', '-c', script])
+  t.match(ran, { status: 143, stderr: 'is saved, and has not landed' })
 })
 
 t.test('a session that would skip its hooks can be rolled back, and says how', async (t) => {

@@ -73,6 +73,19 @@ t.test('Ctrl-C ends the command, and rolls back', async (t) => {
   t.same([(await done).status, repo.read('a')], [130, 'a\n'])
 })
 
+t.test('so does a signal that comes as the command starts', async (t) => {
+  const repo = new Sandbox(t).repo(FILES)
+  for (const [signal, status] of [
+    ['INT', 130],
+    ['TERM', 143],
+    ['HUP', 129],
+  ]) {
+    const script = `echo bad >a; kill -${signal} $PPID; exec sleep 5`
+    const ran = repo.run('git-hyperion', ['run', '--', 'sh', '-c', script])
+    t.same([ran.status, repo.read('a')], [status, 'a\n'], `SIG${signal}`)
+  }
+})
+
 t.test('a rollback that removes the current directory says so', async (t) => {
   const repo = new Sandbox(t).repo(FILES)
   repo.sh('git hyperion checkpoint; mkdir new')
