@@ -75,8 +75,8 @@ export const SUBJECTS: Record<string, Subject> = {
     // prettier-ignore
     parts: [
       'peers', 'sdk', 'cli', 'turn', 'first-checkpoint', 'large-rollback',
-       'memory', 'by-hand', 'task', 'queue', 'board',
+      'memory', 'by-hand', 'task', 'queue', 'board',
     ],
-    headlines: ['peers', 'sdk', 'cli', 'by-hand', 'task'],
+    headlines: ['peers', 'sdk', 'cli', 'by-hand', 'task', 'queue'],
   },
 }

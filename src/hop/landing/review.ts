@@ -57,7 +57,7 @@ export function waitingReviews(project: Project): Review[] {
 }
 
 /** What waits under the attempt's name, which its reconciliations share. */
-export function reviewOf(project: Project, attempt: Attempt): Review | undefined {
+function reviewOf(project: Project, attempt: Attempt): Review | undefined {
   const ids = project.attempts.namesakesOf(attempt).map(({ id }) => id)
   return waitingReviews(project).find(({ attemptId }) => ids.includes(attemptId))
 }
