@@ -87,6 +87,15 @@ t.test('indexes with no checksum are still told apart', async (t) => {
   t.strictSame(second.pathsDifferingFrom(first), ['a'])
 })
 
+t.test('an index that is in use is not read again, however many others are', async (t) => {
+  const repo = new Sandbox(t).repo(FILES)
+  repo.sh('for n in $(seq 40); do mkdir ../$n; cp .git/index ../$n; done')
+  const folders = Array.from({ length: 40 }, (_, n) => repo.path(`../${n + 1}`))
+  const indexes = folders.map(readIndex)
+  t.equal(indexes[0].count, Object.keys(FILES).length)
+  t.ok(folders.every((folder, n) => readIndex(folder) === indexes[n]))
+})
+
 t.test('an index that is cut short is refused', async (t) => {
   const repo = new Sandbox(t).repo(FILES)
   const bytes = fs.readFileSync(repo.path('.git/index'))

@@ -1,4 +1,4 @@
-// Reads index files from disk, and keeps the last few.
+// Reads index files from disk, once for as long as they stay the same.
 import { readFileSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { CommandError, errorCode } from '../../system/errors.js'
@@ -8,7 +8,10 @@ import type { Location } from '../repository/discovery.js'
 import { emptyIndex, IndexFile } from './index-file.js'
 import { decodeIndex } from './index-format.js'
 
-const cache = new LruCache<{ stamp: string; index: IndexFile }>(16)
+// Each watched worktree holds on to its index, so a board of any size finds them all here. Of the
+// others, only the last few are kept in memory.
+const known = new LruCache<{ stamp: string; index: WeakRef<IndexFile> }>(1000)
+const kept = new LruCache<IndexFile>(16)
 
 export function indexFile({ gitDir }: Pick<Location, 'gitDir'>): string {
   return join(gitDir, 'index')
@@ -18,10 +21,11 @@ export function indexFile({ gitDir }: Pick<Location, 'gitDir'>): string {
 export function readIndex(gitDir: string): IndexFile {
   const file = indexFile({ gitDir })
   const stamp = statStamp(file)
-  let known = cache.peek(file)
-  if (known?.stamp !== stamp)
-    known = { stamp, index: stamp ? parseIndex(file, known?.index) : emptyIndex() }
-  return cache.set(file, known).index
+  const last = known.peek(file)
+  let index = last?.index.deref()
+  if (!index || last?.stamp !== stamp) index = stamp ? parseIndex(file, index) : emptyIndex()
+  known.set(file, { stamp, index: new WeakRef(index) })
+  return kept.set(file, index)
 }
 
 /** Any index file in a Git folder, such as a draft. */

@@ -1,5 +1,4 @@
 // How one attempt stands, counting what is in its workspace and not yet in a state.
-import { treeChanges } from '../../git/objects/trees.js'
 import { pathText } from '../../system/tree-path.js'
 import { markedPaths, type NamedConflict, namedConflicts } from '../attempts/conflicts.js'
 import { landedProposal, landedTree } from '../attempts/landed.js'
@@ -8,7 +7,7 @@ import type { Project } from '../project.js'
 import type { Attempt } from '../store/attempts.js'
 import { workspacePath } from '../workspaces/pool/pooled-worktree.js'
 import { type Check, evidenceOfAttempt, type Verdict, verdictOf } from './evidence.js'
-import { forecastMerge, treeToLandOn } from './forecast.js'
+import { footprintOf, forecastMerge, treeToLandOn } from './forecast.js'
 import { liveTree } from './live-tree.js'
 import { promptLine } from './prompts.js'
 import { reviewTarget } from './review-target.js'
@@ -73,7 +72,7 @@ export async function summarizeAttempt(
   const proposalId = proposal?.tree === tree ? proposal.id : null
   const evidence = evidenceOfAttempt(project, id, tree)
   const changedSince = async (from: string): Promise<string[]> =>
-    (await treeChanges(project.repository, from, tree)).map(({ path }) => pathText(path))
+    [...(await footprintOf(project, from, tree)).changes.keys()].map(pathText)
   const paths = await changedSince(baseTree)
   const savedTree = project.forgotten.shownTreeOf(head)
   return {

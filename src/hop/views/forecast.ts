@@ -10,6 +10,7 @@ import { mergeInProcess } from '../../git/diff/merge-in-process.js'
 import { readCommit } from '../../git/objects/commits.js'
 import { type GitChange, GitMode } from '../../git/objects/entry.js'
 import { editTree, entryAt, treeChanges } from '../../git/objects/trees.js'
+import { LruCache } from '../../system/lru-cache.js'
 import { ancestorsOf, type TreePath } from '../../system/tree-path.js'
 import type { Project } from '../project.js'
 import { branchTip, isUnborn } from '../store/unborn.js'
@@ -25,6 +26,10 @@ export interface Footprint {
   /** Git may see a rename in a directory that is gone, and move the other side's files in it. */
   removedDirectories: TreePath[]
 }
+
+// A board asks for up to three for each attempt. Large ones are rare, and would fill the memory.
+const footprints = new LruCache<Footprint>(256)
+const MAX_CHANGES_KEPT = 500
 
 export function forecastMerge(project: Project, sides: MergeSides): Promise<Merged> {
   const merge = (): Promise<Merged> => mergeCheaply(project, sides)
@@ -67,17 +72,21 @@ export async function footprintOf(
   base: string,
   tree: string,
 ): Promise<Footprint> {
+  const key = base + tree
+  const known = footprints.peek(key)
+  if (known) return footprints.set(key, known)
   const changes = await treeChanges(repository, base, tree)
   const deleted = changes.filter(({ after }) => !after)
   const emptier = [...new Set(deleted.flatMap(({ path }) => ancestorsOf(path)))]
   const remaining = await Promise.all(emptier.map((each) => entryAt(repository, tree, each)))
-  return {
+  const footprint = {
     base,
     tree,
     changes: new Map(changes.map((change) => [change.path, change])),
     directories: new Set(changes.flatMap(({ path }) => ancestorsOf(path))),
     removedDirectories: emptier.filter((_, index) => remaining[index]?.mode !== GitMode.tree),
   }
+  return changes.length <= MAX_CHANGES_KEPT ? footprints.set(key, footprint) : footprint
 }
 
 /**
