@@ -160,7 +160,8 @@ class Server {
     if (idleMs > TICK_MS / 2) releaseMemory()
     if (idleMs < (SCAN_AFTER_MS[this.timesScanned] ?? Infinity)) return
     this.timesScanned++
-    await watchedWorktrees.doIdleWork()
+    const { lastUsed } = this
+    await watchedWorktrees.doIdleWork(() => this.working.size === 0 && this.lastUsed === lastUsed)
   }
 
   /** Makes way for another server at once, finishes what is under way, and exits. */

@@ -1,5 +1,6 @@
 // The worktrees whose stat caches a process keeps in memory, each used by one caller at a time.
 import { existsSync } from 'node:fs'
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { objectFormatOf, type Repository } from '../../git/repository/repository.js'
 import { UsageError } from '../../system/errors.js'
 import { FsmonitorSource } from '../sources/fsmonitor.js'
@@ -61,9 +62,16 @@ export class WorkingTreePool {
     if (worktree.unscannedAt !== undefined) this.refreshSoon(worktree, true)
   }
 
-  /** Scans for changes that no watcher reports, saves stat caches, and frees unused worktrees. */
-  async doIdleWork(): Promise<void> {
-    for (const pooled of this.worktrees.values()) {
+  /**
+   * Scans for changes that no watcher reports, saves stat caches, and frees unused worktrees. It
+   * stops when there is other work, and next time begins with the worktrees that it did not reach.
+   */
+  async doIdleWork(isIdle: () => boolean): Promise<void> {
+    for (const [key, pooled] of [...this.worktrees]) {
+      await nextTurn()
+      if (!isIdle()) return
+      this.worktrees.delete(key)
+      this.worktrees.set(key, pooled)
       const isWanted = Date.now() - pooled.usedAt < UNUSED_FOR_MS && existsSync(pooled.root)
       await enqueue(pooled, async () => {
         if (!isWanted) return saveAndClose(pooled)
