@@ -12,9 +12,6 @@ import { pathText, type TreePath } from '../../system/tree-path.js'
 import { quoteList } from '../../system/wording.js'
 import type { State } from '../store/state-format.js'
 
-export const WAIT_FOR_GIT =
-  "wait for it to end (if none is running, remove that file), then run 'git hop sync'"
-
 /** How far the root has caught up with the accepted head. */
 export interface Sync {
   /** `current`: there was nothing to do. */
@@ -46,6 +43,11 @@ export class RootBusy extends Blocked {
   ) {
     super(reason, message, `${remedy}, then run 'git hop sync'`, paths)
   }
+}
+
+export function lockedByGit(message: string): RootBusy {
+  const remedy = 'wait for it to end (if none is running, remove that file)'
+  return new RootBusy('git_locked', message, remedy)
 }
 
 /** Runs `action`, and returns what blocked it instead of throwing that. */
@@ -128,5 +130,5 @@ export function heldLock(
 
 export function requireNoLock(repository: Repository, branch: string, ownsIndex = false): void {
   const lock = heldLock(repository, branch, ownsIndex)
-  if (lock) throw new Blocked('git_locked', `another Git command holds '${lock}'`, WAIT_FOR_GIT)
+  if (lock) throw lockedByGit(`another Git command holds '${lock}'`)
 }

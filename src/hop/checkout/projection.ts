@@ -16,7 +16,7 @@ import type { Lineage } from '../store/lineage.js'
 import type { State } from '../store/state-format.js'
 import { branchTip, isUnborn } from '../store/unborn.js'
 import { proveProjection } from './conditions.js'
-import { Blocked, heldLock, WAIT_FOR_GIT } from './obstacles.js'
+import { Blocked, heldLock, lockedByGit } from './obstacles.js'
 
 // An editor's `git status` holds the index for a moment. That is worth waiting out.
 const LOCK_PATIENCE_MS = 250
@@ -72,7 +72,7 @@ export async function editIndex(
     await replaceIndex(repository, 'hop', { ...steps, writeDraft, durable: true })
   } catch (error) {
     const { code, message } = toCommandError(error)
-    if (code === 'git_locked') throw new Blocked(code, message, WAIT_FOR_GIT)
+    if (code === 'git_locked') throw lockedByGit(message)
     if (code === 'index_busy') throw new Blocked(code, message, "run 'git hop sync' again")
     throw error
   }

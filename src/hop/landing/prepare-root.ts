@@ -8,6 +8,7 @@ import {
   Blocked,
   blockedAt,
   obstacleTo,
+  requireNoLock,
   requireNoOperation,
   requireOnBranch,
   RootBusy,
@@ -49,23 +50,31 @@ export async function prepareRoot(
     requireOnBranch(project.repository, branch)
     return lineage
   }
-  const checkedOut = await requireFreeRoot(project, lineage).catch((error: unknown) => {
-    if (mayDefer && error instanceof RootBusy) return error
-    throw withRetryAdvice(error)
-  })
-  if (checkedOut instanceof RootBusy) {
+  try {
+    return await finishEarlierLanding(project, lineage)
+  } catch (error) {
+    if (!mayDefer || !(error instanceof RootBusy)) throw withRetryAdvice(error)
     project.deferrals.add(branch)
-    return { ...lineage, busy: { ...checkedOut.data, next: CATCHES_UP, deferred: true } }
+    return { ...lineage, busy: { ...error.data, next: CATCHES_UP, deferred: true } }
   }
+}
+
+/** Moves the branch, if an earlier landing wrote its files and got no further. Needs a free root. */
+async function finishEarlierLanding(project: Project, lineage: Lineage): Promise<Lineage> {
+  const checkedOut = await requireFreeRoot(project, lineage)
   if (checkedOut.id === lineage.onBranch.id) return lineage
 
-  // An earlier landing wrote its files but did not move the branch. That is finished first.
   const unprojected = await treeChanges(project.repository, lineage.onBranch.tree, checkedOut.tree)
   const { missing } = await lookForChanges(project, unprojected)
-  if (missing.length > 0) throw staleRoot(missing)
+  if (missing.length > 0) {
+    // `git switch` writes the files first and HEAD last, so the difference may be its work.
+    requireNoLock(project.repository, lineage.branch)
+    await requireFreeRoot(project, lineage)
+    throw staleRoot(missing)
+  }
   // Whatever blocks this is reported by the landing's own projection.
   await obstacleTo(() => projectHead(project, lineage))
-  return project.lineages.get(branch)!
+  return project.lineages.get(lineage.branch)!
 }
 
 /**

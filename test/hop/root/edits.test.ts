@@ -134,6 +134,23 @@ t.test('or capture takes the difference as meant', async (t) => {
   assertSettled(t, repo)
 })
 
+t.test('a landed file that a running git switch overwrites makes the root busy', async (t) => {
+  const { repo } = setUp(t, { a: '', b: '', c: '', d: '', '.gitattributes': '[ac] filter=land\n' })
+  repo.sh('git switch -qc side; echo side | tee a b c; git commit -qam Side; git switch -q -')
+  const [first, second] = ['b', 'd'].map((file) => propose(repo, `echo x > ${file}`).id)
+  // Git writes in order, so one landing comes before it overwrites b, and the other after.
+  const land = `case %f in a) id=${first};; c) id=${second};; esac; git hop --json land $id`
+  repo.git('-c', `filter.land.smudge=(${land}) </dev/null >../%f.json; cat`, 'switch', '-q', 'side')
+  t.match(JSON.parse(repo.read('../c.json')), {
+    ok: true,
+    data: { sync: { reason: 'git_locked', deferred: true } },
+  })
+  t.equal(repo.git('status', '--porcelain'), '')
+  repo.sh('git switch -q -; git hop sync')
+  t.same([repo.read('b'), repo.read('d')], ['x\n', 'x\n'])
+  assertSettled(t, repo)
+})
+
 t.test('behind the marker, implicit capture is refused whatever the edit', async (t) => {
   const { repo, next, state } = stale(t)
   repo.write({ c: 'mine', '.git/index.lock': '' }).git('config', 'hop.rootEdits', 'capture')

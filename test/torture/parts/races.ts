@@ -76,18 +76,20 @@ class Race {
       const shared = workspace.read('shared').replace(RegExp(`${agent}:.*`), `${agent}: ${work}`)
       workspace.write({ shared, [work]: work })
       await this.insist(workspace, 'hop', 'check', '--', 'test', '-f', work)
-      const land = () => this.insist(workspace, 'hop', 'land', '--summary', work)
+      // Files that the person's `git switch` is writing can pass for edits in the way.
+      const land = () =>
+        this.insist(workspace, 'hop', 'land', '--summary', work).catch((error) => {
+          if (error.status !== 23) throw error
+          this.trial.tally.count('landings sent to accept by the root')
+          return this.insist(workspace, 'hop', 'accept', '--summary', work)
+        })
       if (this.trial.random() < SHARE_BROKEN) {
         workspace.write({ broken: work })
         await assert.rejects(land(), { code: 'check_failed' })
         fs.rmSync(workspace.path('broken'))
         this.trial.tally.count('broken landings refused in a race')
       }
-      const { evidence } = await land().catch((error) => {
-        if (error.status !== 23) throw error
-        this.trial.tally.count('landings sent to accept by the root')
-        return this.insist(workspace, 'hop', 'accept', '--summary', work)
-      })
+      const { evidence } = await land()
       if (evidence?.checkedWith.length > 0) this.trial.tally.count('racing landings in a batch')
       this.landed.push(work)
       this.newest.set(agent, work)
