@@ -39,6 +39,9 @@ const MAX_SILENT_BEATS = 1000 / HEARTBEAT_MS
 export function ask({ stem }: Address, request: Request, handlers: Handlers = {}): Promise<Reply> {
   const socket = new Socket()
   const programs: Promise<unknown>[] = []
+  // Stdout, and any stderr after it, waits for the result. If the server dies in between, the
+  // command's error or second run would otherwise print a second answer.
+  const heldOutput: [fd: 1 | 2, bytes: Buffer][] = []
   let stopPrograms: AbortController | undefined
   let confirmed: Ready | undefined
   let finish: (reply: Reply) => void
@@ -62,10 +65,10 @@ export function ask({ stem }: Address, request: Request, handlers: Handlers = {}
       confirmed = JSON.parse(payload.toString()) as Ready
       send(Frame.go)
     } else if (type === Frame.stdout) {
-      // Repeating the command in this process would print this output twice.
-      confirmed!.repeatable = false
-      if (handlers.stdout) handlers.stdout(payload)
-      else print(1, payload)
+      heldOutput.push([1, payload])
+    } else if (type === Frame.stderr) {
+      if (heldOutput.length > 0) heldOutput.push([2, payload])
+      else print(2, payload)
     } else if (type === Frame.program) {
       // Repeating the command in this process would start this program twice.
       if (confirmed) confirmed.repeatable = false
@@ -75,9 +78,12 @@ export function ask({ stem }: Address, request: Request, handlers: Handlers = {}
       const starting = import('../system/background.js')
       programs.push(starting.then((it) => it.startInBackground(JSON.parse(payload.toString()))))
     } else if (type === Frame.result) {
+      for (const [fd, bytes] of heldOutput) {
+        if (fd === 1 && handlers.stdout) handlers.stdout(bytes)
+        else print(fd, bytes)
+      }
       finish({ outcome: 'answered', result: JSON.parse(payload.toString()) })
-    } else if (type === Frame.stderr) print(2, payload)
-    else if (type === Frame.stdin) send(Frame.stdin, readStdin(Number(payload.toString())))
+    } else if (type === Frame.stdin) send(Frame.stdin, readStdin(Number(payload.toString())))
     else if (type === Frame.declined) giveUp('declined')
     else if (type === Frame.leaving) giveUp('absent')
   }

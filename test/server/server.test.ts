@@ -272,6 +272,19 @@ t.test(
   },
 )
 
+/** From now on, a client hears all that the server says but the result, as if it died just then. */
+function loseResults(t, socket: string) {
+  fs.renameSync(socket, `${socket}2`)
+  const relay = createServer((client) => {
+    const read = frameReader(
+      (type, payload) => type !== Frame.result && client.write(encodeFrame(type, payload)),
+    )
+    const real = client.pipe(connect(`${socket}2`))
+    real.on('data', read).on('close', () => client.end())
+  }).listen(socket)
+  t.teardown(() => void relay.close())
+}
+
 for (const [status, command] of Object.entries({
   completed: ['complete', '--summary', 'done'],
   cancelled: ['cancel'],
@@ -279,18 +292,21 @@ for (const [status, command] of Object.entries({
   t.test(`${command[0]} is not run again when the server's answer is lost`, async (t) => {
     const { repo, server } = served(t)
     const { workspace, attempt } = repo.hop('begin', 'work')
-    fs.renameSync(server.socket, `${server.socket}2`)
-    const withoutAnswers = createServer((client) => {
-      const read = frameReader(
-        (type, payload) => type === Frame.ready && client.write(encodeFrame(type, payload)),
-      )
-      const real = client.pipe(connect(`${server.socket}2`))
-      real.on('data', read).on('close', () => client.end())
-    }).listen(server.socket)
+    loseResults(t, server.socket)
     const { stdout } = await repo.cd(workspace).start('git-hop', ['--json', ...command]).done
-    withoutAnswers.close()
     t.equal(JSON.parse(stdout).error.code, 'server_lost')
     const again = repo.withEnv({ HOP_SERVER: 'off' }).hop(...command, attempt.id)
     t.equal(again.attempt.status, status)
   })
 }
+
+t.test("a view answers once when the server's answer is lost", async (t) => {
+  const { repo, server } = served(t)
+  loseResults(t, server.socket)
+  repo.write({ a: 'edit' })
+  for (const args of [['diff'], ['diff', '--json']]) {
+    const { status, stdout } = await repo.start('git-hyperion', args).done
+    t.equal(status, 0)
+    t.equal(stdout, repo.withEnv({ HOP_SERVER: 'off' }).run('git-hyperion', args).stdout)
+  }
+})
