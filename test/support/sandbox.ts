@@ -4,6 +4,7 @@ import fs from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import processOnSpawn from 'process-on-spawn'
+import { ifVisible, procFile } from '../../src/system/process-state.js'
 
 // tap would put its loader into every command that a test starts, which slows and changes them.
 processOnSpawn.removeAllListeners()
@@ -46,6 +47,7 @@ export class Sandbox {
     )
     t.teardown(() => {
       this.killServers()
+      this.killProcesses()
       spawnSync('chmod', ['-R', 'u+rwX', this.dir])
       fs.rmSync(this.dir, { recursive: true, force: true, maxRetries: 10 })
     })
@@ -77,6 +79,20 @@ export class Sandbox {
         if (error.code !== 'ESRCH' && error.code !== 'ENOENT') throw error
       }
     }
+  }
+
+  /**
+   * SIGKILLs what was started here and still runs, known by this sandbox's own HOME. A detached
+   * upkeep process would otherwise write, and start a server, while the sandbox is removed.
+   */
+  private killProcesses() {
+    const home = `HOME=${join(this.dir, 'home')}`
+    const running = () =>
+      (ifVisible(() => fs.readdirSync('/proc')) ?? [])
+        .map(Number)
+        .filter((pid) => pid && procFile(pid, 'environ').split('\0').includes(home))
+    for (let pids = running(); pids.length > 0; pids = running())
+      for (const pid of pids) ifVisible(() => process.kill(pid, 'SIGKILL'))
   }
 }
 
