@@ -1,7 +1,6 @@
 // The projection: moves the user's branch and index to the accepted head. It writes no visible
 // file, forces no ref and resets nothing; if it stops, whatever changed meanwhile stays. Needs the
 // acceptance lock.
-import { setTimeout as sleep } from 'node:timers/promises'
 import { readIndex } from '../../git/index/index-reader.js'
 import { draftIndex, type IndexEdits } from '../../git/index/index-update.js'
 import { type IndexReplacement, replaceIndex } from '../../git/index/replace-index.js'
@@ -16,10 +15,8 @@ import type { Lineage } from '../store/lineage.js'
 import type { State } from '../store/state-format.js'
 import { branchTip, isUnborn } from '../store/unborn.js'
 import { proveProjection } from './conditions.js'
-import { Blocked, heldLock, lockedByGit } from './obstacles.js'
-
-// An editor's `git status` holds the index for a moment. That is worth waiting out.
-const LOCK_PATIENCE_MS = 250
+import { waitForLocks } from './git-at-work.js'
+import { Blocked, lockedByGit } from './obstacles.js'
 
 /** Moves the branch and the index from `lineage.onBranch` to `lineage.head`, or throws Blocked. */
 export async function projectHead(project: Project, lineage: Lineage): Promise<void> {
@@ -44,7 +41,7 @@ export async function projectHead(project: Project, lineage: Lineage): Promise<v
     }
   }
 
-  await waitForLocks(project, branch)
+  await waitForLocks(repository, branch)
   const prepare = async (): Promise<IndexEdits> => editsFor(repository, changes, await prove(false))
   await editIndex(repository, prepare, { onceLocked: () => prove(true), beforeRename: moveBranch })
   markProjected(project, head)
@@ -93,9 +90,4 @@ export function editsFor(
     ],
     assumeUnchanged: kept.filter((path) => index.find(path)?.assumeUnchanged),
   }
-}
-
-async function waitForLocks(project: Project, branch: string): Promise<void> {
-  const deadline = Date.now() + LOCK_PATIENCE_MS
-  while (heldLock(project.repository, branch) && Date.now() < deadline) await sleep(10)
 }

@@ -11,11 +11,13 @@ import { targetBranch } from '../checkout/choose-branch.js'
 import { rootDifferences } from '../checkout/edits.js'
 import { toGitChanges } from '../checkout/files/to-git.js'
 import { rootWorktree } from '../checkout/files/worktree.js'
+import { readWhileGitIsIdle } from '../checkout/git-at-work.js'
+import { RootBusy } from '../checkout/obstacles.js'
 import { acceptInput } from '../landing/accept-input.js'
 import type { Accepted, AcceptRequest } from '../landing/accept-request.js'
 import { pathsGainingSecrets } from '../landing/gained-secrets.js'
 import { checkFor, type Gates } from '../landing/pass-checks.js'
-import { prepareRoot, staleRoot } from '../landing/prepare-root.js'
+import { prepareRoot, staleRoot, withRetryAdvice } from '../landing/prepare-root.js'
 import { withAcceptanceLock } from '../locks.js'
 import type { Project } from '../project.js'
 import { type Published, withPublicationStatus } from '../publication/publish.js'
@@ -47,9 +49,11 @@ export async function capture(
   const within = (options.paths ?? []).map((path) =>
     worktreePathOf(repository.root, caller.cwd, path),
   )
-  const edits = await withAcceptanceLock(project, async () => {
+  const edits = await withRootAtRest(project, branch, async () => {
     await prepareRoot(project, { branch, intoRoot: true, input: { kind: 'capture' } })
     return storeEdits(project, within.length > 0 ? within : [ROOT])
+  }).catch((error: unknown) => {
+    throw withRetryAdvice(error)
   })
   if (edits.changes.length > 0) {
     const gated = { ...options, check: checkFor(project, null) }
@@ -68,7 +72,7 @@ export async function captureImplicitly(
   project: Project,
   landing: AcceptRequest,
 ): Promise<Captured | undefined> {
-  const edits = await withAcceptanceLock(project, async () => {
+  const edits = await withRootAtRest(project, landing.branch, async () => {
     const { onBranch, busy } = await prepareRoot(project, landing)
     if (busy) return undefined
     const edits = await storeEdits(project, [ROOT])
@@ -77,12 +81,18 @@ export async function captureImplicitly(
       throw staleRoot(edits.changes.map(({ path }) => path))
     }
     return edits
+  }).catch((error: unknown) => {
+    if (!(error instanceof RootBusy)) throw error
   })
   if (!edits?.changes.length) return undefined
   return acceptEdits(project, landing.branch, edits, { noVerify: landing.noVerify })
 }
 
-/** Needs the acceptance lock, or another landing's half-written files would pass for edits. */
+/** Files that a landing or a Git command is writing would otherwise pass for edits. */
+function withRootAtRest<T>(project: Project, branch: string, read: () => Promise<T>): Promise<T> {
+  return withAcceptanceLock(project, () => readWhileGitIsIdle(project.repository, branch, read))
+}
+
 async function storeEdits(project: Project, within: readonly TreePath[]): Promise<Edits> {
   const checkedOut = project.lineages.checkedOut()!
   const differences = await rootDifferences(project, checkedOut.tree)

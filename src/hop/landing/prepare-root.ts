@@ -116,7 +116,7 @@ export function staleRoot(paths: readonly TreePath[]): Blocked {
 }
 
 /** The usual advice is to `sync`. That would not do here, since nothing has been accepted yet. */
-function withRetryAdvice(error: unknown): unknown {
+export function withRetryAdvice(error: unknown): unknown {
   if (!(error instanceof RootBusy)) return error
   const next = `${error.remedy}, then run the command again`
   return new RefusedError(error.code, error.message, { next, data: { ...error.data, next } })

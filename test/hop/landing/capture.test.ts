@@ -6,6 +6,7 @@ import {
   propose,
   setUp,
 } from '../../support/landing.js'
+import { until } from '../../support/server.js'
 
 t.test('capture accepts the named edits, or all, as a labelled state', async (t) => {
   const { repo } = setUp(t, { 'd/a': 'a', b: 'b', gone: 'g', '.gitignore': 'ignored\n' })
@@ -73,5 +74,43 @@ t.test('nor is one that is outside the sparse checkout', async (t) => {
   landBehindLock(repo, id)
   t.same(repo.write({ 'in/a': 'mine' }).hop('capture').paths, ['in/a'])
   t.equal(repo.git('show', 'HEAD:out/new'), '1')
+  assertSettled(t, repo)
+})
+
+/** Starts `git switch side`, which has written a and then waits at b. `finish` lets it end. */
+async function halfSwitched(t) {
+  const attributes = 'a filter=read\nb filter=pause\n'
+  const { repo } = setUp(t, { a: 'main\n', b: 'main\n', '.gitattributes': attributes })
+  repo.sh('git switch -qc side; echo side | tee a b; git commit -qam Side; git switch -q -')
+  const { id } = propose(repo, 'echo new > c')
+  const pause = 'touch ../paused; until [ -e ../go ]; do sleep .02; done; cat'
+  const script = `git -c filter.pause.smudge='${pause}' switch -q side; git switch -q -; touch ../back`
+  repo.start('sh', ['-c', script])
+  await until(() => repo.exists('../paused'))
+  return { repo, id, finish: 'touch ../go; until [ -e ../back ]; do sleep .02; done' }
+}
+
+t.test('capture takes no file that a running git switch has written', async (t) => {
+  const { repo, finish } = await halfSwitched(t)
+  const refused = repo.json('hop', 'capture')
+  assertRefused(t, refused, 'git_locked')
+  t.match(refused.error.next, /run the command again$/)
+  repo.sh(finish)
+  assertSettled(t, repo)
+})
+
+t.test('nor does a landing with hop.rootEdits=capture', async (t) => {
+  const { repo, id, finish } = await halfSwitched(t)
+  repo.git('config', 'hop.rootEdits', 'capture')
+  t.equal(repo.hop('land', id).captured, undefined)
+  repo.sh(`${finish}; git hop sync`)
+  t.same([repo.git('show', 'main:a'), repo.read('c')], ['main', 'new\n'])
+})
+
+t.test('nor when Git has switched there and back by the time the file is read', async (t) => {
+  const { repo, finish } = await halfSwitched(t)
+  const filter = `filter.read.clean=cat; ${finish}`
+  const { stdout } = repo.run('git', ['-c', filter, 'hop', '--json', 'capture'])
+  t.equal(JSON.parse(stdout).error?.code, 'nothing_to_capture')
   assertSettled(t, repo)
 })
