@@ -3,7 +3,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import t from '../support/tap.js'
 import { hasEnded } from '../../src/system/process-state.js'
 import { Sandbox } from '../support/sandbox.js'
-import { until } from '../support/server.js'
+import { until } from '../support/until.js'
 
 async function connect(t, repo, tool) {
   const client = new Client({ name: 'test', version: '1' })

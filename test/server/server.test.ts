@@ -10,7 +10,8 @@ import { encodeFrame, Frame, frameReader } from '../../src/server/protocol.js'
 import { hasEnded } from '../../src/system/process-state.js'
 import { FILES, open, stateOf } from '../support/hyperion.js'
 import { Sandbox } from '../support/sandbox.js'
-import { served, serverOf, until } from '../support/server.js'
+import { served, serverOf } from '../support/server.js'
+import { until } from '../support/until.js'
 
 const STORY = [
   'echo wip >> a; git add a; echo note > note; git hyperion checkpoint -m start',

@@ -9,7 +9,8 @@ import { tryLock } from '../../src/system/lock.js'
 import { hasEnded } from '../../src/system/process-state.js'
 import { FILES } from '../support/hyperion.js'
 import { type Place, Sandbox } from '../support/sandbox.js'
-import { served, serverOf, until } from '../support/server.js'
+import { served, serverOf } from '../support/server.js'
+import { until } from '../support/until.js'
 
 const skip = process.platform !== 'linux' && 'needs /proc'
 

@@ -1,5 +1,4 @@
 // Landings that wait in the queue, in this process or in their own.
-import { setTimeout as sleep } from 'node:timers/promises'
 import { begin } from '../../src/hop/commands/begin.js'
 import { init } from '../../src/hop/commands/init.js'
 import { land } from '../../src/hop/commands/land.js'
@@ -9,8 +8,7 @@ import { withTurn } from '../../src/hop/queue/place.js'
 import { queueView } from '../../src/hop/views/queue.js'
 import { LocalStatusReader } from '../../src/worktree/status/local-status.js'
 import type { Place } from './sandbox.js'
-
-const PATIENCE_MS = 120_000
+import { until } from './until.js'
 
 export function hostOf(repo: Place) {
   return { cwd: repo.root, env: repo.env, statusReader: new LocalStatusReader({ watch: false }) }
@@ -28,12 +26,6 @@ export async function proposals(repo: Place, scripts: string[], prefix = 't') {
     ids.push((await propose(project, { state: attempt.id, summary: name })).proposal.id)
   }
   return ids
-}
-
-export async function until(condition: () => unknown) {
-  for (const deadline = Date.now() + PATIENCE_MS; !(await condition()); await sleep(10)) {
-    if (Date.now() > deadline) throw new Error(`it never came to pass: ${condition}`)
-  }
 }
 
 export async function queueOf(repo: Place) {

@@ -6,7 +6,7 @@ import {
   propose,
   setUp,
 } from '../../support/landing.js'
-import { until } from '../../support/server.js'
+import { until } from '../../support/until.js'
 
 t.test('capture accepts the named edits, or all, as a labelled state', async (t) => {
   const { repo } = setUp(t, { 'd/a': 'a', b: 'b', gone: 'g', '.gitignore': 'ignored\n' })

@@ -2,7 +2,8 @@
 import t from '../../support/tap.js'
 import { hasEnded } from '../../../src/system/process-state.js'
 import { assertSettled, setUp } from '../../support/landing.js'
-import { countRuns, landHere, lineUp, proposals, queueOf, until } from '../../support/queue.js'
+import { countRuns, landHere, lineUp, proposals, queueOf } from '../../support/queue.js'
+import { until } from '../../support/until.js'
 import { subjects, TOKEN, withRemote } from '../../support/remotes.js'
 import { Sandbox } from '../../support/sandbox.js'
 

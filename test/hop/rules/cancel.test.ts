@@ -2,7 +2,7 @@ import t from '../../support/tap.js'
 import { failure, hopAt, working } from '../../support/hop-sdk.js'
 import { assertSettled, setUp } from '../../support/landing.js'
 import { subjects, withRemote } from '../../support/remotes.js'
-import { until } from '../../support/server.js'
+import { until } from '../../support/until.js'
 
 t.test('no command lands or revives cancelled work, and each gives the reason', async (t) => {
   const { repo, remote } = withRemote(t)
